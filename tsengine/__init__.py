@@ -1,0 +1,5 @@
+"""Time series from data to fan chart."""
+
+from tsengine.errors import AnalysisError
+
+__all__ = ["AnalysisError"]

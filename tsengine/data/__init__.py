@@ -1,0 +1,1 @@
+"""Where series come from: files, the World Bank and the examples."""

@@ -1,0 +1,29 @@
+"""What every source returns: named series, and where they came from."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Dataset(Mapping[str, pd.Series]):
+    """A mapping of key to series. Each series' `name` is its label for people."""
+
+    title: str
+    series: Mapping[str, pd.Series]
+    units: Mapping[str, str] = field(default_factory=dict)  # axis titles, by key
+    credit: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __getitem__(self, key: str) -> pd.Series:
+        return self.series[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.series)
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.title!r}: {len(self)} series, starting with {list(self)[:5]}>"
