@@ -1,0 +1,109 @@
+"""Give a series a frequency, or take it to a coarser one."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.timeaxis.regular import AGGREGATES, future_index, regularise
+from tsengine.data.timeaxis.spacing import DAY, HOUR, WEEK, spacing_of
+from tsengine.errors import AnalysisError
+
+CODES = {
+    "yearly": "Y",
+    "quarterly": "Q",
+    "monthly": "M",
+    "weekly": "W",
+    "daily": "D",
+    "trading days": "B",
+    "hourly": "h",
+}
+FREQUENCIES = tuple(CODES)
+LENGTHS = {
+    "hourly": HOUR,
+    "daily": DAY,
+    "weekly": WEEK,
+    "monthly": 30 * DAY,
+    "quarterly": 90 * DAY,
+    "yearly": 360 * DAY,
+}
+
+
+def with_dates(y: pd.Series, start: str, frequency: str) -> pd.Series:
+    """Date a series from a typed start, such as "1946", "1946-01", "1946Q1" or "1973-05-01"."""
+    require_choice("frequency", frequency, FREQUENCIES)
+    code = CODES[frequency]
+    try:
+        first = pd.Period(start.strip().replace(" Q", "Q")).start_time
+        if code in "YQM":
+            index = pd.period_range(first, periods=len(y), freq=code)
+        else:
+            index = pd.date_range(first, periods=len(y), freq="7D" if code == "W" else code)
+    except (ValueError, AttributeError, OverflowError) as error:
+        raise AnalysisError(
+            f"Cannot start at {start!r}. Write it like 1946, 1946-01, 1946Q1 or 1973-05-01.",
+            argument="start",
+        ) from error
+    if len(index) and index[-1].year > 9999:
+        raise AnalysisError(
+            f"{len(y):,} {frequency} values would run past the year 9999. Choose a finer frequency."
+        )
+    return y.astype(float).set_axis(index)
+
+
+def coarser_frequencies(index: pd.Index) -> list[str]:
+    """The frequencies that `coarsen` can take this index to, finest first."""
+    spacing = spacing_of(index)
+    if spacing is None:
+        return []
+    step = 30 * DAY * spacing.months if spacing.months else spacing.step
+    return [name for name, length in LENGTHS.items() if length >= 2 * step]
+
+
+def coarsen(y: pd.Series, frequency: str, how: str) -> pd.Series:
+    """The sum, mean or last value of each longer period.
+
+    Part of a period would pass for the whole, so an incomplete first or last period is left out
+    (the first has its true last value, though). A sum over a gap is a gap.
+    """
+    y = regularise(y)
+    require_choice("frequency", frequency, coarser_frequencies(y.index))
+    require_choice("how", how, AGGREGATES)
+    starts = period_starts(y.index, frequency)
+    groups = y.groupby(starts)
+    coarse = groups.sum(skipna=False) if how == "sum" else groups.agg(how)
+    if how != "last" and _began_earlier(y.index, frequency):
+        coarse = coarse.iloc[1:]
+    if period_starts(future_index(y.index, 1), frequency)[0] == starts[-1]:
+        coarse = coarse.iloc[:-1]
+    if coarse.isna().all():
+        raise AnalysisError(f"No {frequency} period is complete. Keep a finer frequency.")
+    if CODES[frequency] in "YQM":
+        coarse = coarse.to_period(CODES[frequency])
+    return regularise(coarse)
+
+
+def period_starts(index: pd.Index, frequency: str) -> pd.DatetimeIndex:
+    """When the period that holds each entry begins. Weeks begin on Monday."""
+    stamps = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index.tz_localize(None)
+    return stamps.to_period(CODES[frequency]).to_timestamp()
+
+
+def require_choice(argument: str, value: object, options: Collection[str]) -> None:
+    if value not in options:
+        remedy = f"Pass one of: {', '.join(options)}." if options else "No choice applies here."
+        raise AnalysisError(f"{argument} cannot be {value!r}. {remedy}", argument, list(options))
+
+
+def _began_earlier(index: pd.Index, frequency: str) -> bool:
+    """Whether the first period had room for entries before the series began."""
+    start = period_starts(index[:1], frequency)[0]
+    spacing = spacing_of(index)
+    if spacing is None or spacing.months:
+        return index[0].start_time > start
+    first = index[0].tz_localize(None)
+    room = (first - start) // spacing.step
+    earlier = pd.DatetimeIndex(first.to_datetime64() - np.arange(1, room + 1) * spacing.step)
+    if spacing.pauses:  # every market is shut on New Year's Day
+        earlier = earlier[earlier.dayofyear > 1]
+    return bool(spacing.is_open(earlier).any())

@@ -1,0 +1,170 @@
+"""Put a series on a regular index, and continue that index."""
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.timeaxis.spacing import (
+    DAY,
+    HOUR,
+    WEEK,
+    Spacing,
+    months_per_period,
+    spacing_of,
+    steps_between,
+)
+from tsengine.errors import AnalysisError
+
+AGGREGATES = ("sum", "mean", "last")
+FIRST_YEAR, LAST_YEAR = 1500, 2200  # whole numbers in this range are taken for years
+LONGEST_HOLIDAY = 14 * DAY
+COUNTER = "observation"
+
+
+def regularise(y: pd.Series, spacing: Spacing | None = None) -> pd.Series:
+    """The series as floats, oldest first, with every missing period as NaN.
+
+    Years, quarters and months get a PeriodIndex, anything finer a DatetimeIndex, and a series
+    without dates a RangeIndex. `spacing` is found from the index unless it is given.
+    """
+    y = _as_floats(y)
+    index = y.index
+    if isinstance(index, pd.PeriodIndex) and months_per_period(index):
+        ordinals = index.asi8
+        if (ordinals[1:] - ordinals[:-1] == index.freq.n).all():
+            return y
+        spacing = Spacing(months_per_period(index))
+    stamps = _as_stamps(index)
+    if stamps is None:
+        return _numbered(y)
+    if stamps.hasnans:
+        raise AnalysisError("Some values have no date. Give them one, or leave them out.")
+    y = y.set_axis(stamps).sort_index(kind="stable")
+    if not y.index.is_unique:
+        if not is_clock_change(y.index[y.index.duplicated()]):
+            raise needs_aggregate(f"{y.index[y.index.duplicated()][0]} occurs more than once")
+        y = y.groupby(level=0).mean()
+    spacing = spacing or spacing_of(y.index)
+    if spacing is None:
+        raise needs_aggregate("The dates are not evenly spaced")
+    if y.empty:
+        return y
+    if not spacing.months:
+        return _fill_steps(y, spacing)
+    code = index.freq.base if isinstance(index, pd.PeriodIndex) else spacing.period_code
+    periods = y.index.tz_localize(None).to_period(code)
+    return y.set_axis(periods).reindex(pd.period_range(periods[0], periods[-1], name=index.name))
+
+
+def needs_aggregate(cause: str) -> AnalysisError:
+    return AnalysisError(
+        f"{cause}. Combine the values in each period: pass aggregate='sum', 'mean' or 'last'.",
+        argument="aggregate",
+        options=AGGREGATES,
+    )
+
+
+def is_clock_change(repeated: pd.DatetimeIndex) -> bool:
+    """Whether these repeated stamps are the small hour of a Sunday when clocks go back."""
+    hours = repeated.floor("h").unique()
+    in_season = hours.month.isin((3, 4, 9, 10, 11)) & (hours.dayofweek == 6)
+    return bool((in_season & hours.hour.isin((1, 2, 3))).all() and hours.year.is_unique)
+
+
+def future_index(index: pd.Index, steps: int) -> pd.Index:
+    """The `steps` entries that follow `index`, of the same kind."""
+    if isinstance(index, pd.PeriodIndex):
+        return pd.period_range(index[-1] + 1, periods=steps, name=index.name)
+    if not isinstance(index, pd.DatetimeIndex):
+        start = int(index[-1]) + 1 if len(index) and index.dtype.kind in "iu" else len(index)
+        return pd.RangeIndex(start, start + steps, name=index.name)
+    spacing = spacing_of(index)
+    if spacing is None:
+        raise needs_aggregate("The dates are not evenly spaced")
+    if spacing.months:
+        ends = index.is_month_end.all()
+        months = [spacing.months * ahead for ahead in range(1, steps + 1)]
+        offsets = [pd.offsets.MonthEnd(n) if ends else pd.DateOffset(months=n) for n in months]
+        return pd.DatetimeIndex([index[-1] + offset for offset in offsets], name=index.name)
+    step = pd.Timedelta(spacing.step)
+    offset = pd.offsets.Day(step.days) if step == pd.Timedelta(days=step.days) else step
+    reach = steps
+    while True:
+        stamps = pd.date_range(index[-1], periods=reach + 1, freq=offset, name=index.name)[1:]
+        stamps = stamps[spacing.is_open(stamps)]
+        if len(stamps) >= steps:
+            return stamps[:steps]
+        reach *= 4
+
+
+def seasonal_periods(index: pd.Index) -> tuple[float, ...]:
+    """The natural seasonal periods, shortest first, however long the series is."""
+    spacing = spacing_of(index)
+    if spacing is None:
+        return ()
+    if spacing.months:
+        lengths = [12 / spacing.months]
+    elif spacing.pauses:
+        daily = len(spacing.minutes) or DAY / spacing.step
+        lengths = [daily, daily * (len(spacing.weekdays) or 7)]
+    else:
+        cycles = [HOUR] if spacing.step < HOUR / 12 else []
+        lengths = [cycle / spacing.step for cycle in (*cycles, DAY, WEEK, 8766 * HOUR)]
+    rounded = [round(float(length), 2) for length in lengths if length >= 2]
+    return tuple(int(length) if length.is_integer() else length for length in rounded)
+
+
+def _as_floats(y: pd.Series) -> pd.Series:
+    try:
+        return y if y.dtype == np.float64 else y.astype(float)
+    except (TypeError, ValueError) as error:
+        raise AnalysisError(f"The series must hold numbers only: {error}.") from error
+
+
+def _as_stamps(index: pd.Index) -> pd.DatetimeIndex | None:
+    if isinstance(index, pd.DatetimeIndex):
+        return index
+    if isinstance(index, pd.PeriodIndex):
+        return index.to_timestamp()
+    if index.empty or index.name == COUNTER:
+        return None
+    if index.dtype.kind in "iuf":
+        if index[0] >= FIRST_YEAR and FIRST_YEAR <= index.min() <= index.max() <= LAST_YEAR:
+            years = (index.to_numpy(int) - 1970).astype("M8[Y]").astype("M8[s]")
+            return pd.DatetimeIndex(years, name=index.name) if (index % 1 == 0).all() else None
+        return None
+    try:
+        return pd.DatetimeIndex(pd.to_datetime(index, format="ISO8601"))
+    except (TypeError, ValueError):
+        return None
+
+
+def _numbered(y: pd.Series) -> pd.Series:
+    index = y.index
+    if not (isinstance(index, pd.RangeIndex) and index.step == 1):
+        counts = index.dtype.kind in "iu" and index.is_unique and index.is_monotonic_increasing
+        if counts and len(y) > 1 and np.median(np.diff(index)) == 1 and np.ptp(index) < 10 * len(y):
+            y = y.reindex(pd.RangeIndex(index[0], index[-1] + 1))
+        else:
+            y = y.reset_index(drop=True)
+    # The name stops a late slice of a long series, say 1800 to 1860, from passing for years.
+    return y.rename_axis(COUNTER) if y.index.stop > FIRST_YEAR and index.name != COUNTER else y
+
+
+def _fill_steps(y: pd.Series, spacing: Spacing) -> pd.Series:
+    stamps = y.index
+    missing = np.rint(steps_between(stamps, spacing.step)).astype(int) - 1
+    if spacing.pauses:
+        days = steps_between(stamps, DAY)
+        missing[(days >= 1) & (days <= LONGEST_HOLIDAY / DAY)] = 0
+    holes = np.flatnonzero(missing > 0)
+    if not len(holes):
+        return y
+    ahead = np.concatenate([np.arange(1, count + 1) for count in missing[holes]])
+    before = stamps[holes].repeat(missing[holes])
+    if spacing.step >= DAY:  # whole days keep their time of day across a clock change
+        gaps = (before.tz_localize(None) + ahead * spacing.step).tz_localize(
+            stamps.tz, ambiguous=True, nonexistent="shift_forward"
+        )
+    else:
+        gaps = before + ahead * spacing.step
+    return y.reindex(stamps.union(gaps[spacing.is_open(gaps)]))

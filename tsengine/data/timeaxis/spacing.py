@@ -1,0 +1,137 @@
+"""How far apart the stamps of an index are meant to be."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+MINUTE = np.timedelta64(1, "m")
+HOUR = np.timedelta64(1, "h")
+DAY = np.timedelta64(1, "D")
+WEEK = np.timedelta64(7, "D")
+MONTHS_IN = {"Y": 12, "Q": 3, "M": 1}
+MONDAY_TO_FRIDAY = (0, 1, 2, 3, 4)
+
+
+@dataclass(frozen=True)
+class Spacing:
+    """A number of calendar months, or else a fixed step that may pause when a market is shut."""
+
+    months: int = 0
+    step: np.timedelta64 = DAY
+    weekdays: tuple[int, ...] = ()  # open days, Monday being 0; empty when all are
+    minutes: tuple[int, ...] = ()  # open minutes of the day; empty when all are
+
+    @property
+    def pauses(self) -> bool:
+        return bool(self.weekdays or self.minutes)
+
+    @property
+    def period_code(self) -> str:
+        unit = next(unit for unit, months in MONTHS_IN.items() if self.months % months == 0)
+        return f"{self.months // MONTHS_IN[unit]}{unit}"
+
+    def is_open(self, stamps: pd.DatetimeIndex) -> np.ndarray:
+        is_open = np.ones(len(stamps), dtype=bool)
+        if self.weekdays:
+            is_open &= np.isin(stamps.dayofweek, self.weekdays)
+        if self.minutes:
+            is_open &= np.isin(stamps.hour * 60 + stamps.minute, self.minutes)
+        return is_open
+
+
+def spacing_of(index: pd.Index) -> Spacing | None:
+    """The spacing of sorted, distinct dates. None if they are irregular or are not dates."""
+    if isinstance(index, pd.PeriodIndex):
+        months = months_per_period(index)
+        return Spacing(months * index.freq.n) if months else spacing_of(index.to_timestamp())
+    if not isinstance(index, pd.DatetimeIndex):
+        return None
+    if isinstance(index.freq, pd.offsets.BusinessDay) and index.freqstr == "B":
+        return Spacing(weekdays=MONDAY_TO_FRIDAY)
+    if len(index) < 2:
+        return Spacing()
+    clock = index.tz_localize(None)
+    return _calendar_spacing(clock) or _fixed_spacing(index, clock)
+
+
+def months_per_period(index: pd.PeriodIndex) -> int:
+    """12, 3 or 1, and 0 for periods shorter than a month."""
+    return MONTHS_IN.get(index.dtype.name[len("period[") :].lstrip("0123456789")[0], 0)
+
+
+def steps_between(stamps: pd.DatetimeIndex, step: np.timedelta64) -> np.ndarray:
+    """Distances between neighbours, in steps. From a day up, the time of day does not count."""
+    if step >= DAY:
+        return np.diff(stamps.tz_localize(None).to_numpy().astype("M8[D]")) / step
+    return np.diff(stamps.values) / step
+
+
+def fits_in_memory(grid: float, stamps: int) -> bool:
+    """Whether filling the gaps leaves a series in proportion to its data."""
+    return grid <= 10 * stamps + 2500
+
+
+def _calendar_spacing(clock: pd.DatetimeIndex) -> Spacing | None:
+    days = np.diff(clock.to_numpy()) / DAY
+    if days.min() < 15:
+        return None
+    apart = np.diff(clock.to_numpy().astype("M8[M]").astype(int))
+    same_day = clock.day.nunique() == 1 or clock.is_month_end.all()
+    whole_weeks = len(days) > 2 and days.min() == days.max() and days[0] % 7 == 0
+    if apart.min() < 1 or whole_weeks:
+        return None
+    months = int(np.gcd.reduce(apart))
+    if len(apart) < 3 or np.mean(apart == months) < 0.75:  # "every 5 years" needs evidence
+        months = next(unit for unit in (12, 3, 1) if months % unit == 0)
+    regular = same_day or np.mean(apart == months) >= 0.5
+    return Spacing(months) if regular and fits_in_memory(apart.sum() / months, len(clock)) else None
+
+
+def _fixed_spacing(index: pd.DatetimeIndex, clock: pd.DatetimeIndex) -> Spacing | None:
+    apart = np.sort(np.diff(index.values))
+    for typical in (apart[(len(apart) - 1) // 2], apart[0]):
+        step = _round_step(typical)
+        if not step:
+            continue
+        steps = steps_between(index, step)
+        whole = np.rint(steps)
+        # A few stamps may be off the beat, as when a weekly figure comes out before a holiday.
+        on_beat = np.mean(np.abs(steps - whole) < 0.1) >= 0.85
+        if on_beat and whole.min() >= 1 and np.mean(whole == 1) >= 0.5:
+            spacing = Spacing(0, step, *_opening_times(clock, step))
+            return spacing if fits_in_memory(whole.sum(), len(index)) else None
+    return None
+
+
+def _round_step(step: np.timedelta64) -> np.timedelta64:
+    """Loggers drift by a second or two, and a day at a clock change has 23 or 25 hours."""
+    for unit, slack in ((DAY, 0.15), (HOUR, 0.02), (MINUTE, 0.05)):
+        count = round(step / unit)
+        if count and abs(step / unit - count) <= slack:
+            return count * unit
+    return step
+
+
+def _opening_times(
+    clock: pd.DatetimeIndex, step: np.timedelta64
+) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The weekdays and minutes in use, each empty unless the others are regularly skipped."""
+    if step > DAY:
+        return (), ()
+    days = pd.DatetimeIndex(pd.unique(clock.to_numpy().astype("M8[D]")).astype("M8[s]"))
+    weekdays = _commonly_used(days.dayofweek)
+    if len(days) < 15:
+        skips_weekend = days.dayofweek.max() < 5 and (np.diff(days.dayofweek) < 0).any()
+        weekdays = MONDAY_TO_FRIDAY if skips_weekend else ()
+    minutes: tuple[int, ...] = ()
+    if step < DAY and len(days) > 2:
+        nightly_pauses = np.diff(clock.to_numpy()) >= max(2 * step, 4 * HOUR)
+        if nightly_pauses.sum() >= 0.9 * (len(days) - 1):
+            minutes = _commonly_used(clock.hour * 60 + clock.minute)
+    return (weekdays if len(weekdays) < 7 else ()), minutes
+
+
+def _commonly_used(slots: pd.Index) -> tuple[int, ...]:
+    counts = np.bincount(slots)
+    return tuple(np.flatnonzero(counts > counts.max() / 4).tolist())
