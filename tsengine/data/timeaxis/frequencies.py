@@ -105,5 +105,5 @@ def _began_earlier(index: pd.Index, frequency: str) -> bool:
     room = (first - start) // spacing.step
     earlier = pd.DatetimeIndex(first.to_datetime64() - np.arange(1, room + 1) * spacing.step)
     if spacing.pauses:  # every market is shut on New Year's Day
-        earlier = earlier[earlier.dayofyear > 1]
+        earlier = earlier[earlier.day_of_year > 1]
     return bool(spacing.is_open(earlier).any())

@@ -66,7 +66,7 @@ def needs_aggregate(cause: str) -> AnalysisError:
 def is_clock_change(repeated: pd.DatetimeIndex) -> bool:
     """Whether these repeated stamps are the small hour of a Sunday when clocks go back."""
     hours = repeated.floor("h").unique()
-    in_season = hours.month.isin((3, 4, 9, 10, 11)) & (hours.dayofweek == 6)
+    in_season = hours.month.isin((3, 4, 9, 10, 11)) & (hours.day_of_week == 6)
     return bool((in_season & hours.hour.isin((1, 2, 3))).all() and hours.year.is_unique)
 
 

@@ -34,7 +34,7 @@ class Spacing:
     def is_open(self, stamps: pd.DatetimeIndex) -> np.ndarray:
         is_open = np.ones(len(stamps), dtype=bool)
         if self.weekdays:
-            is_open &= np.isin(stamps.dayofweek, self.weekdays)
+            is_open &= np.isin(stamps.day_of_week, self.weekdays)
         if self.minutes:
             is_open &= np.isin(stamps.hour * 60 + stamps.minute, self.minutes)
         return is_open
@@ -64,7 +64,7 @@ def steps_between(stamps: pd.DatetimeIndex, step: np.timedelta64) -> np.ndarray:
     """Distances between neighbours, in steps. From a day up, the time of day does not count."""
     if step >= DAY:
         return np.diff(stamps.tz_localize(None).to_numpy().astype("M8[D]")) / step
-    return np.diff(stamps.values) / step
+    return np.diff(stamps.to_numpy(f"M8[{stamps.unit}]")) / step
 
 
 def fits_in_memory(grid: float, stamps: int) -> bool:
@@ -89,7 +89,7 @@ def _calendar_spacing(clock: pd.DatetimeIndex) -> Spacing | None:
 
 
 def _fixed_spacing(index: pd.DatetimeIndex, clock: pd.DatetimeIndex) -> Spacing | None:
-    apart = np.sort(np.diff(index.values))
+    apart = np.sort(np.diff(index.to_numpy(f"M8[{index.unit}]")))
     for typical in (apart[(len(apart) - 1) // 2], apart[0]):
         step = _round_step(typical)
         if not step:
@@ -120,9 +120,9 @@ def _opening_times(
     if step > DAY:
         return (), ()
     days = pd.DatetimeIndex(pd.unique(clock.to_numpy().astype("M8[D]")).astype("M8[s]"))
-    weekdays = _commonly_used(days.dayofweek)
+    weekdays = _commonly_used(days.day_of_week)
     if len(days) < 15:
-        skips_weekend = days.dayofweek.max() < 5 and (np.diff(days.dayofweek) < 0).any()
+        skips_weekend = days.day_of_week.max() < 5 and (np.diff(days.day_of_week) < 0).any()
         weekdays = MONDAY_TO_FRIDAY if skips_weekend else ()
     minutes: tuple[int, ...] = ()
     if step < DAY and len(days) > 2:
