@@ -1,0 +1,84 @@
+import pytest
+
+from tests.bank_server import UPDATED
+from tsengine import AnalysisError, worldbank
+from tsengine.data.bank import BankUnreachable, api
+
+GDP = "NY.GDP.PCAP.CD"
+PASSING_FAULTS = ["502", "html", "not-a-list", "cut", "no-rows"]
+
+
+@pytest.mark.parametrize("fault", PASSING_FAULTS)
+def test_a_passing_fault_is_retried(bank, fault):
+    bank.fail(fault, times=2)
+    assert len(worldbank(GDP, "USA")["USA"]) == 65
+    assert len(bank.requests) == 3
+
+
+@pytest.mark.parametrize("fault", PASSING_FAULTS)
+def test_a_lasting_fault_ends_after_three_tries_and_is_not_cached(bank, fault):
+    bank.fail(fault)
+    with pytest.raises(BankUnreachable, match="bundled extract") as caught:
+        worldbank(GDP, "USA")
+    assert len(bank.requests) == 3
+    assert "127.0.0.1" not in str(caught.value)
+    bank.recover()
+    assert list(worldbank(GDP, "USA")) == ["USA"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("empty", "no values"),
+        ("zero-pages", "no values"),
+        ("archived", "archived"),
+        ("invalid", "error 120"),
+    ],
+)
+def test_refusals_and_empty_replies_are_explained_and_not_cached(bank, fault, message):
+    bank.fail(fault, times=1)
+    with pytest.raises(AnalysisError, match=message):
+        worldbank(GDP, "USA")
+    assert list(worldbank(GDP, "USA")) == ["USA"]
+
+
+def test_a_byte_order_mark_is_no_fault(bank):
+    bank.fail("bom")
+    assert list(worldbank(GDP, "USA")) == ["USA"]
+    assert len(bank.requests) == 1
+
+
+def test_silence_times_out_once(bank, monkeypatch):
+    assert api.TIMEOUT[1] > 45
+    monkeypatch.setattr(api, "TIMEOUT", (5, 0.2))
+    bank.fail("hang")
+    with pytest.raises(BankUnreachable, match="in time"):
+        worldbank(GDP, "USA")
+    assert len(bank.requests) <= 1
+
+
+def test_no_connection():
+    with pytest.raises(BankUnreachable, match="connection failed"):
+        worldbank(GDP, "USA")
+
+
+def test_a_bank_stuck_on_the_first_page_does_not_loop(bank):
+    bank.page_size = 40
+    bank.fail("first-page")
+    with pytest.raises(BankUnreachable, match="did not add up"):
+        worldbank(GDP, "USA")
+
+
+@pytest.mark.parametrize("fault", ["empty", "no-rows", "502"])
+def test_a_lost_page_never_shortens_the_series(bank, fault):
+    bank.page_size = 30
+    bank.fail(fault, times=1, after=1)
+    assert worldbank(GDP, "USA")["USA"].count() == 65
+
+
+def test_an_update_between_pages_restarts_the_download(bank):
+    bank.page_size = 40
+    bank.fail("new-vintage", times=1, after=1)
+    assert bank.updated == UPDATED
+    assert "2025-07-02" in worldbank(GDP, "USA").credit
+    assert len(bank.requests) == 4

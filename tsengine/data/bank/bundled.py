@@ -1,0 +1,69 @@
+"""The extract of World Development Indicators that ships with the package."""
+
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from tsengine.data.bank.popular import POPULAR_BY_CODE
+from tsengine.data.bank.query import Codes, Date, parse_query
+from tsengine.data.bank.records import BankData, Economy
+from tsengine.data.bank.tables import Table, assemble
+from tsengine.errors import AnalysisError
+
+EXTRACT_FILE = Path(__file__).parents[1] / "bundle" / "global_economy.csv.gz"
+GDP_PER_CAPITA = "NY.GDP.PCAP.CD"  # not stored: it is GDP over population
+COLUMNS = {
+    "NY.GDP.MKTP.CD": "GDP",
+    "NY.GDP.MKTP.KD.ZG": "Growth",
+    "FP.CPI.TOTL": "CPI",
+    "NE.IMP.GNFS.ZS": "Imports",
+    "NE.EXP.GNFS.ZS": "Exports",
+    "SP.POP.TOTL": "Population",
+}
+EXTRACT_INDICATORS = tuple(POPULAR_BY_CODE[code] for code in (GDP_PER_CAPITA, *COLUMNS))
+# The file does not tell groups of countries from countries.
+AGGREGATES = frozenset(
+    """AFE AFW ARB CEB CSS EAP EAR EAS ECA ECS EMU EUU FCS HIC HPC IBD IBT IDA IDB IDX LAC LCN LDC
+    LIC LMC LMY LTE MEA MIC MNA NAC OED OSS PRE PSS PST SAS SSA SSF SST TEA TEC TLA TMN TSA TSS UMC
+    WLD""".split()  # noqa: SIM905
+)
+
+
+def extract(indicators: Codes, countries: Codes, start: Date = None, end: Date = None) -> BankData:
+    """As `worldbank`, but offline, from the bundled extract. Country codes are ISO3."""
+    query = parse_query(indicators, countries, start, end)
+    held = {item.code for item in EXTRACT_INDICATORS}
+    lacking = [code for code in query.indicators if code not in held]
+    lacking += [code for code in query.countries if code not in _names()]
+    if lacking:
+        raise AnalysisError(
+            f"The bundled extract does not have {', '.join(lacking)}. It has GDP, GDP per capita, "
+            "growth, consumer prices, imports, exports and population, by three-letter country "
+            "code. Choose among those, or load from the World Bank."
+        )
+    return assemble(query, [_table(code) for code in query.indicators])
+
+
+def extract_economies() -> list[Economy]:
+    """As `economies`, but offline: those of the bundled extract."""
+    return [Economy(code, name, code in AGGREGATES) for code, name in _names().items()]
+
+
+def _table(code: str) -> Table:
+    rows = _rows()
+    column = rows["GDP"] / rows["Population"] if code == GDP_PER_CAPITA else rows[COLUMNS[code]]
+    values = column.unstack("Code")
+    values.index = pd.PeriodIndex(values.index.astype(str), freq="Y")
+    last_year = values.last_valid_index()
+    return Table(POPULAR_BY_CODE[code], values, _names(), f"bundled extract ending in {last_year}")
+
+
+@cache
+def _rows() -> pd.DataFrame:
+    return pd.read_csv(EXTRACT_FILE, index_col=["Code", "Year"])
+
+
+@cache
+def _names() -> dict[str, str]:
+    return _rows()["Country"].groupby("Code").first().sort_values().to_dict()

@@ -1,0 +1,124 @@
+"""Good replies, shared by all visitors: in memory, and on disk where a folder is writable."""
+
+import hashlib
+import json
+import os
+import threading
+import time
+import uuid
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from cachetools import LRUCache
+
+from tsengine.data.bank.api import BankUnreachable, address
+
+FRESH_SECONDS = 24 * 3600
+DISK_BYTES = 100_000_000
+MEMORY_BYTES = 20_000_000
+
+
+class OldCopyWarning(UserWarning):
+    """The Bank could not be reached, and the last good copy was served."""
+
+
+@dataclass(frozen=True)
+class Copy:
+    value: Any  # anything that JSON can hold
+    saved: float
+    note: str = ""  # set when it stands in for a download that failed
+
+
+_lock = threading.Lock()
+_memory: LRUCache[Path, bytes] = LRUCache(MEMORY_BYTES, getsizeof=len)
+_running: dict[Path, Future[Copy]] = {}
+
+
+def cached(subject: str, key: object, download: Callable[[], Any], newer_than: float = 0) -> Copy:
+    """A fresh copy, or else a download, or else the last good copy with a note and a warning."""
+    path = _path([address(), subject, key])
+    newer_than = max(newer_than, time.time() - FRESH_SECONDS)
+    copy = _load(path)
+    if copy and copy.saved > newer_than:
+        return copy
+    try:
+        return _shared(path, lambda: _renew(path, download, newer_than))
+    except BankUnreachable:
+        if copy is None:
+            raise
+    note = (
+        f"The World Bank cannot be reached. This is the last good copy of {subject}, "
+        f"downloaded on {date.fromtimestamp(copy.saved)}."
+    )
+    warnings.warn(note, OldCopyWarning, stacklevel=2)
+    return Copy(copy.value, copy.saved, note)
+
+
+def _shared(path: Path, work: Callable[[], Copy]) -> Copy:
+    """The first caller does the work. Those who come meanwhile get its result, or its error."""
+    mine: Future[Copy] = Future()
+    with _lock:
+        running = _running.setdefault(path, mine)
+    if running is mine:
+        try:
+            mine.set_result(work())
+        except BaseException as error:  # even an interrupt must release those who wait
+            mine.set_exception(error)
+        finally:
+            with _lock:
+                del _running[path]
+    return running.result()
+
+
+def _renew(path: Path, download: Callable[[], Any], newer_than: float) -> Copy:
+    copy = _load(path)  # another caller may have finished since this one looked
+    if copy and copy.saved > newer_than:
+        return copy
+    value, now = download(), time.time()
+    if value:  # an empty reply may be a passing fault, so it is never kept
+        _save(path, json.dumps([value, now]).encode())
+    elif copy:
+        raise BankUnreachable("its reply came back empty")
+    return Copy(value, now)
+
+
+def _path(key: object) -> Path:
+    folder = os.environ.get("TSENGINE_CACHE_DIR") or platformdirs.user_cache_dir("tsengine")
+    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
+    return Path(folder, "worldbank", f"{digest}.reply")
+
+
+def _load(path: Path) -> Copy | None:
+    with _lock:
+        content = _memory.get(path)
+    try:
+        value, saved = json.loads(content or path.read_bytes())
+        return Copy(value, float(saved))
+    except (OSError, ValueError, TypeError):  # absent or damaged
+        return None
+
+
+def _save(path: Path, content: bytes) -> None:
+    with _lock, suppress(ValueError):  # larger than the whole cache
+        _memory[path] = content
+    with suppress(OSError):  # without a writable folder, memory has to do
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_stem(uuid.uuid4().hex)
+        draft.write_bytes(content)
+        draft.replace(path)  # other processes never see half a file
+        _drop_oldest(path.parent)
+
+
+def _drop_oldest(folder: Path) -> None:
+    used = 0
+    for file in sorted(folder.glob("*.reply"), key=lambda file: -file.stat().st_mtime_ns):
+        used += file.stat().st_size
+        if used > DISK_BYTES:
+            file.unlink()

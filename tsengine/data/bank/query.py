@@ -1,0 +1,75 @@
+"""The arguments of a request for data, checked before any of them goes into a URL."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import pandas as pd
+
+from tsengine.errors import AnalysisError
+
+Codes: TypeAlias = str | Sequence[str]
+Date: TypeAlias = int | str | pd.Period | None
+
+MAX_INDICATORS = 20
+INDICATOR_CODE = re.compile(r"[A-Z0-9][A-Z0-9_.-]{0,99}")
+COUNTRY_CODE = re.compile(r"[A-Z0-9]{2,3}")
+PERIOD = re.compile(r"([12][0-9]{3})(?:Q([1-4])|[M-](0?[1-9]|1[0-2]))?")
+
+
+@dataclass(frozen=True)
+class Query:
+    indicators: tuple[str, ...]
+    countries: tuple[str, ...]  # empty for all
+    start: pd.Period | None
+    end: pd.Period | None
+
+    @property
+    def frequency(self) -> str | None:
+        """The letter M or Q, where a bound names a month or a quarter."""
+        named = {bound.freqstr[0] for bound in (self.start, self.end) if bound is not None}
+        return next((letter for letter in "MQ" if letter in named), None)
+
+
+def parse_query(indicators: Codes, countries: Codes, start: Date, end: Date) -> Query:
+    codes = indicator_codes(indicators)
+    if len(codes) > MAX_INDICATORS:
+        raise AnalysisError(f"Ask for at most {MAX_INDICATORS} indicators, not {len(codes)}.")
+    places = _codes(countries, COUNTRY_CODE, "country", "USA")
+    first, last = (None if date is None else parse_period(date) for date in (start, end))
+    if first is not None and last is not None and first.start_time > last.end_time:
+        raise AnalysisError(f"The start, {first}, is after the end, {last}. Swap them.")
+    return Query(codes, () if "ALL" in places else places, first, last)
+
+
+def indicator_codes(indicators: Codes) -> tuple[str, ...]:
+    return _codes(indicators, INDICATOR_CODE, "indicator", "NY.GDP.PCAP.CD")
+
+
+def parse_period(date: Date) -> pd.Period:
+    match = PERIOD.fullmatch(str(date).strip().upper())
+    if not match:
+        raise AnalysisError(
+            f"{date!r} is not a year, a quarter or a month. Write it as 2012, 2012Q1 or 2012M01."
+        )
+    year, quarter, month = match.groups()
+    if month:
+        return pd.Period(year=int(year), month=int(month), freq="M")
+    if quarter:
+        return pd.Period(year=int(year), quarter=int(quarter), freq="Q")
+    return pd.Period(year=int(year), freq="Y")
+
+
+def _codes(given: Codes, pattern: re.Pattern[str], kind: str, example: str) -> tuple[str, ...]:
+    """Upper-case codes, in the order given and without repeats."""
+    listed = given if pd.api.types.is_list_like(given) else [given]
+    codes = tuple(dict.fromkeys(str(code).strip().upper() for code in listed))
+    if not codes:
+        raise AnalysisError(f"Choose at least one {kind}, such as {example}.")
+    for code in codes:
+        if not pattern.fullmatch(code):
+            raise AnalysisError(
+                f"{code[:60]!r} is not a World Bank {kind} code. Use one such as {example}."
+            )
+    return codes

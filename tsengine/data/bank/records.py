@@ -1,0 +1,46 @@
+"""What the World Bank functions return."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tsengine.data.dataset import Dataset
+
+WDI = "World Development Indicators"
+WDI_ID = "2"
+
+
+@dataclass(frozen=True)
+class Indicator:
+    code: str
+    name: str
+    definition: str = ""
+    source: str = WDI  # the Bank's database that holds it
+    source_id: str = WDI_ID
+
+    @property
+    def unit(self) -> str:
+        """The bracket that ends the name, which is where the Bank puts units, or else the name."""
+        name = re.sub(r" \([^()]* estimate\)$", "", self.name)
+        bracket = re.search(r"\(((?:[^()]|\([^()]*\))+)\)$", name)
+        return bracket[1] if bracket else name
+
+    @property
+    def in_current_prices(self) -> bool:
+        """Whether it is money at each year's own prices, and so includes inflation."""
+        return bool(re.search(r"current (US\$|USD|LCU|international \$)", self.name))
+
+
+@dataclass(frozen=True)
+class Economy:
+    code: str
+    name: str
+    is_aggregate: bool  # a region, an income group or the like
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BankData(Dataset):
+    """Series keyed by ISO3 code, or by "ISO3:INDICATOR" when several indicators were asked for."""
+
+    indicators: Mapping[str, str]  # indicator code, by key
+    countries: Mapping[str, str]  # ISO3 code, by key

@@ -1,0 +1,86 @@
+"""From one table per indicator, live or bundled, to the data set that was asked for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from tsengine.data.bank.query import Query
+from tsengine.data.bank.records import BankData, Indicator
+from tsengine.errors import AnalysisError
+
+LICENCE = "CC BY 4.0"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    indicator: Indicator
+    values: pd.DataFrame  # periods down, ISO3 codes across
+    names: Mapping[str, str]  # by ISO3 code
+    vintage: str  # in words, for the credit
+
+
+def assemble(query: Query, tables: Sequence[Table], notes: Sequence[str] = ()) -> BankData:
+    series, units, indicators, countries, lacking = {}, {}, {}, {}, []
+    for table in tables:
+        code, unit = table.indicator.code, table.indicator.unit
+        found = _series(table, query)
+        for country, values in found.items():
+            key = country if len(tables) == 1 else f"{country}:{code}"
+            series[key], units[key], indicators[key], countries[key] = values, unit, code, country
+        absent = [table.names.get(place, place) for place in query.countries if place not in found]
+        if absent or not found:
+            lacking.append(_no_values(table.indicator, absent, query))
+    if not series:
+        raise AnalysisError(" ".join([*lacking, "Try other countries, dates or indicators."]))
+    return BankData(
+        title="; ".join(table.indicator.name for table in tables),
+        series=series,
+        units=units,
+        credit=_credit([table for table in tables if table.indicator.code in indicators.values()]),
+        notes=(*notes, *lacking),
+        indicators=indicators,
+        countries=countries,
+    )
+
+
+def _series(table: Table, query: Query) -> dict[str, pd.Series]:
+    """Each country's series within the dates asked for, with empty ends trimmed."""
+    if table.values.empty:
+        return {}
+    periods = _periods(table.values.index, query)
+    values = table.values.reindex(index=periods, columns=list(query.countries or table.names))
+    return {
+        country: trimmed(column).rename(f"{table.indicator.name}, {table.names[country]}")
+        for country, column in values.dropna(axis="columns", how="all").items()
+    }
+
+
+def trimmed(series: pd.Series) -> pd.Series:
+    """From the first known value to the last."""
+    known = series.notna().to_numpy().nonzero()[0]
+    return series.iloc[known[0] : known[-1] + 1]
+
+
+def _periods(index: pd.PeriodIndex, query: Query) -> pd.PeriodIndex:
+    first = index.min() if query.start is None else query.start.asfreq(index.freq, "start")
+    last = index.max() if query.end is None else query.end.asfreq(index.freq, "end")
+    return pd.period_range(max(first, index.min()), min(last, index.max()))
+
+
+def _no_values(indicator: Indicator, countries: list[str], query: Query) -> str:
+    since = "" if query.start is None else f" from {query.start}"
+    until = "" if query.end is None else f" up to {query.end}"
+    places = "; ".join(countries) or "any economy"
+    return f"For {places} there are no values of {indicator.name}{since}{until}."
+
+
+def _credit(tables: Sequence[Table]) -> str:
+    """One sentence for each database and vintage, naming its indicators if there are several."""
+    groups: dict[str, list[str]] = {}
+    for table in tables:
+        credit = f"World Bank, {table.indicator.source} ({LICENCE}), {table.vintage}"
+        groups.setdefault(credit, []).append(table.indicator.code)
+    if len(groups) == 1:
+        return f"{next(iter(groups))}."
+    return " ".join(f"{', '.join(codes)}: {credit}." for credit, codes in groups.items())
