@@ -71,8 +71,8 @@ def _periods(index: pd.PeriodIndex, query: Query) -> pd.PeriodIndex:
 def _no_values(indicator: Indicator, countries: list[str], query: Query) -> str:
     since = "" if query.start is None else f" from {query.start}"
     until = "" if query.end is None else f" up to {query.end}"
-    places = "; ".join(countries) or "any economy"
-    return f"For {places} there are no values of {indicator.name}{since}{until}."
+    opening = f"For {'; '.join(countries)} there" if countries else "There"
+    return f"{opening} are no values of {indicator.name}{since}{until}."
 
 
 def _credit(tables: Sequence[Table]) -> str:
