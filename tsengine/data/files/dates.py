@@ -1,0 +1,173 @@
+"""Give a whole column of dates one reading."""
+
+import contextlib
+import datetime
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tsengine.data.files import spellings
+from tsengine.data.files.grid import distinct, last_marked, matches
+from tsengine.data.files.spellings import BY_ORDER, DATE_ORDERS, Day, Spelling
+from tsengine.data.timeaxis import label, regularise
+from tsengine.errors import AnalysisError
+
+NO_DATE = np.datetime64("NaT", "us")
+ISO = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
+
+
+@dataclass(frozen=True)
+class Dates:
+    stamps: np.ndarray  # NaT where a cell holds no date
+    months: np.ndarray  # the length of the period that each cell names; 0 for a day or less
+    order: str | None = None
+    notes: tuple[str, ...] = ()
+    doubt: AnalysisError | None = field(default=None, compare=False)  # raised if these are used
+
+    @property
+    def valid(self) -> np.ndarray:
+        return ~np.isnat(self.stamps)
+
+    def take(self, rows: np.ndarray) -> "Dates":
+        return replace(self, stamps=self.stamps[rows], months=self.months[rows])
+
+
+def read_dates(cells: pa.Array, order: str | None = None) -> Dates:
+    """Dates written as text, with or without a time of day."""
+    iso = matches(cells, ISO)
+    if iso.mean() > 0.9:
+        with contextlib.suppress(pa.ArrowInvalid):  # such as 30 February: the slow way names it
+            stamps, months = np.full(len(cells), NO_DATE), np.zeros(len(cells), dtype=int)
+            stamps[iso] = cells.filter(iso).cast(pa.timestamp("us"))
+            if not matches(cells.filter(~iso), r".*\d.*\d.*\d.*").any():
+                return Dates(stamps, months)
+    texts, which = distinct(cells)
+    marked = pc.replace_substring_regex(
+        texts, r"(?:T|,? +|_)(\d\d?:\d\d)", "\x1f\\1", max_replacements=1
+    )
+    halves = pc.split_pattern(pc.binary_join_element_wise(marked, "0:00", "\x1f"), "\x1f")
+    days, which_day = distinct(pc.list_element(halves, 0))
+    dates = _read_days(days.to_pylist(), which_day[which], order)
+    return add_clock(dates, pc.list_element(halves, 1).take(which))
+
+
+def add_clock(dates: Dates, cells: pa.Array) -> Dates:
+    clocks, which = distinct(cells)
+    seconds, ahead = np.array([spellings.read_clock(c) for c in clocks.to_pylist()])[which].T
+    dates = replace(dates, stamps=dates.stamps + in_seconds(seconds))
+    ahead_of_valid = ahead[dates.valid]
+    if len(set(pd.unique(ahead_of_valid))) < 2 or len(pd.unique(seconds[dates.valid])) < 3:
+        return dates
+    first = ahead_of_valid[dates.stamps[dates.valid].argmin()]
+    note = f"The clocks change within the file, so all times are given at UTC{first / 3600:+g}."
+    stamps = dates.stamps + in_seconds(first - ahead)
+    return replace(dates, stamps=stamps, notes=(*dates.notes, note))
+
+
+def in_seconds(seconds: np.ndarray) -> np.ndarray:
+    return np.rint(seconds * 1e6).astype("m8[us]")
+
+
+def assemble(year: np.ndarray, month: np.ndarray | int, day: np.ndarray | int = 1) -> np.ndarray:
+    """Stamps from their parts, and NaT where there is no such day."""
+    with np.errstate(invalid="ignore"):
+        starts = np.asarray((year - 1970) * 12 + month - 1).astype("m8[M]") + np.datetime64("1970-01")
+        days = starts.astype("M8[D]") + np.asarray(day - 1).astype("m8[D]")
+    real = (year >= 1000) & (year < 3000) & (month >= 1) & (month <= 12)
+    return np.where(real & (days.astype("M8[M]") == starts), days.astype("M8[us]"), NO_DATE)
+
+
+def with_century(years: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Two-digit years as one unbroken run that ends no later than ten years from now."""
+    short = (years >= 0) & (years < 100)
+    if not short.any():
+        return years, ()
+    used = np.unique(years[short])
+    last = used[np.diff(used, append=used[0] + 100).argmax()]
+    horizon = datetime.date.today().year + 10
+    end = horizon - (horizon - last) % 100
+    full = np.where(short, end - (end - years) % 100, years)
+    return full, (f"Two-digit years were read as {full[short].min():.0f} to {end:.0f}.",)
+
+
+def regularity(stamps: np.ndarray) -> float:
+    """The share of periods in their span that the stamps fill, and 0 if they are irregular."""
+    return float(_on_grid(stamps).notna().mean())
+
+
+def _on_grid(stamps: np.ndarray) -> pd.Series:
+    try:
+        return regularise(pd.Series(1.0, pd.unique(stamps[~np.isnat(stamps)])))
+    except AnalysisError:
+        return pd.Series([np.nan])
+
+
+def _read_days(texts: list[str], which: np.ndarray, order: str | None) -> Dates:
+    spelled = [spellings.spell(text) for text in texts]
+    pairs = [one for one in spelled if one.shape in ("Yn", "YY")]
+    if len(pairs) > 1 and all(map(spellings.is_year_span, pairs)):
+        spelled = [Spelling("Y", one.numbers[:1]) if spellings.is_year_span(one) else one for one in spelled]
+        dates = _in_order(spelled, which, DATE_ORDERS[0])
+        return replace(dates, notes=("Years such as 1997/98 are dated by their first year.",))
+    dates = _in_order(spelled, which, order or DATE_ORDERS[0])
+    unclear = np.array([one.shape in BY_ORDER for one in spelled])[which]
+    if unclear.sum() <= 0.1 * dates.valid.sum() and not (unclear & dates.valid).any():
+        return dates
+    if order:
+        return replace(dates, order=order)
+    readings = [replace(_in_order(spelled, which, one), order=one) for one in DATE_ORDERS]
+    return _settle(readings, lambda row: texts[which[row]])
+
+
+def _in_order(spelled: list[Spelling], which: np.ndarray, order: str) -> Dates:
+    days: list[Day] = [spellings.interpret(one, order) for one in spelled]
+    year, month, day, months = np.array(days)[which].T
+    year = np.where(month > 12, -1, year)
+    year, notes = with_century(year)
+    year = year[last_marked(year >= 0)]  # "1991 Jan", "Feb", "Mar"
+    stamps = assemble(year, month, day)
+    vague = np.array([one.shape in ("Mn", "nM", "nn") for one in spelled])[which] & ~np.isnat(stamps)
+    # "Jan 5, Jan 6 ... Feb 1" are days without a year, not the Januaries of 2005 and 2006.
+    if vague.sum() > 1:
+        leaps = np.diff(year[vague])[np.diff(stamps[vague]) != np.timedelta64(0)] != 0
+        in_a_month = np.ptp(month[vague]) == 0 and month[vague][0] in (3, 6, 9, 12)
+        if leaps.sum() > 0.6 * len(leaps) and not in_a_month:
+            stamps[vague] = NO_DATE
+    return Dates(stamps, months, notes=notes)
+
+
+def _settle(readings: list[Dates], text_at: Callable[[int], str]) -> Dates:
+    """The order that gives the most valid dates, and among equals clearly the most regular."""
+    most = max(reading.valid.sum() for reading in readings)
+    if not most:
+        return readings[0]
+    rivals = [reading for reading in readings if reading.valid.sum() == most]
+    if len(rivals) > 1:
+        scores = [regularity(reading.stamps) for reading in rivals]
+        rivals = [one for one, s in zip(rivals, scores, strict=True) if s >= 0.9 * max(scores)]
+    best = rivals[0]
+    grid = _on_grid(best.stamps).index
+    for other in readings:
+        differs = other.valid & (other.stamps != best.stamps)
+        if any(other is rival for rival in rivals):
+            if isinstance(grid, pd.PeriodIndex) and grid.equals(_on_grid(other.stamps).index):
+                continue
+        elif (differs & ~best.valid).sum() <= max(1, 0.02 * most) or other.order == "year-first":
+            continue
+        if differs.any():
+            row = differs.argmax()
+            options = [str(best.order), str(other.order)]
+            options += [str(r.order) for r in rivals if r.order not in options]
+            doubt = AnalysisError(
+                f"The dates do not show their order: {text_at(row)} may or may not be "
+                f"{label(pd.Timestamp(other.stamps[row]))}. "
+                f"Pass date_order={' or '.join(map(repr, options))}.",
+                argument="date_order",
+                options=options,
+            )
+            return replace(best, doubt=doubt)
+    return best

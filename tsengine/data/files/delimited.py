@@ -1,0 +1,167 @@
+"""Split text into cells at commas, semicolons, tabs, bars or spaces."""
+
+import csv
+import io
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from tsengine.data.files import limits
+from tsengine.data.files.grid import ABSENT, Grid, blank_ids
+from tsengine.errors import AnalysisError
+
+COMMA_NUMBER = r"[^\w\s,]*[\d.]+,\d+[^\w\s,]*|\W*\d{1,3}(,\d{3})+(\.\d+)?"
+SPACED_NUMBER = r"-?\d{1,3}( \d{3}){0,2}([.,]\d+)?"
+NO_SEPARATOR = "\x1f"
+
+
+def split_text(text: str, decimal: str | None) -> Grid:
+    text = io.StringIO(text, newline=None).read() if "\r" in text else text
+    limits.require_at_most(limits.ROWS, text.count("\n"), "rows")
+    lines = _sample_lines(text)
+    separator, width = _choose_separator(lines, decimal)
+    limits.require_at_most(limits.COLUMNS, width, "columns")
+    grid = _split_at_spaces(text) if separator == " " else _split_at(text, separator, width)
+    if grid.height > 1 and grid.width > 1 and (separator == " " or text.startswith('"')):
+        _make_room_for_row_names(grid)
+    return grid
+
+
+def _sample_lines(text: str) -> list[str]:
+    """Lines from the top and the middle, without comments and with quoted text blanked out."""
+    size = 300_000
+    lines = text[:size].split("\n")
+    if len(text) > size:
+        lines = lines[:-1] or lines
+    lines = lines[:150] + lines[max(150, len(lines) // 2) :][:250]
+    unquoted = (re.sub(r'"[^"]*"', _placeholder, line).strip(" ") for line in lines)
+    return [line for line in unquoted if line and not line.startswith("#")]
+
+
+def _placeholder(quoted: re.Match[str]) -> str:
+    return "x0" if re.search(r"\d", quoted[0]) else "x"
+
+
+def _choose_separator(lines: list[str], decimal: str | None) -> tuple[str, int]:
+    """The separator and the usual number of cells. Rarer characters are the better evidence."""
+    data = [line for line in lines if re.search(r"\d", line)]
+    data = data[len(data) // 3 :] or lines  # titles and notes gather at the top
+    words = [line for line in lines[:30] if not re.search(r"(?<!\w)\d", line)]
+    for separator in "\t;|, ":
+        counts = [len(line.split(None if separator == " " else separator)) for line in data]
+        split = [count for count in counts if count > 1]
+        if len(split) <= 0.4 * len(counts):
+            continue
+        width = Counter(split).most_common(1)[0][0]
+        if separator == "," and _commas_are_in_numbers(data, words, decimal):
+            continue
+        if separator == " " and _spaces_are_in_numbers(data, words, width):
+            continue
+        return separator, width
+    return NO_SEPARATOR, 1
+
+
+def _commas_are_in_numbers(data: list[str], words: list[str], decimal: str | None) -> bool:
+    """Whether "12,5" is one number rather than two cells."""
+    tokens = [token for line in data for token in line.split() if "," in token]
+    if len(data) < 2 or np.mean([bool(re.fullmatch(COMMA_NUMBER, t)) for t in tokens]) < 0.9:
+        return False
+    if decimal == ",":
+        return True
+    if words and "," in words[-1]:
+        return False
+    return not _count_or_years([token.split(",")[0] for token in tokens])
+
+
+def _spaces_are_in_numbers(data: list[str], words: list[str], width: int) -> bool:
+    """Whether "1 250" or "12 kg" is one number rather than two cells."""
+    if all(re.fullmatch(r"\S+ [^\d\s]+|[^\w\s] \S+", line) for line in data):
+        return True
+    if (words and len(words[-1].split()) == width) or len(data) < 2:
+        return False
+    firsts = [line.split()[0] for line in data]
+    grouped = all(re.fullmatch(SPACED_NUMBER, line) for line in data)
+    return grouped and min(map(len, firsts)) < 3 and not _count_or_years(firsts)
+
+
+def _count_or_years(texts: list[str]) -> bool:
+    numbers = np.array([int(text) for text in texts if re.fullmatch(r"\d{1,9}", text)])
+    if len(numbers) < 2:
+        return False
+    steps = np.abs(np.diff(numbers))
+    dates = all(re.fullmatch(r"(1[7-9]|20)\d\d(\d\d){0,2}", str(number)) for number in numbers)
+    return bool(np.mean(steps == 1) > 0.9 or (dates and np.median(steps) <= 10))
+
+
+def _split_at(text: str, separator: str, width: int) -> Grid:
+    """Arrow reads the rows of the usual width at full speed, and hands over the others."""
+    limits.require_at_most(limits.CELLS, max(text.count(separator), width * text.count("\n")), "cells")
+    odd: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    if f'{separator} "' in text[:10_000]:
+        text = text.replace(f'{separator} "', f'{separator}"')
+    names = [str(number) for number in range(width)]
+    content = text.encode() + b"\n"
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(content),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    height = table.num_rows + len(odd)
+    if height < text.count("\n") and text.count('"') % 2:
+        raise AnalysisError(f'A quotation mark (") near row {height} is never closed. Remove it.')
+    try:
+        others = Grid.of_rows(list(csv.reader(odd.values(), delimiter=separator)))
+    except csv.Error as error:
+        raise AnalysisError(f"The text is not a table ({error}). Save it as CSV.") from error
+    ids = blank_ids(height, max(width, others.width))
+    usual = np.delete(np.arange(height), list(odd))
+    size = len(usual) * width
+    ids[usual, :width] = np.arange(size, dtype=np.int32).reshape(width, -1).T
+    ids[list(odd), : others.width] = np.where(others.ids == ABSENT, ABSENT, others.ids + size)
+    chunks = [chunk for column in table.columns for chunk in column.chunks]
+    return Grid.of([*chunks, others.texts], ids, separator)
+
+
+def _split_at_spaces(text: str) -> Grid:
+    if '"' in text:  # a no-break space holds quoted words together
+        text = re.sub(r'"([^"\n]*)"', lambda quoted: quoted[1].replace(" ", "\xa0") or "\xa0", text)
+    lines = pc.split_pattern(pa.array([text]), "\n").flatten()
+    limits.require_at_most(limits.CELLS, pc.count_substring_regex([text], r"\S+")[0].as_py(), "cells")
+    grid = Grid.of_rows(pc.ascii_split_whitespace(pc.ascii_trim(lines, " \t#")), " ")
+    lengths = (grid.ids != ABSENT).sum(axis=1)
+    usual = np.bincount(lengths, weights=lengths > 1).argmax()
+    ends = _word_ends(lines[int(np.flatnonzero(lengths == usual)[-1])].as_py())
+    # In aligned columns a short row has blank cells, and its words sit under their headings.
+    for row in np.flatnonzero((lengths > 1) & (lengths < usual)):
+        own = _word_ends(lines[row].as_py())
+        if len(ends) == usual and len(own) == lengths[row] and set(own) <= set(ends):
+            ids = grid.ids[row, : len(own)].copy()
+            grid.ids[row] = ABSENT
+            grid.ids[row, np.searchsorted(ends, own)] = ids
+    return grid
+
+
+def _word_ends(line: str) -> list[int]:
+    return [word.end() for word in re.finditer(r"[^ \t]+", line)]
+
+
+def _make_room_for_row_names(grid: Grid) -> None:
+    """R writes no heading above its row names, which leaves the header one cell short."""
+    header, first = grid.ids[0], grid.ids[1]
+    one_short = header[-1] == ABSENT and (header[:-1] != ABSENT).all() and ABSENT not in first
+    named = not grid.rows([0]).matches(r"[-\d.]+").all(where=header != ABSENT)
+    if one_short and named and grid.rows([1]).matches(r"\d+|\D+")[0, 0] and grid.column(-1)[1].as_py():
+        grid.ids[0] = np.roll(header, 1)

@@ -1,0 +1,102 @@
+"""The cells of a sheet as text, whatever kind of file they came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tsengine.data.files import limits
+
+ABSENT = -1  # the id of a cell past the end of a short row; it reads as ""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Each text is stored once and `ids` arranges them, so slicing and turning copy no text."""
+
+    texts: pa.Array
+    ids: np.ndarray
+    separator: str = ""  # empty for files that store numbers as numbers
+
+    @classmethod
+    def of(cls, texts: Sequence[pa.Array], ids: np.ndarray, separator: str = "") -> "Grid":
+        joined = pa.concat_arrays([*texts, pa.array([""])]).fill_null("")
+        return cls(pc.utf8_trim(joined, " \t\r\n\xa0\ufeff\u200b"), ids, separator)
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[str]] | pa.ListArray, separator: str = "") -> "Grid":
+        lists = rows if isinstance(rows, pa.Array) else pa.array(rows, pa.list_(pa.string()))
+        lengths = lists.value_lengths().to_numpy()
+        ids = blank_ids(len(lengths), lengths.max(initial=0))
+        ids[np.arange(ids.shape[1]) < lengths[:, None]] = np.arange(lengths.sum())
+        return cls.of([lists.flatten()], ids, separator)
+
+    @property
+    def height(self) -> int:
+        return self.ids.shape[0]
+
+    @property
+    def width(self) -> int:
+        return self.ids.shape[1]
+
+    def turned(self) -> "Grid":
+        return replace(self, ids=self.ids.T)
+
+    def rows(self, which: Any) -> "Grid":
+        return replace(self, ids=self.ids[which])
+
+    def columns(self, which: Any) -> "Grid":
+        return replace(self, ids=self.ids[:, which])
+
+    def column(self, number: int) -> pa.Array:
+        return self.columns([number]).cells()
+
+    def cells(self) -> pa.Array:
+        """All the cells, column after column. `shaped` puts results back in place."""
+        ids = self.ids.ravel(order="F")
+        return self.texts.take(np.where(ids == ABSENT, len(self.texts) - 1, ids))
+
+    def shaped(self, per_cell: Any) -> np.ndarray:
+        return np.asarray(per_cell).reshape(self.ids.shape, order="F")
+
+    def text(self) -> np.ndarray:
+        return self.shaped(self.cells())
+
+    def matches(self, pattern: str) -> np.ndarray:
+        return self.shaped(matches(self.cells(), pattern))
+
+    def sample(self, size: int = 200) -> np.ndarray:
+        """The numbers of the first rows, and of as many again spread over the rest."""
+        spread = np.linspace(0, self.height - 1, min(size, self.height)).astype(int)
+        return np.union1d(np.arange(min(size, self.height)), spread)
+
+    def preview(self) -> pd.DataFrame:
+        corner = self.rows(slice(30)).columns(slice(20))
+        frame = pd.DataFrame(corner.text(), index=range(1, corner.height + 1), dtype=str)
+        return frame.rename(columns=lambda number: str(number + 1)).map(lambda cell: cell[:200])
+
+
+def blank_ids(height: int, width: int) -> np.ndarray:
+    limits.require_at_most(limits.COLUMNS, width, "columns")
+    limits.require_at_most(limits.CELLS, int(height) * int(width), "cells")
+    return np.full((height, width), ABSENT, dtype=np.int32, order="F")
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    """Which cells match from start to end."""
+    return np.asarray(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
+
+
+def distinct(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The different texts in order of appearance, and which of them each cell holds."""
+    encoded = cells.dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def last_marked(marked: np.ndarray) -> np.ndarray:
+    """For each position the latest marked one, or 0. It fills in merged or ditto cells."""
+    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))

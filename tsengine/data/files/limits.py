@@ -1,0 +1,24 @@
+"""How much the reader takes on."""
+
+from tsengine.errors import AnalysisError
+
+FILE_BYTES = 100_000_000
+UNPACKED_BYTES = 250_000_000
+CELLS = 20_000_000
+WORKBOOK_CELLS = 5_000_000
+WORKBOOK_MEMORY = 1_000_000_000
+WORKBOOK_SECONDS = 30
+JSON_VALUES = 5_000_000
+SHEETS = 200
+ROWS = 5_000_000
+COLUMNS = 50_000
+POINTS = 1_000_000
+SERIES = 200_000
+
+
+def require_at_most(limit: int, found: float, what: str) -> None:
+    if found > limit:
+        raise AnalysisError(
+            f"The file is too large: the limit is {limit:,} {what}. "
+            "Save only the part that you need and open that."
+        )

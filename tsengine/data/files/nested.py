@@ -1,0 +1,106 @@
+"""Flatten JSON of any usual shape into one table."""
+
+import json
+import re
+from typing import Any
+
+from tsengine.data.files import limits
+from tsengine.data.files.grid import Grid
+from tsengine.errors import AnalysisError
+
+Records = list[dict[str, Any]]
+KEY = "index"  # the column made from keys that are dates or row numbers
+HEADINGS = ("columns", "column_names", "fields", "headers")
+
+
+def flatten_json(text: str) -> Grid:
+    limits.require_at_most(limits.JSON_VALUES, sum(map(text.count, ",[{")), "JSON values")
+    try:
+        records = _records(_load(text), "")
+    except RecursionError:
+        raise AnalysisError("The JSON is nested too deeply. Save it as a list of records.") from None
+    names = list(dict.fromkeys(name for record in records for name in record))
+    limits.require_at_most(limits.CELLS, len(names) * len(records), "cells")
+    rows = [[_as_text(record.get(name)) for name in names] for record in records]
+    return Grid.of_rows([[name or "value" for name in names], *rows])
+
+
+def _load(text: str) -> Any:
+    if re.search(r"\}[ \r]*\n\{", text):  # one record a line
+        text = "[" + re.sub(r"\}\s*\n\{", "},\n{", text) + "]"
+    try:
+        return json.loads(text, parse_float=str, parse_int=str)
+    except json.JSONDecodeError as error:
+        raise AnalysisError(
+            f"The JSON is not valid at line {error.lineno}: {error.msg}. Correct it there."
+        ) from error
+
+
+def _as_text(value: Any) -> str:
+    return "" if value is None else str(value)
+
+
+def _records(node: Any, name: str) -> Records:
+    if isinstance(node, list):
+        return _from_list(node, name)
+    if not isinstance(node, dict):
+        return [{name: node}]
+    if {"dimension", "value"} <= node.keys() or {"dataSets", "structure"} <= node.keys():
+        raise AnalysisError("JSON-stat and SDMX-JSON cannot be read. Download the table as CSV.")
+    if not any(isinstance(value, (list, dict)) for value in node.values()) and not _is_keyed(node):
+        return [{_join(name, key): value for key, value in node.items()}]
+    if _is_keyed(node):
+        return [{KEY: key, **row} for key, value in node.items() for row in _records(value, "")]
+    return _from_object(node, name)
+
+
+def _is_keyed(node: dict[str, Any]) -> bool:
+    """Whether the keys are dates or row numbers rather than the names of fields."""
+    return len(node) > 1 and all(re.fullmatch(r"(\w{1,9}\W)?\d[\dTZQMW\W]*", key) for key in node)
+
+
+def _join(outer: str, inner: str) -> str:
+    return f"{outer}.{inner}" if outer else inner
+
+
+def _from_list(items: list[Any], name: str, headings: list[str] | None = None) -> Records:
+    lists = [item for item in items if isinstance(item, list)]
+    if not lists:
+        return [record for item in items for record in _records(item, name)]
+    if any(isinstance(cell, (list, dict)) for row in lists[:9] for cell in row):
+        return [record for item in lists for record in _records(item, name)]
+    if not headings and all(re.match(r"[^\W\d]\D*$", str(cell or "")) for cell in lists[0]):
+        headings, *lists = lists
+    names = headings or [f"Column {number + 1}" for number in range(max(map(len, lists), default=0))]
+    return [dict(zip(names, row, strict=False)) for row in lists]
+
+
+def _from_object(node: dict[str, Any], name: str) -> Records:
+    """The object's longest members make the rows, and its single values label every row."""
+    parts = {}
+    listed = next((key for key in HEADINGS if isinstance(node.get(key), list)), None)
+    headings = [str(h.get("name") if isinstance(h, dict) else h) for h in node.get(listed or "", [])]
+    for key, value in node.items():
+        if isinstance(value, list) and key != listed:
+            scalars = not (value and isinstance(value[0], dict))
+            parts[key] = _from_list(value, key if scalars else "", headings)
+        elif key != listed:
+            parts[key] = _records(value, _join(name, key))
+    shared = {key: value for part in parts.values() if len(part) == 1 for key, value in part[0].items()}
+    tables = {key: part for key, part in parts.items() if len(part) > 1}
+    rows = _combine(tables) if tables else [{}]
+    limits.require_at_most(limits.JSON_VALUES, len(rows) * len(shared), "JSON values")
+    return [{**shared, **row} for row in rows]
+
+
+def _combine(tables: dict[str, Records]) -> Records:
+    """Stack tables that have the same fields. Set other ones side by side."""
+    longest = max(tables.values(), key=len)
+    alike = {key: rows for key, rows in tables.items() if rows[0].keys() == longest[0].keys()}
+    if len(alike) > 1:
+        return [{"series": key, **row} for key, rows in alike.items() for row in rows]
+    beside = [rows for rows in tables.values() if len(rows) == len(longest)]
+    return [
+        {key: value for part in parts for key, value in part.items()}
+        for parts in zip(*beside, strict=True)
+    ]

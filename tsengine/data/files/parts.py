@@ -1,0 +1,68 @@
+"""Columns that hold one part of a date: the month beside a year, the hour beside a day."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from tsengine.data.files.dates import NO_DATE, Dates, add_clock, in_seconds
+from tsengine.data.files.grid import distinct, matches
+from tsengine.data.files.serials import bare_numbers
+from tsengine.data.files.vocabulary import part_of_year, role_of
+
+LARGEST = {"quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
+
+
+def part_role(cells: pa.Array, heading: str, wanted: tuple[str, ...], adjacent: bool) -> str | None:
+    cells = cells.filter(~matches(cells, ""))
+    if not len(cells):
+        return None
+    numbers = bare_numbers(cells)
+    if np.isnan(numbers).mean() > 0.5:
+        if "clock" in wanted:
+            return "clock" if matches(cells, r"\d\d?:\d\d.*").mean() > 0.8 else None
+        if "month" not in wanted:
+            return None
+        lengths = [(part_of_year(text) or (0,))[0] for text in cells[:60].to_pylist()]
+        return next((r for r, n in (("month", 1), ("quarter", 3)) if lengths.count(n) > len(lengths) / 2), None)
+    numbers = numbers[np.isfinite(numbers)]
+    role = role_of(heading)
+    if (numbers % 1).any() or numbers.min() < 0:
+        return None
+    if role == "month" and wanted == ("minute",):  # "mm"
+        return "minute"
+    if role in wanted:
+        return role if np.median(numbers) <= LARGEST[role] else None
+    if role == "time" or (adjacent and not heading):
+        ends = {4: "quarter", 12: "month", 52: "week", 53: "week", 23: "hour", 24: "hour"}
+        ends |= dict.fromkeys((28, 29, 30, 31, 365, 366), "day")
+        counts = np.isin(np.diff(numbers[:150]), (-1, 0, 1)).mean() > 0.6 if len(numbers) > 1 else False
+        partial = "month" if "month" in wanted and 4 < numbers.max() < 12 else None
+        return ends.get(int(numbers.max()), partial) if counts else None
+    return None
+
+
+def add_part(dates: Dates, role: str, cells: pa.Array) -> Dates:
+    """Narrow each date to the month, day or time given beside it."""
+    if role == "clock":
+        return add_clock(dates, cells)
+    numbers, months = bare_numbers(cells), np.full(len(cells), {"month": 1, "quarter": 3}.get(role, 0))
+    numbers[(numbers > LARGEST[role]) | (numbers < (role not in ("hour", "minute")))] = np.nan
+    if role in ("hour", "minute"):
+        numbers -= role == "hour" and np.nanmin(numbers, initial=2) == 1 and 24 in numbers
+        return replace(dates, stamps=dates.stamps + in_seconds(numbers * (3600 if role == "hour" else 60)))
+    if role == "week":  # week 1 is the one with 4 January in it
+        fourth = dates.stamps + np.timedelta64(3, "D")
+        days = 3 - pd.DatetimeIndex(fourth).day_of_week.to_numpy() + 7 * (numbers - 1)
+        return replace(dates, stamps=dates.stamps + in_seconds(days * 86400), months=months)
+    if role == "day":
+        stamps = dates.stamps + in_seconds((numbers - 1) * 86400)
+        ends = dates.stamps.astype("M8[M]") + dates.months.astype("m8[M]")
+        return replace(dates, stamps=np.where(stamps < ends, stamps, NO_DATE), months=months)
+    texts, which = distinct(cells)
+    named = np.array([part_of_year(text) or (0, np.nan) for text in texts.to_pylist()])[which]
+    months = np.where(named[:, 0], named[:, 0], months).astype(int)
+    ahead = (np.where(named[:, 0], named[:, 1], numbers) - 1) * months
+    stamps = dates.stamps.astype("M8[M]") + ahead.astype("m8[M]")
+    return replace(dates, stamps=stamps.astype("M8[us]"), months=months)

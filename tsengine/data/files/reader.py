@@ -1,0 +1,175 @@
+"""From a file to its series, step by step."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from tsengine.data.files import limits
+from tsengine.data.files.axis import Axis, find_axes
+from tsengine.data.files.formats import open_sheets
+from tsengine.data.files.grid import Grid
+from tsengine.data.files.headings import join, numbered
+from tsengine.data.files.numerals import ANY_NUMBER, DECIMALS
+from tsengine.data.files.panels import split_panel
+from tsengine.data.files.reshape import reshape
+from tsengine.data.files.result import NO_DATES, FileData, Reading
+from tsengine.data.files.series import Block, LazySeries, place_series
+from tsengine.data.files.spellings import DATE_ORDERS
+from tsengine.data.files.table import Table, cut_table, no_numbers
+from tsengine.data.timeaxis import AGGREGATES, coarsen, frequency_name
+from tsengine.data.timeaxis.frequencies import LENGTHS, require_choice
+from tsengine.data.timeaxis.regular import needs_aggregate
+from tsengine.data.timeaxis.words import counted
+from tsengine.errors import AnalysisError
+
+Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
+
+
+def read(
+    source: Source,
+    *,
+    name: str = "",
+    sheet: str | None = None,
+    time: str | None = None,
+    date_order: str | None = None,
+    decimal: str | None = None,
+    aggregate: str | None = None,
+    frequency: str | None = None,
+) -> FileData:
+    """Every series in a CSV, TSV, text, xlsx, xls, ods, JSON or Parquet file.
+
+    `source` is a path, bytes or an open file, and `name` its name where it has none. The other
+    arguments correct the reading. Where the file cannot settle one of them, the AnalysisError
+    names it and lists its options.
+    """
+    for argument, value, options in (
+        ("date_order", date_order, DATE_ORDERS),
+        ("decimal", decimal, DECIMALS),
+        ("aggregate", aggregate, AGGREGATES),
+        ("frequency", frequency, LENGTHS),
+    ):
+        if value is not None:
+            require_choice(argument, value, options)
+    content, own_name = _load(source)
+    grids = {key: grid for key, grid in open_sheets(content, decimal).items() if grid.ids.size}
+    if not grids:
+        raise no_numbers()
+    if sheet is not None:
+        require_choice("sheet", sheet, [key for key in grids if key])
+    axes = {key: _named(find_axes(grid)) for key, grid in grids.items() if sheet in (None, key)}
+    main = _main_sheet(grids, axes)
+
+    def read_sheet(key: str, time: str | None) -> tuple[Table, dict[str, tuple[Block, int]]]:
+        table = cut_table(grids[key], _chosen_first(axes[key], time), date_order, decimal)
+        table, groups = split_panel(reshape(table, wrapped=grids[key].separator == " "))
+        places, notes = place_series(table, groups, aggregate, frequency)
+        return replace(table, notes=table.notes + notes), places
+
+    table, places = read_sheet(main, time)
+    if not places:
+        raise no_numbers()
+    notes = table.notes + _unread_note(table)
+    if not axes[main] and time is None:
+        notes.insert(0, "No dates were found, so the values are in the order of the file.")
+    for key in (key for key in axes if key != main and axes[key]):
+        try:
+            other, more = read_sheet(key, None)
+        except AnalysisError:
+            notes.append(f"Sheet {key!r} was left out. Choose it to see why.")
+            continue
+        places |= {join([key, label]): place for label, place in more.items()}
+        notes += [f"Sheet {key!r}: {note}" for note in other.notes + _unread_note(other)]
+    series = LazySeries(places)
+    times = (*(axis.name for axis in axes[main]), NO_DATES)
+    reading = Reading(
+        sheets=tuple(key for key in grids if key),
+        sheet=main or None,
+        time_columns=times,
+        time=NO_DATES if table.dates is None else _chosen_first(axes[main], time)[0].name,
+        date_order=table.dates.order if table.dates else None,
+        decimal=table.decimal,
+        preview=grids[main].preview(),
+        unread_count=table.unread_count,
+        unread=table.unread,
+    )
+    return FileData(
+        title=Path(name or own_name).name or "Your data",
+        series=_coarsened(series, frequency, aggregate, notes) if frequency else series,
+        notes=tuple(notes),
+        reading=reading,
+    )
+
+
+def _load(source: Source) -> tuple[bytes, str]:
+    if isinstance(source, (str, os.PathLike)):
+        try:
+            with Path(source).open("rb") as file:
+                return _load(file)
+        except (OSError, ValueError) as error:
+            if isinstance(error, AnalysisError):
+                raise
+            raise AnalysisError(
+                f"Cannot open {str(source)[:200]!r}. Pass the path of a file on this computer."
+            ) from error
+    if hasattr(source, "getvalue"):  # an upload may have been read before
+        content = source.getvalue()
+    else:
+        content = source.read(limits.FILE_BYTES + 1) if hasattr(source, "read") else source
+    limits.require_at_most(limits.FILE_BYTES, len(content), "bytes")
+    own_name = str(getattr(source, "name", ""))
+    return content.encode() if isinstance(content, str) else bytes(content), own_name
+
+
+def _named(axes: list[Axis]) -> list[Axis]:
+    names = numbered(axis.name for axis in axes)
+    return [replace(axis, name=name) for axis, name in zip(axes, names, strict=True)]
+
+
+def _main_sheet(grids: dict[str, Grid], axes: dict[str, list[Axis]]) -> str:
+    """The first sheet with dates and a fair share of the numbers."""
+    sizes = {key: grids[key].rows(slice(300)).columns(slice(100)).matches(ANY_NUMBER).sum() for key in axes}
+    return max(axes, key=lambda key: (sizes[key] > max(sizes.values()) / 10, bool(axes[key])))
+
+
+def _chosen_first(axes: list[Axis], time: str | None) -> list[Axis]:
+    if time is None:
+        return axes
+    if time == NO_DATES:
+        return []
+    chosen = [axis for axis in axes if time in (axis.name, axis.name.split(" + ")[0])]
+    if not chosen:
+        require_choice("time", time, [*(axis.name for axis in axes), NO_DATES])
+    return [chosen[0], *(axis for axis in axes if axis is not chosen[0])]
+
+
+def _unread_note(table: Table) -> list[str]:
+    if not table.unread:
+        return []
+    row, column, text = table.unread[0]
+    count = counted(table.unread_count, "cell")
+    return [f"{count} could not be read, starting with {text!r} in row {row}, column {column}."]
+
+
+def _coarsened(series: LazySeries, frequency: str, how: str | None, notes: list[str]) -> dict[str, pd.Series]:
+    done, errors = {}, []
+    for key, y in series.items():
+        if frequency_name(y.index) == frequency:
+            done[key] = y
+            continue
+        if how is None:
+            raise needs_aggregate(f"The data are not {frequency}")
+        try:
+            coarse = coarsen(y, frequency, how)
+        except AnalysisError as error:
+            errors.append(error)
+            continue
+        done[key] = coarse.loc[coarse.first_valid_index() : coarse.last_valid_index()]
+        note = f"Each value is a {frequency} {how}. Incomplete periods were left out."
+        notes += [note] * (note not in notes)
+    if not done:
+        raise errors[0]
+    notes += [f"{len(errors):,} series could not be made {frequency}."] * bool(errors)
+    return done

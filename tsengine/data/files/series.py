@@ -1,0 +1,174 @@
+"""Turn the groups of a table into regular series."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.files import limits
+from tsengine.data.files.dates import regularity
+from tsengine.data.files.headings import join, numbered
+from tsengine.data.files.panels import KINDS, Groups
+from tsengine.data.files.reshape import main_first
+from tsengine.data.files.table import Table
+from tsengine.data.timeaxis import regularise
+from tsengine.data.timeaxis.frequencies import CODES, LENGTHS, period_starts
+from tsengine.data.timeaxis.regular import is_clock_change, needs_aggregate
+from tsengine.data.timeaxis.spacing import MONTHS_IN, Spacing, fits_in_memory, spacing_of
+from tsengine.data.timeaxis.words import counted, label
+from tsengine.errors import AnalysisError
+
+
+@dataclass(frozen=True)
+class Block:
+    """The rows of one group, oldest first."""
+
+    values: np.ndarray
+    stamps: np.ndarray | None = None
+    spacing: Spacing | None = None
+
+    def series(self, column: int, name: str) -> pd.Series:
+        y = pd.Series(self.values[:, column], self.stamps, name=name)
+        known = np.flatnonzero(y.notna())
+        y = y.iloc[known[0] : known[-1] + 1]
+        if self.stamps is None:
+            return regularise(y.reset_index(drop=True))
+        if 4 <= len(known) < 0.75 * len(y):  # perhaps a quarterly column in a monthly table
+            own = spacing_of(y.dropna().index.unique())
+            if own and (sparse := regularise(y.dropna(), own)).notna().mean() > 0.9:
+                return sparse
+        return regularise(y, self.spacing)
+
+
+class LazySeries(Mapping[str, pd.Series]):
+    """Builds each series when it is asked for, since a panel can hold a hundred thousand."""
+
+    def __init__(self, places: dict[str, tuple[Block, int]]) -> None:
+        self.places = places
+
+    def __getitem__(self, name: str) -> pd.Series:
+        block, column = self.places[name]
+        return block.series(column, name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.places)
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+
+def place_series(
+    table: Table, groups: Groups, aggregate: str | None, frequency: str | None
+) -> tuple[dict[str, tuple[Block, int]], list[str]]:
+    """Where each series lies, by name, and notes on what was changed."""
+    limits.require_at_most(limits.SERIES, len(groups) * len(table.names), "series")
+    notes: list[str] = []
+    spacings: dict[bytes, Spacing | None] = {}
+    blocks = [_block(table, rows, spacings, notes) for _, rows in groups]
+    if table.dates is not None:
+        blocks = _regular_blocks(blocks, table.dates.stamps, aggregate, frequency, notes)
+    filled = [~np.isnan(block.values).all(axis=0) for block in blocks]
+    limits.require_at_most(limits.POINTS, max(len(b.values) for b in blocks), "points in a series")
+    names, places = [], []
+    for column in main_first(table):
+        for (group, _), block, has_values in zip(groups, blocks, filled, strict=True):
+            if has_values[column]:
+                alone = group and len(table.names) == 1 and table.dates is not None and group.split()[0] not in KINDS.values()
+                names.append(group if alone else join([group, table.names[column]]))
+                places.append((block, column))
+    return dict(zip(numbered(names), places, strict=True)), list(dict.fromkeys(notes))
+
+
+def _block(table: Table, rows: np.ndarray, spacings: dict[bytes, Spacing | None], notes: list[str]) -> Block:
+    if table.dates is None:
+        return Block(table.values[rows])
+    rows = rows[np.argsort(table.dates.stamps[rows], kind="stable")]
+    months = int(table.dates.months[rows[0]])
+    used = rows[table.expected[rows]]
+
+    def spacing_at(rows: np.ndarray, stamps: np.ndarray = table.dates.stamps) -> Spacing | None:
+        key = stamps[rows].tobytes()  # the groups of a panel mostly share their dates
+        if key not in spacings:
+            spacings[key] = spacing_of(pd.DatetimeIndex(stamps[rows]).unique())
+        return spacings[key]
+
+    spacing = spacing_at(used) if len(used) >= 4 else None
+    if months and not (spacing and spacing.months):
+        spacing = Spacing(months)
+    elif spacing is None and len(rows) > 1:
+        spacing = spacing_at(rows)
+    if spacing and spacing.pauses and len(used) < len(rows):
+        notes.append("Trading days without any value were taken as holidays, not as gaps.")
+    return Block(table.values[used], table.dates.stamps[used], spacing)
+
+
+def _regular_blocks(
+    blocks: list[Block], stamps: np.ndarray, how: str | None, frequency: str | None, notes: list[str]
+) -> list[Block]:
+    """Combine values where dates repeat or are uneven, if `how` allows it."""
+    if any(block.spacing is None for block in blocks):
+        shared = spacing_of(pd.DatetimeIndex(np.unique(stamps)))
+        blocks = [Block(block.values, block.stamps, block.spacing or shared) for block in blocks]
+    faults = [fault for block in blocks if (fault := _fault(block, notes))]
+    if not faults:
+        return blocks
+    if how is None:
+        raise needs_aggregate(faults[0])
+    if frequency is None and all(block.spacing for block in blocks):
+        repeats = sum(len(block.values) - len(np.unique(block.stamps)) for block in blocks)
+        if repeats < 0.1 * len(stamps) or blocks[0].spacing.months or regularity(stamps) == 1:
+            notes.append(f"Repeated dates were merged by their {how} ({counted(repeats, 'row')} fewer).")
+            return [Block(*_merge(block, block.stamps, how), block.spacing) for block in blocks]
+    frequency = frequency or _natural_frequency(stamps)
+    notes.append(
+        f"The rows were combined into a {frequency} {how}. The first and last period may be incomplete."
+    )
+    return [_resample(block, frequency, how, notes) for block in blocks]
+
+
+def _fault(block: Block, notes: list[str]) -> str:
+    assert block.stamps is not None
+    repeated = block.stamps[1:][block.stamps[1:] == block.stamps[:-1]]
+    if len(repeated):
+        stamps = pd.DatetimeIndex(repeated)
+        if not is_clock_change(stamps):
+            return f"{label(stamps[0])} occurs more than once"
+        notes.append("The hour that repeats when the clocks go back was averaged.")
+    return "" if block.spacing else "The dates are not evenly spaced"
+
+
+def _merge(block: Block, stamps: np.ndarray, how: str) -> tuple[np.ndarray, np.ndarray]:
+    groups = pd.DataFrame(block.values).groupby(stamps)
+    merged = groups.sum(min_count=1) if how == "sum" else groups.agg(how)
+    return merged.to_numpy(), merged.index.to_numpy()
+
+
+def _natural_frequency(stamps: np.ndarray) -> str:
+    """The finest frequency at which few periods are empty."""
+    index = pd.DatetimeIndex(np.unique(stamps))
+    for frequency in LENGTHS:
+        periods = index.to_period(CODES[frequency]).unique().asi8
+        if len(periods) >= 0.9 * (periods[-1] - periods[0] + 1) and len(periods) > 1:
+            return frequency
+    return "yearly"
+
+
+def _resample(block: Block, frequency: str, how: str, notes: list[str]) -> Block:
+    if not len(block.values):
+        return block
+    values, starts = _merge(block, period_starts(pd.DatetimeIndex(block.stamps), frequency).to_numpy(), how)
+    length = LENGTHS[frequency]
+    if not fits_in_memory((starts[-1] - starts[0]) / length, len(starts)):
+        raise AnalysisError(
+            f"Nearly every {frequency} period would be empty. Pass a coarser frequency.",
+            argument="frequency",
+            options=[name for name in LENGTHS if LENGTHS[name] > length],
+        )
+    periods = pd.period_range(starts[0], starts[-1], freq=CODES[frequency]).to_timestamp()
+    if how == "sum" and len(periods) > len(starts):
+        notes.append("Periods without any row count as zero.")
+        values = pd.DataFrame(values, starts).reindex(periods, fill_value=0).to_numpy()
+        starts = periods.to_numpy()
+    months = MONTHS_IN.get(CODES[frequency], 0)
+    return Block(values, starts, Spacing(months) if months else Spacing(step=length))

@@ -1,0 +1,186 @@
+"""Cut the table out of a grid: its rows of data, its columns of numbers and their names."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from tsengine.data.files.axis import Axis
+from tsengine.data.files.dates import Dates
+from tsengine.data.files.grid import ABSENT, Grid, last_marked, matches
+from tsengine.data.files.headings import column_names
+from tsengine.data.files.numerals import ANY_NUMBER, MISSING, read_numbers
+from tsengine.data.timeaxis.words import counted
+from tsengine.errors import AnalysisError
+
+SHOWN = 10
+TOTAL = r"(?i)(grand |sub)?(total|sum|summe|gesamt|average|mean)\b.*"
+
+
+class Cell(NamedTuple):
+    """A cell of the file, counted from 1."""
+
+    row: int
+    column: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    values: np.ndarray
+    names: list[str]  # of the columns of `values`
+    expected: np.ndarray  # the rows that hold a value, or a cell meant as one
+    dates: Dates | None
+    labels: list[pa.Array]  # the columns of text
+    decimal: str | None
+    unread_count: int
+    unread: tuple[Cell, ...]
+    notes: list[str]
+
+
+def cut_table(grid: Grid, axes: list[Axis], order: str | None, decimal: str | None) -> Table:
+    """The table dated by the first of `axes`, or without dates if there is none."""
+    across = bool(axes) and axes[0].across
+    grid = grid.turned() if across else grid
+    dates = axes[0].dates(grid, order) if axes else None
+    if dates and dates.doubt:
+        raise dates.doubt
+    rows = _dated_rows(grid, dates, axes[0]) if dates else _undated_rows(grid)
+    free, notes = _free_columns(grid, axes, rows[0])
+    numeric, textual = _kinds(grid.rows(rows).columns(free))
+    columns = free[numeric]
+    if not len(columns):
+        raise no_numbers()
+    top = _top_of_body(dates, rows[0]) if dates else rows[0]
+    header = grid.rows(slice(top))
+    if not across:
+        _require_headings(header, columns, grid.separator)
+    body = grid.rows(rows)
+    numbers = read_numbers(body.columns(columns), decimal)
+    unread = np.argwhere(numbers.unread)
+    places = np.column_stack([rows[unread[:, 0]], columns[unread[:, 1]]])
+    labels = [body.column(column) for column in free[textual][:30]]
+    if dates:
+        skipped = np.setdiff1d(np.arange(top, grid.height), rows, assume_unique=True)
+        lost = skipped[grid.rows(skipped).columns(columns).matches(ANY_NUMBER).any(axis=1)]
+        places = np.vstack([np.column_stack([lost, np.full(len(lost), axes[0].column)]), places])
+        if len(lost):
+            what = counted(len(lost), "column" if across else "row")
+            notes.append(f"Left out for want of a readable date: {what} with numbers.")
+        labels += _section_titles(grid, rows, np.setdiff1d(skipped, lost), top)
+    cells = [
+        Cell(*map(int, (place + 1)[:: -1 if across else 1]), grid.rows([place[0]]).column(place[1])[0].as_py()[:100])
+        for place in places[:SHOWN]
+    ]
+    return Table(
+        values=numbers.values,
+        names=column_names(header, columns, axes[0].column if axes and not across else None),
+        expected=(~np.isnan(numbers.values) | numbers.unread).any(axis=1),
+        dates=dates.take(rows) if dates else None,
+        labels=labels,
+        decimal=numbers.decimal,
+        unread_count=len(places),
+        unread=tuple(sorted(cells)),
+        notes=[*(dates.notes if dates else ()), *notes, *numbers.notes],
+    )
+
+
+def no_numbers() -> AnalysisError:
+    return AnalysisError("No column of numbers was found. The file needs at least one.")
+
+
+def _dated_rows(grid: Grid, dates: Dates, axis: Axis) -> np.ndarray:
+    """The rows with a date, less titles and footnotes that happen to be dates."""
+    lengths, counts = np.unique(dates.months[dates.valid], return_counts=True)
+    rows = np.flatnonzero(dates.valid & np.isin(dates.months, lengths[counts >= min(2, counts.max(initial=0))]))
+    others = np.delete(np.arange(min(grid.width, 400)), [c for c in axis.columns if c < 400])
+    leading = grid.rows(rows[:20]).columns(others).matches(ANY_NUMBER).any(axis=1)
+    start = rows[leading.argmax()] if len(rows) else None
+    if start is None:
+        raise AnalysisError("No date can be read in that order. Pass another date_order.")
+    return rows[rows >= _top_of_body(dates, start)]
+
+
+def _top_of_body(dates: Dates, row: int) -> int:
+    return int(np.flatnonzero(~dates.valid[:row]).max(initial=-1) + 1)
+
+
+def _undated_rows(grid: Grid) -> np.ndarray:
+    """From the first row of numbers to the last."""
+    numeric, _ = _kinds(grid)
+    if not numeric.any():
+        raise no_numbers()
+    cells = grid.columns(numeric)
+    number, filled = cells.matches(ANY_NUMBER), ~grid.matches("")
+    words = ~number & ~cells.matches(MISSING)
+    words[0] |= cells.rows([0]).matches(r"\pL")[0]  # "x" is a heading here, not a missing value
+    data = number.any(axis=1) & (words.sum(axis=1) < number.sum(axis=1))
+    data &= ~matches(grid.column(0), f"{TOTAL}|#.*")
+    # Notes above the headings may hold numbers too. So does the header that pandas writes: ",0".
+    top = np.arange(min(30, grid.height // 2))
+    headed = top[words[top].all(axis=1) & ~filled[top - 1].any(axis=1) & (top > 0)]
+    data[: headed.max(initial=0)] = False
+    data[0] &= not (grid.width > 1 and not filled[0, 0] and filled[1:, 0].any() and grid.rows([0]).text()[0, 1] == "0")
+    if not data.any():
+        raise no_numbers()
+    rows = np.arange(data.argmax(), np.flatnonzero(data)[-1] + 1)
+    blank = ~filled[rows].any(axis=1)
+    lone_gaps = grid.width == 1 and blank.mean() < 0.3
+    return rows if lone_gaps else rows[~blank]
+
+
+def _kinds(body: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Which columns hold numbers, and which hold text."""
+    sample = body.rows(body.sample(max(10, min(200, 20_000 // max(1, body.width)))))
+    number = sample.matches(ANY_NUMBER)
+    words = (~number & ~sample.matches(MISSING)).sum(axis=0)
+    numeric = (number.sum(axis=0) >= words) & number.any(axis=0)
+    unseen = ~number.any(axis=0) & (words == 0)  # a sparse column can slip through the sample
+    numeric[unseen] = body.columns(unseen).matches(ANY_NUMBER).any(axis=0)
+    return numeric, ~numeric & ~sample.matches("").all(axis=0)
+
+
+def _free_columns(grid: Grid, axes: list[Axis], first_row: int) -> tuple[np.ndarray, list[str]]:
+    """The columns that are not dates, and do not belong to a table with dates of its own."""
+    free = np.ones(grid.width, dtype=bool)
+    if not axes:
+        return np.flatnonzero(free), []
+    axis, notes = axes[0], []
+    axes = [other for other in axes if other.across == axis.across]
+    for other in axes:
+        if other is axis or other.certain:
+            free[other.columns] = False
+    blank = grid.rows(slice(first_row, first_row + 50)).matches("").all(axis=0)
+    for other in axes[1:]:
+        left, right = sorted((axis.column, other.column))
+        apart = blank[right - 1] or other.role == axis.role or axis.across
+        if not (other.certain or blank[right - 1] or axis.across):
+            continue
+        if apart and (free & ~blank)[left + 1 : right].any() and (free & ~blank)[right + 1 :].any():
+            free[other.columns] = False
+            if not grid.column(left)[first_row:].equals(grid.column(right)[first_row:]):
+                free[slice(right, None) if right == other.column else slice(right)] = False
+                notes.append(f"A further table has dates of its own. To read it, choose {other.name!r}.")
+    return np.flatnonzero(free), notes
+
+
+def _require_headings(header: Grid, columns: np.ndarray, separator: str) -> None:
+    """An unquoted 1,250 or 12,5 in a comma-separated file spills past the last heading."""
+    widths = (header.ids != ABSENT).sum(axis=1)[~header.matches("").all(axis=1)]
+    if separator == "," and len(widths) and 1 < widths[-1] == widths.max() <= columns[-1]:
+        raise AnalysisError(
+            f"Some rows have more cells than the {widths[-1]} headings. If numbers contain commas, "
+            "put them in quotes or save the file with semicolons. Otherwise add the missing heading."
+        )
+
+
+def _section_titles(grid: Grid, rows: np.ndarray, between: np.ndarray, top: int) -> list[pa.Array]:
+    """For tables stacked under titles, the title above each row."""
+    if not (between < rows[-1]).any():
+        return []
+    wordy = np.union1d(between, np.arange(top))
+    cells = grid.rows(wordy).columns(slice(5)).text().tolist()
+    titles = np.full(grid.height, "", dtype=object)
+    titles[wordy] = ["".join(row) if sum(map(bool, row)) == 1 else "" for row in cells]
+    return [pa.array(titles[last_marked(titles != "")][rows], pa.string())]

@@ -1,0 +1,72 @@
+"""The words that mark time: names of months and weekdays, and headings of time columns."""
+
+import functools
+import re
+import unicodedata
+
+LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs hu ro tr ru uk el id de_AT es_MX"
+HEADINGS = {
+    "year": r"years?|yr|yy(yy)?|jahr|annee|an|ano|anno|anio|jaar|ar|aar|rok|vuosi|yil|год|年|tahun",
+    "quarter": r"quarter|qtr|qr?|quartal|trimestre|kwartaal|kvartal|квартал",
+    "month": r"months?|mo|mon|mn|mm|mth|monat|mois|mes|mese|maand|manad|miesiac|ay|месяц|月|bulan",
+    "week": r"week|wk|woche|kw|semaine|semana|settimana",
+    "day": r"day|dd|dy|doy|tag|jour|dia|giorno|dag|день|日",
+    "hour": r"hour|hr|hh|stunde|heure|hora|ora",
+    "minute": r"minute|min|mi",
+    "time": r"\w*date\w*|\w*time(stamp)?|period\w*|ds|dt|ts?|datum|data|fecha|zeit|tarih|дата|日付|日期",
+}
+QUARTER = r"q|qtr|quarter|quartal|t|trim|trimestre|k|kv|kw|kwartaal|кв|квартал"
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents."""
+    letters = unicodedata.normalize("NFKD", text.lower())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def role_of(heading: str) -> str | None:
+    """Which part of a date a heading names, if any. "Sales per year" names none."""
+    words = re.findall(r"[^\W\d_]+", fold(re.sub(r"[(\[].*", "", heading)))
+    fillers = ("fiscal", "calendar", "of", "no", "number", "num", "ending", "decimal", "utc", "obs")
+    words = [word for word in words if word not in fillers]
+    roles = [next((r for r, p in HEADINGS.items() if re.fullmatch(p, w)), None) for w in words]
+    if not roles or not all(roles):
+        return "time" if roles[-1:] == ["time"] and len(roles) == 2 else None
+    return roles[0] if len(roles) == 1 or roles[0] == "day" else "time"
+
+
+def month_number(word: str) -> int | None:
+    """The month that a folded word names. Loading other languages takes a moment."""
+    return _names("en").get(word) or _names(LANGUAGES).get(word)
+
+
+def is_weekday(word: str) -> bool:
+    return _names("en").get(word) == 0 or _names(LANGUAGES).get(word) == 0
+
+
+def part_of_year(text: str) -> tuple[int, int] | None:
+    """The length in months and the number of a period written as "März", "M03" or "Q1"."""
+    word = fold(text).strip(" .*")
+    if found := re.fullmatch(rf"(?:{QUARTER})\W*0?([1-4])|([1-4])\w{{0,2}}\W*(?:{QUARTER})", word):
+        return 3, int(found[1] or found[2])
+    if found := re.fullmatch(r"m(0[1-9]|1[0-2])|(\d\d?) ?[月월]", word):
+        return 1, int(found[1] or found[2])
+    month = month_number(word) if word.isalpha() and len(word) < 13 else None
+    return (1, month) if month else None
+
+
+@functools.cache
+def _names(languages: str) -> dict[str, int]:
+    """Months by name, and weekdays as 0. The earlier language wins a clash."""
+    from babel import Locale
+
+    months: dict[str, int] = {}
+    weekdays: dict[str, int] = {}
+    for locale in map(Locale.parse, languages.split()):
+        for context in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                for number, name in locale.months[context][width].items():
+                    word = fold(name).strip(".")
+                    months = {word: number, word[:4]: number, word[:3]: number} | months
+                weekdays |= {fold(day).strip("."): 0 for day in locale.days[context][width].values()}
+    return weekdays | months
