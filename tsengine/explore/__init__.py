@@ -1,0 +1,1 @@
+"""Looking at a series: transforms, decomposition, unit roots and correlograms."""

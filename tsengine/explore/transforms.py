@@ -1,0 +1,77 @@
+"""Logs and Box–Cox powers, which even out swings that grow with the level."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.series import filled, is_constant, require_positive
+from tsengine.explore.differences import difference
+
+Values = TypeVar("Values", np.ndarray, pd.Series)
+LAMBDA_RANGE = (-1.0, 2.0)
+EVIDENCE_FOR_LOG = 2.0  # in log-likelihood
+
+
+@dataclass(frozen=True)
+class Transform:
+    """Box–Cox with this λ: 0 is the natural log, and None leaves the values alone."""
+
+    power: float | None = None
+
+    def __bool__(self) -> bool:
+        return self.power is not None
+
+    @property
+    def name(self) -> str:
+        if self.power is None:
+            return "no transform"
+        return f"Box–Cox (λ = {self.power:.2f})" if self.power else "log"
+
+    def apply(self, y: pd.Series) -> pd.Series:
+        if self.power is None:
+            return y
+        require_positive(y, f"The {self.name} transform", zeros=self.power > 0)
+        return (y**self.power - 1) / self.power if self.power else np.log(y)
+
+    def invert(self, values: Values) -> Values:
+        if self.power is None:
+            return values
+        with np.errstate(over="ignore", divide="ignore"):
+            if self.power == 0:
+                return np.exp(values)
+            return np.maximum(self.power * values + 1, 0) ** (1 / self.power)
+
+
+def automatic_transform(y: pd.Series, period: int = 1) -> Transform:
+    """The log, if it clearly makes the series' changes more alike in size; else none."""
+    values = filled(y.to_numpy())
+    if values.min() <= 0 or len(values) < 8:
+        return Transform()
+    changes = difference(np.array([values, np.log(values)]), 1, int(period > 1), period)
+    if is_constant(changes[0], values.max()):
+        return Transform()
+    plain, logged = changes.std(axis=1)
+    # The last term, the Jacobian, puts both likelihoods on the scale of the values.
+    count = changes.shape[1]
+    gain = count * np.log(plain / max(logged, 1e-16)) - np.log(values[-count:]).sum()
+    return Transform(0.0 if gain > EVIDENCE_FOR_LOG else None)
+
+
+def guerrero(y: pd.Series, period: int = 1) -> float:
+    """The λ under which the spread within each cycle (or pair of values) varies least."""
+    from scipy.optimize import minimize_scalar
+
+    require_positive(y, "Estimating λ")
+    width = max(period, 2)
+    blocks = filled(y.to_numpy())[len(y) % width :].reshape(-1, width) / y.max()
+    levels, spreads = blocks.mean(axis=1), blocks.std(axis=1, ddof=1)
+    if len(blocks) < 2 or spreads.max() < 1e-13:
+        return 1.0
+
+    def variation(power: float) -> float:
+        ratios = spreads / levels ** (1 - power)
+        return ratios.std() / ratios.mean()
+
+    return float(minimize_scalar(variation, bounds=LAMBDA_RANGE, method="bounded").x)

@@ -1,0 +1,1 @@
+"""Models: each is fitted to a series and gives residuals and forecasts."""

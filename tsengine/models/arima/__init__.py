@@ -1,0 +1,1 @@
+"""Seasonal ARIMA by exact likelihood."""

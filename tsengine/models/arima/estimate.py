@@ -1,0 +1,63 @@
+"""Fit the ARIMA model that a user asks for."""
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.series import checked
+from tsengine.data.timeaxis import seasonal_periods
+from tsengine.errors import AnalysisError
+from tsengine.models.arima.fit import ArimaFit, build
+from tsengine.models.arima.problem import pose, require_independent
+from tsengine.models.arima.spec import Order, validated
+from tsengine.models.kernel.optimiser import maximise_widely
+from tsengine.models.regressors import Exog, Harmonics, aligned
+
+
+def arima(
+    y: pd.Series,
+    order: Order,
+    seasonal: Order = (0, 0, 0),
+    period: float | None = None,
+    constant: bool = False,
+    exog: Exog = None,
+    harmonics: Harmonics = (),
+) -> ArimaFit:
+    """Fit one model by exact maximum likelihood.
+
+    `constant` is the mean when d + D = 0 and the drift when d + D = 1. `period` comes from the
+    index unless it is given. `harmonics` lists Fourier pairs as (period, cycles in that period).
+    """
+    series, given_index, regressors = inputs(y, exog)
+    period = period or (*seasonal_periods(series.index), 1)[0]
+    spec = validated(order, seasonal, period, constant)
+    problem = pose(series, (spec.order[1], spec.seasonal[1], spec.period), regressors, harmonics)
+    design = problem.design(spec.constant)
+    count = len(spec.arma_names) + len(design.names)
+    if problem.observations <= count:
+        raise AnalysisError(
+            f"{spec.name} has {count} coefficients, so it needs more than {count} values after "
+            f"differencing, and there are {problem.observations}. Choose lower orders."
+        )
+    require_independent(design, spec.differences > 0)
+    if design.offset == -np.inf and spec.arma_names:
+        raise AnalysisError(
+            "The series is fitted exactly without AR or MA terms, so they cannot be estimated. "
+            "Set p, q, P and Q to 0."
+        )
+    free = np.zeros(len(spec.arma_names))
+    maximise_widely(free, spec.shape, design.columns, problem.gaps, 2 * len(free) * (len(free) + 2))
+    return build(problem, design, spec, free, given_index, ())
+
+
+def inputs(y: pd.Series, exog: Exog) -> tuple[pd.Series, pd.Index, dict[str, np.ndarray]]:
+    """The checked series, the index that it came with, and its regressors by name."""
+    series = checked(y)
+    given = y.index if isinstance(y, pd.Series) else pd.RangeIndex(len(y))
+    if exog is None:
+        return series, given, {}
+    if not isinstance(exog, pd.Series | pd.DataFrame) and len(exog) == len(given):
+        exog = pd.DataFrame(exog, given)
+    frame = aligned(exog, series.index, needed=series.notna().to_numpy())
+    if not frame.columns.is_unique or {"mean", "drift"} & set(frame):
+        raise AnalysisError("Give each regressor its own name, other than “mean” and “drift”.")
+    return series, given, dict(zip(frame, frame.to_numpy().T, strict=True))

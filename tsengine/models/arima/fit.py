@@ -1,0 +1,161 @@
+"""One fitted ARIMA model: its coefficients, residuals and forecasts."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from tsengine.data.series import filled
+from tsengine.data.timeaxis import future_index
+from tsengine.errors import AnalysisError
+from tsengine.explore.differences import difference
+from tsengine.models.arima.problem import Design, Problem, locate_gaps
+from tsengine.models.arima.spec import Order, Spec
+from tsengine.models.base import Fit
+from tsengine.models.distribution import Forecast
+from tsengine.models.kernel.arma import polynomials
+from tsengine.models.kernel.filters import innovations
+from tsengine.models.kernel.summit import in_units
+from tsengine.models.regressors import Exog, aligned
+
+CRITERIA = {"aicc": "AICc", "aic": "AIC", "bic": "BIC"}
+COLUMNS = pd.Index(["estimate", "std_error", "z", "p_value"])
+
+
+def penalty(criterion: str, coefficients: int, observations: int) -> float:
+    k = coefficients + 1  # σ² counts too
+    if criterion == "aicc":
+        return 2 * k * observations / (observations - k - 1) if observations > k + 1 else math.inf
+    return k * (math.log(observations) if criterion == "bic" else 2.0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ArimaFit(Fit):
+    y: pd.Series
+    spec: Spec
+    problem: Problem
+    names: list[str]
+    estimates: np.ndarray
+    covariance: np.ndarray
+    errors: np.ndarray  # the residuals, on the index of `y`
+    noise: np.ndarray  # the series less its regression part
+    loglik: float
+    sigma2: float
+    given_index: pd.Index
+    notes: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        if self.problem.exog or self.problem.harmonics:
+            terms = "Regression" if self.problem.exog else "Fourier terms"
+            plain = self.spec._replace(constant=False).name.removesuffix(" with zero mean")
+            drift = " and drift" * (self.spec.constant and self.spec.differences > 0)
+            return f"{terms} with {plain} errors{drift}"
+        return self.spec.name
+
+    @property
+    def order(self) -> Order:
+        return self.spec.order
+
+    @property
+    def seasonal(self) -> Order:
+        return self.spec.seasonal
+
+    @property
+    def lost_degrees(self) -> int:
+        return sum(self.spec.shape[:4])
+
+    def criterion(self, name: str) -> float:
+        return -2 * self.loglik + penalty(name, len(self.names), self.problem.observations)
+
+    aic = property(lambda self: self.criterion("aic"))
+    aicc = property(lambda self: self.criterion("aicc"))
+    bic = property(lambda self: self.criterion("bic"))
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        errors = np.sqrt(self.covariance.diagonal())
+        z = self.estimates / np.where(errors > 0, errors, np.nan)
+        table = np.array([self.estimates, errors, z, 2 * ndtr(-abs(z))])
+        return pd.DataFrame(table.T, self.names, COLUMNS)
+
+    @property
+    def residuals(self) -> pd.Series:
+        residuals, given = pd.Series(self.errors, self.y.index, name="residual"), self.given_index
+        trimmed = len(given) > len(residuals) and given.dtype == residuals.index.dtype
+        return residuals.reindex(given) if trimmed and given.is_unique else residuals
+
+    @property
+    def polynomials(self) -> tuple[np.ndarray, np.ndarray]:
+        """The multiplied-out AR and MA polynomials, by rising power."""
+        return polynomials(self.estimates[: self.lost_degrees], self.spec.shape)
+
+    def _forecast(self, horizon: int, exog: Exog) -> Forecast:
+        from scipy.signal import lfilter
+
+        problem, index, k = self.problem, future_index(self.y.index, horizon), self.lost_degrees
+        steps = len(self.y) + np.arange(1.0, horizon + 1)
+        regressors = problem.regressors(self.spec.constant, steps, self._future(exog, index))
+        regression = self.estimates[k:] @ np.reshape([*regressors.values()], (-1, horizon))
+        # The future is one long gap, which the filter bridges.
+        noise = np.append(self.noise, np.full(horizon, np.nan))
+        gaps, filler = locate_gaps(np.isnan(noise), problem.differences), filled(noise)
+        columns = difference(filler[None], *problem.differences)
+        errors, variances = innovations(self.estimates[:k], self.spec.shape, columns, gaps)
+        centre = regression + filler[-horizon:] - errors[0, -horizon:]
+        ar, ma = self.polynomials
+        response = lfilter(ma, np.convolve(ar, gaps[1]), np.eye(1, horizon)[0])
+        spread = np.sqrt(self.sigma2 * variances[-horizon:])
+        return Forecast(self.name, index, centre, spread, response)
+
+    def _future(self, exog: Exog, index: pd.Index) -> dict[str, np.ndarray]:
+        names = list(self.problem.exog)
+        if exog is None and not names:
+            return {}
+        frame = pd.DataFrame() if exog is None else aligned(exog, index)
+        if len(names) == frame.shape[1] and not isinstance(exog, pd.DataFrame):
+            frame.columns = names
+        if not names or not set(names) <= set(frame):
+            raise AnalysisError(
+                f"The model's regressors are {names}, but exog has future values of {list(frame)}."
+            )
+        return {name: frame[name].to_numpy() for name in names}
+
+
+def build(
+    problem: Problem,
+    design: Design,
+    spec: Spec,
+    free: np.ndarray,
+    given_index: pd.Index,
+    notes: tuple[str, ...],
+) -> ArimaFit:
+    """The fit at the kernel's solution `free`."""
+    gaps, count, k = problem.gaps, problem.observations, len(free)
+    estimates, covariance, squares, standardised = in_units(
+        free, spec.shape, design.columns, gaps, design.triangle, count
+    )
+    noise = design.raw[-1] - estimates[k:] @ design.raw[:-1]
+    errors = np.full(len(noise), np.nan)
+    errors[-len(standardised) :] = standardised
+    if design.offset == -np.inf:  # an exact fit: what is left is rounding
+        errors, covariance, squares = errors * 0 + 0, np.zeros_like(covariance), 1.0
+    seen = errors[errors == errors]
+    if gap_count := len(noise) - np.count_nonzero(noise == noise):
+        notes += (f"The likelihood skips the gaps ({gap_count:,}) and keeps the calendar.",)
+    return ArimaFit(
+        y=problem.y,
+        spec=spec,
+        problem=problem,
+        names=spec.arma_names + design.names,
+        estimates=estimates,
+        covariance=covariance,
+        errors=errors,
+        noise=noise,
+        loglik=-(design.offset + count * math.log(squares)) / 2,
+        sigma2=float(seen @ seen) / (count - len(estimates)),
+        given_index=given_index,
+        notes=notes,
+    )
