@@ -95,7 +95,7 @@ def seasons_of(y: pd.Series, period: Period = None) -> Seasons:
     if period is None:
         wanted = list(seasonal_periods(y.index))
     else:
-        given = list(period) if isinstance(period, list | tuple) else [period]
+        given: list = list(period) if isinstance(period, list | tuple) else [period]
         if not all(isinstance(m, Real) and (m == 1 or 2 <= float(m) < np.inf) for m in given):
             raise AnalysisError(f"A period is 1 (no season), or 2 or more, and not {period!r}.")
         wanted = sorted({m for m in given if m != 1})

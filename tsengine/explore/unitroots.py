@@ -94,7 +94,7 @@ def _dickey_fuller_regression(values: np.ndarray, terms: int, lags: int) -> tupl
     changes = sliding_window_view(np.diff(values), lags + 1)[:, ::-1]
     powers = np.vander(np.arange(len(changes)) / len(changes), terms)
     matrix = np.column_stack([powers, values[lags:-1], changes[:, 1:], changes[:, 0]])
-    return np.linalg.qr(matrix, mode="r"), len(changes)
+    return np.asarray(np.linalg.qr(matrix, mode="r")), len(changes)
 
 
 def adf(y: pd.Series, deterministic: str = "constant", lags: int | None = None) -> Test:

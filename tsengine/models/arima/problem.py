@@ -16,6 +16,7 @@ from tsengine.models.regressors import Harmonics, fourier
 
 NO_GAPS: Gaps = (np.zeros(0, np.int8), np.ones(1), np.zeros((0, 0)))
 ROUNDING = 1e-13
+LONGEST_SEARCH, LONGEST_SEARCH_WITH_GAPS = 10_000, 2_500
 
 
 class Design(NamedTuple):
@@ -27,6 +28,15 @@ class Design(NamedTuple):
     triangle: np.ndarray
     offset: float  # the deviance at a sum of squares of 1; −∞ if the regressors fit exactly
     redundant: str | None
+
+
+class Sample(NamedTuple):
+    """What the search compares models on, without and with a constant."""
+
+    columns: tuple[np.ndarray, ...]
+    offsets: tuple[float, ...]
+    observations: int
+    gaps: Gaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +70,32 @@ class Problem:
             left <= ROUNDING * size * n**0.5
             for left, size in zip(triangle.diagonal().tolist(), sizes, strict=True)
         )
-        count, scale = self.observations, triangle[-1, -1]
-        offset = -np.inf if exact else count * (math.log(2 * np.pi * scale**2 / count) + 1)
+        offset = -np.inf if exact else _offset(triangle[-1, -1], self.observations)
         redundant = names[empty.index(True)] if any(empty) else None
         return Design(names, raw, columns, triangle, offset, redundant)
+
+    def recent(self, designs: tuple[Design, Design]) -> Sample:
+        """Everything; or the end of a very long series, less its least-squares regression."""
+        status, polynomial, early = self.gaps
+        most = LONGEST_SEARCH_WITH_GAPS if status[-LONGEST_SEARCH:].any() else LONGEST_SEARCH
+        plain, full = designs
+        if self.observations <= most or plain.columns[0, -most:].std() < 1e-9:
+            pairs = (plain.columns, full.columns), (plain.offset, full.offset)
+            return Sample(*pairs, self.observations, self.gaps)
+        if status[-most:].any():  # far enough back to hold that many values
+            most = int(np.flatnonzero(status[::-1] == 0)[most - 1]) + 1
+        tail = status[-most:].copy()
+        gaps, count = (
+            (tail, polynomial, early[:0]) if tail.any() else NO_GAPS,
+            most - np.count_nonzero(tail),
+        )
+        columns = tuple(design.columns[:1, -most:].copy() for design in designs)
+        offsets = tuple(_offset(design.triangle[-1, -1], count) for design in designs)
+        return Sample(columns, offsets, int(count), gaps)
+
+
+def _offset(scale: float, count: int) -> float:
+    return count * (2 * math.log(scale) + math.log(2 * math.pi / count) + 1) if scale else -math.inf
 
 
 def pose(
@@ -77,7 +109,7 @@ def pose(
     gaps, observations = NO_GAPS, len(values) - used
     if observations > 0 and missing.any():
         gaps = locate_gaps(missing, differences)
-        observations -= np.count_nonzero(gaps[0])
+        observations -= int(np.count_nonzero(gaps[0]))
     if observations < 1:
         raise AnalysisError(
             f"Differencing uses up {used} values, and the series has {y.count()}. "

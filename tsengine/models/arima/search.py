@@ -7,15 +7,15 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import Period, seasons_of
+from tsengine.data.series import Period, Seasons, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.estimate import inputs
 from tsengine.models.arima.fit import CRITERIA, ArimaFit, build, penalty
-from tsengine.models.arima.problem import Problem, pose, require_independent
+from tsengine.models.arima.problem import Design, Problem, pose, require_independent
 from tsengine.models.arima.spec import Spec
 from tsengine.models.arima.structure import choose_structure
 from tsengine.models.kernel import optimiser, stepwise
-from tsengine.models.regressors import Exog
+from tsengine.models.regressors import Exog, Harmonics
 from tsengine.wording import listing
 
 MOST_ORDINARY, MOST_SEASONAL, GRID_ORDER = 5, 2, 5
@@ -32,6 +32,7 @@ REASONS = {
 class Search:
     best: ArimaFit
     criterion: str
+    observations: int
     models: np.ndarray  # p, q, P, Q and constant, one row a model
     deviances: np.ndarray
     verdicts: np.ndarray
@@ -45,7 +46,7 @@ class Search:
         ):
             spec, count = _spec(model, problem), sum(model) + regressors
             scores = {
-                label: deviance + penalty(name, count, problem.observations)
+                label: deviance + penalty(name, count, self.observations)
                 for name, label in CRITERIA.items()
             }
             over = verdict == optimiser.MA_ROOT and spec.differences > 0
@@ -90,42 +91,58 @@ def search_arima(
     series, given_index, regressors = inputs(y, exog)
     seasons = seasons_of(series, period)
     differences, harmonics = choose_structure(series, seasons, regressors, d, seasonal_d)
-    problem, total = pose(series, differences, regressors, harmonics), sum(differences[:2])
-    needs_constant = total == 0 and bool(regressors or harmonics)
-    plain = problem.design(needs_constant)
-    require_independent(plain, total > 0)
-    full = problem.design(True) if total <= 1 and not needs_constant else plain
-    constants = int(needs_constant), int(total <= 1 and full.redundant is None)
-    count, extra = problem.observations, len(plain.names) - needs_constant
-    if count <= extra + needs_constant:
-        raise AnalysisError(f"{count} values are too few for {extra} regressors. Use fewer.")
-    if penalty(criterion, extra + constants[1], count) == np.inf:
+    problem = pose(series, differences, regressors, harmonics)
+    designs, constants = _designs(problem)
+    extra = len(designs[0].names) - constants[0]
+    if penalty(criterion, extra + constants[1], problem.observations) == np.inf:
         criterion = "aic"  # AICc does not exist for so few values
-    if (full.offset == -np.inf and constants[1]) or plain.offset == -np.inf:
-        models = np.array([[0, 0, 0, 0, needs_constant or plain.offset > -np.inf]], dtype=int)
-        deviances, verdicts, free, row = np.array([-np.inf]), np.zeros(1, int), np.zeros((1, 0)), 0
+    notes, sample = seasons.notes + _fourier_notes(seasons, harmonics), problem.recent(designs)
+    if exact := [c for c in constants if designs[c].offset == -np.inf]:
+        models, deviances = np.array([[0, 0, 0, 0, exact[0]]]), np.array([-np.inf])
+        verdicts, free, row = np.array([optimiser.SOUND]), np.zeros((1, 0)), 0
     else:
         ordinary = min(MOST_ORDINARY, len(series) // 3)
         seasonal = min(MOST_SEASONAL, len(series) // 3 // seasons.lag) * (seasons.lag > 1)
         models, deviances, verdicts, free, row = stepwise.search(
             *_space(ordinary, seasonal, constants, grid),
             seasons.lag,
-            (plain.columns, full.columns),
-            (plain.offset, full.offset),
-            _penalties(criterion, extra, count),
-            count,
-            problem.gaps,
+            _penalties(criterion, extra, sample.observations),
+            *sample,
         )
-    spec, notes = _spec(models[row].tolist(), problem), seasons.notes
-    for long in seasons.long:
-        pairs = sum(m == long for m, _ in harmonics)
+    spec = _spec(models[row].tolist(), problem)
+    design, solution = designs[spec.constant], free[row, : sum(spec.shape[:4])]
+    if sample.observations < problem.observations:
+        optimiser.maximise(solution, spec.shape, design.columns, problem.gaps, 1e-4, np.inf)
         notes += (
-            f"The season of period {long:g} is too long for seasonal lags, so it uses Fourier "
-            f"terms. Sine and cosine pairs worth keeping: {pairs or 'none'}.",
+            f"To save time, orders were compared on the last {sample.observations:,} values. "
+            "The winner was then fitted to all.",
         )
-    design, solution = full if spec.constant else plain, free[row, : sum(spec.shape[:4])]
     best = build(problem, design, spec, solution, given_index, notes)
-    return Search(best, criterion, models, deviances, verdicts)
+    return Search(best, criterion, sample.observations, models, deviances, verdicts)
+
+
+def _designs(problem: Problem) -> tuple[tuple[Design, Design], tuple[int, int]]:
+    """The designs without and with a constant, and the range of choice between them."""
+    total = sum(problem.differences[:2])
+    keeps_mean = total == 0 and bool(problem.exog or problem.harmonics)
+    plain = problem.design(keeps_mean)
+    if problem.observations <= len(plain.names):
+        raise AnalysisError(
+            f"{problem.observations} values are too few for {len(plain.names)} regression terms. "
+            "Use fewer terms."
+        )
+    require_independent(plain, total > 0)
+    full = problem.design(True) if total <= 1 and not keeps_mean else plain
+    allowed = total <= 1 and full.redundant is None and problem.observations > len(full.names)
+    return (plain, full), (int(keeps_mean), int(allowed))
+
+
+def _fourier_notes(seasons: Seasons, harmonics: Harmonics) -> tuple[str, ...]:
+    return tuple(
+        f"The season of period {long:g} is too long for seasonal lags, so it uses Fourier terms. "
+        f"Sine and cosine pairs worth keeping: {sum(m == long for m, _ in harmonics) or 'none'}."
+        for long in seasons.long
+    )
 
 
 def _spec(model: list[int], problem: Problem) -> Spec:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tsengine.models.kernel.base import Array, Gaps, compiled, in_place
+from tsengine.models.kernel.base import Array, Gaps, Shape, compiled, in_place
 from tsengine.models.kernel.optimiser import (
     NO_STANDARD_ERRORS,
     ROUGH,
@@ -44,18 +44,35 @@ def _place(model: Integers, lowest: Integers, highest: Integers) -> int:
 
 
 @in_place
-def _next_to_expand(scores: Array, expanded: NDArray[np.bool_]) -> tuple[int, int]:
-    """The best row, and the best unexpanded one if it is still a contender; else −1."""
+def _next_to_expand(
+    scores: Array, verdicts: Integers, expanded: NDArray[np.bool_]
+) -> tuple[int, int]:
+    """The best sound row, and the best contender that has not been expanded; else −1.
+
+    A model set aside can lead to a sound one, so the very best of those contend too.
+    """
     best = row = -1
     for i in range(len(scores)):
-        if scores[i] < (scores[best] if best >= 0 else np.inf):
+        if verdicts[i] == SOUND and scores[i] < (scores[best] if best >= 0 else np.inf):
             best = i
-        if not expanded[i] and scores[i] < (scores[row] if row >= 0 else np.inf):
-            row = i
-    better = 0
     for i in range(len(scores)):
-        better += scores[i] < scores[row]
-    return best, row if better < _BEAM and scores[row] < scores[best] + _REACH else -1
+        sound, ahead = verdicts[i] == SOUND, 0
+        if expanded[i] or not scores[i] < scores[best] + (_REACH if sound else -_REACH):
+            continue
+        for j in range(len(scores)):
+            ahead += scores[j] < scores[i] and (verdicts[j] == SOUND) == sound
+        if ahead < (_BEAM if sound else 2) and (row < 0 or scores[i] < scores[row]):
+            row = i
+    return best, row
+
+
+@compiled
+def _polish(free: Array, shape: Shape, columns: Array, gaps: Gaps) -> tuple[float, int]:
+    """Only a would-be winner gets more starts, full precision and a check of its Hessian."""
+    squares, verdict = maximise_widely(free, shape, columns, gaps, 2 * len(free))
+    if verdict == SOUND and not math.isfinite(summit(free, shape, columns, gaps)[1].sum()):
+        return squares, NO_STANDARD_ERRORS
+    return squares, verdict
 
 
 @compiled
@@ -63,9 +80,9 @@ def search(
     first: Integers,
     bounds: Integers,
     period: int,
+    penalties: Array,
     designs: tuple[Array, Array],
     offsets: tuple[float, float],
-    penalties: Array,
     observations: int,
     gaps: Gaps,
 ) -> tuple[Integers, Array, Integers, Array, int]:
@@ -81,46 +98,37 @@ def search(
     free = np.empty((room, highest[0] + highest[1] + highest[2] + highest[3]))
     deviances, scores, verdicts = np.empty(room), np.empty(room), np.empty(room, np.int64)
     expanded, polished = np.zeros(room, np.bool_), np.zeros(room, np.bool_)
-    count, parent, best, moves, origin = 0, -1, -1, first, np.zeros(5, np.int64)
+    tolerance = ROUGH * max(1.0, observations / 500)  # long series crawl along flat ridges
+    count, best, bar = 0, -1, np.inf
+    moves, parent, start = first, np.zeros(5, np.int64), free[0]
     while True:
-        fresh = count
+        fresh, polishing = count, len(moves) == 0
         for move in moves:
             model = models[count]
             for i in range(5):
-                model[i] = move[i] + (models[parent, i] if parent >= 0 else 0)
+                model[i] = parent[i] + move[i]
             place = _place(model, lowest, highest)
             if place >= 0 and not seen[place] and penalties[model.sum()] < np.inf:
-                _inherit(
-                    free[parent], models[parent] if parent >= 0 else origin, free[count], model
-                )
+                _inherit(start, parent, free[count], model)
                 seen[place] = True
                 count += 1
-        polishing = len(moves) == 0
         for row in range(best, best + 1) if polishing else range(fresh, count):
             p, q, big_p, big_q, constant = models[row]
-            shape, columns = (p, q, big_p, big_q, period), designs[constant]
-            values, penalty = free[row, : p + q + big_p + big_q], penalties[models[row].sum()]
-            reach = np.inf if best < 0 else scores[best] + _REACH - penalty - offsets[constant]
+            k, shape = p + q + big_p + big_q, (p, q, big_p, big_q, period)
+            values, columns, penalty = free[row, :k], designs[constant], penalties[k + constant]
             if polishing:
-                squares, verdict = maximise_widely(values, shape, columns, gaps, 2 * len(values))
+                squares, verdict = _polish(values, shape, columns, gaps)
             else:
-                hopeless = math.exp(reach / observations)
-                squares, verdict = maximise(values, shape, columns, gaps, ROUGH, hopeless)
+                hopeless = math.exp((bar + _REACH - penalty - offsets[constant]) / observations)
+                squares, verdict = maximise(values, shape, columns, gaps, tolerance, hopeless)
             deviances[row] = offsets[constant] + observations * math.log(squares)
-            verdicts[row], polished[row] = verdict, polishing
-            if (
-                polishing
-                and verdict == SOUND
-                and not math.isfinite(summit(values, shape, columns, gaps)[1].sum())
-            ):
-                verdicts[row] = NO_STANDARD_ERRORS
-            scores[row] = deviances[row] + penalty if verdicts[row] == SOUND else np.inf
-            if scores[row] < (scores[best] if best >= 0 else np.inf):
-                best = row
-        best, parent = _next_to_expand(scores[:count], expanded)
-        if parent >= 0:
-            moves, expanded[parent] = _MOVES.copy(), True
-        elif best >= 0 and not polished[best]:
+            scores[row], verdicts[row], polished[row] = deviances[row] + penalty, verdict, polishing
+            bar = min(bar, scores[row]) if verdict == SOUND else bar
+        best, row = _next_to_expand(scores[:count], verdicts, expanded)
+        bar = scores[best]
+        if row >= 0:
+            moves, parent, start, expanded[row] = _MOVES.copy(), models[row], free[row], True
+        elif not polished[best]:
             moves = first[:0]
         else:
             return models[:count], deviances[:count], verdicts[:count], free[:count], best
