@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tsengine.data.files.dates import NO_DATE, Dates, add_clock, in_seconds, read_dates, regularity
 from tsengine.data.files.grid import Grid, distinct, last_marked, matches
+from tsengine.data.files.headings import without_facts
 from tsengine.data.files.numerals import ANY_NUMBER
 from tsengine.data.files.parts import add_part, part_role
 from tsengine.data.files.serials import bare_numbers, read_serials
@@ -48,7 +50,7 @@ def find_axes(grid: Grid) -> list[Axis]:
     """Every plausible time axis, the likeliest first."""
     down, across = _axes(grid, across=False), _axes(grid.turned(), across=True)
     if down and down[0].certain and not down[0].repeats:
-        across = [axis for axis in across if axis.certain and not axis.repeats]
+        across = [axis for axis in across if axis.certain and axis.periods > 3]
         return down + across[:1]
     if down and across and (across[0].repeats or across[0].periods < 3):
         return down
@@ -79,25 +81,33 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
         if not matches(cells, r"\d{4} ?\D+").sum() > 0.8 * has_digit.sum():
             return None
     dates = _column_dates(cells, role, None)
-    if not (dates.valid & has_values).any():
+    if not dates.valid.any():
         return None
-    first = int(dates.valid.argmax())
+    first = int((dates.valid * (1 + has_values)).argmax())
     headings = _headings(sample, column, first)
-    name = f"dates across row {column + 1}" if across else headings[column] or f"Column {column + 1}"
+    name = (
+        f"dates across row {column + 1}" if across else headings[column] or f"Column {column + 1}"
+    )
     axis = _with_parts(Axis(name, column, role, across), sample, dates, headings)
     stamps = axis.dates(sample, None).stamps if axis.parts else dates.stamps
     dated = ~np.isnat(stamps)
     others = np.delete(numeric, [c for c in axis.columns if c < numeric.shape[1]], axis=1)
-    rows = np.flatnonzero(others.any(axis=1) & (others.sum(axis=1) >= others.sum(axis=1).max(initial=0) / 4))
+    rows = np.flatnonzero(
+        others.any(axis=1) & (others.sum(axis=1) >= others.sum(axis=1).max(initial=0) / 4)
+    )
     if not dated[rows].any():
         return None
     periods = len(np.unique(stamps[dated]))
     last = np.flatnonzero(dated)[-1]
-    covers = dated[rows[(rows >= first) & (rows <= last)]].mean() > 0.5 and dated[rows].mean() > 0.25
+    covers = (
+        dated[rows[(rows >= first) & (rows <= last)]].mean() > 0.5 and dated[rows].mean() > 0.25
+    )
     certain = not bare or (bool(role) and not across)
     if not covers or (periods < 2 and len(rows) > 1):
         return None
-    if not certain and not _runs_like_time(stamps[dated], named=bool(headings[column]) and not across):
+    if not certain and not _runs_like_time(
+        stamps[dated], named=bool(headings[column]) and not across
+    ):
         return None
     return replace(axis, certain=certain, periods=periods, repeats=periods < dated.sum())
 
@@ -109,7 +119,7 @@ def _column_dates(cells: pa.Array, role: str | None, order: str | None) -> Dates
         return read_dates(cells, order)
     serials = read_serials(bare_numbers(cells), role)
     if serials is None:
-        return Dates(np.full(len(cells), NO_DATE), np.zeros(len(cells), dtype=int))
+        return read_dates(pc.if_else(matches(cells, r"\d\d?\.(19|20)\d\d"), cells, ""))
     if serials.months[0] == 12:  # some years may be dressed, as in "2023 (p)", or have months below
         written = read_dates(cells, order)
         return written if written.valid.sum() > serials.valid.sum() else serials
@@ -123,12 +133,16 @@ def _runs_like_time(stamps: np.ndarray, named: bool) -> bool:
     if len(steps) < 1 + 2 * named:
         return False
     one_way = max(np.mean(steps > 0), np.mean(steps < 0))
-    return bool(one_way >= 0.75 and regularity(stamps[:150]) >= (0.7 if one_way < 1 or len(steps) < 4 else 0.1))
+    return bool(
+        one_way >= 0.75
+        and regularity(stamps[:150]) >= (0.7 if one_way < 1 or len(steps) < 4 else 0.1)
+    )
 
 
 def _headings(sample: Grid, column: int, first: int) -> list[str]:
     """The row above the first date that names the date column, or else blanks."""
-    rows = [row for row in sample.rows(slice(first)).text().tolist() if row[column]]
+    above = without_facts(sample.rows(slice(first))).text().tolist()
+    rows = [row for row in above if row[column]]
     named = [row for row in rows if role_of(row[column])]
     wide = [row for row in rows if sum(map(bool, row)) > 1]
     return (named or wide or [[""] * sample.width])[-1]
@@ -140,9 +154,13 @@ def _with_parts(axis: Axis, sample: Grid, dates: Dates, headings: list[str]) -> 
     body = sample.rows(slice(dates.valid.argmax(), None))
     timed = (dates.stamps != dates.stamps.astype("M8[D]"))[dates.valid].any()
     while wanted and not timed:
-        free = [column for column in range(min(sample.width, SEARCHED)) if column not in axis.columns]
+        free = [
+            column for column in range(min(sample.width, SEARCHED)) if column not in axis.columns
+        ]
         roles = {
-            part_role(body.column(column), headings[column], wanted, column == axis.columns[-1] + 1): column
+            part_role(
+                body.column(column), headings[column], wanted, column == axis.columns[-1] + 1
+            ): column
             for column in reversed(free)
         }
         role = next((role for role in wanted if role in roles), None)
@@ -151,7 +169,7 @@ def _with_parts(axis: Axis, sample: Grid, dates: Dates, headings: list[str]) -> 
         column = roles[role]
         name = axis.name if axis.across else f"{axis.name} + {headings[column] or role}"
         longer = replace(axis, name=name, parts=(*axis.parts, (role, column)))
-        if not _refines(axis.dates(sample, None), longer.dates(sample, None), role):
+        if not _refines(axis.dates(sample, None), longer.dates(sample, None)):
             wanted = tuple(other for other in wanted if other != role)
             continue
         axis = longer
@@ -159,10 +177,7 @@ def _with_parts(axis: Axis, sample: Grid, dates: Dates, headings: list[str]) -> 
     return axis
 
 
-def _refines(coarse: Dates, fine: Dates, role: str) -> bool:
+def _refines(coarse: Dates, fine: Dates) -> bool:
     """Whether a part tells rows apart. "Hour" beside unrepeated dates is a measurement."""
     before, after = (len(pd.unique(d.stamps[d.valid])) for d in (coarse, fine))
-    repeated = before < 0.9 * coarse.valid.sum()
-    return fine.valid.sum() > 0.5 * coarse.valid.sum() and repeated and after > before
-
-
+    return fine.valid.sum() > 0.5 * coarse.valid.sum() and after > 1.1 * before

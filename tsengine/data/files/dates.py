@@ -75,7 +75,9 @@ def in_seconds(seconds: np.ndarray) -> np.ndarray:
 def assemble(year: np.ndarray, month: np.ndarray | int, day: np.ndarray | int = 1) -> np.ndarray:
     """Stamps from their parts, and NaT where there is no such day."""
     with np.errstate(invalid="ignore"):
-        starts = np.asarray((year - 1970) * 12 + month - 1).astype("m8[M]") + np.datetime64("1970-01")
+        starts = np.asarray((year - 1970) * 12 + month - 1).astype("m8[M]") + np.datetime64(
+            "1970-01"
+        )
         days = starts.astype("M8[D]") + np.asarray(day - 1).astype("m8[D]")
     real = (year >= 1000) & (year < 3000) & (month >= 1) & (month <= 12)
     return np.where(real & (days.astype("M8[M]") == starts), days.astype("M8[us]"), NO_DATE)
@@ -110,9 +112,14 @@ def _read_days(texts: list[str], which: np.ndarray, order: str | None) -> Dates:
     spelled = [spellings.spell(text) for text in texts]
     pairs = [one for one in spelled if one.shape in ("Yn", "YY")]
     if len(pairs) > 1 and all(map(spellings.is_year_span, pairs)):
-        spelled = [Spelling("Y", one.numbers[:1]) if spellings.is_year_span(one) else one for one in spelled]
+        spelled = [
+            Spelling("Y", one.numbers[:1]) if spellings.is_year_span(one) else one
+            for one in spelled
+        ]
         dates = _in_order(spelled, which, DATE_ORDERS[0])
         return replace(dates, notes=("Years such as 1997/98 are dated by their first year.",))
+    if len(pairs) > 4 and {one.numbers[1] for one in pairs} == {1, 2, 3, 4}:  # 1997:4, 1998:1
+        spelled = [one._replace(shape="YQn") if one.shape == "Yn" else one for one in spelled]
     dates = _in_order(spelled, which, order or DATE_ORDERS[0])
     unclear = np.array([one.shape in BY_ORDER for one in spelled])[which]
     if unclear.sum() <= 0.1 * dates.valid.sum() and not (unclear & dates.valid).any():
@@ -130,7 +137,9 @@ def _in_order(spelled: list[Spelling], which: np.ndarray, order: str) -> Dates:
     year, notes = with_century(year)
     year = year[last_marked(year >= 0)]  # "1991 Jan", "Feb", "Mar"
     stamps = assemble(year, month, day)
-    vague = np.array([one.shape in ("Mn", "nM", "nn") for one in spelled])[which] & ~np.isnat(stamps)
+    vague = np.array([one.shape in ("Mn", "nM", "nn") for one in spelled])[which] & ~np.isnat(
+        stamps
+    )
     # "Jan 5, Jan 6 ... Feb 1" are days without a year, not the Januaries of 2005 and 2006.
     if vague.sum() > 1:
         leaps = np.diff(year[vague])[np.diff(stamps[vague]) != np.timedelta64(0)] != 0

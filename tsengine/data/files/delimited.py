@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from tsengine.data.files import limits
-from tsengine.data.files.grid import ABSENT, Grid, blank_ids
+from tsengine.data.files.grid import ABSENT, Grid, blank_ids, matches
 from tsengine.errors import AnalysisError
 
 COMMA_NUMBER = r"[^\w\s,]*[\d.]+,\d+[^\w\s,]*|\W*\d{1,3}(,\d{3})+(\.\d+)?"
@@ -100,7 +100,9 @@ def _count_or_years(texts: list[str]) -> bool:
 
 def _split_at(text: str, separator: str, width: int) -> Grid:
     """Arrow reads the rows of the usual width at full speed, and hands over the others."""
-    limits.require_at_most(limits.CELLS, max(text.count(separator), width * text.count("\n")), "cells")
+    limits.require_at_most(
+        limits.CELLS, max(text.count(separator), width * text.count("\n")), "cells"
+    )
     odd: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
@@ -139,11 +141,13 @@ def _split_at_spaces(text: str) -> Grid:
     if '"' in text:  # a no-break space holds quoted words together
         text = re.sub(r'"([^"\n]*)"', lambda quoted: quoted[1].replace(" ", "\xa0") or "\xa0", text)
     lines = pc.split_pattern(pa.array([text]), "\n").flatten()
-    limits.require_at_most(limits.CELLS, pc.count_substring_regex([text], r"\S+")[0].as_py(), "cells")
+    limits.require_at_most(
+        limits.CELLS, pc.count_substring_regex([text], r"\S+")[0].as_py(), "cells"
+    )
     grid = Grid.of_rows(pc.ascii_split_whitespace(pc.ascii_trim(lines, " \t#")), " ")
     lengths = (grid.ids != ABSENT).sum(axis=1)
-    usual = np.bincount(lengths, weights=lengths > 1).argmax()
-    ends = _word_ends(lines[int(np.flatnonzero(lengths == usual)[-1])].as_py())
+    fullest = int(np.argmax(lengths * matches(lines, r"[^A-Za-z]*(NA[^A-Za-z]*)*")))
+    usual, ends = lengths[fullest], _word_ends(lines[fullest].as_py())
     # In aligned columns a short row has blank cells, and its words sit under their headings.
     for row in np.flatnonzero((lengths > 1) & (lengths < usual)):
         own = _word_ends(lines[row].as_py())
@@ -163,5 +167,10 @@ def _make_room_for_row_names(grid: Grid) -> None:
     header, first = grid.ids[0], grid.ids[1]
     one_short = header[-1] == ABSENT and (header[:-1] != ABSENT).all() and ABSENT not in first
     named = not grid.rows([0]).matches(r"[-\d.]+").all(where=header != ABSENT)
-    if one_short and named and grid.rows([1]).matches(r"\d+|\D+")[0, 0] and grid.column(-1)[1].as_py():
+    if (
+        one_short
+        and named
+        and grid.rows([1]).matches(r"\d+|\D+")[0, 0]
+        and grid.column(-1)[1].as_py()
+    ):
         grid.ids[0] = np.roll(header, 1)

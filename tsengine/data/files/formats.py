@@ -51,6 +51,8 @@ def _open_text(content: bytes, decimal: str | None) -> Grid:
     text = str(from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best() or "")
     if not text or "\0" in text or re.match(r"\s*(<[!?a-z]|%PDF)", text):
         raise AnalysisError(f"The file holds no table. Save the data as {KINDS}.")
+    if text.startswith(("```", "//")):  # a code fence or a comment around pasted text
+        text = text.partition("\n")[2].rstrip().removesuffix("```")
     if re.match(r'\s*(\{\s*["}]|\[\s*([-\d"\[\]{]|null))', text):
         return flatten_json(text)
     return split_text(text, decimal)

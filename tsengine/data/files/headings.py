@@ -14,24 +14,25 @@ JOINER = " · "
 def column_names(header: Grid, columns: np.ndarray, time_column: int | None) -> list[str]:
     """One name for each of `columns`, empty where there is none."""
     filled = np.flatnonzero(~header.matches("").all(axis=1))[-60:]
-    after_blank = np.flatnonzero(np.diff(filled) > 1).max(initial=-1) + 1
-    block = header.rows(filled[after_blank:])
-    if block.columns(columns).matches("").all():
+    block = header.rows(filled[np.flatnonzero(np.diff(filled) > 1).max(initial=-1) + 1 :])
+    if block.columns(columns).matches("").all():  # a title stands between headings and data
         block = header.rows(filled)
-    rows = block.columns(columns).text()
     if time_column is not None:
-        for row, beside in zip(rows[::-1], block.column(time_column).to_pylist()[::-1], strict=True):
-            if role_of(beside) and all(row) and len(set(row)) == len(row):
-                return [_tidy(name) for name in row]
-    rows = rows[(rows != "").any(axis=1)]
-    if not len(rows):
-        return [""] * len(columns)
+        block = without_facts(block)
+        for row in block.columns([time_column, *columns]).text()[::-1]:
+            if role_of(row[0]) and all(row) and len(set(row[1:])) == len(columns):
+                return [_tidy(name) for name in row[1:]]
+    rows = [row for row in block.columns(columns).text() if any(row) and row[0][:1] != "#"]
     # A heading that spans several columns is written only above the first of them.
-    rows[:-1] = [row[last_marked(row != "")] for row in rows[:-1]] or rows[:-1]
+    rows = [row[last_marked(row != "")] for row in rows[:-1]] + rows[-1:]
     telling = [row for row in rows if len(set(row)) > 1][:4]
-    if not telling and (block.height == 1 or not role_of(block.column(0)[-1].as_py())):
-        telling = rows[:1] if time_column is not None or len(rows) == 1 else [rows[-1] if header.width == 1 else rows[0]]
-    return [join(parts) for parts in zip(*(telling if len(telling) else rows[:1]), strict=True)]
+    telling = telling or (rows[-1:] if header.width == 1 else rows[:1])
+    return [join(parts) for parts in zip(*telling, strict=True)] or [""] * len(columns)
+
+
+def without_facts(header: Grid) -> Grid:
+    """The rows above a table, less those such as "Release date, 25-03-2026"."""
+    return header.rows(~header.matches(r"\d+\W\w+\W\d+( \d+:.*)?").any(axis=1))
 
 
 def join(parts: Iterable[str]) -> str:

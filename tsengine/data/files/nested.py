@@ -18,7 +18,9 @@ def flatten_json(text: str) -> Grid:
     try:
         records = _records(_load(text), "")
     except RecursionError:
-        raise AnalysisError("The JSON is nested too deeply. Save it as a list of records.") from None
+        raise AnalysisError(
+            "The JSON is nested too deeply. Save it as a list of records."
+        ) from None
     names = list(dict.fromkeys(name for record in records for name in record))
     limits.require_at_most(limits.CELLS, len(names) * len(records), "cells")
     rows = [[_as_text(record.get(name)) for name in names] for record in records]
@@ -50,7 +52,11 @@ def _records(node: Any, name: str) -> Records:
     if not any(isinstance(value, (list, dict)) for value in node.values()) and not _is_keyed(node):
         return [{_join(name, key): value for key, value in node.items()}]
     if _is_keyed(node):
-        return [{KEY: key, **row} for key, value in node.items() for row in _records(value, "")]
+        return [
+            {KEY: key, **row}
+            for key, value in node.items()
+            for row in _records(value, "" if isinstance(value, dict) else name)
+        ]
     return _from_object(node, name)
 
 
@@ -71,7 +77,9 @@ def _from_list(items: list[Any], name: str, headings: list[str] | None = None) -
         return [record for item in lists for record in _records(item, name)]
     if not headings and all(re.match(r"[^\W\d]\D*$", str(cell or "")) for cell in lists[0]):
         headings, *lists = lists
-    names = headings or [f"Column {number + 1}" for number in range(max(map(len, lists), default=0))]
+    names = headings or [
+        f"Column {number + 1}" for number in range(max(map(len, lists), default=0))
+    ]
     return [dict(zip(names, row, strict=False)) for row in lists]
 
 
@@ -79,14 +87,18 @@ def _from_object(node: dict[str, Any], name: str) -> Records:
     """The object's longest members make the rows, and its single values label every row."""
     parts = {}
     listed = next((key for key in HEADINGS if isinstance(node.get(key), list)), None)
-    headings = [str(h.get("name") if isinstance(h, dict) else h) for h in node.get(listed or "", [])]
+    headings = [
+        str(h.get("name") if isinstance(h, dict) else h) for h in node.get(listed or "", [])
+    ]
     for key, value in node.items():
         if isinstance(value, list) and key != listed:
             scalars = not (value and isinstance(value[0], dict))
             parts[key] = _from_list(value, key if scalars else "", headings)
         elif key != listed:
             parts[key] = _records(value, _join(name, key))
-    shared = {key: value for part in parts.values() if len(part) == 1 for key, value in part[0].items()}
+    shared = {
+        key: value for part in parts.values() if len(part) == 1 for key, value in part[0].items()
+    }
     tables = {key: part for key, part in parts.items() if len(part) > 1}
     rows = _combine(tables) if tables else [{}]
     limits.require_at_most(limits.JSON_VALUES, len(rows) * len(shared), "JSON values")
@@ -99,6 +111,11 @@ def _combine(tables: dict[str, Records]) -> Records:
     alike = {key: rows for key, rows in tables.items() if rows[0].keys() == longest[0].keys()}
     if len(alike) > 1:
         return [{"series": key, **row} for key, rows in alike.items() for row in rows]
+    if all(KEY in rows[0] for rows in tables.values()):
+        by_key: dict[str, dict[str, Any]] = {}
+        for row in (row for rows in tables.values() for row in rows):
+            by_key.setdefault(row[KEY], {}).update(row)
+        return list(by_key.values())
     beside = [rows for rows in tables.values() if len(rows) == len(longest)]
     return [
         {key: value for part in parts for key, value in part.items()}

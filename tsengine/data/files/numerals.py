@@ -11,8 +11,8 @@ from tsengine.errors import AnalysisError
 
 DECIMALS = (".", ",")
 DIGITS = {
-    ".": r"(?:\d+|[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|[ '’]\d{3})+)(?:\.\d*)?|\.\d+",
-    ",": r"(?:\d+|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,\d+)?|,\d+",
+    ".": r"(?:\d+|[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|[\p{Zs}'’]\d{3})+)(?:\.\d*)?|\.\d+",
+    ",": r"(?:\d+|[1-9]\d{0,2}(?:[.\p{Zs}'’]\d{3})+)(?:,\d+)?|,\d+",
 }
 EITHER = r"\D*[1-9]\d{0,2}[.,]\d{3}\D*"  # 1.234 and 1,234
 CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3} |Rs\.?|Rp|kr\.?|R )"
@@ -25,8 +25,8 @@ NINES = [float("9" * whole + "." + "9" * part) for whole in range(1, 10) for par
 
 def _written(digits: str) -> str:
     return (
-        rf"(?P<before>[-+−–(<]? ?{CURRENCY}? ?[-+−–(]?)(?P<digits>{digits})"
-        rf"(?P<power>[eE][-+−]?\d+)?(?P<after> ?[%\p{{Sc}}]?[-)]?)(?P<flag> ?(?:{FLAG}))?"
+        rf"(?P<before>[-+−–(<]? ?{CURRENCY}?\p{{Zs}}?[-+−–(]?)(?P<digits>{digits})"
+        rf"(?P<power>[eE][-+−]?\d+)?(?P<after>\p{{Zs}}?[%\p{{Sc}}]?(?:-$|\))?)(?P<flag>\p{{Zs}}?(?:{FLAG}))?"
     )
 
 
@@ -53,12 +53,13 @@ def read_numbers(grid: Grid, decimal: str | None) -> Numbers:
         numbers, failed, remarks = parse(part.cells(), mark, typed=not grid.separator)
         values[:, chosen], unread[:, chosen] = part.shaped(numbers), part.shaped(failed)
         notes += remarks
-    notes += _blank_sentinels(values)
     used = "," if "," in marks else "." if grid.separator or decimal else None
     return Numbers(values, unread, used, notes)
 
 
-def parse(cells: pa.Array, mark: str, typed: bool = False) -> tuple[np.ndarray, np.ndarray, list[str]]:
+def parse(
+    cells: pa.Array, mark: str, typed: bool = False
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The cells' values, which cells could not be read, and notes."""
     plain = matches(cells, rf"-?\d+(?:\{mark}\d+)?(?:[eE][-+]?\d+)?")
     if typed and mark == ",":
@@ -126,7 +127,7 @@ def _decimal_marks(grid: Grid) -> tuple[np.ndarray, list[str]]:
     )
 
 
-def _blank_sentinels(values: np.ndarray) -> list[str]:
+def blank_sentinels(values: np.ndarray) -> list[str]:
     """Take runs of nines far outside the rest of their column as missing, in place."""
     found = []
     suspect = np.isin(values, [-nines for nines in NINES[2:]] + NINES[6:])
@@ -141,4 +142,6 @@ def _blank_sentinels(values: np.ndarray) -> list[str]:
         found += column[far].tolist()
         column[far] = np.nan
     marks = ", ".join(f"{mark:.12g}" for mark in sorted(set(found)))
-    return [f"{marks} lies far outside the data and was taken as missing ({len(found):,}×)."] * bool(found)
+    return [
+        f"{marks} lies far outside the data and was taken as missing ({len(found):,}×)."
+    ] * bool(found)

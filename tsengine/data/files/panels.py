@@ -53,7 +53,10 @@ def _find_keys(
     labels = [_filled_down(label) for label in table.labels]
     candidates = [(None, label) for label in labels] + [(c, None) for c in _code_columns(table)]
     for column, label in candidates:
-        if repeats == 0 or (column is not None and (repeats < 0.3 * len(moments) or len(spent) + 1 == len(table.names))):
+        if repeats == 0 or (
+            column is not None
+            and (repeats < 0.3 * len(moments) or len(spent) + 1 == len(table.names))
+        ):
             break
         codes = distinct(label)[1] if column is None else pd.factorize(table.values[:, column])[0]
         finer = _combine(groups, codes)
@@ -65,7 +68,9 @@ def _find_keys(
             else:
                 spent.append(column)
                 values = pd.unique(table.values[:, column])
-                keys.append(pa.array([f"{table.names[column]} {value:.0f}" for value in values]).take(codes))
+                keys.append(
+                    pa.array([f"{table.names[column]} {value:.0f}" for value in values]).take(codes)
+                )
     assert table.dates is not None
     periods = table.dates.months.all()
     if repeats > 0.1 * at_first or not (periods or _are_dense(groups, moments)):

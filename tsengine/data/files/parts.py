@@ -25,7 +25,10 @@ def part_role(cells: pa.Array, heading: str, wanted: tuple[str, ...], adjacent: 
         if "month" not in wanted:
             return None
         lengths = [(part_of_year(text) or (0,))[0] for text in cells[:60].to_pylist()]
-        return next((r for r, n in (("month", 1), ("quarter", 3)) if lengths.count(n) > len(lengths) / 2), None)
+        return next(
+            (r for r, n in (("month", 1), ("quarter", 3)) if lengths.count(n) > len(lengths) / 2),
+            None,
+        )
     numbers = numbers[np.isfinite(numbers)]
     role = role_of(heading)
     if (numbers % 1).any() or numbers.min() < 0:
@@ -37,7 +40,9 @@ def part_role(cells: pa.Array, heading: str, wanted: tuple[str, ...], adjacent: 
     if role == "time" or (adjacent and not heading):
         ends = {4: "quarter", 12: "month", 52: "week", 53: "week", 23: "hour", 24: "hour"}
         ends |= dict.fromkeys((28, 29, 30, 31, 365, 366), "day")
-        counts = np.isin(np.diff(numbers[:150]), (-1, 0, 1)).mean() > 0.6 if len(numbers) > 1 else False
+        counts = (
+            np.isin(np.diff(numbers[:150]), (-1, 0, 1)).mean() > 0.6 if len(numbers) > 1 else False
+        )
         partial = "month" if "month" in wanted and 4 < numbers.max() < 12 else None
         return ends.get(int(numbers.max()), partial) if counts else None
     return None
@@ -47,11 +52,16 @@ def add_part(dates: Dates, role: str, cells: pa.Array) -> Dates:
     """Narrow each date to the month, day or time given beside it."""
     if role == "clock":
         return add_clock(dates, cells)
-    numbers, months = bare_numbers(cells), np.full(len(cells), {"month": 1, "quarter": 3}.get(role, 0))
+    numbers, months = (
+        bare_numbers(cells),
+        np.full(len(cells), {"month": 1, "quarter": 3}.get(role, 0)),
+    )
     numbers[(numbers > LARGEST[role]) | (numbers < (role not in ("hour", "minute")))] = np.nan
     if role in ("hour", "minute"):
         numbers -= role == "hour" and np.nanmin(numbers, initial=2) == 1 and 24 in numbers
-        return replace(dates, stamps=dates.stamps + in_seconds(numbers * (3600 if role == "hour" else 60)))
+        return replace(
+            dates, stamps=dates.stamps + in_seconds(numbers * (3600 if role == "hour" else 60))
+        )
     if role == "week":  # week 1 is the one with 4 January in it
         fourth = dates.stamps + np.timedelta64(3, "D")
         days = 3 - pd.DatetimeIndex(fourth).day_of_week.to_numpy() + 7 * (numbers - 1)

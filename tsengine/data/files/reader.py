@@ -130,7 +130,10 @@ def _named(axes: list[Axis]) -> list[Axis]:
 
 def _main_sheet(grids: dict[str, Grid], axes: dict[str, list[Axis]]) -> str:
     """The first sheet with dates and a fair share of the numbers."""
-    sizes = {key: grids[key].rows(slice(300)).columns(slice(100)).matches(ANY_NUMBER).sum() for key in axes}
+    sizes = {
+        key: grids[key].rows(slice(300)).columns(slice(100)).matches(ANY_NUMBER).sum()
+        for key in axes
+    }
     return max(axes, key=lambda key: (sizes[key] > max(sizes.values()) / 10, bool(axes[key])))
 
 
@@ -153,7 +156,9 @@ def _unread_note(table: Table) -> list[str]:
     return [f"{count} could not be read, starting with {text!r} in row {row}, column {column}."]
 
 
-def _coarsened(series: LazySeries, frequency: str, how: str | None, notes: list[str]) -> dict[str, pd.Series]:
+def _coarsened(
+    series: LazySeries, frequency: str, how: str | None, notes: list[str]
+) -> dict[str, pd.Series]:
     done, errors = {}, []
     for key, y in series.items():
         if frequency_name(y.index) == frequency:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from tsengine.data.files.numerals import blank_sentinels
 from tsengine.data.files.parts import add_part
 from tsengine.data.files.table import Table
 from tsengine.data.files.vocabulary import part_of_year, role_of
@@ -21,7 +22,11 @@ def reshape(table: Table, wrapped: bool) -> Table:
         table = _melt_grid(table)
     elif (wrapped or len(table.values) == 1) and len(table.names) > 1 and not any(table.names):
         table = _with_reading_order(table)
-    names = [name or ("Value" if len(table.names) == 1 else f"Series {number + 1}") for number, name in enumerate(table.names)]
+    table = replace(table, notes=table.notes + blank_sentinels(table.values))
+    names = [
+        name or ("Value" if len(table.names) == 1 else f"Series {number + 1}")
+        for number, name in enumerate(table.names)
+    ]
     return replace(table, names=names)
 
 
@@ -30,7 +35,10 @@ def main_first(table: Table) -> list[int]:
     dull = (np.diff(table.values[:500], n=2, axis=0) == 0).all(axis=0) & (len(table.values) > 3)
     return sorted(
         range(len(table.names)),
-        key=lambda c: (not re.fullmatch(MAIN, table.names[c]), bool(dull[c] or role_of(table.names[c]))),
+        key=lambda c: (
+            not re.fullmatch(MAIN, table.names[c]),
+            bool(dull[c] or role_of(table.names[c])),
+        ),
     )
 
 
@@ -59,8 +67,10 @@ def _melt_grid(table: Table) -> Table:
     cells = pa.array(list(parts.values())).take(np.tile(np.arange(len(parts)), len(table.values)))
     dates = add_part(table.dates.take(rows), role, cells)
     values = table.values[:, list(parts)].reshape(-1, 1)[dates.valid]
-    others = [name for column, name in enumerate(table.names) if column not in parts]
-    notes = [f"The columns were read row by row as one series{', leaving out ' + ', '.join(others[:8]) if others else ''}."]
+    others = [name or "the last" for column, name in enumerate(table.names) if column not in parts]
+    notes = [
+        f"The columns were read row by row as one series{', leaving out ' + ', '.join(others[:8]) if others else ''}."
+    ]
     return replace(
         table,
         values=values,
@@ -79,12 +89,20 @@ def _grid_columns(names: list[str], lengths: set[int]) -> tuple[str, dict[int, s
     counted = {column: name for column, name in enumerate(names) if name.isdecimal()}
     run = [int(name) for name in counted.values()]
     for length, role, size in ((12, "month", 12), (1, "day", 31), (0, "hour", 24)):
-        if lengths == {length} and run in (list(range(1, size + 1)), list(range(24)) * (length == 0)) and run:
+        if (
+            lengths == {length}
+            and run in (list(range(1, size + 1)), list(range(24)) * (length == 0))
+            and run
+        ):
             return role, counted
     if lengths == {0}:
-        return "clock", {c: name for c, name in enumerate(names) if re.fullmatch(r"\d\d?:\d\d(:00)?", name)}
+        return "clock", {
+            c: name for c, name in enumerate(names) if re.fullmatch(r"\d\d?:\d\d(:00)?", name)
+        }
     if lengths != {12}:
         return "", {}
+    if len(names) in (12, 13) and not any(names):  # the thirteenth is the year's own figure
+        return "month", {column: str(column + 1) for column in range(12)}
     found = [(part_of_year(name) or (0,))[0] for name in names]
     length = 1 if found.count(1) >= found.count(3) else 3
     parts = {column: name for column, name in enumerate(names) if found[column] == length}
@@ -103,4 +121,14 @@ def _with_reading_order(table: Table) -> Table:
     columns[: len(values)] = values
     note = "The columns have no headings. If they are one series, choose 'All values, row by row'."
     names = [*table.names, "All values, row by row"]
-    return replace(table, values=np.hstack([columns, flat]), names=names, labels=[], notes=[*table.notes, note]) if values.shape[1] * flat.size < 5e6 else table
+    return (
+        replace(
+            table,
+            values=np.hstack([columns, flat]),
+            names=names,
+            labels=[],
+            notes=[*table.notes, note],
+        )
+        if values.shape[1] * flat.size < 5e6
+        else table
+    )

@@ -43,7 +43,9 @@ def _readings(numbers: np.ndarray, role: str | None) -> Iterator[Dates]:
 
     whole, fraction = np.divmod(numbers, 1)
     if (known % 1 == 0).all():
-        years, notes = with_century(numbers) if role == "year" and known.min() > 1 else (numbers, ())
+        years, notes = (
+            with_century(numbers) if role == "year" and known.min() > 1 else (numbers, ())
+        )
         plausible = (years >= 1500) & (years <= 2200) if role != "year" else years < 2500
         yield dates(assemble(np.where(plausible, years, np.nan), 1), 12, *notes)
         yield dates(assemble(numbers // 100, numbers % 100), 1)

@@ -74,13 +74,20 @@ def place_series(
     for column in main_first(table):
         for (group, _), block, has_values in zip(groups, blocks, filled, strict=True):
             if has_values[column]:
-                alone = group and len(table.names) == 1 and table.dates is not None and group.split()[0] not in KINDS.values()
+                alone = (
+                    group
+                    and len(table.names) == 1
+                    and table.dates is not None
+                    and group.split()[0] not in KINDS.values()
+                )
                 names.append(group if alone else join([group, table.names[column]]))
                 places.append((block, column))
     return dict(zip(numbered(names), places, strict=True)), list(dict.fromkeys(notes))
 
 
-def _block(table: Table, rows: np.ndarray, spacings: dict[bytes, Spacing | None], notes: list[str]) -> Block:
+def _block(
+    table: Table, rows: np.ndarray, spacings: dict[bytes, Spacing | None], notes: list[str]
+) -> Block:
     if table.dates is None:
         return Block(table.values[rows])
     rows = rows[np.argsort(table.dates.stamps[rows], kind="stable")]
@@ -104,7 +111,11 @@ def _block(table: Table, rows: np.ndarray, spacings: dict[bytes, Spacing | None]
 
 
 def _regular_blocks(
-    blocks: list[Block], stamps: np.ndarray, how: str | None, frequency: str | None, notes: list[str]
+    blocks: list[Block],
+    stamps: np.ndarray,
+    how: str | None,
+    frequency: str | None,
+    notes: list[str],
 ) -> list[Block]:
     """Combine values where dates repeat or are uneven, if `how` allows it."""
     if any(block.spacing is None for block in blocks):
@@ -118,7 +129,9 @@ def _regular_blocks(
     if frequency is None and all(block.spacing for block in blocks):
         repeats = sum(len(block.values) - len(np.unique(block.stamps)) for block in blocks)
         if repeats < 0.1 * len(stamps) or blocks[0].spacing.months or regularity(stamps) == 1:
-            notes.append(f"Repeated dates were merged by their {how} ({counted(repeats, 'row')} fewer).")
+            notes.append(
+                f"Repeated dates were merged by their {how} ({counted(repeats, 'row')} fewer)."
+            )
             return [Block(*_merge(block, block.stamps, how), block.spacing) for block in blocks]
     frequency = frequency or _natural_frequency(stamps)
     notes.append(
@@ -157,7 +170,9 @@ def _natural_frequency(stamps: np.ndarray) -> str:
 def _resample(block: Block, frequency: str, how: str, notes: list[str]) -> Block:
     if not len(block.values):
         return block
-    values, starts = _merge(block, period_starts(pd.DatetimeIndex(block.stamps), frequency).to_numpy(), how)
+    values, starts = _merge(
+        block, period_starts(pd.DatetimeIndex(block.stamps), frequency).to_numpy(), how
+    )
     length = LENGTHS[frequency]
     if not fits_in_memory((starts[-1] - starts[0]) / length, len(starts)):
         raise AnalysisError(

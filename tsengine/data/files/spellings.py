@@ -7,9 +7,11 @@ from typing import NamedTuple
 from tsengine.data.files.vocabulary import QUARTER, fold, is_weekday, month_number
 
 DATE_ORDERS = ("day-first", "month-first", "year-first")
-ASIDES = r"\[.*?\]|\(.*?\)|(?<=\d)(st|nd|rd|th|er|[oa])\b|\b(de|del|of|fy|[per]|г)\b|[年月日년월일]"
+ASIDES = (
+    r"\[.*?\]|\(.*?\)|(?<=\d)(st|nd|rd|th|er|[oa])\b|\bfy|\b(de|del|of|[per]|г)\b|[年月日년월일]"
+)
 MARKERS = {"Q": QUARTER, "W": "w|wk|week|u", "H": "h|s|b", "": "m"}
-ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
+ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 # A shape has Y for four digits, n for one or two, and M for a month's name. Its meaning names each
 # number in turn: year, month, day, quarter, half-year or week.
 MEANINGS = {
@@ -41,7 +43,7 @@ class Day(NamedTuple):
 
 def spell(text: str) -> Spelling:
     """The shape of a date and its numbers: "Q1 1997" is QnY with 1 and 1997."""
-    if len(text) > 40 or re.fullmatch(r"[-+(]?\d+[.,]\d+\W?|[-+$€£].*|.*%", text):
+    if len(text) > 40 or re.fullmatch(r"\(?\d+[.,]\d{1,3}\W?|[-+$€£].*|.*%", text):
         return Spelling("", ())
     shape, numbers = "", []
     for token in re.findall(r"\d+|[^\W\d_]+", re.sub(ASIDES, " ", fold(text))):
@@ -49,8 +51,8 @@ def spell(text: str) -> Spelling:
             shape += {1: "n", 2: "n", 4: "Y"}.get(len(token), "?")
             numbers.append(int(token))
         elif token in ROMAN:
-            shape += "n" if re.search(rf"\b({QUARTER})\b", text.lower()) else "?"
-            numbers.append(ROMAN[token])
+            shape += "n"
+            numbers.append(ROMAN.index(token) + 1)
         elif markers := [key for key, words in MARKERS.items() if re.fullmatch(words, token)]:
             shape += markers[0]
         elif month := month_number(token):
@@ -67,7 +69,9 @@ def spell(text: str) -> Spelling:
 
 def interpret(spelling: Spelling, order: str) -> Day:
     shape, numbers = spelling
-    meaning = BY_ORDER[shape][DATE_ORDERS.index(order)] if shape in BY_ORDER else MEANINGS.get(shape)
+    meaning = (
+        BY_ORDER[shape][DATE_ORDERS.index(order)] if shape in BY_ORDER else MEANINGS.get(shape)
+    )
     if shape == "nQn" and numbers[0] > 4:
         meaning = "yq"
     if not meaning or ("Y" in shape and not 1000 <= numbers[meaning.index("y")] < 3000):

@@ -52,8 +52,8 @@ def cut_table(grid: Grid, axes: list[Axis], order: str | None, decimal: str | No
     columns = free[numeric]
     if not len(columns):
         raise no_numbers()
-    top = _top_of_body(dates, rows[0]) if dates else rows[0]
-    header = grid.rows(slice(top))
+    top = rows[0]
+    header = grid.rows(slice(_top_of_body(dates, top) if dates else top))
     if not across:
         _require_headings(header, columns, grid.separator)
     body = grid.rows(rows)
@@ -70,7 +70,10 @@ def cut_table(grid: Grid, axes: list[Axis], order: str | None, decimal: str | No
             notes.append(f"Left out for want of a readable date: {what} with numbers.")
         labels += _section_titles(grid, rows, np.setdiff1d(skipped, lost), top)
     cells = [
-        Cell(*map(int, (place + 1)[:: -1 if across else 1]), grid.rows([place[0]]).column(place[1])[0].as_py()[:100])
+        Cell(
+            *map(int, (place + 1)[:: -1 if across else 1]),
+            grid.rows([place[0]]).column(place[1])[0].as_py()[:100],
+        )
         for place in places[:SHOWN]
     ]
     return Table(
@@ -93,13 +96,20 @@ def no_numbers() -> AnalysisError:
 def _dated_rows(grid: Grid, dates: Dates, axis: Axis) -> np.ndarray:
     """The rows with a date, less titles and footnotes that happen to be dates."""
     lengths, counts = np.unique(dates.months[dates.valid], return_counts=True)
-    rows = np.flatnonzero(dates.valid & np.isin(dates.months, lengths[counts >= min(2, counts.max(initial=0))]))
+    rows = np.flatnonzero(
+        dates.valid & np.isin(dates.months, lengths[counts >= min(2, counts.max(initial=0))])
+    )
     others = np.delete(np.arange(min(grid.width, 400)), [c for c in axis.columns if c < 400])
     leading = grid.rows(rows[:20]).columns(others).matches(ANY_NUMBER).any(axis=1)
     start = rows[leading.argmax()] if len(rows) else None
     if start is None:
         raise AnalysisError("No date can be read in that order. Pass another date_order.")
-    return rows[rows >= _top_of_body(dates, start)]
+    rows = rows[rows >= _top_of_body(dates, start)]
+    lengths = (grid.ids[rows[:2]] != ABSENT).sum(axis=1)
+    gives_span = (
+        len(rows) > 2 and lengths[0] == 2 < lengths[1] and np.ptp(dates.stamps[rows[:2]]) == 0
+    )
+    return rows[1:] if gives_span else rows  # a first line such as "1948 2023"
 
 
 def _top_of_body(dates: Dates, row: int) -> int:
@@ -121,7 +131,12 @@ def _undated_rows(grid: Grid) -> np.ndarray:
     top = np.arange(min(30, grid.height // 2))
     headed = top[words[top].all(axis=1) & ~filled[top - 1].any(axis=1) & (top > 0)]
     data[: headed.max(initial=0)] = False
-    data[0] &= not (grid.width > 1 and not filled[0, 0] and filled[1:, 0].any() and grid.rows([0]).text()[0, 1] == "0")
+    data[0] &= not (
+        grid.width > 1
+        and not filled[0, 0]
+        and filled[1:, 0].any()
+        and grid.rows([0]).text()[0, 1] == "0"
+    )
     if not data.any():
         raise no_numbers()
     rows = np.arange(data.argmax(), np.flatnonzero(data)[-1] + 1)
@@ -161,7 +176,9 @@ def _free_columns(grid: Grid, axes: list[Axis], first_row: int) -> tuple[np.ndar
             free[other.columns] = False
             if not grid.column(left)[first_row:].equals(grid.column(right)[first_row:]):
                 free[slice(right, None) if right == other.column else slice(right)] = False
-                notes.append(f"A further table has dates of its own. To read it, choose {other.name!r}.")
+                notes.append(
+                    f"A further table has dates of its own. To read it, choose {other.name!r}."
+                )
     return np.flatnonzero(free), notes
 
 

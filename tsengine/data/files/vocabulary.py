@@ -68,5 +68,7 @@ def _names(languages: str) -> dict[str, int]:
                 for number, name in locale.months[context][width].items():
                     word = fold(name).strip(".")
                     months = {word: number, word[:4]: number, word[:3]: number} | months
-                weekdays |= {fold(day).strip("."): 0 for day in locale.days[context][width].values()}
+                weekdays |= {
+                    fold(day).strip("."): 0 for day in locale.days[context][width].values()
+                }
     return weekdays | months
