@@ -43,7 +43,7 @@ FILES = {
 
 
 def seconds(action):
-    return min(timeit.repeat(action, number=1, repeat=2))
+    return min(timeit.repeat(action, number=1, repeat=3))
 
 
 def report(name, write):

@@ -7,15 +7,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.dates import NO_DATE, Dates, add_clock, in_seconds, read_dates, regularity
-from tsengine.data.files.grid import Grid, distinct, last_marked, matches
+from tsengine.data.files.dates import Dates, read_dates, regularity
+from tsengine.data.files.grid import Grid, last_marked, matches
 from tsengine.data.files.headings import without_facts
 from tsengine.data.files.numerals import ANY_NUMBER
 from tsengine.data.files.parts import add_part, part_role
 from tsengine.data.files.serials import bare_numbers, read_serials
-from tsengine.data.files.vocabulary import part_of_year, role_of
+from tsengine.data.files.vocabulary import role_of
 
 SEARCHED = 40  # columns from the left, or rows from the top, in which dates are sought
+HAS_DIGIT = r"(?s).*\d.*"
 PARTS_OF = {12: ("month", "quarter", "week", "day"), 1: ("day",), 0: ("clock", "hour")}
 
 
@@ -50,18 +51,20 @@ def find_axes(grid: Grid) -> list[Axis]:
     """Every plausible time axis, the likeliest first."""
     down, across = _axes(grid, across=False), _axes(grid.turned(), across=True)
     if down and down[0].certain and not down[0].repeats:
-        across = [axis for axis in across if axis.certain and axis.periods > 3]
-        return down + across[:1]
+        return down + [axis for axis in across if axis.certain and axis.periods > 3][:1]
     if down and across and (across[0].repeats or across[0].periods < 3):
         return down
-    return across[:1] + down
+    return across + down
 
 
 def _axes(grid: Grid, across: bool) -> list[Axis]:
-    searched = np.arange(grid.width)
-    searched = searched[(searched < SEARCHED) | ((searched >= grid.width - 3) & (not across))]
-    sample = grid.rows(grid.sample())
-    numeric = sample.columns(slice(400)).matches(ANY_NUMBER)
+    sample = grid.columns(slice(400)).rows(grid.sample())
+    numeric = sample.matches(ANY_NUMBER)
+    searched = np.flatnonzero(sample.matches(HAS_DIGIT).any(axis=0))
+    if across:  # a row of dates does not follow a row of data
+        follows_data = np.append(False, numeric.mean(axis=0) > 0.5)
+        searched = searched[~follows_data[searched]]
+    searched = np.union1d(searched[:SEARCHED], searched[-3:]).tolist()
     found = [axis for column in searched if (axis := _try_column(sample, column, numeric, across))]
     most = max((axis.periods for axis in found if axis.certain), default=0)
     return sorted(found, key=lambda axis: (not axis.certain, axis.periods <= most / 2))
@@ -69,83 +72,70 @@ def _axes(grid: Grid, across: bool) -> list[Axis]:
 
 def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) -> Axis | None:
     cells = sample.column(column)
-    has_digit = matches(cells, r"(?s).*\d.*")
-    has_values = numeric.sum(axis=1) > (numeric[:, column] if column < numeric.shape[1] else 0)
-    if not (has_digit & has_values).any():
+    has_digit, numbers = matches(cells, HAS_DIGIT), bare_numbers(cells)
+    role = next(filter(None, map(role_of, cells.filter(~has_digit)[:60].to_pylist())), None)
+    bare = np.isfinite(numbers).sum() > has_digit.sum() / 2
+    certain = not bare or (bool(role) and not across)
+    if not certain and not _runs_one_way(numbers[np.isfinite(numbers)]):
         return None
-    # Whatever stands above the first digit may be a heading.
-    above = cells[: min(SEARCHED * 3, len(cells))].filter(~has_digit[: SEARCHED * 3]).to_pylist()
-    role = next((role for text in dict.fromkeys(above) if (role := role_of(text))), None)
-    bare = np.isfinite(bare_numbers(cells)).sum() > has_digit.sum() / 2
-    if not bare and matches(cells, ANY_NUMBER).sum() > 0.8 * has_digit.sum() and not role:
-        if not matches(cells, r"\d{4} ?\D+").sum() > 0.8 * has_digit.sum():
-            return None
     dates = _column_dates(cells, role, None)
     if not dates.valid.any():
         return None
-    first = int((dates.valid * (1 + has_values)).argmax())
-    headings = _headings(sample, column, first)
-    name = (
-        f"dates across row {column + 1}" if across else headings[column] or f"Column {column + 1}"
-    )
-    axis = _with_parts(Axis(name, column, role, across), sample, dates, headings)
-    stamps = axis.dates(sample, None).stamps if axis.parts else dates.stamps
-    dated = ~np.isnat(stamps)
-    others = np.delete(numeric, [c for c in axis.columns if c < numeric.shape[1]], axis=1)
-    rows = np.flatnonzero(
-        others.any(axis=1) & (others.sum(axis=1) >= others.sum(axis=1).max(initial=0) / 4)
-    )
-    if not dated[rows].any():
-        return None
-    periods = len(np.unique(stamps[dated]))
-    last = np.flatnonzero(dated)[-1]
-    covers = (
-        dated[rows[(rows >= first) & (rows <= last)]].mean() > 0.5 and dated[rows].mean() > 0.25
-    )
-    certain = not bare or (bool(role) and not across)
-    if not covers or (periods < 2 and len(rows) > 1):
-        return None
-    if not certain and not _runs_like_time(
-        stamps[dated], named=bool(headings[column]) and not across
+    has_values = numeric.sum(axis=1) > numeric[:, column]
+    first = (dates.valid * (1 + has_values)).argmax()
+    headings = _headings(sample.rows(np.flatnonzero(~dates.valid[:first])), column)
+    name = f"dates across row {column + 1}" if across else headings[column]
+    axis = Axis(name or f"Column {column + 1}", column, role, across)
+    axis = _with_parts(axis, sample, dates, headings)
+    dates = axis.dates(sample, None) if axis.parts else dates
+    stamps = dates.stamps[dates.valid]
+    periods = len(np.unique(stamps))
+    # Under a heading that does not speak of time, numbers must be all the more like dates.
+    doubtful = bool(headings[column]) and not across
+    if not certain and (
+        periods < 2 + 2 * doubtful or regularity(stamps[:150]) < 0.1 + doubtful / 2
     ):
         return None
-    return replace(axis, certain=certain, periods=periods, repeats=periods < dated.sum())
+    if not _dates_the_data(dates, np.delete(numeric, axis.columns, axis=1).sum(axis=1)):
+        return None
+    return replace(axis, certain=certain, periods=periods, repeats=periods < len(stamps))
+
+
+def _dates_the_data(dates: Dates, numbers_in_row: np.ndarray) -> bool:
+    """Whether most rows of numbers have a date, and not all the same one."""
+    is_data = (numbers_in_row > 0) & (numbers_in_row >= numbers_in_row.max() / 4)
+    dated = np.flatnonzero(dates.valid[is_data])
+    if not len(dated) or len(dated) <= max(np.ptp(dated) / 2, is_data.sum() / 4):
+        return False
+    return bool(is_data.sum() == 1 or np.ptp(dates.stamps[dates.valid]))
 
 
 def _column_dates(cells: pa.Array, role: str | None, order: str | None) -> Dates:
     some = cells.take(np.linspace(0, len(cells) - 1, min(len(cells), 500)).astype(int))
-    bare = np.isfinite(bare_numbers(some))
-    if bare.sum() <= matches(some, r".*\d.*").sum() / 2:
+    if np.isfinite(bare_numbers(some)).sum() <= matches(some, HAS_DIGIT).sum() / 2:
         return read_dates(cells, order)
     serials = read_serials(bare_numbers(cells), role)
-    if serials is None:
-        return read_dates(pc.if_else(matches(cells, r"\d\d?\.(19|20)\d\d"), cells, ""))
-    if serials.months[0] == 12:  # some years may be dressed, as in "2023 (p)", or have months below
+    if serials is None:  # 01.1997, or 1997 among 199701
+        datelike = matches(cells, r"(\d\d?\.)?(1[89]|20)\d\d(\d\d)?")
+        return read_dates(pc.if_else(datelike & (datelike.mean() > 0.6), cells, ""))
+    if serials.months[0] and not serials.valid.all():  # "2023 (p)" among years
         written = read_dates(cells, order)
         return written if written.valid.sum() > serials.valid.sum() else serials
     return serials
 
 
-def _runs_like_time(stamps: np.ndarray, named: bool) -> bool:
-    """Whether numbers step evenly one way, as dates do and measurements do not."""
-    steps = np.diff(stamps).astype(float)
-    steps = steps[steps != 0][:150]
-    if len(steps) < 1 + 2 * named:
-        return False
-    one_way = max(np.mean(steps > 0), np.mean(steps < 0))
-    return bool(
-        one_way >= 0.75
-        and regularity(stamps[:150]) >= (0.7 if one_way < 1 or len(steps) < 4 else 0.1)
-    )
+def _runs_one_way(numbers: np.ndarray) -> bool:
+    """Dates do, and most measurements do not."""
+    steps = np.diff(numbers[:150])
+    return bool(abs(np.sign(steps).sum()) >= 0.5 * np.count_nonzero(steps))
 
 
-def _headings(sample: Grid, column: int, first: int) -> list[str]:
-    """The row above the first date that names the date column, or else blanks."""
-    above = without_facts(sample.rows(slice(first))).text().tolist()
-    rows = [row for row in above if row[column]]
+def _headings(above: Grid, column: int) -> list[str]:
+    """The row that names the date column, or else blanks."""
+    rows = [row for row in without_facts(above).text().tolist() if any(row)]
     named = [row for row in rows if role_of(row[column])]
-    wide = [row for row in rows if sum(map(bool, row)) > 1]
-    return (named or wide or [[""] * sample.width])[-1]
+    nearest = [row for row in rows[-1:] if row[column] and sum(map(bool, row)) > 1]
+    return (named or nearest or [[""] * above.width])[-1]
 
 
 def _with_parts(axis: Axis, sample: Grid, dates: Dates, headings: list[str]) -> Axis:

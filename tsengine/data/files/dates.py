@@ -2,7 +2,6 @@
 
 import contextlib
 import datetime
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -38,33 +37,52 @@ class Dates:
 
 def read_dates(cells: pa.Array, order: str | None = None) -> Dates:
     """Dates written as text, with or without a time of day."""
-    iso = matches(cells, ISO)
-    if iso.mean() > 0.9:
-        with contextlib.suppress(pa.ArrowInvalid):  # such as 30 February: the slow way names it
-            stamps, months = np.full(len(cells), NO_DATE), np.zeros(len(cells), dtype=int)
-            stamps[iso] = cells.filter(iso).cast(pa.timestamp("us"))
-            if not matches(cells.filter(~iso), r".*\d.*\d.*\d.*").any():
-                return Dates(stamps, months)
-    texts, which = distinct(cells)
-    marked = pc.replace_substring_regex(
-        texts, r"(?:T|,? +|_)(\d\d?:\d\d)", "\x1f\\1", max_replacements=1
-    )
-    halves = pc.split_pattern(pc.binary_join_element_wise(marked, "0:00", "\x1f"), "\x1f")
-    days, which_day = distinct(pc.list_element(halves, 0))
-    dates = _read_days(days.to_pylist(), which_day[which], order)
-    return add_clock(dates, pc.list_element(halves, 1).take(which))
+    iso = matches(cells[:100], ISO)
+    if iso.any():
+        start = int(iso.argmax())
+        stop = len(cells) - int(matches(cells[-100:], ISO)[::-1].argmax())
+        margins = pa.concat_arrays([cells[:start], cells[stop:]])
+        with contextlib.suppress(pa.ArrowInvalid):  # the slow way deals with any exception
+            stamps = np.full(len(cells), NO_DATE)
+            stamps[start:stop] = cells[start:stop].cast(pa.timestamp("us"))
+            if not any(spellings.spell(text).shape for text in margins.to_pylist()):
+                return Dates(stamps, np.zeros(len(cells), dtype=int))
+    days, clocks = _days_and_clocks(cells)
+    texts, which = distinct(days)
+    if (
+        len(days) < 50_000 and matches(texts, r"\D+").sum() > 2
+    ):  # a month alone takes its year from above
+        texts, which = days, np.arange(len(days))
+    dates = _read_days(texts.to_pylist(), order).take(which)
+    return add_clock(dates, clocks) if clocks else dates
+
+
+def _days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
+    some = cells.take(np.linspace(0, len(cells) - 1, min(len(cells), 2000)).astype(int))
+    timed = some.filter(matches(some, r".*\d:\d\d.*"))
+    if not len(timed):
+        return cells, None
+    if len(timed) > 0.99 * len(some) and matches(timed, r"[^ ,]+ \d\d?:.*").all():
+        halves = pc.split_pattern(cells, " ", max_splits=1)  # much faster than a pattern
+    else:
+        marked = pc.replace_substring_regex(cells, r"(?:T|,? +|_)(\d\d?:\d\d)", r"|\1")
+        halves = pc.split_pattern(marked, "|")
+    starts = halves.offsets.to_numpy()
+    pieces = pa.concat_arrays([halves.values, pa.array(["0:00"])])
+    clocks = np.where(np.diff(starts) > 1, starts[:-1] + 1, len(pieces) - 1)
+    return pieces.take(starts[:-1]), pieces.take(clocks)
 
 
 def add_clock(dates: Dates, cells: pa.Array) -> Dates:
     clocks, which = distinct(cells)
-    seconds, ahead = np.array([spellings.read_clock(c) for c in clocks.to_pylist()])[which].T
-    dates = replace(dates, stamps=dates.stamps + in_seconds(seconds))
-    ahead_of_valid = ahead[dates.valid]
-    if len(set(pd.unique(ahead_of_valid))) < 2 or len(pd.unique(seconds[dates.valid])) < 3:
+    seconds, ahead = np.array([spellings.read_clock(text) for text in clocks.to_pylist()]).T
+    dates = replace(dates, stamps=dates.stamps + in_seconds(seconds)[which])
+    used = np.bincount(which[dates.valid], minlength=len(clocks)) > 0
+    if len(set(ahead[used])) < 2 or len(set(seconds[used])) < 3:  # daily data keep their own day
         return dates
-    first = ahead_of_valid[dates.stamps[dates.valid].argmin()]
+    first = ahead[which[dates.valid][dates.stamps[dates.valid].argmin()]]
     note = f"The clocks change within the file, so all times are given at UTC{first / 3600:+g}."
-    stamps = dates.stamps + in_seconds(first - ahead)
+    stamps = dates.stamps + in_seconds(first - ahead)[which]
     return replace(dates, stamps=stamps, notes=(*dates.notes, note))
 
 
@@ -93,7 +111,7 @@ def with_century(years: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
     horizon = datetime.date.today().year + 10
     end = horizon - (horizon - last) % 100
     full = np.where(short, end - (end - years) % 100, years)
-    return full, (f"Two-digit years were read as {full[short].min():.0f} to {end:.0f}.",)
+    return full, (f"Two-digit years were read as ending in {end:.0f}.",)
 
 
 def regularity(stamps: np.ndarray) -> float:
@@ -108,7 +126,7 @@ def _on_grid(stamps: np.ndarray) -> pd.Series:
         return pd.Series([np.nan])
 
 
-def _read_days(texts: list[str], which: np.ndarray, order: str | None) -> Dates:
+def _read_days(texts: list[str], order: str | None) -> Dates:
     spelled = [spellings.spell(text) for text in texts]
     pairs = [one for one in spelled if one.shape in ("Yn", "YY")]
     if len(pairs) > 1 and all(map(spellings.is_year_span, pairs)):
@@ -116,30 +134,28 @@ def _read_days(texts: list[str], which: np.ndarray, order: str | None) -> Dates:
             Spelling("Y", one.numbers[:1]) if spellings.is_year_span(one) else one
             for one in spelled
         ]
-        dates = _in_order(spelled, which, DATE_ORDERS[0])
+        dates = _in_order(spelled, DATE_ORDERS[0])
         return replace(dates, notes=("Years such as 1997/98 are dated by their first year.",))
     if len(pairs) > 4 and {one.numbers[1] for one in pairs} == {1, 2, 3, 4}:  # 1997:4, 1998:1
         spelled = [one._replace(shape="YQn") if one.shape == "Yn" else one for one in spelled]
-    dates = _in_order(spelled, which, order or DATE_ORDERS[0])
-    unclear = np.array([one.shape in BY_ORDER for one in spelled])[which]
+    dates = _in_order(spelled, order or DATE_ORDERS[0])
+    unclear = np.array([one.shape in BY_ORDER for one in spelled])
     if unclear.sum() <= 0.1 * dates.valid.sum() and not (unclear & dates.valid).any():
         return dates
     if order:
         return replace(dates, order=order)
-    readings = [replace(_in_order(spelled, which, one), order=one) for one in DATE_ORDERS]
-    return _settle(readings, lambda row: texts[which[row]])
+    readings = [replace(_in_order(spelled, one), order=one) for one in DATE_ORDERS]
+    return _settle(readings, texts)
 
 
-def _in_order(spelled: list[Spelling], which: np.ndarray, order: str) -> Dates:
+def _in_order(spelled: list[Spelling], order: str) -> Dates:
     days: list[Day] = [spellings.interpret(one, order) for one in spelled]
-    year, month, day, months = np.array(days)[which].T
+    year, month, day, months = np.array(days).T
     year = np.where(month > 12, -1, year)
     year, notes = with_century(year)
     year = year[last_marked(year >= 0)]  # "1991 Jan", "Feb", "Mar"
     stamps = assemble(year, month, day)
-    vague = np.array([one.shape in ("Mn", "nM", "nn") for one in spelled])[which] & ~np.isnat(
-        stamps
-    )
+    vague = np.array([one.shape in ("Mn", "nM", "nn") for one in spelled]) & ~np.isnat(stamps)
     # "Jan 5, Jan 6 ... Feb 1" are days without a year, not the Januaries of 2005 and 2006.
     if vague.sum() > 1:
         leaps = np.diff(year[vague])[np.diff(stamps[vague]) != np.timedelta64(0)] != 0
@@ -149,7 +165,7 @@ def _in_order(spelled: list[Spelling], which: np.ndarray, order: str) -> Dates:
     return Dates(stamps, months, notes=notes)
 
 
-def _settle(readings: list[Dates], text_at: Callable[[int], str]) -> Dates:
+def _settle(readings: list[Dates], texts: list[str]) -> Dates:
     """The order that gives the most valid dates, and among equals clearly the most regular."""
     most = max(reading.valid.sum() for reading in readings)
     if not most:
@@ -172,7 +188,7 @@ def _settle(readings: list[Dates], text_at: Callable[[int], str]) -> Dates:
             options = [str(best.order), str(other.order)]
             options += [str(r.order) for r in rivals if r.order not in options]
             doubt = AnalysisError(
-                f"The dates do not show their order: {text_at(row)} may or may not be "
+                f"The dates do not show their order: {texts[row]} could be "
                 f"{label(pd.Timestamp(other.stamps[row]))}. "
                 f"Pass date_order={' or '.join(map(repr, options))}.",
                 argument="date_order",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from pyarrow import csv as arrow_csv
 
 from tsengine.data.files import limits
 from tsengine.data.files.grid import ABSENT, Grid, blank_ids, matches
@@ -21,12 +21,13 @@ NO_SEPARATOR = "\x1f"
 
 
 def split_text(text: str, decimal: str | None) -> Grid:
-    text = io.StringIO(text, newline=None).read() if "\r" in text else text
-    limits.require_at_most(limits.ROWS, text.count("\n"), "rows")
-    lines = _sample_lines(text)
-    separator, width = _choose_separator(lines, decimal)
-    limits.require_at_most(limits.COLUMNS, width, "columns")
-    grid = _split_at_spaces(text) if separator == " " else _split_at(text, separator, width)
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    text = text if text.endswith("\n") else text + "\n"
+    lines = text.count("\n")
+    separator, width = _choose_separator(_sample_lines(text), decimal)
+    limits.require_at_most(limits.ROWS, lines, "rows")
+    limits.require_shape(lines, width)
+    grid = _split_at_spaces(text) if separator == " " else _split_at(text, separator, width, lines)
     if grid.height > 1 and grid.width > 1 and (separator == " " or text.startswith('"')):
         _make_room_for_row_names(grid)
     return grid
@@ -98,11 +99,8 @@ def _count_or_years(texts: list[str]) -> bool:
     return bool(np.mean(steps == 1) > 0.9 or (dates and np.median(steps) <= 10))
 
 
-def _split_at(text: str, separator: str, width: int) -> Grid:
+def _split_at(text: str, separator: str, width: int, lines: int) -> Grid:
     """Arrow reads the rows of the usual width at full speed, and hands over the others."""
-    limits.require_at_most(
-        limits.CELLS, max(text.count(separator), width * text.count("\n")), "cells"
-    )
     odd: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
@@ -112,28 +110,26 @@ def _split_at(text: str, separator: str, width: int) -> Grid:
     if f'{separator} "' in text[:10_000]:
         text = text.replace(f'{separator} "', f'{separator}"')
     names = [str(number) for number in range(width)]
-    content = text.encode() + b"\n"
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(content),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
-        pyarrow.csv.ParseOptions(
+    table = arrow_csv.read_csv(
+        pa.BufferReader(content := text.encode()),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+        arrow_csv.ParseOptions(
             delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
     )
     height = table.num_rows + len(odd)
-    if height < text.count("\n") and text.count('"') % 2:
+    if height < lines and text.count('"') % 2:
         raise AnalysisError(f'A quotation mark (") near row {height} is never closed. Remove it.')
-    try:
-        others = Grid.of_rows(list(csv.reader(odd.values(), delimiter=separator)))
-    except csv.Error as error:
-        raise AnalysisError(f"The text is not a table ({error}). Save it as CSV.") from error
-    ids = blank_ids(height, max(width, others.width))
-    usual = np.delete(np.arange(height), list(odd))
-    size = len(usual) * width
-    ids[usual, :width] = np.arange(size, dtype=np.int32).reshape(width, -1).T
-    ids[list(odd), : others.width] = np.where(others.ids == ABSENT, ABSENT, others.ids + size)
     chunks = [chunk for column in table.columns for chunk in column.chunks]
+    usual = np.arange(table.num_rows * width, dtype=np.int32).reshape(width, -1).T
+    if not odd:
+        return Grid.of(chunks, usual, separator)
+    limits.require_at_most(limits.CELLS, sum(row.count(separator) for row in odd.values()), "cells")
+    others = Grid.of_rows(list(csv.reader(odd.values(), delimiter=separator)))
+    ids = blank_ids(height, max(width, others.width))
+    ids.T[:width, np.delete(np.arange(height), list(odd))] = usual.T
+    ids[list(odd), : others.width] = np.where(others.ids == ABSENT, ABSENT, others.ids + usual.size)
     return Grid.of([*chunks, others.texts], ids, separator)
 
 

@@ -1,5 +1,6 @@
 """Tell the kind of a file from its first bytes, and open it as named grids of text."""
 
+import csv
 import gzip
 import io
 import json
@@ -11,9 +12,9 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
 
 from tsengine.data.files import limits
 from tsengine.data.files.delimited import split_text
@@ -21,9 +22,8 @@ from tsengine.data.files.grid import Grid, blank_ids
 from tsengine.data.files.nested import flatten_json
 from tsengine.errors import AnalysisError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
-KINDS = "CSV, TSV, text, xlsx, xls, ods, JSON or Parquet"
-DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+KINDS = "CSV or text in UTF-8, xlsx, xls, ods, JSON or Parquet"
+DAMAGE = (OSError, EOFError, RuntimeError, ValueError, csv.Error, zipfile.BadZipFile, zlib.error)
 
 
 def open_sheets(content: bytes, decimal: str | None) -> dict[str, Grid]:
@@ -48,7 +48,9 @@ def open_sheets(content: bytes, decimal: str | None) -> dict[str, Grid]:
 
 
 def _open_text(content: bytes, decimal: str | None) -> Grid:
-    text = str(from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best() or "")
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
     if not text or "\0" in text or re.match(r"\s*(<[!?a-z]|%PDF)", text):
         raise AnalysisError(f"The file holds no table. Save the data as {KINDS}.")
     if text.startswith(("```", "//")):  # a code fence or a comment around pasted text
@@ -95,6 +97,7 @@ def _open_workbook(content: bytes) -> dict[str, Grid]:
 def _open_parquet(content: bytes) -> Grid:
     import pyarrow.parquet as pq
 
+    pa.array(pd.PeriodIndex([], freq="M").array)  # makes pandas register its type for periods
     about = pq.read_metadata(pa.BufferReader(content))
     size = sum(about.row_group(number).total_byte_size for number in range(about.num_row_groups))
     limits.require_at_most(limits.UNPACKED_BYTES, size, "bytes once unpacked")
@@ -109,6 +112,8 @@ def _open_parquet(content: bytes) -> Grid:
     limits.require_at_most(limits.UNPACKED_BYTES, size, "bytes once unpacked")
     texts = []
     for name, column in zip(table.column_names, table.columns, strict=True):
+        if getattr(column.type, "extension_name", "") == "pandas.period":
+            column = pa.chunked_array([list(map(str, column.to_pandas()))], pa.string())
         header = "index" if name.startswith("__index") else name
         texts += [pa.array([header]), *column.cast(pa.string()).chunks]
     return Grid.of(texts, np.arange(ids.size).reshape(ids.shape, order="F"))

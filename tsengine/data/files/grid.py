@@ -47,17 +47,19 @@ class Grid:
         return replace(self, ids=self.ids.T)
 
     def rows(self, which: Any) -> "Grid":
-        return replace(self, ids=self.ids[which])
+        return replace(self, ids=self.ids[as_slice(which)])
 
     def columns(self, which: Any) -> "Grid":
-        return replace(self, ids=self.ids[:, which])
+        return self.turned().rows(which).turned()
 
     def column(self, number: int) -> pa.Array:
-        return self.columns([number]).cells()
+        return replace(self, ids=self.ids[:, number, None]).cells()
 
     def cells(self) -> pa.Array:
         """All the cells, column after column. `shaped` puts results back in place."""
-        ids = self.ids.ravel(order="F")
+        ids = as_slice(self.ids.ravel(order="F"))
+        if isinstance(ids, slice):
+            return self.texts[ids]
         return self.texts.take(np.where(ids == ABSENT, len(self.texts) - 1, ids))
 
     def shaped(self, per_cell: Any) -> np.ndarray:
@@ -80,9 +82,17 @@ class Grid:
         return frame.rename(columns=lambda number: str(number + 1)).map(lambda cell: cell[:200])
 
 
+def as_slice(which: Any) -> Any:
+    """Consecutive numbers as a slice, which selects without copying. Anything else unchanged."""
+    if isinstance(which, np.ndarray) and which.dtype != bool and len(which) and which[0] >= 0:
+        spans = which[-1] - which[0] == len(which) - 1
+        if spans and (which[1:] > which[:-1]).all():
+            return slice(which[0], which[-1] + 1)
+    return which
+
+
 def blank_ids(height: int, width: int) -> np.ndarray:
-    limits.require_at_most(limits.COLUMNS, width, "columns")
-    limits.require_at_most(limits.CELLS, int(height) * int(width), "cells")
+    limits.require_shape(int(height), int(width))
     return np.full((height, width), ABSENT, dtype=np.int32, order="F")
 
 

@@ -1,5 +1,6 @@
 """Name the columns of a table from the rows above it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -23,8 +24,11 @@ def column_names(header: Grid, columns: np.ndarray, time_column: int | None) -> 
             if role_of(row[0]) and all(row) and len(set(row[1:])) == len(columns):
                 return [_tidy(name) for name in row[1:]]
     rows = [row for row in block.columns(columns).text() if any(row) and row[0][:1] != "#"]
-    # A heading that spans several columns is written only above the first of them.
-    rows = [row[last_marked(row != "")] for row in rows[:-1]] + rows[-1:]
+    worded = [row for row in rows if re.search(r"[^\W\d]", "".join(row[:50]))]
+    if len(set(zip(*worded, strict=True))) == len(columns):
+        rows = worded
+    else:  # a heading that spans several columns is written only above the first of them
+        rows = [row[last_marked(row != "")] for row in rows[:-1]] + rows[-1:]
     telling = [row for row in rows if len(set(row)) > 1][:4]
     telling = telling or (rows[-1:] if header.width == 1 else rows[:1])
     return [join(parts) for parts in zip(*telling, strict=True)] or [""] * len(columns)

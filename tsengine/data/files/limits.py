@@ -22,3 +22,8 @@ def require_at_most(limit: int, found: float, what: str) -> None:
             f"The file is too large: the limit is {limit:,} {what}. "
             "Save only the part that you need and open that."
         )
+
+
+def require_shape(rows: int, columns: int) -> None:
+    require_at_most(COLUMNS, columns, "columns")
+    require_at_most(CELLS, rows * columns, "cells")

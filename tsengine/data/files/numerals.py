@@ -10,23 +10,29 @@ from tsengine.data.files.grid import Grid, distinct, matches
 from tsengine.errors import AnalysisError
 
 DECIMALS = (".", ",")
+# Explicit ranges, because Unicode classes take milliseconds to compile.
+LETTER = "A-Za-z\xa1-\u1fff\u2030-\ufe00"
+SPACE = "[ \xa0\u2009\u202f]"
+MONEY = "[$\xa2-\xa5\u20a0-\u20cf]"
 DIGITS = {
-    ".": r"(?:\d+|[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|[\p{Zs}'’]\d{3})+)(?:\.\d*)?|\.\d+",
-    ",": r"(?:\d+|[1-9]\d{0,2}(?:[.\p{Zs}'’]\d{3})+)(?:,\d+)?|,\d+",
+    ".": rf"(?:\d+|[1-9]\d?\d?(?:(?:,\d\d)*,\d{{3}}|(?:{SPACE}|['’])\d{{3}})+)(?:\.\d*)?|\.\d+",
+    ",": rf"(?:\d+|[1-9]\d?\d?(?:(?:{SPACE}|[.'’])\d{{3}})+)(?:,\d+)?|,\d+",
 }
 EITHER = r"\D*[1-9]\d{0,2}[.,]\d{3}\D*"  # 1.234 and 1,234
-CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3} |Rs\.?|Rp|kr\.?|R )"
-FLAG = r"[\pL\p{Sc}%‰°*†#/]{1,8}[.23]?|[(\[]\w{1,4}[)\]]|\pL \pL"
-MISSING = r"(?i)[^\pL\d]*|#\D*0?!?|n[./]?[ad]\.?|nan|nat|null|none|nil|missing|x|[(\[]\pL{1,2}[)\]]"
+CURRENCY = rf"(?:[A-Z]{{0,3}}{MONEY}|[A-Z]{{3}} |Rs\.?|Rp|kr\.?|R )"
+FLAG = rf"[{LETTER}$%*†#/]{{1,8}}[.23]?|[(\[]\w+[)\]]|[a-z] [a-z]"
+MISSING = rf"[^{LETTER}\d]*|: [a-z]+|#\D*0?!?|[(\[]\w\w?[)\]]|(?i:n[./]?[ad]\.?|na[nt]|null|none|missing|x)"
 SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
 SCALE_WORDS = {"thousand": 1e3, "mn": 1e6, "Mio.": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
 NINES = [float("9" * whole + "." + "9" * part) for whole in range(1, 10) for part in range(4)]
+SENTINELS = [-nines for nines in NINES[2:]] + NINES[6:]  # from -9.99 down and from 99.99 up
 
 
 def _written(digits: str) -> str:
     return (
-        rf"(?P<before>[-+−–(<]? ?{CURRENCY}?\p{{Zs}}?[-+−–(]?)(?P<digits>{digits})"
-        rf"(?P<power>[eE][-+−]?\d+)?(?P<after>\p{{Zs}}?[%\p{{Sc}}]?(?:-$|\))?)(?P<flag>\p{{Zs}}?(?:{FLAG}))?"
+        rf"(?P<before>[-+−–(<]? ?{CURRENCY}?{SPACE}?[-+−–(]?)"
+        rf"(?P<digits>{digits})(?P<power>[eE][-+−]?\d+)?"
+        rf"(?P<after>{SPACE}?(?:%|{MONEY})?(?:-$|\))?)(?P<flag>{SPACE}?(?:{FLAG}))?"
     )
 
 
@@ -46,36 +52,54 @@ def read_numbers(grid: Grid, decimal: str | None) -> Numbers:
     marks, notes = np.full(grid.width, decimal), []
     if decimal is None:
         marks, notes = _decimal_marks(grid)
-    values, unread = np.empty(grid.ids.shape, order="F"), np.empty(grid.ids.shape, dtype=bool)
+    values, unread = np.empty(grid.ids.shape, order="F"), np.zeros(grid.ids.shape, bool, order="F")
     for mark in DECIMALS:
-        chosen = marks == mark
-        part = grid.columns(chosen)
-        numbers, failed, remarks = parse(part.cells(), mark, typed=not grid.separator)
-        values[:, chosen], unread[:, chosen] = part.shaped(numbers), part.shaped(failed)
-        notes += remarks
+        slow = []
+        for column in np.flatnonzero(marks == mark):
+            plain = _parse_plain(grid.column(column), mark) if grid.height > 1000 else None
+            if plain is None:
+                slow.append(column)
+            else:
+                values[:, column] = plain
+        if slow:
+            part = grid.columns(slow)
+            numbers, failed, remarks = _parse(part.cells(), mark, typed=not grid.separator)
+            values[:, slow], unread[:, slow] = part.shaped(numbers), part.shaped(failed)
+            notes += remarks
     used = "," if "," in marks else "." if grid.separator or decimal else None
     return Numbers(values, unread, used, notes)
 
 
-def parse(
-    cells: pa.Array, mark: str, typed: bool = False
-) -> tuple[np.ndarray, np.ndarray, list[str]]:
+def _parse_plain(cells: pa.Array, mark: str) -> np.ndarray | None:
+    """The fast way, for cells that all hold digits or nothing."""
+    if mark == ",":
+        if pc.any(pc.match_substring(cells, ".")).as_py():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    if pc.min(pc.binary_length(cells)).as_py() == 0:
+        cells = pc.if_else(pc.equal(cells, ""), None, cells)
+    try:
+        cells[:100].cast("f8")  # failing on a whole column is slow
+        numbers = np.asarray(cells.cast("f8"))
+    except pa.ArrowInvalid:
+        return None
+    return None if np.isinf(numbers).any() else numbers
+
+
+def _parse(cells: pa.Array, mark: str, typed: bool) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The cells' values, which cells could not be read, and notes."""
-    plain = matches(cells, rf"-?\d+(?:\{mark}\d+)?(?:[eE][-+]?\d+)?")
-    if typed and mark == ",":
-        plain |= matches(cells, r"-?\d+\.\d+(?:e[-+]?\d+)?") & ~matches(cells, EITHER)
-    values, unread = np.full(len(cells), np.nan), np.zeros(len(cells), dtype=bool)
-    digits = cells if plain.all() else cells.filter(plain)
-    values[plain] = (pc.replace_substring(digits, ",", ".") if mark == "," else digits).cast("f8")
-    notes: list[str] = []
-    if not plain.all():
-        others, which = distinct(cells.filter(~plain))
-        numbers, notes = _parse_dressed(others, mark)
-        values[~plain] = numbers[which]
-        unread[~plain] = (np.isnan(numbers) & ~matches(others, MISSING))[which]
-    unread |= np.isinf(values)
-    values[unread] = np.nan
-    return values, unread, notes
+    if (numbers := _parse_plain(cells, mark)) is not None:
+        return numbers, np.zeros(len(cells), dtype=bool), []
+    texts, which = distinct(cells)
+    plain = matches(texts, rf"-?\d+(?:\{mark}\d+)?(?:[eE][-+]?\d+)?")
+    if typed:  # a workbook's true numbers have a point, whatever its text has
+        plain |= matches(texts, r"-?\d+\.\d+(?:e[-+]?\d+)?") & ~matches(texts, EITHER)
+    values = np.empty(len(texts))
+    values[plain] = pc.replace_substring(texts.filter(plain), ",", ".").cast("f8")
+    values[~plain], notes = _parse_dressed(texts.filter(~plain), mark)
+    values[np.isinf(values)] = np.nan
+    unread = np.isnan(values) & ~matches(texts, MISSING)
+    return values[which], unread[which], notes
 
 
 def _parse_dressed(cells: pa.Array, mark: str) -> tuple[np.ndarray, list[str]]:
@@ -94,6 +118,8 @@ def _parse_dressed(cells: pa.Array, mark: str) -> tuple[np.ndarray, list[str]]:
     for prefix, suffix, word in (text.split("|") for text in dress.to_pylist()):
         negative = set(prefix + suffix) & set("-−–") or ("(" in prefix and ")" in suffix)
         scale = SCALES.get(word) or SCALE_WORDS.get(word.strip(), 1)
+        if word in ("O", "o", "l", "I"):  # a mistyped digit
+            scale = np.nan
         factors.append((-1 if negative else 1) * scale * (0.5 if "<" in prefix else 1))
         dropped |= {word.strip()} if word and scale == 1 else set()
     values = np.full(len(cells), np.nan)
@@ -106,7 +132,7 @@ def _parse_dressed(cells: pa.Array, mark: str) -> tuple[np.ndarray, list[str]]:
 
 def _decimal_marks(grid: Grid) -> tuple[np.ndarray, list[str]]:
     """Each column's decimal mark: by its own cells if they tell, else by the rest of the table."""
-    sample = grid.rows(grid.sample(max(10, min(1000, 20_000 // grid.width))))
+    sample = grid.rows(grid.sample(max(3, min(1000, 20_000 // grid.width))))
     votes = (sample.matches(NUMBER["."]).astype(int) - sample.matches(NUMBER[","])).sum(axis=0)
     if votes.any():
         common = np.sign(votes).sum() or votes.sum()
@@ -130,9 +156,10 @@ def _decimal_marks(grid: Grid) -> tuple[np.ndarray, list[str]]:
 def blank_sentinels(values: np.ndarray) -> list[str]:
     """Take runs of nines far outside the rest of their column as missing, in place."""
     found = []
-    suspect = np.isin(values, [-nines for nines in NINES[2:]] + NINES[6:])
-    for number in np.flatnonzero(suspect.any(axis=0)):
-        column, marked = values[:, number], suspect[:, number]
+    extremes = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+    for number in np.flatnonzero(np.isin(extremes, SENTINELS).any(axis=0)):
+        column = values[:, number]
+        marked = np.isin(column, SENTINELS)
         rest = column[~marked & ~np.isnan(column)]
         if len(rest) < 3:
             continue

@@ -1,6 +1,7 @@
 """Split a table whose dates repeat into groups of rows, by its label columns."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,9 @@ def split_panel(table: Table) -> tuple[Table, Groups]:
     """The groups, and the table without any numeric columns that proved to be labels."""
     if table.dates is None:
         return table, _blocks(table)
-    months = table.dates.months
+    months, stamps = table.dates.months, table.dates.stamps
+    if (months == months[0]).all() and (stamps[1:] > stamps[:-1]).all():
+        return table, [("", np.arange(len(stamps)))]
     moments = pd.factorize(table.dates.stamps, sort=True)[0]
     kinds = pd.factorize(months, sort=True)[0]
     groups, keys, spent = _find_keys(table, moments, kinds)
@@ -35,9 +38,13 @@ def split_panel(table: Table) -> tuple[Table, Groups]:
         parts.append([KINDS[length] for length in months[firsts]])
     names = [join(words) for words in zip(*parts, strict=True)] if parts else [""]
     if keys:
-        constant = (table.values == table.values[0]).all(axis=0)
+        constant = (table.values == table.values[firsts[groups]]).all(axis=0)  # codes, decimals
         kept = [column for column in range(len(table.names)) if column not in spent]
-        table = keep_columns(table, [column for column in kept if not constant[column]] or kept)
+        varying = [column for column in kept if not constant[column]] or kept
+        if fixed := [table.names[column] for column in kept if column not in varying]:
+            note = f"Left out because they never change over time: {', '.join(fixed[:8])}."
+            table = replace(table, notes=[*table.notes, note])
+        table = keep_columns(table, varying)
     finest_first = np.argsort(months[firsts], kind="stable")
     return table, [(names[group], members[group]) for group in finest_first]
 
@@ -119,7 +126,7 @@ def _blocks(table: Table) -> Groups:
         texts, codes = distinct(label)
         names = texts.to_pylist()
         long = 1 < len(names) <= len(codes) / 8 and (np.diff(codes) >= 0).all()
-        if long and matches(texts, r"\pL.*").all() and not all(map(part_of_year, names)):
+        if long and matches(texts, r"\D.*").all() and not all(map(part_of_year, names)):
             members = np.split(np.arange(len(codes)), np.flatnonzero(np.diff(codes)) + 1)
             return list(zip(names, members, strict=True))
     return [("", np.arange(len(table.values)))]

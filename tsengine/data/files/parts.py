@@ -74,5 +74,19 @@ def add_part(dates: Dates, role: str, cells: pa.Array) -> Dates:
     named = np.array([part_of_year(text) or (0, np.nan) for text in texts.to_pylist()])[which]
     months = np.where(named[:, 0], named[:, 0], months).astype(int)
     ahead = (np.where(named[:, 0], named[:, 1], numbers) - 1) * months
+    ahead, notes = _past_new_year(dates.stamps, ahead, months)
     stamps = dates.stamps.astype("M8[M]") + ahead.astype("m8[M]")
-    return replace(dates, stamps=stamps.astype("M8[us]"), months=months)
+    return replace(dates, stamps=stamps.astype("M8[us]"), months=months, notes=dates.notes + notes)
+
+
+def _past_new_year(
+    years: np.ndarray, ahead: np.ndarray, months: np.ndarray
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Where a year runs from April to March, its January belongs to the next calendar year."""
+    known = np.flatnonzero(~np.isnan(ahead) & ~np.isnat(years) & (months == 1))
+    steps, same_year = np.diff(ahead[known]), years[known][1:] == years[known][:-1]
+    if not ((steps == -11) & same_year).any() or not (steps % 12 == 1).all():
+        return ahead, ()
+    start = ahead[known][np.append(0, np.flatnonzero(~same_year) + 1)[-1]]
+    note = "The years do not start in January. Each was taken to begin in the year that it names."
+    return np.where(ahead < start, ahead + 12, ahead), (note,)

@@ -32,6 +32,8 @@ def reshape(table: Table, wrapped: bool) -> Table:
 
 def main_first(table: Table) -> list[int]:
     """Column numbers, with a likely main series first and constants and counters last."""
+    if len(table.names) > 200:  # places or products, of equal standing
+        return list(range(len(table.names)))
     dull = (np.diff(table.values[:500], n=2, axis=0) == 0).all(axis=0) & (len(table.values) > 3)
     return sorted(
         range(len(table.names)),

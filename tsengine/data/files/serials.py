@@ -23,7 +23,9 @@ def bare_numbers(cells: pa.Array) -> np.ndarray:
 def read_serials(numbers: np.ndarray, role: str | None) -> Dates | None:
     """The reading that fits the column. `role` is what its heading says, if it speaks of time."""
     count = np.isfinite(numbers).sum()
-    readings = [one for one in _readings(numbers, role) if one.valid.sum() >= max(1, 0.9 * count)]
+    if count and np.nanmax(np.abs(numbers)) < 1000 and role != "year":
+        return None
+    readings = [one for one in _readings(numbers, role) if one.valid.sum() >= max(1, 0.75 * count)]
     if len(readings) > 1 and not np.all(numbers[np.isfinite(numbers)] % 1 == 0):
         return max(readings, key=lambda reading: regularity(reading.stamps))
     return readings[0] if readings else None
@@ -33,6 +35,8 @@ def _readings(numbers: np.ndarray, role: str | None) -> Iterator[Dates]:
     known = numbers[np.isfinite(numbers)]
     if not len(known):
         return
+    if np.mean(known % 1 == 0) > 0.75:  # the rest are footnotes
+        numbers, known = np.where(numbers % 1 == 0, numbers, np.nan), known[known % 1 == 0]
 
     def dates(stamps: np.ndarray, months: int, *notes: str) -> Dates:
         return Dates(stamps, np.full(len(numbers), months), notes=notes)

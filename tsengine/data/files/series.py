@@ -8,6 +8,7 @@ import pandas as pd
 
 from tsengine.data.files import limits
 from tsengine.data.files.dates import regularity
+from tsengine.data.files.grid import as_slice
 from tsengine.data.files.headings import join, numbered
 from tsengine.data.files.panels import KINDS, Groups
 from tsengine.data.files.reshape import main_first
@@ -18,6 +19,8 @@ from tsengine.data.timeaxis.regular import is_clock_change, needs_aggregate
 from tsengine.data.timeaxis.spacing import MONTHS_IN, Spacing, fits_in_memory, spacing_of
 from tsengine.data.timeaxis.words import counted, label
 from tsengine.errors import AnalysisError
+
+Spacings = dict[bytes, Spacing | None]
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def place_series(
     """Where each series lies, by name, and notes on what was changed."""
     limits.require_at_most(limits.SERIES, len(groups) * len(table.names), "series")
     notes: list[str] = []
-    spacings: dict[bytes, Spacing | None] = {}
+    spacings: Spacings = {}
     blocks = [_block(table, rows, spacings, notes) for _, rows in groups]
     if table.dates is not None:
         blocks = _regular_blocks(blocks, table.dates.stamps, aggregate, frequency, notes)
@@ -85,29 +88,29 @@ def place_series(
     return dict(zip(numbered(names), places, strict=True)), list(dict.fromkeys(notes))
 
 
-def _block(
-    table: Table, rows: np.ndarray, spacings: dict[bytes, Spacing | None], notes: list[str]
-) -> Block:
+def _block(table: Table, rows: np.ndarray, spacings: Spacings, notes: list[str]) -> Block:
     if table.dates is None:
-        return Block(table.values[rows])
-    rows = rows[np.argsort(table.dates.stamps[rows], kind="stable")]
-    months = int(table.dates.months[rows[0]])
+        return Block(table.values[as_slice(rows)])
+    stamps, months = table.dates.stamps, int(table.dates.months[rows[0]])
+    own = stamps[as_slice(rows)]
+    if (own[1:] < own[:-1]).any():
+        rows = rows[np.argsort(own, kind="stable")]
     used = rows[table.expected[rows]]
-
-    def spacing_at(rows: np.ndarray, stamps: np.ndarray = table.dates.stamps) -> Spacing | None:
-        key = stamps[rows].tobytes()  # the groups of a panel mostly share their dates
-        if key not in spacings:
-            spacings[key] = spacing_of(pd.DatetimeIndex(stamps[rows]).unique())
-        return spacings[key]
-
-    spacing = spacing_at(used) if len(used) >= 4 else None
+    spacing = _spacing(stamps[as_slice(used)], spacings) if len(used) >= 4 else None
     if months and not (spacing and spacing.months):
         spacing = Spacing(months)
     elif spacing is None and len(rows) > 1:
-        spacing = spacing_at(rows)
+        spacing = _spacing(stamps[rows], spacings)
     if spacing and spacing.pauses and len(used) < len(rows):
         notes.append("Trading days without any value were taken as holidays, not as gaps.")
-    return Block(table.values[used], table.dates.stamps[used], spacing)
+    return Block(table.values[as_slice(used)], stamps[as_slice(used)], spacing)
+
+
+def _spacing(stamps: np.ndarray, known: Spacings) -> Spacing | None:
+    key = stamps.tobytes()  # the groups of a panel mostly share their dates
+    if key not in known:
+        known[key] = spacing_of(pd.DatetimeIndex(stamps).unique())
+    return known[key]
 
 
 def _regular_blocks(

@@ -7,10 +7,8 @@ from typing import NamedTuple
 from tsengine.data.files.vocabulary import QUARTER, fold, is_weekday, month_number
 
 DATE_ORDERS = ("day-first", "month-first", "year-first")
-ASIDES = (
-    r"\[.*?\]|\(.*?\)|(?<=\d)(st|nd|rd|th|er|[oa])\b|\bfy|\b(de|del|of|[per]|г)\b|[年月日년월일]"
-)
-MARKERS = {"Q": QUARTER, "W": "w|wk|week|u", "H": "h|s|b", "": "m"}
+ASIDES = r"\[.*?\]|\(.*?\)|(?<=\d)(st|nd|rd|th|er|[oa])\b|\b(fy|[xy]r?(?=\d{4})|year)|jj00|\b(de|del|of|[per]|г)\b|[年月日년월일]"
+MARKERS = {"Q": QUARTER, "W": "w|wk|week|u", "H": "h|s|b", "": "mm?"}
 ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 # A shape has Y for four digits, n for one or two, and M for a month's name. Its meaning names each
 # number in turn: year, month, day, quarter, half-year or week.
@@ -43,13 +41,13 @@ class Day(NamedTuple):
 
 def spell(text: str) -> Spelling:
     """The shape of a date and its numbers: "Q1 1997" is QnY with 1 and 1997."""
-    if len(text) > 40 or re.fullmatch(r"\(?\d+[.,]\d{1,3}\W?|[-+$€£].*|.*%", text):
+    if len(text) > 50 or re.fullmatch(r"\(?\d+[.,]\d{1,3}\W?|[-+$€£].*|.*%", text):
         return Spelling("", ())
     shape, numbers = "", []
     for token in re.findall(r"\d+|[^\W\d_]+", re.sub(ASIDES, " ", fold(text))):
         if token.isdecimal():
-            shape += {1: "n", 2: "n", 4: "Y"}.get(len(token), "?")
-            numbers.append(int(token))
+            shape += {1: "n", 2: "n", 4: "Y", 6: "Yn"}.get(len(token), "?")
+            numbers += divmod(int(token), 100) if len(token) == 6 else [int(token)]
         elif token in ROMAN:
             shape += "n"
             numbers.append(ROMAN.index(token) + 1)
@@ -62,8 +60,10 @@ def spell(text: str) -> Spelling:
             numbers.append(month)
         elif not is_weekday(token):
             return Spelling("", ())
-    if shape == "nn" and len(text) < 5:  # "1-01" has no calendar year
+    if shape in BY_ORDER and (len(text) < 5 or ":" in text):  # "1-01" has no calendar year
         return Spelling("", ())
+    if len(shape) == 6 and shape[:3] == shape[3:]:  # a range is dated by its start
+        return Spelling(shape[:3], tuple(numbers[:3]))
     return Spelling(shape, tuple(numbers))
 
 

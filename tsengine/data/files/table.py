@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tsengine.data.files.axis import Axis
 from tsengine.data.files.dates import Dates
@@ -58,13 +59,15 @@ def cut_table(grid: Grid, axes: list[Axis], order: str | None, decimal: str | No
         _require_headings(header, columns, grid.separator)
     body = grid.rows(rows)
     numbers = read_numbers(body.columns(columns), decimal)
-    unread = np.argwhere(numbers.unread)
+    unread = np.argwhere(numbers.unread) if numbers.unread.any() else np.empty((0, 2), int)
     places = np.column_stack([rows[unread[:, 0]], columns[unread[:, 1]]])
     labels = [body.column(column) for column in free[textual][:30]]
     if dates:
-        skipped = np.setdiff1d(np.arange(top, grid.height), rows, assume_unique=True)
+        skipped = np.delete(np.arange(top, grid.height), rows - top)
         lost = skipped[grid.rows(skipped).columns(columns).matches(ANY_NUMBER).any(axis=1)]
-        places = np.vstack([np.column_stack([lost, np.full(len(lost), axes[0].column)]), places])
+        places = np.vstack(
+            [np.column_stack([lost, np.full(len(lost), axes[0].columns[-1])]), places]
+        )
         if len(lost):
             what = counted(len(lost), "column" if across else "row")
             notes.append(f"Left out for want of a readable date: {what} with numbers.")
@@ -95,10 +98,8 @@ def no_numbers() -> AnalysisError:
 
 def _dated_rows(grid: Grid, dates: Dates, axis: Axis) -> np.ndarray:
     """The rows with a date, less titles and footnotes that happen to be dates."""
-    lengths, counts = np.unique(dates.months[dates.valid], return_counts=True)
-    rows = np.flatnonzero(
-        dates.valid & np.isin(dates.months, lengths[counts >= min(2, counts.max(initial=0))])
-    )
+    counts = np.bincount(dates.months[dates.valid], minlength=13)
+    rows = np.flatnonzero(dates.valid & (counts >= min(2, counts.max()))[dates.months])
     others = np.delete(np.arange(min(grid.width, 400)), [c for c in axis.columns if c < 400])
     leading = grid.rows(rows[:20]).columns(others).matches(ANY_NUMBER).any(axis=1)
     start = rows[leading.argmax()] if len(rows) else None
@@ -119,35 +120,32 @@ def _top_of_body(dates: Dates, row: int) -> int:
 def _undated_rows(grid: Grid) -> np.ndarray:
     """From the first row of numbers to the last."""
     numeric, _ = _kinds(grid)
-    if not numeric.any():
-        raise no_numbers()
-    cells = grid.columns(numeric)
-    number, filled = cells.matches(ANY_NUMBER), ~grid.matches("")
+    ends = np.union1d(np.arange(grid.height)[:500], np.arange(grid.height)[-500:])
+    cells = grid.rows(ends).columns(numeric)
+    number, filled = cells.matches(ANY_NUMBER), ~grid.rows(ends).matches("")
     words = ~number & ~cells.matches(MISSING)
-    words[0] |= cells.rows([0]).matches(r"\pL")[0]  # "x" is a heading here, not a missing value
-    data = number.any(axis=1) & (words.sum(axis=1) < number.sum(axis=1))
-    data &= ~matches(grid.column(0), f"{TOTAL}|#.*")
+    words[0] |= cells.rows([0]).matches("[a-zA-Z]")[0]  # "x" is a heading here, not a missing value
+    data = words.sum(axis=1) < number.sum(axis=1)
+    data &= ~matches(grid.rows(ends).column(0), f"{TOTAL}|#.*")
     # Notes above the headings may hold numbers too. So does the header that pandas writes: ",0".
-    top = np.arange(min(30, grid.height // 2))
-    headed = top[words[top].all(axis=1) & ~filled[top - 1].any(axis=1) & (top > 0)]
-    data[: headed.max(initial=0)] = False
-    data[0] &= not (
-        grid.width > 1
-        and not filled[0, 0]
-        and filled[1:, 0].any()
-        and grid.rows([0]).text()[0, 1] == "0"
-    )
+    top = np.arange(1, min(30, grid.height // 2))
+    data[: top[words[top].all(axis=1) & ~filled[top - 1].any(axis=1)].max(initial=0)] = False
+    data[0] &= grid.rows([0]).text()[0, :2].tolist() != ["", "0"]
     if not data.any():
         raise no_numbers()
-    rows = np.arange(data.argmax(), np.flatnonzero(data)[-1] + 1)
-    blank = ~filled[rows].any(axis=1)
-    lone_gaps = grid.width == 1 and blank.mean() < 0.3
-    return rows if lone_gaps else rows[~blank]
+    # A long file is searched at its ends only, so what lies between them is kept.
+    first, last = ends[data][[0, -1]]
+    rows = np.arange(min(first, 500), max(last, grid.height - 500) + 1)
+    blank = np.ones(len(rows), dtype=bool)
+    for column in range(grid.width):
+        if blank.any():
+            blank[blank] = np.asarray(pc.equal(grid.rows(rows[blank]).column(column), ""))
+    return rows if grid.width == 1 and blank.mean() < 0.3 else rows[~blank]
 
 
 def _kinds(body: Grid) -> tuple[np.ndarray, np.ndarray]:
     """Which columns hold numbers, and which hold text."""
-    sample = body.rows(body.sample(max(10, min(200, 20_000 // max(1, body.width)))))
+    sample = body.rows(body.sample(max(3, min(200, 20_000 // max(1, body.width)))))
     number = sample.matches(ANY_NUMBER)
     words = (~number & ~sample.matches(MISSING)).sum(axis=0)
     numeric = (number.sum(axis=0) >= words) & number.any(axis=0)
@@ -166,11 +164,11 @@ def _free_columns(grid: Grid, axes: list[Axis], first_row: int) -> tuple[np.ndar
     for other in axes:
         if other is axis or other.certain:
             free[other.columns] = False
-    blank = grid.rows(slice(first_row, first_row + 50)).matches("").all(axis=0)
     for other in axes[1:]:
+        blank = grid.rows(slice(first_row, first_row + 50)).matches("").all(axis=0)
         left, right = sorted((axis.column, other.column))
-        apart = blank[right - 1] or other.role == axis.role or axis.across
-        if not (other.certain or blank[right - 1] or axis.across):
+        apart = blank[right - 1] or (other.role == axis.role and not axis.across)
+        if not (other.certain or blank[right - 1]):
             continue
         if apart and (free & ~blank)[left + 1 : right].any() and (free & ~blank)[right + 1 :].any():
             free[other.columns] = False

@@ -13,7 +13,7 @@ HEADINGS = {
     "day": r"day|dd|dy|doy|tag|jour|dia|giorno|dag|день|日",
     "hour": r"hour|hr|hh|stunde|heure|hora|ora",
     "minute": r"minute|min|mi",
-    "time": r"\w*date\w*|\w*time(stamp)?|period\w*|ds|dt|ts?|datum|data|fecha|zeit|tarih|дата|日付|日期",
+    "time": r"\w*date\w*|\w*time(stamp)?|period\w*|y+m+d*|ds|dt|ts?|datum|data|fecha|zeit|tarih|дата|日付|日期",
 }
 QUARTER = r"q|qtr|quarter|quartal|t|trim|trimestre|k|kv|kw|kwartaal|кв|квартал"
 

@@ -52,6 +52,9 @@ def spacing_of(index: pd.Index) -> Spacing | None:
     if len(index) < 2:
         return Spacing()
     clock = index.tz_localize(None)
+    apart = np.diff(clock.to_numpy())
+    if 0 * DAY < apart[0] <= DAY and (apart == apart[0]).all():
+        return Spacing(step=apart[0])
     return _calendar_spacing(clock) or _fixed_spacing(index, clock)
 
 

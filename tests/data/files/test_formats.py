@@ -1,0 +1,163 @@
+"""Containers, encodings and limits."""
+
+import gzip
+import io
+import zipfile
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import tsengine as ts
+from tsengine.data.files import limits
+
+MONTHS = pd.period_range("2020-01", periods=4, freq="M")
+SALES = pd.DataFrame({"sales": [1.234, 2.5, 4, 3]}, MONTHS.to_timestamp().rename("month"))
+TEXT = "Monat;Umsätze\nFebruar 2020;1,5 €\nMärz 2020;2 €\n"
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def ods(**sheets):
+    """A workbook from rows of cells. A string in place of the rows is taken as their XML."""
+
+    def cell(value):
+        if isinstance(value, str):
+            kind = f'office:value-type="string" office:string-value="{value}"'
+        elif isinstance(value, pd.Timestamp):
+            kind = f'office:value-type="date" office:date-value="{value:%Y-%m-%d}"'
+        else:
+            kind = f'office:value-type="float" office:value="{value}"'
+        return f"<table:table-cell {kind}/>"
+
+    def table(name, rows):
+        if not isinstance(rows, str):
+            rows = "".join(
+                f"<table:table-row>{''.join(map(cell, r))}</table:table-row>" for r in rows
+            )
+        return f'<table:table table:name="{name}">{rows}</table:table>'
+
+    tables = "".join(table(name, rows) for name, rows in sheets.items())
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f"<office:document-content>{tables}</office:document-content>",
+        }
+    )
+
+
+def xlsx(cells):
+    """A workbook from numbers by cell address."""
+    rows = "".join(f'<row><c r="{at}"><v>{value}</v></c></row>' for at, value in cells.items())
+    link = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
+    return zipped(
+        {
+            "_rels/.rels": link.format(kinds + "officeDocument", "xl/workbook.xml"),
+            "xl/workbook.xml": '<workbook><sheets><sheet name="S" r:id="a"/></sheets></workbook>',
+            "xl/_rels/workbook.xml.rels": link.format(kinds + "worksheet", "worksheets/s.xml"),
+            "xl/worksheets/s.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+        }
+    )
+
+
+def parquet(table, **options):
+    buffer = io.BytesIO()
+    pq.write_table(table, buffer, **options)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(encoding):
+    assert ts.read(TEXT.encode(encoding))["Umsätze"].tolist() == [1.5, 2]
+
+
+def test_compressed_text():
+    for content in (gzip.compress(TEXT.encode()), zipped({"a.csv": TEXT, "notes.pdf": "x"})):
+        assert ts.read(content)["Umsätze"].tolist() == [1.5, 2]
+
+
+def test_a_workbook_opens_on_its_data_and_offers_every_sheet():
+    rows = [["month", "sales"], *SALES.itertuples()]
+    book = ods(About=[["Made in", 2024]], Data=rows, More=[["year", "n"], [2001, 5], [2002, 6]])
+    data = ts.read(book)
+    assert (data.reading.sheets, data.reading.sheet) == (("About", "Data", "More"), "Data")
+    assert list(data) == ["sales", "More · n"]
+    assert data["sales"].to_dict() == dict(zip(MONTHS, SALES.sales, strict=True))
+    assert list(ts.read(book, sheet="More")) == ["n"]
+    with pytest.raises(ts.AnalysisError) as caught:
+        ts.read(book, sheet="Less")
+    assert caught.value.options == data.reading.sheets
+
+
+def test_true_numbers_keep_their_value_among_text_with_decimal_commas():
+    book = ods(S=[[2001, "1,5"], [2002, 1.234], [2003, "2,5"], [2004, "1.234,5"]])
+    assert ts.read(book)["Value"].tolist() == [1.5, 1.234, 2.5, 1234.5]
+
+
+def test_xlsx():
+    assert ts.read(xlsx({"B2": 5, "B3": 7.5}))["Value"].tolist() == [5, 7.5]
+
+
+@pytest.mark.parametrize(
+    "index", [SALES.index, SALES.index.tz_localize("Asia/Tokyo"), SALES.index.date, MONTHS]
+)
+def test_parquet(index):
+    data = ts.read(parquet(pa.Table.from_pandas(SALES.set_axis(index).assign(shop="NA"))))
+    assert data["sales"].to_dict() == dict(zip(MONTHS, SALES.sales, strict=True))
+    assert data.reading.decimal is None
+
+
+REPEATED = (
+    '<table:table-row table:number-rows-repeated="1000000"><table:table-cell office:value="1" '
+    'office:value-type="float" table:number-columns-repeated="16000"/></table:table-row>'
+)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: xlsx({"A1": 1, "XFD1048576": 2}),
+        lambda: ods(S=REPEATED),
+        lambda: parquet(pa.table({"a": pa.nulls(limits.CELLS + 1, pa.int8())})),
+        lambda: parquet(pa.table({"a": pa.DictionaryArray.from_arrays([0] * 9999, ["x" * 99999])})),
+        lambda: b"1," * (limits.COLUMNS + 1),
+        lambda: b"1\n" * (limits.POINTS + 1),
+    ],
+    ids=["corners", "repeated cells", "empty rows", "repeated text", "columns", "points"],
+)
+def test_files_that_unfold_hugely_are_refused(make):
+    with pytest.raises(ts.AnalysisError, match="too large"):
+        ts.read(make())
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda text: zipped({"xl/a.xml": text})])
+def test_size_limits(pack, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 1000)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
+    with pytest.raises(ts.AnalysisError, match="1,000 bytes"):
+        ts.read(pack(b"1\n" * 1000))
+
+
+@pytest.mark.parametrize("opening", [b"[", b'{"a":'])
+def test_deep_json_is_refused(opening):
+    with pytest.raises(ts.AnalysisError, match="nested too deeply"):
+        ts.read(opening * 100_000)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [xlsx({"A1": 1}), parquet(pa.table(SALES)), gzip.compress(b"1")],
+    ids=["xlsx", "parquet", "gzip"],
+)
+def test_a_download_cut_short_is_refused(content):
+    with pytest.raises(ts.AnalysisError, match="damaged"):
+        ts.read(content[:-9])
