@@ -14,3 +14,8 @@ class AnalysisError(ValueError):
         super().__init__(message)
         self.argument = argument
         self.options = tuple(options)
+
+    @property
+    def cause(self) -> str:
+        """The message without its last sentence, the remedy, for a page that offers its own."""
+        return str(self).rsplit(". ", 1)[0].removesuffix(".") + "."

@@ -16,6 +16,10 @@ class Dataset(Mapping[str, pd.Series]):
     credit: str = ""
     notes: tuple[str, ...] = ()
 
+    def label(self, key: str) -> str:
+        """What tells this series from the others."""
+        return str(self[key].name).removeprefix(f"{self.title}, ")
+
     def __getitem__(self, key: str) -> pd.Series:
         return self.series[key]
 

@@ -124,6 +124,7 @@ def _testable(y: pd.Series) -> np.ndarray:
 class Stationarity:
     tests: tuple[Test, ...]
     verdict: str
+    outcome: str = ""  # completes "The series …"
 
     def table(self) -> pd.DataFrame:
         rows = {
@@ -152,10 +153,12 @@ def stationarity(
     verdict = {
         (True, False): f"Both tests find it {state}.",
         (False, True): f"Both tests find that it is not {state}: it needs a difference.",
-        (False, False): f"Neither test is decisive: too few values to tell it from a unit root. "
+        (False, False): f"Neither test rejects its hypothesis, so the data cannot tell. "
         f"We follow KPSS and take it as {state}.",
         (True, True): "The tests disagree: ADF finds no unit root, yet KPSS finds a moving level, "
         "as after a break or with a slow trend. We follow KPSS: it needs a difference.",
     }[tests[0].rejects, tests[1].rejects]
     gaps = " For ADF, gaps were filled by straight lines." * y.hasnans
-    return Stationarity(tests, verdict + gaps)
+    outcome = f"is not yet {state}" if tests[1].rejects else f"looks {state}"
+    unsure = ", though the two tests do not agree" * (tests[0].rejects == tests[1].rejects)
+    return Stationarity(tests, verdict + gaps, outcome + unsure)

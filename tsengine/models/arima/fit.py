@@ -50,9 +50,8 @@ class ArimaFit(Fit):
     def name(self) -> str:
         if self.problem.exog or self.problem.harmonics:
             terms = "Regression" if self.problem.exog else "Fourier terms"
-            plain = self.spec._replace(constant=False).name.removesuffix(" with zero mean")
             drift = " and drift" * (self.spec.constant and self.spec.differences > 0)
-            return f"{terms} with {plain} errors{drift}"
+            return f"{terms} with {self.spec.orders_name} errors{drift}"
         return self.spec.name
 
     @property

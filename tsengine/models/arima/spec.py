@@ -32,13 +32,15 @@ class Spec(NamedTuple):
         return [f"{part}{i + 1}" for part, count in counts for i in range(count)]
 
     @property
+    def orders_name(self) -> str:
+        seasonal = "({},{},{})[{}]".format(*self.seasonal, self.period)
+        return "ARIMA({},{},{})".format(*self.order) + seasonal * any(self.seasonal)
+
+    @property
     def name(self) -> str:
-        name = "ARIMA({},{},{})".format(*self.order)
-        if any(self.seasonal):
-            name += "({},{},{})[{}]".format(*self.seasonal, self.period)
         if self.constant:
-            return f"{name} with {self.constant_name}"
-        return name if self.differences else f"{name} with zero mean"
+            return f"{self.orders_name} with {self.constant_name}"
+        return self.orders_name + " with zero mean" * (not self.differences)
 
 
 def validated(order: Order, seasonal: Order, period: float, constant: bool) -> Spec:

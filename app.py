@@ -1,0 +1,18 @@
+"""tsengine: time series from data to fan chart. Run it with `streamlit run app.py`."""
+
+import logging
+
+import streamlit as st
+
+from tsengine.errors import AnalysisError
+from tsengine.ui import frame, show
+
+st.set_page_config("tsengine", ":material/ssid_chart:", layout="wide")
+try:
+    frame.navigation().run()
+except AnalysisError as error:
+    show.problem(error)
+except Exception:
+    logging.getLogger("tsengine").exception("A page failed")
+    st.error("This page failed, which is our fault. Your data and choices are kept.")
+frame.start_compiling()  # after the page, so that the first screen never waits for it

@@ -1,0 +1,55 @@
+import streamlit as st
+
+from tsengine.analysis import findings
+from tsengine.analysis.choices import MOST_ADF_LAGS, MOST_LAGS, Derivation
+from tsengine.charts.explore import before_and_after_chart
+from tsengine.explore.unitroots import DETERMINISTIC
+from tsengine.ui import controls, frame, modelling, show
+
+study = frame.begin("difference")
+top, main, side = frame.layout()
+
+with side:
+    modelling.transform(study)
+    modelling.differences(study)
+    controls.reset("transform", "power", "d", "seasonal_d", "adf_terms", "adf_lags")
+    with st.popover("Analyse as a new series", width="stretch"):
+        lag = st.number_input("Lag", 1, MOST_LAGS, key="derived lag")
+        controls.derive("Per-cent returns", Derivation(kind="returns", lag=lag))
+        controls.derive(f"The difference at lag {lag}", Derivation(kind="difference", lag=lag))
+        controls.derive("The series less a straight line", Derivation(kind="detrended"))
+        st.caption(
+            "A difference at lag 2 is not a second difference. That is the change in the changes: "
+            "set d to 2."
+        )
+
+with top, st.spinner("Testing…"):
+    tests = {"Before": study.stationarity(study.y), "After": study.stationarity(study.differenced)}
+show.finding(findings.of_differencing(study), top)
+
+with main:
+    units = study.unit, findings.unit_after_differencing(study)
+    show.chart(before_and_after_chart(study.y, study.differenced, study.seasons.lag, units))
+    for column, (when, result) in zip(st.columns(2), tests.items(), strict=True):
+        values = ", ".join(f"{test.name} {test.p_text}" for test in result.tests)
+        column.markdown(f"**{when}.** {show.plain(result.verdict)} :gray[{show.plain(values)}]")
+
+with show.details("The tests: ADF and KPSS") as details:
+    if details.open:
+        with st.container(horizontal=True):
+            controls.buttons("Allow for", "adf_terms", {name: name for name in DETERMINISTIC})
+            lags = {lag: str(lag) for lag in range(MOST_ADF_LAGS + 1)}
+            controls.pick("ADF lags", "adf_lags", lags, "Automatic (by AIC)", width=220)
+        for when, result in tests.items():
+            if result.tests:
+                st.markdown(f"**{when}**")
+                show.table(result.table(), f"Unit-root tests {when.lower()} differencing")
+        st.markdown(
+            "ADF rejects a unit root when its statistic, the t-ratio of γ below, is *under* the "
+            "critical value. KPSS rejects stationarity when its statistic is *over* it. KPSS "
+            "always allows for a constant."
+        )
+        st.latex(
+            r"\Delta y_t = \alpha + \beta t + \gamma y_{t-1} + "
+            r"\textstyle\sum_{i=1}^{k} \delta_i \Delta y_{t-i} + \varepsilon_t"
+        )

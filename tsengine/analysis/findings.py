@@ -1,0 +1,66 @@
+"""Sentences that need more than one result. The others stand with their result."""
+
+from typing import Any
+
+import pandas as pd
+
+from tsengine.analysis.study import Study
+from tsengine.data.timeaxis import frequency_name, label
+from tsengine.data.timeaxis.words import counted
+from tsengine.explore.correlogram import Reading
+from tsengine.explore.cycles import periodogram
+from tsengine.models.arima.spec import Spec
+from tsengine.wording import listing, number
+
+
+def of_data(study: Study) -> str:
+    y, kind = study.y, frequency_name(study.y.index)
+    first, last = (number(value) for value in y.iloc[[0, -1]])
+    if kind != "undated":
+        first, last = f"{first} in {label(y.index[0])}", f"{last} in {label(y.index[-1])}"
+    gaps = f", with {counted(y.isna().sum(), 'gap')}" * y.hasnans
+    return f"The series goes from {first} to {last}: {y.count():,} values, {kind}{gaps}."
+
+
+def of_periodogram(y: pd.Series) -> str:
+    power = periodogram(y)
+    if not power.any():
+        return "The series is a straight line, so it has no cycles."
+    return (
+        f"Once a straight line is removed, the strongest cycle repeats every "
+        f"{number(power.idxmax(), 3)} steps and holds {power.max():.0f}% of the variance."
+        + " Gaps were filled by straight lines."
+        * y.hasnans
+    )
+
+
+def of_differencing(study: Study) -> str:
+    after = study.stationarity(study.differenced)
+    steps = f"After {listing(study.preparation)}" if study.preparation else "As it stands"
+    if not after.tests:
+        return f"{steps}, the series cannot be tested. {after.verdict}"
+    return f"{steps}, the series {after.outcome}."
+
+
+def unit_after_differencing(study: Study) -> str:
+    unit = study.transform.name if study.transform else study.unit
+    return f"differences of {unit}" if any(study.differences[:2]) else unit
+
+
+def on_correlogram(study: Study) -> list[str]:
+    gram, raw = study.correlogram, study.analysis.view.undifferenced
+    steps = study.preparation[: bool(study.transform) if raw else None]
+    return [
+        f"This is the series after {listing(steps)}." * bool(steps),
+        f"Noise stays within the grey band, ±{gram.band:.2f}, at 19 lags in 20."
+        + " Seasonal lags are orange." * (gram.period > 1),
+    ]
+
+
+def suggested_model(study: Study, reading: Reading) -> tuple[str, dict[str, Any]]:
+    """Its name, and the choices that select it."""
+    (p, q, big_p, big_q), (d, big_d, period) = reading.orders, study.differences
+    choices: dict[str, Any] = {"orders": reading.orders, "constant": None}
+    if study.analysis.view.undifferenced:
+        d = big_d = choices["d"] = choices["seasonal_d"] = 0
+    return Spec((p, d, q), (big_p, big_d, big_q), period).orders_name, choices

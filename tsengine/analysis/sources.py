@@ -1,0 +1,112 @@
+"""From a source to its data set, and from a selection to its series."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+import pandas as pd
+
+from tsengine.analysis.cache import cached
+from tsengine.analysis.choices import Derivation, Parts, Selection, Source
+from tsengine.data.bank import extract, worldbank
+from tsengine.data.dataset import Dataset
+from tsengine.data.examples import load_example
+from tsengine.data.files import read
+from tsengine.data.series import Seasons, checked, seasons_of
+from tsengine.data.timeaxis import coarsen, with_dates
+from tsengine.errors import AnalysisError
+from tsengine.explore.decomposition import Decomposition, decompose, methods_for
+from tsengine.explore.derived import differenced, returns
+
+FILE_OPTIONS = ("sheet", "time", "date_order", "decimal", "aggregate", "frequency")
+BANK_YEARS = (1960, date.today().year)
+BANK_BOUNDS = {"yearly": ("", ""), "quarterly": ("Q1", "Q4"), "monthly": ("M01", "M12")}
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes = field(repr=False)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()[:24]
+
+
+def load(source: Source, uploads: Mapping[str, Upload]) -> Dataset:
+    """`uploads` are this visitor's own, by digest."""
+    if source.kind == "example":
+        return load_example(source.example)
+    if source.kind == "file":
+        if source.digest not in uploads:
+            raise AnalysisError("This analysis is of a file that is not open here. Upload it.")
+        upload = uploads[source.digest]
+        return read(upload.content, name=upload.name, **source.model_dump(include={*FILE_OPTIONS}))
+    fetch = worldbank if source.kind == "bank" else extract
+    return fetch(source.indicators, source.countries or "all", *bank_bounds(source))
+
+
+def bank_bounds(source: Source) -> list[str]:
+    if source.years is None and source.sampling == "yearly":
+        return []
+    ends = zip(source.years or BANK_YEARS, BANK_BOUNDS[source.sampling], strict=True)
+    return [f"{year}{part}" for year, part in ends]
+
+
+def dated(y: pd.Series, selection: Selection) -> pd.Series:
+    if selection.spacing and isinstance(y.index, pd.RangeIndex):
+        return with_dates(y, selection.starts or "2000", selection.spacing)
+    return y
+
+
+@cached
+def at_frequency(y: pd.Series, frequency: str | None, how: str) -> pd.Series:
+    return checked(coarsen(y, frequency, how) if frequency else y)
+
+
+def within(y: pd.Series, first: str | None, last: str | None) -> pd.Series:
+    if first is None and last is None:
+        return y
+    try:
+        numbered = isinstance(y.index, pd.RangeIndex)
+        start, end = (int(end) if end and numbered else end for end in (first, last))
+        part = y.loc[start:end]
+    except (ValueError, TypeError, KeyError, OverflowError) as error:
+        raise AnalysisError(f"Write the range's dates like {y.index[0]}.") from error
+    return checked(part)
+
+
+@cached
+def seasons_for(y: pd.Series, periods: tuple[float, ...] | None) -> Seasons:
+    return seasons_of(y, periods and tuple(int(m) if m % 1 == 0 else m for m in periods))
+
+
+@cached
+def decomposed(y: pd.Series, seasons: Seasons, parts: Parts) -> Decomposition:
+    """A method that no longer applies, as after a shorter date range, gives way to the default."""
+    method = parts.method if parts.method in methods_for(seasons) else None
+    return decompose(y, seasons, method, parts.degree, parts.span, parts.smoothing)
+
+
+@cached
+def derive(y: pd.Series, seasons: Seasons, step: Derivation) -> pd.Series:
+    if step.kind == "returns":
+        new, name = returns(y, step.lag), "per-cent returns" + f" over {step.lag}" * (step.lag > 1)
+    elif step.kind == "difference":
+        new, name = differenced(y, 0, 1, step.lag), f"difference at lag {step.lag}"
+    elif step.kind == "detrended":
+        new, name = decompose(y, seasons, "linear").remainder, "detrended"
+    else:
+        parts = decomposed(y, seasons, step.parts)
+        if step.kind == "adjusted":
+            new, name = parts.adjusted, "seasonally adjusted"
+        else:
+            new, name = parts.remainder, "remainder" if parts.seasons else "cycle"
+    return checked(new.rename(f"{y.name}: {name}"))
+
+
+def unit_after(unit: str, step: Derivation) -> str:
+    if step.kind == "remainder" and step.parts.method == "multiplicative":
+        return "ratio"
+    return "%" if step.kind == "returns" else unit

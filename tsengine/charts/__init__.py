@@ -1,0 +1,1 @@
+"""Plotly figures of results. Each carries its text alternative in `layout.meta`."""

@@ -1,0 +1,157 @@
+"""What all charts share: colours, axes, escaping and thinning."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+Trace = dict[str, Any]
+
+# Told apart with any colour blindness, and legible on white and on black.
+BLUE, ORANGE, GREEN, PINK, GREY = "#2B7BD0", "#E07B00", "#00997A", "#C56A9F", "#858B94"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, "#56B4E9", "#B59B00", GREY)
+MOST_POINTS = 2000
+
+
+def text(words: object, longest: int = 70) -> str:
+    """Plotly reads some HTML in labels, and a name is not markup."""
+    words = str(words)
+    return html.escape(words if len(words) <= longest else words[: longest - 1] + "…", quote=False)
+
+
+def faded(colour: str, opacity: float) -> str:
+    return "rgba({},{},{},{})".format(*bytes.fromhex(colour[1:]), opacity)
+
+
+def thinned(y: pd.Series, most: int = MOST_POINTS) -> pd.Series:
+    """The lowest and highest value of each short stretch, so that peaks survive."""
+    if len(y) <= most:
+        return y
+    width = -(-2 * len(y) // most)
+    rows = np.append(y.to_numpy(), np.full(-len(y) % width, np.nan)).reshape(-1, width)
+    ends = [np.nan_to_num(sign * rows, nan=-np.inf).argmax(axis=1) for sign in (-1, 1)]
+    places = np.array(ends) + width * np.arange(len(rows))
+    return y.iloc[np.unique(np.append(places, [0, len(y) - 1]))]
+
+
+def positions(index: pd.Index) -> np.ndarray:
+    """Where entries stand on a time axis."""
+    if isinstance(index, pd.PeriodIndex):
+        if index.freqstr[0] == "Y":
+            return index.year.to_numpy()
+        index = index.to_timestamp()
+    if isinstance(index, pd.DatetimeIndex):
+        return np.datetime_as_string(index.tz_localize(None).to_numpy("M8[ms]"), "auto").tolist()
+    return index.to_numpy()
+
+
+def time_axis(index: pd.Index) -> dict[str, Any]:
+    if isinstance(index, pd.PeriodIndex) and index.freqstr[0] == "Y":
+        return {"tickformat": "d", "hoverformat": "d"} | ({"dtick": 1} if len(index) < 9 else {})
+    if isinstance(index, pd.PeriodIndex):
+        return {"type": "date", "hoverformat": "%Y Q%q" if "Q" in index.freqstr else "%b %Y"}
+    return {"type": "date"} if isinstance(index, pd.DatetimeIndex) else axis("step")
+
+
+def axis(title: object, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": text(title, 45), "font": {"size": 15}}, **more}
+
+
+def line(
+    y: pd.Series,
+    name: object,
+    colour: str = BLUE,
+    width: float = 2,
+    dash: str = "solid",
+    **more: Any,
+) -> Trace:
+    shown = thinned(y)
+    values = shown.to_numpy(float)
+    seen = np.pad(~np.isnan(values), 1)
+    trace = {
+        "type": "scatter",
+        "x": positions(shown.index),
+        "y": values,
+        "name": text(name),
+        "mode": "lines",
+        "line": {"color": colour, "width": width if len(y) < 600 else width / 2, "dash": dash},
+    }
+    if width and (alone := seen[1:-1] & ~seen[:-2] & ~seen[2:]).any():  # a line cannot show these
+        trace |= {"mode": "lines+markers", "marker": {"size": 6 * alone.astype(np.int8)}}
+    return trace | more
+
+
+def dots(x: Any, y: Any, name: object, colour: str = BLUE, size: int = 7, **more: Any) -> Trace:
+    marker = {"color": colour, "size": size, "opacity": 0.75} | more.pop("marker", {})
+    points = {"x": x, "y": y, "name": text(name), "marker": marker}
+    return {"type": "scatter", "mode": "markers", **points, **more}
+
+
+def band(lower: pd.Series, upper: pd.Series, name: str, colour: str, **more: Any) -> list[Trace]:
+    step = -(-len(lower) // MOST_POINTS)
+    keep = np.unique(np.append(np.arange(0, len(lower), step), len(lower) - 1))
+    edge = {"width": 0, "colour": colour, "legendgroup": name, "connectgaps": True, **more}
+    return [
+        line(upper.iloc[keep], f"{name}, upper", **edge | {"showlegend": False}),
+        line(lower.iloc[keep], name, **edge, fill="tonexty", fillcolor=colour),
+    ]
+
+
+def rule(value: Any, across: str = "x", panel: int = 0, colour: str = GREY) -> dict[str, Any]:
+    """A dotted line across a whole panel."""
+    other, suffix = "y" if across == "x" else "x", _suffix(panel)
+    ends = {f"{across}0": 0, f"{across}1": 1, f"{other}0": value, f"{other}1": value}
+    refs = {f"{across}ref": f"{across}{suffix} domain", f"{other}ref": other + suffix}
+    return {"type": "line", "line": {"color": colour, "width": 1.5, "dash": "dot"}, **ends, **refs}
+
+
+def _suffix(panel: int) -> str:
+    return str(panel + 1) if panel else ""
+
+
+def figure(
+    alt: str, traces: Iterable[Trace], x: dict, y: dict, height: int = 420, **layout: Any
+) -> go.Figure:
+    return panels(alt, [("", traces, x, y)], height=height, **layout)
+
+
+def panels(
+    alt: str,
+    parts: list[tuple[str, Iterable[Trace], dict, dict]],
+    columns: int = 1,
+    height: int = 420,
+    **layout: Any,
+) -> go.Figure:
+    """A grid of (title, traces, x axis, y axis). In one column, the x axis is shared."""
+    rows, data = -(-len(parts) // columns), []
+    notes = list(layout.pop("annotations", []))
+    gap_x, gap_y = 0.09, (40 if columns == 1 else 90) / height
+    for i, (title, traces, x, y) in enumerate(parts):
+        suffix, (row, column) = _suffix(i), divmod(i, columns)
+        left, top = column * (1 + gap_x) / columns, 1 - row * (1 + gap_y) / rows
+        right, bottom = left + (1 + gap_x) / columns - gap_x, top - (1 + gap_y) / rows + gap_y
+        ticks = {"tickfont": {"size": 14}, "automargin": True, "zeroline": False}
+        x = ticks | x | {"domain": [left, min(right, 1)], "anchor": f"y{suffix}"}
+        if columns == 1 and row < rows - 1:
+            x |= {"matches": f"x{rows}", "showticklabels": False, "title": {}}
+        y = ticks | y | {"domain": [max(bottom, 0), top], "anchor": f"x{suffix}"}
+        layout |= {f"xaxis{suffix}": x, f"yaxis{suffix}": {"separatethousands": True} | y}
+        data += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in traces]
+        if title:
+            place = {"x": left, "y": top, "xanchor": "left", "yanchor": "bottom"}
+            label = {"text": f"<b>{text(title)}</b>", "showarrow": False, "font": {"size": 15}}
+            notes.append({"xref": "paper", "yref": "paper", **place, **label})
+    defaults = {
+        "meta": alt,
+        "height": height,
+        "annotations": notes,
+        "showlegend": False,
+        "hovermode": "x unified",
+        "hoverlabel": {"namelength": -1},
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}},
+    }
+    return go.Figure(data, defaults | layout, _validate=False)  # validating costs more than drawing

@@ -1,0 +1,60 @@
+"""Charts of autocorrelation."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from tsengine.charts.base import BLUE, GREY, ORANGE, Trace, axis, dots, faded, panels, text
+from tsengine.explore.correlogram import Correlogram
+from tsengine.wording import listing
+
+TITLES = {
+    "ACF": "ACF: correlation with the value this many steps before",
+    "PACF": "PACF: the same, once the steps between are allowed for",
+}
+
+
+def spikes(values: pd.Series, limit: float | None, period: int = 1) -> list[Trace]:
+    """Bars by lag, over the band ±`limit`, with the seasonal lags in a second colour."""
+    lags, traces = values.index.to_numpy(), []
+    if limit:
+        left, right = lags[0] - 0.6, lags[-1] + 0.6
+        corners = {"x": [left, right, right, left], "y": [limit, limit, -limit, -limit]}
+        shade = {"fill": "toself", "fillcolor": faded(GREY, 0.22), "mode": "none"}
+        traces.append({"type": "scatter", "hoverinfo": "skip", "zorder": -1, **corners, **shade})
+    colours = np.where((lags % period == 0) & (period > 1) & (lags > 0), ORANGE, BLUE).tolist()
+    bars = {"x": lags, "y": values.to_numpy(), "width": 0.5, "marker": {"color": colours}}
+    return [*traces, {"type": "bar", "name": text(values.name), "yhoverformat": ".3f", **bars}]
+
+
+def lag_axis(lags: int, period: int) -> dict:
+    step = period if period > 1 else 2
+    return axis("lag", dtick=step * -(-lags // step // 12) or 1, range=[-0.6, lags + 0.7])
+
+
+def correlogram_chart(gram: Correlogram, kinds: Sequence[str] = ("ACF", "PACF")) -> go.Figure:
+    table, parts = gram.table.loc[: gram.lags], []
+    for kind in kinds:
+        covariance = kind == "Autocovariance"
+        values = table[kind].iloc[0 if covariance else 1 :]
+        limit = gram.band * (values.iloc[0] if covariance else 1)
+        x = lag_axis(gram.lags, gram.period)
+        parts.append((TITLES.get(kind, kind), spikes(values, limit, gram.period), x, {"nticks": 6}))
+    outside = [lag for lag, value in table["ACF"].iloc[1:].items() if abs(value) > gram.band]
+    alt = f"{listing(kinds)} by lag. The ACF is outside its band at: {listing(outside) or 'no lag'}"
+    return panels(alt, parts)
+
+
+def lag_scatter_chart(gram: Correlogram) -> go.Figure:
+    y = gram.y
+    lags = sorted({1, 2, 3, 4, 5, gram.period if gram.period > 5 else 6} & set(gram.table.index))
+    step, parts = -(-len(y) // 600), []
+    for lag in lags:
+        now, before = y.to_numpy()[lag::step], y.to_numpy()[:-lag:step]
+        colour = ORANGE if lag == gram.period > 1 else BLUE
+        title = f"Lag {lag}: ACF {gram.table['ACF'].loc[lag]:.2f}".replace("-", "−")
+        x = axis(f"value {lag} before")
+        parts.append((title, [dots(before, now, f"Lag {lag}", colour, 5)], x, {"nticks": 5}))
+    return panels("Each value against earlier ones", parts, 3, 500, hovermode="closest")

@@ -1,0 +1,66 @@
+"""Charts of a fitted model."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from tsengine.charts.base import (
+    BLUE,
+    GREY,
+    ORANGE,
+    axis,
+    dots,
+    figure,
+    line,
+    panels,
+    rule,
+    thinned,
+    time_axis,
+)
+from tsengine.charts.correlogram import lag_axis, spikes
+from tsengine.explore.cycles import by_season
+from tsengine.models.checks import Checks
+
+
+def fitted_chart(y: pd.Series, fitted: pd.Series, unit: str) -> go.Figure:
+    traces = [line(y, "Actual"), line(fitted, "Fitted, one step ahead", ORANGE, dash="dot")]
+    alt = f"{y.name} with the model's fitted values over it"
+    return figure(alt, traces, time_axis(y.index), axis(unit), 320, showlegend=True)
+
+
+def roots_chart(roots: dict[str, np.ndarray]) -> go.Figure:
+    circle = np.exp(np.linspace(0, 2j * np.pi, 121))
+    traces = [line(pd.Series(circle.imag, circle.real), "Unit circle", GREY, 1.5, hoverinfo="skip")]
+    for (name, z), colour, symbol in zip(
+        roots.items(), (BLUE, ORANGE), ("circle", "x"), strict=True
+    ):
+        sizes = {"customdata": abs(z), "hovertemplate": "modulus %{customdata:.4f}"}
+        traces.append(dots(z.real, z.imag, name, colour, 11, marker={"symbol": symbol}, **sizes))
+    largest = max(abs(z).max(initial=0) for z in roots.values())
+    alt = f"Inverse roots in the unit circle. The largest has modulus {largest:.3f}"
+    x, y = axis("real", constrain="domain"), axis("imaginary", scaleanchor="x")
+    return figure(alt, traces, x, y, 400, showlegend=True, hovermode="closest")
+
+
+def residual_chart(checks: Checks) -> go.Figure:
+    residuals, gram = checks.residuals, checks.correlogram
+    parts = [
+        ("Over time", [line(residuals, "Residual")], time_axis(residuals.index), axis("residual"))
+    ]
+    if gram is not None:
+        acf = spikes(gram.table["ACF"].loc[1 : gram.lags], gram.band, gram.period)
+        parts.append(("ACF", acf, lag_axis(gram.lags, gram.period), {}))
+        points = thinned(checks.quantiles(), 600)
+        ends = points.index[[0, -1]]
+        quantiles = [
+            line(pd.Series(ends, ends), "Normal", GREY),
+            dots(points.index, points, "Residual"),
+        ]
+        parts.append(("Normal Q–Q", quantiles, axis("if normal"), axis("residual")))
+    if gram is not None and gram.period > 1:
+        cells = by_season(residuals, gram.period).iloc[-200:].melt().dropna()
+        boxes = {"type": "box", "x": cells["variable"], "y": cells["value"], "name": "Residual"}
+        boxes["marker"] = {"color": BLUE, "size": 4}
+        parts.append(("By season", [boxes], {"type": "category"}, axis("residual")))
+    alt, height = f"Residual checks. {checks.verdict}", 480 if gram else 300
+    return panels(alt, parts, 2, height, shapes=[rule(0)], hovermode="closest")

@@ -1,0 +1,33 @@
+"""New series made from one: returns, changes, and what is left after a trend or season."""
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.series import require_positive
+from tsengine.errors import AnalysisError
+from tsengine.explore.differences import difference
+
+
+def returns(y: pd.Series, lag: int = 1) -> pd.Series:
+    """The per-cent change over `lag` steps."""
+    require_positive(y, "A per-cent return")
+    return (100 * (y / y.shift(lag) - 1)).iloc[lag:]
+
+
+def differenced(y: pd.Series, d: int, seasonal_d: int = 0, period: int = 1) -> pd.Series:
+    """(1 − B)ᵈ(1 − Bᵐ)ᴰ y, without the values that this uses up."""
+    used = d + seasonal_d * period
+    if used >= len(y):
+        raise AnalysisError(
+            f"Differencing uses up {used} values, and the series has {len(y)}. Difference less."
+        )
+    values = difference(y.to_numpy(), d, seasonal_d, period)
+    if used and not (abs(values - np.fmax.reduce(values)) > 1e-13 * y.abs().max()).any():
+        values = values * 0 + np.fmax.reduce(values)  # rounding must not pass for a pattern
+    return pd.Series(values, y.index[used:], name=y.name)
+
+
+def rolling(y: pd.Series, period: int = 1) -> pd.DataFrame:
+    """The local mean and standard deviation, over whole seasons and about a tenth of the series."""
+    window = max(5, period * max(1, round(len(y) / 10 / period)))
+    return y.rolling(window, min_periods=window // 2 + 1, center=True).agg(["mean", "std"])

@@ -1,0 +1,70 @@
+"""Widgets that show a choice of the current analysis, and change it. They keep no state."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from tsengine.analysis.choices import Derivation, defaults
+from tsengine.ui import state
+
+AUTOMATIC = "automatic"  # to a widget, None would mean that nothing is selected
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    shown: Any = None,
+    changes: Callable[[Any], dict[str, Any]] | None = None,
+    **options: Any,
+) -> Any:
+    """A widget for the choice `name`. It holds `shown` where that differs from the choice."""
+
+    def store() -> None:
+        value = st.session_state[name]
+        value = None if value == AUTOMATIC else value
+        with state.refusable():
+            state.choose(**(changes(value) if changes else {name: value}))
+
+    st.session_state[name] = state.study().analysis.choice(name) if shown is None else shown
+    return widget(label, key=name, on_change=store, **options)
+
+
+def pick(
+    label: str,
+    name: str,
+    names: Mapping[Any, str],
+    automatic: str = "",
+    shown: Any = None,
+    **options: Any,
+) -> Any:
+    """A list to pick from. `automatic` words the entry that leaves the choice to the app."""
+    names = {AUTOMATIC: automatic, **names} if automatic else names
+    if shown is None:
+        chosen = state.study().analysis.choice(name)
+        shown = chosen if chosen in names else next(iter(names))
+    widget = options.pop("widget", st.selectbox)
+    return bound(widget, label, name, shown, options=list(names), format_func=names.get, **options)
+
+
+def buttons(
+    label: str, name: str, names: Mapping[Any, str], automatic: str = "", **options: Any
+) -> Any:
+    return pick(
+        label, name, names, automatic, widget=st.segmented_control, required=True, **options
+    )
+
+
+def reset(*names: str) -> None:
+    """A button that hands these choices back to the app, once any has been made."""
+    automatic, analysis = defaults(*names), state.study().analysis
+    if any(analysis.choice(name) != value for name, value in automatic.items()):
+        icon = ":material/restart_alt:"
+        st.button("Reset to automatic", on_click=state.choose, kwargs=automatic, icon=icon)
+
+
+def derive(label: str, step: Derivation) -> None:
+    """A button that makes a new series the subject of every page."""
+    derived = (*state.study().analysis.selection.derived, step)
+    st.button(label, on_click=state.choose, kwargs={"derived": derived}, width="stretch")

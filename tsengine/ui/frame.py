@@ -1,0 +1,74 @@
+"""What surrounds every page: navigation, the heading and the link onward."""
+
+import threading
+from contextlib import AbstractContextManager
+from functools import cache
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from tsengine.analysis.study import Study
+from tsengine.data.examples import load_example
+from tsengine.forecasting import forecast
+from tsengine.ui import show, state
+
+STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
+_warm = threading.Event()
+
+
+def path(page: str) -> str:
+    return f"pages/{page}.py"
+
+
+def navigation() -> st.Page:
+    pages = [
+        st.Page(path(page), title=f"{i}. {page.title()}", default=i == 1)
+        for i, page in enumerate(STEPS, 1)
+    ]
+    st.session_state.navigated = True
+    return st.navigation(pages, position="top")
+
+
+def begin(page: str) -> Study:
+    """The first call of every page."""
+    if "navigated" not in st.session_state:
+        # A fresh server runs a page from pages/ without app.py, until navigation is declared.
+        navigation()
+        st.rerun()
+    state.serve_request()
+    study = state.study()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(page.title(), anchor=False, width="content")
+        st.markdown(f":gray[{show.plain(study.y.name)}]", width="stretch")
+        if derived := study.analysis.selection.derived:
+            back, icon = {"derived": derived[:-1]}, ":material/undo:"
+            st.button("Back to the series before", on_click=state.choose, kwargs=back, icon=icon)
+        for following in STEPS[STEPS.index(page) + 1 :][:1]:
+            label, icon = f"Next: {following.title()}", ":material/arrow_forward:"
+            st.page_link(path(following), label=label, icon=icon, icon_position="right")
+    if refusal := st.session_state.pop("refusal", None):
+        show.problem(refusal)
+    return study
+
+
+def layout(ratio: float = 3) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:
+    """Places for the finding, the chart and the controls."""
+    top = st.container()
+    main, side = st.columns([ratio, 1], gap="medium")
+    return top, main, side
+
+
+def fitting() -> AbstractContextManager:
+    first_time = " The first fit after installing also compiles the engine." * (not _warm.is_set())
+    return st.spinner(f"Fitting…{first_time}", show_time=True)
+
+
+@cache
+def start_compiling() -> None:
+    """Once a server: the first fit after installing compiles the kernel, which takes seconds."""
+    threading.Thread(target=_warm_up, daemon=True).start()
+
+
+def _warm_up() -> None:
+    forecast(load_example("births")["births"], 1)
+    _warm.set()

@@ -1,0 +1,85 @@
+"""How findings, charts, tables and errors appear. Users' text is escaped here."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from tsengine.errors import AnalysisError
+
+WORD_JOINER = "\u2060"
+
+
+def plain(text: object) -> str:
+    """Markdown that renders as exactly this text."""
+    escaped = re.sub(r"[\\`*_\[\]<>$~|#&]", r"\\\g<0>", " ".join(str(text).split()))
+    escaped = re.sub(r"^(\d*)([-+.)])(?= )", r"\1\\\2", escaped)  # not a list either
+    # Links, emoji and icons are recognised after escapes are read, so those are broken up.
+    return re.sub(r":(?=[^\s\d])|@|(?i:www)(?=\.)", rf"\g<0>{WORD_JOINER}", escaped)
+
+
+def finding(text: str, place: DeltaGenerator) -> None:
+    place.markdown(f"##### {plain(text)}", anchors=False)
+
+
+def notes(lines: Iterable[str]) -> None:
+    for line in dict.fromkeys(filter(None, lines)):
+        st.caption(f":material/info: {plain(line)}")
+
+
+def problem(error: AnalysisError) -> None:
+    st.error(plain(error), icon=":material/error:")
+
+
+@contextmanager
+def guard() -> Iterator[None]:
+    """Show why a part of the page cannot be drawn, and go on with the rest."""
+    try:
+        yield
+    except AnalysisError as error:
+        problem(error)
+
+
+def chart(figure: go.Figure) -> None:
+    st.plotly_chart(figure, alt=figure.layout.meta, config={"displaylogo": False})
+
+
+def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:
+    """Numbers rounded for reading. A cell of a data frame is never read as Markdown."""
+    formats = {
+        name: st.column_config.NumberColumn(format=_number_format(column))
+        for name, column in frame.items()
+        if column.dtype.kind == "f"
+    }
+    if isinstance(frame.index, pd.PeriodIndex | pd.DatetimeIndex):
+        frame = frame.set_axis(frame.index.astype(str).rename("Date"))
+    formats |= options.pop("column_config", {})
+    return st.dataframe(frame, column_config=formats, placeholder="", alt=alt, **options)
+
+
+def _number_format(column: pd.Series) -> str:
+    size = column.abs().replace(float("inf"), None).max()
+    if "p-value" in str(column.name):
+        return "%.4f"
+    if size >= 1e15 or 0 < size < 1e-3:
+        return "%.3e"
+    return "%,.0f" if size >= 1e5 else "%,.2f" if size >= 100 else "%.4f"
+
+
+def details(label: str) -> Any:
+    """An expander whose `open` says whether its content is worth computing."""
+    return st.expander(label, key=f"details {label}", on_change="rerun")
+
+
+def tabs(key: str, labels: Iterable[str]) -> Iterator[str]:
+    """Yields the label of the open tab, inside that tab, so that no other is computed."""
+    names = list(labels)
+    for name, tab in zip(names, st.tabs(names, key=key, on_change="rerun"), strict=True):
+        if tab.open:
+            with tab, guard():
+                yield name
