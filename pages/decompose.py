@@ -13,7 +13,9 @@ top, main, side = frame.layout()
 
 with side:
     methods = {method: METHODS[method] for method in methods_for(study.seasons)}
-    method = controls.pick("Method", "method", methods, f"Automatic ({[*methods.values()][0]})")
+    method = controls.pick(
+        "Method", "method", methods, f"Automatic ({next(iter(methods.values()))})"
+    )
     if method == "polynomial":
         controls.bound(st.slider, "Degree", "degree", min_value=2, max_value=8)
     elif method == "hp":
@@ -70,6 +72,4 @@ with st.expander("The mathematics"):
         "season from the averages of what is left. STL smooths both locally, so the season may "
         "change slowly; MSTL repeats that for each period. The strength of a part is"
     )
-    st.latex(
-        r"\max\left(0,\ 1 - \frac{\operatorname{Var}(R)}{\operatorname{Var}(\text{part} + R)}\right)"
-    )
+    st.latex(r"\max\left(0,\ 1 - \frac{\text{Var}(R)}{\text{Var}(\text{part} + R)}\right)")

@@ -91,15 +91,15 @@ class Reading:
 
 def read_correlogram(gram: Correlogram) -> Reading:
     """The textbook rules: a PACF that cuts off means AR, and an ACF that cuts off means MA."""
-    acf, pacf = (gram.table[name].to_numpy()[1:] / gram.band for name in ("ACF", "PACF"))
-    # Bartlett: if the ACF cuts off, later values scatter more widely than for white noise.
-    widths = np.sqrt(1 + 2 * np.cumsum(np.append(0, acf[:-1] * gram.band) ** 2))
-    acf, early = (
-        acf / widths,
-        slice(gram.period - 2 if gram.period > 4 else 3 + 5 * (gram.period == 1)),
-    )
-    p, q = _orders(acf[early][:8], pacf[early][:8])
-    seasonal = slice(gram.period - 1, 3 * gram.period * (gram.period > 1), gram.period)
+    acf, pacf = (gram.table[name].to_numpy()[1:] for name in ("ACF", "PACF"))
+    period = gram.period
+    early = slice(8 if period == 1 else min(8, max(3, period - 2)))
+    seasonal = slice(period - 1, 3 * period * (period > 1), period)
+    # Bartlett: sample correlations scatter more widely where there are real ones at other lags.
+    acf_band = gram.band * np.sqrt(1 + 2 * np.cumsum(np.append(0, acf[:-1]) ** 2))
+    widening = np.sqrt(1 + 2 * (acf[seasonal] ** 2).sum())
+    acf, pacf = acf / acf_band, pacf / gram.band
+    p, q = _orders(acf[early] / widening, pacf[early] / widening)
     big_p, big_q = (min(order, 2) for order in _orders(acf[seasonal], pacf[seasonal]))
     if p and q:
         finding = "The ACF and the PACF both tail off: try ARMA(1,1)."

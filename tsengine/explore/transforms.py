@@ -65,8 +65,9 @@ def guerrero(y: pd.Series, period: int = 1) -> float:
 
     require_positive(y, "Estimating λ")
     width = max(period, 2)
-    blocks = filled(y.to_numpy())[len(y) % width :].reshape(-1, width) / y.max()
-    levels, spreads = blocks.mean(axis=1), blocks.std(axis=1, ddof=1)
+    blocks = y.to_numpy()[len(y) % width :].reshape(-1, width) / y.max()
+    blocks = blocks[np.isfinite(blocks).sum(axis=1) > 1]
+    levels, spreads = np.nanmean(blocks, axis=1), np.nanstd(blocks, axis=1, ddof=1)
     if len(blocks) < 2 or spreads.max() < 1e-13:
         return 1.0
 

@@ -56,7 +56,7 @@ def constant_in_words(fit: ArimaFit) -> str:
         meaning = f"The mean, {value}, is the level that the series returns to."
         if len(fit.names) > fit.lost_degrees + 1:
             return f"The mean, {value}, is the level when every regressor is zero."
-    return f"{meaning} Written as a regression on its own past, it has intercept {number(intercept(fit))}."
+    return f"{meaning} As a regression on its own past, its intercept is {number(intercept(fit))}."
 
 
 def inverse_roots(fit: ArimaFit) -> dict[str, np.ndarray]:
