@@ -1,64 +1,105 @@
 """Regressors: a user's columns matched to a series by period, and Fourier terms."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 
 from tsengine.data.series import dates_of
-from tsengine.data.timeaxis.spacing import spacing_of
+from tsengine.data.timeaxis import frequency_name, future_index
+from tsengine.data.timeaxis.spacing import DAY, WEEK, spacing_of
 from tsengine.errors import AnalysisError
 
-Exog = pd.DataFrame | pd.Series | np.ndarray | None
+Exog: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | None
+Dated = pd.PeriodIndex | pd.DatetimeIndex
 Harmonics = tuple[tuple[float, int], ...]  # (period, cycles in that period)
 
 
 def aligned(exog: Exog, index: pd.Index, needed: np.ndarray | None = None) -> pd.DataFrame:
     """`exog` on `index`: by period where both have dates, else by label or position."""
-    frame = pd.DataFrame(exog)
-    if frame.columns.equals(pd.RangeIndex(frame.shape[1])):
-        frame.columns = [f"x{i + 1}" for i in frame.columns]
-    frame = frame.rename(columns=str)
-    dated = pd.PeriodIndex | pd.DatetimeIndex
+    return pd.DataFrame(named_columns(exog, index, needed), index)
+
+
+def named_columns(
+    exog: Exog, index: pd.Index, needed: np.ndarray | None = None
+) -> dict[str, np.ndarray]:
+    """As `aligned`, without building a table: that would cost as much as a small search."""
+    frame = exog if isinstance(exog, pd.DataFrame) else pd.DataFrame(exog)
+    labels = frame.columns.tolist()
+    unnamed = labels == list(range(len(labels)))
+    names = [f"x{label + 1}" if unnamed else str(label) for label in labels]
+    if len(set(names)) < len(names) or {"mean", "drift"} & set(names):
+        raise AnalysisError("Give each regressor its own name, other than “mean” and “drift”.")
     if frame.index.equals(index):
         pass
-    elif isinstance(frame.index, dated) and isinstance(index, dated):
-        frame = _by_period(frame, index)
-    elif index.isin(frame.index).all() and frame.index.is_unique:
-        frame = frame.reindex(index)
-    elif len(frame) == len(index):
-        frame = frame.set_axis(index)
-    else:
+    elif (isinstance(frame.index, Dated) and isinstance(index, Dated)) or (
+        index.isin(frame.index).all() and frame.index.is_unique
+    ):
+        frame = on_index(frame, index)
+    elif len(frame) != len(index):
         raise AnalysisError(f"The regressors need {len(index)} rows, and they have {len(frame)}.")
     try:
-        frame = frame.astype(float)
+        rows = frame.to_numpy(float).T
     except (TypeError, ValueError) as error:
         raise AnalysisError(f"Regressors must hold numbers only: {error}.") from error
-    lacking = ~np.isfinite(frame.to_numpy().T) & (True if needed is None else needed)
-    for name, where in zip(frame.columns, lacking, strict=True):
-        if where.any():
-            raise AnalysisError(
-                f"The regressor “{name}” has no value for {dates_of(frame, where)}. "
-                "Supply those values, or choose dates that it covers."
-            )
-    return frame
+    lacking = ~np.isfinite(rows) & (True if needed is None else needed)
+    if lacking.any():
+        row = lacking.any(axis=1).argmax()
+        raise AnalysisError(
+            f"The regressor “{names[row]}” has no value for "
+            f"{dates_of(index.to_series(), lacking[row])}. "
+            "Supply those values, or choose dates that it covers."
+        )
+    return dict(zip(names, rows, strict=True))
 
 
-def _by_period(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
-    periodic = [i for i in (index, frame.index) if isinstance(i, pd.PeriodIndex)]
-    spacing = spacing_of(index if len(index) > 1 else frame.index)
-    months = spacing.period_code if spacing and spacing.months else None
-    code = periodic[0].freq if periodic else months
-
-    def keys(dates: pd.Index) -> pd.Index:
-        stamps = dates.to_timestamp() if isinstance(dates, pd.PeriodIndex) else dates
-        return stamps.tz_localize(None).to_period(code) if code else stamps
-
-    frame = frame.set_axis(keys(frame.index))
-    if not frame.index.is_unique:
+def on_index(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
+    """By period where both have dates, else by label. NaN where `frame` has no row."""
+    own, wanted = _keys(frame.index, index)
+    if not own.is_unique:
         raise AnalysisError(
             "The regressors have several values in one period of the series. "
             "Take them to the series' frequency first."
         )
-    return frame.reindex(keys(index)).set_axis(index)
+    return frame.set_axis(own).reindex(wanted).set_axis(index)
+
+
+def matched(x: pd.Series, index: pd.Index, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """A regular series' values in the periods before `index`, and those on it."""
+    kinds = frequency_name(x.index), frequency_name(index)
+    if kinds[0] != kinds[1] and set(kinds) != {"daily", "trading days"}:
+        raise AnalysisError(
+            f"The frequencies differ: “{name}” is {kinds[0]}, and the other series is {kinds[1]}. "
+            "Take both to the same frequency first."
+        )
+    own, wanted = _keys(x.index, index)
+    before = x.to_numpy()[own < wanted[0]]
+    if len(before) == len(x) and _keys(future_index(x.index, 1), index)[0][0] < wanted[0]:
+        before = before[:0]  # it ended earlier still
+    return before, on_index(x.to_frame(), index).to_numpy()[:, 0]
+
+
+def _keys(own: pd.Index, index: pd.Index) -> tuple[pd.Index, pd.Index]:
+    """Both as the periods that their entries fall in, however each stamps a period."""
+    if not (isinstance(own, Dated) and isinstance(index, Dated)):
+        return own, index
+    periodic = [i for i in (index, own) if isinstance(i, pd.PeriodIndex)]
+    spacing, code = spacing_of(index if len(index) > 1 else own), None
+    if periodic:
+        code = periodic[0].freq
+    elif spacing and spacing.months:
+        code = spacing.period_code
+    elif spacing:
+        code = "W" if spacing.step == WEEK else "D" if spacing.step == DAY else None
+
+    def keys(dates: pd.Index) -> pd.Index:
+        stamps = dates.to_timestamp() if isinstance(dates, pd.PeriodIndex) else dates
+        if code:
+            return stamps.tz_localize(None).to_period(code)
+        zoned = own.tz is not None and index.tz is not None
+        return stamps if zoned else stamps.tz_localize(None)
+
+    return keys(own), keys(index)
 
 
 def fourier(harmonics: Harmonics, steps: np.ndarray) -> dict[str, np.ndarray]:

@@ -10,7 +10,7 @@ from tsengine.models.arima.fit import ArimaFit, build
 from tsengine.models.arima.problem import pose, require_independent
 from tsengine.models.arima.spec import Order, validated
 from tsengine.models.kernel.optimiser import maximise_widely
-from tsengine.models.regressors import Exog, Harmonics, aligned
+from tsengine.models.regressors import Exog, Harmonics, named_columns
 
 
 def arima(
@@ -57,7 +57,4 @@ def inputs(y: pd.Series, exog: Exog) -> tuple[pd.Series, pd.Index, dict[str, np.
         return series, given, {}
     if not isinstance(exog, pd.Series | pd.DataFrame) and len(exog) == len(given):
         exog = pd.DataFrame(exog, given)
-    frame = aligned(exog, series.index, needed=series.notna().to_numpy())
-    if not frame.columns.is_unique or {"mean", "drift"} & set(frame):
-        raise AnalysisError("Give each regressor its own name, other than “mean” and “drift”.")
-    return series, given, dict(zip(frame, frame.to_numpy().T, strict=True))
+    return series, given, named_columns(exog, series.index, ~np.isnan(series.to_numpy()))

@@ -1,9 +1,11 @@
 """What is settled before orders are searched: the differences, and Fourier terms."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import Seasons, filled
+from tsengine.data.series import Seasons, filled, is_constant
 from tsengine.explore.differences import (
     difference,
     differences_needed,
@@ -27,12 +29,10 @@ def choose_structure(
     harmonics = _harmonics(filled(values), seasons) if seasons.long else ()
     if harmonics:  # estimated on changes, where a wandering level cannot pass for a season
         waves = np.array([*fourier(harmonics, np.arange(1.0, len(y) + 1)).values()])
-        slopes = _least_squares(difference(waves, 1), difference(filled(values), 1))
-        values = values - slopes[:-1] @ waves
+        values = values - _slopes(difference(waves, 1), difference(filled(values), 1)) @ waves
     errors, rows = values, np.array([*exog.values()]) if exog else None
     if rows is not None:
-        slopes = _least_squares(rows, values)
-        errors = values - slopes[:-1] @ rows
+        errors = values - _slopes(rows, values) @ rows
     if seasonal_d is None or lag == 1:
         seasonal_d = seasonal_differences_needed(errors, lag)
         if seasonal_d and not _survives(rows, values, 0, 1, lag):
@@ -46,14 +46,13 @@ def choose_structure(
     return (d, seasonal_d, lag), harmonics
 
 
-def _least_squares(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The slopes, then the intercept, over the dates that have a value."""
+def _slopes(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """By least squares beside an intercept, over the dates that have a value."""
     seen = ~np.isnan(values)
-    centres = rows[:, seen].mean(axis=1)
-    centred = rows[:, seen].T - centres
+    rows, values = rows[:, seen].T, values[seen]
+    centred = rows - rows.sum(axis=0) / len(rows)
     sizes = np.abs(centred).max(axis=0) + 1e-300
-    slopes = np.linalg.lstsq(centred / sizes, values[seen] - values[seen].mean())[0] / sizes
-    return np.append(slopes, values[seen].mean() - slopes @ centres)
+    return np.linalg.lstsq(centred / sizes, values - values[0])[0] / sizes
 
 
 def _survives(rows: np.ndarray | None, values: np.ndarray, *differences: int) -> bool:
@@ -62,19 +61,26 @@ def _survives(rows: np.ndarray | None, values: np.ndarray, *differences: int) ->
         return False
     if rows is None:
         return True
-    sizes = np.nanmax(np.abs(difference(rows, *differences)), axis=1)
-    return bool((sizes > 1e-12 * np.nanmax(np.abs(rows), axis=1)).all())
+    sizes = np.fmax.reduce(np.abs(difference(rows, *differences)), axis=1)
+    return bool((sizes > 1e-12 * np.fmax.reduce(np.abs(rows), axis=1)).all())
 
 
 def _may_be_spurious(values: np.ndarray, rows: np.ndarray, errors: np.ndarray) -> bool:
     """The series wanders, and Engle–Granger does not find it tied to its regressors."""
-    from statsmodels.tsa.adfvalues import mackinnoncrit
-
     if len(values) < FEWEST_FOR_TESTS or not differences_needed(values):
         return False
+    if is_constant(errors, np.fmax.reduce(np.abs(values))):  # the regressors fit exactly
+        return False
     variables = min(12, 1 + sum(differences_needed(row) > 0 for row in rows))
-    statistic, _ = adf_statistic(filled(errors - np.nanmean(errors)), 0)
-    return statistic > mackinnoncrit(variables, "c", len(values) - 1)[1]
+    statistic, _ = adf_statistic(filled(errors) - errors[errors == errors].mean(), 0)
+    return statistic > _engle_granger_limit(variables, len(values))
+
+
+@lru_cache(maxsize=256)
+def _engle_granger_limit(variables: int, count: int) -> float:
+    from statsmodels.tsa.adfvalues import mackinnoncrit
+
+    return float(mackinnoncrit(variables, "c", count - 1)[1])
 
 
 def _harmonics(values: np.ndarray, seasons: Seasons) -> Harmonics:
@@ -92,7 +98,8 @@ def _harmonics(values: np.ndarray, seasons: Seasons) -> Harmonics:
         ][: max(0, len(steps) - lags - 2 * len(chosen)) // 4]
         waves = fourier((*chosen, *pairs), steps).values()
         matrix = np.array([steps**0, *lagged, *waves, changes[lags:]]).T
-        left = np.cumsum(np.linalg.qr(matrix, mode="r")[::-1, -1] ** 2)[: 2 * len(pairs) + 1][::-2]
+        triangle = np.asarray(np.linalg.qr(matrix, mode="r"))
+        left = np.cumsum(triangle[::-1, -1] ** 2)[: 2 * len(pairs) + 1][::-2]
         bic = len(steps) * np.log(left + 1e-300) + 2 * np.arange(len(left)) * np.log(len(steps))
         chosen += tuple(pairs[: np.argmin(bic)])
     return chosen

@@ -1,0 +1,142 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy.optimize import curve_fit
+from scipy.signal import lfilter
+
+import tsengine as ts
+from tsengine import Intervention, Regressor, Spec
+from tsengine.data.examples import load_example
+from tsengine.explore.transforms import Transform
+
+NILE, T = load_example("nile")["flow"], np.arange(120)
+FADE = np.where(T >= 60, 0.8 ** (T - 60.0), 0)
+
+
+def ar(phi, seed=0, n=120):
+    return pd.Series(lfilter([1], [1, -phi], np.random.default_rng(seed).standard_normal(n)))
+
+
+@pytest.mark.parametrize("spec", [None, Spec((0, 0, 0), constant=True)])
+def test_nile(spec):
+    terms = Intervention("step", "1899"), Intervention("pulse", "1913")
+    fit = ts.arima_errors(NILE, terms, spec) if spec else ts.least_squares(NILE, terms)
+    assert fit.coefficients["estimate"].tolist() == approx([1097.75, -242.23, -399.52], abs=0.01)
+    step, pulse = fit.effects()
+    assert (step.table["without"] - NILE).tolist() == approx([0] * 28 + [242.23] * 72, abs=0.01)
+    assert "was 399.5 lower" in pulse.finding
+
+
+@pytest.mark.parametrize("kind", ["temporary", "gradual"])
+def test_a_decay_rate_matches_nonlinear_least_squares(kind):
+    def curve(t, level, size, rate):
+        fade = rate ** np.maximum(t - 60.0, 0)
+        return level + size * (t >= 60) * (fade if kind == "temporary" else 1 - rate * fade)
+
+    y = curve(T, 5, 9, 0.8) + ar(0)
+    fit = ts.least_squares(y, [Intervention(kind, "60")])
+    estimates, covariance = curve_fit(curve, T, y, [5, 9, 0.8])
+    assert fit.coefficients["estimate"].tolist() == approx(estimates, rel=1e-4)
+    assert fit.coefficients["std_error"].tolist() == approx(covariance.diagonal() ** 0.5, rel=1e-3)
+    assert fit.aic == approx(-2 * fit.loglik + 2 * 4)
+
+
+def test_a_decay_rate_maximises_the_arima_likelihood_and_carries_on():
+    y, spec = (12 * FADE + ar(1))[:70], Spec((1, 1, 0))
+    fit = ts.arima_errors(y, [Intervention("temporary", "60")], spec)
+    rate = fit.effects()[0].decay
+    low, same, high = (
+        ts.arima_errors(y, [Intervention("temporary", "60", rate + h)], spec)
+        for h in (-0.003, 0, 0.003)
+    )
+    assert max(low.loglik, high.loglik) < fit.loglik == approx(same.loglik)
+    assert fit.aic == approx(same.aic + 2)
+    assert fit.forecast(5).mean.to_numpy() == approx(same.forecast(5).mean)
+
+
+@pytest.mark.parametrize(("date", "note"), [("60", "at its limit"), ("119", "too few values")])
+def test_a_rate_that_cannot_be_estimated_says_so(date, note):
+    fit = ts.arima_errors(
+        ar(0) + 50 * (T >= 60), [Intervention("temporary", date)], Spec((0, 1, 0))
+    )
+    assert note in fit.notes[0]
+    assert np.isfinite(fit.effects()[0].table).all(axis=None)
+
+
+def test_effects_pass_through_lags_and_transforms_and_their_intervals_cover():
+    transform, covered = Transform(0.5), 0
+    for seed in range(100):
+        without = 30 + ar(0.5, seed)
+        y = without + lfilter([2], [1, -0.5], 1.0 * (T >= 60))
+        (effect,) = ts.least_squares(y, [Intervention("step", "60")], [1]).effects(transform)
+        truth = (transform.invert(y) - transform.invert(without)).iloc[-1]
+        covered += effect.interval[0] < truth < effect.interval[1]
+    assert 88 <= covered <= 99
+
+
+def test_the_search_finds_the_niles_step_unaided_and_not_twice():
+    assert ts.find_outliers(NILE).terms == (Intervention("step", "1899"),)
+    assert ts.find_outliers(NILE).found[0].size == approx(-247.78, abs=0.01)
+    assert not ts.find_outliers(NILE, terms=[Intervention("step", "1899")]).found
+
+
+@pytest.mark.parametrize("phi", [0, 0.6, 1])
+def test_the_search_is_quiet_on_clean_series_and_finds_six_sigma(phi):
+    assert sum(bool(ts.find_outliers(ar(phi, seed)).found) for seed in range(40)) < 4
+    for size in (6.0 * (T == 45), 6.0 * (T >= 45)):
+        results = [ts.find_outliers(ar(phi, seed) + size) for seed in range(20)]
+        assert sum(45 in [o.stamp for o in result.found] for result in results) >= 18
+
+
+def test_the_search_tells_kinds_apart_across_gaps_and_seasons():
+    y = ar(0.3) + 8 * np.sin(T * np.pi / 6) + 12 * (T == 20) + 14 * FADE - 10 * (T >= 95)
+    y[[5, 40, 41]] = np.nan
+    found = [(o.kind, o.stamp) for o in ts.find_outliers(y, 12).found]
+    assert found == [("additive outlier", 20), ("temporary change", 60), ("level shift", 95)]
+
+
+@pytest.mark.parametrize(
+    ("y", "words"),
+    [([42.5] * 30, "exactly"), ([1, 5, 2, 9], "at least 12"), ([3] * 20 + [9] + [3] * 20, "at 20")],
+)
+def test_the_search_on_degenerate_series(y, words):
+    assert words in ts.find_outliers(pd.Series(y)).finding
+
+
+class TestFutureValues:
+    x = 50 + ar(1, 1)
+    y = (2 * x + ar(0))[:100]
+
+    def test_data_then_scenario_then_forecast(self):
+        fit = ts.arima_errors(self.y, [Regressor("x")], Spec((0, 0, 0)), {"x": self.x[:102]})
+        outlook = fit.outlook(6, {"x": {"100": 1.0, "103": 70.0}})
+        origins = ["data", "data", "interpolated", "scenario", "forecast", "forecast"]
+        assert outlook.origins["x"].tolist() == origins
+        assert outlook.values["x"][[100, 103]].tolist() == [self.x[100], 70]
+        slope = fit.coefficients.at["x", "estimate"]
+        assert outlook.forecast.mean.to_numpy() == approx(slope * outlook.values["x"])
+        assert "the scenario (103)" in outlook.finding and "is not used" in outlook.finding
+        again = fit.outlook(6, outlook.values).forecast
+        assert again.mean.to_numpy() == approx(outlook.forecast.mean)
+        assert (again.spread < outlook.forecast.spread).tolist() == [False] * 4 + [True] * 2
+
+    @pytest.mark.parametrize("lag", [0, 2])
+    @pytest.mark.parametrize("end", [100, 96])
+    def test_a_forecast_regressor_widens_the_fan_by_its_variance(self, lag, end):
+        x = self.x[:end]
+        fit, walk = (
+            ts.least_squares(self.y, [Regressor("x", (lag,))], others={"x": x}),
+            ts.arima(x, (0, 1, 0)),
+        )
+        outlook = fit.outlook(8, forecaster=lambda x, h: ts.arima(x, (0, 1, 0)).forecast(h))
+        added = outlook.forecast.spread**2 - fit.outlook(8, {"x": x.iloc[-1]}).forecast.spread ** 2
+        steps = np.maximum(outlook.forecast.index - lag - end + 1, 0)
+        slope = fit.coefficients["estimate"].iloc[1]
+        assert added == approx(slope**2 * walk.sigma2 * steps.to_numpy(), rel=0.1)
+
+    @pytest.mark.parametrize("scenario", [{"z": 1}, {"x": "high"}, {"x": [-1]}, {"x": np.inf}])
+    def test_bad_scenarios_are_refused(self, scenario):
+        fit = ts.least_squares(self.y, [Regressor("x", transform="log")], others={"x": self.x})
+        with pytest.raises(ts.AnalysisError):
+            fit.outlook(3, scenario)

@@ -1,0 +1,108 @@
+"""Can information criteria compare these models? If so, rank them; if not, say why."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.timeaxis import label
+from tsengine.explore.transforms import Transform
+from tsengine.models.arima.fit import CRITERIA, ArimaFit
+from tsengine.models.base import Fit
+from tsengine.models.regression import ArimaErrorsFit, RegressionFit
+from tsengine.models.regression.checks import one_of
+from tsengine.wording import listing, number
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    comparable: bool  # all of them, with one another
+    table: pd.DataFrame  # ranks hold within a group of comparable models
+    finding: str
+
+
+class Basis(NamedTuple):
+    """What a likelihood is the likelihood of."""
+
+    values: pd.Series  # in the original units
+    transform: Transform
+    differences: tuple[int, int, int]
+    dates: pd.Index
+
+
+def compare(fits: Mapping[str, tuple[Fit, Transform]], criterion: str = "aicc") -> Comparison:
+    """Each fit comes with the transform that was applied to its series."""
+    heading = CRITERIA[one_of("The criterion", criterion, CRITERIA)]
+    leaders: dict[str, Basis] = {}  # the first model of each group
+    rows, reasons = {}, []
+    for name, (fit, transform) in fits.items():
+        rows[name] = {"Model": fit.name, "Transform": transform.name}
+        if not isinstance(fit, ArimaFit | RegressionFit):
+            reasons.append(f"“{name}” has no likelihood of the same kind")
+            continue
+        basis = _basis(fit, transform)
+        obstacles = [_obstacle(other, basis) for other in leaders.values()]
+        if all(obstacles):
+            reasons += [f"“{next(iter(leaders))}” and “{name}” {why}" for why in obstacles[:1]]
+            leaders[name] = basis
+        rows[name] |= _row(fit, basis, [*obstacles, ""].index("") + 1)
+    columns = ["Model", "Transform", "d", "D", "Values", "Log-likelihood", *CRITERIA.values()]
+    table = pd.DataFrame(list(rows.values()), list(rows), [*columns, "Group"])
+    scores = table[heading].astype(float).groupby(table["Group"])
+    ranked = table["Group"].notna() & table["Group"].duplicated(keep=False)
+    table["Rank"] = scores.rank(method="min").where(ranked).astype("Int64")
+    table = table.astype(dict.fromkeys(["d", "D", "Values", "Group"], "Int64"))
+    table = table.sort_values(["Group", "Rank"], kind="stable")
+    return Comparison(not reasons, table, _finding(table[heading], heading, reasons))
+
+
+def _basis(fit: ArimaFit | RegressionFit, transform: Transform) -> Basis:
+    inner = fit.arima if isinstance(fit, ArimaErrorsFit) else fit
+    d, big_d, period = inner.problem.differences if isinstance(inner, ArimaFit) else (0, 0, 1)
+    differences = d, big_d, period if big_d else 1
+    return Basis(transform.invert(fit.y), transform, differences, fit.residuals.dropna().index)
+
+
+def _row(fit: ArimaFit | RegressionFit, basis: Basis, group: int) -> dict:
+    d, big_d, _ = basis.differences
+    scores = {heading: fit.criterion(name) for name, heading in CRITERIA.items()}
+    sizes = {"d": d, "D": big_d, "Values": len(basis.dates), "Log-likelihood": fit.loglik}
+    return sizes | scores | {"Group": group}
+
+
+def _obstacle(a: Basis, b: Basis) -> str:
+    if not _same_series(a.values.dropna(), b.values.dropna()):
+        return "model different series"
+    if a.transform != b.transform:
+        return f"use different transforms ({a.transform.name}; {b.transform.name})"
+    if a.differences != b.differences:
+        both = ("d = {}, D = {}".format(*basis.differences) for basis in (a, b))
+        return f"use different differences ({'; '.join(both)})"
+    if not a.dates.equals(b.dates):
+        spans = (f"{len(d)} from {label(d[0])} to {label(d[-1])}" for d in (a.dates, b.dates))
+        return f"are fitted to different values ({'; '.join(spans)})"
+    return ""
+
+
+def _same_series(a: pd.Series, b: pd.Series) -> bool:
+    if a.index.dtype != b.index.dtype or (shared := a.index.intersection(b.index)).empty:
+        return False
+    return np.allclose(a.loc[shared], b.loc[shared], rtol=1e-9, atol=1e-12 * a.abs().max())
+
+
+def _finding(scores: pd.Series, heading: str, reasons: list[str]) -> str:
+    if len(scores) < 2:
+        return "A comparison needs at least two models."
+    if reasons:
+        return (
+            f"{heading} cannot rank all these models: {listing(reasons)}. Only models in the same "
+            "group are ranked. To compare the others, use a backtest."
+        )
+    if not np.isfinite(scores.iloc[0]):
+        return f"{heading} cannot choose: a model fits exactly, or has too few values."
+    gap = scores.iloc[1] - scores.iloc[0]
+    lead = f", by {number(gap, 3)}" if np.isfinite(gap) else ""
+    close = " A gap under 2 is too small to choose by." * int(gap < 2)
+    return f"“{scores.index[0]}” has the lowest {heading}{lead}, so it is preferred.{close}"

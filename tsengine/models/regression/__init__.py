@@ -1,0 +1,42 @@
+"""Regression with time: terms, two model families, interventions and the outlier search."""
+
+from tsengine.models.regression.arima_errors import ArimaErrorsFit, arima_errors
+from tsengine.models.regression.calendar import date_key, season_names, season_unit
+from tsengine.models.regression.effects import Effect
+from tsengine.models.regression.fit import Outlook, RegressionFit
+from tsengine.models.regression.lagged import LeastSquaresFit, least_squares
+from tsengine.models.regression.outliers import Outlier, Outliers, find_outliers
+from tsengine.models.regression.terms import (
+    TERM_TYPES,
+    Dummy,
+    Intervention,
+    Regressor,
+    SeasonDummies,
+    Term,
+    Trend,
+    Waves,
+)
+
+__all__ = [
+    "TERM_TYPES",
+    "ArimaErrorsFit",
+    "Dummy",
+    "Effect",
+    "Intervention",
+    "LeastSquaresFit",
+    "Outlier",
+    "Outliers",
+    "Outlook",
+    "RegressionFit",
+    "Regressor",
+    "SeasonDummies",
+    "Term",
+    "Trend",
+    "Waves",
+    "arima_errors",
+    "date_key",
+    "find_outliers",
+    "least_squares",
+    "season_names",
+    "season_unit",
+]

@@ -1,0 +1,159 @@
+"""Regression whose errors follow an ARIMA model."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.series import Period, seasons_of
+from tsengine.models.arima.estimate import arima
+from tsengine.models.arima.fit import ArimaFit
+from tsengine.models.arima.search import Search, search_arima
+from tsengine.models.arima.spec import Spec
+from tsengine.models.distribution import Forecast
+from tsengine.models.regression.decay import Parameters, estimate_decays, with_rates
+from tsengine.models.regression.fit import RegressionFit
+from tsengine.models.regression.ols import INTERCEPT, Ols, ols, remainder
+from tsengine.models.regression.sample import Others, Sample, sample_of
+from tsengine.models.regression.terms import Columns, SeasonDummies, Term, Waves
+from tsengine.models.regression.whitening import regressors_of, whitened
+from tsengine.wording import listing, number
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ArimaErrorsFit(RegressionFit):
+    arima: ArimaFit  # at the estimated decay rates, which its own criteria do not count
+    search: Search | None
+
+    @property
+    def name(self) -> str:
+        return self.arima.name
+
+    @property
+    def residuals(self) -> pd.Series:
+        return self.arima.residuals
+
+    @property
+    def lost_degrees(self) -> int:
+        return self.arima.lost_degrees
+
+    @cached_property
+    def plain(self) -> Ols:
+        """The same terms by least squares on the undifferenced series."""
+        columns = regressors_of(self.arima)
+        columns.pop("mean", None)
+        values = self.y.to_numpy()
+        rows = np.reshape([*columns.values()], (-1, len(values)))[:, ~np.isnan(values)]
+        implied = np.abs(remainder(rows.T, np.ones(rows.shape[1]))).max() < 1e-9
+        return ols(values, columns, intercept=not implied)
+
+    @property
+    def side_by_side(self) -> pd.DataFrame:
+        """Plain least squares beside the values corrected for the errors' autocorrelation."""
+        corrected = self.coefficients.iloc[self.lost_degrees :]
+        plain = self.plain.table.rename({INTERCEPT: "mean"}).reindex(corrected.index)
+        kept = ["estimate", "std_error", "p_value"]
+        return plain[kept].add_prefix("plain_").join(corrected[kept].add_prefix("corrected_"))
+
+    @property
+    def description(self) -> str:
+        terms = listing(f"“{term.label}”" for term in self.terms)
+        errors = self.arima.spec.orders_name
+        if not terms:
+            return f"The model has no terms, so it is plain {self.arima.spec.name}."
+        return f"The series is regressed on {terms}, and what is left follows {errors}."
+
+    @property
+    def finding(self) -> str:
+        table = self.side_by_side.loc[list(self.sample.columns)]
+        ratios = (table["corrected_std_error"] / table["plain_std_error"]).dropna()
+        if ratios.empty or not self.sigma2:
+            return self.description
+        name = np.log(ratios).abs().idxmax()
+        if 0.8 < ratios[name] < 1.25:
+            return f"{self.description} Plain least squares gives much the same standard errors."
+        return (
+            f"{self.description} Plain least squares assumes independent errors, and so gives "
+            f"“{name}” a standard error of {number(table.at[name, 'plain_std_error'])}, where the "
+            f"corrected one is {number(table.at[name, 'corrected_std_error'])}."
+        )
+
+    def _given(self, index: pd.Index, columns: Columns) -> Forecast:
+        exog = pd.DataFrame(columns, index) if columns else None
+        return replace(self.arima, sigma2=self.sigma2).forecast(len(index), exog)
+
+
+def arima_errors(
+    y: pd.Series,
+    terms: Iterable[Term] = (),
+    spec: Spec | None = None,
+    others: Others = None,
+    *,
+    period: Period = None,
+    d: int | None = None,
+    seasonal_d: int | None = None,
+    criterion: str = "aicc",
+    grid: bool = False,
+) -> ArimaErrorsFit:
+    """The errors follow `spec`, or else the model that `search_arima` finds with the options."""
+
+    def given(chosen: Spec, columns: Columns, like: ArimaFit | None = None) -> ArimaFit:
+        harmonics = like.problem.harmonics if like else ()
+        return arima(sample.y, *chosen, _frame(sample, columns), harmonics)
+
+    def estimate(trial: Sample) -> tuple[ArimaFit, Search | None]:
+        if spec is not None:
+            return given(spec, trial.columns), None
+        search = search_arima(
+            trial.y,
+            periods_left(trial, period),
+            _frame(trial, trial.columns),
+            d=d,
+            seasonal_d=seasonal_d,
+            criterion=criterion,
+            grid=grid,
+        )
+        return search.best, search
+
+    def rows(model: tuple[ArimaFit, Search | None], trial: Sample) -> np.ndarray:
+        columns = regressors_of(model[0]) | trial.columns
+        return whitened(model[0], np.array([*columns.values(), trial.y.to_numpy()]))[0]
+
+    def refit(extra: Columns) -> Parameters:
+        return _parameters(given(fit.spec, sample.columns | extra, fit))
+
+    sample = sample_of(y, terms, others)
+    sample, (fit, search), rates = estimate_decays(sample, estimate, rows)
+    left = fit.problem.observations - len(fit.names)
+    return ArimaErrorsFit(
+        y=fit.y,
+        notes=sample.notes + fit.notes,
+        sample=sample,
+        parameters=with_rates(_parameters(fit), sample, rates, refit),
+        rates=rates,
+        loglik=fit.loglik,
+        sigma2=fit.sigma2 * left / max(left - len(rates), 1),
+        observations=fit.problem.observations,
+        degrees=math.inf,
+        arima=fit,
+        search=search,
+    )
+
+
+def _parameters(fit: ArimaFit) -> Parameters:
+    return Parameters(fit.names, fit.estimates, fit.covariance)
+
+
+def _frame(sample: Sample, columns: Columns) -> pd.DataFrame | None:
+    return pd.DataFrame(columns, sample.y.index) if columns else None
+
+
+def periods_left(sample: Sample, period: Period) -> Period:
+    """Without the long seasons that the terms cover, or the search would add its own waves."""
+    seasons = seasons_of(sample.y, period)
+    own = [term.period for term in sample.terms if isinstance(term, Waves | SeasonDummies)]
+    covered = [m for m in seasons.long if any(abs(other / m - 1) < 0.02 for other in own)]
+    return ([m for m in seasons.periods if m not in covered] or 1) if covered else period

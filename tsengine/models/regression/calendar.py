@@ -1,0 +1,94 @@
+"""Dates as terms store them, and the season that each entry of an index falls in."""
+
+import re
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.timeaxis import frequency_name, label
+from tsengine.errors import AnalysisError
+from tsengine.models.regression.checks import refusal
+
+POSITION = re.compile(r"-?[0-9]{1,9}")
+DATE = re.compile(r"\d{4}(Q[1-4]|-\d\d(-\d\d( \d\d:\d\d(:\d\d(\.\d{1,9})?)?)?)?)?", re.ASCII)
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+UNITS = {
+    "month": MONTHS,
+    "quarter": ("Q1", "Q2", "Q3", "Q4"),
+    "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
+}
+NATURAL_UNITS = {
+    ("monthly", 12): "month",
+    ("quarterly", 4): "quarter",
+    ("daily", 7): "weekday",
+    **{("trading days", days): "weekday" for days in (5, 6)},
+}
+
+
+def date_key(stamp: object) -> str:
+    """An index entry as a term stores it: "1899", "1983Q1", "1983-02", "2020-03-16" or "57"."""
+    if isinstance(stamp, pd.Period) and stamp.freq.base.freqstr[0] not in "YQM":
+        stamp = stamp.start_time
+    if isinstance(stamp, pd.Timestamp):
+        return str(stamp.tz_localize(None)).removesuffix(" 00:00:00")
+    if isinstance(stamp, pd.Period) and stamp.year < 1000:
+        return "0" * (4 - len(str(stamp.year))) + str(stamp)
+    return str(stamp)
+
+
+def checked_date(date: object) -> str:
+    text = date_key(date) if isinstance(date, str | Integral | pd.Period | pd.Timestamp) else ""
+    try:
+        if POSITION.fullmatch(text) or (DATE.fullmatch(text) and pd.Period(text)):
+            return text
+    except ValueError:
+        pass
+    raise refusal("A date", "written like 1899, 1983Q1, 1983-02 or 2020-03-16, or a position", date)
+
+
+def date_label(date: str) -> str:
+    return date if POSITION.fullmatch(date) else label(pd.Period(date))
+
+
+def position_of(date: str, index: pd.Index) -> int:
+    """Of the period that holds the date, or else the next entry. Outside: < 0 or ≥ len(index)."""
+    dated = isinstance(index, pd.PeriodIndex | pd.DatetimeIndex)
+    if not (DATE if dated else POSITION).fullmatch(date) or (dated and date == "0000"):
+        raise AnalysisError(
+            f"“{date}” is not a {'date' if dated else 'position'}, which this series needs. "
+            f"Write it like {date_key(index[-1])}."
+        )
+    if not dated:
+        return int(date) - int(index[0])
+    if isinstance(index, pd.PeriodIndex):
+        return (pd.Period(date, index.freq).ordinal - index[0].ordinal) // index.freq.n
+    stamps, stamp = index.tz_localize(None), pd.Period(date).start_time
+    too_early = len(stamps) > 1 and stamp <= stamps[0] - (stamps[1] - stamps[0])
+    return -1 if too_early else int((stamps < stamp).sum())
+
+
+def season_unit(index: pd.Index, period: int) -> str:
+    """What the seasons of this period are on this index: month, quarter, weekday or position."""
+    return NATURAL_UNITS.get((frequency_name(index), period), "position")
+
+
+def season_numbers(index: pd.Index, unit: str, period: int | None) -> np.ndarray:
+    """From 1: January, the first quarter, Monday, or the series' first value."""
+    if unit == "position":
+        return np.arange(len(index)) % (period or 1) + 1
+    if not isinstance(index, pd.PeriodIndex | pd.DatetimeIndex):
+        raise AnalysisError(f"A series without dates has no {unit}s. Use positions in a period.")
+    return np.asarray(index.day_of_week + 1 if unit == "weekday" else getattr(index, unit))
+
+
+def season_name(unit: str, number: int, period: int | None) -> str:
+    return f"position {number} of {period}" if unit == "position" else UNITS[unit][number - 1]
+
+
+def season_names(index: pd.Index, period: int) -> pd.Categorical:
+    """The season of each entry, in calendar order."""
+    unit = season_unit(index, period)
+    numbers, codes = np.unique(season_numbers(index, unit, period), return_inverse=True)
+    names = [season_name(unit, number, period) for number in numbers]
+    return pd.Categorical.from_codes(codes, names, ordered=True)

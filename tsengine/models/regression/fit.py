@@ -1,0 +1,132 @@
+"""What both families of regression share: coefficients, criteria, effects and forecasts."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.timeaxis import future_index
+from tsengine.errors import AnalysisError
+from tsengine.explore.transforms import Transform
+from tsengine.models.arima.fit import penalty
+from tsengine.models.base import LONGEST_HORIZON, Fit
+from tsengine.models.distribution import Forecast
+from tsengine.models.regression.calendar import season_names
+from tsengine.models.regression.checks import whole
+from tsengine.models.regression.decay import Parameters, Rates
+from tsengine.models.regression.effects import Effect, effect_of
+from tsengine.models.regression.future import (
+    Forecaster,
+    Scenario,
+    Supply,
+    automatic_forecast,
+    supplies,
+)
+from tsengine.models.regression.ols import coefficient_table
+from tsengine.models.regression.sample import Sample, columns_of
+from tsengine.models.regression.terms import Columns, Term
+from tsengine.models.regressors import Exog
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """A forecast, and the future values of other series that it rests on."""
+
+    forecast: Forecast
+    values: pd.DataFrame  # by date and key, in each series' own units
+    origins: pd.DataFrame  # "data", "scenario", "interpolated", "forecast", or "" if not needed
+    finding: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RegressionFit(Fit):
+    y: pd.Series
+    notes: tuple[str, ...]
+    sample: Sample
+    parameters: Parameters
+    rates: Rates
+    loglik: float
+    sigma2: float
+    observations: int
+    degrees: float  # of freedom in tests of coefficients; infinite for maximum likelihood
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """Those in the model: `notes` names any that were left out."""
+        return self.sample.terms
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        return coefficient_table(*self.parameters, self.degrees)
+
+    def criterion(self, name: str) -> float:
+        return -2 * self.loglik + penalty(name, len(self.parameters.names), self.observations)
+
+    aic = property(lambda self: self.criterion("aic"))
+    aicc = property(lambda self: self.criterion("aicc"))
+    bic = property(lambda self: self.criterion("bic"))
+
+    def residuals_by_season(self, period: int) -> pd.DataFrame:
+        index = self.sample.whole.index
+        seasons = season_names(index, whole("The period", period, 2, len(index)))
+        return pd.DataFrame({"season": seasons, "residual": self.residuals}, index).dropna()
+
+    def effects(self, transform: Transform | None = None) -> tuple[Effect, ...]:
+        """One for each intervention. `transform` is the one applied to the series before."""
+        transform = transform or Transform()
+        return tuple(
+            effect_of(term, self.sample, self.parameters, self.degrees, self._carry, transform)
+            for term in self.sample.interventions
+        )
+
+    def _carry(self, push: np.ndarray, estimates: np.ndarray) -> np.ndarray:
+        """What a push from the terms does to the series."""
+        return push
+
+    @abstractmethod
+    def _given(self, index: pd.Index, columns: Columns) -> Forecast:
+        """The forecast if the columns' future values are certain."""
+
+    def _forecast(self, horizon: int, exog: Exog) -> Forecast:
+        if isinstance(exog, pd.Series | np.ndarray):
+            if len(self.sample.others) != 1:
+                raise AnalysisError("Pass future values as a table, with a column for each key.")
+            return self.outlook(horizon, dict.fromkeys(self.sample.others, exog)).forecast
+        return self.outlook(horizon, exog).forecast
+
+    def outlook(
+        self, horizon: int, scenario: Scenario = None, forecaster: Forecaster = automatic_forecast
+    ) -> Outlook:
+        """`scenario` maps a key to one number, a list, or values by date."""
+        sample, horizon = self.sample, whole("The horizon", horizon, 1, LONGEST_HORIZON)
+        future = future_index(self.y.index, horizon)
+        index = sample.whole.index[: sample.span.stop].append(future)
+        dates, supplied = supplies(sample, index, scenario, forecaster)
+        estimated: dict[Term, Term] = {t: replace(t, decay=r) for t, r in self.rates.items()}
+        terms = [estimated.get(term, term) for term in sample.terms]
+        columns = columns_of(terms, index, {key: s.track for key, s in supplied.items()})
+        forecast = self._given(future, {name: columns[name][-horizon:] for name in sample.columns})
+        added = sum(self._added_variance(key, s, horizon) for key, s in supplied.items())
+        origins = pd.DataFrame({key: s.origins for key, s in supplied.items()}, dates)
+        values = pd.DataFrame({key: s.track[-len(dates) :] for key, s in supplied.items()}, dates)
+        finding = " ".join(s.sentence for s in supplied.values())
+        return Outlook(
+            replace(forecast, model=self.name, spread=np.sqrt(forecast.spread**2 + added)),
+            values,
+            origins,
+            finding or "Every term follows from the calendar, so no future values are needed.",
+        )
+
+    def _added_variance(self, key: str, supply: Supply, horizon: int) -> np.ndarray | float:
+        """From not knowing one series' future, taken as independent of everything else."""
+        if not supply.draws.size:
+            return 0.0
+        terms = [term for term in self.sample.regressors if term.key == key]
+        steps = horizon + max(term.lags[-1] for term in terms) + 1
+        tracks = np.tile(supply.track[-steps:], (len(supply.draws), 1))
+        tracks[:, -supply.draws.shape[1] :] = supply.draws
+        names, estimates, _ = self.parameters
+        columns = {name: rows for term in terms for name, rows in term.lagged(tracks).items()}
+        push = sum(estimates[names.index(n)] * rows[:, -horizon:] for n, rows in columns.items())
+        return self._carry(np.asarray(push), estimates).var(axis=0)

@@ -1,0 +1,148 @@
+"""Future values of other series: from the data, else a scenario, else their own forecast."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.series import filled
+from tsengine.data.timeaxis import future_index, label
+from tsengine.errors import AnalysisError
+from tsengine.models.arima.search import auto_arima
+from tsengine.models.distribution import Forecast
+from tsengine.models.regression.calendar import checked_date, position_of
+from tsengine.models.regression.sample import Sample, needs_positive, reach, require_usable, track
+from tsengine.models.regressors import on_index
+from tsengine.wording import listing
+
+Scenario: TypeAlias = Mapping[str, Any] | pd.DataFrame | None
+Forecaster = Callable[[pd.Series, int], Forecast]
+DRAWS, MOST_DRAWN_VALUES = 2000, 1_000_000
+SOURCES = {
+    "data": "the data",
+    "scenario": "the scenario",
+    "interpolated": "a straight line between known values",
+    "forecast": "its own forecast",
+}
+
+
+def automatic_forecast(x: pd.Series, horizon: int) -> Forecast:
+    return auto_arima(x).forecast(horizon)
+
+
+@dataclass(frozen=True, eq=False)
+class Supply:
+    """One other series, completed up to the horizon."""
+
+    track: np.ndarray
+    origins: np.ndarray  # a key of SOURCES for each row of the table, or "" if it is not needed
+    draws: np.ndarray  # possible endings of the track, one a row; none if all of it is known
+    sentence: str
+
+
+def supplies(
+    sample: Sample, index: pd.Index, scenario: Scenario, forecaster: Forecaster
+) -> tuple[pd.Index, dict[str, Supply]]:
+    """The dates of the scenario table, and each series. `index` runs from t = 1 to the horizon."""
+    given = {} if scenario is None else dict(scenario.items())
+    if unknown := [key for key in given if key not in sample.others]:
+        raise AnalysisError(
+            f"The scenario has values of {listing(unknown)}, which the model does not use. "
+            f"It uses {listing(sample.others) or 'no other series'}."
+        )
+    earlier = reach(sample.regressors)
+    tracks = {key: track(x, index, earlier, key) for key, x in sample.others.items()}
+    # Used at a lag, a series may end before the fit does: then the table starts early.
+    ends = [np.flatnonzero(~np.isnan(values))[-1] + 1 - earlier for values in tracks.values()]
+    dates = index[max(0, min([sample.span.stop, *ends])) :]
+    return dates, {
+        key: _supply(sample, key, values, dates, given.get(key), forecaster)
+        for key, values in tracks.items()
+    }
+
+
+def _supply(
+    sample: Sample, key: str, data: np.ndarray, dates: pd.Index, given: Any, forecaster: Forecaster
+) -> Supply:
+    terms = [term for term in sample.regressors if term.key == key]
+    values, rows = data.copy(), len(dates)
+    wished = _scenario_values(given, dates, key)
+    for term in terms:
+        require_usable(term, pd.Series(wished, dates))
+    known = ~np.isnan(data[-rows:])
+    values[-rows:] = np.where(known, data[-rows:], wished)
+    origins = np.select([known, ~np.isnan(wished)], ["data", "scenario"], "interpolated")
+    end = np.flatnonzero(~np.isnan(values))[-1] + 1
+    values[:end] = filled(values[:end])
+    needed = len(values) - min(term.lags[0] for term in terms)
+    draws, model = np.zeros((0, 0)), ""
+    if end < needed:
+        history = _history(sample.others[key], values[:end], data)
+        logs, seed = any(map(needs_positive, terms)), list(sample.others).index(key)
+        centre, draws, model = _own_forecast(history, needed - end, logs, forecaster, seed)
+        values[end:needed] = centre
+        draws = np.pad(draws, ((0, 0), (0, len(values) - needed)), mode="edge")
+    place = np.arange(len(values))[-rows:]
+    origins = np.where(place >= needed, "", np.where(place >= end, "forecast", origins))
+    sentence = _sentence(key, origins, dates, model)
+    if not np.allclose(
+        np.where(np.isnan(wished), data[-rows:], wished)[known], data[-rows:][known]
+    ):
+        sentence += " Where the data has a value, the scenario is not used."
+    return Supply(values, origins, draws, sentence)
+
+
+def _scenario_values(given: Any, dates: pd.Index, key: str) -> np.ndarray:
+    """One number throughout, a list from the first row on, or values by date. Blanks are NaN."""
+    values = np.full(len(dates), np.nan)
+    try:
+        if isinstance(given, pd.Series) and (
+            given.index.dtype.kind not in "iu" or given.index.isin(dates).any()
+        ):
+            return on_index(given.to_frame(), dates).to_numpy(float)[:, 0]
+        if isinstance(given, Mapping):
+            for date, value in given.items():
+                if 0 <= (row := position_of(checked_date(date), dates)) < len(dates):
+                    values[row] = value
+        elif np.ndim(given) == 0:
+            values[:] = given
+        else:
+            values[: len(given)] = np.array(given, float)[: len(dates)]
+    except (TypeError, ValueError, OverflowError) as error:
+        raise AnalysisError(f"The scenario for “{key}” must hold numbers: {error}") from error
+    return values
+
+
+def _history(x: pd.Series, values: np.ndarray, data: np.ndarray) -> pd.Series:
+    """The series up to its last known value, continued by the scenario."""
+    added = values[np.flatnonzero(~np.isnan(data))[-1] + 1 :]
+    return pd.concat([x, pd.Series(added, future_index(x.index, len(added)))]) if len(added) else x
+
+
+def _own_forecast(
+    x: pd.Series, steps: int, logs: bool, forecaster: Forecaster, seed: int
+) -> tuple[np.ndarray, np.ndarray, str]:
+    """A series that must stay positive is forecast in logs."""
+    forecast = forecaster(np.log(x) if logs else x, steps)
+    count = min(DRAWS, MOST_DRAWN_VALUES // steps)
+    centre, draws = forecast.mean.to_numpy(), forecast.paths(count, seed).to_numpy().T
+    if logs:
+        return np.exp(centre), np.exp(draws), f"{forecast.model}, on logs"
+    return centre, draws, forecast.model
+
+
+def _sentence(key: str, origins: np.ndarray, dates: pd.Index, model: str) -> str:
+    used = [origin for origin in SOURCES if origin in origins]
+    if not used:
+        return f"“{key}” enters at a lag, so its values in the data are enough."
+    parts = []
+    for origin in used:
+        first, last = (label(date) for date in dates[origins == origin][[0, -1]])
+        span = f" ({first}{f' to {last}' * (first != last)})" * (len(used) > 1)
+        parts.append(f"from {SOURCES[origin]}{span}")
+    fan = "The fan takes them as certain."
+    if model:
+        fan = f"That forecast is by {model}, and its uncertainty widens the fan."
+    return f"Future values of “{key}” come {listing(parts)}. {fan}"

@@ -1,0 +1,144 @@
+"""The automatic search for additive outliers, level shifts and temporary changes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.series import Period
+from tsengine.data.timeaxis.words import counted
+from tsengine.errors import AnalysisError
+from tsengine.models.arima.fit import ArimaFit
+from tsengine.models.arima.search import auto_arima
+from tsengine.models.regression.arima_errors import arima_errors, periods_left
+from tsengine.models.regression.calendar import date_key, date_label
+from tsengine.models.regression.sample import Others
+from tsengine.models.regression.scan import Event, scan, threshold
+from tsengine.models.regression.terms import Intervention, Term
+from tsengine.models.regression.whitening import regressors_of, whitened
+from tsengine.wording import listing
+
+FEWEST_VALUES, MOST_OUTLIERS, MOST_ROUNDS = 12, 20, 4
+NAMES = {"pulse": "additive outlier", "step": "level shift", "temporary": "temporary change"}
+
+
+@dataclass(frozen=True)
+class Outlier:
+    term: Intervention
+    stamp: object  # its entry in the series' index
+    size: float
+    t: float
+
+    @property
+    def kind(self) -> str:
+        return NAMES[self.term.kind]
+
+
+@dataclass(frozen=True)
+class Outliers:
+    found: tuple[Outlier, ...]
+    finding: str
+
+    @property
+    def terms(self) -> tuple[Intervention, ...]:
+        return tuple(outlier.term for outlier in self.found)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        rows = [(date_label(o.term.date), o.kind, o.size, o.t) for o in self.found]
+        return pd.DataFrame(rows, columns=["Date", "Kind", "Size", "t"])
+
+
+class Account(NamedTuple):
+    """One way to explain the series: events with their size and t, and the model around them."""
+
+    fit: ArimaFit
+    events: dict[Event, tuple[float, float]]
+
+
+def find_outliers(
+    y: pd.Series, period: Period = None, terms: Iterable[Term] = (), others: Others = None
+) -> Outliers:
+    """Events that an automatic ARIMA model with these terms does not explain."""
+    start = arima_errors(y, terms, None, others, period=period, criterion="bic")
+    sample, base = start.sample, start.arima
+    if base.problem.observations < FEWEST_VALUES:
+        return Outliers((), f"The search needs at least {FEWEST_VALUES} values after differencing.")
+    if not base.sigma2:
+        return Outliers((), "The model fits the series exactly, so nothing stands out.")
+    most, period = min(MOST_OUTLIERS, int(sample.y.count()) // 6), periods_left(sample, period)
+
+    def model(events: list[Event], d: int | None = None) -> ArimaFit:
+        columns = sample.columns | {str(event): event.column(len(base.y)) for event in events}
+        exog = pd.DataFrame(columns, base.y.index) if columns else None
+        return auto_arima(base.y, period, exog, d=d, criterion="bic")
+
+    accounts = [Account(base, {}), *_settled(model, list(scan(base, [], most)), most)]
+    if base.order[1]:  # differencing can absorb a level shift, so also look without it
+        accounts += _settled(lambda events: model(events, 0), [_largest_step(base)], most)
+    dates = base.y.index
+    found = tuple(
+        Outlier(Intervention(kind, date_key(dates[at])), dates[at], size, t)
+        for (at, kind), (size, t) in _best(accounts).events.items()
+    )
+    return Outliers(found, _finding(found, most))
+
+
+def _settled(
+    model: Callable[[list[Event]], ArimaFit], events: list[Event], most: int
+) -> list[Account]:
+    """Refit and rescan in turn: events distort the model, and the model decides what is one."""
+    accounts = []
+    for _ in range(MOST_ROUNDS if events else 0):
+        try:
+            fit = model(events)
+        except AnalysisError:  # redundant beside the terms, or too many for so short a series
+            break
+        found = scan(fit, events, most)
+        accounts = [Account(fit, found)] if found else []
+        if list(found) in (events, []):
+            break
+        events = list(found)
+    return accounts
+
+
+def _largest_step(fit: ArimaFit) -> Event:
+    """Where the mean before differs most from the mean after."""
+    dates = np.flatnonzero(~np.isnan(fit.problem.values))
+    values, before = fit.problem.values[dates], np.arange(2, len(dates) - 1)
+    sums = np.cumsum(values - values.mean())[before - 1]
+    return Event(int(dates[before[np.argmax(sums**2 / (before * (len(dates) - before)))]]), "step")
+
+
+def _best(accounts: list[Account]) -> Account:
+    """By BIC on the dates that all predict, with each event charged for having been sought."""
+    shared = np.all([~np.isnan(account.fit.errors) for account in accounts], axis=0)
+    count = int(shared.sum())
+
+    def score(account: Account) -> float:
+        fit = account.fit
+        if not fit.sigma2:
+            return -np.inf
+        variances = whitened(fit, fit.problem.values[None])[1][shared[~np.isnan(fit.errors)]]
+        sought = sum(name.startswith(Event.__name__) for name in regressors_of(fit))
+        degrees = max(count - len(fit.names), 1)
+        charge = count * np.log1p(threshold(count, degrees) ** 2 / degrees)
+        deviance = count * np.log(np.mean(fit.errors[shared] ** 2)) + np.log(variances).sum()
+        return deviance + (len(fit.names) - sought) * np.log(count) + sought * charge
+
+    return min(accounts, key=score)
+
+
+def _finding(found: tuple[Outlier, ...], most: int) -> str:
+    if not found:
+        return "The search finds no outlier, level shift or temporary change."
+    each = [
+        f"{'an' if o.kind[0] == 'a' else 'a'} {o.kind} at {date_label(o.term.date)}" for o in found
+    ]
+    capped = " It stops at that many: so many suggest a transform or another model."
+    return (
+        f"The search finds {counted(len(found), 'event')} that the model does not explain: "
+        f"{listing(each)}.{capped * (len(found) >= most)}"
+    )

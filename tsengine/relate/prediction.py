@@ -1,0 +1,136 @@
+"""Does the past of one series help to predict the other?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tsengine.data.timeaxis.words import counted
+from tsengine.errors import AnalysisError
+from tsengine.models.regression.checks import whole
+from tsengine.models.regression.ols import Ols, lagged, ols, remainder
+from tsengine.relate.pairs import Pair
+from tsengine.wording import p_value
+
+MOST_LAGS, MOST_AUTOMATIC_LAGS = 36, 12
+
+
+@dataclass(frozen=True, eq=False)
+class Direction:
+    """An F test. The null hypothesis is that the past of `source` does not help."""
+
+    source: str
+    target: str
+    model: Ols
+    f: float
+    p: float
+    points: pd.DataFrame  # by date: the target, and the source at each lag
+
+    @property
+    def null(self) -> str:
+        return f"The past of {self.source} does not help to predict {self.target}"
+
+
+@dataclass(frozen=True, eq=False)
+class BothWays:
+    lags: int
+    directions: tuple[Direction, Direction]  # x to y, then y to x
+    finding: str
+
+    @property
+    def table(self) -> pd.DataFrame:
+        rows = {
+            f"{way.source} → {way.target}": {
+                "Null hypothesis": way.null,
+                "F": way.f,
+                "p-value": way.p,
+                "R²": way.model.r_squared,
+                "Values": way.model.observations,
+            }
+            for way in self.directions
+        }
+        return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def most_lags(pair: Pair) -> int:
+    """The most that these series are long enough for."""
+    return max(1, min(MOST_LAGS, (len(pair.changes.dropna()) - 3) // 3))
+
+
+def granger(pair: Pair, lags: int | None = None) -> BothWays:
+    """Each series on its own lags and the other's. By default, BIC chooses how many."""
+    lags = _lags_by_bic(pair) if lags is None else lags
+    lags, ways = _both_ways(pair, lags, own_past=True)
+    verdict = _verdict(ways, "helps to predict", "beyond what its own past does")
+    caution = " This is about prediction, and not cause: a third thing may drive both."
+    if pair.order < max(pair.needed):
+        caution += " The series need more differences, so these p-values are not reliable."
+    return BothWays(lags, ways, f"With {counted(lags, 'lag')}, in {pair.scale}, {verdict}{caution}")
+
+
+def lag_regressions(pair: Pair, lags: int = 1) -> BothWays:
+    """Each series on the other's lags alone."""
+    lags, ways = _both_ways(pair, lags, own_past=False)
+    finding = (
+        f"With {counted(lags, 'lag')}, in {pair.scale}, {_verdict(ways, 'is correlated with', '')} "
+        "These regressions leave out each series' own past, so they can show a lead where there "
+        "is none. The Granger test includes it."
+    )
+    return BothWays(lags, ways, finding)
+
+
+def _past(series: pd.Series, lags: int) -> dict[str, np.ndarray]:
+    return {f"{series.name}, lag {k}": lagged(series.to_numpy(), k) for k in range(1, lags + 1)}
+
+
+def _both_ways(pair: Pair, lags: int, own_past: bool) -> tuple[int, tuple[Direction, Direction]]:
+    lags = whole("The number of lags", lags, 1, most_lags(pair))
+    y, x = (series for _, series in pair.changes.items())
+    if not ols(y.to_numpy(), {"x": x.to_numpy()}).squares:
+        raise AnalysisError(
+            f"In {pair.scale}, one series is a copy of the other, at most shifted and rescaled, so "
+            "it has nothing to add. Choose two different series."
+        )
+    return lags, (_direction(x, y, lags, own_past), _direction(y, x, lags, own_past))
+
+
+def _direction(source: pd.Series, target: pd.Series, lags: int, own_past: bool) -> Direction:
+    tested, own = _past(source, lags), _past(target, lags * own_past)
+    model = ols(target.to_numpy(), own | tested)
+    if not (model.squares or ols(target.to_numpy(), own).squares):
+        raise AnalysisError(
+            f"{target.name} follows exactly from its own past, so nothing can add to that. "
+            "Choose another series."
+        )
+    f, p = model.f_test(list(tested)) if model.squares else (np.inf, 0.0)
+    points = target.to_frame().assign(**tested).dropna()
+    return Direction(str(source.name), str(target.name), model, f, p, points)
+
+
+def _lags_by_bic(pair: Pair) -> int:
+    """Of the two equations together, all on the same dates."""
+    changes = (pair.changes - pair.changes.mean()) / pair.changes.std()
+    most = max(1, min(MOST_AUTOMATIC_LAGS, len(changes.dropna()) // 8))
+    rows = pd.concat([changes.shift(lag) for lag in range(most + 1)], axis=1).dropna().to_numpy()
+    count, scores = len(rows), []
+    if count <= 2 * most + 3:  # gaps leave too few
+        return 1
+    for lags in range(1, most + 1):
+        left = remainder(np.column_stack([np.ones(count), rows[:, 2 : 2 + 2 * lags]]), rows[:, :2])
+        size = np.linalg.slogdet(left.T @ left + 1e-12 * np.eye(2))[1]
+        scores.append(count * size + 4 * lags * np.log(count))
+    return int(np.argmin(scores)) + 1
+
+
+def _verdict(ways: tuple[Direction, Direction], verb: str, beyond: str) -> str:
+    def claim(way: Direction) -> str:
+        words = f"the past of {way.source} {verb} {way.target} {beyond}"
+        return f"{words.strip()} ({p_value(way.p)})"
+
+    strong, weak = sorted(ways, key=lambda way: way.p)
+    if weak.p < 0.05:
+        return f"it runs both ways: {claim(strong)}, and {claim(weak)}."
+    if strong.p < 0.05:
+        return f"{claim(strong)}. There is no evidence of the reverse ({p_value(weak.p)})."
+    each = "; ".join(f"{way.source} to {way.target}, {p_value(way.p)}" for way in ways)
+    return f"there is no evidence that the past of either series {verb} the other ({each})."
