@@ -11,7 +11,7 @@ from tsengine.explore.differences import difference
 
 Values = TypeVar("Values", np.ndarray, pd.Series)
 LAMBDA_RANGE = (-1.0, 2.0)
-EVIDENCE_FOR_LOG = 2.0  # in log-likelihood
+EVIDENCE_FOR_LOG = 3.0  # in log-likelihood
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,19 @@ def automatic_transform(y: pd.Series, period: int = 1) -> Transform:
     values = filled(y.to_numpy())
     if values.min() <= 0 or len(values) < 8:
         return Transform()
+    # Seasonal swings that grow count as evidence, and so does noise that grows under them.
+    gain = max(_gain_from_log(values, lag) for lag in {1, period})
+    return Transform(0.0 if gain > EVIDENCE_FOR_LOG else None)
+
+
+def _gain_from_log(values: np.ndarray, period: int) -> float:
     changes = difference(np.array([values, np.log(values)]), 1, int(period > 1), period)
     if is_constant(changes[0], values.max()):
-        return Transform()
+        return 0.0
     plain, logged = changes.std(axis=1)
     # The last term, the Jacobian, puts both likelihoods on the scale of the values.
     count = changes.shape[1]
-    gain = count * np.log(plain / max(logged, 1e-16)) - np.log(values[-count:]).sum()
-    return Transform(0.0 if gain > EVIDENCE_FOR_LOG else None)
+    return count * np.log(plain / max(logged, 1e-16)) - np.log(values[-count:]).sum()
 
 
 def guerrero(y: pd.Series, period: int = 1) -> float:

@@ -1,21 +1,26 @@
 """A forecast is a distribution for each future date."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import boxcox, ndtr, ndtri, stdtr, stdtrit
 
+from tsengine.data.series import checked, filled
 from tsengine.data.timeaxis import label
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
 from tsengine.wording import number
 
+LARGEST = 1e150  # a fan is cut here, so that even its squares are finite
+PATH_VALUES = 2_000_000  # the most that a simulated probability or band draws
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecast:
-    """Normal on the scale that the model saw; everything is reported in the original units."""
+    """Normal or Student's t on the scale that the model saw; reported in the original units."""
 
     model: str
     index: pd.Index
@@ -24,12 +29,24 @@ class Forecast:
     response: np.ndarray  # to one shock: it ties the dates of a sample path together
     transform: Transform = Transform()
     floor: float = -np.inf
+    degrees: float = np.inf  # of Student's t
+    lasting: np.ndarray | float = 0.0  # the share of the variance from one error at every date
+    bend: np.ndarray | None = None  # above these values, the transform is undone by its tangent
+    disagreement: np.ndarray | None = None  # the variance between a combination's members
+    is_calibrated: bool = False
 
     def _restore(self, values: np.ndarray) -> np.ndarray:
-        return np.maximum(self.transform.invert(values), self.floor)
+        restored, power = self.transform.invert(values), self.transform.power
+        if self.bend is not None and power is not None:
+            beyond = values - boxcox(self.bend, power)
+            restored = np.where(beyond > 0, self.bend + self.bend ** (1 - power) * beyond, restored)
+        return np.minimum(np.maximum(restored, self.floor), LARGEST)
+
+    def _standard(self, probability: float) -> float:
+        return ndtri(probability) if self.degrees == np.inf else stdtrit(self.degrees, probability)
 
     def quantile(self, probability: float) -> np.ndarray:
-        return self._restore(self.centre + ndtri(probability) * self.spread)
+        return self._restore(self.centre + self._standard(probability) * self.spread)
 
     @property
     def centre_name(self) -> str:
@@ -38,7 +55,8 @@ class Forecast:
     @property
     def is_cut(self) -> bool:
         """Whether the floor holds up the 99% band."""
-        return bool((self.transform.invert(self.centre - 2.58 * self.spread) < self.floor).any())
+        lowest = self.centre + self._standard(0.005) * self.spread
+        return bool((self.transform.invert(lowest) < self.floor).any())
 
     @property
     def mean(self) -> pd.Series:
@@ -47,14 +65,15 @@ class Forecast:
 
     @property
     def std_error(self) -> pd.Series:
-        """After a transform, half the width of the band that one standard error spans."""
-        low, high = (self.transform.invert(self.centre + s * self.spread) for s in (-1, 1))
-        return pd.Series((high - low) / 2 if self.transform else self.spread, self.index)
+        """After a transform or calibration, half the width of the central 68% band."""
+        if not (self.transform or self.is_calibrated):
+            return pd.Series(self.spread, self.index)
+        unfloored = replace(self, floor=-np.inf)
+        low, high = (unfloored.quantile(ndtr(side)) for side in (-1, 1))
+        return pd.Series((high - low) / 2, self.index)
 
     def interval(self, level: float = 95) -> pd.DataFrame:
-        if not 1 <= level < 100:
-            raise AnalysisError(f"A level is in per cent, from 1 to under 100, and not {level!r}.")
-        tail = (1 - level / 100) / 2
+        tail = _tail(level)
         ends = {"lower": self.quantile(tail), "upper": self.quantile(1 - tail)}
         return pd.DataFrame(ends, self.index)
 
@@ -65,12 +84,64 @@ class Forecast:
         return pd.DataFrame(columns)
 
     def paths(self, count: int, seed: int = 0) -> pd.DataFrame:
-        """Possible futures, one a column."""
-        steps = len(self.index)
-        shocks = np.random.default_rng(seed).standard_normal((count, steps))
-        moves = np.array([np.convolve(row, self.response)[:steps] for row in shocks])
-        standard = moves / np.sqrt(np.cumsum(self.response**2))
+        """Possible futures, one a column. At each date they follow the bands."""
+        steps, random = len(self.index), np.random.default_rng(seed)
+        response = self.response[:steps]
+        shocks = np.fft.rfft(random.standard_normal((count, steps)), 2 * steps)
+        moves = np.fft.irfft(shocks * np.fft.rfft(response, 2 * steps))[:, :steps]
+        standard = moves * np.sqrt((1 - self.lasting) / np.cumsum(response**2))
+        standard += random.standard_normal((count, 1)) * np.sqrt(self.lasting)
+        if self.degrees < np.inf:  # each path has a volatility of its own
+            standard /= np.sqrt(random.chisquare(self.degrees, (count, 1)) / self.degrees)
         return pd.DataFrame(self._restore(self.centre + standard * self.spread).T, self.index)
+
+    def _many_paths(self) -> np.ndarray:
+        return self.paths(min(10_000, PATH_VALUES // len(self.index))).to_numpy()
+
+    def probability(self, value: float, above: bool = True) -> pd.DataFrame:
+        """The chance of being beyond `value` `at` each date, and at any time `up_to` it."""
+        if not (isinstance(value, Real) and np.isfinite(value)):
+            raise AnalysisError(f"The value to pass must be a finite number, and not {value!r}.")
+        passes, sign = (np.greater, 1) if above else (np.less, -1)
+        low, high = np.full(len(self.index), -20.0), np.full(len(self.index), 20.0)
+        for _ in range(45):  # bisection needs no inverse of the floor, bend and transform
+            middle = (low + high) / 2
+            past = passes(self._restore(self.centre + sign * np.sinh(middle) * self.spread), value)
+            low, high = np.where(past, low, middle), np.where(past, middle, high)
+        at = stdtr(self.degrees, -np.sinh(high)).round(10)
+        ever = np.logical_or.accumulate(passes(self._many_paths(), value)).mean(axis=1)
+        up_to = np.maximum(np.append(at[0], ever[1:]), at)
+        return pd.DataFrame({"at": at, "up_to": np.maximum.accumulate(up_to)}, self.index)
+
+    def growth(
+        self, y: pd.Series, lag: int = 1, levels: Iterable[float] = (50, 80, 95)
+    ) -> pd.DataFrame:
+        """Per cent change on `lag` steps before. `y` is the history, in the original units."""
+        y = checked(y)
+        if not (isinstance(lag, Integral) and 1 <= lag <= len(y)):
+            raise AnalysisError(f"The lag is a whole number from 1 to {len(y):,}, and not {lag!r}.")
+        recent, steps = filled(y.to_numpy())[-lag:, None], len(self.index)
+        futures = np.column_stack([self._restore(self.centre), self._many_paths()])
+        bases = np.vstack([np.repeat(recent, futures.shape[1], axis=1), futures])[:steps]
+        if bases[:, 0].min() <= 0:
+            raise AnalysisError(
+                "Growth rates need positive values, and the latest values or their forecast reach "
+                "zero or below. Read the forecast in its own units, or shorten the horizon."
+            )
+        with np.errstate(over="ignore"):  # a path that has reached zero has no growth rate
+            rates = 100 * (futures / np.where(bases > 0, bases, np.nan) - 1).clip(max=LARGEST)
+        columns = {"Growth (%)": rates[:, 0]}
+        for level in levels:
+            ends = np.nanquantile(rates, [_tail(level), 1 - _tail(level)], axis=1)
+            columns |= {f"{level:g}% lower": ends[0], f"{level:g}% upper": ends[1]}
+        return pd.DataFrame(columns, self.index)
+
+    def last(self, index: pd.Index) -> "Forecast":
+        """The final steps only, on these dates."""
+        names = "centre", "spread", "lasting", "bend", "disagreement"
+        arrays = {name: getattr(self, name) for name in names}
+        kept = {name: a[-len(index) :] for name, a in arrays.items() if np.ndim(a)}
+        return replace(self, index=index, **kept)
 
     @property
     def finding(self) -> str:
@@ -83,3 +154,9 @@ class Forecast:
 
     def __repr__(self) -> str:
         return f"Forecast from {self.model}\n{self.table((80, 95))}"
+
+
+def _tail(level: float) -> float:
+    if not 1 <= level < 100:
+        raise AnalysisError(f"A level is in per cent, from 1 to under 100, and not {level!r}.")
+    return (1 - level / 100) / 2

@@ -15,7 +15,8 @@ from tsengine.models.kernel.base import (
     inner_products,
     regress,
 )
-from tsengine.models.kernel.filters import whiten, workspace
+from tsengine.models.kernel.filters import Work, whiten, workspace
+from tsengine.models.kernel.smoothing import SMOOTHING, smooth
 
 SOUND, AR_ROOT, MA_ROOT, NO_STANDARD_ERRORS = range(4)
 SMALLEST_ROOT = 1.01
@@ -39,6 +40,24 @@ def least_squares(white: Array, gram: Array, slopes: Array) -> float:
     return dot(white[0], white[0])
 
 
+@in_place
+def _errors(
+    free: Array,
+    shape: Shape,
+    columns: Array,
+    gaps: Gaps,
+    coefficients: Array,
+    white: Array,
+    work: Work,
+) -> None:
+    """All that the optimiser knows of a model: the errors whose squares it minimises."""
+    if shape[0] == SMOOTHING:
+        smooth(free, shape, columns, white, work[0])
+    else:
+        constrain(free, shape, coefficients)
+        whiten(coefficients, shape, columns, gaps, white, work)
+
+
 @compiled
 def maximise(
     free: Array, shape: Shape, columns: Array, gaps: Gaps, tolerance: float, hopeless: float
@@ -57,8 +76,7 @@ def maximise(
     coefficients, step, trial, slopes = small[0, :k], small[1, :k], small[2, :k], small[3, 1:count]
     white, series, rows = large[:count], large[count : count + 1], large[count + 1 :]
     gram, curvature = np.empty((count, count)), np.empty((k + 1, k + 1))
-    constrain(free, shape, coefficients)
-    whiten(coefficients, shape, columns, gaps, white, work)
+    _errors(free, shape, columns, gaps, coefficients, white, work)
     squares, damping = least_squares(white, gram, slopes), 0.03
     for _ in range(200 if k else 0):
         # The slopes are at their optimum, so holding them fixed leaves the gradient exact.
@@ -67,8 +85,7 @@ def maximise(
         copy(rows[0], white[0])
         for i in range(k):
             free[i] += 1e-6
-            constrain(free, shape, coefficients)
-            whiten(coefficients, shape, series, gaps, rows[i + 1 : i + 2], work)
+            _errors(free, shape, series, gaps, coefficients, rows[i + 1 : i + 2], work)
             free[i] -= 1e-6
             for t in range(n):
                 rows[i + 1, t] = (rows[0, t] - rows[i + 1, t]) * 1e6
@@ -80,8 +97,7 @@ def maximise(
             for i in range(k):
                 trial[i] = min(max(free[i] + step[i], -_EDGE), _EDGE)
                 expected += step[i] * (curvature[i + 1, 0] + damping * before * step[i])
-            constrain(trial, shape, coefficients)
-            whiten(coefficients, shape, columns, gaps, white, work)
+            _errors(trial, shape, columns, gaps, coefficients, white, work)
             after = least_squares(white, gram, slopes)
             if after < before:
                 copy(free, trial)
@@ -91,6 +107,8 @@ def maximise(
                 damping = max(4.0 * damping, 1e-2)
         if not before - squares > max(2.0 * tolerance * squares / n, 0.01 * (squares - hopeless)):
             break
+    if shape[0] == SMOOTHING:
+        return squares, SOUND
     constrain(free, shape, coefficients)
     p, q = multiply_out(coefficients, shape, work[0])
     ar, ma = work[0][0, :p], work[0][1, :q]
@@ -116,3 +134,20 @@ def maximise_widely(
             lowest = squares
             copy(free, trial)
     return maximise(free, shape, columns, gaps, FINE, np.inf)
+
+
+@compiled
+def fit_smoothing(
+    free: Array, shape: Shape, columns: Array, gaps: Gaps, starts: int
+) -> tuple[Array, Array, Array]:
+    """At the maximum: α, β, γ and φ, the end state, and the errors."""
+    maximise_widely(free, shape, columns, gaps, starts)
+    count, size = len(columns), 2 + shape[4]
+    work, errors = np.empty((2, size + 1)), np.empty(columns.shape)
+    slopes, series = np.empty(count - 1), np.empty((1, columns.shape[1]))
+    smooth(free, shape, columns, errors, work)
+    least_squares(errors, np.empty((count, count)), slopes)
+    copy(series[0], columns[0])
+    subtract(series[0], columns, slopes)
+    smooth(free, shape, series, errors, work)
+    return work[0, :4], work[1, :size], errors[0, size:]

@@ -1,0 +1,83 @@
+"""Whole recipes, from a history to a forecast in its units, for backtests to repeat."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import pandas as pd
+
+from tsengine.data.series import Period, checked, seasons_of
+from tsengine.errors import AnalysisError
+from tsengine.explore.transforms import Transform, automatic_transform
+from tsengine.forecasting import in_original_units
+from tsengine.models.base import Fit
+from tsengine.models.calibration import calibrated
+from tsengine.models.catalogue import MODELS
+from tsengine.models.combination import MEMBER_KEYS, Combination, combination
+from tsengine.models.distribution import Forecast
+from tsengine.wording import listing
+
+Forecaster = Callable[[pd.Series, int], Forecast]
+Fitter = Callable[[pd.Series, Period], Fit]
+
+
+def forecaster(
+    model: str | Fitter,
+    period: Period = None,
+    transform: Transform | None = None,
+    calibrate: bool = True,
+) -> Forecaster:
+    """`model` is a catalogue key, or a function like the catalogue's `fit(y, period)`.
+
+    With no `transform`, each history gets its own automatic one.
+    """
+    fit = MODELS[_known(model)].fit if isinstance(model, str) else model
+
+    def run(history: pd.Series, horizon: int) -> Forecast:
+        y = checked(history)
+        used = automatic_transform(y, seasons_of(y, period).lag) if transform is None else transform
+        fitted = fit(used.apply(y), period)
+        result = calibrated(fitted, horizon) if calibrate else fitted.forecast(horizon)
+        return in_original_units(result, y, used)
+
+    return run
+
+
+def forecasters(
+    keys: Iterable[str] = MODELS,
+    period: Period = None,
+    transform: Transform | None = None,
+    calibrate: bool = True,
+) -> dict[str, Forecaster]:
+    """By title. On one history, the combination and its members share their fits."""
+    keys = [_known(key) for key in keys]
+    shared = _SharedFits("combination" in keys)
+    return {
+        MODELS[key].title: forecaster(partial(shared.fit, key), period, transform, calibrate)
+        for key in keys
+    }
+
+
+class _SharedFits:
+    """Remembers the combination of the latest history, whose members are models too."""
+
+    def __init__(self, combine: bool) -> None:
+        self.combine = combine
+        self.latest: Combination | None = None
+
+    def fit(self, key: str, y: pd.Series, period: Period) -> Fit:
+        if not (self.combine and key in ("combination", *MEMBER_KEYS)):
+            return MODELS[key].fit(y, period)
+        latest = self.latest
+        if latest is None or not latest.y.equals(y):
+            try:
+                latest = self.latest = combination(y.copy(), period)
+            except AnalysisError:  # a member may still work alone
+                return MODELS[key].fit(y, period)
+        fits = {member.key: member.fit for member in latest.members} | {"combination": latest}
+        return fits[key] if key in fits else MODELS[key].fit(y, period)
+
+
+def _known(key: str) -> str:
+    if key not in MODELS:
+        raise AnalysisError(f"The model is one of {listing(MODELS, len(MODELS))}, and not {key!r}.")
+    return key
