@@ -109,4 +109,4 @@ def test_gaps_are_mentioned_and_have_no_residual(key):
 
 
 def test_trading_days_are_followed_by_trading_days():
-    assert (ts.forecast(AWKWARD["holidays"], 12).index.dayofweek < 5).all()
+    assert (ts.forecast(AWKWARD["holidays"], 12).index.day_of_week < 5).all()

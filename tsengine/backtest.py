@@ -47,7 +47,9 @@ class Holdout:
     @property
     def finding(self) -> str:
         seen, scores = self.actual.count(), self.scores
-        when = "step " * isinstance(self.history.index, pd.RangeIndex) + label(self.history.index[-1])
+        when = "step " * isinstance(self.history.index, pd.RangeIndex) + label(
+            self.history.index[-1]
+        )
         if not seen:
             return f"The values just after {when} are missing, so this forecast cannot be scored."
         return (
@@ -75,8 +77,8 @@ def valid_origins(y: pd.Series, horizon: int) -> range:
     first, last = max(enough, min(SHORTEST_HISTORY, len(y) - horizon)), len(y) - horizon
     if last < first:
         raise AnalysisError(
-            f"Holding out {counted(horizon, 'step')} needs at least {enough + horizon:,} points, and "
-            f"the series has {len(y):,}. Choose a shorter horizon, or a longer series."
+            f"Holding out {counted(horizon, 'step')} needs at least {enough + horizon:,} points, "
+            f"and the series has {len(y):,}. Choose a shorter horizon, or a longer series."
         )
     return range(first, last + 1)
 

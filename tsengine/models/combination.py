@@ -63,7 +63,9 @@ class Combination(Fit):
     def _forecast(self, horizon: int, exog: Exog) -> Forecast:
         """Each textbook band is the average of the members' bands."""
         if exog is not None:
-            raise AnalysisError("The combination takes no regressors. Leave them out, or use ARIMA.")
+            raise AnalysisError(
+                "The combination takes no regressors. Leave them out, or use ARIMA."
+            )
         parts, weights = [member.fit.forecast(horizon) for member in self.members], self.weights
         centres = np.array([part.centre for part in parts])
         centre = centres[0] + weights @ (centres - centres[0])  # exact where they all agree

@@ -1,7 +1,7 @@
 """A forecast is a distribution for each future date."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 
 import numpy as np
@@ -27,7 +27,7 @@ class Forecast:
     centre: np.ndarray
     spread: np.ndarray
     response: np.ndarray  # to one shock: it ties the dates of a sample path together
-    transform: Transform = Transform()
+    transform: Transform = field(default_factory=Transform)
     floor: float = -np.inf
     degrees: float = np.inf  # of Student's t
     lasting: np.ndarray | float = 0.0  # the share of the variance from one error at every date

@@ -29,7 +29,9 @@ class Form(NamedTuple):
     @property
     def weights(self) -> list[str]:
         used = True, self.trended, self.damped, self.period > 1
-        return [name for name, on in zip(("alpha", "beta", "phi", "gamma"), used, strict=True) if on]
+        return [
+            name for name, on in zip(("alpha", "beta", "phi", "gamma"), used, strict=True) if on
+        ]
 
     @property
     def size(self) -> int:

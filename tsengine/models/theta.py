@@ -33,7 +33,9 @@ class ThetaFit(OwnPastFit):
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        return estimates({"alpha": self.simple.alpha, "drift": self.drift, "last level": self.level})
+        return estimates(
+            {"alpha": self.simple.alpha, "drift": self.drift, "last level": self.level}
+        )
 
     @property
     def description(self) -> str:
