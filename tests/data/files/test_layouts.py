@@ -123,7 +123,8 @@ LAYOUTS = {
     "no header": (DATED, MONTHLY),
     "no header, years": (lines("{y},{v}"), YEARLY),
     "titles and footnotes": (
-        f"Sales report\n1997\nExported,2024-05-01\n\nMonth,Sales\n{DATED}\nSource: our books, 1998 edition two\n",
+        f"Sales report\n1997\nExported,2024-05-01\n\nMonth,Sales\n{DATED}"
+        "\nSource: our books, 1998 edition two\n",
         MONTHLY,
         "Sales",
     ),
@@ -149,6 +150,9 @@ LAYOUTS = {
     "spaces, date and time": (lines("1997-01-13 0{i}:00 {v}"), ("hourly", "13 January 1997 01:00")),
     "decoy date": ("Updated,Month,Sales\n" + lines("2024-05-01,{m},{v}"), MONTHLY),
     "values like years": ("Month,Value,Other\n" + lines("{m},{v},{y}"), MONTHLY),
+    "flags that look like dates": ("Month,A,B\n" + lines("{m},{i},{v}(P)"), MONTHLY, "B"),
+    "unknown language": ("Metai;Mėnuo;X\n" + lines("1997;{i};{c}") + "1997;7;\n", MONTHLY),
+    "years among months": (lines("19970{i},{v}") + lines("{y},{i}"), MONTHLY),
     "year and month": ("Year,Month,Sales\n" + lines("97,{i},{v}"), MONTHLY),
     "month and year": ("Month,Year,Sales\n" + lines("{},1997,{v}", NAMES), MONTHLY),
     "year once": (lines("{};{};{c}", [1997] + [""] * 5, GERMAN), MONTHLY),

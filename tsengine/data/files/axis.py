@@ -18,6 +18,7 @@ from tsengine.data.files.vocabulary import role_of
 SEARCHED = 40  # columns from the left, or rows from the top, in which dates are sought
 HAS_DIGIT = r"(?s).*\d.*"
 PARTS_OF = {12: ("month", "quarter", "week", "day"), 1: ("day",), 0: ("clock", "hour")}
+FINER = {"month": PARTS_OF[1], "day": PARTS_OF[0], "hour": ("minute",)}
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ def find_axes(grid: Grid) -> list[Axis]:
 
 
 def _axes(grid: Grid, across: bool) -> list[Axis]:
-    sample = grid.columns(slice(400)).rows(grid.sample())
+    sample = grid.columns(grid.turned().sample(200)).rows(grid.sample())
     numeric = sample.matches(ANY_NUMBER)
-    searched = np.flatnonzero(sample.matches(HAS_DIGIT).any(axis=0))
+    searched = np.flatnonzero(sample.columns(slice(200)).matches(HAS_DIGIT).any(axis=0))
     if across:  # a row of dates does not follow a row of data
         follows_data = np.append(False, numeric.mean(axis=0) > 0.5)
         searched = searched[~follows_data[searched]]
@@ -74,8 +75,8 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
     cells = sample.column(column)
     has_digit, numbers = matches(cells, HAS_DIGIT), bare_numbers(cells)
     role = next(filter(None, map(role_of, cells.filter(~has_digit)[:60].to_pylist())), None)
-    bare = np.isfinite(numbers).sum() > has_digit.sum() / 2
-    certain = not bare or (bool(role) and not across)
+    like_numbers = numeric[:, column].sum() > has_digit.sum() / 2
+    certain = not like_numbers or (bool(role) and not across)
     if not certain and not _runs_one_way(numbers[np.isfinite(numbers)]):
         return None
     dates = _column_dates(cells, role, None)
@@ -140,30 +141,26 @@ def _headings(above: Grid, column: int) -> list[str]:
 
 def _with_parts(axis: Axis, sample: Grid, dates: Dates, headings: list[str]) -> Axis:
     """Add the columns that hold the month of each year, the day of each month and so on."""
+    if (dates.stamps != dates.stamps.astype("M8[D]"))[dates.valid].any():
+        return axis
     wanted = PARTS_OF.get(int(dates.months[dates.valid][-1]), ())
     body = sample.rows(slice(dates.valid.argmax(), None))
-    timed = (dates.stamps != dates.stamps.astype("M8[D]"))[dates.valid].any()
-    while wanted and not timed:
-        free = [
-            column for column in range(min(sample.width, SEARCHED)) if column not in axis.columns
-        ]
-        roles = {
-            part_role(
-                body.column(column), headings[column], wanted, column == axis.columns[-1] + 1
-            ): column
-            for column in reversed(free)
-        }
+    while wanted:
+        roles: dict[str | None, int] = {}
+        for column in np.setdiff1d(range(min(sample.width, SEARCHED)), axis.columns).tolist():
+            # Position counts only where the headings are missing or in an unknown language.
+            next_in_line = column == axis.columns[-1] + 1 and not (axis.role and headings[column])
+            found = part_role(body.column(column), headings[column], wanted, next_in_line)
+            roles.setdefault(found, column)
         role = next((role for role in wanted if role in roles), None)
         if role is None:
             break
-        column = roles[role]
-        name = axis.name if axis.across else f"{axis.name} + {headings[column] or role}"
-        longer = replace(axis, name=name, parts=(*axis.parts, (role, column)))
-        if not _refines(axis.dates(sample, None), longer.dates(sample, None)):
+        name = axis.name if axis.across else f"{axis.name} + {headings[roles[role]] or role}"
+        longer = replace(axis, name=name, parts=(*axis.parts, (role, roles[role])))
+        if _refines(axis.dates(sample, None), longer.dates(sample, None)):
+            axis, wanted = longer, FINER.get(role, ())
+        else:
             wanted = tuple(other for other in wanted if other != role)
-            continue
-        axis = longer
-        wanted = {"month": ("day",), "day": PARTS_OF[0], "hour": ("minute",)}.get(role, ())
     return axis
 
 

@@ -45,6 +45,7 @@ def read_dates(cells: pa.Array, order: str | None = None) -> Dates:
         with contextlib.suppress(pa.ArrowInvalid):  # the slow way deals with any exception
             stamps = np.full(len(cells), NO_DATE)
             stamps[start:stop] = cells[start:stop].cast(pa.timestamp("us"))
+            margins = margins.filter(matches(margins, r".*\d\d.*"))
             if not any(spellings.spell(text).shape for text in margins.to_pylist()):
                 return Dates(stamps, np.zeros(len(cells), dtype=int))
     days, clocks = _days_and_clocks(cells)

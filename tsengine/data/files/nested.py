@@ -111,10 +111,10 @@ def _combine(tables: dict[str, Records]) -> Records:
     alike = {key: rows for key, rows in tables.items() if rows[0].keys() == longest[0].keys()}
     if len(alike) > 1:
         return [{"series": key, **row} for key, rows in alike.items() for row in rows]
-    if all(KEY in rows[0] for rows in tables.values()):
+    if all(KEY in row for rows in tables.values() for row in rows):
         by_key: dict[str, dict[str, Any]] = {}
         for row in (row for rows in tables.values() for row in rows):
-            by_key.setdefault(row[KEY], {}).update(row)
+            by_key.setdefault(str(row[KEY]), {}).update(row)
         return list(by_key.values())
     beside = [rows for rows in tables.values() if len(rows) == len(longest)]
     return [

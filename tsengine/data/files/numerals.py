@@ -21,7 +21,10 @@ DIGITS = {
 EITHER = r"\D*[1-9]\d{0,2}[.,]\d{3}\D*"  # 1.234 and 1,234
 CURRENCY = rf"(?:[A-Z]{{0,3}}{MONEY}|[A-Z]{{3}} |Rs\.?|Rp|kr\.?|R )"
 FLAG = rf"[{LETTER}$%*†#/]{{1,8}}[.23]?|[(\[]\w+[)\]]|[a-z] [a-z]"
-MISSING = rf"[^{LETTER}\d]*|: [a-z]+|#\D*0?!?|[(\[]\w\w?[)\]]|(?i:n[./]?[ad]\.?|na[nt]|null|none|missing|x)"
+MISSING = (
+    rf"[^{LETTER}\d]*|: [a-z]+|#\D*0?!?|[(\[]\w\w?[)\]]"
+    r"|(?i:n[./]?[ad]\.?|na[nt]|null|none|missing|x)"
+)
 SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
 SCALE_WORDS = {"thousand": 1e3, "mn": 1e6, "Mio.": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
 NINES = [float("9" * whole + "." + "9" * part) for whole in range(1, 10) for part in range(4)]
@@ -49,13 +52,11 @@ class Numbers:
 
 
 def read_numbers(grid: Grid, decimal: str | None) -> Numbers:
-    marks, notes = np.full(grid.width, decimal), []
-    if decimal is None:
-        marks, notes = _decimal_marks(grid)
+    marks, notes = (np.full(grid.width, decimal), []) if decimal else _decimal_marks(grid)
     values, unread = np.empty(grid.ids.shape, order="F"), np.zeros(grid.ids.shape, bool, order="F")
     for mark in DECIMALS:
         slow = []
-        for column in np.flatnonzero(marks == mark):
+        for column in np.flatnonzero(marks == mark).tolist():
             plain = _parse_plain(grid.column(column), mark) if grid.height > 1000 else None
             if plain is None:
                 slow.append(column)

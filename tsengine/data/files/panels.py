@@ -53,7 +53,8 @@ def _find_keys(
     table: Table, moments: np.ndarray, kinds: np.ndarray
 ) -> tuple[np.ndarray, list[pa.Array], list[int]]:
     """Add label columns from the left until no date repeats within a group."""
-    groups, keys, spent = kinds, [], []
+    groups, keys = kinds, []
+    spent: list[int] = []
     repeats = at_first = _repeats(groups, moments)
     if repeats <= max(1, 0.03 * len(moments)):
         return kinds, [], []

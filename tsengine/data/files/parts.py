@@ -12,24 +12,22 @@ from tsengine.data.files.serials import bare_numbers
 from tsengine.data.files.vocabulary import part_of_year, role_of
 
 LARGEST = {"quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
+COUNTS_TO = {
+    **{4: "quarter", 23: "hour", 24: "hour", 52: "week", 53: "week"},
+    **dict.fromkeys(range(5, 13), "month"),
+    **dict.fromkeys((28, 29, 30, 31, 365, 366), "day"),
+}
 
 
-def part_role(cells: pa.Array, heading: str, wanted: tuple[str, ...], adjacent: bool) -> str | None:
+def part_role(
+    cells: pa.Array, heading: str, wanted: tuple[str, ...], next_in_line: bool
+) -> str | None:
+    """Which part of a date a column holds: by its spelling, its heading, or how it counts."""
     cells = cells.filter(~matches(cells, ""))
-    if not len(cells):
-        return None
     numbers = bare_numbers(cells)
-    if np.isnan(numbers).mean() > 0.5:
-        if "clock" in wanted:
-            return "clock" if matches(cells, r"\d\d?:\d\d.*").mean() > 0.8 else None
-        if "month" not in wanted:
-            return None
-        lengths = [(part_of_year(text) or (0,))[0] for text in cells[:60].to_pylist()]
-        return next(
-            (r for r, n in (("month", 1), ("quarter", 3)) if lengths.count(n) > len(lengths) / 2),
-            None,
-        )
     numbers = numbers[np.isfinite(numbers)]
+    if len(numbers) <= len(cells) / 2:
+        return _spelled_role(cells[:60], wanted)
     role = role_of(heading)
     if (numbers % 1).any() or numbers.min() < 0:
         return None
@@ -37,15 +35,17 @@ def part_role(cells: pa.Array, heading: str, wanted: tuple[str, ...], adjacent: 
         return "minute"
     if role in wanted:
         return role if np.median(numbers) <= LARGEST[role] else None
-    if role == "time" or (adjacent and not heading):
-        ends = {4: "quarter", 12: "month", 52: "week", 53: "week", 23: "hour", 24: "hour"}
-        ends |= dict.fromkeys((28, 29, 30, 31, 365, 366), "day")
-        counts = (
-            np.isin(np.diff(numbers[:150]), (-1, 0, 1)).mean() > 0.6 if len(numbers) > 1 else False
-        )
-        partial = "month" if "month" in wanted and 4 < numbers.max() < 12 else None
-        return ends.get(int(numbers.max()), partial) if counts else None
-    return None
+    counts = np.isin(np.diff(numbers[:150]), (-1, 0, 1)).sum() > 0.6 * len(numbers[:150])
+    return COUNTS_TO.get(numbers.max()) if counts and (role == "time" or next_in_line) else None
+
+
+def _spelled_role(cells: pa.Array, wanted: tuple[str, ...]) -> str | None:
+    if "month" not in wanted:
+        return "clock" if matches(cells, r"\d\d?:\d\d.*").sum() > len(cells) / 2 else None
+    lengths = [part[0] for part in map(part_of_year, cells.to_pylist()) if part]
+    if len(lengths) <= len(cells) / 2:
+        return None
+    return "month" if np.median(lengths) == 1 else "quarter"
 
 
 def add_part(dates: Dates, role: str, cells: pa.Array) -> Dates:

@@ -16,7 +16,7 @@ from tsengine.data.files.numerals import ANY_NUMBER, DECIMALS
 from tsengine.data.files.panels import split_panel
 from tsengine.data.files.reshape import reshape
 from tsengine.data.files.result import NO_DATES, FileData, Reading
-from tsengine.data.files.series import Block, LazySeries, place_series
+from tsengine.data.files.series import LazySeries, Places, place_series
 from tsengine.data.files.spellings import DATE_ORDERS
 from tsengine.data.files.table import Table, cut_table, no_numbers
 from tsengine.data.timeaxis import AGGREGATES, coarsen, frequency_name
@@ -26,6 +26,7 @@ from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
+UNDATED_NOTE = "No dates were found, so the values are in the order of the file."
 
 
 def read(
@@ -55,51 +56,49 @@ def read(
             require_choice(argument, value, options)
     content, own_name = _load(source)
     grids = {key: grid for key, grid in open_sheets(content, decimal).items() if grid.ids.size}
+    sheets = tuple(key for key in grids if key)
     if not grids:
         raise no_numbers()
     if sheet is not None:
-        require_choice("sheet", sheet, [key for key in grids if key])
+        require_choice("sheet", sheet, sheets)
     axes = {key: _named(find_axes(grid)) for key, grid in grids.items() if sheet in (None, key)}
     main = _main_sheet(grids, axes)
 
-    def read_sheet(key: str, time: str | None) -> tuple[Table, dict[str, tuple[Block, int]]]:
-        table = cut_table(grids[key], _chosen_first(axes[key], time), date_order, decimal)
+    def read_sheet(key: str, chosen: list[Axis]) -> tuple[Table, Places]:
+        table = cut_table(grids[key], chosen, date_order, decimal)
         table, groups = split_panel(reshape(table, wrapped=grids[key].separator == " "))
         places, notes = place_series(table, groups, aggregate, frequency)
-        return replace(table, notes=table.notes + notes), places
+        return replace(table, notes=table.notes + notes + _unread_note(table)), places
 
-    table, places = read_sheet(main, time)
+    chosen = _chosen_first(axes[main], time)
+    table, places = read_sheet(main, chosen)
     if not places:
         raise no_numbers()
-    notes = table.notes + _unread_note(table)
-    if not axes[main] and time is None:
-        notes.insert(0, "No dates were found, so the values are in the order of the file.")
-    for key in (key for key in axes if key != main and axes[key]):
+    notes = [UNDATED_NOTE] * (not axes[main]) + table.notes
+    for key in (key for key in axes if key != main and axes[key] and axes[key][0].periods > 1):
         try:
-            other, more = read_sheet(key, None)
+            other, more = read_sheet(key, axes[key])
         except AnalysisError:
             notes.append(f"Sheet {key!r} was left out. Choose it to see why.")
             continue
         places |= {join([key, label]): place for label, place in more.items()}
-        notes += [f"Sheet {key!r}: {note}" for note in other.notes + _unread_note(other)]
+        notes += [f"Sheet {key!r}: {note}" for note in other.notes]
     series = LazySeries(places)
-    times = (*(axis.name for axis in axes[main]), NO_DATES)
-    reading = Reading(
-        sheets=tuple(key for key in grids if key),
-        sheet=main or None,
-        time_columns=times,
-        time=NO_DATES if table.dates is None else _chosen_first(axes[main], time)[0].name,
-        date_order=table.dates.order if table.dates else None,
-        decimal=table.decimal,
-        preview=grids[main].preview(),
-        unread_count=table.unread_count,
-        unread=table.unread,
-    )
     return FileData(
         title=Path(name or own_name).name or "Your data",
         series=_coarsened(series, frequency, aggregate, notes) if frequency else series,
         notes=tuple(notes),
-        reading=reading,
+        reading=Reading(
+            sheets=sheets,
+            sheet=main or None,
+            time_columns=(*(axis.name for axis in axes[main]), NO_DATES),
+            time=chosen[0].name if chosen else NO_DATES,
+            date_order=table.dates.order if table.dates else None,
+            decimal=table.decimal,
+            preview=grids[main].preview(),
+            unread_count=table.unread_count,
+            unread=table.unread,
+        ),
     )
 
 

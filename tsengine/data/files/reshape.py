@@ -12,6 +12,7 @@ from tsengine.data.files.table import Table
 from tsengine.data.files.vocabulary import part_of_year, role_of
 
 MAIN = r"(?i)(obs.?)?value|valeur|valor|wert|(adj.)?close.*|price|last|amount|sales"
+IN_ORDER = "All values, row by row"
 ROW_NAMES = r"(?i)|unnamed.*|index|id|no\.?|nr\.?|n|#|obs\w*|row\w*|x"
 
 
@@ -20,8 +21,8 @@ def reshape(table: Table, wrapped: bool) -> Table:
     table = _without_row_numbers(table)
     if table.dates is not None:
         table = _melt_grid(table)
-    elif (wrapped or len(table.values) == 1) and len(table.names) > 1 and not any(table.names):
-        table = _with_reading_order(table)
+    elif (wrapped or len(table.values) == 1) and len(table.names) > 1 and not table.names[-1]:
+        table = _with_reading_order(replace(table, names=[""] * len(table.names), labels=[]))
     table = replace(table, notes=table.notes + blank_sentinels(table.values))
     names = [
         name or ("Value" if len(table.names) == 1 else f"Series {number + 1}")
@@ -34,7 +35,7 @@ def main_first(table: Table) -> list[int]:
     """Column numbers, with a likely main series first and constants and counters last."""
     if len(table.names) > 200:  # places or products, of equal standing
         return list(range(len(table.names)))
-    dull = (np.diff(table.values[:500], n=2, axis=0) == 0).all(axis=0) & (len(table.values) > 3)
+    dull = np.asarray(np.isin(np.diff(table.values[:500], axis=0), (0, 1)).all(axis=0))
     return sorted(
         range(len(table.names)),
         key=lambda c: (
@@ -70,9 +71,8 @@ def _melt_grid(table: Table) -> Table:
     dates = add_part(table.dates.take(rows), role, cells)
     values = table.values[:, list(parts)].reshape(-1, 1)[dates.valid]
     others = [name or "the last" for column, name in enumerate(table.names) if column not in parts]
-    notes = [
-        f"The columns were read row by row as one series{', leaving out ' + ', '.join(others[:8]) if others else ''}."
-    ]
+    notes = ["The columns were read row by row as one series."]
+    notes += [f"These columns were left out: {', '.join(others[:8])}."] * bool(others)
     return replace(
         table,
         values=values,
@@ -114,23 +114,13 @@ def _grid_columns(names: list[str], lengths: set[int]) -> tuple[str, dict[int, s
 
 def _with_reading_order(table: Table) -> Table:
     """Add the numbers in reading order. A short last line shows that they were meant so."""
-    values = table.values
-    flat = values.reshape(-1, 1)
+    values, flat = table.values, table.values.reshape(-1, 1)
     if len(values) == 1 or (np.isnan(values[-1, -1]) and not np.isnan(values[:-1]).any()):
         note = "The numbers were read row by row as one series."
-        return replace(table, values=flat, names=[""], labels=[], notes=[*table.notes, note])
-    columns = np.full((len(flat), values.shape[1]), np.nan)
-    columns[: len(values)] = values
-    note = "The columns have no headings. If they are one series, choose 'All values, row by row'."
-    names = [*table.names, "All values, row by row"]
-    return (
-        replace(
-            table,
-            values=np.hstack([columns, flat]),
-            names=names,
-            labels=[],
-            notes=[*table.notes, note],
-        )
-        if values.shape[1] * flat.size < 5e6
-        else table
-    )
+        return replace(table, values=flat, names=[""], notes=[*table.notes, note])
+    if len(flat) > 100_000 or values.shape[1] > 30:
+        return table
+    values = np.pad(values, ((0, len(flat) - len(values)), (0, 0)), constant_values=np.nan)
+    note = f"The columns have no headings. If they are one series, choose {IN_ORDER!r}."
+    names = [*table.names, IN_ORDER]
+    return replace(table, values=np.hstack([values, flat]), names=names, notes=[*table.notes, note])

@@ -28,14 +28,15 @@ class Block:
     """The rows of one group, oldest first."""
 
     values: np.ndarray
-    stamps: np.ndarray | None = None
+    stamps: np.ndarray  # empty without dates
     spacing: Spacing | None = None
 
     def series(self, column: int, name: str) -> pd.Series:
-        y = pd.Series(self.values[:, column], self.stamps, name=name)
+        dated = len(self.stamps) > 0
+        y = pd.Series(self.values[:, column], self.stamps if dated else None, name=name)
         known = np.flatnonzero(y.notna())
         y = y.iloc[known[0] : known[-1] + 1]
-        if self.stamps is None:
+        if not dated:
             return regularise(y.reset_index(drop=True))
         if 4 <= len(known) < 0.75 * len(y):  # perhaps a quarterly column in a monthly table
             own = spacing_of(y.dropna().index.unique())
@@ -44,10 +45,13 @@ class Block:
         return regularise(y, self.spacing)
 
 
+Places = dict[str, tuple[Block, int]]  # the block and column of each series, by name
+
+
 class LazySeries(Mapping[str, pd.Series]):
     """Builds each series when it is asked for, since a panel can hold a hundred thousand."""
 
-    def __init__(self, places: dict[str, tuple[Block, int]]) -> None:
+    def __init__(self, places: Places) -> None:
         self.places = places
 
     def __getitem__(self, name: str) -> pd.Series:
@@ -63,7 +67,7 @@ class LazySeries(Mapping[str, pd.Series]):
 
 def place_series(
     table: Table, groups: Groups, aggregate: str | None, frequency: str | None
-) -> tuple[dict[str, tuple[Block, int]], list[str]]:
+) -> tuple[Places, list[str]]:
     """Where each series lies, by name, and notes on what was changed."""
     limits.require_at_most(limits.SERIES, len(groups) * len(table.names), "series")
     notes: list[str] = []
@@ -77,20 +81,15 @@ def place_series(
     for column in main_first(table):
         for (group, _), block, has_values in zip(groups, blocks, filled, strict=True):
             if has_values[column]:
-                alone = (
-                    group
-                    and len(table.names) == 1
-                    and table.dates is not None
-                    and group.split()[0] not in KINDS.values()
-                )
-                names.append(group if alone else join([group, table.names[column]]))
+                plain = len(table.names) == 1 and group not in ("", *KINDS.values())
+                names.append(group if plain else join([group, table.names[column]]))
                 places.append((block, column))
     return dict(zip(numbered(names), places, strict=True)), list(dict.fromkeys(notes))
 
 
 def _block(table: Table, rows: np.ndarray, spacings: Spacings, notes: list[str]) -> Block:
     if table.dates is None:
-        return Block(table.values[as_slice(rows)])
+        return Block(table.values[as_slice(rows)], np.empty(0))
     stamps, months = table.dates.stamps, int(table.dates.months[rows[0]])
     own = stamps[as_slice(rows)]
     if (own[1:] < own[:-1]).any():
@@ -131,20 +130,21 @@ def _regular_blocks(
         raise needs_aggregate(faults[0])
     if frequency is None and all(block.spacing for block in blocks):
         repeats = sum(len(block.values) - len(np.unique(block.stamps)) for block in blocks)
-        if repeats < 0.1 * len(stamps) or blocks[0].spacing.months or regularity(stamps) == 1:
+        by_month = all(block.spacing and block.spacing.months for block in blocks)
+        if repeats < 0.1 * len(stamps) or by_month or regularity(stamps) == 1:
             notes.append(
                 f"Repeated dates were merged by their {how} ({counted(repeats, 'row')} fewer)."
             )
             return [Block(*_merge(block, block.stamps, how), block.spacing) for block in blocks]
     frequency = frequency or _natural_frequency(stamps)
     notes.append(
-        f"The rows were combined into a {frequency} {how}. The first and last period may be incomplete."
+        f"The rows were combined into a {frequency} {how}. "
+        "The first and last period may be incomplete."
     )
     return [_resample(block, frequency, how, notes) for block in blocks]
 
 
 def _fault(block: Block, notes: list[str]) -> str:
-    assert block.stamps is not None
     repeated = block.stamps[1:][block.stamps[1:] == block.stamps[:-1]]
     if len(repeated):
         stamps = pd.DatetimeIndex(repeated)

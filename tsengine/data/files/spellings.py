@@ -7,7 +7,10 @@ from typing import NamedTuple
 from tsengine.data.files.vocabulary import QUARTER, fold, is_weekday, month_number
 
 DATE_ORDERS = ("day-first", "month-first", "year-first")
-ASIDES = r"\[.*?\]|\(.*?\)|(?<=\d)(st|nd|rd|th|er|[oa])\b|\b(fy|[xy]r?(?=\d{4})|year)|jj00|\b(de|del|of|[per]|г)\b|[年月日년월일]"
+ASIDES = (
+    r"\[.*?\]|\(.*?\)|(?<=\d)(st|nd|rd|th|er|[oa])\b|\b(fy|[xy]r?(?=\d{4})|year)|jj00"
+    r"|\b(de|del|of|[per]|г)\b|[年月日년월일]"
+)
 MARKERS = {"Q": QUARTER, "W": "w|wk|week|u", "H": "h|s|b", "": "mm?"}
 ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 # A shape has Y for four digits, n for one or two, and M for a month's name. Its meaning names each
@@ -17,7 +20,8 @@ MEANINGS = {
     "Yn": "ym", "nY": "my", "YM": "ym", "MY": "my", "Mn": "my", "nM": "ym",
     "YQn": "yq", "YnQ": "yq", "QnY": "qy", "nQY": "qy", "Qnn": "qy", "nQn": "qy",
     "YHn": "yh", "HnY": "hy", "YWn": "yw", "WnY": "wy",
-    "Ynn": "ymd", "YMn": "ymd", "YnM": "ydm", "nMY": "dmy", "MnY": "mdy", "nMn": "dmy", "Mnn": "mdy",
+    "Ynn": "ymd", "YMn": "ymd", "YnM": "ydm", "nMY": "dmy", "MnY": "mdy",
+    "nMn": "dmy", "Mnn": "mdy",
 }  # fmt: skip
 BY_ORDER = {"nnY": ("dmy", "mdy", ""), "nnn": ("dmy", "mdy", "ymd"), "nn": ("", "my", "ym")}
 CLOCK = re.compile(
@@ -41,9 +45,10 @@ class Day(NamedTuple):
 
 def spell(text: str) -> Spelling:
     """The shape of a date and its numbers: "Q1 1997" is QnY with 1 and 1997."""
-    if len(text) > 50 or re.fullmatch(r"\(?\d+[.,]\d{1,3}\W?|[-+$€£].*|.*%", text):
+    if len(text) > 50 or re.fullmatch(r"\(?\d+[.,]\d{1,3}\D*|[-+$€£].*|.*%", text):
         return Spelling("", ())
-    shape, numbers = "", []
+    shape = ""
+    numbers: list[int] = []
     for token in re.findall(r"\d+|[^\W\d_]+", re.sub(ASIDES, " ", fold(text))):
         if token.isdecimal():
             shape += {1: "n", 2: "n", 4: "Y", 6: "Yn"}.get(len(token), "?")
@@ -63,7 +68,7 @@ def spell(text: str) -> Spelling:
     if shape in BY_ORDER and (len(text) < 5 or ":" in text):  # "1-01" has no calendar year
         return Spelling("", ())
     if len(shape) == 6 and shape[:3] == shape[3:]:  # a range is dated by its start
-        return Spelling(shape[:3], tuple(numbers[:3]))
+        return Spelling(shape[:3], tuple(numbers[: len(numbers) // 2]))
     return Spelling(shape, tuple(numbers))
 
 

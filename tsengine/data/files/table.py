@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from tsengine.data.files.axis import Axis
 from tsengine.data.files.dates import Dates
-from tsengine.data.files.grid import ABSENT, Grid, last_marked, matches
+from tsengine.data.files.grid import ABSENT, Grid, as_slice, last_marked, matches
 from tsengine.data.files.headings import column_names
 from tsengine.data.files.numerals import ANY_NUMBER, MISSING, read_numbers
 from tsengine.data.timeaxis.words import counted
@@ -59,37 +59,34 @@ def cut_table(grid: Grid, axes: list[Axis], order: str | None, decimal: str | No
         _require_headings(header, columns, grid.separator)
     body = grid.rows(rows)
     numbers = read_numbers(body.columns(columns), decimal)
-    unread = np.argwhere(numbers.unread) if numbers.unread.any() else np.empty((0, 2), int)
-    places = np.column_stack([rows[unread[:, 0]], columns[unread[:, 1]]])
     labels = [body.column(column) for column in free[textual][:30]]
+    at_column, at_row = np.divmod(np.flatnonzero(numbers.unread.T), len(rows))
+    places = np.column_stack([rows[at_row], columns[at_column]])
     if dates:
         skipped = np.delete(np.arange(top, grid.height), rows - top)
-        lost = skipped[grid.rows(skipped).columns(columns).matches(ANY_NUMBER).any(axis=1)]
-        places = np.vstack(
-            [np.column_stack([lost, np.full(len(lost), axes[0].columns[-1])]), places]
-        )
-        if len(lost):
+        has_numbers = grid.rows(skipped).columns(columns).matches(ANY_NUMBER).any(axis=1)
+        labels += _section_titles(grid, rows, skipped[~has_numbers], top)
+        if len(lost := skipped[has_numbers]):
+            places = np.vstack([np.column_stack([lost, 0 * lost + axes[0].columns[-1]]), places])
             what = counted(len(lost), "column" if across else "row")
             notes.append(f"Left out for want of a readable date: {what} with numbers.")
-        labels += _section_titles(grid, rows, np.setdiff1d(skipped, lost), top)
-    cells = [
-        Cell(
-            *map(int, (place + 1)[:: -1 if across else 1]),
-            grid.rows([place[0]]).column(place[1])[0].as_py()[:100],
-        )
-        for place in places[:SHOWN]
-    ]
+    shown = places[np.argsort(places[:, 0], kind="stable")[:SHOWN]].tolist()
     return Table(
         values=numbers.values,
         names=column_names(header, columns, axes[0].column if axes and not across else None),
         expected=(~np.isnan(numbers.values) | numbers.unread).any(axis=1),
-        dates=dates.take(rows) if dates else None,
+        dates=dates.take(as_slice(rows)) if dates else None,
         labels=labels,
         decimal=numbers.decimal,
         unread_count=len(places),
-        unread=tuple(sorted(cells)),
+        unread=tuple(sorted(_cell(grid, row, column, across) for row, column in shown)),
         notes=[*(dates.notes if dates else ()), *notes, *numbers.notes],
     )
+
+
+def _cell(grid: Grid, row: int, column: int, turned: bool) -> Cell:
+    text = grid.rows([row]).text()[0, column][:100]
+    return Cell(column + 1, row + 1, text) if turned else Cell(row + 1, column + 1, text)
 
 
 def no_numbers() -> AnalysisError:
@@ -165,7 +162,7 @@ def _free_columns(grid: Grid, axes: list[Axis], first_row: int) -> tuple[np.ndar
         if other is axis or other.certain:
             free[other.columns] = False
     for other in axes[1:]:
-        blank = grid.rows(slice(first_row, first_row + 50)).matches("").all(axis=0)
+        blank = np.asarray(grid.rows(slice(first_row, first_row + 50)).matches("").all(axis=0))
         left, right = sorted((axis.column, other.column))
         apart = blank[right - 1] or (other.role == axis.role and not axis.across)
         if not (other.certain or blank[right - 1]):
@@ -186,7 +183,7 @@ def _require_headings(header: Grid, columns: np.ndarray, separator: str) -> None
     if separator == "," and len(widths) and 1 < widths[-1] == widths.max() <= columns[-1]:
         raise AnalysisError(
             f"Some rows have more cells than the {widths[-1]} headings. If numbers contain commas, "
-            "put them in quotes or save the file with semicolons. Otherwise add the missing heading."
+            "put them in quotes or save the file with semicolons. Otherwise add the heading."
         )
 
 

@@ -13,7 +13,8 @@ HEADINGS = {
     "day": r"day|dd|dy|doy|tag|jour|dia|giorno|dag|день|日",
     "hour": r"hour|hr|hh|stunde|heure|hora|ora",
     "minute": r"minute|min|mi",
-    "time": r"\w*date\w*|\w*time(stamp)?|period\w*|y+m+d*|ds|dt|ts?|datum|data|fecha|zeit|tarih|дата|日付|日期",
+    "time": r"\w*date\w*|\w*time(stamp)?|period\w*|y+m+d*|decimal|ds|dt|ts?"
+    r"|datum|data|fecha|zeit|tarih|дата|日付|日期",
 }
 QUARTER = r"q|qtr|quarter|quartal|t|trim|trimestre|k|kv|kw|kwartaal|кв|квартал"
 
@@ -27,7 +28,7 @@ def fold(text: str) -> str:
 def role_of(heading: str) -> str | None:
     """Which part of a date a heading names, if any. "Sales per year" names none."""
     words = re.findall(r"[^\W\d_]+", fold(re.sub(r"[(\[].*", "", heading)))
-    fillers = ("fiscal", "calendar", "of", "no", "number", "num", "ending", "decimal", "utc", "obs")
+    fillers = ("fiscal", "calendar", "of", "no", "number", "num", "ending", "utc", "obs")
     words = [word for word in words if word not in fillers]
     roles = [next((r for r, p in HEADINGS.items() if re.fullmatch(p, w)), None) for w in words]
     if not roles or not all(roles):

@@ -100,7 +100,7 @@ def _fixed_spacing(index: pd.DatetimeIndex, clock: pd.DatetimeIndex) -> Spacing 
         steps = steps_between(index, step)
         whole = np.rint(steps)
         # A few stamps may be off the beat, as when a weekly figure comes out before a holiday.
-        on_beat = np.mean(np.abs(steps - whole) < 0.1) >= 0.85
+        on_beat = np.mean(np.abs(steps - whole) < min(0.1, 12 * HOUR / step)) >= 0.85
         if on_beat and whole.min() >= 1 and np.mean(whole == 1) >= 0.5:
             spacing = Spacing(0, step, *_opening_times(clock, step))
             return spacing if fits_in_memory(whole.sum(), len(index)) else None
