@@ -93,7 +93,7 @@ def speed():
         )
 
 
-def outliers(each=50):
+def outliers(each=100):
     rng, rows = np.random.default_rng(0), {}
     for name, (ma, ar, length, period) in PROCESSES.items():
         t, counts, start = np.arange(length), np.zeros(3), time.process_time()

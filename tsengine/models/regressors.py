@@ -66,6 +66,8 @@ def on_index(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
 
 def matched(x: pd.Series, index: pd.Index, name: str) -> tuple[np.ndarray, np.ndarray]:
     """A regular series' values in the periods before `index`, and those on it."""
+    if x.index.equals(index):
+        return np.zeros(0), x.to_numpy()
     kinds = frequency_name(x.index), frequency_name(index)
     if kinds[0] != kinds[1] and set(kinds) != {"daily", "trading days"}:
         raise AnalysisError(
@@ -77,6 +79,12 @@ def matched(x: pd.Series, index: pd.Index, name: str) -> tuple[np.ndarray, np.nd
     if len(before) == len(x) and _keys(future_index(x.index, 1), index)[0][0] < wanted[0]:
         before = before[:0]  # it ended earlier still
     return before, on_index(x.to_frame(), index).to_numpy()[:, 0]
+
+
+def until(x: pd.Series, index: pd.Index) -> pd.Series:
+    """Without the periods that come after the end of `index`."""
+    own, wanted = _keys(x.index, index)
+    return x[own <= wanted[-1]]
 
 
 def _keys(own: pd.Index, index: pd.Index) -> tuple[pd.Index, pd.Index]:

@@ -81,6 +81,14 @@ def test_the_search_finds_the_niles_step_unaided_and_not_twice():
     assert not ts.find_outliers(NILE, terms=[Intervention("step", "1899")]).found
 
 
+def test_the_search_finds_steps_in_a_wandering_seasonal_series():
+    year = np.r_[1, [0] * 11, -1]
+    ma, both = np.convolve([1, -0.4], np.r_[1, [0] * 11, -0.6]), np.convolve([1, -1], year)
+    series = [lfilter(ma, both, ar(0, seed, 220))[100:] + 6 * (T >= 70) for seed in range(20)]
+    results = [ts.find_outliers(pd.Series(y), 12) for y in series]
+    assert sum(Intervention("step", "70") in result.terms for result in results) >= 18
+
+
 @pytest.mark.parametrize("phi", [0, 0.6, 1])
 def test_the_search_is_quiet_on_clean_series_and_finds_six_sigma(phi):
     assert sum(bool(ts.find_outliers(ar(phi, seed)).found) for seed in range(40)) < 4
@@ -134,6 +142,11 @@ class TestFutureValues:
         steps = np.maximum(outlook.forecast.index - lag - end + 1, 0)
         slope = fit.coefficients["estimate"].iloc[1]
         assert added == approx(slope**2 * walk.sigma2 * steps.to_numpy(), rel=0.1)
+
+    def test_a_gap_at_the_horizon_is_forecast_from_the_values_before_it(self):
+        fit = ts.least_squares(self.y, [Regressor("x")], others={"x": self.x.drop(102)})
+        outlook = fit.outlook(3, forecaster=lambda x, h: ts.arima(x, (0, 1, 0)).forecast(h))
+        assert outlook.values["x"].tolist() == approx(self.x[[100, 101, 101]])
 
     @pytest.mark.parametrize("scenario", [{"z": 1}, {"x": "high"}, {"x": [-1]}, {"x": np.inf}])
     def test_bad_scenarios_are_refused(self, scenario):

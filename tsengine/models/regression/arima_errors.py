@@ -148,12 +148,16 @@ def _parameters(fit: ArimaFit) -> Parameters:
 
 
 def _frame(sample: Sample, columns: Columns) -> pd.DataFrame | None:
-    return pd.DataFrame(columns, sample.y.index) if columns else None
+    if not columns:
+        return None
+    return pd.DataFrame(np.array([*columns.values()]).T, sample.y.index, list(columns))
 
 
 def periods_left(sample: Sample, period: Period) -> Period:
     """Without the long seasons that the terms cover, or the search would add its own waves."""
-    seasons = seasons_of(sample.y, period)
     own = [term.period for term in sample.terms if isinstance(term, Waves | SeasonDummies)]
+    if not own:
+        return period
+    seasons = seasons_of(sample.y, period)
     covered = [m for m in seasons.long if any(abs(other / m - 1) < 0.02 for other in own)]
     return ([m for m in seasons.periods if m not in covered] or 1) if covered else period

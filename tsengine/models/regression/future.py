@@ -7,14 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import filled
+from tsengine.data.series import checked, filled
 from tsengine.data.timeaxis import future_index, label
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.search import auto_arima
 from tsengine.models.distribution import Forecast
 from tsengine.models.regression.calendar import checked_date, position_of
 from tsengine.models.regression.sample import Sample, needs_positive, reach, require_usable, track
-from tsengine.models.regressors import on_index
+from tsengine.models.regressors import on_index, until
 from tsengine.wording import listing
 
 Scenario: TypeAlias = Mapping[str, Any] | pd.DataFrame | None
@@ -79,7 +79,7 @@ def _supply(
     needed = len(values) - min(term.lags[0] for term in terms)
     draws, model = np.zeros((0, 0)), ""
     if end < needed:
-        history = _history(sample.others[key], values[:end], data)
+        history = _history(sample.others[key], values[:end], data, dates)
         logs, seed = any(map(needs_positive, terms)), list(sample.others).index(key)
         centre, draws, model = _own_forecast(history, needed - end, logs, forecaster, seed)
         values[end:needed] = centre
@@ -115,9 +115,10 @@ def _scenario_values(given: Any, dates: pd.Index, key: str) -> np.ndarray:
     return values
 
 
-def _history(x: pd.Series, values: np.ndarray, data: np.ndarray) -> pd.Series:
-    """The series up to its last known value, continued by the scenario."""
+def _history(x: pd.Series, values: np.ndarray, data: np.ndarray, dates: pd.Index) -> pd.Series:
+    """The series up to its last known value within the horizon, continued by the scenario."""
     added = values[np.flatnonzero(~np.isnan(data))[-1] + 1 :]
+    x = checked(until(x, dates))
     return pd.concat([x, pd.Series(added, future_index(x.index, len(added)))]) if len(added) else x
 
 

@@ -69,13 +69,16 @@ def find_outliers(
     if not base.sigma2:
         return Outliers((), "The model fits the series exactly, so nothing stands out.")
     most, period = min(MOST_OUTLIERS, int(sample.y.count()) // 6), periods_left(sample, period)
+    seasonal_d = base.seasonal[1] or None  # a step that takes up a trend can blur the season
 
     def model(events: list[Event], d: int | None = None) -> ArimaFit:
         columns = sample.columns | {str(event): event.column(len(base.y)) for event in events}
         exog = pd.DataFrame(columns, base.y.index) if columns else None
-        return auto_arima(base.y, period, exog, d=d, criterion="bic")
+        return auto_arima(base.y, period, exog, d=d, seasonal_d=seasonal_d, criterion="bic")
 
-    accounts = [Account(base, {}), *_settled(model, list(scan(base, [], most)), most)]
+    # A model fitted without an event bends to hide it, so a weaker sign is worth a refit.
+    suspects = scan(base, [], most) or scan(base, [], 1, strictness=0.8)
+    accounts = [Account(base, {}), *_settled(model, list(suspects), most)]
     if base.order[1]:  # differencing can absorb a level shift, so also look without it
         accounts += _settled(lambda events: model(events, 0), [_largest_step(base)], most)
     dates = base.y.index

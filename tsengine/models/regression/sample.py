@@ -64,13 +64,15 @@ def sample_of(y: pd.Series, terms: Iterable[Term], others: Others, unusable: int
     seen = np.flatnonzero(known)
     span, usable = slice(int(seen[0]), int(seen[-1]) + 1), seen[seen >= unusable]
     kept, notes = _within(terms, whole.index, usable if len(usable) else seen)
-    if (lost := ~known & whole.notna().to_numpy()).any():
+    fitted = whole
+    if (lost := ~known & ~np.isnan(whole.to_numpy())).any():
+        fitted = whole.where(known).iloc[span]
         notes += (
             f"The fit leaves out {dates_of(whole, lost)}, for lack of values of {listing(series)}. "
             f"It runs from {label(whole.index[seen[0]])} to {label(whole.index[seen[-1]])}.",
         )
     columns = {name: row[span] for name, row in columns_of(kept, whole.index, tracks).items()}
-    return Sample(whole, span, whole.where(known).iloc[span], kept, series, columns, notes)
+    return Sample(whole, span, fitted, kept, series, columns, notes)
 
 
 def columns_of(terms: Iterable[Term], index: pd.Index, tracks: Columns) -> Columns:
@@ -80,8 +82,9 @@ def columns_of(terms: Iterable[Term], index: pd.Index, tracks: Columns) -> Colum
         made = term.lagged(tracks[term.key]) if isinstance(term, Regressor) else term.columns(index)
         for name, values in made.items():
             column = values[-len(index) :]
-            if not np.array_equal(columns.setdefault(name, column), column, equal_nan=True):
+            if name in columns and not np.array_equal(columns[name], column, equal_nan=True):
                 raise AnalysisError(f"Two different terms are called “{name}”. Leave one out.")
+            columns[name] = column
         if len(columns) > MOST_COLUMNS:
             raise AnalysisError(f"The terms make over {MOST_COLUMNS} columns. Use fewer.")
     return columns
@@ -124,7 +127,7 @@ def needs_positive(term: Regressor) -> bool:
 
 
 def require_usable(term: Regressor, x: pd.Series) -> None:
-    if (x.abs() >= LARGEST_VALUE).any():
+    if (np.abs(x.to_numpy()) >= LARGEST_VALUE).any():
         raise AnalysisError(f"Values of “{term.key}” must be below {LARGEST_VALUE:g}.")
     if needs_positive(term):
         require_positive(x, f"The {term.transform} transform of “{term.key}”")

@@ -30,14 +30,16 @@ def threshold(count: int, degrees: int) -> float:
     return float(-stdtrit(max(degrees, 1), FALSE_ALARMS / (2 * len(HANDICAPS) * count)))
 
 
-def scan(fit: ArimaFit, events: list[Event], most: int) -> dict[Event, tuple[float, float]]:
+def scan(
+    fit: ArimaFit, events: list[Event], most: int, strictness: float = 1.0
+) -> dict[Event, tuple[float, float]]:
     """Each event with its size and t. `events` are in the fit already, and are judged afresh."""
     known = [c for name, c in regressors_of(fit).items() if name not in map(str, events)]
     white = whitened(fit, np.array([*known, fit.problem.values]))[0]
     basis = np.linalg.qr(white[:-1].T)[0]
     found: dict[Event, np.ndarray] = {}
     left = white[-1] - basis @ (basis.T @ white[-1])
-    limit = threshold(len(left), len(left) - len(fit.names) + len(events) - 1)
+    limit = strictness * threshold(len(left), len(left) - len(fit.names) + len(events) - 1)
     rounding = 1e-12 * np.abs(white[-1]).max()
     while len(found) < min(most, len(left) - len(fit.names) - 3) and left.std() > rounding:
         event, column, fresh = _strongest(fit, basis, left, _spread(left), found)
