@@ -44,7 +44,7 @@ def test_least_squares_matches_statsmodels(gaps):
     assert (fit.loglik, fit.aic) == approx((oracle.llf, oracle.aic + 2))
     step = oracle.get_prediction([1, y[199], y[188], 201])
     assert fit.forecast(1).mean.iloc[0] == approx(step.predicted_mean[0])
-    assert fit.forecast(1).std_error.iloc[0] == approx(step.se_obs[0])
+    assert fit.forecast(1).interval(95).to_numpy() == approx(step.conf_int(obs=True))
     assert fit.durbin_watson is None
     assert any("gaps" in note for note in fit.notes) == bool(gaps)
     if not gaps:

@@ -10,7 +10,7 @@ from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
 from tsengine.models.arima.fit import penalty
-from tsengine.models.base import LONGEST_HORIZON, Fit
+from tsengine.models.base import Fit, require_horizon
 from tsengine.models.distribution import Forecast
 from tsengine.models.regression.calendar import season_names
 from tsengine.models.regression.checks import whole
@@ -99,7 +99,7 @@ class RegressionFit(Fit):
         self, horizon: int, scenario: Scenario = None, forecaster: Forecaster = automatic_forecast
     ) -> Outlook:
         """`scenario` maps a key to one number, a list, or values by date."""
-        sample, horizon = self.sample, whole("The horizon", horizon, 1, LONGEST_HORIZON)
+        sample, horizon = self.sample, require_horizon(horizon)
         future = future_index(self.y.index, horizon)
         index = sample.whole.index[: sample.span.stop].append(future)
         dates, supplied = supplies(sample, index, scenario, forecaster)
@@ -129,4 +129,6 @@ class RegressionFit(Fit):
         names, estimates, _ = self.parameters
         columns = {name: rows for term in terms for name, rows in term.lagged(tracks).items()}
         push = sum(estimates[names.index(n)] * rows[:, -horizon:] for n, rows in columns.items())
-        return self._carry(np.asarray(push), estimates).var(axis=0)
+        # From the 95% band, because a forecast with heavy tails may have no variance.
+        low, high = np.quantile(self._carry(np.asarray(push), estimates), [0.025, 0.975], axis=0)
+        return ((high - low) / (2 * 1.96)) ** 2

@@ -19,7 +19,7 @@ from tsengine.wording import listing
 
 Scenario: TypeAlias = Mapping[str, Any] | pd.DataFrame | None
 Forecaster = Callable[[pd.Series, int], Forecast]
-DRAWS, MOST_DRAWN_VALUES = 2000, 1_000_000
+DRAWS, MOST_DRAWN_VALUES = 10_000, 2_000_000
 SOURCES = {
     "data": "the data",
     "scenario": "the scenario",
@@ -81,7 +81,8 @@ def _supply(
     if end < needed:
         history = _history(sample.others[key], values[:end], data, dates)
         logs, seed = any(map(needs_positive, terms)), list(sample.others).index(key)
-        centre, draws, model = _own_forecast(history, needed - end, logs, forecaster, seed)
+        count = min(DRAWS, MOST_DRAWN_VALUES // rows)
+        centre, draws, model = _own_forecast(history, needed - end, logs, forecaster, count, seed)
         values[end:needed] = centre
         draws = np.pad(draws, ((0, 0), (0, len(values) - needed)), mode="edge")
     place = np.arange(len(values))[-rows:]
@@ -123,11 +124,10 @@ def _history(x: pd.Series, values: np.ndarray, data: np.ndarray, dates: pd.Index
 
 
 def _own_forecast(
-    x: pd.Series, steps: int, logs: bool, forecaster: Forecaster, seed: int
+    x: pd.Series, steps: int, logs: bool, forecaster: Forecaster, count: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray, str]:
     """A series that must stay positive is forecast in logs."""
     forecast = forecaster(np.log(x) if logs else x, steps)
-    count = min(DRAWS, MOST_DRAWN_VALUES // steps)
     centre, draws = forecast.mean.to_numpy(), forecast.paths(count, seed).to_numpy().T
     if logs:
         return np.exp(centre), np.exp(draws), f"{forecast.model}, on logs"

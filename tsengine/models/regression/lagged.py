@@ -130,7 +130,7 @@ class LeastSquaresFit(RegressionFit):
             spread = np.sqrt(self.sigma2 * (np.cumsum(response**2) + doubt))
         if not np.isfinite(spread).all():
             raise AnalysisError("The model is explosive and overflows. Choose a shorter horizon.")
-        return Forecast(self.name, index, centre, spread, response)
+        return Forecast(self.name, index, centre, spread, response, degrees=self.degrees)
 
 
 def least_squares(
