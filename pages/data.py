@@ -10,7 +10,7 @@ data, source = study.dataset, study.analysis.source
 top, main, side = frame.layout(2.2)
 
 with top:
-    sources.failure(state.request)
+    sources.failure()
 show.finding(findings.of_data(study), top)
 
 with main:

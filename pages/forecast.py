@@ -1,23 +1,52 @@
 import streamlit as st
 
+from tsengine.analysis import tables
 from tsengine.analysis.choices import MOST_HORIZON
-from tsengine.charts.fan import fan_chart
-from tsengine.ui import controls, frame, show
+from tsengine.export.sheets import as_csv
+from tsengine.models.calibration import EXPLANATION
+from tsengine.ui import controls, frame, modelling, outlook, show
 
 study = frame.begin("forecast")
 top, main, side = frame.layout()
 
 with side:
-    controls.bound(
-        st.number_input,
-        "Steps ahead",
-        "horizon",
-        study.horizon,
-        min_value=1,
-        max_value=MOST_HORIZON,
-    )
-with top, frame.fitting():
-    forecast = study.forecast
-show.finding(forecast.finding, top)
-with main:
-    show.chart(fan_chart(study.y, forecast, study.unit, study.levels, study.analysis.view.paths))
+    modelling.family(study)
+    left, right = st.columns(2)
+    with left:
+        bounds: dict = {"min_value": 1, "max_value": MOST_HORIZON}
+        controls.bound(st.number_input, "Steps ahead", "horizon", study.horizon, **bounds)
+    with right:
+        bounds = {"min_value": 1.0, "max_value": 99.9, "value": None, "placeholder": "e.g. 90"}
+        controls.bound(st.number_input, "Extra level, %", "level", step=1.0, format="%g", **bounds)
+    controls.bound(st.toggle, "Textbook intervals", "textbook", help=EXPLANATION)
+    controls.bound(st.toggle, "Sample paths", "paths")
+
+with top, show.guard():
+    with frame.fitting():
+        forecast = study.forecast
+    show.finding(forecast.finding, top)
+
+    with side:
+        if forecast.is_cut or not study.analysis.view.floor:
+            controls.bound(st.toggle, "Stop at zero", "floor")
+        st.download_button(
+            "Download CSV",
+            lambda: as_csv(tables.forecast(study), study.dataset.credit),
+            "forecast.csv",
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+            width="stretch",
+        )
+
+    panels = {"Fan": outlook.fan, "Table": outlook.table}
+    if study.outlook:
+        panels["Scenario"] = outlook.scenario
+    panels |= {"Chance": outlook.chance, "Growth": outlook.growth}
+    panels |= {"Holdout": outlook.holdout, "Backtest": outlook.backtest}
+    with main:
+        for tab in show.tabs("forecast", panels):
+            panels[tab](study)
+
+with side:
+    controls.reset("horizon", "level", "textbook", "paths", "floor", "target", "held_back")

@@ -1,35 +1,46 @@
 import streamlit as st
 
-from tsengine.charts.model import fitted_chart, residual_chart, roots_chart
-from tsengine.models.arima import equation
-from tsengine.models.arima.fit import ArimaFit
-from tsengine.models.checks import in_sample
-from tsengine.ui import controls, frame, modelling, show
-from tsengine.wording import number
+from tsengine.analysis import findings
+from tsengine.analysis.choices import Model
+from tsengine.analysis.modelling import arima_in
+from tsengine.models.regression import Intervention
+from tsengine.ui import controls, frame, modelling, show, sources, summary, terms
 
 study = frame.begin("model")
+model = study.analysis.model
 top, main, side = frame.layout()
+
+# A model that cannot be fitted must leave its controls standing.
+fit = None
+with top, show.guard(), frame.fitting():
+    fit = study.fit
+arima = arima_in(fit) if fit else None
+
 with side:
-    order_controls = st.container()
-    modelling.differences(study)
-    controls.reset("orders", "constant", "d", "seasonal_d", "criterion", "grid")
+    modelling.family(study)
+    if model.key in ("combination", "arima"):
+        modelling.orders(study, arima)
+    elif model.key == "least-squares":
+        modelling.lags()
+    terms.editor(study)
+    summary.pin_button(study)
+    controls.reset(*Model.model_fields.keys() - {"transform", "power"})
 
-with top, frame.fitting():
-    fit, checks = study.fit, study.checks
-assert isinstance(fit, ArimaFit)
-show.finding(f"{fit.name}. {checks.verdict}", top)
-with order_controls:
-    modelling.orders(study, fit.spec)
+if fit:
+    show.finding(findings.of_model(study), top)
+    panels = {"Fit": summary.fit}
+    if any(isinstance(term, Intervention) for term in model.used_terms):
+        panels["Effects"] = summary.effects
+    if arima:
+        panels |= {"Leaderboard": summary.leaderboard, "Roots": summary.roots}
+    panels |= {"Residuals": summary.residuals, "Outliers": summary.outliers}
+    if study.analysis.view.pinned:
+        panels["Pinned"] = summary.pinned
+    with main:
+        for warning in findings.warnings_on_model(study):
+            st.warning(show.plain(warning), icon=":material/warning:")
+        for tab in show.tabs("model", panels):
+            panels[tab](study)
+        show.notes(findings.on_model(study))
 
-with main:
-    for tab in show.tabs("model", ["Fit", "Leaderboard", "Residuals", "Roots"]):
-        if tab == "Fit":
-            fitted, errors = in_sample(fit, study.transform)
-            show.chart(fitted_chart(study.y, fitted, study.unit))
-            st.latex(equation.backshift_equation(fit))
-            show.table(fit.coefficients, "Coefficients")
-            st.write(errors and number(errors["RMSE"]))
-        elif tab == "Residuals":
-            show.chart(residual_chart(checks))
-        elif tab == "Roots":
-            show.chart(roots_chart(equation.inverse_roots(fit)))
+sources.extras(study)

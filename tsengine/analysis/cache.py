@@ -46,7 +46,8 @@ def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     @wraps(function)
     def remembered(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         sizes: list[int] = []
-        key = function, _key(dict(enumerate(args)) | kwargs, sizes)
+        inputs = dict(enumerate(args)) | kwargs | {"progress": None}  # it changes no result
+        key = function, _key(inputs, sizes)
         with _lock:
             entry = _entries.get(key)
         if entry is None:

@@ -2,12 +2,27 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+)
 
 from tsengine.errors import AnalysisError
+from tsengine.models.catalogue import MODELS
+from tsengine.models.regression import TERM_TYPES, Term
 
 MOST_HORIZON, MOST_LAGS, MOST_ADF_LAGS = 1000, 400, 60
 MOST_ORDINARY, MOST_SEASONAL = 12, 3
+MOST_TERMS, MOST_PINNED, MOST_EXTRAS = 40, 8, 3
+FAMILIES = {key: model.title for key, model in MODELS.items()} | {
+    "arima": "ARIMA",
+    "least-squares": "Least squares with lags",
+}
 
 Name = Annotated[str, Field(max_length=1000)]
 Ordinary = Annotated[int, Field(ge=0, le=MOST_ORDINARY)]
@@ -17,6 +32,24 @@ Differences = Annotated[int, Field(ge=0, le=2)]
 Year = Annotated[int, Field(ge=1900, le=2200)]
 Period = Annotated[float, Field(ge=2, le=1e6)]
 Combine = Literal["sum", "mean", "last"]
+
+_TERMS = {name.lower(): TypeAdapter(kind) for name, kind in TERM_TYPES.items()}
+
+
+def _read_term(value: Any) -> Term:
+    if isinstance(value, Term):
+        return value
+    if not (isinstance(value, dict) and str(value.get("type")) in _TERMS):
+        raise ValueError(f"A term's type is one of {', '.join(_TERMS)}")
+    return _TERMS[value["type"]].validate_python(value)
+
+
+def _write_term(term: Term) -> dict[str, Any]:
+    name = type(term).__name__.lower()
+    return {"type": name, **_TERMS[name].dump_python(term, exclude_defaults=True)}
+
+
+AnyTerm = Annotated[Term, PlainValidator(_read_term), PlainSerializer(_write_term)]
 
 
 class Record(BaseModel):
@@ -83,6 +116,7 @@ class Selection(Record):
     last: Name | None = None
     periods: tuple[Period, ...] | None = Field(None, max_length=4)
     derived: tuple[Derivation, ...] = Field((), max_length=8)
+    extras: tuple[Source, ...] = Field((), max_length=MOST_EXTRAS)  # more series to draw on
 
 
 class Model(Record):
@@ -92,10 +126,32 @@ class Model(Record):
     power: float | None = Field(None, ge=-1, le=2)
     d: Differences | None = None
     seasonal_d: Differences | None = None
+    family: Literal[*FAMILIES] | None = None  # type: ignore[valid-type]
     orders: tuple[Ordinary, Ordinary, Seasonal, Seasonal] | None = None  # p, q, P, Q
     constant: bool | None = None
     criterion: Literal["aicc", "aic", "bic"] = "aicc"
     grid: bool = False
+    own_lags: tuple[Lag, ...] = Field((1,), max_length=60)  # in least squares
+    skip: int = Field(0, ge=0, le=MOST_LAGS)
+    terms: tuple[AnyTerm, ...] = Field((), max_length=MOST_TERMS)
+
+    @property
+    def key(self) -> str:
+        return self.family or "combination"
+
+    @property
+    def used_terms(self) -> tuple[Term, ...]:
+        return self.terms if self.key in ("arima", "least-squares") else ()
+
+
+class Relating(Record):
+    """How the series is set against another."""
+
+    partner: Name | None = None
+    pair_order: Differences | None = None
+    pair_lag: Lag = 1
+    pair_logs: bool = False
+    granger_lags: int | None = Field(None, ge=1, le=36)
 
 
 class View(Record):
@@ -109,6 +165,11 @@ class View(Record):
     level: float | None = Field(None, ge=1, le=99.9)
     paths: bool = False
     floor: bool = True
+    textbook: bool = False
+    scenario: Name = ""  # the digest of typed future values
+    target: float | None = None
+    held_back: int | None = Field(None, ge=1, le=1_000_000)  # values after the holdout's origin
+    pinned: tuple[Model, ...] = Field((), max_length=MOST_PINNED)
 
 
 class Analysis(Record):
@@ -117,6 +178,17 @@ class Analysis(Record):
     parts: Parts = Parts()
     model: Model = Model()
     view: View = View()
+    relating: Relating = Relating()
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (self.source, *self.selection.extras)
+
+    @property
+    def digests(self) -> list[str]:
+        """Of everything that the user uploaded or typed."""
+        every = (*(source.digest for source in self.sources), self.view.scenario)
+        return [digest for digest in dict.fromkeys(every) if digest]
 
     def choice(self, name: str) -> Any:
         """Any choice by its own name, whichever group holds it."""
@@ -132,7 +204,9 @@ class Analysis(Record):
             groups["selection"] = self.selection.but(derived=())
         if changed & {"starts", "spacing", "coarser"}:
             groups["selection"] = Selection().but(
-                **self.selection.model_dump(include={"series", "starts", "spacing", "combine"})
+                **self.selection.model_dump(
+                    include={"series", "starts", "spacing", "combine", "extras"}
+                )
             )
         for group in {GROUPS[name] for name in choices}:
             own = {name: value for name, value in choices.items() if GROUPS[name] == group}

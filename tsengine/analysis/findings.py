@@ -4,12 +4,16 @@ from typing import Any
 
 import pandas as pd
 
+from tsengine.analysis.modelling import arima_in
 from tsengine.analysis.study import Study
 from tsengine.data.timeaxis import frequency_name, label
 from tsengine.data.timeaxis.words import counted
 from tsengine.explore.correlogram import Reading
 from tsengine.explore.cycles import periodogram
+from tsengine.models.arima.equation import roots_in_words
 from tsengine.models.arima.spec import Spec
+from tsengine.models.calibration import EXPLANATION
+from tsengine.models.combination import Combination
 from tsengine.wording import listing, number
 
 
@@ -60,7 +64,56 @@ def on_correlogram(study: Study) -> list[str]:
 def suggested_model(study: Study, reading: Reading) -> tuple[str, dict[str, Any]]:
     """Its name, and the choices that select it."""
     (p, q, big_p, big_q), (d, big_d, period) = reading.orders, study.differences
-    choices: dict[str, Any] = {"orders": reading.orders, "constant": None}
+    choices: dict[str, Any] = {"family": "arima", "orders": reading.orders, "constant": None}
     if study.analysis.view.undifferenced:
         d = big_d = choices["d"] = choices["seasonal_d"] = 0
     return Spec((p, d, q), (big_p, big_d, big_q), period).orders_name, choices
+
+
+def of_model(study: Study) -> str:
+    fit, first = study.fit, study.checks.verdict.split(". ")[0].removesuffix(".")
+    members = f" of {len(fit.members)} models" if isinstance(fit, Combination) else ""
+    return f"{study.model_name.replace(fit.name, fit.name + members)}. {first}."
+
+
+def warnings_on_model(study: Study) -> list[str]:
+    arima = arima_in(study.fit)
+    return list(filter(None, [roots_in_words(arima) if arima else ""]))
+
+
+def on_model(study: Study) -> list[str]:
+    model = study.analysis.model
+    unused = "Your terms are kept, but only ARIMA and least squares use them."
+    return [*study.seasons.notes, *study.fit.notes, unused * (model.terms != model.used_terms)]
+
+
+def on_forecast(study: Study) -> list[str]:
+    forecast, kind = study.forecast, "textbook" if study.analysis.view.textbook else "calibrated"
+    return [
+        f"Model: {study.model_name}. The intervals are {kind}. {EXPLANATION}",
+        "The series has never been negative, so the fan stops at zero." * forecast.is_cut,
+        study.outlook.finding if study.outlook else "",
+        *on_model(study),
+    ]
+
+
+def target(study: Study) -> float:
+    """By default, the forecast half-way to the horizon, rounded."""
+    chosen, centre = study.analysis.view.target, study.forecast.mean
+    return float(f"{centre.iloc[len(centre) // 2]:.3g}") if chosen is None else chosen
+
+
+def chance_of_passing(study: Study) -> tuple[pd.DataFrame, str]:
+    """Upward if the target is above the latest value, and else downward."""
+    value, when = target(study), label(study.forecast.index[-1])
+    above = bool(value >= study.y.iloc[-1])
+    chances = study.forecast.probability(value, above)
+    at, up_to = (
+        "under 1%" if p < 0.005 else "over 99%" if p >= 0.995 else f"{p:.0%}"
+        for p in chances.iloc[-1]
+    )
+    side = "above" if above else "below"
+    return chances, (
+        f"The chance of going {side} {number(value, 6)} at some time up to {when} is {up_to}. "
+        f"The chance of being {side} it at that date is {at}."
+    )

@@ -1,5 +1,7 @@
 """From a model's choices to its fit."""
 
+from typing import Any
+
 import pandas as pd
 
 from tsengine.analysis.cache import cached
@@ -7,10 +9,20 @@ from tsengine.analysis.choices import Model
 from tsengine.data.series import Seasons
 from tsengine.explore.transforms import Transform, automatic_transform, guerrero
 from tsengine.models.arima.estimate import arima
+from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.search import Search, search_arima
+from tsengine.models.arima.spec import Spec
 from tsengine.models.arima.structure import choose_structure
 from tsengine.models.base import Fit
+from tsengine.models.calibration import calibrated
+from tsengine.models.catalogue import MODELS
+from tsengine.models.combination import Combination, combination
+from tsengine.models.distribution import Forecast
+from tsengine.models.regression import ArimaErrorsFit, Regressor, arima_errors, least_squares
 from tsengine.models.regressors import Harmonics
+
+Others = dict[str, pd.Series]
+Scenario = dict[str, dict[str, float]]  # by series, then by date
 
 
 @cached
@@ -31,16 +43,73 @@ def structure(
     return choose_structure(y, seasons, {}, d, seasonal_d)
 
 
-def searched(y: pd.Series, seasons: Seasons, model: Model) -> Search:
-    options = model.model_dump(include={"d", "seasonal_d", "criterion", "grid"})
-    return cached(search_arima)(y, seasons.periods, **options)
+def searched(y: pd.Series, seasons: Seasons, model: Model, others: Others) -> Search:
+    """The automatic search under this model's differences, criterion and terms."""
+    if model.used_terms:
+        search = _with_terms(y, seasons, model, others).search
+        assert search is not None
+        return search
+    return cached(search_arima)(y, seasons.periods, **_search_options(model))
 
 
-def fitted(y: pd.Series, seasons: Seasons, model: Model) -> Fit:
+def _search_options(model: Model) -> dict[str, Any]:
+    return model.model_dump(include={"d", "seasonal_d", "criterion", "grid"})
+
+
+def _with_terms(y: pd.Series, seasons: Seasons, model: Model, others: Others) -> ArimaErrorsFit:
+    options = _search_options(model)
+    return cached(arima_errors)(y, model.terms, None, others, period=seasons.periods, **options)
+
+
+def fitted(y: pd.Series, seasons: Seasons, model: Model, others: Others) -> Fit:
+    """`y` is already transformed, and `others` holds the series that the terms name."""
+    period = seasons.periods
+    if model.key == "combination":
+        return cached(combination)(y, period, searched(y, seasons, model, others))
+    if model.key == "least-squares":
+        fit = cached(least_squares)
+        return fit(y, model.terms, model.own_lags, others, period=period, skip=model.skip)
+    if model.key != "arima":
+        return cached(MODELS[model.key].fit)(y, period)
     if model.orders is None:
-        return searched(y, seasons, model).best
-    (d, big_d, period), harmonics = structure(y, seasons, model.d, model.seasonal_d)
+        if model.terms:
+            return _with_terms(y, seasons, model, others)
+        return searched(y, seasons, model, others).best
+    spec, harmonics = _manual_spec(y, seasons, model, others)
+    if model.terms:
+        return cached(arima_errors)(y, model.terms, spec, others, harmonics=harmonics)
+    return cached(arima)(y, *spec, harmonics=harmonics)
+
+
+def _manual_spec(
+    y: pd.Series, seasons: Seasons, model: Model, others: Others
+) -> tuple[Spec, Harmonics]:
+    """The user's orders, with the differences and Fourier terms that the search would use."""
+    assert model.orders is not None
+    if model.terms:
+        problem = searched(y, seasons, model, others).best.problem
+        (d, big_d, period), harmonics = problem.differences, problem.harmonics
+    else:
+        (d, big_d, period), harmonics = structure(y, seasons, model.d, model.seasonal_d)
     p, q, big_p, big_q = model.orders
     constant = d + big_d <= 1 and (d + big_d == 0 if model.constant is None else model.constant)
-    seasonal = (big_p, big_d, big_q)
-    return cached(arima)(y, (p, d, q), seasonal, period, constant, harmonics=harmonics)
+    return Spec((p, d, q), (big_p, big_d, big_q), period, constant), harmonics
+
+
+def arima_in(fit: Fit) -> ArimaFit | None:
+    """The ARIMA model that this fit is, has as its errors, or has as its first member."""
+    if isinstance(fit, Combination):
+        return fit.search.best
+    if isinstance(fit, ArimaErrorsFit):
+        return fit.arima
+    return fit if isinstance(fit, ArimaFit) else None
+
+
+def needed_keys(model: Model) -> list[str]:
+    return [term.key for term in model.used_terms if isinstance(term, Regressor)]
+
+
+@cached
+def predicted(fit: Fit, horizon: int, textbook: bool, scenario: Scenario | None = None) -> Forecast:
+    """On the scale that the model saw."""
+    return fit.forecast(horizon, scenario) if textbook else calibrated(fit, horizon, scenario)

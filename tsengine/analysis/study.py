@@ -1,18 +1,20 @@
 """The results of an analysis. Each is computed when first needed, from only what it depends on."""
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
 import pandas as pd
 
 from tsengine.analysis import modelling, sources
 from tsengine.analysis.cache import cached
-from tsengine.analysis.choices import Analysis, Source
+from tsengine.analysis.choices import Analysis, Model, Source
 from tsengine.data.bank import BankData
 from tsengine.data.dataset import Dataset
 from tsengine.data.examples import EXAMPLES
 from tsengine.data.series import Seasons
+from tsengine.data.timeaxis import coarser_frequencies
 from tsengine.errors import AnalysisError
 from tsengine.explore.correlogram import Correlogram, correlogram
 from tsengine.explore.decomposition import Decomposition
@@ -24,6 +26,7 @@ from tsengine.models.arima.search import Search
 from tsengine.models.base import Fit
 from tsengine.models.checks import Checks, check_residuals
 from tsengine.models.distribution import Forecast
+from tsengine.models.regression import Outlook, RegressionFit
 
 MOST_TOGETHER = 30
 
@@ -32,12 +35,29 @@ MOST_TOGETHER = 30
 class Study:
     analysis: Analysis
     datasets: Mapping[Source, Dataset]
+    uploads: Mapping[str, sources.Upload] = field(default_factory=dict)  # by digest
+
+    @classmethod
+    def open(
+        cls,
+        analysis: Analysis,
+        uploads: Mapping[str, sources.Upload],
+        held: Mapping[Source, Dataset] | None = None,
+    ) -> "Study":
+        """Load what is not already `held`. Raises unless the series can be had as chosen."""
+        datasets = {s: (held or {}).get(s) or sources.load(s, uploads) for s in analysis.sources}
+        study = cls(analysis, datasets, {d: uploads[d] for d in analysis.digests if d in uploads})
+        _ = study.transformed
+        return study
+
+    def under(self, model: Model) -> "Study":
+        return replace(self, analysis=self.analysis.but(model=model))
 
     def recommended(self, choice: str) -> "Study":
         """This study with one choice left to the app."""
         if self.analysis.choice(choice) is None:
             return self
-        return Study(self.analysis.choose(**{choice: None}), self.datasets)
+        return replace(self, analysis=self.analysis.choose(**{choice: None}))
 
     @property
     def dataset(self) -> Dataset:
@@ -132,12 +152,41 @@ class Study:
         return cached(correlogram)(y, self.seasons.lag, view.lags)
 
     @cached_property
+    def catalogue(self) -> dict[str, tuple[Dataset, str]]:
+        """Every other series at hand, by the key that a term knows it by."""
+        places = {key: (self.dataset, key) for key in self.dataset}
+        for i, source in enumerate(self.analysis.selection.extras, 2):
+            data = self.datasets[source]
+            for key in data:
+                name = str(data[key].name) if isinstance(data, BankData) else key
+                places[f"{name} ({i})" if name in places else name] = data, key
+        if not self.analysis.selection.derived:
+            del places[self.key]
+        return places
+
+    def other(self, key: str) -> pd.Series:
+        if key not in self.catalogue:
+            raise AnalysisError(f"The data have no series “{key}”. Remove what refers to it.")
+        (data, own_key), selection = self.catalogue[key], self.analysis.selection
+        x = sources.dated(data[own_key], selection)
+        coarser = selection.coarser if selection.coarser in coarser_frequencies(x.index) else None
+        return sources.at_frequency(x, coarser, selection.combine)
+
+    @cached_property
+    def others(self) -> modelling.Others:
+        return {key: self.other(key) for key in modelling.needed_keys(self.analysis.model)}
+
+    @cached_property
     def search(self) -> Search:
-        return modelling.searched(self.transformed, self.seasons, self.analysis.model)
+        return modelling.searched(self.transformed, self.seasons, self.analysis.model, self.others)
 
     @cached_property
     def fit(self) -> Fit:
-        return modelling.fitted(self.transformed, self.seasons, self.analysis.model)
+        return modelling.fitted(self.transformed, self.seasons, self.analysis.model, self.others)
+
+    @property
+    def model_name(self) -> str:
+        return self.fit.name + f", after the {self.transform.name}" * bool(self.transform)
 
     @cached_property
     def checks(self) -> Checks:
@@ -152,8 +201,22 @@ class Study:
 
     @cached_property
     def forecast(self) -> Forecast:
-        textbook = self.fit.forecast(self.horizon)
-        return in_original_units(textbook, self.y, self.transform, self.analysis.view.floor)
+        view = self.analysis.view
+        raw = modelling.predicted(self.fit, self.horizon, view.textbook, self.scenario or None)
+        return in_original_units(raw, self.y, self.transform, view.floor)
+
+    @property
+    def scenario(self) -> modelling.Scenario:
+        typed = self.uploads.get(self.analysis.view.scenario)
+        values = json.loads(typed.content) if typed else {}
+        return {key: values[key] for key in self.others if key in values}
+
+    @cached_property
+    def outlook(self) -> Outlook | None:
+        """Where the future values of other series come from, if the model uses any."""
+        if not (isinstance(self.fit, RegressionFit) and self.others):
+            return None
+        return cached(RegressionFit.outlook)(self.fit, self.horizon, self.scenario)
 
     @property
     def levels(self) -> list[float]:

@@ -14,6 +14,7 @@ Trace = dict[str, Any]
 BLUE, ORANGE, GREEN, PINK, GREY = "#2B7BD0", "#E07B00", "#00997A", "#C56A9F", "#858B94"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, "#56B4E9", "#B59B00", GREY)
 MOST_POINTS = 2000
+LEGEND = {"orientation": "h", "x": 0, "traceorder": "normal", "font": {"size": 14}}
 
 
 def text(words: object, longest: int = 70) -> str:
@@ -152,6 +153,6 @@ def panels(
         "hovermode": "x unified",
         "hoverlabel": {"namelength": -1},
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}},
+        "legend": LEGEND | {"y": 1, "yanchor": "bottom"},
     }
     return go.Figure(data, defaults | layout, _validate=False)  # validating costs more than drawing

@@ -11,6 +11,7 @@ from tsengine.charts.base import (
     BLUE,
     GREEN,
     GREY,
+    LEGEND,
     MOST_POINTS,
     ORANGE,
     PALETTE,
@@ -132,6 +133,6 @@ def before_and_after_chart(
             line(middle, "Rolling mean", ORANGE, **once),
         ]
         parts.append((title, traces, time_axis(y.index), axis(unit)))
-    legend = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "font": {"size": 14}}
+    legend = LEGEND | {"y": 0, "yref": "container"}
     alt = f"{before.name} before and after, each with its rolling mean and spread"
     return panels(alt, parts, 2, 400, showlegend=True, legend=legend)

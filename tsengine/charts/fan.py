@@ -1,38 +1,112 @@
-"""The fan chart."""
+"""The fan chart, and its kin: growth, chances, holdouts and backtest errors."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from tsengine.charts.base import BLUE, GREY, ORANGE, axis, band, faded, figure, line, time_axis
+from tsengine.backtest import Backtest, Holdout
+from tsengine.charts.base import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PALETTE,
+    Trace,
+    axis,
+    band,
+    faded,
+    figure,
+    line,
+    time_axis,
+)
+from tsengine.data.timeaxis.words import counted
 from tsengine.models.distribution import Forecast
 
 PATHS = 12
 
 
+def _bands(ends: pd.DataFrame, levels: Sequence[float]) -> list[Trace]:
+    """The widest first, so that the narrower ones darken it."""
+    return [
+        trace
+        for rank, level in enumerate(sorted(levels, reverse=True))
+        for trace in band(
+            ends[f"{level:g}% lower"],
+            ends[f"{level:g}% upper"],
+            f"{level:g}%",
+            faded(ORANGE, round(0.16 + 0.08 * rank, 2)),
+            legendrank=2000 - rank,
+        )
+    ]
+
+
+def _fan(
+    alt: str,
+    y: pd.Series,
+    table: pd.DataFrame,
+    unit: str,
+    levels: Sequence[float],
+    more: Sequence[Trace] = (),
+    height: int = 420,
+) -> go.Figure:
+    """`table` has the centre in its first column, and the ends of each band."""
+    # Of a long history, enough to judge the fan by: more would squeeze it out of sight.
+    history = y.iloc[-max(200, 6 * len(table)) :]
+    title = "History" if len(history) == len(y) else f"History (last {len(history):,})"
+    joined = table.reindex(y.index[-1:].append(table.index))
+    joined.iloc[0] = y.iloc[-1]
+    centre = line(joined.iloc[:, 0], table.columns[0], ORANGE, 3, legendrank=2)
+    traces = [*_bands(joined, levels), *more, centre, line(history, title, BLUE, legendrank=1)]
+    time = time_axis(history.index.append(table.index))
+    return figure(alt, traces, time, axis(unit), height, showlegend=True)
+
+
 def fan_chart(
     y: pd.Series, forecast: Forecast, unit: str, levels: Sequence[float], paths: bool = False
 ) -> go.Figure:
-    def joined(future: pd.Series) -> pd.Series:
-        return pd.concat([y.iloc[-1:], future])
-
-    traces = []
-    for rank, level in enumerate(sorted(levels, reverse=True)):
-        lower, upper = (joined(end) for _, end in forecast.interval(level).items())
-        traces += band(lower, upper, f"{level:g}%", faded(ORANGE, 0.16 + 0.07 * rank))
-    if paths:
-        for i, path in forecast.paths(PATHS).items():
-            once = {"legendgroup": "paths", "showlegend": i == 0, "hoverinfo": "skip"}
-            traces.append(line(joined(path), "Sample paths", faded(GREY, 0.8), 1, **once))
-    # Of a long history, enough to judge the fan by; more would squeeze it out of sight.
-    history = y.iloc[-max(200, 6 * len(forecast.index)) :]
-    centre = line(joined(forecast.mean), f"Forecast ({forecast.centre_name})", ORANGE, 3)
-    title = "History" if len(history) == len(y) else f"History (last {len(history):,} values)"
-    traces += [centre, line(history, title, BLUE)]
+    lines = [
+        line(pd.concat([y.iloc[-1:], path]), "Sample paths", faded(GREY, 0.8), 1)
+        | {"legendgroup": "paths", "showlegend": i == 0, "hoverinfo": "skip", "legendrank": 3000}
+        for i, path in (forecast.paths(PATHS).items() if paths else ())
+    ]
     alt = f"Fan chart of {y.name}. {forecast.finding}"
-    chart = figure(
-        alt, traces, time_axis(y.index.append(forecast.index)), axis(unit), showlegend=True
-    )
-    chart.layout.legend.traceorder = "reversed"
-    return chart
+    return _fan(alt, y, forecast.table(levels), unit, levels, lines)
+
+
+def holdout_chart(result: Holdout, unit: str, levels: Sequence[float]) -> go.Figure:
+    actual = pd.concat([result.history.iloc[-1:], result.actual])
+    truth = line(actual, "What happened", BLUE, 3, "dot", legendrank=3)
+    table = result.forecast.table(levels)
+    return _fan(result.finding, result.history, table, unit, levels, [truth], 320)
+
+
+def growth_chart(y: pd.Series, rates: pd.DataFrame, lag: int, levels: Sequence[float]) -> go.Figure:
+    unit = f"% change on {counted(lag, 'step')} before"
+    past = 100 * (y / y.shift(lag).where(lambda base: base > 0) - 1)
+    return _fan(f"Fan chart of {y.name}, as {unit}", past, rates, unit, levels)
+
+
+def chance_chart(chances: pd.DataFrame, alt: str) -> go.Figure:
+    traces = [
+        line(100 * chances["up_to"], "At some time up to this date", ORANGE, 3),
+        line(100 * chances["at"], "At this date", BLUE, dash="dot"),
+    ]
+    traces = [
+        trace | {"mode": "lines+markers" if len(chances) < 40 else "lines"} for trace in traces
+    ]
+    y = axis("chance, %", range=[-2, 102], hoverformat=".0f")
+    return figure(alt, traces, time_axis(chances.index), y, 300, showlegend=True)
+
+
+def error_chart(result: Backtest, unit: str) -> go.Figure:
+    """The five best, and the naive forecast to beat."""
+    best = [name for name in result.by_horizon if name != "Naive"][:5]
+    styles = zip([*best, "Naive"], [*PALETTE[: len(best)], GREY], strict=True)
+    traces = [
+        line(result.by_horizon[name], name, colour, mode="lines+markers")
+        for name, colour in styles
+        if name in result.by_horizon
+    ]
+    alt = f"Mean absolute error, in {unit}, by steps ahead. {result.finding}"
+    y = axis("mean absolute error", rangemode="tozero")
+    return figure(alt, traces, axis("steps ahead"), y, 360, showlegend=True)

@@ -6,13 +6,18 @@ import plotly.graph_objects as go
 
 from tsengine.charts.base import (
     BLUE,
+    GREEN,
     GREY,
     ORANGE,
+    PINK,
     axis,
+    band,
     dots,
+    faded,
     figure,
     line,
     panels,
+    positions,
     rule,
     thinned,
     time_axis,
@@ -20,12 +25,20 @@ from tsengine.charts.base import (
 from tsengine.charts.correlogram import lag_axis, spikes
 from tsengine.explore.cycles import by_season
 from tsengine.models.checks import Checks
+from tsengine.models.regression import Effect, Outliers
+from tsengine.models.regression.calendar import position_of
+
+OUTLIER_MARKS = {
+    "pulse": (ORANGE, "circle-open"),
+    "step": (GREEN, "square-open"),
+    "temporary": (PINK, "diamond-open"),
+}
 
 
 def fitted_chart(y: pd.Series, fitted: pd.Series, unit: str) -> go.Figure:
     traces = [line(y, "Actual"), line(fitted, "Fitted, one step ahead", ORANGE, dash="dot")]
     alt = f"{y.name} with the model's fitted values over it"
-    return figure(alt, traces, time_axis(y.index), axis(unit), 320, showlegend=True)
+    return figure(alt, traces, time_axis(y.index), axis(unit), 300, showlegend=True)
 
 
 def roots_chart(roots: dict[str, np.ndarray]) -> go.Figure:
@@ -64,3 +77,30 @@ def residual_chart(checks: Checks) -> go.Figure:
         parts.append(("By season", [boxes], {"type": "category"}, axis("residual")))
     alt, height = f"Residual checks. {checks.verdict}", 480 if gram else 300
     return panels(alt, parts, 2, height, shapes=[rule(0)], hovermode="closest")
+
+
+def effect_chart(effect: Effect, unit: str) -> go.Figure:
+    table = effect.table
+    after = table.iloc[max(0, position_of(effect.term.date, table.index) - 1) :]
+    paths = [
+        line(table["actual"], "Actual"),
+        line(after["without"], "Without it", ORANGE, dash="dot"),
+    ]
+    size = band(table["lower"], table["upper"], "95%", faded(GREEN, 0.2))
+    size.append(line(table["effect"], "Effect", GREEN))
+    time = time_axis(table.index)
+    parts = [("", paths, time, axis(unit)), ("", size, time, axis("effect"))]
+    return panels(effect.finding, parts, height=400, showlegend=True)
+
+
+def outlier_chart(y: pd.Series, outliers: Outliers, unit: str) -> go.Figure:
+    traces = [line(y, "Series")]
+    for kind, (colour, symbol) in OUTLIER_MARKS.items():
+        if found := [outlier for outlier in outliers.found if outlier.term.kind == kind]:
+            points = y.loc[[outlier.stamp for outlier in found]]
+            mark = {"symbol": symbol, "opacity": 1, "line": {"width": 3}}
+            name = found[0].kind.capitalize()
+            traces.append(
+                dots(positions(points.index), points.to_numpy(), name, colour, 15, marker=mark)
+            )
+    return figure(outliers.finding, traces, time_axis(y.index), axis(unit), 340, showlegend=True)

@@ -34,6 +34,17 @@ class Test:
     def rejects(self) -> bool:
         return self.p < 0.05
 
+    def table(self) -> pd.DataFrame:
+        row = {
+            "Null hypothesis": self.null,
+            "Statistic": self.statistic,
+            "p-value": self.p_text.removeprefix("p ").removeprefix("= "),
+            "At 5%": "rejected" if self.rejects else "not rejected",
+            "Lags": self.lags,
+            **{f"Critical {level:.0%}": self.critical[level] for level in (0.10, 0.05, 0.01)},
+        }
+        return pd.DataFrame(row, [self.name])
+
 
 def kpss_lags(count: int) -> int:
     return int(3 * count**0.5 / 13)
@@ -127,18 +138,7 @@ class Stationarity:
     outcome: str = ""  # completes "The series …"
 
     def table(self) -> pd.DataFrame:
-        rows = {
-            test.name: {
-                "Null hypothesis": test.null,
-                "Statistic": test.statistic,
-                "p-value": test.p_text.removeprefix("p ").removeprefix("= "),
-                "At 5%": "rejected" if test.rejects else "not rejected",
-                "Lags": test.lags,
-                **{f"Critical {level:.0%}": test.critical[level] for level in (0.10, 0.05, 0.01)},
-            }
-            for test in self.tests
-        }
-        return pd.DataFrame.from_dict(rows, orient="index")
+        return pd.concat([test.table() for test in self.tests])
 
 
 def stationarity(

@@ -56,12 +56,12 @@ def buttons(
     )
 
 
-def reset(*names: str) -> None:
+def reset(*names: str, label: str = "Reset to automatic") -> None:
     """A button that hands these choices back to the app, once any has been made."""
     automatic, analysis = defaults(*names), state.study().analysis
     if any(analysis.choice(name) != value for name, value in automatic.items()):
         icon = ":material/restart_alt:"
-        st.button("Reset to automatic", on_click=state.choose, kwargs=automatic, icon=icon)
+        st.button(label, on_click=state.choose, kwargs=automatic, icon=icon)
 
 
 def derive(label: str, step: Derivation) -> None:

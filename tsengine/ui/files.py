@@ -35,8 +35,7 @@ def picker(open_source: Opener) -> None:
                 if pasted
                 else Upload(given.name, given.getvalue())
             )
-            state.uploads()[upload.digest] = upload
-            open_source(Source(kind="file", digest=upload.digest))
+            open_source(Source(kind="file", digest=state.receive(upload)))
 
     kinds = "CSV, text, Excel, ODS, JSON or Parquet, just as you downloaded or saved it."
     st.file_uploader("Upload a file", key="upload", on_change=received, args=["upload"], help=kinds)

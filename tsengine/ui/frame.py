@@ -3,6 +3,7 @@
 import threading
 from contextlib import AbstractContextManager
 from functools import cache
+from itertools import pairwise
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -13,6 +14,7 @@ from tsengine.forecasting import forecast
 from tsengine.ui import show, state
 
 STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
+EXTRAS = ("relationships",)
 _warm = threading.Event()
 
 
@@ -25,6 +27,7 @@ def navigation() -> st.Page:
         st.Page(path(page), title=f"{i}. {page.title()}", default=i == 1)
         for i, page in enumerate(STEPS, 1)
     ]
+    pages += [st.Page(path(page), title=page.title()) for page in EXTRAS]
     st.session_state.navigated = True
     return st.navigation(pages, position="top")
 
@@ -43,7 +46,7 @@ def begin(page: str) -> Study:
         if derived := study.analysis.selection.derived:
             back, icon = {"derived": derived[:-1]}, ":material/undo:"
             st.button("Back to the series before", on_click=state.choose, kwargs=back, icon=icon)
-        for following in STEPS[STEPS.index(page) + 1 :][:1]:
+        if following := dict(pairwise(STEPS)).get(page):
             label, icon = f"Next: {following.title()}", ":material/arrow_forward:"
             st.page_link(path(following), label=label, icon=icon, icon_position="right")
     if refusal := st.session_state.pop("refusal", None):

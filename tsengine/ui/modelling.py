@@ -1,15 +1,19 @@
 """Controls for the transform, the differences and ARIMA's orders."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from tsengine.analysis.choices import MOST_ORDINARY, MOST_SEASONAL
+from tsengine.analysis.choices import FAMILIES, MOST_LAGS, MOST_ORDINARY, MOST_SEASONAL
 from tsengine.analysis.study import Study
 from tsengine.explore.transforms import LAMBDA_RANGE
+from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.spec import Spec
-from tsengine.ui import controls
+from tsengine.ui import controls, state
+from tsengine.ui.terms import LAGS
 
+COUNTS = {0: "0", 1: "1", 2: "2"}
 TRANSFORMS = {"none": "None", "log": "Log", "box-cox": "Box–Cox"}
 
 
@@ -24,35 +28,49 @@ def transform(study: Study) -> None:
 
 
 def differences(study: Study) -> None:
-    counts = {0: "0", 1: "1", 2: "2"}
     d = study.recommended("d").differences[0]
-    controls.buttons("Differences (d)", "d", counts, f"Auto: {d}")
+    controls.buttons("Differences (d)", "d", COUNTS, f"Auto: {d}")
     if study.seasons.lag > 1:
         big_d = study.recommended("seasonal_d").differences[1]
-        controls.buttons("Seasonal differences (D)", "seasonal_d", counts, f"Auto: {big_d}")
+        controls.buttons("Seasonal differences (D)", "seasonal_d", COUNTS, f"Auto: {big_d}")
+
+
+def family(study: Study) -> None:
+    names = {key: title for key, title in FAMILIES.items() if key != "combination"}
+    controls.pick("Model", "family", names, "Combination (automatic)")
+    if study.analysis.model.key == "combination":
+        alone = {"family": "arima", "orders": None, "terms": ()}
+        st.button("Use its best ARIMA alone", on_click=state.choose, kwargs=alone, width="stretch")
 
 
 def choices_for(spec: Spec) -> dict[str, Any]:
-    return {"orders": spec.shape[:4], "constant": spec.constant}
+    return {"family": "arima", "orders": spec.shape[:4], "constant": spec.constant}
 
 
-def orders(study: Study, spec: Spec) -> None:
-    """They show the model in use, and changing one makes it the user's own."""
-    current = spec.shape[:4]
-    labels = ["AR (p)", "MA (q)", "Seas. AR (P)", "Seas. MA (Q)"]
-    for i, label in enumerate(labels[: 4 if study.seasons.lag > 1 or any(current[2:]) else 2]):
-        if i % 2 == 0:
-            columns = st.columns(2)
-        with columns[i % 2]:
-            controls.pick(
-                label,
-                f"order {i}",
-                {n: str(n) for n in range(1 + (MOST_ORDINARY if i < 2 else MOST_SEASONAL))},
-                shown=current[i],
-                changes=lambda n, i=i: (
-                    choices_for(spec) | {"orders": (*current[:i], n, *current[i + 1 :])}
-                ),
-            )
+def orders(study: Study, arima: ArimaFit | None) -> None:
+    """They show the ARIMA model at hand, and changing one makes that model the user's own."""
+    model, (d, big_d, period) = study.analysis.model, study.differences
+    p, q, big_p, big_q = model.orders or (0, 0, 0, 0)
+    spec = (
+        arima.spec
+        if arima
+        else Spec((p, d, q), (big_p, big_d, big_q), period, bool(model.constant))
+    )
+
+    def changes(name: str, value: int) -> dict[str, Any]:
+        new = dict(zip("pqPQ", spec.shape, strict=False)) | {name: value}
+        differences = {{"d": "d", "D": "seasonal_d"}[name]: value} if name in "dD" else {}
+        own = choices_for(spec) | {"orders": tuple(new[letter] for letter in "pqPQ")}
+        return own | differences | ({"constant": None} if differences else {})
+
+    rows = [("pdq", spec.order, MOST_ORDINARY), ("PDQ", spec.seasonal, MOST_SEASONAL)]
+    for letters, values, most in rows[: 1 + (period > 1 or any(spec.seasonal))]:
+        for column, name, value in zip(st.columns(3, gap="xsmall"), letters, values, strict=True):
+            names = COUNTS if name in "dD" else {n: str(n) for n in range(most + 1)}
+            with column:
+                controls.pick(
+                    name, f"order {name}", names, shown=value, changes=partial(changes, name)
+                )
     if spec.differences <= 1:
         controls.bound(
             st.checkbox,
@@ -61,3 +79,15 @@ def orders(study: Study, spec: Spec) -> None:
             spec.constant,
             lambda constant: choices_for(spec) | {"constant": constant},
         )
+
+
+def lags() -> None:
+    chosen = list(state.study().analysis.model.own_lags)
+    options = sorted({*LAGS[1:], *chosen})
+    controls.bound(
+        st.multiselect, "Its own lags", "own_lags", chosen, options=options, placeholder="None"
+    )
+    why = "Gives models with different lags the same sample, so that criteria can compare them."
+    controls.bound(
+        st.number_input, "Leave out the first", "skip", min_value=0, max_value=MOST_LAGS, help=why
+    )

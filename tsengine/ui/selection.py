@@ -1,9 +1,12 @@
 """Controls for which series is analysed: its name, dates, frequency and seasons."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 import streamlit as st
 
 from tsengine.analysis.study import Study
+from tsengine.data.dataset import Dataset
 from tsengine.data.files import FileData
 from tsengine.data.timeaxis import (
     AGGREGATES,
@@ -13,32 +16,41 @@ from tsengine.data.timeaxis import (
     seasonal_periods,
 )
 from tsengine.errors import AnalysisError
+from tsengine.models.regression import date_key
 from tsengine.ui import controls
 
 MOST_DATES, MOST_SERIES = 1200, 2000
 
 
+def _findable(keys: Iterable[str], chosen: str | None) -> list[str]:
+    keys = list(keys)
+    if len(keys) <= MOST_SERIES:
+        return keys
+    # Too many for the browser to search.
+    words = st.text_input(f"Find among {len(keys):,} series", type="search").lower().split()
+    found = [key for key in keys if all(word in key.lower() for word in words)]
+    return [*filter(None, [chosen]), *found[:MOST_SERIES]]
+
+
+def _name(data: Dataset, key: str) -> str:
+    return key if isinstance(data, FileData) else data.label(key)  # a file builds series on demand
+
+
 def series(study: Study) -> None:
-    data, keys = study.dataset, list(study.dataset)
-    if len(keys) > MOST_SERIES:  # too many for the browser to search
-        words = st.text_input(f"Find among {len(keys):,} series", type="search").lower().split()
-        keys = [key for key in keys if all(word in key.lower() for word in words)][:MOST_SERIES]
-    if len(data) > 1:
-        names = {
-            key: key if isinstance(data, FileData) else data.label(key)
-            for key in (*keys, study.key)
-        }
+    if len(study.dataset) > 1:
+        names = {key: _name(study.dataset, key) for key in _findable(study.dataset, study.key)}
         controls.pick("Series to analyse", "series", names, shown=study.key)
 
 
-def date(title: str, name: str, index: pd.Index, shown: str, **options: object) -> None:
-    """A list of the index's dates. A long index offers a sample, and takes any typed date."""
+def other_names(study: Study, chosen: str | None = None) -> dict[str, str]:
+    places = {key: study.catalogue[key] for key in _findable(study.catalogue, chosen)}
+    return {key: _name(*place) if key == place[1] else key for key, place in places.items()}
+
+
+def date_names(index: pd.Index) -> dict[str, str]:
+    """Dates to pick from. Of a long index, a sample: its control takes any typed date too."""
     sample = index[:: -(-len(index) // MOST_DATES)].append(index[-1:])
-    names = dict(zip(sample.astype(str), map(label, sample), strict=True))
-    names.setdefault(shown, shown)
-    controls.pick(
-        title, name, names, shown=shown, accept_new_options=len(index) > MOST_DATES, **options
-    )
+    return {date_key(stamp): label(stamp) for stamp in sample}
 
 
 def dates(study: Study) -> None:
@@ -49,9 +61,12 @@ def dates(study: Study) -> None:
             controls.bound(
                 st.text_input, "Start", "starts", placeholder="2000, 1946-01, 1973-05-01"
             )
-    first, last = index[[0, -1]].astype(str)
-    date("From", "first", index, selection.first or first)
-    date("To", "last", index, selection.last or last)
+    names = date_names(index)
+    typed = len(index) > len(names)
+    for title, name, end in (("From", "first", index[0]), ("To", "last", index[-1])):
+        shown = study.analysis.choice(name) or date_key(end)
+        options = names | {shown: names.get(shown, shown)}
+        controls.pick(title, name, options, shown=shown, accept_new_options=typed)
 
 
 def frequency(study: Study) -> None:

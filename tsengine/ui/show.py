@@ -1,7 +1,7 @@
 """How findings, charts, tables and errors appear. Users' text is escaped here."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from tsengine.errors import AnalysisError
+from tsengine.wording import number
 
 WORD_JOINER = "\u2060"
 
@@ -83,3 +84,10 @@ def tabs(key: str, labels: Iterable[str]) -> Iterator[str]:
         if tab.open:
             with tab, guard():
                 yield name
+
+
+def figures(values: Mapping[str, float | str]) -> None:
+    """A few named numbers on one line."""
+    shown = {name: x if isinstance(x, str) else number(x, 5) for name, x in values.items()}
+    if shown:
+        st.markdown(" &emsp; ".join(f":gray[{name}] **{value}**" for name, value in shown.items()))

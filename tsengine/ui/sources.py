@@ -3,8 +3,9 @@
 import streamlit as st
 
 from tsengine.analysis.choices import Source
+from tsengine.analysis.study import Study
 from tsengine.data.examples import EXAMPLES
-from tsengine.ui import bank, files
+from tsengine.ui import bank, files, show, state
 from tsengine.ui.files import Opener
 
 KINDS = {"example": "Examples", "file": "Your file", "bank": "World Bank"}
@@ -38,8 +39,23 @@ def picker(current: Source | None, open_source: Opener) -> None:
             st.caption(EXAMPLES[name].teaches)
 
 
-def failure(open_source: Opener) -> None:
+def failure() -> None:
     """What became of the last source, if it could not be opened."""
     if "failure" in st.session_state:
-        source, error = st.session_state.failure
-        (files.ask if source.kind == "file" else bank.explain)(source, error, open_source)
+        source, error, extra = st.session_state.failure
+        explain = files.ask if source.kind == "file" else bank.explain
+        explain(source, error, state.request_extra if extra else state.request)
+
+
+def extras(study: Study) -> None:
+    """More series to use beside the current data."""
+    held = study.analysis.selection.extras
+    with show.details("Add series from another file, example or World Bank pull") as details:
+        if details.open:
+            failure()
+            for source in held:
+                rest = {"extras": tuple(other for other in held if other != source)}
+                label = f"Remove {show.plain(study.datasets[source].title)}"
+                st.button(label, f"remove {hash(source)}", on_click=state.choose, kwargs=rest)
+            with st.container(width=520):
+                picker(None, state.request_extra)

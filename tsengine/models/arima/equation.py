@@ -2,19 +2,21 @@
 
 import numpy as np
 
+from tsengine.explore.transforms import Transform
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.kernel.optimiser import SMALLEST_ROOT
 from tsengine.wording import number
 
 
-def backshift_equation(fit: ArimaFit, series: str = "y_t") -> str:
+def backshift_equation(fit: ArimaFit, transform: Transform | None = None) -> str:
     """LaTeX. Regressors stay unnamed, as their names are users' text."""
     spec, k = fit.spec, fit.lost_degrees
     ar, ma, seasonal_ar, seasonal_ma = np.split(fit.estimates[:k], np.cumsum(spec.shape[:3]))
     left = _factor(-ar, 1) + _factor(-seasonal_ar, spec.period)
     for count, lag in ((spec.order[1], 1), (spec.seasonal[1], spec.period)):
         left += f"(1 - {_shift(lag)})" * (count > 0) + f"^{count}" * (count > 1)
-    inner = series
+    power = transform.power if transform else None
+    inner = series = {None: "y_t", 0: r"\log y_t"}.get(power, r"y_t^{(\lambda)}")
     if spec.constant:
         inner += _signed(-fit.estimates[k]) + r"\,t" * (spec.differences > 0)
     if len(fit.names) > k + spec.constant:

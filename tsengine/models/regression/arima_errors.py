@@ -20,6 +20,7 @@ from tsengine.models.regression.ols import INTERCEPT, Ols, ols, remainder
 from tsengine.models.regression.sample import Others, Sample, sample_of
 from tsengine.models.regression.terms import Columns, SeasonDummies, Term, Waves
 from tsengine.models.regression.whitening import regressors_of, whitened
+from tsengine.models.regressors import Harmonics
 from tsengine.wording import listing, number
 
 
@@ -97,12 +98,14 @@ def arima_errors(
     seasonal_d: int | None = None,
     criterion: str = "aicc",
     grid: bool = False,
+    harmonics: Harmonics = (),
 ) -> ArimaErrorsFit:
-    """The errors follow `spec`, or else the model that `search_arima` finds with the options."""
+    """The errors follow `spec`, with `harmonics` as in `arima`; or else the model that
+    `search_arima` finds with the options."""
 
     def given(chosen: Spec, columns: Columns, like: ArimaFit | None = None) -> ArimaFit:
-        harmonics = like.problem.harmonics if like else ()
-        return arima(sample.y, *chosen, _frame(sample, columns), harmonics)
+        waves = like.problem.harmonics if like else harmonics
+        return arima(sample.y, *chosen, _frame(sample, columns), waves)
 
     def estimate(trial: Sample) -> tuple[ArimaFit, Search | None]:
         if spec is not None:

@@ -1,0 +1,29 @@
+"""The pair of series that the Relationships page studies."""
+
+from tsengine import relate
+from tsengine.analysis.cache import cached
+from tsengine.analysis.choices import Analysis
+from tsengine.analysis.study import Study
+
+USUAL_PARTNER = "CAN"
+
+
+def subject(study: Study) -> Study:
+    """The study itself; or, where it has only one series, GDP per capita."""
+    if study.catalogue:
+        return study
+    return Study.open(Analysis(relating=study.analysis.relating), {})
+
+
+def partner(study: Study) -> str:
+    wanted = (study.analysis.relating.partner, USUAL_PARTNER, "USA", *study.catalogue)
+    return next(key for key in wanted if key in study.catalogue)
+
+
+def pair(study: Study) -> relate.Pair:
+    choices, key = study.analysis.relating, partner(study)
+    data, own_key = study.catalogue[key]
+    y, x = study.y, study.other(key)
+    if data is study.dataset and not study.analysis.selection.derived:
+        y, x = y.rename(data.label(study.key)), x.rename(data.label(own_key))
+    return cached(relate.pair)(y, x, choices.pair_order, choices.pair_lag, choices.pair_logs)

@@ -1,0 +1,60 @@
+"""Charts of two series together."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from tsengine.charts.base import BLUE, ORANGE, axis, dots, line, panels, time_axis
+from tsengine.charts.correlogram import spikes
+from tsengine.relate import BothWays, CrossCorrelation, Pair, Relation
+
+MOST_DOTS = 1500
+
+
+def _scatter(x: pd.Series, y: pd.Series) -> dict:
+    step = -(-len(x) // MOST_DOTS)
+    return dots(
+        x.to_numpy()[::step], y.to_numpy()[::step], "", text=list(x.index[::step].astype(str))
+    )
+
+
+def pair_chart(pair: Pair) -> go.Figure:
+    parts = [
+        (name, [line(y, name, colour)], time_axis(y.index), {"nticks": 5})
+        for (name, y), colour in zip(pair.levels.items(), (BLUE, ORANGE), strict=True)
+    ]
+    return panels("{} and {} over time".format(*pair.names), parts, height=340)
+
+
+def relation_chart(relation: Relation, names: tuple[str, str]) -> go.Figure:
+    parts = []
+    for fit in (relation.levels, relation.changes):
+        ends = fit.points.sort_values("x").iloc[[0, -1]].set_index("x")["fitted"]
+        traces = [_scatter(fit.points["x"], fit.points["y"]), line(ends, "Fitted", ORANGE, 3)]
+        title = f"{fit.scale.capitalize()}: R² {fit.r_squared:.2f}"
+        parts.append((title, traces, axis(names[1]), axis(names[0])))
+    return panels(relation.finding, parts, 2, 330, hovermode="closest")
+
+
+def cross_correlation_chart(result: CrossCorrelation, names: tuple[str, str]) -> go.Figure:
+    x = axis(f"lag: above 0, {names[1][:25]} leads")
+    parts = [
+        (
+            "Raw: trends alone can make these large",
+            spikes(result.table["raw"], result.raw_band),
+            x,
+            {},
+        ),
+        ("Prewhitened", spikes(result.table["prewhitened"], result.band), x, {}),
+    ]
+    return panels(f"Cross-correlations. {result.finding}", parts)
+
+
+def prediction_chart(result: BothWays) -> go.Figure:
+    parts = []
+    for way in result.directions:
+        now, before = way.points.iloc[:, 0], way.points.iloc[:, 1]
+        title = f"{way.source} → {way.target}"
+        parts.append((title, [_scatter(before, now)], axis(before.name), axis(now.name)))
+    return panels(
+        "Each series against the other one step before", parts, 2, 300, hovermode="closest"
+    )

@@ -1,0 +1,1 @@
+"""An analysis in other forms: a link, a saved file, a report, scripts and spreadsheets."""

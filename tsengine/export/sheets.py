@@ -1,0 +1,41 @@
+"""Tables as CSV and Excel files, in which text stays text."""
+
+import io
+from collections.abc import Mapping
+
+import pandas as pd
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def flat(table: pd.DataFrame) -> pd.DataFrame:
+    """The index as a first column, with dates written as text."""
+    index = table.index
+    if isinstance(index, pd.PeriodIndex | pd.DatetimeIndex):
+        index = index.astype(str).rename("Date")
+    heading = "Step" if index.dtype.kind == "i" else "Name"
+    return table.set_axis(index.rename(index.name or heading)).reset_index(allow_duplicates=True)
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run a CSV cell that starts like a formula."""
+    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell
+
+
+def as_csv(table: pd.DataFrame, credit: str = "") -> bytes:
+    """The credit has a column of its own, so that the file stays one plain table."""
+    table = flat(table).assign(**{"Source": credit} if credit else {}).rename(columns=_inert)
+    text = table.apply(lambda column: column if column.dtype.kind in "fi" else column.map(_inert))
+    return text.to_csv(index=False).encode("utf-8-sig")  # the mark makes Excel read it as UTF-8
+
+
+def as_excel(tables: Mapping[str, pd.DataFrame]) -> bytes:
+    """One sheet for each table."""
+    options = {"strings_to_formulas": False, "strings_to_urls": False}
+    content = io.BytesIO()
+    with pd.ExcelWriter(content, "xlsxwriter", engine_kwargs={"options": options}) as book:
+        for name, table in tables.items():
+            flat(table).to_excel(book, sheet_name=name, index=False)
+            book.sheets[name].set_column(0, table.shape[1], 18)
+    return content.getvalue()

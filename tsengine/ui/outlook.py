@@ -1,0 +1,106 @@
+"""The panels of the Forecast page."""
+
+import json
+
+import streamlit as st
+
+from tsengine.analysis import findings, tables, trials
+from tsengine.analysis.sources import Upload
+from tsengine.analysis.study import Study
+from tsengine.charts import fan as charts
+from tsengine.data.timeaxis import label
+from tsengine.models.regression import date_key
+from tsengine.ui import controls, show, state
+
+MOST_STOPS = 400
+
+
+def fan(study: Study) -> None:
+    paths = study.analysis.view.paths
+    show.chart(charts.fan_chart(study.y, study.forecast, study.unit, study.levels, paths))
+    show.notes(findings.on_forecast(study))
+
+
+def table(study: Study) -> None:
+    show.table(tables.forecast(study), "The forecast, with its intervals")
+    if study.forecast.transform or study.forecast.is_calibrated:
+        st.caption("Here a standard error is half the width of the central 68% band.")
+
+
+def chance(study: Study) -> None:
+    target = findings.target(study)
+    controls.bound(st.number_input, "Chance of passing", "target", target, format="%g", width=240)
+    chances, finding = findings.chance_of_passing(study)
+    st.markdown(show.plain(finding))
+    show.chart(charts.chance_chart(chances, finding))
+
+
+def growth(study: Study) -> None:
+    lag = study.seasons.lag
+    rates = study.forecast.growth(study.y, lag, study.levels)
+    show.chart(charts.growth_chart(study.y, rates, lag, study.levels))
+    show.table(rates, "The forecast as growth rates")
+
+
+def scenario(study: Study) -> None:
+    outlook = study.outlook
+    assert outlook is not None
+    dates, keys = [date_key(stamp) for stamp in outlook.values.index], list(outlook.values)
+    widget = f"scenario {study.analysis.view.scenario}"
+
+    def edited() -> None:
+        values = study.scenario
+        for row, cells in st.session_state[widget]["edited_rows"].items():
+            for key, value in cells.items():
+                typed = values.get(key, {}) | {dates[int(row)]: value}
+                values[key] = {date: x for date, x in typed.items() if x is not None}
+        state.choose(scenario=state.receive(Upload("Scenario", json.dumps(values).encode())))
+
+    st.markdown(show.plain(outlook.finding))
+    st.caption("Type or paste over any value. Those after the last one that you set are forecast.")
+    sources = {f"{key}: from": outlook.origins[key] for key in keys}
+    st.data_editor(
+        outlook.values.assign(**sources).set_axis(dates),
+        disabled=["_index", *sources],
+        key=widget,
+        on_change=edited,
+        alt="Future values of the other series",
+    )
+    controls.reset("scenario", label="Clear the scenario")
+
+
+def holdout(study: Study) -> None:
+    valid, y = trials.origins(study), study.y
+    with st.spinner("Forecasting from the past…", show_time=True):
+        result = trials.holdout(study)
+    origin = len(result.history)
+    st.markdown(show.plain(result.finding))
+    show.chart(charts.holdout_chart(result, study.unit, study.levels))
+    if len(valid) > 1:
+        stops = sorted({*valid[:: -(-len(valid) // MOST_STOPS)], valid[-1], origin})
+        names = {len(y) - stop: label(y.index[stop - 1]) for stop in stops}
+        controls.pick(
+            "Forecast from", "held_back", names, shown=len(y) - origin, widget=st.select_slider
+        )
+    show.figures(result.scores.dropna().to_dict())
+    show.notes(trials.caveats(study))
+
+
+def backtest(study: Study) -> None:
+    bar = st.empty()
+
+    def progress(done: int, total: int) -> None:
+        if done % 5 == 0:
+            bar.progress(done / total, "Forecasting from each origin with each model…")
+
+    result = trials.rolling(study, progress)
+    bar.markdown(show.plain(result.finding))
+    covered = dict.fromkeys(
+        result.table.filter(like="coverage"), st.column_config.NumberColumn(format="%.0f%%")
+    )
+    show.table(result.table, "Backtest errors by model", column_config=covered, height="content")
+    show.chart(charts.error_chart(result, study.unit))
+    first, last = (label(origin) for origin in result.origins[[0, -1]])
+    failures = [f"{name} is left out. {why}" for name, why in result.failures.items()]
+    design = f"Origins: {len(result.origins)}, from {first} to {last}, each {result.horizon} steps ahead."
+    show.notes([design, *trials.caveats(study, rolling=True), *failures])
