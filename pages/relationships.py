@@ -22,9 +22,7 @@ with side:
 
 with main, show.guard():
     if study is not own:
-        st.info(
-            "Your data hold one series, so this shows an example. Add another at the foot of the page."
-        )
+        st.info("Your data hold one series, so this is an example. Add another below.")
     pair = pairing.pair(study)
     views = ["Levels and differences", "Which leads?", "Granger tests", "On each other's lags"]
     for tab in show.tabs("relationships", views):

@@ -51,6 +51,7 @@ AWKWARD = {
     "three values": dated([3, 1, 2], "Y"),
     "straight line": dated(5 + 0.1 * np.arange(40), "Q"),
     "exact season": dated(np.tile([1, 5, 2, 7], 10), "Q"),
+    "exact with a gap": dated([1, -1, 1, -1, 1, -1, 1, -1, np.nan, -1], "Q"),
     "14 months": dated(50 + noise(14)),
     "60 weeks": dated(50 + noise(60), "W"),
     "short and curved": dated(100 + np.arange(18) ** 1.5 + 3 * noise(18)),

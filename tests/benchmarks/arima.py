@@ -11,7 +11,8 @@ from tests.benchmarks.peers import PERIODS, m3, seconds_here, seconds_in_peer_py
 from tsengine.data.examples import load_example
 
 PEERS = {
-    "statsforecast": "from statsforecast.models import AutoARIMA as A; A(season_length=period).fit(y)",
+    "statsforecast": "from statsforecast.models import AutoARIMA as A\n"
+    "    A(season_length=period).fit(y)",
     "pmdarima": "import pmdarima; pmdarima.auto_arima(y, m=period, error_action='ignore')",
 }
 
@@ -64,6 +65,4 @@ if __name__ == "__main__":
         short, long = (
             ours([simulated(n, period, s) for s in range(10)], period) for n in (1000, 10_000)
         )
-        print(
-            f"Period {period}: 1,000 points {1000 * short:.0f} ms, 10,000 {long / short:.1f} times that"
-        )
+        print(f"Period {period}: 1,000 points {1000 * short:.0f} ms; 10,000: × {long / short:.1f}")

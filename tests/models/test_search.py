@@ -122,3 +122,8 @@ def test_a_very_long_series_states_its_shortcut_and_fits_every_value():
     assert "last 10,000 values" in fit.notes[0]
     assert fit.order == (1, 0, 0)
     assert fit.loglik == approx(ts.arima(y, *fit.spec).loglik, abs=0.01)
+
+
+def test_a_step_regressor_does_not_hide_the_season():
+    y = np.log(example("airline"))
+    assert ts.auto_arima(y, exog=(y.index >= "1955-01") * 1.0).seasonal[1] == 1

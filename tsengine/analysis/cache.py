@@ -5,15 +5,15 @@ Reaching an entry takes the very values that made it, so it can show nobody anyt
 
 import hashlib
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 BUDGET_BYTES = 120_000_000
 BYTES_AN_ENTRY, BYTES_A_POINT = 30_000, 100  # generous: a fit holds about ten arrays
 
@@ -24,13 +24,13 @@ _lock = threading.Lock()
 def digest(y: pd.Series) -> str:
     """Of every value and date, and the name."""
     stamps = y.index.to_numpy() if isinstance(y.index, pd.RangeIndex) else y.index.asi8
-    content = hashlib.sha256(np.ascontiguousarray(y.to_numpy(float)))
-    content.update(np.ascontiguousarray(stamps))
+    content = hashlib.sha256(y.to_numpy(float).tobytes())
+    content.update(stamps.tobytes())
     content.update(f"{y.index.dtype} {y.name}".encode())
     return content.hexdigest()
 
 
-def _key(value: Any, sizes: list[int]) -> Hashable:
+def _key(value: Any, sizes: list[int]) -> object:
     if isinstance(value, pd.Series):
         sizes.append(len(value))
         return digest(value)

@@ -74,8 +74,8 @@ class Source(Record):
 
     kind: Literal["example", "bank", "extract", "file"] = "example"
     example: Name = "gdp"
-    indicators: tuple[Name, ...] = Field((), max_length=20)
-    countries: tuple[Name, ...] = Field((), max_length=300)
+    indicators: tuple[Name, ...] = Field(default=(), max_length=20)
+    countries: tuple[Name, ...] = Field(default=(), max_length=300)
     years: tuple[Year, Year] | None = None
     sampling: Literal["yearly", "quarterly", "monthly"] = "yearly"
     digest: Name = ""
@@ -91,9 +91,9 @@ class Parts(Record):
     """How to decompose."""
 
     method: Name | None = None
-    degree: int = Field(2, ge=2, le=8)
-    span: float = Field(0.4, ge=0.05, le=1)
-    smoothing: float | None = Field(None, gt=0, le=1e12)
+    degree: int = Field(default=2, ge=2, le=8)
+    span: float = Field(default=0.4, ge=0.05, le=1)
+    smoothing: float | None = Field(default=None, gt=0, le=1e12)
 
 
 class Derivation(Record):
@@ -114,16 +114,16 @@ class Selection(Record):
     combine: Combine = "mean"
     first: Name | None = None
     last: Name | None = None
-    periods: tuple[Period, ...] | None = Field(None, max_length=4)
-    derived: tuple[Derivation, ...] = Field((), max_length=8)
-    extras: tuple[Source, ...] = Field((), max_length=MOST_EXTRAS)  # more series to draw on
+    periods: tuple[Period, ...] | None = Field(default=None, max_length=4)
+    derived: tuple[Derivation, ...] = Field(default=(), max_length=8)
+    extras: tuple[Source, ...] = Field(default=(), max_length=MOST_EXTRAS)  # more series to draw on
 
 
 class Model(Record):
     """All that turns a series into a forecast."""
 
     transform: Literal["none", "log", "box-cox"] | None = None
-    power: float | None = Field(None, ge=-1, le=2)
+    power: float | None = Field(default=None, ge=-1, le=2)
     d: Differences | None = None
     seasonal_d: Differences | None = None
     family: Literal[*FAMILIES] | None = None  # type: ignore[valid-type]
@@ -131,9 +131,9 @@ class Model(Record):
     constant: bool | None = None
     criterion: Literal["aicc", "aic", "bic"] = "aicc"
     grid: bool = False
-    own_lags: tuple[Lag, ...] = Field((1,), max_length=60)  # in least squares
-    skip: int = Field(0, ge=0, le=MOST_LAGS)
-    terms: tuple[AnyTerm, ...] = Field((), max_length=MOST_TERMS)
+    own_lags: tuple[Lag, ...] = Field(default=(1,), max_length=60)  # in least squares
+    skip: int = Field(default=0, ge=0, le=MOST_LAGS)
+    terms: tuple[AnyTerm, ...] = Field(default=(), max_length=MOST_TERMS)
 
     @property
     def key(self) -> str:
@@ -151,25 +151,27 @@ class Relating(Record):
     pair_order: Differences | None = None
     pair_lag: Lag = 1
     pair_logs: bool = False
-    granger_lags: int | None = Field(None, ge=1, le=36)
+    granger_lags: int | None = Field(default=None, ge=1, le=36)
 
 
 class View(Record):
     """What is shown of the tests, the correlogram and the forecast."""
 
     adf_terms: Literal["none", "constant", "trend"] = "constant"
-    adf_lags: int | None = Field(None, ge=0, le=MOST_ADF_LAGS)
+    adf_lags: int | None = Field(default=None, ge=0, le=MOST_ADF_LAGS)
     lags: Lag | None = None
     undifferenced: bool = False
-    horizon: int | None = Field(None, ge=1, le=MOST_HORIZON)
-    level: float | None = Field(None, ge=1, le=99.9)
+    horizon: int | None = Field(default=None, ge=1, le=MOST_HORIZON)
+    level: float | None = Field(default=None, ge=1, le=99.9)
     paths: bool = False
     floor: bool = True
     textbook: bool = False
     scenario: Name = ""  # the digest of typed future values
     target: float | None = None
-    held_back: int | None = Field(None, ge=1, le=1_000_000)  # values after the holdout's origin
-    pinned: tuple[Model, ...] = Field((), max_length=MOST_PINNED)
+    held_back: int | None = Field(
+        default=None, ge=1, le=1_000_000
+    )  # values after the holdout's origin
+    pinned: tuple[Model, ...] = Field(default=(), max_length=MOST_PINNED)
 
 
 class Analysis(Record):

@@ -72,8 +72,12 @@ def suggested_model(study: Study, reading: Reading) -> tuple[str, dict[str, Any]
 
 def of_model(study: Study) -> str:
     fit, first = study.fit, study.checks.verdict.split(". ")[0].removesuffix(".")
-    members = f" of {len(fit.members)} models" if isinstance(fit, Combination) else ""
-    return f"{study.model_name.replace(fit.name, fit.name + members)}. {first}."
+    if not isinstance(fit, Combination):
+        return f"{study.model_name}. {first}."
+    return (
+        f"{study.model_name}: the average of {len(fit.members)} models, with "
+        f"{fit.search.best.name} as its best ARIMA. {first.replace('The res', 'That model’s res')}."
+    )
 
 
 def warnings_on_model(study: Study) -> list[str]:

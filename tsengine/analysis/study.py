@@ -25,6 +25,7 @@ from tsengine.forecasting import in_original_units
 from tsengine.models.arima.search import Search
 from tsengine.models.base import Fit
 from tsengine.models.checks import Checks, check_residuals
+from tsengine.models.combination import Combination
 from tsengine.models.distribution import Forecast
 from tsengine.models.regression import Outlook, RegressionFit
 
@@ -190,7 +191,9 @@ class Study:
 
     @cached_property
     def checks(self) -> Checks:
-        return cached(check_residuals)(self.fit, self.seasons.lag)
+        """A combination is checked by its ARIMA: other members' errors are smoothed both ways."""
+        fit = self.search.best if isinstance(self.fit, Combination) else self.fit
+        return cached(check_residuals)(fit, self.seasons.lag)
 
     @property
     def horizon(self) -> int:

@@ -70,7 +70,8 @@ def comparison(study: Study) -> Comparison:
 
 def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest.Backtest:
     """Every rival, and the user's own models where they differ from those."""
-    model, models, others = study.analysis.model, {}, {}
+    model, models = study.analysis.model, {}
+    others: modelling.Others = {}
     rivals = [Model(transform=model.transform, family=key) for key in (None, *MODELS)]
     for name, each in own_models(study).items():
         if each.analysis.model not in rivals or model.transform == "box-cox":

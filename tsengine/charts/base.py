@@ -1,7 +1,7 @@
 """What all charts share: colours, axes, escaping and thinning."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -94,9 +94,10 @@ def dots(x: Any, y: Any, name: object, colour: str = BLUE, size: int = 7, **more
 def band(lower: pd.Series, upper: pd.Series, name: str, colour: str, **more: Any) -> list[Trace]:
     step = -(-len(lower) // MOST_POINTS)
     keep = np.unique(np.append(np.arange(0, len(lower), step), len(lower) - 1))
-    edge = {"width": 0, "colour": colour, "legendgroup": name, "connectgaps": True, **more}
+    edge: dict = {"width": 0, "colour": colour, "legendgroup": name, "connectgaps": True, **more}
+    hidden: dict = edge | {"showlegend": False}
     return [
-        line(upper.iloc[keep], f"{name}, upper", **edge | {"showlegend": False}),
+        line(upper.iloc[keep], f"{name}, upper", **hidden),
         line(lower.iloc[keep], name, **edge, fill="tonexty", fillcolor=colour),
     ]
 
@@ -121,7 +122,7 @@ def figure(
 
 def panels(
     alt: str,
-    parts: list[tuple[str, Iterable[Trace], dict, dict]],
+    parts: Sequence[tuple[str, Iterable[Trace], dict, dict]],
     columns: int = 1,
     height: int = 420,
     **layout: Any,
@@ -129,7 +130,7 @@ def panels(
     """A grid of (title, traces, x axis, y axis). In one column, the x axis is shared."""
     rows, data = -(-len(parts) // columns), []
     notes = list(layout.pop("annotations", []))
-    gap_x, gap_y = 0.09, (40 if columns == 1 else 90) / height
+    gap_x, gap_y = 0.11, (40 if columns == 1 else 100) / height
     for i, (title, traces, x, y) in enumerate(parts):
         suffix, (row, column) = _suffix(i), divmod(i, columns)
         left, top = column * (1 + gap_x) / columns, 1 - row * (1 + gap_y) / rows

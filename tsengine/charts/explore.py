@@ -124,7 +124,8 @@ def before_and_after_chart(
     parts = []
     for title, y, unit in zip(("Before", "After"), (before, after), units, strict=True):
         mean, spread = rolling(y, period).T.to_numpy()
-        middle, once = pd.Series(mean, y.index), {"showlegend": title == "Before"}
+        middle = pd.Series(mean, y.index)
+        once: dict = {"showlegend": title == "Before"}
         traces = band(
             middle - spread, middle + spread, "± 1 rolling s.d.", faded(ORANGE, 0.2), **once
         )

@@ -37,7 +37,7 @@ def relation_chart(relation: Relation, names: tuple[str, str]) -> go.Figure:
 
 def cross_correlation_chart(result: CrossCorrelation, names: tuple[str, str]) -> go.Figure:
     x = axis(f"lag: above 0, {names[1][:25]} leads")
-    parts = [
+    parts: list = [
         (
             "Raw: trends alone can make these large",
             spikes(result.table["raw"], result.raw_band),

@@ -97,7 +97,7 @@ def read_correlogram(gram: Correlogram) -> Reading:
     seasonal = slice(period - 1, 3 * period * (period > 1), period)
     # Bartlett: sample correlations scatter more widely where there are real ones at other lags.
     acf_band = gram.band * np.sqrt(1 + 2 * np.cumsum(np.append(0, acf[:-1]) ** 2))
-    widening = np.sqrt(1 + 2 * (acf[seasonal] ** 2).sum())
+    widening = np.sqrt(1 + 2 * (acf[seasonal][1:] ** 2).sum())
     acf, pacf = acf / acf_band, pacf / gram.band
     p, q = _orders(acf[early] / widening, pacf[early] / widening)
     big_p, big_q = (min(order, 2) for order in _orders(acf[seasonal], pacf[seasonal]))
@@ -108,7 +108,9 @@ def read_correlogram(gram: Correlogram) -> Reading:
     elif q:
         finding = f"The ACF cuts off after lag {q}: try MA({q})."
     else:
-        finding = "No early lag stands clearly outside the band: try no AR or MA terms."
+        outside = (gram.table[["ACF", "PACF"]].iloc[1:][early].abs() > gram.band).any(axis=None)
+        seen = "by more than chance would explain" if outside else "at all"
+        finding = f"No early lag leaves the band {seen}: try no AR or MA terms."
     if big_p or big_q:
         name, term = ("PACF", f"AR({big_p})") if big_p else ("ACF", f"MA({big_q})")
         lag = gram.period * (big_p or big_q)

@@ -82,5 +82,5 @@ def _option(
         open_source(source.but(**{"time": None} | changes if name == "sheet" else changes))
 
     st.session_state[key] = used
-    label, words = QUESTIONS[name], lambda option: MARKS.get(option, option)
+    label, words = QUESTIONS[name], lambda option: str(MARKS.get(option, option))
     st.selectbox(label, options, None, words, key, on_change=answered, width=260)

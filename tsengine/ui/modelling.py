@@ -63,6 +63,7 @@ def orders(study: Study, arima: ArimaFit | None) -> None:
         own = choices_for(spec) | {"orders": tuple(new[letter] for letter in "pqPQ")}
         return own | differences | ({"constant": None} if differences else {})
 
+    st.caption("ARIMA orders: change one to set your own")
     rows = [("pdq", spec.order, MOST_ORDINARY), ("PDQ", spec.seasonal, MOST_SEASONAL)]
     for letters, values, most in rows[: 1 + (period > 1 or any(spec.seasonal))]:
         for column, name, value in zip(st.columns(3, gap="xsmall"), letters, values, strict=True):

@@ -102,5 +102,5 @@ def backtest(study: Study) -> None:
     show.chart(charts.error_chart(result, study.unit))
     first, last = (label(origin) for origin in result.origins[[0, -1]])
     failures = [f"{name} is left out. {why}" for name, why in result.failures.items()]
-    design = f"Origins: {len(result.origins)}, from {first} to {last}, each {result.horizon} steps ahead."
+    design = f"Origins: {len(result.origins)}, from {first} to {last}. Steps: {result.horizon}."
     show.notes([design, *trials.caveats(study, rolling=True), *failures])

@@ -72,15 +72,17 @@ def leaderboard(study: Study) -> None:
         board.drop(columns="spec"), "Models tried", hide_index=True, column_config=scores, **options
     )
     st.caption(
-        f"{len(board)} models, {(board['Set aside'] != '').sum()} of them set aside. Lower is better, "
-        "and a gap under 2 means little. Scores compare only under the same transform and differences."
+        f"{len(board)} models, {(board['Set aside'] != '').sum()} of them set aside. Lower is "
+        "better, and a gap under 2 means little. Scores compare only under the same transform and "
+        "differences."
     )
 
 
 def residuals(study: Study) -> None:
     checks, arima = study.checks, arima_in(study.fit)
-    if isinstance(study.fit, Combination) and arima and st.toggle("Of the best ARIMA alone"):
-        checks = check_residuals(arima, study.seasons.lag)
+    if isinstance(study.fit, Combination) and arima:
+        whose = st.radio("Residuals of", [arima.name, "The whole combination"], horizontal=True)
+        checks = checks if whose == arima.name else check_residuals(study.fit, study.seasons.lag)
     show.chart(charts.residual_chart(checks))
     st.markdown(show.plain(checks.verdict))
     if checks.ljung_box is not None:
@@ -96,7 +98,8 @@ def roots(study: Study) -> None:
     show.chart(charts.roots_chart(equation.inverse_roots(arima)))
     st.caption(
         f"The inverse roots of {arima.name}. With the AR ones inside the circle, shocks to the "
-        "differenced series die away. With the MA ones inside, shocks can be recovered from the data."
+        "differenced series die away. With the MA ones inside, shocks can be recovered from "
+        "the data."
     )
 
 

@@ -16,7 +16,7 @@ def backshift_equation(fit: ArimaFit, transform: Transform | None = None) -> str
     for count, lag in ((spec.order[1], 1), (spec.seasonal[1], spec.period)):
         left += f"(1 - {_shift(lag)})" * (count > 0) + f"^{count}" * (count > 1)
     power = transform.power if transform else None
-    inner = series = {None: "y_t", 0: r"\log y_t"}.get(power, r"y_t^{(\lambda)}")
+    inner = series = {None: "y_t", 0.0: r"\log y_t"}.get(power, r"y_t^{(\lambda)}")
     if spec.constant:
         inner += _signed(-fit.estimates[k]) + r"\,t" * (spec.differences > 0)
     if len(fit.names) > k + spec.constant:

@@ -139,8 +139,8 @@ def build(
     noise = design.raw[-1] - estimates[k:] @ design.raw[:-1]
     errors = np.full(len(noise), np.nan)
     errors[-len(standardised) :] = standardised
-    if design.offset == -np.inf:  # an exact fit: what is left is rounding
-        errors, covariance, squares = errors * 0 + 0, np.zeros_like(covariance), 1.0
+    if exact := design.offset == -np.inf or squares < 1e-24:  # what is left is rounding
+        errors, covariance = errors * 0 + 0, np.zeros_like(covariance)
     seen = errors[errors == errors]
     if gap_count := len(noise) - np.count_nonzero(noise == noise):
         notes += (f"The likelihood skips the gaps ({gap_count:,}) and keeps the calendar.",)
@@ -153,7 +153,7 @@ def build(
         covariance=covariance,
         errors=errors,
         noise=noise,
-        loglik=-(design.offset + count * math.log(squares)) / 2,
+        loglik=math.inf if exact else -(design.offset + count * math.log(squares)) / 2,
         sigma2=float(seen @ seen) / (count - len(estimates)),
         given_index=given_index,
         notes=notes,

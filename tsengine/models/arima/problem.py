@@ -87,11 +87,11 @@ class Problem:
         tail = status[-most:].copy()
         gaps, count = (
             (tail, polynomial, early[:0]) if tail.any() else NO_GAPS,
-            most - np.count_nonzero(tail),
+            most - int(np.count_nonzero(tail)),
         )
         columns = tuple(design.columns[:1, -most:].copy() for design in designs)
         offsets = tuple(_offset(design.triangle[-1, -1], count) for design in designs)
-        return Sample(columns, offsets, int(count), gaps)
+        return Sample(columns, offsets, count, gaps)
 
 
 def _offset(scale: float, count: int) -> float:

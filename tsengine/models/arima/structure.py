@@ -34,7 +34,10 @@ def choose_structure(
     if rows is not None:
         errors = values - _slopes(rows, values) @ rows
     if seasonal_d is None or lag == 1:
-        seasonal_d = seasonal_differences_needed(errors, lag)
+        left = values
+        if rows is not None and lag > 1:  # in levels, a step would soak up trend and hide a season
+            left = values - _slopes(np.diff([*map(filled, rows)]), np.diff(filled(values))) @ rows
+        seasonal_d = seasonal_differences_needed(left, lag)
         if seasonal_d and not _survives(rows, values, 0, 1, lag):
             seasonal_d = 0
     if d is None:

@@ -20,7 +20,7 @@ _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent
 def compiled(function: Callable[..., Any], **extra: Any) -> Any:
     # numba's cache watches only a function's own file, and would miss a change in one it calls.
     function.__qualname__ += f"_{_SOURCES:x}"
-    options = extra | {"nogil": True, "error_model": "numpy"}
+    options: dict[str, Any] = extra | {"nogil": True, "error_model": "numpy"}
     options["fastmath"] = {"reassoc", "contract", "nsz"}  # NaN and infinity keep their meaning
     try:
         return numba.njit(function, cache=True, **options)
