@@ -18,6 +18,7 @@ from tsengine.models.regression import TERM_TYPES, Term
 
 MOST_HORIZON, MOST_LAGS, MOST_ADF_LAGS = 1000, 400, 60
 MOST_ORDINARY, MOST_SEASONAL = 12, 3
+MOST_COEFFICIENT, MOST_SEED = 2.0, 999_999
 MOST_TERMS, MOST_PINNED, MOST_EXTRAS = 40, 8, 3
 FAMILIES = {key: model.title for key, model in MODELS.items()} | {
     "arima": "ARIMA",
@@ -32,6 +33,8 @@ Differences = Annotated[int, Field(ge=0, le=2)]
 Year = Annotated[int, Field(ge=1900, le=2200)]
 Period = Annotated[float, Field(ge=2, le=1e6)]
 Combine = Literal["sum", "mean", "last"]
+Coefficients = tuple[Annotated[float, Field(ge=-MOST_COEFFICIENT, le=MOST_COEFFICIENT)], ...]
+Guess = Literal["noise", "ar1", "ar2", "ma1", "ma2", "arma", "sar", "sma", "walk"]
 
 _TERMS = {name.lower(): TypeAdapter(kind) for name, kind in TERM_TYPES.items()}
 
@@ -69,10 +72,40 @@ def first_problem(error: ValidationError) -> str:
     return f"The {name[:40]} cannot be {str(problem['input'])[:40]}. {problem['msg']}."
 
 
+class Recipe(Record):
+    """A simulated series. Each process reads only its own settings, and None is its preset."""
+
+    process: Guess | Literal["trend", "seasonal", "typed", "harmonic"] = "ar1"
+    ar: Coefficients | None = Field(None, max_length=MOST_ORDINARY)
+    ma: Coefficients | None = Field(None, max_length=MOST_ORDINARY)
+    sar: Coefficients | None = Field(None, max_length=MOST_SEASONAL)
+    sma: Coefficients | None = Field(None, max_length=MOST_SEASONAL)
+    sums: Differences | None = None  # d
+    seasonal_sums: Differences | None = None  # D
+    season: Literal[4, 12] | None = None
+    drift: float | None = Field(None, ge=-0.5, le=0.5)
+    swing: float | None = Field(None, ge=0, le=10)
+    angle: float | None = Field(None, ge=0.05, le=3.1)
+    length: int = Field(200, ge=30, le=1000)
+    seed: int = Field(1, ge=0, le=MOST_SEED)
+
+
+class Lab(Recipe):
+    """The Lab's experiment and its settings."""
+
+    experiment: Literal["process", "stationarity", "sampling", "spurious", "guess"] = "process"
+    apart: int = Field(1, ge=1, le=24)  # the lag of the covariance
+    phi: float = Field(1.0, ge=-0.9, le=1)
+    steps: int = Field(100, ge=30, le=500)
+    runs: int = Field(10_000, ge=1000, le=10_000)
+    guess: Guess | None = None
+    revealed: bool = False
+
+
 class Source(Record):
     """Where the data come from. An upload is data, not a choice: only its digest is here."""
 
-    kind: Literal["example", "bank", "extract", "file"] = "example"
+    kind: Literal["example", "bank", "extract", "file", "simulated"] = "example"
     example: Name = "gdp"
     indicators: tuple[Name, ...] = Field(default=(), max_length=20)
     countries: tuple[Name, ...] = Field(default=(), max_length=300)
@@ -85,6 +118,8 @@ class Source(Record):
     decimal: Name | None = None
     aggregate: Combine | None = None
     frequency: Name | None = None
+    recipe: Recipe = Recipe()
+    mystery: bool = False  # the process is drawn from the recipe's seed, and is not named
 
 
 class Parts(Record):
@@ -181,6 +216,7 @@ class Analysis(Record):
     model: Model = Model()
     view: View = View()
     relating: Relating = Relating()
+    lab: Lab = Lab()
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -201,7 +237,7 @@ class Analysis(Record):
         changed = {name for name, value in choices.items() if value != self.choice(name)}
         groups = dict(self)
         if changed & {"series", "derived", "coarser", "spacing", "periods"}:
-            groups = dict(Analysis(source=self.source, selection=self.selection))
+            groups = dict(Analysis(source=self.source, selection=self.selection, lab=self.lab))
         if "series" in changed:
             groups["selection"] = self.selection.but(derived=())
         if changed & {"starts", "spacing", "coarser"}:

@@ -18,6 +18,7 @@ from tsengine.data.timeaxis import coarsen, with_dates
 from tsengine.errors import AnalysisError
 from tsengine.explore.decomposition import Decomposition, decompose, methods_for
 from tsengine.explore.derived import differenced, returns
+from tsengine.lab.source import simulated
 
 FILE_OPTIONS = ("sheet", "time", "date_order", "decimal", "aggregate", "frequency")
 BANK_YEARS = (1960, date.today().year)
@@ -38,6 +39,8 @@ def load(source: Source, uploads: Mapping[str, Upload]) -> Dataset:
     """`uploads` are this visitor's own, by digest."""
     if source.kind == "example":
         return load_example(source.example)
+    if source.kind == "simulated":
+        return simulated(source)
     if source.kind == "file":
         if source.digest not in uploads:
             raise AnalysisError("This analysis is of a file that is not open here. Upload it.")

@@ -10,6 +10,7 @@ from tsengine.charts.base import (
     GREY,
     ORANGE,
     PINK,
+    Trace,
     axis,
     band,
     dots,
@@ -41,18 +42,22 @@ def fitted_chart(y: pd.Series, fitted: pd.Series, unit: str) -> go.Figure:
     return figure(alt, traces, time_axis(y.index), axis(unit), 300, showlegend=True)
 
 
-def roots_chart(roots: dict[str, np.ndarray]) -> go.Figure:
+def root_traces(roots: dict[str, np.ndarray], size: int = 11) -> list[Trace]:
     circle = np.exp(np.linspace(0, 2j * np.pi, 121))
     traces = [line(pd.Series(circle.imag, circle.real), "Unit circle", GREY, 1.5, hoverinfo="skip")]
     for (name, z), colour, symbol in zip(
         roots.items(), (BLUE, ORANGE), ("circle", "x"), strict=True
     ):
         sizes = {"customdata": abs(z), "hovertemplate": "modulus %{customdata:.4f}"}
-        traces.append(dots(z.real, z.imag, name, colour, 11, marker={"symbol": symbol}, **sizes))
+        traces.append(dots(z.real, z.imag, name, colour, size, marker={"symbol": symbol}, **sizes))
+    return traces
+
+
+def roots_chart(roots: dict[str, np.ndarray]) -> go.Figure:
     largest = max(abs(z).max(initial=0) for z in roots.values())
     alt = f"Inverse roots in the unit circle. The largest has modulus {largest:.3f}"
     x, y = axis("real", constrain="domain"), axis("imaginary", scaleanchor="x")
-    return figure(alt, traces, x, y, 400, showlegend=True, hovermode="closest")
+    return figure(alt, root_traces(roots), x, y, 400, showlegend=True, hovermode="closest")
 
 
 def residual_chart(checks: Checks) -> go.Figure:

@@ -14,7 +14,7 @@ from tsengine.forecasting import forecast
 from tsengine.ui import show, state
 
 STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
-EXTRAS = ("relationships",)
+EXTRAS = ("relationships", "lab")
 _warm = threading.Event()
 
 
@@ -42,16 +42,21 @@ def begin(page: str) -> Study:
     study = state.study()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(page.title(), anchor=False, width="content")
-        st.markdown(f":gray[{show.plain(study.y.name)}]", width="stretch")
-        if derived := study.analysis.selection.derived:
-            back, icon = {"derived": derived[:-1]}, ":material/undo:"
-            st.button("Back to the series before", on_click=state.choose, kwargs=back, icon=icon)
+        if page != "lab":  # which makes its own series
+            _subject(study)
         if following := dict(pairwise(STEPS)).get(page):
             label, icon = f"Next: {following.title()}", ":material/arrow_forward:"
             st.page_link(path(following), label=label, icon=icon, icon_position="right")
     if refusal := st.session_state.pop("refusal", None):
         show.problem(refusal)
     return study
+
+
+def _subject(study: Study) -> None:
+    st.markdown(f":gray[{show.plain(study.y.name)}]", width="stretch")
+    if derived := study.analysis.selection.derived:
+        back, icon = {"derived": derived[:-1]}, ":material/undo:"
+        st.button("Back to the series before", on_click=state.choose, kwargs=back, icon=icon)
 
 
 def layout(ratio: float = 3) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:

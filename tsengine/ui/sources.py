@@ -14,9 +14,8 @@ KINDS = {"example": "Examples", "file": "Your file", "bank": "World Bank"}
 def picker(current: Source | None, open_source: Opener) -> None:
     if st.session_state.get("picked for") != current or "source kind" not in st.session_state:
         used = current.kind if current else "file"
-        st.session_state.update(
-            {"picked for": current, "source kind": used.replace("extract", "bank")}
-        )
+        shown = {"extract": "bank", "simulated": "example"}.get(used, used)
+        st.session_state.update({"picked for": current, "source kind": shown})
     kind = st.segmented_control(
         "Source", KINDS, format_func=KINDS.__getitem__, key="source kind", required=True
     )

@@ -55,7 +55,8 @@ def choose(**choices: Any) -> None:
 
 def request(source: Source, series: str | None = None) -> None:
     """For callbacks: open a source when the page runs, where its progress can be seen."""
-    st.session_state.requested = Analysis(source=source, selection=Selection(series=series))
+    selection, lab = Selection(series=series), study().analysis.lab
+    st.session_state.requested = Analysis(source=source, selection=selection, lab=lab)
 
 
 def request_extra(source: Source) -> None:

@@ -4,26 +4,32 @@ import numpy as np
 
 from tsengine.explore.transforms import Transform
 from tsengine.models.arima.fit import ArimaFit
+from tsengine.models.arima.spec import Spec
 from tsengine.models.kernel.optimiser import SMALLEST_ROOT
 from tsengine.wording import number
 
 
 def backshift_equation(fit: ArimaFit, transform: Transform | None = None) -> str:
     """LaTeX. Regressors stay unnamed, as their names are users' text."""
-    spec, k = fit.spec, fit.lost_degrees
-    ar, ma, seasonal_ar, seasonal_ma = np.split(fit.estimates[:k], np.cumsum(spec.shape[:3]))
+    power = transform.power if transform else None
+    series = {None: "y_t", 0.0: r"\log y_t"}.get(power, r"y_t^{(\lambda)}")
+    return written(fit.spec, fit.estimates, fit.sigma2**0.5, series)
+
+
+def written(spec: Spec, estimates: np.ndarray, deviation: float, series: str = "y_t") -> str:
+    k = len(spec.arma_names)
+    ar, ma, seasonal_ar, seasonal_ma = np.split(estimates[:k], np.cumsum(spec.shape[:3]))
     left = _factor(-ar, 1) + _factor(-seasonal_ar, spec.period)
     for count, lag in ((spec.order[1], 1), (spec.seasonal[1], spec.period)):
         left += f"(1 - {_shift(lag)})" * (count > 0) + f"^{count}" * (count > 1)
-    power = transform.power if transform else None
-    inner = series = {None: "y_t", 0.0: r"\log y_t"}.get(power, r"y_t^{(\lambda)}")
+    inner = series
     if spec.constant:
-        inner += _signed(-fit.estimates[k]) + r"\,t" * (spec.differences > 0)
-    if len(fit.names) > k + spec.constant:
+        inner += _signed(-estimates[k]) + r"\,t" * (spec.differences > 0)
+    if len(estimates) > k + spec.constant:
         inner += r" - \beta' x_t"
     left += f"({inner})" if left and inner != series else rf"\,{inner}"
     right = _factor(ma, 1) + _factor(seasonal_ma, spec.period) + r"\,\varepsilon_t"
-    sigma = _signed(fit.sigma2**0.5).removeprefix(" + ")
+    sigma = _signed(deviation).removeprefix(" + ")
     lines = rf"{left} \\ &\quad = {right}" if len(left + right) > 110 else f"{left} = {right}"
     return rf"\begin{{aligned}} &{lines}, \qquad \sigma = {sigma} \end{{aligned}}"
 

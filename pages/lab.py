@@ -1,0 +1,48 @@
+import streamlit as st
+
+from tsengine.charts.lab import CHARTS
+from tsengine.lab import single, words
+from tsengine.lab.experiments import EXPERIMENTS, run
+from tsengine.lab.families import process_of
+from tsengine.ui import controls, frame, show
+from tsengine.ui import lab as lab_controls
+
+lab = frame.begin("lab").analysis.lab
+titles = {name: experiment.title for name, experiment in EXPERIMENTS.items()}
+controls.buttons("Experiment", "experiment", titles, label_visibility="collapsed")
+top, main, side = frame.layout(2.7)
+has_process = lab.experiment in ("process", "stationarity")
+
+with side:
+    lab_controls.actions(lab)
+    if has_process:
+        lab_controls.process(lab)
+        lab_controls.sliders("length", *["apart"] * (lab.experiment == "stationarity"))
+    if lab.experiment == "sampling":
+        lab_controls.slider("phi")
+    if lab.experiment in ("sampling", "spurious"):
+        lab_controls.slider("steps")
+        lab_controls.slider("runs")
+    if lab.experiment == "guess":
+        lab_controls.guess(lab)
+
+result = run(lab)
+show.finding(result.finding, top)
+
+with main, st.container(gap=None):
+    for row in CHARTS[lab.experiment](result):
+        for column, figure in zip(st.columns(len(row)), row, strict=True):
+            with column:
+                show.chart(figure)
+
+with side:
+    show.notes(getattr(result, "notes", ()))
+    if lab.experiment == "guess" and lab.revealed:
+        with frame.fitting():
+            st.markdown(show.plain(single.automatic_choice(lab)))
+
+with st.expander("The mathematics"):
+    if has_process:
+        st.latex(words.equation(process_of(lab)))
+    st.markdown(EXPERIMENTS[lab.experiment].reasoning)
+    st.caption(f"Seed {lab.seed}.")

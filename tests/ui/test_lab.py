@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from tsengine.analysis.choices import Lab
+from tsengine.lab.experiments import EXPERIMENTS, run
+from tsengine.lab.families import FAMILIES, mystery
+from tsengine.lab.source import truth
+from tsengine.ui import frame
+
+APP = str(Path(__file__).parents[2] / "app.py")
+
+
+@pytest.fixture
+def app(monkeypatch):
+    monkeypatch.setattr(frame, "start_compiling", lambda: None)
+    return AppTest.from_file(APP, default_timeout=120).run().switch_page("pages/lab.py").run()
+
+
+def finding(app):
+    assert not app.exception and not app.error
+    return next(text.value for text in app.markdown if text.value.startswith("#####"))
+
+
+def click(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+
+
+def choose(app, **choices):
+    study = app.session_state.study
+    app.session_state.study = type(study)(study.analysis.choose(**choices), study.datasets)
+    return app.run()
+
+
+def test_the_slider_runs_from_stationary_to_explosive(app):
+    for phi, verdict in [(-0.8, "# Stationary"), (1.0, "on the unit circle"), (1.1, "explosive")]:
+        assert verdict in finding(app.slider("ar 0").set_value(phi).run())
+    assert len(app.get("plotly_chart")) == 5
+
+
+def test_every_family_starts_from_its_preset(app):
+    app.slider("ar 0").set_value(1.1).run()
+    for family in reversed(FAMILIES):
+        app.selectbox("process").set_value(family).run()
+        assert run(Lab(process=family)).finding in finding(app)
+
+
+@pytest.mark.parametrize("experiment", EXPERIMENTS)
+def test_every_experiment_draws_a_new_sample(app, experiment):
+    before = choose(app, experiment=experiment).get("plotly_chart")[0].proto.spec
+    assert app.run().get("plotly_chart")[0].proto.spec == before
+    click(app, "New sample")
+    assert finding(app) and app.get("plotly_chart")[0].proto.spec != before
+
+
+def test_typed_coefficients_are_read_or_refused(app):
+    app.selectbox("process").set_value("typed").run()
+    assert "on the unit circle" in finding(app.text_input("ar").set_value("1.5, −0.5").run())
+    for bad in ("half", "9", "nan", "0.1 " * 13):
+        assert app.text_input("ar").set_value(bad).run().error
+        assert app.session_state.study.analysis.lab.ar == (1.5, -0.5)
+
+
+def test_a_coefficient_beyond_its_slider_is_still_shown(app):
+    assert "explosive" in finding(choose(app, ar=(2.0,), length=1000))
+    assert app.slider("ar 0").value == 2
+
+
+def test_a_series_goes_to_the_steps_and_the_settings_stay(app):
+    choose(app, process="sma", season=4, seed=9)
+    click(app, "Analyse this series")
+    study = app.session_state.study
+    assert finding(app) and app.title[0].value == "Data"
+    assert study.seasons.lag == 4
+    assert list(study.y) == list(run(study.analysis.lab).gram.y)
+    app.switch_page("pages/data.py").run().selectbox("example picked").set_value("births").run()
+    assert app.session_state.study.analysis.source.example == "births"
+    assert app.session_state.study.analysis.lab == Lab(process="sma", season=4, seed=9)
+
+
+def test_a_mystery_is_kept_until_it_is_revealed(app):
+    choose(app, experiment="guess")
+    click(app, "Analyse this series")
+    source = app.session_state.study.analysis.source
+    assert truth(source, app.session_state.study.analysis.lab) is None
+    app.switch_page("pages/lab.py").run().selectbox("guess").set_value(mystery(1).process).run()
+    assert "Which process" in finding(app)
+    click(app, "Reveal")
+    assert "Right." in finding(app)
+    assert any("automatic search chose ARIMA" in text.value for text in app.markdown)
+    assert truth(source, app.session_state.study.analysis.lab).values["σ"] == 1
+    click(app, "New sample")
+    assert "Which process" in finding(app)

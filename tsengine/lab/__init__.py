@@ -1,0 +1,1 @@
+"""Experiments on simulated series, where the truth is known."""

@@ -1,0 +1,178 @@
+"""A known process: its paths, and what theory says of it. Every shock has variance 1."""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+import pandas as pd
+
+from tsengine.models.arima.spec import Spec
+
+ROUNDING = 1e-6  # a double root is found to about eight digits
+LARGEST = 1e12  # an explosive path stops here, long before its squares overflow
+Factor = tuple[np.ndarray, int]  # a polynomial in Bᵐ by rising power, and m
+
+
+@dataclass(frozen=True)
+class Process:
+    """drift·t + swing·sin(2πt / season) + seasonal ARIMA noise, with R's signs."""
+
+    ar: tuple[float, ...] = ()
+    ma: tuple[float, ...] = ()
+    sar: tuple[float, ...] = ()
+    sma: tuple[float, ...] = ()
+    sums: int = 0
+    seasonal_sums: int = 0
+    season: int = 1
+    drift: float = 0.0
+    swing: float = 0.0
+
+    @property
+    def spec(self) -> Spec:
+        order = len(self.ar), self.sums, len(self.ma)
+        return Spec(order, (len(self.sar), self.seasonal_sums, len(self.sma)), self.season)
+
+    @property
+    def coefficients(self) -> np.ndarray:
+        return np.array([*self.ar, *self.ma, *self.sar, *self.sma])
+
+    @property
+    def _factors(self) -> dict[str, list[Factor]]:
+        step, m = np.array([1.0, -1.0]), self.season
+        ar = [(-np.array([-1.0, *self.ar]), 1), (-np.array([-1.0, *self.sar]), m)]
+        ar += [(step, 1)] * self.sums + [(step, m)] * self.seasonal_sums
+        return {"AR": ar, "MA": [(np.array([1.0, *self.ma]), 1), (np.array([1.0, *self.sma]), m)]}
+
+    @cached_property
+    def roots(self) -> dict[str, np.ndarray]:
+        """Inverse roots, found factor by factor so that repeated ones stay accurate."""
+        return {
+            side: np.concatenate([_roots(*factor) for factor in factors])
+            for side, factors in self._factors.items()
+        }
+
+    @cached_property
+    def cancelled(self) -> np.ndarray:
+        """Which AR roots an equal MA root undoes."""
+        spare, undone = self.roots["MA"].copy(), np.zeros(len(self.roots["AR"]), bool)
+        for i, root in enumerate(self.roots["AR"]):
+            for equal in np.flatnonzero(abs(spare - root) < ROUNDING)[:1]:
+                spare[equal], undone[i] = np.inf, True
+        return undone
+
+    @cached_property
+    def polynomials(self) -> tuple[np.ndarray, np.ndarray]:
+        """AR, with the differences, and MA: multiplied out, less the factors that they share."""
+        shared = np.atleast_1d(np.poly(self.roots["AR"][self.cancelled])).real
+        ar, ma = (np.polydiv(_product(factors), shared)[0] for factors in self._factors.values())
+        return ar, ma
+
+    @property
+    def largest_root(self) -> float:
+        largest = float(abs(self.roots["AR"][~self.cancelled]).max(initial=0))
+        return 1.0 if abs(largest - 1) < ROUNDING else largest
+
+    @property
+    def stable(self) -> bool:
+        """Whether the noise is stationary, whatever the mean does."""
+        return self.largest_root < 1
+
+    @property
+    def stationary(self) -> bool:
+        return self.stable and not self.drift and not self.swing
+
+    def mean(self, length: int) -> np.ndarray:
+        t = np.arange(1, length + 1)
+        return self.drift * t + self.swing * np.sin(2 * np.pi * t / self.season)
+
+    def response(self, length: int) -> np.ndarray:
+        """What is left of a shock of 1 after 0, 1, 2… steps."""
+        from scipy.signal import lfilter
+
+        ar, ma = self.polynomials
+        return lfilter(ma, ar, np.eye(1, length)[0])
+
+    def autocovariances(self, lags: int) -> np.ndarray:
+        """Of stable noise, from lag 0."""
+        from statsmodels.tsa.arima_process import arma_acovf
+
+        ar, ma = self.polynomials
+        return arma_acovf(ar, ma, max(lags + 1, len(ar), len(ma)))[: lags + 1]
+
+    def covariance(self, lag: int, length: int) -> np.ndarray:
+        """Between each step and the one `lag` later."""
+        if self.stable:
+            return np.full(length - lag, self.autocovariances(lag)[lag])
+        weights = self.response(length)
+        return np.cumsum(weights[: length - lag] * weights[lag:])
+
+    def correlations(self, lags: int) -> pd.DataFrame | None:
+        """The ACF and PACF from lag 0, which only a stationary process has."""
+        from statsmodels.tsa.stattools import levinson_durbin
+
+        if not self.stationary:
+            return None
+        covariances = self.autocovariances(lags)
+        pacf = levinson_durbin(covariances, lags, isacov=True)[2]
+        return pd.DataFrame({"ACF": covariances / covariances[0], "PACF": pacf})
+
+    def paths(self, count: int, length: int, seed: int) -> np.ndarray:
+        """One a row. A seed fixes the shocks, so that a slider changes only the process."""
+        from scipy.signal import lfilter
+
+        shocks, starts = np.random.default_rng(seed).spawn(2)
+        ar, ma = self.polynomials
+        size = max(len(ar), len(ma), 2)
+        ar, ma = (np.pad(side, (0, size - len(side))) for side in (ar, ma))
+        state = np.zeros((count, size - 1))
+        if self.stable:
+            state = starts.standard_normal(state.shape) @ _settled_spread(ar, ma)
+        noise = lfilter(ma, ar, shocks.standard_normal((count, length)), zi=state)[0]
+        within = np.logical_and.accumulate((abs(noise) < LARGEST).all(axis=0))
+        return (noise + self.mean(length))[:, : within.sum()]
+
+
+@dataclass(frozen=True)
+class Harmonic(Process):
+    """A·cos θt + B·sin θt, with A and B drawn once from the standard normal."""
+
+    angle: float = 1.0
+
+    @cached_property
+    def roots(self) -> dict[str, np.ndarray]:
+        return {"AR": np.exp([1j * self.angle, -1j * self.angle]), "MA": np.zeros(0, complex)}
+
+    @property
+    def stable(self) -> bool:
+        return True
+
+    def autocovariances(self, lags: int) -> np.ndarray:
+        return np.cos(self.angle * np.arange(lags + 1))
+
+    def correlations(self, lags: int) -> pd.DataFrame:
+        pacf = [1, np.cos(self.angle), -1]  # two values fix all others, so there is no lag 3
+        return pd.DataFrame({"ACF": pd.Series(self.autocovariances(lags)), "PACF": pd.Series(pacf)})
+
+    def paths(self, count: int, length: int, seed: int) -> np.ndarray:
+        turns = self.angle * np.arange(1, length + 1)
+        weights = np.random.default_rng(seed).standard_normal((count, 2))
+        return weights @ np.array([np.cos(turns), np.sin(turns)])
+
+
+def _roots(polynomial: np.ndarray, lag: int) -> np.ndarray:
+    roots = np.roots(np.trim_zeros(polynomial, "b")).astype(complex)
+    return np.outer(roots ** (1 / lag), np.exp(2j * np.pi * np.arange(lag) / lag)).ravel()
+
+
+def _product(factors: list[Factor]) -> np.ndarray:
+    spaced = (np.kron(polynomial, np.eye(1, lag)[0]) for polynomial, lag in factors)
+    return np.trim_zeros(reduce(np.convolve, spaced), "b")
+
+
+def _settled_spread(ar: np.ndarray, ma: np.ndarray) -> np.ndarray:
+    """The square root of the filter state's long-run covariance, which spares a burn-in."""
+    from scipy.linalg import companion, solve_discrete_lyapunov
+
+    push = (ma - ar)[1:]
+    values, vectors = np.linalg.eigh(solve_discrete_lyapunov(companion(ar).T, np.outer(push, push)))
+    return vectors * np.sqrt(values.clip(0)) @ vectors.T
