@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import tsengine as ts
+from tests import series
+from tests.series import dated, noise, with_gaps
 from tsengine.backtest import forecaster
 from tsengine.models.catalogue import MODELS
 
@@ -14,47 +16,17 @@ pytestmark = pytest.mark.filterwarnings("error")
 SEASONAL = {"holt-winters", "stl", "seasonal-naive"}
 
 
-def e(n):
-    return np.random.default_rng(n).standard_normal(n)
-
-
-def dated(values, frequency):
-    make = pd.period_range if frequency in "YQM" else pd.date_range
-    return pd.Series(values, make("2000-01-03", periods=len(values), freq=frequency), dtype=float)
-
-
-def without(values, places):
-    return np.where(np.isin(np.arange(len(values)), places), np.nan, values)
-
-
 def wave(n, period):
     return np.sin(2 * np.pi * np.arange(n) / period)
 
 
-AWKWARD = {
-    "constant": dated(np.full(30, 42.5), "M"),
+AWKWARD = series.AWKWARD | {
     "zeros": dated(np.zeros(30), "Q"),
-    "three values": pd.Series([3.0, 1.0, 2.0]),
     "three values and gaps": pd.Series([3.0, np.nan, 1.0, np.nan, np.nan, 2.0]),
-    "straight line": dated(np.arange(1.0, 41), "Q"),
-    "exact season": dated(np.tile([1.0, 5, 2, 8], 8), "Q"),
     "doubling": dated(2.0 ** np.arange(40), "Y"),
-    "14 months": dated(50 + e(14), "M"),
-    "25 months": dated(50 + 5 * wave(25, 12) + e(25), "M"),
-    "60 weeks": dated(50 + e(60), "W"),
-    "curved": dated(100 + np.arange(18) ** 1.5 + 3 * e(18), "M"),
-    "tiny": pd.Series(1e-8 * (20 + 0.8 * np.arange(70) + e(70))),
-    "huge": pd.Series(1e90 * (20 + e(40))),
-    "gaps": dated(without(10 + e(80), [10, 11, 47]), "M"),
-    "every other value": dated(without(10 + e(61), np.arange(1, 61, 2)), "Q"),
-    "missing ends": dated(without(e(50).cumsum(), [*range(8), 20, 48, 49]), "Y"),
-    "far from zero": pd.Series(5000 + e(80).cumsum()),
-    "counts": dated(np.random.default_rng(0).poisson(0.7, 60), "M"),
-    "one spike": dated(np.eye(1, 48, 20)[0] * 1000, "M"),
-    "daily": dated(100 + 5 * wave(1100, 7) + 20 * wave(1100, 365.25) + e(1100), "D"),
-    "208 weeks": dated(100 + 20 * wave(208, 52.18) + e(208), "W"),
-    "holidays": dated(100 + e(124).cumsum(), "B").iloc[np.delete(np.arange(124), [9, 33, 70, 99])],
-    "ten minutes": dated(20 + wave(400, 144) + e(400) / 9, "10min"),
+    "25 months": dated(50 + 5 * wave(25, 12) + noise(25)),
+    "enormous": pd.Series(1e90 * (20 + noise(40))),
+    "a long last gap": with_gaps(dated(50 + noise(40), "Q"), range(22, 39)),
 }
 
 
@@ -89,15 +61,15 @@ def test_a_constant_is_forecast_exactly(key):
 
 @pytest.mark.parametrize("key", MODELS)
 def test_units_do_not_matter(key):
-    y = dated(20 + 0.8 * np.arange(70) + 3 * wave(70, 4) + e(70), "Q")
+    y = dated(20 + 0.8 * np.arange(70) + 3 * wave(70, 4) + noise(70), "Q")
     plain, tiny = (forecaster(key)(y * unit, 8).table() / unit for unit in (1, 1e-8))
     np.testing.assert_allclose(tiny, plain, rtol=1e-4)
 
 
 @pytest.mark.parametrize("key", ["combination", "ets", "holt-winters", "theta", "stl"])
 def test_long_and_multiple_seasons_are_forecast(key):
-    truth = 100 + 5 * wave(1200, 7) + 20 * wave(1200, 365.25)
-    miss = forecaster(key)(AWKWARD["daily"], 100).mean - truth[1100:]
+    truth = 100 + 3 * wave(1200, 7) + 20 * wave(1200, 365.25)
+    miss = forecaster(key)(AWKWARD["two cycles"], 100).mean - truth[1100:]
     assert miss.abs().mean() < 1.5
 
 

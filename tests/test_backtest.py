@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import tsengine as ts
+from tests.series import example, noise
 from tsengine import backtest
 from tsengine.backtest import forecaster, forecasters, holdout, rolling, valid_origins
-from tsengine.data.examples import load_example
 from tsengine.explore.transforms import Transform
 from tsengine.models import smoothing
 from tsengine.models.catalogue import MODELS
@@ -16,11 +16,11 @@ PLAIN = Transform()
 
 @pytest.fixture(scope="module")
 def births():
-    return next(iter(load_example("births").values()))
+    return example("births")
 
 
 def walk(n, seed=0):
-    return pd.Series(np.random.default_rng(seed).standard_normal(n).cumsum())
+    return pd.Series(noise(n, seed).cumsum())
 
 
 def test_births_holdout_matches_r(births):

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import boxcox
 
 from tsengine.data.series import Period, checked, seasons_of
 from tsengine.explore.transforms import Transform, automatic_transform
 from tsengine.models.calibration import calibrated
 from tsengine.models.combination import combination
-from tsengine.models.distribution import Forecast
+from tsengine.models.distribution import LARGEST, Forecast
+from tsengine.wording import number
 
-BEND_ABOVE_MEDIAN = 1.5
-BEND_ABOVE_RECORD = 100.0
+TIMES_THE_RECORD = 100.0  # where the centre of one model's calibrated fan stops compounding
 
 
 def forecast(y: pd.Series, horizon: int, period: Period = None) -> Forecast:
@@ -28,12 +29,29 @@ def in_original_units(
 ) -> Forecast:
     """Undo the transform. With `floor`, a series that has never been negative stays so."""
     lowest = 0.0 if floor and y.min() >= 0 else forecast.floor
-    explosive = forecast.is_calibrated and transform.power is not None and transform.power < 1
-    bend = _bend(transform.invert(forecast.centre), y) if explosive else None
-    return replace(forecast, transform=transform, floor=lowest, bend=bend)
+    forecast = replace(forecast, transform=transform, floor=lowest)
+    if transform.power is None or transform.power >= 1 or y.max() <= 0:
+        return forecast
+    # One model's textbook fan stays as the textbook has it.
+    if forecast.is_combination:
+        forecast = _steady_above(y.max(), forecast, transform.power)
+    elif forecast.is_calibrated:
+        forecast = _steady_above(TIMES_THE_RECORD * y.max(), forecast, transform.power)
+    if not forecast.is_calibrated:
+        return forecast
+    # The exponential of a heavy tail would explode. A root's median can be zero, and has no slope.
+    least = y.mean() if transform.power > 0 else 1 / LARGEST
+    return replace(forecast, bend=np.maximum(forecast.quantile(0.5), least))
 
 
-def _bend(median: np.ndarray, y: pd.Series) -> np.ndarray:
-    """Where a calibrated fan stops compounding: the exponential of a heavy tail would explode."""
-    base = np.maximum(median, y.mean())
-    return np.minimum(BEND_ABOVE_MEDIAN * np.minimum(base, 1e300), BEND_ABOVE_RECORD * y.max())
+def _steady_above(limit: float, forecast: Forecast, power: float) -> Forecast:
+    """Stop the centre from compounding above `limit`, as real series seldom keep doing so."""
+    median = replace(forecast, bend=np.full(len(forecast.index), limit)).quantile(0.5)
+    if not (above := median > limit).any():
+        return forecast
+    note = (
+        f"Above {number(limit)}, the forecast grows by steady amounts rather than by steady "
+        "percentages, since real series seldom keep compounding."
+    )
+    centre = np.where(above, boxcox(median, power), forecast.centre)
+    return replace(forecast, centre=centre, notes=(*forecast.notes, note))

@@ -11,7 +11,7 @@ from tsengine.explore.differences import difference
 
 Values = TypeVar("Values", np.ndarray, pd.Series)
 LAMBDA_RANGE = (-1.0, 2.0)
-EVIDENCE_FOR_LOG = 3.0  # in log-likelihood
+EVIDENCE_FOR_LOG = 4.0  # in log-likelihood
 
 
 @dataclass(frozen=True)

@@ -15,19 +15,20 @@ EXPLANATION = (
     "a short history and rare large shocks, by amounts measured on thousands of real series."
 )
 MEMORY = 0.8  # the weight of each error in "recent", relative to the next one
-FEWEST_DEGREES = 2.5
+FEWEST_DEGREES = 2.25
+LONG_HISTORY = 125  # about the longest that the constants were fitted on: tails thin no further
 
 
 class Constants(NamedTuple):
     """Fitted by tests/benchmarks/refit.py; docs/forecasts.md says how."""
 
-    usual: float = 0.6  # weight of the mean size of all errors
-    recent: float = 0.35  # weight of the size of recent errors
-    horizon: float = 1.5  # growth of the variance with h/n
-    disagreement: float = 0.2  # weight of the variance between members
-    short: float = 1.5  # tail weight, 1/degrees, for each 1/√n
-    clustering: float = 0.35  # tail weight for each unit of autocorrelation in the errors' sizes
-    alone: float = 1.3  # a single model's variance, relative to a combination's
+    usual: float = 0.76  # weight of the mean size of all errors
+    recent: float = 0.36  # weight of the size of recent errors
+    horizon: float = 0.93  # growth of the variance with h/n
+    disagreement: float = 0.22  # weight of the variance between members
+    short: float = 1.71  # tail weight, 1/degrees, for each 1/√n
+    clustering: float = 0.54  # tail weight for each unit of autocorrelation in the errors' sizes
+    alone: float = 1.18  # a single model's variance, relative to a combination's
 
 
 FITTED = Constants()
@@ -46,7 +47,7 @@ class Evidence(NamedTuple):
 def calibrated(fit: Fit, horizon: int, exog: Exog = None) -> Forecast:
     """The fit's forecast with the same centre and calibrated bands, on the scale that it saw."""
     textbook, seen = fit.forecast(horizon, exog), evidence(fit)
-    alone = textbook.disagreement is None
+    alone = not textbook.is_combination
     doubt = model_doubt(textbook, seen)
     shocks, lasting = variances(textbook.spread, np.arange(1, horizon + 1), doubt, alone, seen)
     total = shocks + lasting
@@ -95,5 +96,5 @@ def variances(
 
 def degrees(seen: Evidence, c: Constants = FITTED) -> np.ndarray:
     """Of Student's t: tails are heavier after a short history, or if large errors come in runs."""
-    tail = c.short / np.sqrt(seen.values) + c.clustering * seen.clustering
+    tail = c.short / np.sqrt(np.minimum(seen.values, LONG_HISTORY)) + c.clustering * seen.clustering
     return np.maximum(1 / tail, FEWEST_DEGREES)

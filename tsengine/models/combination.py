@@ -1,5 +1,6 @@
-"""The default model: the plain average of four that tend to err in different ways."""
+"""The default model: a weighted average of four that tend to err in different ways."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,12 +14,13 @@ from tsengine.models.arima.search import Search, search_arima
 from tsengine.models.base import Fit
 from tsengine.models.distribution import Forecast
 from tsengine.models.regressors import Exog
-from tsengine.models.seasonal import adjusted, require_season, stl_cycles
+from tsengine.models.seasonal import adjusted, require_season
 from tsengine.models.smoothing import ets
 from tsengine.models.theta import theta
 from tsengine.wording import listing
 
 MEMBER_KEYS = ("arima", "ets", "theta", "stl")
+CYCLES_JUDGED = 12  # weights follow the errors of this many cycles, or steps without a season
 
 
 class Member(NamedTuple):
@@ -54,14 +56,14 @@ class Combination(Fit):
 
     @property
     def description(self) -> str:
+        shares = listing(f"{member.fit.name} ({member.weight:.0%})" for member in self.members)
         return (
-            f"The forecast is the average of {len(self.members)} models: "
-            f"{listing(member.fit.name for member in self.members)}. Their errors partly cancel, "
-            "so the average is usually closer than any one of them."
+            f"The forecast is a weighted average of {shares}. Models with smaller recent errors "
+            "weigh more, and as their errors partly cancel, the average usually beats each one."
         )
 
     def _forecast(self, horizon: int, exog: Exog) -> Forecast:
-        """Each textbook band is the average of the members' bands."""
+        """Only the centre is weighted: weights favour the members whose bands are too narrow."""
         if exog is not None:
             raise AnalysisError(
                 "The combination takes no regressors. Leave them out, or use ARIMA."
@@ -69,9 +71,9 @@ class Combination(Fit):
         parts, weights = [member.fit.forecast(horizon) for member in self.members], self.weights
         centres = np.array([part.centre for part in parts])
         centre = centres[0] + weights @ (centres - centres[0])  # exact where they all agree
-        spread = weights @ [part.spread for part in parts]
-        response = weights @ [part.response for part in parts]
-        disagreement = weights @ (centres - centre) ** 2
+        spread = np.mean([part.spread for part in parts], axis=0)
+        response = np.mean([part.response for part in parts], axis=0)
+        disagreement = np.mean((centres - centre) ** 2, axis=0)
         return Forecast(
             self.name, parts[0].index, centre, spread, response, disagreement=disagreement
         )
@@ -88,10 +90,20 @@ def combination(y: pd.Series, period: Period = None, search: Search | None = Non
         )
     best = replace(search.best, given_index=y.index)
     fits = {"arima": best, "ets": ets(y, period), "theta": theta(y, period)}
-    fits |= {"stl": stl(y, period)} if seasons_of(y, period).periods else {"drifting": drifting(y)}
-    members = tuple(Member(key, fit, 1 / len(fits)) for key, fit in fits.items())
+    seasons = seasons_of(y, period)
+    fits |= {"stl": stl(y, period)} if seasons.periods else {"drifting": drifting(y)}
+    weights = _weights(fits.values(), CYCLES_JUDGED * round((*seasons.periods, 1)[0]))
+    members = tuple(map(Member, fits, fits.values(), weights.tolist()))
     notes = dict.fromkeys(note for fit in fits.values() for note in fit.notes)
     return Combination(y, members, search, tuple(notes))
+
+
+def _weights(fits: Iterable[Fit], window: int) -> np.ndarray:
+    """In inverse proportion to recent mean absolute errors. Exact fits share everything."""
+    errors = (fit.residuals.to_numpy() for fit in fits)
+    misses = np.array([np.abs(e[~np.isnan(e)][-window:]).mean() for e in errors])
+    merits = misses.min() / misses if misses.all() else misses == 0
+    return merits / merits.sum()
 
 
 def stl(y: pd.Series, period: Period = None) -> Fit:
@@ -99,7 +111,7 @@ def stl(y: pd.Series, period: Period = None) -> Fit:
     y = checked(y)
     seasons = seasons_of(y, period)
     require_season(seasons, "STL")
-    return adjusted(y, *stl_cycles(y, seasons.periods), lambda rest: drifting(rest, seasons.notes))
+    return adjusted(y, seasons, lambda rest: drifting(rest, seasons.notes))
 
 
 def drifting(y: pd.Series, notes: tuple[str, ...] = ()) -> Fit:

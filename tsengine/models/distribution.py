@@ -34,6 +34,7 @@ class Forecast:
     bend: np.ndarray | None = None  # above these values, the transform is undone by its tangent
     disagreement: np.ndarray | None = None  # the variance between a combination's members
     is_calibrated: bool = False
+    notes: tuple[str, ...] = ()
 
     def _restore(self, values: np.ndarray) -> np.ndarray:
         restored, power = self.transform.invert(values), self.transform.power
@@ -47,6 +48,10 @@ class Forecast:
 
     def quantile(self, probability: float) -> np.ndarray:
         return self._restore(self.centre + self._standard(probability) * self.spread)
+
+    @property
+    def is_combination(self) -> bool:
+        return self.disagreement is not None
 
     @property
     def centre_name(self) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +17,12 @@ from tsengine.models.regressors import Exog
 from tsengine.wording import listing, number
 
 CYCLES_SMOOTHED = 8  # about as many as STL's seasonal window of 11 averages over
-Cycles = dict[float, np.ndarray]  # by period: the seasonal part of every value
+
+
+class Cycle(NamedTuple):
+    period: float
+    part: np.ndarray  # the seasonal part of every value
+    leverage: float  # the share of each value's own noise that went into that part
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,7 +31,7 @@ class Adjusted(Fit):
 
     y: pd.Series
     method: str
-    cycles: Cycles
+    cycles: tuple[Cycle, ...]
     rest: Fit
     notes: tuple[str, ...]
 
@@ -49,53 +56,48 @@ class Adjusted(Fit):
         parts = listing(
             f"the season of period {period:g} ({number(np.ptp(part[-round(period) :]), 3)} from "
             "trough to peak)"
-            for period, part in self.cycles.items()
+            for period, part, _ in self.cycles
         )
         return f"{self.method} takes out {parts}, to be added back later. {self.rest.description}"
 
     def _forecast(self, horizon: int, exog: Exog) -> Forecast:
         rest, steps = self.rest.forecast(horizon, exog), np.arange(1, horizon + 1)
         centre = rest.centre
-        for period, part in self.cycles.items():
+        for period, part, _ in self.cycles:
             back = np.round(np.ceil(steps / period) * period).astype(int)
             centre = centre + part[steps - back - 1]
-        return replace(rest, model=self.name, centre=centre)
+        # A season that has absorbed noise makes past errors look smaller, and future ones larger.
+        unseen = sum(2 * cycle.leverage / (1 - cycle.leverage) for cycle in self.cycles)
+        spread = np.hypot(rest.spread, rest.spread[0] * unseen**0.5)
+        return replace(rest, model=self.name, centre=centre, spread=spread)
 
 
-def adjusted(y: pd.Series, method: str, cycles: Cycles, model: Callable[[pd.Series], Fit]) -> Fit:
-    if not cycles:
+def adjusted(
+    y: pd.Series, seasons: Seasons, model: Callable[[pd.Series], Fit], long_only: bool = False
+) -> Fit:
+    """Fit `model` to the series less its seasons, or less the long ones only."""
+    removed = seasons.long if long_only else seasons.periods
+    if not removed:
         return model(y)
-    rest = model(y - sum(cycles.values()))
+    # All are estimated together, so that a short season cannot leak into a long one.
+    cycles = _cycles(filled(y.to_numpy()).tobytes(), seasons.periods)[-len(removed) :]
+    rest = model(y - sum(cycle.part for cycle in cycles))
+    method = "MSTL" if len(seasons.periods) > 1 else "STL"
     return Adjusted(y, method, cycles, rest, tuple(dict.fromkeys(gap_notes(y) + rest.notes)))
 
 
-def stl_cycles(y: pd.Series, periods: tuple[float, ...]) -> tuple[str, Cycles]:
-    """The method's name, and its seasons, each shrunk by the share of it that is only noise."""
-    if not periods:
-        return "", {}
-    values, cycles = filled(y.to_numpy()), {}
+@lru_cache(maxsize=2)  # three members of the combination ask in turn
+def _cycles(content: bytes, periods: tuple[float, ...]) -> tuple[Cycle, ...]:
+    """MSTL's seasons, each shrunk by the share of it that is only noise."""
+    values, cycles = np.frombuffer(content), []
     trend, parts = mstl(values, periods)
     remainder = values - trend - parts.sum(axis=0)
     for period, part in zip(periods, parts, strict=True):
-        noise = remainder.var() / (min(len(y) / period, CYCLES_SMOOTHED) - 1)
-        real = part.var() > noise and not is_constant(values)
-        cycles[period] = part * (1 - noise / part.var() if real else 0.0)
-    return "MSTL" if len(periods) > 1 else "STL", cycles
-
-
-def long_cycles(y: pd.Series, seasons: Seasons) -> tuple[str, Cycles]:
-    """The long seasons only. A short one is estimated beside them, so that it cannot leak in."""
-    method, cycles = stl_cycles(y, seasons.periods if seasons.long else ())
-    return method, {period: cycles[period] for period in seasons.long}
-
-
-def classical_cycle(values: np.ndarray, period: int) -> np.ndarray:
-    """Each season's mean distance from a centred moving average."""
-    weights = np.convolve(np.ones(period), [1.0] if period % 2 else [0.5, 0.5]) / period
-    inner = np.arange(period // 2, len(values) - period // 2)
-    distances = values[inner] - np.convolve(values, weights, "valid")
-    figure = np.bincount(inner % period, distances) / np.bincount(inner % period)
-    return np.resize(figure - figure.mean(), len(values))
+        repeats = min(len(values) / period, CYCLES_SMOOTHED)
+        noise = remainder.var() / (repeats - 1)
+        kept = 1 - noise / part.var() if part.var() > noise and not is_constant(values) else 0.0
+        cycles.append(Cycle(period, kept * part, kept / repeats))
+    return tuple(cycles)
 
 
 def require_season(seasons: Seasons, method: str) -> float:

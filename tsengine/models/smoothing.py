@@ -14,10 +14,11 @@ from tsengine.models.arima.problem import NO_GAPS
 from tsengine.models.base import Fit, OwnPastFit, estimates, gap_notes
 from tsengine.models.kernel.optimiser import fit_smoothing
 from tsengine.models.kernel.smoothing import SMOOTHING
-from tsengine.models.seasonal import adjusted, long_cycles, require_season
+from tsengine.models.seasonal import adjusted, require_season
 from tsengine.wording import number
 
 EXTRA_STARTS = 2
+MOST_VALUES = 5000  # smoothing has forgotten older ones
 EXACT = 1e-20  # a mean squared error, as a share of the variance, that is only rounding
 
 
@@ -99,8 +100,10 @@ class SmoothingFit(OwnPastFit):
 
 def smoothing(y: pd.Series, form: Form, notes: tuple[str, ...] = ()) -> SmoothingFit:
     """One form by maximum likelihood, starting values included. `y` is already checked."""
-    given = y.to_numpy()
-    values, seen = filled(given), ~np.isnan(given)
+    values = filled(y.to_numpy())[-MOST_VALUES:]
+    seen = ~np.isnan(y.to_numpy()[-MOST_VALUES:])
+    if skipped := len(y) - len(values):
+        notes += (f"To save time, smoothing is fitted to the last {MOST_VALUES:,} points.",)
     count = int(np.count_nonzero(seen))
     if count <= form.size:
         raise AnalysisError(
@@ -123,8 +126,8 @@ def smoothing(y: pd.Series, form: Form, notes: tuple[str, ...] = ()) -> Smoothin
         *(y, form, alpha, beta, gamma, phi),
         level=origin + unit * state[0],
         slope=unit * state[1],
-        season=unit * state[2 + (len(y) + np.arange(form.period)) % form.period],
-        errors=np.where(seen, unit * errors, np.nan),
+        season=unit * state[2 + (len(values) + np.arange(form.period)) % form.period],
+        errors=np.append(np.full(skipped, np.nan), np.where(seen, unit * errors, np.nan)),
         sigma2=unit**2 * squares / (count - form.size),
         aicc=deviance + penalty("aicc", form.size, count),
         notes=notes + gap_notes(y),
@@ -143,7 +146,7 @@ def _columns(values: np.ndarray, form: Form) -> np.ndarray:
 
 def best_smoothing(y: pd.Series, period: int = 1, notes: tuple[str, ...] = ()) -> SmoothingFit:
     """The form with the lowest AICc. A trend is always damped, which forecasts better."""
-    count = y.count()
+    count = np.count_nonzero(~np.isnan(y.to_numpy()[-MOST_VALUES:]))
     forms = [form._replace(period=m) for m in sorted({1, period}) for form in (SIMPLE, DAMPED)]
     possible = [form for form in forms if count > form.size + 2] or [SIMPLE]
     return min((smoothing(y, form, notes) for form in possible), key=lambda fit: fit.aicc)
@@ -159,7 +162,7 @@ def ets(y: pd.Series, period: Period = None) -> Fit:
     y = checked(y)
     seasons = seasons_of(y, period)
     return adjusted(
-        y, *long_cycles(y, seasons), lambda rest: best_smoothing(rest, seasons.lag, seasons.notes)
+        y, seasons, lambda rest: best_smoothing(rest, seasons.lag, seasons.notes), long_only=True
     )
 
 
@@ -172,4 +175,4 @@ def holt_winters(y: pd.Series, period: Period = None) -> Fit:
         f"The season of period {m:g} is too long to smooth, so STL estimates it."
         for m in seasons.long
     )
-    return adjusted(y, *long_cycles(y, seasons), lambda rest: smoothing(rest, form, notes))
+    return adjusted(y, seasons, lambda rest: smoothing(rest, form, notes), long_only=True)

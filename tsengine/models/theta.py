@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import Period, checked, filled, is_constant, seasons_of
+from tsengine.data.series import Period, checked, filled, seasons_of
 from tsengine.models.base import Fit, OwnPastFit, estimates
-from tsengine.models.seasonal import adjusted, classical_cycle, stl_cycles
+from tsengine.models.seasonal import adjusted
 from tsengine.models.smoothing import SIMPLE, SmoothingFit, smoothing
 from tsengine.wording import number
-
-SEASON_CRITICAL = 1.645  # a two-sided test at 10%, as in R
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,11 +49,8 @@ class ThetaFit(OwnPastFit):
 
 def theta(y: pd.Series, period: Period = None) -> Fit:
     y = checked(y)
-    seasons, values = seasons_of(y, period), filled(y.to_numpy())
-    method, cycles = stl_cycles(y, seasons.periods if seasons.long else ())
-    if not cycles and seasons.lag > 1 and _is_seasonal(values, seasons.lag):
-        method, cycles = "Decomposition", {seasons.lag: classical_cycle(values, seasons.lag)}
-    return adjusted(y, method, cycles, lambda rest: _theta(rest, seasons.notes))
+    seasons = seasons_of(y, period)
+    return adjusted(y, seasons, lambda rest: _theta(rest, seasons.notes))
 
 
 def _theta(y: pd.Series, notes: tuple[str, ...]) -> ThetaFit:
@@ -66,12 +61,3 @@ def _theta(y: pd.Series, notes: tuple[str, ...]) -> ThetaFit:
     trail = drift * np.cumsum((1 - simple.alpha) ** np.arange(len(y)))
     errors = simple.errors - np.append(0.0, trail[:-1])
     return ThetaFit(y, simple, drift, simple.level + trail[-1] - drift, errors, simple.notes)
-
-
-def _is_seasonal(values: np.ndarray, period: int) -> bool:
-    """Whether the autocorrelation at the period is significant, by Bartlett's formula."""
-    if is_constant(values):
-        return False
-    centred = values - values.mean()
-    acf = np.array([centred[k:] @ centred[:-k] for k in range(1, period + 1)]) / (centred @ centred)
-    return abs(acf[-1]) > SEASON_CRITICAL * np.sqrt((1 + 2 * acf[:-1] @ acf[:-1]) / len(values))
