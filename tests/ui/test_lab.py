@@ -72,7 +72,7 @@ def test_a_series_goes_to_the_steps_and_the_settings_stay(app):
     click(app, "Analyse this series")
     study = app.session_state.study
     assert finding(app) and app.title[0].value == "Data"
-    assert study.seasons.lag == 4
+    assert study.seasons.lag == 4 and study.fit.name.startswith("ARIMA")
     assert list(study.y) == list(run(study.analysis.lab).gram.y)
     app.switch_page("pages/data.py").run().selectbox("example picked").set_value("births").run()
     assert app.session_state.study.analysis.source.example == "births"

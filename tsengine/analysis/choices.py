@@ -76,28 +76,28 @@ class Recipe(Record):
     """A simulated series. Each process reads only its own settings, and None is its preset."""
 
     process: Guess | Literal["trend", "seasonal", "typed", "harmonic"] = "ar1"
-    ar: Coefficients | None = Field(None, max_length=MOST_ORDINARY)
-    ma: Coefficients | None = Field(None, max_length=MOST_ORDINARY)
-    sar: Coefficients | None = Field(None, max_length=MOST_SEASONAL)
-    sma: Coefficients | None = Field(None, max_length=MOST_SEASONAL)
+    ar: Coefficients | None = Field(default=None, max_length=MOST_ORDINARY)
+    ma: Coefficients | None = Field(default=None, max_length=MOST_ORDINARY)
+    sar: Coefficients | None = Field(default=None, max_length=MOST_SEASONAL)
+    sma: Coefficients | None = Field(default=None, max_length=MOST_SEASONAL)
     sums: Differences | None = None  # d
     seasonal_sums: Differences | None = None  # D
     season: Literal[4, 12] | None = None
-    drift: float | None = Field(None, ge=-0.5, le=0.5)
-    swing: float | None = Field(None, ge=0, le=10)
-    angle: float | None = Field(None, ge=0.05, le=3.1)
-    length: int = Field(200, ge=30, le=1000)
-    seed: int = Field(1, ge=0, le=MOST_SEED)
+    drift: float | None = Field(default=None, ge=-0.5, le=0.5)
+    swing: float | None = Field(default=None, ge=0, le=10)
+    angle: float | None = Field(default=None, ge=0.05, le=3.1)
+    length: int = Field(default=200, ge=30, le=1000)
+    seed: int = Field(default=1, ge=0, le=MOST_SEED)
 
 
 class Lab(Recipe):
     """The Lab's experiment and its settings."""
 
     experiment: Literal["process", "stationarity", "sampling", "spurious", "guess"] = "process"
-    apart: int = Field(1, ge=1, le=24)  # the lag of the covariance
-    phi: float = Field(1.0, ge=-0.9, le=1)
-    steps: int = Field(100, ge=30, le=500)
-    runs: int = Field(10_000, ge=1000, le=10_000)
+    apart: int = Field(default=1, ge=1, le=24)  # the lag of the covariance
+    phi: float = Field(default=1.0, ge=-0.9, le=1)
+    steps: int = Field(default=100, ge=30, le=500)
+    runs: int = Field(default=10_000, ge=1000, le=10_000)
     guess: Guess | None = None
     revealed: bool = False
 

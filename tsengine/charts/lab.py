@@ -33,9 +33,13 @@ LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bo
 
 
 def _chart(title: str, alt: str, traces: list[Trace], x: dict, y: dict, **layout: Any) -> go.Figure:
-    layout = {"height": HALF, "margin": MARGIN, "legend": LEGEND | {"font": {"size": 14}}} | layout
+    usual: dict[str, Any] = {
+        "height": HALF,
+        "margin": MARGIN,
+        "legend": LEGEND | {"font": {"size": 14}},
+    }
     x = x | {"title": x.get("title", {}) | {"standoff": 4}}
-    return panels(f"{title}. {alt}", [(title, traces, x, {"nticks": 5} | y)], **layout)
+    return panels(f"{title}. {alt}", [(title, traces, x, {"nticks": 5} | y)], **usual | layout)
 
 
 def _lags(title: str, lags: int, season: int) -> dict:

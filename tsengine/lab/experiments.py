@@ -27,7 +27,7 @@ roots inside the circle make the process invertible: its shocks can be recovered
 White noise keeps its sample ACF and PACF inside the grey band at about 95% of lags.
 
 A stationary path starts as if it had always been running. Unit-root and explosive noise starts at
-zero. The random harmonic stands apart: $A$ and $B$ are standard normal numbers, drawn once.
+zero. In the random harmonic, $B$ is no backshift: $A$ and $B$ are standard normal, and drawn once.
 """
 STATIONARITY = r"""
 A process is **weakly stationary** when its mean $E(y_t)$, its finite variance and its covariance

@@ -166,7 +166,8 @@ def _roots(polynomial: np.ndarray, lag: int) -> np.ndarray:
 
 def _product(factors: list[Factor]) -> np.ndarray:
     spaced = (np.kron(polynomial, np.eye(1, lag)[0]) for polynomial, lag in factors)
-    return np.trim_zeros(reduce(np.convolve, spaced), "b")
+    product: np.ndarray = reduce(np.convolve, spaced)
+    return np.trim_zeros(product, "b")
 
 
 def _settled_spread(ar: np.ndarray, ma: np.ndarray) -> np.ndarray:

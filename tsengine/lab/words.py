@@ -33,7 +33,7 @@ def described(process: Process) -> str:
     for term in SYMBOLS:
         coefficients = getattr(process, term)
         values |= zip(symbols(term, len(coefficients)), coefficients, strict=True)
-    fixed = {"slope": process.drift, "seasonal swing": process.swing}
+    fixed = {"drift": process.drift, "seasonal swing": process.swing}
     values |= {label: value for label, value in fixed.items() if value}
     listed = listing([f"{label} = {number(value)}" for label, value in values.items()], 10)
     return name(process) + f" with {listed}" * bool(listed)
@@ -88,14 +88,14 @@ def remarks(process: Process) -> list[str]:
     """What else a correlogram of this process needs said."""
     if isinstance(process, Harmonic):
         return [
-            "The ACF is cos θk, and never dies away. There are no shocks: "
-            "two values fix all the rest, so the true PACF ends at lag 2."
+            "The ACF is cos θk, and never dies away. Two values fix all the rest, so the true PACF "
+            "ends at lag 2. Its roots are on the unit circle, but there are no shocks to pile up."
         ]
     notes = []
     if not process.stable:
         notes.append("There is no true ACF: correlations depend on the time, not the lag alone.")
     elif not process.stationary:
-        notes.append("No true ACF is drawn: the sample's mostly reflects the moving mean.")
+        notes.append("No true ACF is drawn: the sample ACF mixes the moving mean with the noise.")
     if process.cancelled.any():
         notes.append("An MA root cancels an AR root, so the process is simpler than its equation.")
     elif np.any(abs(process.roots["MA"]) > 1 - ROUNDING):

@@ -12,7 +12,7 @@ from tsengine.lab.source import source_of
 from tsengine.ui import controls, frame, state
 
 SLIDERS = {
-    "drift": ("Slope per step", 0.01),
+    "drift": ("Drift per step", 0.01),
     "swing": ("Seasonal swing", 0.5),
     "angle": ("Frequency θ, in radians per step", 0.05),
     "length": ("Length", 10),
@@ -109,5 +109,6 @@ def actions(lab: Lab) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         st.button("New sample", on_click=state.choose, kwargs=fresh, width="stretch")
         if st.button("Analyse this series", width="stretch"):
-            state.request(source_of(lab))
+            # Only such a fit has estimates to set beside the truth.
+            state.request(source_of(lab), family="arima", transform="none")
             st.switch_page(frame.path("data"))

@@ -53,10 +53,11 @@ def choose(**choices: Any) -> None:
         adopt(study().analysis.choose(**choices))
 
 
-def request(source: Source, series: str | None = None) -> None:
+def request(source: Source, series: str | None = None, **choices: Any) -> None:
     """For callbacks: open a source when the page runs, where its progress can be seen."""
     selection, lab = Selection(series=series), study().analysis.lab
-    st.session_state.requested = Analysis(source=source, selection=selection, lab=lab)
+    fresh = Analysis(source=source, selection=selection, lab=lab)
+    st.session_state.requested = fresh.choose(**choices)
 
 
 def request_extra(source: Source) -> None:
