@@ -103,7 +103,7 @@ def test_a_mystery_gives_nothing_away():
 
 
 def test_a_wrong_guess_is_named():
-    wrong = next(key for key in GUESSES if key != mystery(1).process)
+    wrong = next(key for key in GUESSES if key != mystery(Lab().seed).process)
     finding = run(Lab(experiment="guess", guess=wrong, revealed=True)).finding
     assert finding.startswith(f"Not {GUESSES[wrong]}.")
 

@@ -84,7 +84,9 @@ def test_a_mystery_is_kept_until_it_is_revealed(app):
     click(app, "Analyse this series")
     source = app.session_state.study.analysis.source
     assert truth(source, app.session_state.study.analysis.lab) is None
-    app.switch_page("pages/lab.py").run().selectbox("guess").set_value(mystery(1).process).run()
+    app.switch_page("pages/lab.py").run().selectbox("guess").set_value(
+        mystery(Lab().seed).process
+    ).run()
     assert "Which process" in finding(app)
     click(app, "Reveal")
     assert "Right." in finding(app)

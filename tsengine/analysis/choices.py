@@ -87,7 +87,7 @@ class Recipe(Record):
     swing: float | None = Field(default=None, ge=0, le=10)
     angle: float | None = Field(default=None, ge=0.05, le=3.1)
     length: int = Field(default=200, ge=30, le=1000)
-    seed: int = Field(default=1, ge=0, le=MOST_SEED)
+    seed: int = Field(default=6, ge=0, le=MOST_SEED)  # a sample that looks like its theory
 
 
 class Lab(Recipe):
