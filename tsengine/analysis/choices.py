@@ -209,6 +209,14 @@ class View(Record):
     pinned: tuple[Model, ...] = Field(default=(), max_length=MOST_PINNED)
 
 
+class Place(Record):
+    """Where on the page, and where in a lesson."""
+
+    tab: Name | None = None
+    lesson: Name | None = None
+    step: int = Field(default=1, ge=1, le=100)
+
+
 class Analysis(Record):
     source: Source = Source()
     selection: Selection = Selection()
@@ -217,6 +225,7 @@ class Analysis(Record):
     view: View = View()
     relating: Relating = Relating()
     lab: Lab = Lab()
+    place: Place = Place()
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -228,6 +237,10 @@ class Analysis(Record):
         every = (*(source.digest for source in self.sources), self.view.scenario)
         return [digest for digest in dict.fromkeys(every) if digest]
 
+    def on(self, source: Source) -> "Analysis":
+        """A fresh analysis of a source. What has nothing to do with the data stays."""
+        return Analysis(source=source, lab=self.lab, place=self.place)
+
     def choice(self, name: str) -> Any:
         """Any choice by its own name, whichever group holds it."""
         return getattr(getattr(self, GROUPS[name]), name)
@@ -237,7 +250,7 @@ class Analysis(Record):
         changed = {name for name, value in choices.items() if value != self.choice(name)}
         groups = dict(self)
         if changed & {"series", "derived", "coarser", "spacing", "periods"}:
-            groups = dict(Analysis(source=self.source, selection=self.selection, lab=self.lab))
+            groups = dict(self.on(self.source)) | {"selection": self.selection}
         if "series" in changed:
             groups["selection"] = self.selection.but(derived=())
         if changed & {"starts", "spacing", "coarser"}:

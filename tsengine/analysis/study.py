@@ -209,10 +209,13 @@ class Study:
         return in_original_units(raw, self.y, self.transform, view.floor)
 
     @property
-    def scenario(self) -> modelling.Scenario:
+    def typed_scenario(self) -> modelling.Scenario:
         typed = self.uploads.get(self.analysis.view.scenario)
-        values = json.loads(typed.content) if typed else {}
-        return {key: values[key] for key in self.others if key in values}
+        return json.loads(typed.content) if typed else {}
+
+    @property
+    def scenario(self) -> modelling.Scenario:
+        return {key: values for key, values in self.typed_scenario.items() if key in self.others}
 
     @cached_property
     def outlook(self) -> Outlook | None:

@@ -5,7 +5,9 @@ import math
 import pandas as pd
 
 from tsengine.analysis.cache import cached
+from tsengine.analysis.modelling import arima_in
 from tsengine.analysis.study import Study
+from tsengine.lab.source import Truth
 from tsengine.models.arima.fit import CRITERIA, ArimaFit
 from tsengine.models.arima.search import Search
 from tsengine.models.base import Fit
@@ -43,3 +45,15 @@ def scores(fit: Fit) -> dict[str, str]:
 
 def forecast(study: Study) -> pd.DataFrame:
     return study.forecast.table(study.levels)
+
+
+def beside_truth(study: Study, fit: Fit, truth: Truth) -> pd.DataFrame:
+    """Estimates are matched by name only where they are of the same thing as the true values."""
+    table = pd.DataFrame({"True value": pd.Series(truth.values, dtype=float)})
+    same_series = not (study.transform or study.analysis.selection.derived)
+    arima = arima_in(fit)
+    if not (same_series and arima and arima.problem.differences[:2] == truth.differences):
+        return table
+    estimates = coefficients(fit)[["Estimate", "Standard error"]]
+    estimates.loc["σ", "Estimate"] = arima.sigma2**0.5
+    return table.join(estimates, how="outer").fillna({"True value": 0.0})

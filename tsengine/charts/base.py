@@ -157,3 +157,11 @@ def panels(
         "legend": LEGEND | {"y": 1, "yanchor": "bottom"},
     }
     return go.Figure(data, defaults | layout, _validate=False)  # validating costs more than drawing
+
+
+def credited(chart: go.Figure, credit: str) -> go.Figure:
+    """With its source at the foot, so that a saved picture carries it too."""
+    place = {"x": 1, "xanchor": "right", "y": 0.005, "yanchor": "bottom", "yref": "container"}
+    font = {"size": 11, "color": GREY, "weight": 400}
+    chart.layout.title = {"text": text(credit, 120), "font": font, "automargin": True, **place}
+    return chart

@@ -126,14 +126,12 @@ def before_and_after_chart(
         mean, spread = rolling(y, period).T.to_numpy()
         middle = pd.Series(mean, y.index)
         once: dict = {"showlegend": title == "Before"}
-        traces = band(
-            middle - spread, middle + spread, "± 1 rolling s.d.", faded(ORANGE, 0.2), **once
-        )
+        traces = band(middle - spread, middle + spread, "± 1 s.d.", faded(ORANGE, 0.2), **once)
         traces += [
             line(y, "Series", showlegend=False),
             line(middle, "Rolling mean", ORANGE, **once),
         ]
         parts.append((title, traces, time_axis(y.index), axis(unit)))
-    legend = LEGEND | {"y": 0, "yref": "container"}
+    legend = LEGEND | {"x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
     alt = f"{before.name} before and after, each with its rolling mean and spread"
     return panels(alt, parts, 2, 400, showlegend=True, legend=legend)

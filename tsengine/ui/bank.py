@@ -88,7 +88,7 @@ def explain(source: Source, error: AnalysisError, open_source: Opener) -> None:
 def offers(study: Study) -> None:
     """One click to the latest figures, or to the same indicator without inflation."""
     data, source = study.dataset, study.analysis.source
-    if not isinstance(data, bank.BankData):
+    if not isinstance(data, bank.BankData) or source.kind == "file":
         return
     code, country = data.indicators[study.key], data.countries[study.key]
     if source.kind == "example":

@@ -12,6 +12,7 @@ from tsengine.data.files import DATE_ORDERS, DECIMALS, FileData
 from tsengine.data.timeaxis import AGGREGATES
 from tsengine.data.timeaxis.frequencies import LENGTHS
 from tsengine.errors import AnalysisError
+from tsengine.export import saved
 from tsengine.ui import show, state
 
 Opener = Callable[[Source], None]
@@ -35,12 +36,27 @@ def picker(open_source: Opener) -> None:
                 if pasted
                 else Upload(given.name, given.getvalue())
             )
-            open_source(Source(kind="file", digest=state.receive(upload)))
+            if saved.version_of(upload.content):
+                restore(key)
+            else:
+                open_source(Source(kind="file", digest=state.receive(upload)))
 
     kinds = "CSV, text, Excel, ODS, JSON or Parquet, just as you downloaded or saved it."
     st.file_uploader("Upload a file", key="upload", on_change=received, args=["upload"], help=kinds)
     hint = "Copy cells from a spreadsheet, paste them here, then click outside the box."
     st.text_area("Or paste data", key="paste", on_change=received, args=["paste"], placeholder=hint)
+
+
+def restore(key: str) -> None:
+    """For callbacks: open the saved analysis in the widget with this key."""
+    if given := st.session_state[key]:
+        with state.refusable():
+            state.replace(
+                saved.restore(given.encode() if isinstance(given, str) else given.getvalue())
+            )
+            state.tell("The analysis is restored, with the data as they were when it was saved.")
+            st.session_state.pop("address", None)
+            st.query_params.clear()
 
 
 def ask(source: Source, error: AnalysisError, open_source: Opener) -> None:

@@ -9,9 +9,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from tsengine.analysis.study import Study
+from tsengine.data.bank import BankData
 from tsengine.data.examples import load_example
 from tsengine.forecasting import forecast
-from tsengine.ui import show, state
+from tsengine.teaching import glossary
+from tsengine.ui import address, lessons, share, show, state
 
 STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
 EXTRAS = ("relationships", "lab")
@@ -39,17 +41,42 @@ def begin(page: str) -> Study:
         navigation()
         st.rerun()
     state.serve_request()
+    address.synchronise()
     study = state.study()
+    from_bank = isinstance(study.dataset, BankData) and page != "lab"
+    st.session_state.credit = study.dataset.credit * from_bank
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(page.title(), anchor=False, width="content")
-        if page != "lab":  # which makes its own series
+        if page == "lab":  # which makes its own series
+            st.space("stretch")
+        else:
             _subject(study)
+        if page in ("data", "lab"):
+            lessons.menu()
+        _glossary(page)
+        share.control(study, page)
         if following := dict(pairwise(STEPS)).get(page):
             label, icon = f"Next: {following.title()}", ":material/arrow_forward:"
             st.page_link(path(following), label=label, icon=icon, icon_position="right")
-    if refusal := st.session_state.pop("refusal", None):
-        show.problem(refusal)
+    with st.container():  # always there, so that a message moves nothing below it in the tree
+        for notice in st.session_state.get("notices", ()):
+            st.info(notice, icon=":material/info:")
+        if refusal := st.session_state.pop("refusal", None):
+            show.problem(refusal)
+        with show.guard():
+            lessons.strip(study, page)
     return study
+
+
+def _glossary(page: str) -> None:
+    options: dict = {"icon": ":material/menu_book:", "type": "tertiary", "on_change": "rerun"}
+    box = st.popover("Glossary", key="glossary", **options)
+    if box.open:
+        with box, st.container(width=540):
+            word = st.text_input("Find any term", type="search", live=True).lower()
+            found = [name for name in glossary.entries() if word in name.lower()]
+            names = found if word else glossary.on_page(page)
+            st.markdown(glossary.explain(*names) or "No term has that in its name.")
 
 
 def _subject(study: Study) -> None:

@@ -10,7 +10,10 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from tsengine.charts.base import credited
 from tsengine.errors import AnalysisError
+from tsengine.teaching import glossary
+from tsengine.ui import state
 from tsengine.wording import number
 
 WORD_JOINER = "\u2060"
@@ -25,7 +28,8 @@ def plain(text: object) -> str:
 
 
 def finding(text: str, place: DeltaGenerator) -> None:
-    place.markdown(f"##### {plain(text)}", anchors=False)
+    terms = glossary.explain(*glossary.mentioned_in(text)[:6])
+    place.markdown(f"##### {plain(text)}", anchors=False, help=terms or None)
 
 
 def notes(lines: Iterable[str]) -> None:
@@ -47,7 +51,16 @@ def guard() -> Iterator[None]:
 
 
 def chart(figure: go.Figure) -> None:
-    st.plotly_chart(figure, alt=figure.layout.meta, config={"displaylogo": False})
+    if credit := st.session_state.get("credit"):
+        figure = credited(figure, credit)
+    picture = {"format": st.session_state.get("picture format", "PNG").lower(), "scale": 2}
+    config = {
+        "displaylogo": False,
+        "showSendToCloud": False,  # that button would hand the values to a third party
+        "modeBarButtonsToRemove": ["select2d", "lasso2d"],
+        "toImageButtonOptions": picture | {"filename": "tsengine_chart"},
+    }
+    st.plotly_chart(figure, alt=figure.layout.meta, config=config)
 
 
 def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:
@@ -79,8 +92,13 @@ def details(label: str) -> Any:
 
 def tabs(key: str, labels: Iterable[str]) -> Iterator[str]:
     """Yields the label of the open tab, inside that tab, so that no other is computed."""
-    names = list(labels)
-    for name, tab in zip(names, st.tabs(names, key=key, on_change="rerun"), strict=True):
+    names, chosen = list(labels), state.study().analysis.place.tab
+
+    def opened() -> None:
+        state.choose(tab=None if st.session_state[key] == names[0] else st.session_state[key])
+
+    st.session_state[key] = chosen if chosen in names else names[0]
+    for name, tab in zip(names, st.tabs(names, key=key, on_change=opened), strict=True):
         if tab.open:
             with tab, guard():
                 yield name

@@ -1,42 +1,54 @@
 """A visitor's state: the analysis, and the data that it refers to."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 
-from tsengine.analysis.choices import Analysis, Selection, Source
+from tsengine.analysis.choices import Analysis, Source
 from tsengine.analysis.sources import Upload
 from tsengine.analysis.study import Study
-from tsengine.data.dataset import Dataset
 from tsengine.errors import AnalysisError
 
-MOST_WAITING = 5
+MOST_HELD = 4
 
 
 def study() -> Study:
     if "study" not in st.session_state:
-        adopt(Analysis())
+        st.session_state.study = Study.open(Analysis(), {})
     return st.session_state.study
 
 
 def receive(upload: Upload) -> str:
-    """Hold a visitor's file until an analysis takes it up, and give its digest."""
+    """Hold a visitor's latest files, for an analysis to take up by the digest returned."""
     received = st.session_state.setdefault("received", {})
+    received.pop(upload.digest, None)
     received[upload.digest] = upload
-    for digest in list(received)[:-MOST_WAITING]:
+    for digest in list(received)[:-MOST_HELD]:
         del received[digest]
     return upload.digest
 
 
-def adopt(analysis: Analysis, held: Mapping[Source, Dataset] | None = None) -> None:
+def uploads() -> dict[str, Upload]:
+    return {**study().uploads, **st.session_state.get("received", {})}
+
+
+def adopt(analysis: Analysis, reload: Source | None = None) -> None:
     """Make this the current analysis. If its series cannot be had, raise and change nothing."""
-    old = st.session_state.get("study") or Study(analysis, {})
-    uploads = {**old.uploads, **st.session_state.get("received", {})}
-    st.session_state.study = Study.open(analysis, uploads, old.datasets if held is None else held)
-    for waiting in ("failure", "received"):
-        st.session_state.pop(waiting, None)
+    held = {source: data for source, data in study().datasets.items() if source != reload}
+    replace(Study.open(analysis, uploads(), held))
+
+
+def replace(new: Study) -> None:
+    st.session_state.study = new
+    for outdated in ("failure", "notices"):
+        st.session_state.pop(outdated, None)
+
+
+def tell(*notices: str) -> None:
+    """These stay on every page until the next choice."""
+    st.session_state.notices = list(filter(None, notices))
 
 
 @contextmanager
@@ -55,9 +67,7 @@ def choose(**choices: Any) -> None:
 
 def request(source: Source, series: str | None = None, **choices: Any) -> None:
     """For callbacks: open a source when the page runs, where its progress can be seen."""
-    selection, lab = Selection(series=series), study().analysis.lab
-    fresh = Analysis(source=source, selection=selection, lab=lab)
-    st.session_state.requested = fresh.choose(**choices)
+    st.session_state.requested = study().analysis.on(source).choose(series=series, **choices)
 
 
 def request_extra(source: Source) -> None:
@@ -78,7 +88,7 @@ def serve_request() -> None:
         slow = "Asking the World Bank, which can take up to a minute…"
         with st.spinner(slow if source.kind == "bank" else "Reading…", show_time=True):
             try:
-                adopt(analysis)
+                adopt(analysis, reload=source)
             except AnalysisError as error:
                 st.session_state.failure = source, error, bool(analysis.selection.extras)
         del st.session_state.requested

@@ -10,6 +10,7 @@ from tsengine.analysis.modelling import arima_in
 from tsengine.analysis.study import Study
 from tsengine.charts import model as charts
 from tsengine.explore.correlogram import LJUNG_BOX_NULL
+from tsengine.lab.source import truth
 from tsengine.models.arima import equation
 from tsengine.models.arima.fit import CRITERIA, ArimaFit
 from tsengine.models.base import Fit
@@ -29,6 +30,9 @@ def fit(study: Study) -> None:
         st.markdown(f"**The best ARIMA among them: {arima.name}**")
         model = arima
     _estimates(study, model, arima)
+    if known := truth(study.analysis.source, study.analysis.lab):
+        st.markdown(f"**The true process: {show.plain(known.model)}**")
+        show.table(tables.beside_truth(study, model, known), "True values beside the estimates")
 
 
 def _estimates(study: Study, model: Fit, arima: ArimaFit | None) -> None:

@@ -1,0 +1,47 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from tsengine.analysis.cache import cached
+
+LAYERS = [
+    {"errors", "wording"},
+    {"data"},
+    {"explore"},
+    {"models", "relate", "forecasting", "forecasters", "backtest", "scores"},
+    {"analysis", "lab"},
+    {"charts", "export", "teaching"},
+    {"ui"},
+]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_point_one_way_and_only_the_ui_knows_streamlit():
+    rank = {name: i for i, layer in enumerate(LAYERS) for name in layer}
+    for path in set(Path("tsengine").rglob("*.py")) - {Path("tsengine/__init__.py")}:
+        own = rank[path.parts[1].removesuffix(".py")]
+        for package, part, *_ in (f"{name}.".split(".") for name in imports(path)):
+            assert package != "streamlit" or own == rank["ui"], path
+            assert package != "tsengine" or rank[part] <= own, f"{path} imports {part}"
+
+
+def test_importing_the_engine_loads_no_app_and_nothing_slow():
+    code = "import sys, tsengine; print({'streamlit', 'statsmodels', 'wbdata'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_cache_sees_every_value_of_a_long_series():
+    total = cached(lambda y: [y.sum()])
+    y = pd.Series(0.0, range(200_000))
+    assert total(y) is total(y.copy())
+    assert total(y.mask(y.index == 123_457, 1.0)) == [1.0]

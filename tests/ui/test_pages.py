@@ -1,0 +1,165 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+import tsengine as ts
+from tests.series import AWKWARD, example, gdp
+from tests.ui.driver import App, study_of
+from tsengine.analysis.choices import FAMILIES, Model
+from tsengine.data.examples import EXAMPLES
+from tsengine.ui.frame import STEPS
+
+BIRTHS = Path("tsengine/data/bundle/nybirths.csv").read_bytes()
+
+
+def assert_presentable(app):
+    assert not re.search(r"\b(nan|inf|None|undefined)\b", app.text), app.text
+    for chart in app.test.get("plotly_chart"):
+        assert json.loads(chart.proto.spec)["data"] and chart.proto.alt
+        assert not re.search(r"\bnan\b", chart.proto.alt)
+
+
+@pytest.mark.parametrize("name", [*EXAMPLES, *AWKWARD])
+def test_every_series_goes_through_every_tab_of_every_step(name):
+    app = App(example=name, horizon=3) if name in EXAMPLES else App(study=study_of(AWKWARD[name]))
+    for page in (*STEPS, "relationships"):
+        for _ in app.go(page).every_tab():
+            assert_presentable(app)
+            assert name not in EXAMPLES or not app.errors or "Growth" in app.errors
+    assert app.go("forecast").choose(tab=None).finding.startswith("The forecast for")
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_model_and_forecast_name_the_same_model(family):
+    app = App("model", example="births", family=family)
+    for _ in app.every_tab():
+        assert_presentable(app)
+        assert not app.errors
+    assert app.study.fit.name in app.text
+    assert f"Model: {app.study.fit.name}" in app.go("forecast").choose(tab=None).text
+
+
+def test_opens_on_us_gdp_and_says_what_it_is():
+    app = App()
+    for words in ("United States", "ending in 2017", "includes inflation"):
+        assert words in app.text
+
+
+@pytest.mark.parametrize("name", ["gdp", "airline", "presidents", "co2"])
+def test_the_untouched_app_shows_what_the_api_returns(name):
+    app = App("forecast", example=name, tab="Table")
+    shown, expected = app.table("95% lower"), ts.forecast(example(name), app.study.horizon)
+    assert shown.to_numpy() == approx(expected.table().to_numpy())
+
+
+def test_gdp_example_by_clicks():
+    app = App().set("To", "2011").go("difference").set("Transform", "none")
+    assert "two differences" in app.finding
+    app.go("model").click("Use its best ARIMA")
+    assert "ARIMA(0,2,2)" in app.finding and "777.14" in app.text
+    app.set("p", 1).set("q", 1)
+    assert app.table("Estimate")["Standard error"].to_list() == approx([0.1576, 0.0751], abs=1e-4)
+    app.go("forecast").set("Textbook", True).set("Steps ahead", 5).choose(tab="Table")
+    assert app.table("Standard error").iloc[-1, :2].to_list() == approx([55831.9, 2302.0], abs=0.05)
+
+
+def test_choices_survive_pages_can_be_reset_and_never_reach_a_new_series():
+    app = App("difference").set("Differences (d)", 1).go("model")
+    assert app.study.search.best.order[1] == 1
+    assert app.go("difference").widget("Differences (d)").value == 1
+    assert app.click("Reset").study.differences[0] == 2
+    app.set("Transform", "box-cox").go("data").set("Series to analyse", "CAN")
+    assert app.study.analysis.model == Model()
+    assert app.go("forecast").study.forecast.mean.equals(
+        ts.forecast(app.study.dataset["CAN"], 10).mean
+    )
+
+
+def test_a_new_horizon_does_not_refit():
+    app = App("forecast", example="births")
+    fit = app.study.fit
+    assert app.set("Steps ahead", 7).study.fit is fit and len(app.study.forecast.index) == 7
+
+
+def test_the_correlogram_suggestion_opens_in_model():
+    app = App("correlogram", example="huron").set("Before differencing", True)
+    assert app.finding == "The PACF cuts off after lag 2: try AR(2)."
+    assert app.click("Try ARIMA(2,0,0)").finding.startswith("ARIMA(2,0,0) with mean")
+
+
+def test_a_set_aside_row_can_be_chosen_and_is_explained():
+    app = App("model", study_of(AWKWARD["no dates"], d=2, tab="Leaderboard"))
+    board = app.table("Set aside")
+    row = board.index[board["Set aside"].str.contains("over-differencing")][0]
+    assert board["Model"][row] in app.set("Use a row", row).finding
+    assert "over-differencing" in app.test.warning[0].value
+
+
+def test_derived_series_have_their_own_name_and_a_way_back():
+    app = App("decompose", example="births").click("The adjusted series")
+    assert "Births in New York: seasonally adjusted" in app.go("model").text
+    assert app.study.differences[1] == 0
+    assert app.click("Back to the series").study.y.equals(example("births"))
+    app.go("difference").set("Lag", 2).click("The difference at lag 2")
+    assert app.study.y.to_list() == approx(example("births").diff(2).dropna().to_list())
+
+
+def test_a_refused_choice_says_why_and_changes_nothing():
+    app = App("difference", study_of(AWKWARD["one negative"])).set("Transform", "log")
+    assert "August 2000" in app.errors and app.study.analysis.model == Model()
+    app.go("data").set("From", "2004-12")
+    assert "at least 3 values" in app.errors and len(app.study.y) == 60
+
+
+def test_a_model_that_cannot_be_fitted_leaves_its_controls():
+    app = App("model", study_of(AWKWARD["14 months"])).set("p", 12).set("q", 12)
+    assert "Choose lower orders" in app.errors
+    assert not app.set("p", 0).set("q", 0).errors
+
+
+def test_a_positive_series_gets_no_fan_below_zero_unless_asked():
+    app = App("forecast", example="sunspots", family="naive", transform="none")
+    assert app.study.forecast.interval(95)["lower"].min() == 0 and "stops at zero" in app.text
+    assert app.set("Stop at zero", False).study.forecast.interval(95)["lower"].min() < 0
+
+
+def test_an_undated_file_takes_a_start_frequency_and_period():
+    app = App().upload("\n".join(map(str, example("births"))).encode())
+    app.set("Frequency", "monthly").set("Start", "1946-01")
+    assert app.study.y.index.equals(example("births").index) and app.study.seasons.periods == (12,)
+    assert app.set("Seasonal period", "none").study.seasons.periods == ()
+
+
+def test_a_failed_upload_keeps_the_analysis_and_an_ambiguous_one_asks():
+    app = App().upload(BIRTHS).set("To", "1957-12")
+    assert "monthly, January 1946 to December 1959, 168 values" in app.text
+    assert app.upload(b"no numbers here").errors and len(app.study.y) == 144
+    app.upload(b"date,sales\n2020-01-01,1\n2020-01-01,2\n2020-01-02,3\n2020-01-03,4\n")
+    assert "more than once" in app.text and len(app.study.y) == 144
+    assert app.set("Combine the values", "sum").study.y.to_list() == [3, 3, 4]
+
+
+def test_a_reading_can_be_corrected_and_a_series_coarsened():
+    app = App().upload(BIRTHS).set("Take it to", "yearly").set("Each period's", "sum")
+    assert app.study.y.iloc[0] == approx(example("births").iloc[:12].sum())
+    assert "undated" in app.set("Time column", "no dates").finding
+
+
+def test_world_bank_latest_constant_prices_and_countries(bank):
+    app = App().click("Load the latest")
+    assert "in 2024" in app.finding and "last updated" in app.text
+    assert (
+        "constant" in app.click("Use constant prices").text and "inflation." not in app.text[:900]
+    )
+    app.set("Search indicators", "population total").set("Indicators", ["SP.POP.TOTL"])
+    app.set("Countries", ["USA", "CAN"]).set("Years", (1990, 2010)).click("Load")
+    assert "1990" in app.finding and list(app.study.companions) == ["Canada"]
+
+
+def test_an_unreachable_bank_offers_the_extract_and_loses_nothing():
+    app = App().set("To", "2011").click("Load the latest")
+    assert "World Bank" in app.errors and app.study.y.equals(gdp())
+    assert "bundled extract" in app.click("Use the bundled extract").text and not app.errors

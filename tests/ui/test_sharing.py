@@ -1,0 +1,100 @@
+import pytest
+
+from tests.ui.driver import App
+from tests.ui.test_pages import BIRTHS
+from tsengine.analysis.choices import Analysis
+from tsengine.export import link, saved
+from tsengine.teaching import glossary
+from tsengine.teaching.lessons import lessons, narration, prepared
+from tsengine.ui.frame import EXTRAS, STEPS
+
+
+def test_the_address_restores_the_analysis():
+    app = App("difference").set("Transform", "box-cox").go("forecast").set("Steps ahead", 4)
+    assert app.params.items() > {"v": "1", "transform": "box-cox", "horizon": "4"}.items()
+    again = App(params=app.params)
+    assert again.study.analysis == app.study.analysis and not again.test.info
+    assert again.go("forecast").finding == app.finding
+
+
+def test_a_link_to_an_upload_asks_for_that_same_file():
+    sender = App().upload(BIRTHS, "secret.csv").set("To", "1957-12")
+    assert "26.6" not in str(sender.params) and "secret" not in str(sender.params)
+    app = App(params=sender.params)
+    assert "needs its file" in app.text and app.study.analysis == Analysis()
+    app.widget("Upload a file").set_value(("other.csv", BIRTHS + b"1960-01,1\n", "text/csv"))
+    assert "not the same file" in app.run().errors
+    app.widget("Upload a file").set_value(("renamed.csv", BIRTHS, "text/csv"))
+    assert app.run().study.y.equals(sender.study.y)
+
+
+def test_a_link_with_data_opens_and_keeps_them_only_while_they_are_in_use():
+    sender = App().upload(BIRTHS).study
+    app = App(params=link.to_params(sender.analysis, "", link.packed_data(sender)))
+    assert app.study.y.equals(sender.y) and "data" in app.set("To", "1957-12").params
+    assert "data" not in app.set("Source", "example").set("Example", "nile").params
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"v": "2"}, "newer tsengine"),
+        ({"horizon": "5"}, "no format version"),
+        ({"v": "1", "horizon": "99999999"}, "horizon cannot be"),
+        ({"v": "1", "example": "../../etc/passwd"}, "no example"),
+        ({"v": "1", "series": "x" * 40_000}, "longer than"),
+        ({"v": "1", "kind": "file", "digest": "a", "data": "eNqr"}, "cut short or damaged"),
+        (
+            {"v": "1", "kind": "bank", "indicators": "http://127.0.0.1/"},
+            "not a World Bank indicator",
+        ),
+        ({"lesson": "nothing"}, "no step 1"),
+    ],
+)
+def test_a_bad_link_gets_a_clear_message_and_a_way_on(params, message):
+    app = App(params=params)
+    assert message in app.errors
+    assert "United States" in app.click("Carry on").text
+
+
+def test_a_shortened_link_opens_with_a_warning():
+    app = App(params={"v": "1", "example": "nile"})
+    assert "cut short or edited" in app.text and "Nile" in app.text
+
+
+def test_a_bank_link_says_when_the_figures_have_changed(bank, monkeypatch, tmp_path):
+    params = App().click("Load the latest").params
+    assert "revised" not in App(params=params).text
+    older = link.to_params(link.from_params(params).analysis, vintage="000000")
+    assert "has revised" in App(params=older).text
+    monkeypatch.setenv("TSENGINE_CACHE_DIR", str(tmp_path))
+    bank.fail("502")
+    assert "ending in 2017" in App(params=params).click("Use the bundled extract").text
+
+
+def test_a_saved_analysis_opens_through_the_uploader():
+    sender = App().upload(BIRTHS).go("forecast").set("Model", "theta")
+    app = App().upload(saved.save(sender.study), "analysis.json")
+    assert app.go("forecast").finding == sender.finding
+
+
+@pytest.mark.parametrize("key", lessons())
+def test_every_step_of_a_lesson_opens_on_its_page_and_tab(key):
+    for number, step in enumerate(lessons()[key].steps, 1):
+        app = App(params={"lesson": key, "step": str(number)})
+        assert app.test.title[0].value.lower() == step.page and not app.errors
+        assert narration(key, number) in app.text and "nan" not in narration(key, number).split()
+        assert prepared(key, number).place.tab in [None, *(tab.label for tab in app.test.tabs)]
+
+
+def test_lesson_figures_are_those_of_r():
+    assert "ARIMA(0,2,2) has the lowest AICc, 777.14" in narration("gdp", 7)
+    assert "MASE is 0.838" in narration("births", 7) and "0.830" in narration("births", 8)
+    assert "−0.188, with standard error 0.032" in narration("seatbelts", 4)
+
+
+def test_the_glossary_covers_every_page_and_finds_its_terms():
+    pages = {page for entry in glossary.entries().values() for page in entry.pages}
+    assert pages >= {*STEPS, *EXTRAS}
+    found = glossary.mentioned_in("The PACF cuts off after lag 2: try AR(2).")
+    assert found == ["AR", "Lag", "PACF"]

@@ -1,0 +1,141 @@
+"""The data that an analysis uses, in a form that JSON holds without loss."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from tsengine.analysis.choices import MOST_EXTRAS, Analysis, Name, Record, Source
+from tsengine.analysis.modelling import needed_keys
+from tsengine.analysis.sources import Upload
+from tsengine.analysis.study import Study
+from tsengine.data.bank import BankData
+from tsengine.data.dataset import Dataset
+from tsengine.data.files.limits import POINTS, SERIES
+from tsengine.data.timeaxis import regularise
+from tsengine.data.timeaxis.regular import COUNTER
+from tsengine.errors import AnalysisError
+
+Text = Annotated[str, Field(max_length=10_000)]
+Step = Annotated[int, Field(gt=0, lt=2**63)]
+
+
+class Values(Record):
+    """One series. `start` is a position, a period of `unit`, or a moment in UTC."""
+
+    name: Text
+    index: Literal["positions", "periods", "moments"]
+    start: Name
+    unit: Name = ""
+    zone: str | None = Field(default=None, pattern=r"^[\w+:-]{1,40}(/[\w+-]{1,40}){0,2}$")
+    steps: list[Step] = Field(default=[], max_length=POINTS)  # between moments, in `unit`
+    values: list[float | None] = Field(min_length=1, max_length=POINTS)
+    measured_in: Text = ""
+    bank: tuple[Name, Name] | None = None  # indicator and country
+
+    @classmethod
+    def of(cls, data: Dataset, key: str) -> "Values":
+        y = data[key]
+        index = y.index
+        fields: dict = {"name": str(y.name), "measured_in": data.units.get(key, "")}
+        axis: dict = {"index": "positions", "start": str(index[0])}
+        if isinstance(index, pd.PeriodIndex):
+            axis |= {"index": "periods", "unit": index.freqstr}
+        elif isinstance(index, pd.DatetimeIndex):
+            axis = {"index": "moments", "start": str(index.values[0]), "unit": index.unit}
+            axis |= {"zone": index.tz and str(index.tz), "steps": np.diff(index.asi8).tolist()}
+        if isinstance(data, BankData):
+            axis["bank"] = data.indicators[key], data.countries[key]
+        return cls(**fields | axis, values=[None if x != x else x for x in y.tolist()])
+
+    def series(self) -> pd.Series:
+        count = len(self.values)
+        if self.index == "positions":
+            index = pd.RangeIndex(int(self.start), int(self.start) + count, name=COUNTER)
+        elif self.index == "periods":
+            index = pd.period_range(self.start, periods=count, freq=self.unit)
+        else:
+            first = pd.DatetimeIndex([self.start]).as_unit(self.unit).to_numpy()
+            index = pd.DatetimeIndex(first + np.cumsum([0, *self.steps]))
+            index = index.tz_localize("UTC").tz_convert(self.zone) if self.zone else index
+        return regularise(pd.Series(np.array(self.values, float), index, name=self.name))
+
+
+class Snapshot(Record):
+    """Some or all of one data set."""
+
+    title: Text
+    credit: Text = ""
+    notes: list[Text] = Field(default=[], max_length=1000)
+    series: dict[Name, Values] = Field(min_length=1, max_length=SERIES)
+
+    def dataset(self) -> Dataset:
+        fields: dict = {
+            "title": self.title,
+            "credit": self.credit,
+            "notes": tuple(self.notes),
+            "series": {key: values.series() for key, values in self.series.items()},
+            "units": {key: values.measured_in for key, values in self.series.items()},
+        }
+        codes = {key: values.bank for key, values in self.series.items() if values.bank}
+        if len(codes) < len(self.series):
+            return Dataset(**fields)
+        indicators, countries = ({key: pair[i] for key, pair in codes.items()} for i in (0, 1))
+        return BankData(**fields, indicators=indicators, countries=countries)
+
+
+class Bundle(Record):
+    """A snapshot for each source of an analysis, in their order, and its typed scenario."""
+
+    snapshots: list[Snapshot | None] = Field(default=[], max_length=1 + MOST_EXTRAS)
+    scenario: dict[Name, dict[Name, float]] = Field(default={})
+
+    def unpack(self, analysis: Analysis) -> tuple[dict[Source, Dataset], dict[str, Upload]]:
+        try:
+            pairs = zip(analysis.sources, self.snapshots, strict=False)
+            held = {source: snapshot.dataset() for source, snapshot in pairs if snapshot}
+        except (ValueError, TypeError, KeyError, OverflowError, NotImplementedError) as error:
+            raise AnalysisError("The data inside are damaged. Ask for a new copy.") from error
+        typed = Upload("Scenario", json.dumps(self.scenario).encode())
+        return held, {analysis.view.scenario: typed} if self.scenario else {}
+
+
+def used_keys(study: Study, partner: str | None = None) -> dict[Source, list[str]]:
+    """By source, the series that the models and the chosen relationship draw on."""
+    analysis = study.analysis
+    models = analysis.model, *analysis.view.pinned
+    names = [partner or analysis.relating.partner, *(k for m in models for k in needed_keys(m))]
+    places = [study.catalogue[name] for name in filter(None, names) if name in study.catalogue]
+    used = {}
+    for source, data in study.datasets.items():
+        keys = [key for owner, key in places if owner is data]
+        if source == analysis.source:  # with any namesake, which decides what an extra is called
+            keys = [study.key, *keys, *(key for _, key in places if key in data)]
+        used[source] = list(dict.fromkeys(keys)) or [next(iter(data))]
+    return used
+
+
+def bundle(study: Study, keys: Mapping[Source, list[str]], with_notes: bool = True) -> Bundle:
+    """Sources absent from `keys` are left to be loaded again."""
+
+    def snapshot(source: Source) -> Snapshot:
+        data = study.datasets[source]
+        series = {key: Values.of(data, key) for key in keys[source]}
+        notes = list(data.notes[:1000]) * with_notes  # they can quote other cells of a file
+        return Snapshot(title=data.title, credit=data.credit, notes=notes, series=series)
+
+    snapshots = [snapshot(source) if source in keys else None for source in study.analysis.sources]
+    return Bundle(snapshots=snapshots, scenario=study.typed_scenario)
+
+
+def vintage(study: Study) -> str:
+    """A fingerprint of the World Bank values in use; empty if there are none."""
+    bank = {source: data for source, data in study.datasets.items() if isinstance(data, BankData)}
+    used = used_keys(study) if bank else {}
+    series = [data[key] for source, data in bank.items() for key in used[source]]
+    content = b"".join(f"{y.index[0]}{y.tolist()}".encode() for y in series)
+    return hashlib.sha256(content).hexdigest()[:6] if content else ""

@@ -1,0 +1,1 @@
+"""Guided lessons and the glossary. Both are data files."""
