@@ -1,12 +1,27 @@
 """Time series from data to fan chart."""
 
+from tsengine.backtest import holdout
+from tsengine.backtest import rolling as rolling_backtest
+from tsengine.data.bank import extract as worldbank_extract
 from tsengine.data.bank import worldbank
+from tsengine.data.examples import load_example as example
 from tsengine.data.files import read
+from tsengine.data.series import checked
+from tsengine.data.timeaxis import coarsen, with_dates
 from tsengine.errors import AnalysisError
-from tsengine.forecasting import forecast
+from tsengine.explore.correlogram import correlogram
+from tsengine.explore.decomposition import decompose
+from tsengine.explore.derived import differenced, returns
+from tsengine.explore.transforms import Transform
+from tsengine.explore.unitroots import stationarity
+from tsengine.forecasters import fit, forecaster
+from tsengine.forecasting import forecast, in_original_units
+from tsengine.lab.source import simulate
 from tsengine.models.arima.estimate import arima
-from tsengine.models.arima.search import auto_arima
+from tsengine.models.arima.search import auto_arima, search_arima
 from tsengine.models.arima.spec import Spec
+from tsengine.models.calibration import calibrated
+from tsengine.models.combination import combination
 from tsengine.models.regression import (
     Dummy,
     Intervention,
@@ -26,14 +41,34 @@ __all__ = [
     "Regressor",
     "SeasonDummies",
     "Spec",
+    "Transform",
     "Trend",
     "Waves",
     "arima",
     "arima_errors",
     "auto_arima",
+    "calibrated",
+    "checked",
+    "coarsen",
+    "combination",
+    "correlogram",
+    "decompose",
+    "differenced",
+    "example",
     "find_outliers",
+    "fit",
     "forecast",
+    "forecaster",
+    "holdout",
+    "in_original_units",
     "least_squares",
     "read",
+    "returns",
+    "rolling_backtest",
+    "search_arima",
+    "simulate",
+    "stationarity",
+    "with_dates",
     "worldbank",
+    "worldbank_extract",
 ]

@@ -20,6 +20,11 @@ Forecaster = Callable[[pd.Series, int], Forecast]
 Fitter = Callable[[pd.Series, Period], Fit]
 
 
+def fit(y: pd.Series, model: str = "combination", period: Period = None) -> Fit:
+    """Any model of the catalogue, by its key. It never transforms."""
+    return MODELS[_known(model)].fit(y, period)
+
+
 def forecaster(
     model: str | Fitter,
     period: Period = None,

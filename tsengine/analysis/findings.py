@@ -101,6 +101,11 @@ def on_forecast(study: Study) -> list[str]:
     ]
 
 
+def on_standard_errors(study: Study) -> str:
+    reshaped = bool(study.forecast.transform) or study.forecast.is_calibrated
+    return "Here a standard error is half the width of the central 68% band." * reshaped
+
+
 def target(study: Study) -> float:
     """By default, the forecast half-way to the horizon, rounded."""
     chosen, centre = study.analysis.view.target, study.forecast.mean

@@ -21,6 +21,7 @@ from tsengine.models.distribution import Forecast
 from tsengine.models.regression import ArimaErrorsFit, Regressor, arima_errors, least_squares
 from tsengine.models.regressors import Harmonics
 
+SEARCH_OPTIONS = {"d", "seasonal_d", "criterion", "grid"}
 Others = dict[str, pd.Series]
 Scenario = dict[str, dict[str, float]]  # by series, then by date
 
@@ -53,7 +54,7 @@ def searched(y: pd.Series, seasons: Seasons, model: Model, others: Others) -> Se
 
 
 def _search_options(model: Model) -> dict[str, Any]:
-    return model.model_dump(include={"d", "seasonal_d", "criterion", "grid"})
+    return model.model_dump(include=SEARCH_OPTIONS)
 
 
 def _with_terms(y: pd.Series, seasons: Seasons, model: Model, others: Others) -> ArimaErrorsFit:

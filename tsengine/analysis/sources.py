@@ -21,6 +21,8 @@ from tsengine.explore.derived import differenced, returns
 from tsengine.lab.source import simulated
 
 FILE_OPTIONS = ("sheet", "time", "date_order", "decimal", "aggregate", "frequency")
+PASTED = "Pasted data"  # the name of an upload that was never a file
+USUAL_START = "2000"
 BANK_YEARS = (1960, date.today().year)
 BANK_BOUNDS = {"yearly": ("", ""), "quarterly": ("Q1", "Q4"), "monthly": ("M01", "M12")}
 
@@ -59,7 +61,7 @@ def bank_bounds(source: Source) -> list[str]:
 
 def dated(y: pd.Series, selection: Selection) -> pd.Series:
     if selection.spacing and isinstance(y.index, pd.RangeIndex):
-        return with_dates(y, selection.starts or "2000", selection.spacing)
+        return with_dates(y, selection.starts or USUAL_START, selection.spacing)
     return y
 
 

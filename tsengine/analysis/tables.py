@@ -18,6 +18,16 @@ HEADINGS = {"estimate": "Estimate", "std_error": "Standard error", "p_value": "p
 leaderboard = cached(Search.leaderboard)
 
 
+def number_format(column: pd.Series) -> str:
+    """One rounding for a whole column, as a format specification."""
+    size = column.abs().replace(math.inf, None).max()
+    if "p-value" in str(column.name):
+        return ".4f"
+    if size >= 1e15 or 0 < size < 1e-3:
+        return ".3e"
+    return ",.0f" if size >= 1e5 else ",.2f" if size >= 100 else ".4f"
+
+
 def coefficients(fit: Fit) -> pd.DataFrame:
     return fit.coefficients.rename(columns=HEADINGS)
 

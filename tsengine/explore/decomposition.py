@@ -5,7 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import Seasons, filled, is_constant, require_positive
+from tsengine.data.series import (
+    Period,
+    Seasons,
+    checked,
+    filled,
+    is_constant,
+    require_positive,
+    seasons_of,
+)
 from tsengine.data.timeaxis import frequency_name
 from tsengine.errors import AnalysisError
 from tsengine.wording import number
@@ -117,13 +125,15 @@ def hp_smoothing(index: pd.Index) -> float:
 
 def decompose(
     y: pd.Series,
-    seasons: Seasons,
+    period: Period | Seasons = None,
     method: str | None = None,
     degree: int = 2,
     span: float = 0.4,
     smoothing: float | None = None,
 ) -> Decomposition:
     """`degree` is the polynomial's, `span` is LOESS's and `smoothing` is Hodrick–Prescott's λ."""
+    y = checked(y)
+    seasons = period if isinstance(period, Seasons) else seasons_of(y, period)
     method = method or methods_for(seasons)[0]
     if method not in methods_for(seasons):
         raise AnalysisError(f"{method!r} does not apply: choose from {methods_for(seasons)}.")

@@ -4,6 +4,7 @@ import io
 from collections.abc import Mapping
 
 import pandas as pd
+from xlsxwriter.worksheet import Worksheet
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -32,10 +33,17 @@ def as_csv(table: pd.DataFrame, credit: str = "") -> bytes:
 
 def as_excel(tables: Mapping[str, pd.DataFrame]) -> bytes:
     """One sheet for each table."""
-    options = {"strings_to_formulas": False, "strings_to_urls": False}
     content = io.BytesIO()
-    with pd.ExcelWriter(content, "xlsxwriter", engine_kwargs={"options": options}) as book:
+    with pd.ExcelWriter(content, "xlsxwriter") as writer:
         for name, table in tables.items():
-            flat(table).to_excel(book, sheet_name=name, index=False)
-            book.sheets[name].set_column(0, table.shape[1], 18)
+            sheet = writer.book.add_worksheet(name)
+            sheet.add_write_handler(str, _write_text)
+            sheet.set_row(0, None, writer.book.add_format({"bold": True}))
+            sheet.set_column(0, table.shape[1], 22)
+            flat(table).to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 1))
     return content.getvalue()
+
+
+def _write_text(sheet: Worksheet, row: int, column: int, text: str, *style: object) -> int | None:
+    """Left to itself, XlsxWriter makes links and formulas, and of {=…} whatever its options."""
+    return sheet.write_string(row, column, text, *style) if text else None

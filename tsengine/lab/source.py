@@ -57,6 +57,12 @@ def simulated(source: Source) -> Dataset:
     )
 
 
+def simulate(process: str = "ar1", *, mystery: bool = False, **settings: object) -> Dataset:
+    """One path, under the key "y". `settings` are a Recipe's, such as `length` and `seed`."""
+    recipe = Recipe().but(process=process, **settings)
+    return simulated(Source(kind="simulated", recipe=recipe, mystery=mystery))
+
+
 def truth(source: Source, lab: Lab | None = None) -> Truth | None:
     """None for real data, and for a mystery unless `lab` has revealed it."""
     revealed = lab is not None and lab.revealed and lab.seed == source.recipe.seed

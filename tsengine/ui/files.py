@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from tsengine.analysis.choices import Source
-from tsengine.analysis.sources import FILE_OPTIONS, Upload
+from tsengine.analysis.sources import FILE_OPTIONS, PASTED, Upload
 from tsengine.data.files import DATE_ORDERS, DECIMALS, FileData
 from tsengine.data.timeaxis import AGGREGATES
 from tsengine.data.timeaxis.frequencies import LENGTHS
@@ -32,9 +32,7 @@ def picker(open_source: Opener) -> None:
         if given := st.session_state[key]:
             pasted = isinstance(given, str)
             upload = (
-                Upload("Pasted data", given.encode())
-                if pasted
-                else Upload(given.name, given.getvalue())
+                Upload(PASTED, given.encode()) if pasted else Upload(given.name, given.getvalue())
             )
             if saved.version_of(upload.content):
                 restore(key)

@@ -23,8 +23,7 @@ def fan(study: Study) -> None:
 
 def table(study: Study) -> None:
     show.table(tables.forecast(study), "The forecast, with its intervals")
-    if study.forecast.transform or study.forecast.is_calibrated:
-        st.caption("Here a standard error is half the width of the central 68% band.")
+    show.notes([findings.on_standard_errors(study)])
 
 
 def chance(study: Study) -> None:

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from tsengine.analysis.tables import number_format
 from tsengine.charts.base import credited
 from tsengine.errors import AnalysisError
 from tsengine.teaching import glossary
@@ -66,7 +67,7 @@ def chart(figure: go.Figure) -> None:
 def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:
     """Numbers rounded for reading. A cell of a data frame is never read as Markdown."""
     formats = {
-        name: st.column_config.NumberColumn(format=_number_format(column))
+        name: st.column_config.NumberColumn(format=f"%{number_format(column)}")
         for name, column in frame.items()
         if column.dtype.kind == "f"
     }
@@ -74,15 +75,6 @@ def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:
         frame = frame.set_axis(frame.index.astype(str).rename("Date"))
     formats |= options.pop("column_config", {})
     return st.dataframe(frame, column_config=formats, placeholder="", alt=alt, **options)
-
-
-def _number_format(column: pd.Series) -> str:
-    size = column.abs().replace(float("inf"), None).max()
-    if "p-value" in str(column.name):
-        return "%.4f"
-    if size >= 1e15 or 0 < size < 1e-3:
-        return "%.3e"
-    return "%,.0f" if size >= 1e5 else "%,.2f" if size >= 100 else "%.4f"
 
 
 def details(label: str) -> Any:

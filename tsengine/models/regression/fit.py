@@ -37,6 +37,7 @@ class Outlook:
     values: pd.DataFrame  # by date and key, in each series' own units
     origins: pd.DataFrame  # "data", "scenario", "interpolated", "forecast", or "" if not needed
     finding: str
+    columns: Columns  # the future of every term, as the model sees it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,7 +107,8 @@ class RegressionFit(Fit):
         estimated: dict[Term, Term] = {t: replace(t, decay=r) for t, r in self.rates.items()}
         terms = [estimated.get(term, term) for term in sample.terms]
         columns = columns_of(terms, index, {key: s.track for key, s in supplied.items()})
-        forecast = self._given(future, {name: columns[name][-horizon:] for name in sample.columns})
+        ahead = {name: columns[name][-horizon:] for name in sample.columns}
+        forecast = self._given(future, ahead)
         added = sum(self._added_variance(key, s, horizon) for key, s in supplied.items())
         origins = pd.DataFrame({key: s.origins for key, s in supplied.items()}, dates)
         values = pd.DataFrame({key: s.track[-len(dates) :] for key, s in supplied.items()}, dates)
@@ -116,6 +118,7 @@ class RegressionFit(Fit):
             values,
             origins,
             finding or "Every term follows from the calendar, so no future values are needed.",
+            ahead,
         )
 
     def _added_variance(self, key: str, supply: Supply, horizon: int) -> np.ndarray | float:

@@ -1,0 +1,131 @@
+"""A spread of analyses, for every export to be tried on."""
+
+import json
+
+import pandas as pd
+
+import tsengine as ts
+from tests.series import dated, noise
+from tsengine.analysis.choices import Analysis, Derivation, Model, Parts, Recipe, Source
+from tsengine.analysis.sources import PASTED, Upload
+from tsengine.analysis.study import Study
+
+NAMES = [
+    "![x](http://127.0.0.1:0/x.png)",
+    "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>",
+    "=1+1",
+    "{=1+1}",
+    "a\"); ran <- 1; (\"'); ran = 1; ('\\",
+    'b"""\nran = 1\u2028ran = 1\rran = 1 # coding: utf-7',
+    '%{meta} <a href="http://127.0.0.1:0">link</a>',
+]
+SCENARIO = Upload("Scenario", json.dumps({"petrol_price": {"1985-06": 0.15}}).encode())
+LAW, PETROL = ts.Intervention("step", "1983-02"), ts.Regressor("petrol_price", transform="log")
+
+
+def study(source, *uploads, **choices):
+    source = Source(example=source) if isinstance(source, str) else source
+    analysis = Analysis(source=source).choose(**choices)
+    return Study.open(analysis, {upload.digest: upload for upload in uploads})
+
+
+def uploaded(table, name="data.csv", **choices):
+    dates = not isinstance(table.index, pd.RangeIndex)
+    upload = Upload(name, table.to_csv(index=dates, index_label="date").encode())
+    return study(Source(kind="file", digest=upload.digest), upload, **choices)
+
+
+def named(name, file="data.csv"):
+    """The name in every place that it can reach: the series, a regressor and the file."""
+    x = dated(50 + noise(40, 1), "Y", "1980")
+    table = pd.DataFrame({name: x + noise(40), f"{name} 2": x})
+    key, other = sorted(uploaded(table).dataset, key=len)
+    choices = {"family": "arima", "terms": (ts.Regressor(other),), "partner": other}
+    return uploaded(table, file, series=key, **choices)
+
+
+def arima(source, orders, *uploads, **choices):
+    return study(source, *uploads, family="arima", orders=orders, textbook=True, **choices)
+
+
+def rival(source, family, **choices):
+    return study(source, family=family, textbook=True, **choices)
+
+
+def everything():
+    return arima(
+        "seatbelts",
+        (1, 0, 0, 1),
+        SCENARIO,
+        transform="log",
+        terms=(LAW, PETROL),
+        scenario=SCENARIO.digest,
+        horizon=6,
+        level=90,
+        target=1500,
+        partner="petrol_price",
+        pinned=(Model(family="ets"), Model(transform="log", family="arima", orders=(0, 1, 0, 1))),
+    )
+
+
+POPULATION = Source(kind="extract", indicators=("SP.POP.TOTL",), countries=("USA", "CAN"))
+CALENDAR = (ts.Trend(2, "1955-01"), ts.Waves(12, 2), ts.Dummy("month", (3, 7)))
+EVENTS = (ts.Intervention("temporary", "1899"), ts.Intervention("pulse", "1913"))
+SHAPES = (ts.Intervention("gradual", "1899", 0.3), ts.Intervention("ramp", "1940"))
+SPREAD = {
+    "default": lambda: study("gdp"),
+    "gdp": lambda: arima("gdp", (1, 1, 0, 0), last="2011", transform="none", d=2),
+    "airline": lambda: arima("airline", (0, 1, 0, 1), level=99, method="multiplicative"),
+    "box-cox": lambda: rival("airline", "arima", transform="box-cox", power=0.3, criterion="bic"),
+    "gaps": lambda: arima("presidents", (1, 0, 0, 0), d=0, adf_terms="trend", adf_lags=2),
+    "scenario": everything,
+    "lagged regressor": lambda: arima(
+        "gdp", (1, 0, 0, 0), terms=(ts.Regressor("CAN", (3, 4)),), d=1, constant=True, horizon=3
+    ),
+    "another source": lambda: rival(
+        "gdp", "arima", extras=(POPULATION,), terms=(ts.Regressor("Population, total, Canada"),)
+    ),
+    "decay": lambda: arima("nile", (1, 0, 0, 0), terms=EVENTS, d=0, method="hp"),
+    "shapes": lambda: arima("nile", (0, 1, 0, 0), terms=SHAPES, d=0, method="polynomial"),
+    "long season": lambda: arima("co2", (0, 1, 0, 0), first="1995", horizon=8),
+    "two periods": lambda: arima("births", (1, 0, 0, 0), periods=(4, 30.5), horizon=5),
+    "own lags": lambda: rival(
+        "airline", "least-squares", terms=CALENDAR, own_lags=(1, 12), skip=20
+    ),
+    "dummies": lambda: rival(
+        "births", "least-squares", terms=(ts.Trend(), ts.SeasonDummies(12)), own_lags=()
+    ),
+    "coarser": lambda: rival("births", "seasonal-naive", coarser="quarterly", combine="sum"),
+    "dated returns": lambda: rival(
+        "stocks",
+        "mean",
+        spacing="trading days",
+        starts="1991-07-01",
+        derived=(Derivation(kind="returns"),),
+        series="SMI",
+    ),
+    "numbered range": lambda: rival("stocks", "drift", first="100", last="400", method="linear"),
+    "derived": lambda: rival(
+        "births",
+        "naive",
+        periods=(12,),
+        undifferenced=True,
+        lags=9,
+        derived=(
+            Derivation(kind="adjusted", parts=Parts(method="additive")),
+            Derivation(kind="difference", lag=2),
+            Derivation(kind="remainder", parts=Parts(method="additive")),
+            Derivation(kind="detrended"),
+        ),
+    ),
+    "floor": lambda: arima("sunspots", (2, 0, 0, 0), d=0),
+    "no floor": lambda: study("sunspots", family="naive", floor=False),
+    "searched combination": lambda: study("births", d=0, criterion="bic", periods=()),
+    "pasted": lambda: uploaded(dated(9 + noise(30)).to_frame("sales"), PASTED, family="naive"),
+    "simulated": lambda: study(Source(kind="simulated", recipe=Recipe(process="sar", sar=(0.5,)))),
+    "mystery": lambda: rival(Source(kind="simulated", recipe=Recipe(seed=7), mystery=True), "mean"),
+    "file": lambda: uploaded(dated(9 + noise(30), "D").to_frame("sales"), family="drift"),
+    **{key: lambda key=key: rival("huron", key) for key in ("ses", "holt", "damped", "theta")},
+    **{key: lambda key=key: rival("airline", key) for key in ("ets", "holt-winters", "stl")},
+    "long smoothing": lambda: rival("co2", "ets", first="1995", horizon=8),
+}

@@ -1,0 +1,91 @@
+"""An analysis as one HTML file, which opens offline and prints."""
+
+import re
+from datetime import date
+
+import pandas as pd
+import plotly.graph_objects as go
+import plotly.io as pio
+from jinja2 import Environment, PackageLoader
+from plotly.offline import get_plotlyjs
+
+from tsengine.analysis.study import Study
+from tsengine.analysis.tables import number_format
+from tsengine.data.timeaxis import label
+from tsengine.export.contents import Item, Table, Text, contents
+from tsengine.export.settings import credit, settings
+
+# Set here, because importing Streamlit gives Plotly's default template placeholder colours.
+GRID = {"gridcolor": "#E6E8EB"}
+LOOK = {"layout": {"font": {"family": "system-ui, sans-serif"}, "xaxis": GRID, "yaxis": GRID}}
+# All the LaTeX that an equation uses, as HTML. No user's text ever enters an equation.
+LATEX = {
+    r"\\(begin|end)\{aligned\}|&|\\,": "",
+    r"\\\\ *\\quad": "",
+    r"\\qquad": "&emsp;",
+    r"\\log": "log",
+    r"\\varepsilon": "&epsilon;",
+    r"\\(beta|lambda|sigma|times) ?": r"&\1; ",
+    r"\^(?:\{(.*?)\}|(\d))": r"<sup>\1\2</sup>",
+    r"_t": "<sub>t</sub>",
+    r"-": "−",
+    r"\b([Btxy])\b|(?<=\d)([Bt])": r"<i>\1\2</i>",
+}
+
+
+def report(study: Study) -> str:
+    templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
+    steps = contents(study) | {"Choices": [Table("", settings(study))]}
+    return templates.get_template("report.html").render(
+        title=study.y.name,
+        credit=credit(study),
+        today=label(pd.Timestamp(date.today())),
+        steps={title: [*map(_block, items)] for title, items in steps.items()},
+        plotly=get_plotlyjs(),
+    )
+
+
+def _block(item: Item) -> dict:
+    if isinstance(item, Table):
+        return _table(item)
+    if isinstance(item, Text):
+        words = _equation(item.words) if item.kind == "equation" else item.words
+        return {"kind": item.kind, "words": words}
+    return _chart(item)
+
+
+def _equation(latex: str) -> str:
+    for pattern, html in LATEX.items():
+        latex = re.sub(pattern, html, latex)
+    return latex
+
+
+def _chart(figure: go.Figure) -> dict:
+    """The alternative text leaves the figure, where a label could call it up as markup."""
+    alt, config = figure.layout.meta, {"displayModeBar": False, "responsive": True}
+    plain = figure.to_dict()
+    plain["layout"] |= {"meta": None, "template": LOOK}
+    html = pio.to_html(plain, config, include_plotlyjs=False, full_html=False, validate=False)
+    return {"kind": "chart", "alt": alt, "html": html}
+
+
+def _table(table: Table) -> dict:
+    frame, title = table.frame.iloc[: table.printed], table.title
+    if len(frame) < len(table.frame):
+        title += f": the first {len(frame)} of {len(table.frame)}"
+    if len(frame) > 1 or frame.index.dtype.kind != "i" or frame.index.name or frame.index.any():
+        names = frame.index.map(label).rename(frame.index.name or "")
+        frame = frame.set_axis(names).reset_index(allow_duplicates=True)
+    columns = [
+        {"name": name, "cells": cells, "numeric": column.dtype.kind in "fi"}
+        for name, column in frame.items()
+        if any(cells := _cells(column))
+    ]
+    return {"kind": "table", "title": title, "columns": columns}
+
+
+def _cells(column: pd.Series) -> list[str]:
+    if column.dtype.kind != "f":
+        return ["" if pd.isna(cell) else str(cell) for cell in column]
+    spec, signs = number_format(column), str.maketrans("-", "−")
+    return [f"{x:z{spec}}".translate(signs).replace("inf", "∞") * (x == x) for x in column]
