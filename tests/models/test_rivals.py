@@ -62,6 +62,11 @@ def test_automatic_ets_finds_the_parts_that_are_there():
     assert fitted("ets", dated(season + np.arange(96) + noise(96))).name == "ETS(A,Ad,A)"
 
 
+def test_a_trend_that_has_faded_is_put_in_words():
+    assert "has next to no slope" in fitted("damped", example("births")).description
+    assert "follows a slope of 0.0145 a step" in fitted("holt", example("births")).description
+
+
 def test_a_very_long_series_is_smoothed_on_its_end_with_the_season_in_step():
     n = MOST_VALUES + 1001
     truth = np.resize([5.0, 0, -2, -3], n + 4)

@@ -80,7 +80,9 @@ class SmoothingFit(OwnPastFit):
     @property
     def description(self) -> str:
         parts = [f"The forecast starts from a level of {number(self.level)}"]
-        if self.form.trended:
+        if self.form.trended and abs(self.slope) <= 1e-3 * self.sigma2**0.5:
+            parts.append("has next to no slope")
+        elif self.form.trended:
             fading = f" that fades by {1 - self.phi:.0%} each step" * self.form.damped
             parts.append(f"follows a slope of {number(self.slope, 3)} a step{fading}")
         if self.form.period > 1:
