@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     PlainSerializer,
@@ -52,6 +53,10 @@ def _write_term(term: Term) -> dict[str, Any]:
     return {"type": name, **_TERMS[name].dump_python(term, exclude_defaults=True)}
 
 
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, str) else value  # in an address, everything is text
+
+
 AnyTerm = Annotated[Term, PlainValidator(_read_term), PlainSerializer(_write_term)]
 
 
@@ -82,7 +87,7 @@ class Recipe(Record):
     sma: Coefficients | None = Field(default=None, max_length=MOST_SEASONAL)
     sums: Differences | None = None  # d
     seasonal_sums: Differences | None = None  # D
-    season: Literal[4, 12] | None = None
+    season: Annotated[Literal[4, 12], BeforeValidator(_whole)] | None = None
     drift: float | None = Field(default=None, ge=-0.5, le=0.5)
     swing: float | None = Field(default=None, ge=0, le=10)
     angle: float | None = Field(default=None, ge=0.05, le=3.1)

@@ -96,6 +96,7 @@ def on_forecast(study: Study) -> list[str]:
     return [
         f"Model: {study.model_name}. The intervals are {kind}. {EXPLANATION}",
         "The series has never been negative, so the fan stops at zero." * forecast.is_cut,
+        *forecast.notes,
         study.outlook.finding if study.outlook else "",
         *on_model(study),
     ]

@@ -36,7 +36,7 @@ def navigation() -> st.Page:
 
 def begin(page: str) -> Study:
     """The first call of every page."""
-    if "navigated" not in st.session_state:
+    if not st.session_state.pop("navigated", False):
         # A fresh server runs a page from pages/ without app.py, until navigation is declared.
         navigation()
         st.rerun()

@@ -9,10 +9,19 @@ import streamlit as st
 from tsengine.analysis import pairing
 from tsengine.analysis.study import Study
 from tsengine.export import link
+from tsengine.export.python_script import python_script
+from tsengine.export.r_script import r_script
+from tsengine.export.report import report
 from tsengine.export.saved import save
+from tsengine.export.workbook import workbook
 from tsengine.ui import address, files
 
-EXPORTS: dict[str, tuple[str, Callable[[Study], str | bytes]]] = {}
+EXPORTS: dict[str, tuple[str, Callable[[Study], str | bytes]]] = {
+    "Report": ("html", report),
+    "Excel tables": ("xlsx", workbook),
+    "Python script": ("py", python_script),
+    "R script": ("R", r_script),
+}
 
 
 def file_name(study: Study, ending: str) -> str:

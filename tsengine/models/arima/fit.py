@@ -9,6 +9,7 @@ from scipy.special import ndtr
 
 from tsengine.data.series import filled
 from tsengine.data.timeaxis import future_index
+from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference
 from tsengine.models.arima.problem import Design, Problem, locate_gaps
@@ -19,6 +20,7 @@ from tsengine.models.kernel.arma import polynomials
 from tsengine.models.kernel.filters import innovations
 from tsengine.models.kernel.summit import in_units
 from tsengine.models.regressors import Exog, aligned
+from tsengine.wording import listing
 
 CRITERIA = {"aicc": "AICc", "aic": "AIC", "bic": "BIC"}
 COLUMNS = pd.Index(["estimate", "std_error", "z", "p_value"])
@@ -65,6 +67,24 @@ class ArimaFit(Fit):
     @property
     def lost_degrees(self) -> int:
         return sum(self.spec.shape[:4])
+
+    @property
+    def description(self) -> str:
+        (p, d, q), (big_p, big_d, big_q) = self.order, self.seasonal
+        kind = "value of the differenced series" if d + big_d else "value"
+        parts = [
+            f"{counted(count, noun)} {where}"
+            for count, noun, where in (
+                (p, "value", "just before"),
+                (q, "error", "just before"),
+                (big_p, "value", "whole seasons before"),
+                (big_q, "error", "whole seasons before"),
+            )
+            if count
+        ]
+        if not parts:
+            return f"The model finds nothing in the past that helps to predict the next {kind}."
+        return f"The model predicts each {kind} from {listing(parts)}."
 
     def criterion(self, name: str) -> float:
         return -2 * self.loglik + penalty(name, len(self.names), self.problem.observations)
