@@ -7,7 +7,7 @@ import streamlit as st
 from tsengine.errors import AnalysisError
 from tsengine.ui import frame, show
 
-st.set_page_config("tsengine", ":material/ssid_chart:", layout="wide")
+st.set_page_config("tsengine", "📈", layout="wide")
 try:
     frame.navigation().run()
 except AnalysisError as error:

@@ -21,7 +21,7 @@ def walk_to_the_fan(visitor, y, horizon):
         expect(visitor.page.get_by_role("heading", level=1)).to_have_text(step)
     expected = ts.forecast(y, horizon)
     visitor.sees(expected.finding).sees_chart()
-    assert visitor.page.locator(".js-fill").count() == 3
+    assert visitor.page.locator(".scatterlayer .js-fill").count() == 3
     table = pd.read_csv(visitor.download("Download CSV").path(), index_col=0)
     assert table["95% upper"].to_list() == approx(expected.interval(95)["upper"].to_list())
 
