@@ -58,7 +58,7 @@ with main, show.guard():
                     way.model.table.rename(columns=HEADINGS), f"The regression for {way.target}"
                 )
     with side:
-        needed = "Differences that each series needs: {} and {}.".format(*pair.needed)
+        needed = "Differences needed: {2} for {0}, {3} for {1}.".format(*pair.names, *pair.needed)
         show.notes([needed, *pair.notes])
 
 sources.extras(own)

@@ -91,10 +91,13 @@ def effect_chart(effect: Effect, unit: str) -> go.Figure:
         line(table["actual"], "Actual"),
         line(after["without"], "Without it", ORANGE, dash="dot"),
     ]
-    size = band(table["lower"], table["upper"], "95%", faded(GREEN, 0.2))
-    size.append(line(table["effect"], "Effect", GREEN))
+    size = band(table["lower"], table["upper"], "95%", faded(GREEN, 0.2), showlegend=False)
+    size.append(line(table["effect"], "Effect", GREEN, showlegend=False))
     time = time_axis(table.index)
-    parts = [("", paths, time, axis(unit)), ("", size, time, axis("effect"))]
+    parts = [
+        ("", paths, time, axis(unit)),
+        ("The effect: actual less without it", size, time, {"nticks": 4}),
+    ]
     return panels(effect.finding, parts, height=400, showlegend=True)
 
 

@@ -105,6 +105,12 @@ def _verdict(pair: Pair, levels: Line, test: Test | None) -> tuple[bool, str]:
             f"This may be spurious: {wandering[0]} wanders and the other series does not, so no "
             "fixed line can tie their levels together. Trust the differences."
         )
+    if len(set(pair.needed)) > 1 and min(pair.needed):
+        return True, (
+            "This may be spurious: the two series wander in different ways, one needing more "
+            "differences than the other, so no fixed line can tie their levels together. Trust "
+            "the differences."
+        )
     gaps = len(levels.points) < len(pair.levels)
     remarks = " For that test, gaps were filled by straight lines." * gaps
     if max(pair.needed) > 1:

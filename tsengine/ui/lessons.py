@@ -29,21 +29,21 @@ def strip(study: Study, page: str) -> None:
         return
     step, lesson = step_of(key, number), lessons()[key]
     on_path = page == step.page and study.analysis == prepared(key, number)
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        with st.spinner("Preparing the lesson…"):
-            text = narration(key, number)
-        heading = f":primary[**{lesson.title} {number}/{len(lesson.steps)}**]"
-        st.markdown(f"{heading} &ensp; {text}", width="stretch")
-        if not on_path and st.button("Return to this step"):
-            go(key, number)
+    last, frame = number == len(lesson.steps), st.container(border=True)
+    words, buttons = frame.columns([7, 2], vertical_alignment="center")
+    with words, st.spinner("Preparing the lesson…"):
+        text = narration(key, number)
+    words.markdown(f":primary[**{lesson.title} {number}/{len(lesson.steps)}**] &ensp; {text}")
+    with buttons, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         if st.button("Back", disabled=number == 1):
             go(key, number - 1)
-        if number < len(lesson.steps) and st.button("Next", type="primary"):
+        if not last and st.button("Next", type="primary"):
             go(key, number + 1)
-        last = number == len(lesson.steps)
         st.button(
-            "Finish" if last else "Leave", on_click=_leave, type="primary" if last else "tertiary"
+            "Finish" if last else "Leave", on_click=_leave, type="primary" if last else "secondary"
         )
+        if not on_path and st.button("Return to this step", type="tertiary"):
+            go(key, number)
 
 
 def _leave() -> None:

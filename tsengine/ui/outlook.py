@@ -11,6 +11,7 @@ from tsengine.charts import fan as charts
 from tsengine.data.timeaxis import label
 from tsengine.models.regression import date_key
 from tsengine.ui import controls, show, state
+from tsengine.wording import number
 
 MOST_STOPS = 400
 
@@ -81,7 +82,8 @@ def holdout(study: Study) -> None:
         controls.pick(
             "Forecast from", "held_back", names, shown=len(y) - origin, widget=st.select_slider
         )
-    show.figures(result.scores.dropna().to_dict())
+    scores = result.scores.dropna().items()
+    show.figures({name: f"{x:.0f}%" if "coverage" in name else number(x) for name, x in scores})
     show.notes(trials.caveats(study))
 
 
@@ -94,10 +96,8 @@ def backtest(study: Study) -> None:
 
     result = trials.rolling(study, progress)
     bar.markdown(show.plain(result.finding))
-    covered = dict.fromkeys(
-        result.table.filter(like="coverage"), st.column_config.NumberColumn(format="%.0f%%")
-    )
-    show.table(result.table, "Backtest errors by model", column_config=covered, height="content")
+    short = dict.fromkeys(["MASE", "sMAPE"], st.column_config.NumberColumn(format="%.3f"))
+    show.table(result.table, "Backtest errors by model", column_config=short, height="content")
     show.chart(charts.error_chart(result, study.unit))
     first, last = (label(origin) for origin in result.origins[[0, -1]])
     failures = [f"{name} is left out. {why}" for name, why in result.failures.items()]
