@@ -1,14 +1,22 @@
 """A spread of analyses, for every export to be tried on."""
 
+import hashlib
+import io
 import json
+import re
+from pathlib import Path, PureWindowsPath
 
 import pandas as pd
+from bs4 import BeautifulSoup
+from python_calamine import CalamineWorkbook
 
 import tsengine as ts
 from tests.series import dated, noise
 from tsengine.analysis.choices import Analysis, Derivation, Model, Parts, Recipe, Source
 from tsengine.analysis.sources import PASTED, Upload
 from tsengine.analysis.study import Study
+from tsengine.export.python_script import python_script
+from tsengine.export.report import report
 
 NAMES = [
     "![x](http://127.0.0.1:0/x.png)",
@@ -37,11 +45,11 @@ def uploaded(table, name="data.csv", **choices):
 
 def named(name, file="data.csv"):
     """The name in every place that it can reach: the series, a regressor and the file."""
-    x = dated(50 + noise(40, 1), "Y", "1980")
-    table = pd.DataFrame({name: x + noise(40), f"{name} 2": x})
+    x = dated(50 + noise(50, 1), "Y", "1970")
+    table = pd.DataFrame({name: x.iloc[:40] + noise(40), f"{name} 2": x})
     key, other = sorted(uploaded(table).dataset, key=len)
     choices = {"family": "arima", "terms": (ts.Regressor(other),), "partner": other}
-    return uploaded(table, file, series=key, **choices)
+    return uploaded(table, file, series=key, textbook=True, **choices)
 
 
 def arima(source, orders, *uploads, **choices):
@@ -95,6 +103,10 @@ SPREAD = {
     "dummies": lambda: rival(
         "births", "least-squares", terms=(ts.Trend(), ts.SeasonDummies(12)), own_lags=()
     ),
+    "lags and gaps": lambda: rival("presidents", "least-squares", own_lags=(1, 4), last="1973Q2"),
+    "late regressor": lambda: rival(
+        "macro", "least-squares", terms=(ts.Regressor("cpi", (2,), "returns"),), horizon=2
+    ),
     "coarser": lambda: rival("births", "seasonal-naive", coarser="quarterly", combine="sum"),
     "dated returns": lambda: rival(
         "stocks",
@@ -119,13 +131,44 @@ SPREAD = {
         ),
     ),
     "floor": lambda: arima("sunspots", (2, 0, 0, 0), d=0),
-    "no floor": lambda: study("sunspots", family="naive", floor=False),
+    "no floor": lambda: rival("sunspots", "naive", floor=False),
     "searched combination": lambda: study("births", d=0, criterion="bic", periods=()),
-    "pasted": lambda: uploaded(dated(9 + noise(30)).to_frame("sales"), PASTED, family="naive"),
+    "pasted": lambda: uploaded(dated(9 + noise(30)).to_frame("sales"), PASTED),
     "simulated": lambda: study(Source(kind="simulated", recipe=Recipe(process="sar", sar=(0.5,)))),
     "mystery": lambda: rival(Source(kind="simulated", recipe=Recipe(seed=7), mystery=True), "mean"),
-    "file": lambda: uploaded(dated(9 + noise(30), "D").to_frame("sales"), family="drift"),
+    "file": lambda: uploaded(dated(9 + noise(30), "D").to_frame("sales")),
     **{key: lambda key=key: rival("huron", key) for key in ("ses", "holt", "damped", "theta")},
     **{key: lambda key=key: rival("airline", key) for key in ("ets", "holt-winters", "stl")},
+    "long theta": lambda: rival("co2", "theta", first="1995", horizon=8),
+    "long naive": lambda: rival("co2", "seasonal-naive", first="1995", horizon=8),
     "long smoothing": lambda: rival("co2", "ets", first="1995", horizon=8),
 }
+R_CASES = SPREAD | {f"name {i}": lambda name=name: named(name) for i, name in enumerate(NAMES)}
+R_VALUES = Path(__file__).parents[1] / "reference" / "exports.json"
+
+
+def code_of(script):
+    """A fingerprint of R code. Comments and estimates may change without a new run of R."""
+    code = "".join(line for line in script.split("\n") if not line.startswith("#"))
+    code = re.sub(r"\s", "", re.sub(r"-?\d+\.\d{4,}(e-?\d+)?", "0", code))
+    return hashlib.sha256(code.encode()).hexdigest()[:16]
+
+
+def run_python(study):
+    """With its files where the script asks for them. Returns the script's variables."""
+    for upload in study.uploads.values():
+        if upload.name != PASTED:
+            Path(PureWindowsPath(upload.name).name).write_bytes(upload.content)
+    made = {}
+    exec(python_script(study).encode(), made)
+    return made
+
+
+def page(study):
+    """The report's body, parsed."""
+    return BeautifulSoup(report(study).partition("</head>")[2], "html.parser")
+
+
+def sheets(content):
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}

@@ -18,6 +18,7 @@ from tsengine.charts.correlogram import correlogram_chart
 from tsengine.errors import AnalysisError
 from tsengine.explore.correlogram import LJUNG_BOX_NULL, read_correlogram
 from tsengine.explore.cycles import by_season
+from tsengine.lab.source import truth
 from tsengine.models.arima import equation
 from tsengine.models.checks import in_sample
 from tsengine.models.combination import Combination
@@ -85,6 +86,7 @@ def _decomposition(study: Study) -> Items:
     yield Table("Decomposition", pd.DataFrame(columns), printed=0)
     for period, season in list(parts.seasons.items())[:1]:
         means = by_season(season, period).mean()
+        yield Text("heading", f"The average season, of period {period:g}")
         yield explore.seasonal_figure_chart(means, parts.multiplicative, study.unit)
         yield Table("Seasonal figure", means.to_frame("Average"), printed=0)
     yield from _notes(*parts.notes)
@@ -118,7 +120,7 @@ def _model(study: Study) -> Items:
     yield from (Text("problem", warning) for warning in findings.warnings_on_model(study))
     fitted, errors = in_sample(fit, study.transform)
     yield model.fitted_chart(study.y, fitted, study.unit)
-    yield Table("Errors in the sample", pd.DataFrame([errors]))
+    yield Table("Errors in the sample", pd.DataFrame(errors, [""]))
     columns = {"Actual": study.y, "Fitted": fitted, "Residual (as modelled)": fit.residuals}
     yield Table("Fitted values", pd.DataFrame(columns), printed=0)
     yield Text("plain", getattr(fit, "finding", fit.description))
@@ -131,7 +133,7 @@ def _model(study: Study) -> Items:
         yield Table("Ljung–Box tests of residuals", study.checks.ljung_box)
     effects = fit.effects(study.transform) if isinstance(fit, RegressionFit) else ()
     for i, effect in enumerate(effects, 1):
-        yield Text("heading", f"Effect {i}: {effect.term.label}")
+        yield Text("heading", f"The effect of intervention {i}")
         yield Text("plain", effect.finding)
         yield model.effect_chart(effect, study.unit)
         yield Table(f"Effect {i}", effect.table.rename(columns=str.capitalize), printed=0)
@@ -146,14 +148,17 @@ def _estimates(study: Study) -> Items:
         yield Text("equation", equation.backshift_equation(arima, study.transform))
         yield from _notes(equation.constant_in_words(arima))
     yield Table("Coefficients", tables.coefficients(fit))
-    yield Table("Scores", pd.DataFrame([tables.scores(fit)]))
+    yield Table("Scores", pd.DataFrame(tables.scores(fit), [""]))
+    if known := truth(study.analysis.source, study.analysis.lab):
+        yield Text("plain", f"The true process: {known.model}")
+        yield Table("True values", tables.beside_truth(study, fit, known))
     if isinstance(fit, ArimaErrorsFit):
         yield Table("Plain and corrected errors", tables.side_by_side(fit))
     if isinstance(fit, LeastSquaresFit):
         yield Text("plain", fit.residual_finding)
     if arima:
         board = tables.leaderboard(study.search).drop(columns="spec").set_index("Model")
-        yield Table("Models tried", board, printed=5)
+        yield Table("Models that the search tried", board, printed=5)
 
 
 def _pinned(study: Study) -> Items:
@@ -178,11 +183,11 @@ def _forecast(study: Study) -> Items:
         chances, finding = findings.chance_of_passing(study)
         yield from (Text("heading", "Chance"), Text("plain", finding))
         yield fan.chance_chart(chances, finding)
-    yield Text("heading", "The same forecast, made in the past")
+    yield Text("heading", "Holdout: a forecast from the past")
     holdout = trials.holdout(study)
     yield Text("plain", holdout.finding)
     yield fan.holdout_chart(holdout, study.unit, study.levels)
-    yield Table("Holdout errors", pd.DataFrame([holdout.scores.dropna().to_dict()]))
+    yield Table("Holdout errors, coverage in %", holdout.scores.dropna().to_frame("").T)
     yield from _notes(*trials.caveats(study))
 
 

@@ -62,16 +62,15 @@ def _file(study: Study, source: Source, name: str) -> Lines:
 def _data(study: Study) -> Lines:
     selection = study.analysis.selection
     yield from _source(study, study.analysis.source, "data")
-    yield f"y = {_series(study, 'data', study.key, study.dataset[study.key])}"
+    yield f"y = {call('checked', _series(study, 'data', study.key, study.dataset[study.key]))}"
     if selection.first or selection.last:
         write = int if isinstance(study.whole.index, pd.RangeIndex) else str
         first, last = (literal(write(e)) if e else "" for e in (selection.first, selection.last))
-        yield f"y = y.loc[{first}:{last}]"
+        yield f"y = ts.checked(y.loc[{first}:{last}])"
     y = sources.within(study.whole, selection.first, selection.last)
     for step in selection.derived:
-        yield f"y = {_derived(study, y, step)}"
+        yield f"y = ts.checked({_derived(study, y, step)})"
         y = sources.derive(y, sources.seasons_for(y, selection.periods), step)
-    yield "y = ts.checked(y)  # on a regular calendar, without missing values at its ends"
 
 
 def _series(study: Study, data: str, key: str, x: pd.Series) -> str:

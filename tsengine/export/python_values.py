@@ -43,7 +43,7 @@ def _list(values: Iterable[object]) -> str:
 def series(y: pd.Series) -> str:
     index = y.index
     if isinstance(index, pd.RangeIndex):
-        dates = f"pd.RangeIndex({index.start}, {index.stop})"
+        dates = f"pd.RangeIndex({index.start}, {index.stop}, name={literal(index.name)})"
     elif isinstance(index, pd.PeriodIndex):
         dates = f'pd.period_range("{index[0]}", periods={len(y)}, freq="{index.freqstr}")'
     elif index.tz is None:

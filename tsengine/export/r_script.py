@@ -8,6 +8,7 @@ from tsengine.data.timeaxis import label
 from tsengine.export.code import Lines, comment, script
 from tsengine.export.r_values import quoted, regressors, series, vector, waves
 from tsengine.models.arima.fit import ArimaFit
+from tsengine.models.baselines import Walk
 from tsengine.models.regression import LeastSquaresFit, RegressionFit
 from tsengine.models.seasonal import Adjusted
 from tsengine.models.smoothing import SmoothingFit
@@ -29,6 +30,7 @@ RIVALS = {
     "drift": "rwf(z, drift = TRUE",
     "mean": "meanf(z",
     "theta": "thetaf(z",
+    "stl-theta": "stlf(z, forecastfunction = thetaf",
     "stl": "stlf(z, forecastfunction = function(x, h, level)\n"
     "  forecast(Arima(x, c(1, 1, 1), include.drift = TRUE), h, level = level)",
 }
@@ -131,17 +133,26 @@ def _arima(study: Study, fit: ArimaFit, has_columns: bool) -> Lines:
     spec, xreg = fit.spec, ", xreg = x[past, , drop = FALSE]" * has_columns
     if study.analysis.model.orders is None:
         yield "# These are the orders that the dashboard found. R's search may choose others:"
-        yield f"# fit <- auto.arima(z{xreg})"
+        yield f'# fit <- auto.arima(z, ic = "{study.analysis.model.criterion}"{xreg})'
+    if fit.sigma2:
+        yield f"# The dashboard's log-likelihood is {fit.loglik:.2f}. R may stop at a lower one."
+    else:
+        yield "# The model fits the series exactly, which R may refuse."
     seasonal = f", seasonal = list(order = {vector(spec.seasonal)}, period = {spec.period})"
     yield f"fit <- Arima(z, order = {vector(spec.order)}{seasonal * any(spec.seasonal)},"
     yield f'             include.constant = {str(spec.constant).upper()}{xreg}, method = "ML")'
-    yield "print(fit)"
+    wider = "# R's variance counts the residuals that differencing uses up, which widens intervals."
+    yield from ("print(fit)", wider * bool(spec.differences))
     yield f"fc <- forecast(fit, h = h, level = level{xreg.replace('past', '-past')})"
 
 
 def _rival(study: Study) -> Lines:
     fit, key = study.fit, study.analysis.model.key
-    yield f"z <- {_filled(study, 'z')}" * (study.y.hasnans and key != "mean")
+    if study.y.hasnans and key != "mean":
+        yield f"z <- {_filled(study, 'z')}  # R counts filled gaps as data, so it may differ"
+    if isinstance(fit, Walk) and fit.lag > 1 and study.seasons.periods != (fit.lag,):
+        yield f"z <- ts(c(z), frequency = {fit.lag})"
+    key = "stl-theta" if key == "theta" and study.seasons.long else key
     smoothing = fit.rest if isinstance(fit, Adjusted) else fit
     if not isinstance(smoothing, SmoothingFit):
         yield f"fc <- {RIVALS[key]}, h = h, level = level)"

@@ -35,7 +35,7 @@ LATEX = {
 
 def report(study: Study) -> str:
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-    steps = contents(study) | {"Choices": [Table("", settings(study))]}
+    steps = {"Choices": [Table("", settings(study))]} | contents(study)
     return templates.get_template("report.html").render(
         title=study.y.name,
         credit=credit(study),
@@ -73,19 +73,20 @@ def _table(table: Table) -> dict:
     frame, title = table.frame.iloc[: table.printed], table.title
     if len(frame) < len(table.frame):
         title += f": the first {len(frame)} of {len(table.frame)}"
-    if len(frame) > 1 or frame.index.dtype.kind != "i" or frame.index.name or frame.index.any():
-        names = frame.index.map(label).rename(frame.index.name or "")
-        frame = frame.set_axis(names).reset_index(allow_duplicates=True)
+    frame = frame.set_axis(frame.index.astype(str).rename(frame.index.name or ""))
     columns = [
         {"name": name, "cells": cells, "numeric": column.dtype.kind in "fi"}
-        for name, column in frame.items()
+        for name, column in frame.reset_index(allow_duplicates=True).items()
         if any(cells := _cells(column))
     ]
-    return {"kind": "table", "title": title, "columns": columns}
+    letters = sum(min(max(map(len, column["cells"])), 20) + 2 for column in columns)
+    return {"kind": "table", "title": title, "columns": columns, "letters": letters}
 
 
 def _cells(column: pd.Series) -> list[str]:
     if column.dtype.kind != "f":
         return ["" if pd.isna(cell) else str(cell) for cell in column]
     spec, signs = number_format(column), str.maketrans("-", "−")
-    return [f"{x:z{spec}}".translate(signs).replace("inf", "∞") * (x == x) for x in column]
+    cells = [f"{x:z{spec}}".translate(signs).replace("inf", "∞") * (x == x) for x in column]
+    is_p = "p-value" in str(column.name)
+    return ["< 0.0001" if is_p and cell == "0.0000" else cell for cell in cells]

@@ -1,0 +1,32 @@
+"""Every example and every awkward series, through all four exports."""
+
+import re
+
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+from tests.export.studies import page, run_python, sheets, study, uploaded
+from tests.series import AWKWARD
+from tsengine.analysis import tables
+from tsengine.data.examples import EXAMPLES
+from tsengine.export.contents import contents
+from tsengine.export.r_script import r_script
+from tsengine.export.workbook import workbook
+
+
+@pytest.mark.parametrize("name", [*EXAMPLES, *(f"awkward: {name}" for name in AWKWARD)])
+def test_all_four_exports(name, in_empty_folder):
+    awkward = AWKWARD.get(name.removeprefix("awkward: "))
+    ours = study(name) if awkward is None else uploaded(awkward.to_frame("y"))
+    body, r = page(ours), r_script(ours)
+    alts = [figure["aria-label"] for figure in body("figure")]
+    for text in (body.get_text(" "), r, *alts):
+        assert not re.search(r"\b(nan|NaN|inf|NaT|None)\b", text)
+    assert not re.search(r"[\\{}^_]", body.find(class_="equation").text)
+    charts = [x for items in contents(ours).values() for x in items if isinstance(x, go.Figure)]
+    assert len(charts) == len(alts) >= 5
+    assert all(any(pd.Series(trace.y).count() for trace in chart.data) for chart in charts)
+    pd.testing.assert_frame_equal(run_python(ours)["table"], tables.forecast(ours))
+    assert len(sheets(workbook(ours))["Forecast"]) == 1 + ours.horizon
+    assert r.endswith("print(result)\n")

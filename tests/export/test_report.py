@@ -1,0 +1,84 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.export.studies import NAMES, SPREAD, everything, named, page, study
+from tsengine.analysis import findings, trials
+from tsengine.export.report import report
+
+
+def table(body, caption):
+    found = next(t for t in body("table") if t.caption.text == caption)
+    return [[cell.text for cell in row(["th", "td"])] for row in found("tr")]
+
+
+def test_it_holds_the_findings_of_the_pages():
+    ours = everything()
+    text = page(ours).get_text()
+    for sentence in (
+        ours.dataset.credit,
+        findings.of_data(ours),
+        ours.decomposition.finding,
+        findings.of_differencing(ours),
+        findings.of_model(ours),
+        ours.fit.effects(ours.transform)[0].finding,
+        trials.comparison(ours).finding,
+        ours.forecast.finding,
+        ours.outlook.finding,
+        findings.chance_of_passing(ours)[1],
+        trials.holdout(ours).finding,
+        "This may be spurious",
+    ):
+        assert sentence in text
+
+
+def test_tables_are_rounded_for_reading():
+    body = page(everything())
+    law = ["Step from February 1983", "−0.1877", "0.0319"]
+    assert [*law, "< 0.0001"] in [row[:3] + row[-1:] for row in table(body, "Coefficients")]
+    assert table(body, "Future values of other series")[-1] == ["1985-06", "0.1500", "scenario"]
+
+
+def test_choices_say_who_made_them():
+    rows = table(page(study("airline", d=1, criterion="bic")), "")
+    assert ["Transform", "log", "automatic"] in rows
+    assert ["Differences (d)", "1", "set"] in rows
+    assert ["Criterion of the search", "bic", "set"] in rows
+
+
+def test_the_equation_needs_no_library():
+    equation = page(SPREAD["airline"]()).find(class_="equation")
+    written = "(1−B)(1−B12)logyt=(1−0.4018B)(1−0.5569B12)εt"
+    assert "".join(equation.text.split()).startswith(written)
+    assert [power.text for power in equation("sup")] == ["12", "12"]
+
+
+def test_a_step_that_does_not_apply_says_why():
+    body = page(study("nile", family="holt-winters"))
+    assert ["needs a season" in p.text for p in body(class_="problem")] == [True, True]
+    assert len(body("figure")) == 4
+
+
+def test_a_simulation_shows_its_truth_and_a_mystery_keeps_it():
+    assert ["sar1", "0.5000"] in [r[:2] for r in table(page(SPREAD["simulated"]()), "True values")]
+    assert "true process" not in page(SPREAD["mystery"]()).get_text()
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_in_a_browser_it_asks_for_nothing_and_names_stay_text(tmp_path):
+    ours, seen = named(" ".join([NAMES[6], *NAMES[:5]]), NAMES[1]), []
+    (file := tmp_path / "report.html").write_text(report(ours), "utf-8")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(offline=True)
+        for event in ("request", "console", "pageerror"):
+            tab.on(event, lambda what: seen.append(getattr(what, "url", what)))
+        tab.goto(file.as_uri())
+        tab.locator("figure").last.locator(".trace").first.wait_for(state="attached")
+        assert tab.locator("figure:not(:has(.trace))").count() == 0
+        assert tab.evaluate("window.ran") is None
+        assert tab.locator("body a, body img").count() == 0
+        assert tab.locator("h1").text_content() == ours.y.name
+        assert "<a href" in tab.locator(".ytitle").first.text_content()
+    assert seen == [file.as_uri()]
