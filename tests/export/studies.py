@@ -170,5 +170,8 @@ def page(study):
 
 
 def sheets(content):
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in book.sheet_names
+    }

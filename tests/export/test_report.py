@@ -5,6 +5,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.export.studies import NAMES, SPREAD, everything, named, page, study
 from tsengine.analysis import findings, trials
+from tsengine.analysis.choices import Source
 from tsengine.export.report import report
 
 
@@ -38,6 +39,11 @@ def test_tables_are_rounded_for_reading():
     law = ["Step from February 1983", "−0.1877", "0.0319"]
     assert [*law, "< 0.0001"] in [row[:3] + row[-1:] for row in table(body, "Coefficients")]
     assert table(body, "Future values of other series")[-1] == ["1985-06", "0.1500", "scenario"]
+
+
+def test_very_large_numbers_are_named():
+    gdp = Source(kind="extract", indicators=("NY.GDP.MKTP.CD",), countries=("USA",))
+    assert table(page(study(gdp, family="naive")), "Forecast")[1][1] == "19.391 trillion"
 
 
 def test_choices_say_who_made_them():

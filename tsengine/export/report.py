@@ -14,6 +14,7 @@ from tsengine.analysis.tables import number_format
 from tsengine.data.timeaxis import label
 from tsengine.export.contents import Item, Table, Text, contents
 from tsengine.export.settings import credit, settings
+from tsengine.wording import number
 
 # Set here, because importing Streamlit gives Plotly's default template placeholder colours.
 GRID = {"gridcolor": "#E6E8EB"}
@@ -86,6 +87,8 @@ def _table(table: Table) -> dict:
 def _cells(column: pd.Series) -> list[str]:
     if column.dtype.kind != "f":
         return ["" if pd.isna(cell) else str(cell) for cell in column]
+    if 1e9 <= column.abs().max() < 1e15:  # in full, a row of these would not fit the page
+        return [number(x, 5) * (x == x) for x in column]
     spec, signs = number_format(column), str.maketrans("-", "−")
     cells = [f"{x:z{spec}}".translate(signs).replace("inf", "∞") * (x == x) for x in column]
     is_p = "p-value" in str(column.name)
