@@ -25,13 +25,14 @@ WATCH = """() => {
   const mark = () => { window.last = performance.now() };
   for (const kind of ["keydown", "pointerdown"])
     addEventListener(kind, () => { window.first ??= performance.now(); mark() }, true);
-  new MutationObserver(changes => {
-    for (const {target, attributeName} of changes) {
-      if (attributeName === "data-test-script-state") { window.ran = true; mark() }
-      else if (target.closest?.(".js-plotly-plot") && !target.closest(".hoverlayer")) mark();
-    }
-  }).observe(document.body, {subtree: true, childList: true,
-                             attributeFilter: ["data-test-script-state", "d"]});
+  const send = WebSocket.prototype.send, answered = () => { window.ran = true; mark() };
+  WebSocket.prototype.send = function (data) {
+    this.addEventListener("message", answered);
+    send.call(this, data);
+  };
+  const drawn = node => node.closest?.(".js-plotly-plot") && !node.closest(".hoverlayer");
+  new MutationObserver(changes => changes.some(change => drawn(change.target)) && mark())
+    .observe(document.body, {subtree: true, childList: true, attributeFilter: ["d"]});
 }"""
 QUIET = """() => window.ran && performance.now() - window.last > 400
   && document.querySelector('[data-test-script-state="notRunning"]')"""
@@ -41,7 +42,7 @@ def timed(visitor, action):
     page = visitor.page
     page.evaluate("() => { window.first = null; window.ran = false }")
     action()
-    page.wait_for_function(QUIET, polling=100)
+    page.wait_for_function(QUIET, polling=100, timeout=40_000)
     return page.evaluate("(window.last - window.first) / 1000")
 
 

@@ -80,7 +80,7 @@ def test_a_link_straight_to_forecast_on_a_fresh_server_restores_every_step(start
 def test_names_stay_text(start, visit, tmp_path):
     names = [
         "![x](http://127.0.0.1:9/x.png)",
-        "<script>alert(1)</script><b>b</b>",
+        '<script>alert(1)</script>%{meta}<a href="x.png">a</a>',
         "=1+$a$",
         '"); :red[x] :smile:',
     ]
@@ -95,7 +95,7 @@ def test_names_stay_text(start, visit, tmp_path):
                 assert name in main.get_by_test_id("stMarkdown").first.inner_text().replace(
                     "\u2060", ""
                 )
-                assert not main.locator("img, script, .katex, a[href*='x.png']").count()
+                assert not main.locator("img, script, .katex, a[*|href*='x.png']").count()
                 assert name in main.locator(".js-plotly-plot").first.text_content()
             file_name = visitor.click("Share").download("R script").suggested_filename
             assert re.fullmatch(r"\w+\.R", file_name)

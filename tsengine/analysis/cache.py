@@ -26,7 +26,7 @@ def digest(y: pd.Series) -> str:
     stamps = y.index.to_numpy() if isinstance(y.index, pd.RangeIndex) else y.index.asi8
     content = hashlib.sha256(y.to_numpy(float).tobytes())
     content.update(stamps.tobytes())
-    content.update(f"{y.index.dtype} {y.name}".encode())
+    content.update(f"{y.index.dtype} {y.index.name} {y.name}".encode())
     return content.hexdigest()
 
 

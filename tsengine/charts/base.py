@@ -18,9 +18,10 @@ LEGEND = {"orientation": "h", "x": 0, "traceorder": "normal", "font": {"size": 1
 
 
 def text(words: object, longest: int = 70) -> str:
-    """Plotly reads some HTML in labels, and a name is not markup."""
+    """Plotly reads some HTML and %{templates} in labels, and a name is not markup."""
     words = str(words)
-    return html.escape(words if len(words) <= longest else words[: longest - 1] + "…", quote=False)
+    short = words if len(words) <= longest else words[: longest - 1] + "…"
+    return html.escape(short, quote=False).replace("%{", "%&#123;")
 
 
 def faded(colour: str, opacity: float) -> str:

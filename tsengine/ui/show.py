@@ -74,7 +74,8 @@ def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:
     if isinstance(frame.index, pd.PeriodIndex | pd.DatetimeIndex):
         frame = frame.set_axis(frame.index.astype(str).rename("Date"))
     if pd.api.types.is_string_dtype(frame.index):  # as an index, long names would be cut off
-        formats["_index"] = st.column_config.TextColumn(width=_width(frame.index))
+        width = min(30 + 7 * max(map(len, frame.index), default=0), 340)
+        formats["_index"] = st.column_config.TextColumn(width=width)
     formats |= options.pop("column_config", {})
     return st.dataframe(frame, column_config=formats, placeholder="", alt=alt, **options)
 
