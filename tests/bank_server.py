@@ -45,6 +45,7 @@ ISO2 = {code: f"{n // 26 % 10}{chr(97 + n % 26)}" for n, code in enumerate(ECONO
     "ZWE": "ZW",
     "YEM": "YE",
 }
+REGIONS = dict.fromkeys(["BMU", "CAN", "USA"], "North America ")
 
 
 def error(number):
@@ -121,7 +122,9 @@ def economy_row(economy):
         "id": economy.code,
         "iso2Code": ISO2[economy.code],
         "name": f"{economy.name} ",
-        "region": {"id": "NA" if economy.is_aggregate else "ANY"},
+        "region": {"id": "NA", "value": "Aggregates"}
+        if economy.is_aggregate
+        else {"id": "ANY", "value": REGIONS.get(economy.code, "")},
     }
 
 

@@ -17,6 +17,7 @@ from tsengine.explore.unitroots import stationarity
 from tsengine.forecasters import fit, forecaster
 from tsengine.forecasting import forecast, in_original_units
 from tsengine.lab.source import simulate
+from tsengine.many.batch import forecast_many
 from tsengine.models.arima.estimate import arima
 from tsengine.models.arima.search import auto_arima, search_arima
 from tsengine.models.arima.spec import Spec
@@ -58,6 +59,7 @@ __all__ = [
     "find_outliers",
     "fit",
     "forecast",
+    "forecast_many",
     "forecaster",
     "holdout",
     "in_original_units",

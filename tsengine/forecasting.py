@@ -8,6 +8,7 @@ from scipy.special import boxcox
 
 from tsengine.data.series import Period, checked, seasons_of
 from tsengine.explore.transforms import Transform, automatic_transform
+from tsengine.models.base import Fit
 from tsengine.models.calibration import calibrated
 from tsengine.models.combination import combination
 from tsengine.models.distribution import LARGEST, Forecast
@@ -18,10 +19,14 @@ TIMES_THE_RECORD = 100.0  # where the centre of one model's calibrated fan stops
 
 def forecast(y: pd.Series, horizon: int, period: Period = None) -> Forecast:
     """What the app shows when nothing has been chosen."""
+    return fit_and_forecast(y, horizon, period)[1]
+
+
+def fit_and_forecast(y: pd.Series, horizon: int, period: Period = None) -> tuple[Fit, Forecast]:
     y = checked(y)
     transform = automatic_transform(y, seasons_of(y, period).lag)
     fit = combination(transform.apply(y), period)
-    return in_original_units(calibrated(fit, horizon), y, transform)
+    return fit, in_original_units(calibrated(fit, horizon), y, transform)
 
 
 def in_original_units(

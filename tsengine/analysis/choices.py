@@ -21,6 +21,7 @@ MOST_HORIZON, MOST_LAGS, MOST_ADF_LAGS = 1000, 400, 60
 MOST_ORDINARY, MOST_SEASONAL = 12, 3
 MOST_COEFFICIENT, MOST_SEED = 2.0, 999_999
 MOST_TERMS, MOST_PINNED, MOST_EXTRAS = 40, 8, 3
+MOST_COMPARED, MOST_MEMBERS = 1000, 60
 FAMILIES = {key: model.title for key, model in MODELS.items()} | {
     "arima": "ARIMA",
     "least-squares": "Least squares with lags",
@@ -194,6 +195,19 @@ class Relating(Record):
     granger_lags: int | None = Field(default=None, ge=1, le=36)
 
 
+class Comparing(Record):
+    """Which series are forecast together, and how they are shown."""
+
+    among: Name | None = None  # countries, groups, all, chosen, or the name of a region
+    members: tuple[Name, ...] = Field(default=(), max_length=MOST_MEMBERS)  # the chosen ones
+    alike: bool = False  # each with this analysis's choices, instead of automatically
+    started: bool = False
+    panel: Literal["charts", "overlay", "table", "map"] = "charts"
+    chart_page: int = Field(default=1, ge=1, le=MOST_COMPARED)
+    indexed: bool = False
+    mapped: Literal["growth", "forecast"] = "growth"
+
+
 class View(Record):
     """What is shown of the tests, the correlogram and the forecast."""
 
@@ -229,6 +243,7 @@ class Analysis(Record):
     model: Model = Model()
     view: View = View()
     relating: Relating = Relating()
+    comparing: Comparing = Comparing()
     lab: Lab = Lab()
     place: Place = Place()
 
@@ -255,7 +270,8 @@ class Analysis(Record):
         changed = {name for name, value in choices.items() if value != self.choice(name)}
         groups = dict(self)
         if changed & {"series", "derived", "coarser", "spacing", "periods"}:
-            groups = dict(self.on(self.source)) | {"selection": self.selection}
+            kept = {"selection": self.selection, "comparing": self.comparing}
+            groups = dict(self.on(self.source)) | kept
         if "series" in changed:
             groups["selection"] = self.selection.but(derived=())
         if changed & {"starts", "spacing", "coarser"}:

@@ -14,13 +14,16 @@ MOST_RESULTS = 200
 
 
 @st.cache_resource(ttl=120, show_spinner="Asking the World Bank for its countries…")
-def _economies() -> dict[str, str]:
+def economies() -> list[bank.Economy]:
     """The extract's list stands in while the Bank is away, so that no click waits for it twice."""
     try:
-        economies = bank.economies()
+        return bank.economies()
     except AnalysisError:
-        economies = bank.extract_economies()
-    ranked = sorted(economies, key=lambda economy: economy.is_aggregate)
+        return bank.extract_economies()
+
+
+def _economy_names() -> dict[str, str]:
+    ranked = sorted(economies(), key=lambda economy: economy.is_aggregate)
     return {e.code: e.name + " (group)" * e.is_aggregate for e in ranked}
 
 
@@ -50,7 +53,7 @@ def picker(open_source: Opener) -> None:
         max_selections=20,
         **keep,
     )
-    names = _economies()
+    names = _economy_names()
     countries = st.multiselect(
         "Countries",
         list(dict.fromkeys([*names, *memory["bank countries"]])),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.bank_server import MONTHLY
@@ -82,7 +84,8 @@ def test_units_and_prices_are_read_from_the_name(name, unit, current):
 
 def test_economies_tell_aggregates_from_countries(bank):
     bank.page_size = 100
-    assert economies() == extract_economies()
+    assert [replace(economy, region="") for economy in economies()] == extract_economies()
+    assert Economy("CAN", "Canada", False, "North America") in economies()
     assert {Economy("NAM", "Namibia", False), Economy("WLD", "World", True)} < set(economies())
 
 

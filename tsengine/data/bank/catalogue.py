@@ -57,11 +57,11 @@ def constant_price(code: str) -> str | None:
 
 def economies() -> list[Economy]:
     """Every country and aggregate that the Bank lists, by name."""
-    return [Economy(code, name, is_aggregate) for name, code, _, is_aggregate in _economy_rows()]
+    return [Economy(code, name, *rest) for name, code, _, *rest in _economy_rows()]
 
 
 def iso3_by_iso2() -> dict[str, str]:
-    return {iso2: code for _, code, iso2, _ in _economy_rows()}
+    return {iso2: code for _, code, iso2, *_ in _economy_rows()}
 
 
 def _economy_rows() -> list[list[Any]]:
@@ -87,4 +87,6 @@ def _indicator_fields(row: dict[str, Any]) -> list[str]:
 
 
 def _economy_fields(row: dict[str, Any]) -> list[Any]:
-    return [row["name"].strip(), row["id"], row["iso2Code"], row["region"]["id"] == "NA"]
+    is_aggregate = row["region"]["id"] == "NA"
+    region = "" if is_aggregate else row["region"]["value"].strip()
+    return [row["name"].strip(), row["id"], row["iso2Code"], is_aggregate, region]

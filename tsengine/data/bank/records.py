@@ -36,6 +36,7 @@ class Economy:
     code: str
     name: str
     is_aggregate: bool  # a region, an income group or the like
+    region: str = ""  # of a country, where the Bank's own list was at hand
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
