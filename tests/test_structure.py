@@ -12,6 +12,7 @@ LAYERS = [
     {"data"},
     {"explore"},
     {"models", "relate", "forecasting", "forecasters", "backtest", "scores"},
+    {"many"},
     {"analysis", "lab"},
     {"charts", "export", "teaching"},
     {"ui"},

@@ -13,7 +13,8 @@ from distributed import Client, LocalCluster
 import tsengine as ts
 from tsengine.backtest import holdout
 from tsengine.data.examples import load_example
-from tsengine.many.batch import TASK_SERIES, Batch, local_workers
+from tsengine.many.batch import TASK_SERIES, Batch
+from tsengine.many.local import local_workers
 from tsengine.many.outcome import automatic, outcome_of
 
 GDP = load_example("gdp")
@@ -40,6 +41,11 @@ def assert_equals_single_calls(table, data, horizon):
 def test_local_workers_give_what_single_calls_give():
     data = SOME | {"airline": AIRLINE, "undated": AIRLINE.reset_index(drop=True)}
     assert_equals_single_calls(ts.forecast_many(data, 5), data, 5)
+
+
+def test_every_thread_gets_the_same_workers():
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(local_workers).result() is local_workers()
 
 
 def test_a_script_needs_no_main_guard(tmp_path):

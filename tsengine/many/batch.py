@@ -2,23 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from functools import cache
 from itertools import islice
 from typing import Any
 
 import pandas as pd
 
-from tsengine.data.examples import load_example
 from tsengine.errors import AnalysisError
-from tsengine.forecasting import forecast
+from tsengine.many.local import local_workers
 from tsengine.many.outcome import Outcome, Recipe, automatic, outcome_of
 from tsengine.many.table import tidy
 from tsengine.models.base import require_horizon
 
 # A task is worth sending, and yet brief: it is what a cancel or another visitor waits for.
 TASK_SERIES, TASK_POINTS = 8, 600
-MOST_TASKS_OUT, IDLE_SECONDS = 1000, 60
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+MOST_TASKS_OUT = 1000
 
 
 def forecast_many(
@@ -41,26 +38,6 @@ def forecast_many(
     finally:
         batch.cancel()
     return batch.table()
-
-
-def local_workers(count: int | None = None) -> Executor:
-    """Processes that are reused, and leave when idle. By default, one for each core.
-
-    loky starts fresh interpreters that do not run the main script again. So it needs no
-    `__main__` guard, as spawning does, and is safe in a threaded server, as forking is not.
-    """
-    import loky
-
-    _compile()
-    return loky.get_reusable_executor(
-        count or loky.cpu_count(), timeout=IDLE_SECONDS, env=ONE_THREAD
-    )
-
-
-@cache
-def _compile() -> None:
-    """Here and once, so that the workers find the kernel on disk."""
-    forecast(load_example("nile")["flow"], 1)
 
 
 class Batch:

@@ -8,6 +8,7 @@ from itertools import pairwise
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from tsengine.analysis import comparing
 from tsengine.analysis.study import Study
 from tsengine.data.bank import BankData
 from tsengine.data.examples import load_example
@@ -16,7 +17,7 @@ from tsengine.teaching import glossary
 from tsengine.ui import address, lessons, share, show, state
 
 STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
-EXTRAS = ("relationships", "lab")
+EXTRAS = ("relationships", "compare", "lab")
 _warm = threading.Event()
 
 
@@ -49,6 +50,9 @@ def begin(page: str) -> Study:
         st.title(page.title(), anchor=False, width="content")
         if page == "lab":  # which makes its own series
             st.space("stretch")
+        elif page == "compare":
+            title = comparing.subject(study).dataset.title
+            st.markdown(f":gray[{show.plain(title)}]", width="stretch")
         else:
             _subject(study)
         if page in ("data", "lab"):

@@ -22,24 +22,28 @@ from tsengine.ui import controls
 MOST_DATES, MOST_SERIES = 1200, 2000
 
 
-def _findable(keys: Iterable[str], chosen: str | None) -> list[str]:
+def _findable(keys: Iterable[str], *chosen: str | None) -> list[str]:
     keys = list(keys)
     if len(keys) <= MOST_SERIES:
         return keys
     # Too many for the browser to search.
     words = st.text_input(f"Find among {len(keys):,} series", type="search").lower().split()
     found = [key for key in keys if all(word in key.lower() for word in words)]
-    return [*filter(None, [chosen]), *found[:MOST_SERIES]]
+    return [*filter(None, chosen), *found[:MOST_SERIES]]
 
 
 def _name(data: Dataset, key: str) -> str:
     return key if isinstance(data, FileData) else data.label(key)  # a file builds series on demand
 
 
+def names(data: Dataset, chosen: Iterable[str]) -> dict[str, str]:
+    return {key: _name(data, key) for key in _findable(data, *chosen)}
+
+
 def series(study: Study) -> None:
     if len(study.dataset) > 1:
-        names = {key: _name(study.dataset, key) for key in _findable(study.dataset, study.key)}
-        controls.pick("Series to analyse", "series", names, shown=study.key)
+        found = names(study.dataset, [study.key])
+        controls.pick("Series to analyse", "series", found, shown=study.key)
 
 
 def other_names(study: Study, chosen: str | None = None) -> dict[str, str]:

@@ -51,17 +51,19 @@ def guard() -> Iterator[None]:
         problem(error)
 
 
-def chart(figure: go.Figure) -> None:
-    if credit := st.session_state.get("credit"):
+def chart(figure: go.Figure, key: str | None = None, with_credit: bool = True) -> None:
+    if with_credit and (credit := st.session_state.get("credit")):
         figure = credited(figure, credit)
     picture = {"format": st.session_state.get("picture format", "PNG").lower(), "scale": 2}
     config = {
         "displaylogo": False,
         "showSendToCloud": False,  # that button would hand the values to a third party
+        # Plotly would fetch a base map from the internet, even for a map with its own outlines.
+        "topojsonURL": 'data:application/json,{"objects":{}}#',
         "modeBarButtonsToRemove": ["select2d", "lasso2d"],
         "toImageButtonOptions": picture | {"filename": "tsengine_chart"},
     }
-    st.plotly_chart(figure, alt=figure.layout.meta, config=config)
+    st.plotly_chart(figure, key=key, alt=figure.layout.meta, config=config)
 
 
 def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:

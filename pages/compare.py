@@ -1,0 +1,82 @@
+import streamlit as st
+
+from tsengine.analysis import comparing
+from tsengine.analysis.choices import MOST_COMPARED, MOST_HORIZON
+from tsengine.analysis.standings import Standings
+from tsengine.export.sheets import as_csv
+from tsengine.ui import compare, controls, frame, show, state, workers
+
+own = frame.begin("compare")
+compare.follow_row()
+study = comparing.subject(own)
+choices = study.analysis.comparing
+top, main, side = frame.layout(3.6)
+# Beside the finding, so that on a phone the button comes before the charts.
+sentence, action = top.columns([3.6, 1], gap="medium", vertical_alignment="center")
+
+with side:
+    keys = compare.which(study)
+    bounds: dict = {"min_value": 1, "max_value": MOST_HORIZON}
+    controls.bound(st.number_input, "Steps ahead", "horizon", study.horizon, **bounds)
+    if study is own:
+        hint = "The dates, transform and model of the six steps. Otherwise all is automatic."
+        controls.bound(st.toggle, "Use my choices", "alike", help=hint)
+
+batch = workers.batch_for(study, keys)
+standings = Standings(
+    batch, study.dataset, choices.alike and bool(study.analysis.selection.derived)
+)
+running = choices.started and not batch.is_done
+done, total = len(batch.outcomes), len(batch.data)
+show.finding(standings.finding, sentence)
+
+with action:
+    if running:
+        st.button("Cancel", on_click=state.choose, kwargs={"started": False}, width="stretch")
+    elif not batch.is_done:
+        label, start = "Forecast the rest" if done else "Forecast all", {"started": True}
+        st.button(label, type="primary", on_click=state.choose, kwargs=start, width="stretch")
+
+with action if batch.is_done else side:
+    if running:
+        st.progress(done / total, f"{done:,} of {total:,}" if done else "Starting…")
+    elif done:
+        st.download_button(
+            "Download CSV",
+            lambda: as_csv(standings.tidy.set_index("series"), study.dataset.credit),
+            "forecasts.csv",
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+            width="stretch",
+        )
+
+with side:
+    limit = f"Up to {MOST_COMPARED:,} series at once, of up to {comparing.MOST_POINTS:,} points."
+    cut = f" These are the first {total:,} of {len(keys):,}." * (total < len(keys))
+    example = "Your data hold one series, so this is an example."
+    show.notes([example * (study is not own), limit + cut])
+
+with main:
+    panels = ["charts", "overlay", "table", *["map"] * bool(standings.countries)]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        names = {name: name.title() for name in panels}
+        panel = controls.buttons("Show", "panel", names, label_visibility="collapsed")
+        if panel == "overlay":
+            controls.bound(st.toggle, "Index to 100", "indexed")
+        if panel in ("charts", "overlay"):
+            shown = compare.page_of(study, standings)
+        elif panel == "map" and done:
+            names = {"growth": "Growth", "forecast": "Forecast"}
+            controls.buttons("Colour by", "mapped", names, label_visibility="collapsed")
+    if panel == "charts":
+        compare.fans(study, standings, shown)
+    elif panel == "overlay":
+        compare.overlay(study, standings, shown)
+    elif panel == "table":
+        compare.table(study, standings)
+    else:
+        compare.world(study, standings)
+
+if running:
+    workers.take_turn(batch)

@@ -1,0 +1,194 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+import streamlit as st
+from distributed import LocalCluster
+from streamlit.testing.v1 import AppTest
+
+import tsengine as ts
+from tests.ui.driver import APP
+from tsengine.analysis import comparing
+from tsengine.analysis.choices import MOST_COMPARED, Analysis, Source
+from tsengine.analysis.sources import Upload
+from tsengine.analysis.standings import Standings
+from tsengine.analysis.study import Study
+from tsengine.export import link
+from tsengine.export.sheets import as_csv
+from tsengine.ui import frame, workers
+from tsengine.ui.bank import economies
+
+FEW = {"among": "chosen", "members": ("USA", "CAN", "JPN")}
+HOSTILE = "=![x](y) <b>"
+
+
+@pytest.fixture(autouse=True)
+def no_warm_up(monkeypatch):
+    monkeypatch.setattr(frame, "start_compiling", lambda: None)
+
+
+def visit(source=None, uploads=None, **choices):
+    app = AppTest.from_file(APP, default_timeout=120)
+    analysis = Analysis(source=source or Source()).choose(**choices)
+    app.session_state.study = Study.open(analysis, uploads or {})
+    return app.switch_page("pages/compare.py").run()
+
+
+def visit_file(columns, **choices):
+    table = pd.DataFrame(columns)
+    table.insert(0, "year", range(1990, 1990 + len(table)))
+    upload = Upload("panel.csv", table.to_csv(index=False).encode())
+    return visit(Source(kind="file", digest=upload.digest), {upload.digest: upload}, **choices)
+
+
+def finding(app):
+    assert not app.exception and not [error.value for error in app.error]
+    return next(text.value for text in app.markdown if text.value.startswith("#####"))
+
+
+def click(app, label):
+    return next(button for button in app.button if label in button.label).click().run()
+
+
+def figures(app):
+    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+
+
+def batch(app):
+    return app.session_state.batch[1]
+
+
+def walk(seed, n=30):
+    return 100 + np.random.default_rng(seed).normal(1, 2, n).cumsum()
+
+
+@pytest.mark.parametrize("panel", ["charts", "overlay", "table", "map"])
+def test_every_panel_shows_the_data_before_any_worker_starts(panel, monkeypatch):
+    monkeypatch.setattr(workers, "take_turn", None)
+    app = visit(panel=panel)
+    assert "ready to forecast" in finding(app)
+    assert figures(app) or len(app.dataframe[0].value) > 200
+    assert "USA" in batch(app).data and "WLD" not in batch(app).data
+
+
+@pytest.mark.parametrize("processes", ["", "1"])
+def test_one_click_gives_each_series_its_own_forecast(processes, monkeypatch):
+    monkeypatch.setenv("TSENGINE_WORKERS", processes)
+    app = click(visit(panel="table", **FEW), "Forecast all")
+    assert "3 of 3 series forecast 10 steps ahead" in finding(app)
+    expected = [ts.forecast(ts.example("gdp")[key], 10).mean.iloc[-1] for key in FEW["members"]]
+    assert list(app.dataframe[0].value["Forecast"]) == pytest.approx(expected)
+
+
+def test_a_link_that_says_started_restores_the_results():
+    app = AppTest.from_file(APP, default_timeout=120)
+    app.query_params.update(link.to_params(Analysis().choose(started=True, panel="map", **FEW)))
+    app.switch_page("pages/compare.py").run()
+    assert "3 of 3" in finding(app)
+    (figure,) = figures(app)
+    shaded = figure["data"][1]
+    assert shaded["locations"] == [shape["id"] for shape in shaded["geojson"]["features"]]
+    assert shaded["locations"] == ["USA", "CAN", "JPN"]
+    assert json.loads(app.get("plotly_chart")[0].proto.config)["topojsonURL"].startswith("data:")
+
+
+def test_the_indexed_overlay_meets_at_100():
+    (figure,) = figures(app := visit(started=True, panel="overlay", indexed=True, **FEW))
+    standings = Standings(batch(app), ts.example("gdp"))
+    for key in FEW["members"]:
+        y, ahead = standings.path(key, indexed=True)
+        assert (y.iloc[-1], ahead.iloc[0]) == pytest.approx((100, 100))
+    assert figure["layout"]["yaxis"]["title"]["text"].startswith("last value = 100")
+
+
+@pytest.mark.parametrize("alike", [False, True])
+def test_a_row_opens_in_the_six_steps_with_the_same_forecast(alike):
+    chosen = {"family": "drift", "last": "2005", "transform": "none"}
+    app = visit(started=True, alike=alike, **FEW, **chosen)
+    kept = batch(app)
+    study = click(app, "Japan").session_state.study
+    assert (app.title[0].value, study.key) == ("Data", "JPN")
+    assert study.forecast.index[0].year == (2006 if alike else 2018)
+    np.testing.assert_allclose(kept.outcomes["JPN"].numbers[:, 0], study.forecast.mean)
+    assert batch(app.switch_page("pages/compare.py").run()) is kept
+
+
+def test_a_regressor_explains_every_series_but_itself():
+    app = visit(started=True, alike=True, family="arima", terms=(ts.Regressor("CAN"),), **FEW)
+    outcomes, study = batch(app).outcomes, app.session_state.study
+    np.testing.assert_allclose(outcomes["USA"].numbers[:, 0], study.forecast.mean)
+    assert "explain the others" in outcomes["CAN"].reason
+
+
+def test_cancel_keeps_what_is_done_and_the_rest_can_follow(monkeypatch):
+    with ThreadPoolExecutor(1) as thread:
+        monkeypatch.setattr(workers, "take_turn", lambda batch: batch.advance(thread, 1))
+        app = visit(started=True, among="groups").run()
+        assert app.get("progress")
+        done = len(batch(click(app, "Cancel").run()).outcomes)
+        assert done == 16 and "16 of" in finding(app)
+        assert len(batch(click(app, "Forecast the rest")).outcomes) == 24
+
+
+def test_an_upload_stays_text_and_stays_with_its_visitor():
+    app = visit_file({HOSTILE: walk(1), "b": walk(2), "c": [1, 2] + [None] * 28}, started=True)
+    assert "2 of 3" in finding(app) and HOSTILE not in finding(app)
+    assert any("at least 3 values" in caption.value for caption in app.caption)
+    assert "Map" not in app.button_group(key="panel").options
+    tidy = Standings(batch(app), app.session_state.study.dataset).tidy
+    assert f"'{HOSTILE},'{HOSTILE}" in as_csv(tidy.set_index("series")).decode()
+    app.button_group(key="panel").set_value("overlay").run()
+    assert all("<b>" not in trace["name"] for trace in figures(app)[0]["data"])
+    other = visit()
+    assert HOSTILE not in batch(other).data and not batch(other).outcomes
+
+
+def test_a_file_of_countries_gets_a_map():
+    app = visit_file({"France": walk(1), "DEU": walk(2), "Other": walk(3)}, panel="map")
+    assert sorted(figures(app)[0]["data"][1]["locations"]) == ["DEU", "FRA"]
+
+
+def test_the_limits_are_stated_and_kept():
+    app = visit_file({f"p{i}": walk(i, 5) for i in range(MOST_COMPARED + 1)}, chart_page=999)
+    assert len(batch(app).data) == MOST_COMPARED and len(figures(app)) == MOST_COMPARED % 6
+    assert any("the first 1,000 of 1,001" in caption.value for caption in app.caption)
+    with pytest.raises(ts.AnalysisError, match="up to 5,000 points"):
+        batch(app).recipe(pd.Series(walk(0, comparing.MOST_POINTS + 1)), 1)
+
+
+def test_one_series_gives_way_to_the_bundled_extract():
+    app = visit(Source(example="nile"))
+    assert "USA" in batch(app).data
+    assert any("this is an example" in caption.value for caption in app.caption)
+
+
+def test_regions_come_from_the_banks_list(bank):
+    economies.clear()
+    app = visit(Source(kind="bank", indicators=("NY.GDP.PCAP.CD",)))
+    app.selectbox("among").set_value("North America").run()
+    economies.clear()
+    assert sorted(batch(app).data) == ["BMU", "CAN", "USA"]
+
+
+def test_the_app_uses_the_scheduler_that_it_is_given(monkeypatch, tmp_path):
+    monkeypatch.setattr(workers, "_thread", None)
+    health = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    options = {"host": "127.0.0.1", "protocol": "tcp", "local_directory": str(tmp_path)}
+    options |= {"dashboard_address": None, "scheduler_kwargs": health}
+    with LocalCluster(n_workers=1, processes=False, **options) as cluster:
+        monkeypatch.setenv("TSENGINE_DASK_SCHEDULER", cluster.scheduler_address)
+        assert "3 of 3" in finding(visit(started=True, **FEW))
+        workers._dask(cluster.scheduler_address)._client.close()
+    st.cache_resource.clear()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("TSENGINE_DASK_SCHEDULER", "tcp://127.0.0.1:0"), ("TSENGINE_WORKERS", "x")]
+)
+def test_a_bad_setting_is_named_and_the_batch_stops(name, value, monkeypatch):
+    monkeypatch.setenv(name, value)
+    app = visit(started=True, **FEW)
+    assert name in app.error[0].value.replace("\\", "")
+    assert not app.session_state.study.analysis.comparing.started
