@@ -77,7 +77,7 @@ def walk(visitor):
     yield visit("Difference")
     yield "control", "Transform", choose(visitor, "Transform", "Box–Cox")
     yield click("radio", "2")
-    yield click("button", "Reset")
+    yield click("button", "Reset to automatic")
     yield visit("Correlogram")
     yield "control", "Lags", press(visitor, page.get_by_role("slider"), "ArrowLeft")
     yield click("tab", "Lag plots")

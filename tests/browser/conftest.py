@@ -1,16 +1,13 @@
-import os
-import shutil
 import sys
 
 import pytest
 
-from tests.browser.driver import ROOT, Visitor, launch_chromium, serving
+from tests.browser.driver import ROOT, Visitor, launch_chromium, require, serving
 
 
 @pytest.fixture(scope="session")
 def chromium():
-    if not shutil.which("chromium"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    require("chromium")
     with launch_chromium() as browser:
         yield browser
 

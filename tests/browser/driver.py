@@ -1,6 +1,7 @@
 """A real server and real Chromium, for the browser tests and the benchmarks."""
 
 import contextlib
+import os
 import shutil
 import socket
 import subprocess
@@ -8,11 +9,17 @@ import time
 import urllib.request
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 120_000  # ms: a first fit may have to compile the kernel
 expect.set_options(timeout=PATIENCE)
+
+
+def require(program):
+    if not shutil.which(program):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on PATH")
 
 
 def free_port():

@@ -22,7 +22,9 @@ def number_format(column: pd.Series) -> str:
     """One rounding for a whole column, as a format specification."""
     size = column.abs().replace(math.inf, None).max()
     if "p-value" in str(column.name):
-        return ".4f"
+        return ".3g"
+    if "coverage" in str(column.name):
+        return ".0f"
     if size >= 1e15 or 0 < size < 1e-3:
         return ".3e"
     return ",.0f" if size >= 1e5 else ",.2f" if size >= 100 else ".4f"
