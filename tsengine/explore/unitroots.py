@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
 from tsengine.data.series import filled, is_constant
 from tsengine.errors import AnalysisError
+from tsengine.explore.nested import squares_left, triangle
 from tsengine.wording import p_value
 
 KPSS_CRITICAL = {0.10: 0.347, 0.05: 0.463, 0.025: 0.574, 0.01: 0.739}
@@ -86,12 +86,12 @@ def adf_statistic(values: np.ndarray, terms: int, lags: int | None = None) -> tu
     if lags is None:
         most = max(0, min(most, int(np.ceil(12 * (len(values) / 100) ** 0.25))))
         r, count = _dickey_fuller_regression(values, terms, most)
-        squares = np.cumsum(r[::-1, -1] ** 2)[::-1][terms + 1 :]
+        squares = squares_left(r)[terms + 1 :]
         lags = int(np.argmin(count * np.log(squares + 1e-20) + 2 * np.arange(most + 1)))
     elif not 0 <= lags <= most:
         raise AnalysisError(f"This series allows 0 to {most} lags in the ADF test, and not {lags}.")
     r, count = _dickey_fuller_regression(values, terms, lags)
-    if np.abs(r.diagonal()).min() < 1e-10:
+    if (r.diagonal() ** 2 <= 1e-12 * (r**2).sum(axis=0) + 1e-22).any():
         return np.nan, lags
     row = np.linalg.inv(r[:-1, :-1])[terms]
     error = np.sqrt(row @ row * r[-1, -1] ** 2 / (count - len(row)))
@@ -99,13 +99,13 @@ def adf_statistic(values: np.ndarray, terms: int, lags: int | None = None) -> tu
 
 
 def _dickey_fuller_regression(values: np.ndarray, terms: int, lags: int) -> tuple[np.ndarray, int]:
-    """R of the QR of [time powers, level, lagged changes, change]: it holds every nested fit."""
+    """The change on powers of time, the level and lagged changes; and the number of rows."""
     values = values - values.mean() * bool(terms)
     values = values / np.abs(values).max()
-    changes = sliding_window_view(np.diff(values), lags + 1)[:, ::-1]
-    powers = np.vander(np.arange(len(changes)) / len(changes), terms)
-    matrix = np.column_stack([powers, values[lags:-1], changes[:, 1:], changes[:, 0]])
-    return np.asarray(np.linalg.qr(matrix, mode="r")), len(changes)
+    changes, count = np.diff(values), len(values) - 1 - lags
+    powers = [(np.arange(count) / count) ** power for power in range(terms)]
+    now, *lagged = (changes[lags - lag :][:count] for lag in range(lags + 1))
+    return triangle([*powers, values[lags:-1], *lagged, now]), count
 
 
 def adf(y: pd.Series, deterministic: str = "constant", lags: int | None = None) -> Test:

@@ -2,9 +2,9 @@
 
 import io
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
-from xlsxwriter.worksheet import Worksheet
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -44,6 +44,6 @@ def as_excel(tables: Mapping[str, pd.DataFrame]) -> bytes:
     return content.getvalue()
 
 
-def _write_text(sheet: Worksheet, row: int, column: int, text: str, *style: object) -> int | None:
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: object) -> int | None:
     """Left to itself, XlsxWriter makes links and formulas, and of {=…} whatever its options."""
     return sheet.write_string(row, column, text, *style) if text else None

@@ -11,6 +11,7 @@ from tsengine.explore.differences import (
     differences_needed,
     seasonal_differences_needed,
 )
+from tsengine.explore.nested import squares_left, triangle
 from tsengine.explore.unitroots import FEWEST_FOR_TESTS, adf_statistic
 from tsengine.models.regressors import Harmonics, fourier
 
@@ -100,9 +101,8 @@ def _harmonics(values: np.ndarray, seasons: Seasons) -> Harmonics:
             if all(abs(k * other / period - round(k * other / period)) > 1e-6 for other in shorter)
         ][: max(0, len(steps) - lags - 2 * len(chosen)) // 4]
         waves = fourier((*chosen, *pairs), steps).values()
-        matrix = np.array([steps**0, *lagged, *waves, changes[lags:]]).T
-        triangle = np.asarray(np.linalg.qr(matrix, mode="r"))
-        left = np.cumsum(triangle[::-1, -1] ** 2)[: 2 * len(pairs) + 1][::-2]
+        fits = triangle([steps**0, *lagged, *waves, changes[lags:]])
+        left = squares_left(fits)[-2 * len(pairs) - 1 :: 2]
         bic = len(steps) * np.log(left + 1e-300) + 2 * np.arange(len(left)) * np.log(len(steps))
         chosen += tuple(pairs[: np.argmin(bic)])
     return chosen
