@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from tsengine.data.bank.bundled import GDP_PER_CAPITA, extract
-from tsengine.data.bank.tables import trimmed
 from tsengine.data.dataset import Dataset
+from tsengine.data.series import trimmed
 from tsengine.errors import AnalysisError
 
 BUNDLE = Path(__file__).with_name("bundle")

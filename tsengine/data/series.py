@@ -35,13 +35,18 @@ def checked(y: pd.Series) -> pd.Series:
             f"The series is infinite or beyond {LARGEST_VALUE:g} at {dates_of(regular, huge)}. "
             "Correct or remove those values."
         )
-    seen = np.flatnonzero(~np.isnan(size))
-    if len(seen) < FEWEST_VALUES:
+    if (count := regular.count()) < FEWEST_VALUES:
         raise AnalysisError(
-            f"An analysis needs at least {FEWEST_VALUES} values, and this series has {len(seen)}. "
+            f"An analysis needs at least {FEWEST_VALUES} values, and this series has {count}. "
             "Choose a longer series or a wider date range."
         )
-    return regular.iloc[seen[0] : seen[-1] + 1]
+    return trimmed(regular)
+
+
+def trimmed(y: pd.Series) -> pd.Series:
+    """From the first known value to the last."""
+    known = np.flatnonzero(y.notna())
+    return y.iloc[known[0] : known[-1] + 1]
 
 
 def dates_of(y: pd.Series | pd.DataFrame, where: np.ndarray) -> str:

@@ -13,6 +13,7 @@ MONTHLY = ("monthly", "January 1997")
 QUARTERLY = ("quarterly", "1997 Q1")
 YEARLY = ("yearly", "1997")
 DAILY = ("daily", "13 January 1997")
+HOURLY = ("hourly", "13 January 1997 01:00")
 UNDATED = ("undated", "0")
 
 
@@ -71,6 +72,24 @@ SHORT = [97] * 4 + [98] * 2
         (("{}:{}", YEARS, QUARTERS), QUARTERLY),
         (("{}-{}", YEARS, ["I", "II", "III", "IV", "I", "II"]), QUARTERLY),
         (("{}", [1997, 1997.25, 1997.5, 1997.75, 1998, 1998.25]), QUARTERLY),
+        (("{}{}", YEARS, QUARTERS), QUARTERLY),
+        (("{} {}e kwartaal", YEARS, QUARTERS), QUARTERLY),
+        (("{y}{}", ["", " 1/", "", " 2)", "²", ""]), YEARLY),
+        (("1997년 {i}월",), MONTHLY),
+        (("1997M01D{d}",), DAILY),
+        (("{:.3f}", [1997 + (day + 0.5) / 365 for day in range(12, 18)]), DAILY),
+        (("{:.5f}", [1997 + week / 52 for week in range(6)]), ("weekly", "1 January 1997")),
+        (("19972{i}",), ("weekly", "19 May 1997")),
+        (("1997-2{i}",), ("weekly", "19 May 1997")),
+        (
+            ("{}{}", range(1578873600, 1579392000, 86400), ["", "000"] * 3),
+            ("daily", "13 January 2020"),
+        ),
+        (("{} Jan {d} 1997 00:00:00 GMT+0100 (CET)", WEEKDAYS), DAILY),
+        (("1997-01-13T0{i}",), HOURLY),
+        (("1997-01-13 0{i}-AM",), HOURLY),
+        (("19970113 0{i}0000",), HOURLY),
+        (("1997-01-13 0{i}:00:00 +0000 UTC",), HOURLY),
         (("{m}",), MONTHLY),
         (("{m}-15",), MONTHLY),
         (("1997M0{i}",), MONTHLY),
@@ -169,6 +188,46 @@ LAYOUTS = {
     "date and hour": (
         "Date,Hour,Load\n" + lines("1997-01-13,{i},{v}"),
         ("hourly", "13 January 1997 01:00"),
+    ),
+    "days of one month": (
+        "Year,Month,Day,Rain\n" + lines("1997,3,{d},{v}"),
+        ("daily", "13 March 1997"),
+    ),
+    "date and packed time": ("Date,Time,Close\n" + lines("19970113,0{i}0000,{v}"), HOURLY),
+    "date and dotted time": ("Date;Time;CO\n" + lines("13/01/1997;0{i}.00.00;{c}"), HOURLY),
+    "year and roman quarter": (
+        "Year,Quarter,GDP\n" + lines("{},{},{v}", YEARS, ["I", "II", "III", "IV", "I", "II"]),
+        QUARTERLY,
+    ),
+    "running seasons": (
+        "SEAS YR ANOM\n" + lines("{} 1997 {v}", ["DJF", "JFM", "FMA", "MAM", "AMJ", "MJJ"]),
+        MONTHLY,
+    ),
+    "years within headings": (
+        f"Area{across(',Births {y}')}\nNorth{across(',{v}')}\n",
+        YEARLY,
+        "North",
+    ),
+    "grid under initials": (
+        f"Year,J,F,M,A,M,J,J,A,S,O,N,D\n1997{across(',{v}')},,,,,,\n1998" + ",-99.9" * 12,
+        MONTHLY,
+    ),
+    "stacked tables in plain text": (
+        f"Young men\nMonth A B C D E\n{lines('{m} {i} 1 2 3 4')}\n"
+        f"Young women\nMonth A B C D E\n{lines('{m} {v} 1 2 3 4')}",
+        MONTHLY,
+        "Young women",
+    ),
+    "panel without shared dates": (
+        "Land,Year,GDP\n" + lines("A,{y},{v}") + lines("B,201{i},{i}"),
+        YEARLY,
+        "A",
+    ),
+    "steps like years": ("Step,y\n" + lines("{y},{v}"), UNDATED, "y"),
+    "rising sales like years": (
+        "sales,y\n" + lines("{},{v}", [1900, 1901, 1902, 1904, 1905, 1907]),
+        UNDATED,
+        "y",
     ),
     "date beside its parts": ("Year,Month,Date,Rain\n" + lines("1997,1,1997-01-{d},{v}"), DAILY),
     "years across": (f"Country{across(',{y}')}\nPeru{across(',{v}')}\n", YEARLY, "Peru"),

@@ -46,6 +46,8 @@ def question(text, **choices):
         (["5 p", "6 b", "7*", "8 (e)", "9²"], [5, 6, 7, 8, 9]),
         (["1.5K", "2M", "3 bn", "<1"], [1500, 2e6, 3e9, 0.5]),
         (["26.663", "23.598"], [26.663, 23.598]),
+        (["$   5.50", "$ 1,200.00"], [5.5, 1200]),
+        (["$1,234.50", "-$12", "1,000,000", "7 €"], [1234.5, -12, 1e6, 7]),
         (["987", "1,234"], [987, 1234]),
     ],
 )
@@ -54,7 +56,7 @@ def test_numbers(cells, values):
 
 
 @pytest.mark.parametrize(
-    "mark", ["", ".", "..", ":", ": c", "***", "–", "NA", "n/a", "#N/A", "-99.99"]
+    "mark", ["", ".", "..", ":", ": c", "***", "–", "NA", "n/a", "#N/A", "Not Available", "-99.99"]
 )
 def test_missing_marks_are_gaps_and_ends_are_trimmed(mark):
     data = read(yearly(mark, 5, mark, 7, 6.5, mark))
@@ -82,6 +84,47 @@ def test_an_unsettled_decimal_mark_is_asked_for():
     data = read(text, decimal=",")
     assert data["sales"].tolist() == [1234, 2345]
     assert data.reading.describe(data["sales"]) == "yearly, 2001 to 2002, 2 values, decimal comma"
+
+
+def test_between_semicolons_a_comma_is_the_decimal_mark():
+    assert first(yearly("101,234", "102,345", separator=";")).tolist() == [101.234, 102.345]
+
+
+@pytest.mark.parametrize(("odd", "value"), [("$1,200.50", 1200.5), ("", np.nan), ("12,5", np.nan)])
+def test_every_cell_of_a_long_column_is_checked(odd, value):
+    cells = [f"${n * 7:,}.25" for n in range(1500)]
+    cells[1400] = odd
+    data = read(table(pd.date_range("2020", periods=1500), cells, separator="\t"))
+    expected = np.where(np.arange(1500) == 1400, value, np.arange(1500) * 7 + 0.25)
+    np.testing.assert_array_equal(data["sales"], expected)
+    assert data.reading.unread_count == (odd == "12,5")
+
+
+def test_labels_that_follow_each_other_are_joined_and_also_kept_apart():
+    rows = "".join(f"{2001 + n},{'Actual' if n < 5 else 'Plan'},{n * n}\n" for n in range(8))
+    data = read("year,status,sales\n" + rows)
+    assert {name: len(y) for name, y in data.items()} == {"sales": 8, "Actual": 5, "Plan": 3}
+    assert "Actual and Plan were joined" in data.notes[0]
+    flagged = rows.replace("Actual", "A").replace("Plan", "P")
+    assert list(read("year,flag,sales\n" + flagged)) == ["sales"]
+
+
+def test_a_grid_of_days_by_months():
+    days = pd.date_range("2019", "2020-12-31")
+    y = pd.Series(np.arange(len(days)) + 0.5, [days.year, days.day, days.month])
+    found = first(y.unstack().to_csv(header=False))
+    assert found.index.equals(days)
+    assert found.tolist() == y.tolist()
+
+
+def test_half_hours_counted_beside_a_date():
+    rows = "".join(f"2020-01-{13 + n // 48},{n % 48 + 1},{n}.5\n" for n in range(96))
+    y = first("date,period,load\n" + rows)
+    assert y.index.equals(pd.date_range("2020-01-13", periods=96, freq="30min"))
+
+
+def test_unlabelled_numbers_taken_for_dates_are_noted():
+    assert "'Metai' run like dates" in read(yearly(5, 7, 6, 9).replace("date", "Metai")).notes[0]
 
 
 def test_date_order_is_settled_by_regularity_or_else_asked_for():

@@ -7,6 +7,7 @@ import pandas as pd
 
 from tsengine.data.bank.query import Query
 from tsengine.data.bank.records import BankData, Indicator
+from tsengine.data.series import trimmed
 from tsengine.errors import AnalysisError
 
 LICENCE = "CC BY 4.0"
@@ -54,12 +55,6 @@ def _series(table: Table, query: Query) -> dict[str, pd.Series]:
         country: trimmed(column).rename(f"{table.indicator.name}, {table.names[country]}")
         for country, column in values.dropna(axis="columns", how="all").items()
     }
-
-
-def trimmed(series: pd.Series) -> pd.Series:
-    """From the first known value to the last."""
-    known = series.notna().to_numpy().nonzero()[0]
-    return series.iloc[known[0] : known[-1] + 1]
 
 
 def _periods(index: pd.PeriodIndex, query: Query) -> pd.PeriodIndex:

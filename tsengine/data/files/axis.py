@@ -1,5 +1,7 @@
 """Find the time axis: down a column, over several columns, or across a row."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,16 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tsengine.data.files.dates import Dates, read_dates, regularity
-from tsengine.data.files.grid import Grid, last_marked, matches
-from tsengine.data.files.headings import without_facts
+from tsengine.data.files.grid import Grid, last_marked, matches, spread
+from tsengine.data.files.headings import numbered, without_facts
 from tsengine.data.files.numerals import ANY_NUMBER
 from tsengine.data.files.parts import add_part, part_role
 from tsengine.data.files.serials import bare_numbers, read_serials
 from tsengine.data.files.vocabulary import role_of
+from tsengine.data.timeaxis.regular import COUNTER
 
 SEARCHED = 40  # columns from the left, or rows from the top, in which dates are sought
 HAS_DIGIT = r"(?s).*\d.*"
-PARTS_OF = {12: ("month", "quarter", "week", "day"), 1: ("day",), 0: ("clock", "hour")}
+PARTS_OF = {12: ("month", "quarter", "week", "day"), 1: ("day",), 0: ("clock", "hour", "half")}
 FINER = {"month": PARTS_OF[1], "day": PARTS_OF[0], "hour": ("minute",)}
 
 
@@ -40,7 +43,7 @@ class Axis:
 
     def dates(self, grid: Grid, order: str | None) -> Dates:
         cells = grid.column(self.column)
-        dates = _column_dates(cells, self.role, order)
+        dates = _column_dates(cells, self.role, order, self.across)
         if self.parts:  # a year is often written only beside its first month
             dates = dates.take(last_marked(~matches(cells, "")))
         for role, column in self.parts:
@@ -51,11 +54,13 @@ class Axis:
 def find_axes(grid: Grid) -> list[Axis]:
     """Every plausible time axis, the likeliest first."""
     down, across = _axes(grid, across=False), _axes(grid.turned(), across=True)
+    axes = across + down
     if down and down[0].certain and not down[0].repeats:
-        return down + [axis for axis in across if axis.certain and axis.periods > 3][:1]
-    if down and across and (across[0].repeats or across[0].periods < 3):
-        return down
-    return across + down
+        axes = down + [axis for axis in across if axis.certain and axis.periods > 3][:1]
+    elif down and across and (across[0].repeats or across[0].periods < 3):
+        axes = down
+    names = numbered(axis.name for axis in axes)
+    return [replace(axis, name=name) for axis, name in zip(axes, names, strict=True)]
 
 
 def _axes(grid: Grid, across: bool) -> list[Axis]:
@@ -79,12 +84,14 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
     certain = not like_numbers or (bool(role) and not across)
     if not certain and not _runs_one_way(numbers[np.isfinite(numbers)]):
         return None
-    dates = _column_dates(cells, role, None)
+    dates = _column_dates(cells, role, None, across)
     if not dates.valid.any():
         return None
     has_values = numeric.sum(axis=1) > numeric[:, column]
     first = (dates.valid * (1 + has_values)).argmax()
     headings = _headings(sample.rows(np.flatnonzero(~dates.valid[:first])), column)
+    if headings[column].lower() in (COUNTER, "step", "row", "id") and not certain:
+        return None
     name = f"dates across row {column + 1}" if across else headings[column]
     axis = Axis(name or f"Column {column + 1}", column, role, across)
     axis = _with_parts(axis, sample, dates, headings)
@@ -93,9 +100,9 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
     periods = len(np.unique(stamps))
     # Under a heading that does not speak of time, numbers must be all the more like dates.
     doubtful = bool(headings[column]) and not across
-    if not certain and (
-        periods < 2 + 2 * doubtful or regularity(stamps[:150]) < 0.1 + doubtful / 2
-    ):
+    yearly = dates.months[dates.valid].min(initial=12) == 12 and not across
+    needed = (0.1, 0.6, 0.9)[doubtful + int(yearly)]
+    if not certain and (periods < 2 + 2 * doubtful or regularity(stamps[:150]) < needed):
         return None
     if not _dates_the_data(dates, np.delete(numeric, axis.columns, axis=1).sum(axis=1)):
         return None
@@ -111,10 +118,11 @@ def _dates_the_data(dates: Dates, numbers_in_row: np.ndarray) -> bool:
     return bool(is_data.sum() == 1 or np.ptp(dates.stamps[dates.valid]))
 
 
-def _column_dates(cells: pa.Array, role: str | None, order: str | None) -> Dates:
-    some = cells.take(np.linspace(0, len(cells) - 1, min(len(cells), 500)).astype(int))
+def _column_dates(cells: pa.Array, role: str | None, order: str | None, across: bool) -> Dates:
+    some = spread(cells, 500)
     if np.isfinite(bare_numbers(some)).sum() <= matches(some, HAS_DIGIT).sum() / 2:
-        return read_dates(cells, order)
+        dates = read_dates(cells, order)
+        return read_dates(_without_prefix(cells)) if across and not dates.valid.any() else dates
     serials = read_serials(bare_numbers(cells), role)
     if serials is None:  # 01.1997, or 1997 among 199701
         datelike = matches(cells, r"(\d\d?\.)?(1[89]|20)\d\d(\d\d)?")
@@ -123,6 +131,13 @@ def _column_dates(cells: pa.Array, role: str | None, order: str | None) -> Dates
         written = read_dates(cells, order)
         return written if written.valid.sum() > serials.valid.sum() else serials
     return serials
+
+
+def _without_prefix(cells: pa.Array) -> pa.Array:
+    """Headings such as "Population 1997" less the words that they share."""
+    found = (re.fullmatch(r"(.*[^\W\d]\W*)(19|20)\d\d([MKQ]\d+)?", c) for c in cells.to_pylist())
+    shared = Counter(one[1] for one in found if one).most_common(1)
+    return pc.replace_substring(cells, shared[0][0], "") if shared and shared[0][1] > 3 else cells
 
 
 def _runs_one_way(numbers: np.ndarray) -> bool:
@@ -157,7 +172,8 @@ def _with_parts(axis: Axis, sample: Grid, dates: Dates, headings: list[str]) -> 
             break
         name = axis.name if axis.across else f"{axis.name} + {headings[roles[role]] or role}"
         longer = replace(axis, name=name, parts=(*axis.parts, (role, roles[role])))
-        if _refines(axis.dates(sample, None), longer.dates(sample, None)):
+        one_month = role == "month" and "day" in roles
+        if one_month or _refines(axis.dates(sample, None), longer.dates(sample, None)):
             axis, wanted = longer, FINER.get(role, ())
         else:
             wanted = tuple(other for other in wanted if other != role)

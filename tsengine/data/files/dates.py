@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tsengine.data.files import spellings
-from tsengine.data.files.grid import distinct, last_marked, matches
-from tsengine.data.files.spellings import BY_ORDER, DATE_ORDERS, Day, Spelling
+from tsengine.data.files.grid import distinct, last_marked, matches, spread
+from tsengine.data.files.spellings import BY_ORDER, DATE_ORDERS
 from tsengine.data.timeaxis import label, regularise
 from tsengine.errors import AnalysisError
 
 NO_DATE = np.datetime64("NaT", "us")
 ISO = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
+CLOCK_START = r"(?:T|,? +|_)(\d\d?:\d\d|\d\d?[ -]?[AP]M$|\d{6}$)|(-\d\d)T(\d\dZ?$)"
 
 
 @dataclass(frozen=True)
@@ -46,27 +47,25 @@ def read_dates(cells: pa.Array, order: str | None = None) -> Dates:
             stamps = np.full(len(cells), NO_DATE)
             stamps[start:stop] = cells[start:stop].cast(pa.timestamp("us"))
             margins = margins.filter(matches(margins, r".*\d\d.*"))
-            if not any(spellings.spell(text).shape for text in margins.to_pylist()):
+            if not any(spellings.spell(margins)[0]):
                 return Dates(stamps, np.zeros(len(cells), dtype=int))
     days, clocks = _days_and_clocks(cells)
     texts, which = distinct(days)
-    if (
-        len(days) < 50_000 and matches(texts, r"\D+").sum() > 2
-    ):  # a month alone takes its year from above
+    if matches(texts, r"\D+").sum() > 2:  # a month alone takes its year from above
         texts, which = days, np.arange(len(days))
-    dates = _read_days(texts.to_pylist(), order).take(which)
+    dates = _read_days(texts, order).take(which)
     return add_clock(dates, clocks) if clocks else dates
 
 
 def _days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
-    some = cells.take(np.linspace(0, len(cells) - 1, min(len(cells), 2000)).astype(int))
-    timed = some.filter(matches(some, r".*\d:\d\d.*"))
+    some = spread(cells, 2000)
+    timed = some.filter(matches(some, rf".*\d.*(?:{CLOCK_START}).*"))
     if not len(timed):
         return cells, None
     if len(timed) > 0.99 * len(some) and matches(timed, r"[^ ,]+ \d\d?:.*").all():
         halves = pc.split_pattern(cells, " ", max_splits=1)  # much faster than a pattern
     else:
-        marked = pc.replace_substring_regex(cells, r"(?:T|,? +|_)(\d\d?:\d\d)", r"|\1")
+        marked = pc.replace_substring_regex(cells, CLOCK_START, r"\2|\1\3")
         halves = pc.split_pattern(marked, "|")
     starts = halves.offsets.to_numpy()
     pieces = pa.concat_arrays([halves.values, pa.array(["0:00"])])
@@ -94,12 +93,17 @@ def in_seconds(seconds: np.ndarray) -> np.ndarray:
 def assemble(year: np.ndarray, month: np.ndarray | int, day: np.ndarray | int = 1) -> np.ndarray:
     """Stamps from their parts, and NaT where there is no such day."""
     with np.errstate(invalid="ignore"):
-        starts = np.asarray((year - 1970) * 12 + month - 1).astype("m8[M]") + np.datetime64(
-            "1970-01"
-        )
+        starts = np.asarray((year - 1970) * 12 + month - 1).astype("M8[M]")
         days = starts.astype("M8[D]") + np.asarray(day - 1).astype("m8[D]")
     real = (year >= 1000) & (year < 3000) & (month >= 1) & (month <= 12)
     return np.where(real & (days.astype("M8[M]") == starts), days.astype("M8[us]"), NO_DATE)
+
+
+def week_starts(years: np.ndarray, week: np.ndarray) -> np.ndarray:
+    """The Monday of each ISO week, and NaT where the year has no such week."""
+    first_thursday = np.busday_offset(years.astype("M8[D]"), 0, "forward", weekmask="Thu")
+    thursday = first_thursday + in_seconds((week - 1) * 7 * 86400)
+    return np.where(thursday.astype("M8[Y]") == years, thursday - np.timedelta64(3, "D"), NO_DATE)
 
 
 def with_century(years: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -127,36 +131,39 @@ def _on_grid(stamps: np.ndarray) -> pd.Series:
         return pd.Series([np.nan])
 
 
-def _read_days(texts: list[str], order: str | None) -> Dates:
-    spelled = [spellings.spell(text) for text in texts]
-    pairs = [one for one in spelled if one.shape in ("Yn", "YY")]
-    if len(pairs) > 1 and all(map(spellings.is_year_span, pairs)):
-        spelled = [
-            Spelling("Y", one.numbers[:1]) if spellings.is_year_span(one) else one
-            for one in spelled
-        ]
-        dates = _in_order(spelled, DATE_ORDERS[0])
+def _read_days(texts: pa.Array, order: str | None) -> Dates:
+    shapes, numbers = spellings.spell(texts)
+    pairs = np.isin(shapes, ("Yn", "YY"))
+    first, second, _ = numbers[pairs].T
+    if pairs.sum() > 1 and ((second == first + 1) | (second == (first + 1) % 100)).all():
+        dates = _in_order(np.where(pairs, "Y", shapes), numbers, DATE_ORDERS[0])
         return replace(dates, notes=("Years such as 1997/98 are dated by their first year.",))
-    if len(pairs) > 4 and {one.numbers[1] for one in pairs} == {1, 2, 3, 4}:  # 1997:4, 1998:1
-        spelled = [one._replace(shape="YQn") if one.shape == "Yn" else one for one in spelled]
-    dates = _in_order(spelled, order or DATE_ORDERS[0])
-    unclear = np.array([one.shape in BY_ORDER for one in spelled])
+    if pairs.sum() > 4 and set(second) == {1, 2, 3, 4}:  # 1997:4, 1998:1
+        shapes[shapes == "Yn"] = "YQn"
+    elif len(set(second[second > 12])) > 3 and second.max() <= 53:  # 1997-52, 1998-01
+        shapes[shapes == "Yn"] = "YWn"
+    dates = _in_order(shapes, numbers, order or DATE_ORDERS[0])
+    unclear = np.isin(shapes, list(BY_ORDER))
     if unclear.sum() <= 0.1 * dates.valid.sum() and not (unclear & dates.valid).any():
         return dates
     if order:
         return replace(dates, order=order)
-    readings = [replace(_in_order(spelled, one), order=one) for one in DATE_ORDERS]
-    return _settle(readings, texts)
+    return _settle([replace(_in_order(shapes, numbers, o), order=o) for o in DATE_ORDERS], texts)
 
 
-def _in_order(spelled: list[Spelling], order: str) -> Dates:
-    days: list[Day] = [spellings.interpret(one, order) for one in spelled]
-    year, month, day, months = np.array(days).T
-    year = np.where(month > 12, -1, year)
-    year, notes = with_century(year)
+def _in_order(shapes: np.ndarray, numbers: np.ndarray, order: str) -> Dates:
+    parts = spellings.interpret(shapes, numbers, order)
+    has = {letter: part >= 0 for letter, part in parts.items()}
+    units = [has[letter] for letter in "mqhy"]
+    months = np.select(units, [1, 3, 6, 12])
+    month = (np.select(units, [parts["m"], parts["q"], parts["h"], 1]) - 1) * months + 1
+    month[months == 0] = 0
+    year, notes = with_century(np.where(month > 12, -1, parts["y"]))
     year = year[last_marked(year >= 0)]  # "1991 Jan", "Feb", "Mar"
-    stamps = assemble(year, month, day)
-    vague = np.array([one.shape in ("Mn", "nM", "nn") for one in spelled]) & ~np.isnat(stamps)
+    stamps = assemble(year, month, np.where(has["d"], parts["d"], 1))
+    stamps[has["w"]] = week_starts(stamps[has["w"]], parts["w"][has["w"]])
+    months[has["d"] | has["w"]] = 0
+    vague = np.isin(shapes, ("Mn", "nM", "nn")) & ~np.isnat(stamps)
     # "Jan 5, Jan 6 ... Feb 1" are days without a year, not the Januaries of 2005 and 2006.
     if vague.sum() > 1:
         leaps = np.diff(year[vague])[np.diff(stamps[vague]) != np.timedelta64(0)] != 0
@@ -166,7 +173,7 @@ def _in_order(spelled: list[Spelling], order: str) -> Dates:
     return Dates(stamps, months, notes=notes)
 
 
-def _settle(readings: list[Dates], texts: list[str]) -> Dates:
+def _settle(readings: list[Dates], texts: pa.Array) -> Dates:
     """The order that gives the most valid dates, and among equals clearly the most regular."""
     most = max(reading.valid.sum() for reading in readings)
     if not most:
@@ -176,10 +183,10 @@ def _settle(readings: list[Dates], texts: list[str]) -> Dates:
         scores = [regularity(reading.stamps) for reading in rivals]
         rivals = [one for one, s in zip(rivals, scores, strict=True) if s >= 0.9 * max(scores)]
     best = rivals[0]
-    grid = _on_grid(best.stamps).index
     for other in readings:
         differs = other.valid & (other.stamps != best.stamps)
         if any(other is rival for rival in rivals):
+            grid = _on_grid(best.stamps).index if differs.any() else None
             if isinstance(grid, pd.PeriodIndex) and grid.equals(_on_grid(other.stamps).index):
                 continue
         elif (differs & ~best.valid).sum() <= max(1, 0.02 * most) or other.order == "year-first":
@@ -188,12 +195,8 @@ def _settle(readings: list[Dates], texts: list[str]) -> Dates:
             row = differs.argmax()
             options = [str(best.order), str(other.order)]
             options += [str(r.order) for r in rivals if r.order not in options]
-            doubt = AnalysisError(
-                f"The dates do not show their order: {texts[row]} could be "
-                f"{label(pd.Timestamp(other.stamps[row]))}. "
-                f"Pass date_order={' or '.join(map(repr, options))}.",
-                argument="date_order",
-                options=options,
-            )
-            return replace(best, doubt=doubt)
+            example = f"{texts[row]} could be {label(pd.Timestamp(other.stamps[row]))}"
+            remedy = f"Pass date_order={' or '.join(map(repr, options))}."
+            message = f"The dates do not show their order: {example}. {remedy}"
+            return replace(best, doubt=AnalysisError(message, "date_order", options))
     return best

@@ -35,17 +35,11 @@ def split_text(text: str, decimal: str | None) -> Grid:
 
 def _sample_lines(text: str) -> list[str]:
     """Lines from the top and the middle, without comments and with quoted text blanked out."""
-    size = 300_000
-    lines = text[:size].split("\n")
-    if len(text) > size:
-        lines = lines[:-1] or lines
+    lines = text[:300_000].split("\n")
+    lines = lines[:-1] or lines  # the last may be cut short
     lines = lines[:150] + lines[max(150, len(lines) // 2) :][:250]
-    unquoted = (re.sub(r'"[^"]*"', _placeholder, line).strip(" ") for line in lines)
+    unquoted = (re.sub(r'"[^"\d]*+(\d?)[^"]*+"', r"x\1", line).strip(" ") for line in lines)
     return [line for line in unquoted if line and not line.startswith("#")]
-
-
-def _placeholder(quoted: re.Match[str]) -> str:
-    return "x0" if re.search(r"\d", quoted[0]) else "x"
 
 
 def _choose_separator(lines: list[str], decimal: str | None) -> tuple[str, int]:
@@ -72,11 +66,9 @@ def _commas_are_in_numbers(data: list[str], words: list[str], decimal: str | Non
     tokens = [token for line in data for token in line.split() if "," in token]
     if len(data) < 2 or np.mean([bool(re.fullmatch(COMMA_NUMBER, t)) for t in tokens]) < 0.9:
         return False
-    if decimal == ",":
-        return True
-    if words and "," in words[-1]:
-        return False
-    return not _count_or_years([token.split(",")[0] for token in tokens])
+    heading_is_split = words and "," in words[-1]
+    firsts = [token.split(",")[0] for token in tokens]
+    return decimal == "," or not (heading_is_split or _count_or_years(firsts))
 
 
 def _spaces_are_in_numbers(data: list[str], words: list[str], width: int) -> bool:
@@ -137,9 +129,7 @@ def _split_at_spaces(text: str) -> Grid:
     if '"' in text:  # a no-break space holds quoted words together
         text = re.sub(r'"([^"\n]*)"', lambda quoted: quoted[1].replace(" ", "\xa0") or "\xa0", text)
     lines = pc.split_pattern(pa.array([text]), "\n").flatten()
-    limits.require_at_most(
-        limits.CELLS, pc.count_substring_regex([text], r"\S+")[0].as_py(), "cells"
-    )
+    limits.require_at_most(limits.CELLS, pc.count_substring_regex(text, r"\S+").as_py(), "cells")
     grid = Grid.of_rows(pc.ascii_split_whitespace(pc.ascii_trim(lines, " \t#")), " ")
     lengths = (grid.ids != ABSENT).sum(axis=1)
     fullest = int(np.argmax(lengths * matches(lines, r"[^A-Za-z]*(NA[^A-Za-z]*)*")))
@@ -160,13 +150,8 @@ def _word_ends(line: str) -> list[int]:
 
 def _make_room_for_row_names(grid: Grid) -> None:
     """R writes no heading above its row names, which leaves the header one cell short."""
-    header, first = grid.ids[0], grid.ids[1]
-    one_short = header[-1] == ABSENT and (header[:-1] != ABSENT).all() and ABSENT not in first
+    header, first = grid.ids[0], grid.rows([1]).text()[0]
+    one_short = header[-1] == ABSENT and (header[:-1] != ABSENT).all() and ABSENT not in grid.ids[1]
     named = not grid.rows([0]).matches(r"[-\d.]+").all(where=header != ABSENT)
-    if (
-        one_short
-        and named
-        and grid.rows([1]).matches(r"\d+|\D+")[0, 0]
-        and grid.column(-1)[1].as_py()
-    ):
+    if one_short and named and re.fullmatch(r"\d+|\D+", first[0]) and first[-1]:
         grid.ids[0] = np.roll(header, 1)

@@ -107,6 +107,29 @@ def distinct(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
+def rows_of(codes: np.ndarray) -> list[np.ndarray]:
+    """Where code 0 stands, where code 1 stands, and so on."""
+    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum())[:-1]
+
+
+def translated(cells: pa.Array, old: bytes, new: bytes) -> pa.Array:
+    """The cells with some ASCII characters swapped, many times faster than by a pattern."""
+    _, offsets, text = pa.concat_arrays([cells]).buffers()
+    swapped = text.to_pybytes().translate(bytes.maketrans(old, new))
+    return pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(swapped))
+
+
+def spread(cells: pa.Array, size: int) -> pa.Array:
+    return cells.take(np.linspace(0, len(cells) - 1, min(len(cells), size)).astype(int))
+
+
+def normalised(cells: pa.Array) -> pa.Array:
+    """With plain digits and spaces, and a star for each raised footnote mark."""
+    if np.all(pc.string_is_ascii(cells)):
+        return cells
+    return pc.utf8_normalize(pc.replace_substring_regex(cells, r"\p{No}+⁾?\)?", "*"), "NFKC")
+
+
 def last_marked(marked: np.ndarray) -> np.ndarray:
     """For each position the latest marked one, or 0. It fills in merged or ditto cells."""
     return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from tsengine.data.files import limits
@@ -18,12 +19,10 @@ def flatten_json(text: str) -> Grid:
     try:
         records = _records(_load(text), "")
     except RecursionError:
-        raise AnalysisError(
-            "The JSON is nested too deeply. Save it as a list of records."
-        ) from None
+        raise AnalysisError("The JSON is nested too deeply. Save it as plain records.") from None
     names = list(dict.fromkeys(name for record in records for name in record))
     limits.require_at_most(limits.CELLS, len(names) * len(records), "cells")
-    rows = [[_as_text(record.get(name)) for name in names] for record in records]
+    rows = [["" if cell is None else str(cell) for cell in map(row.get, names)] for row in records]
     return Grid.of_rows([[name or "value" for name in names], *rows])
 
 
@@ -38,10 +37,6 @@ def _load(text: str) -> Any:
         ) from error
 
 
-def _as_text(value: Any) -> str:
-    return "" if value is None else str(value)
-
-
 def _records(node: Any, name: str) -> Records:
     if isinstance(node, list):
         return _from_list(node, name)
@@ -49,14 +44,14 @@ def _records(node: Any, name: str) -> Records:
         return [{name: node}]
     if {"dimension", "value"} <= node.keys() or {"dataSets", "structure"} <= node.keys():
         raise AnalysisError("JSON-stat and SDMX-JSON cannot be read. Download the table as CSV.")
-    if not any(isinstance(value, (list, dict)) for value in node.values()) and not _is_keyed(node):
-        return [{_join(name, key): value for key, value in node.items()}]
     if _is_keyed(node):
         return [
             {KEY: key, **row}
             for key, value in node.items()
             for row in _records(value, "" if isinstance(value, dict) else name)
         ]
+    if not any(isinstance(value, (list, dict)) for value in node.values()):
+        return [{_join(name, key): value for key, value in node.items()}]
     return _from_object(node, name)
 
 
@@ -77,9 +72,7 @@ def _from_list(items: list[Any], name: str, headings: list[str] | None = None) -
         return [record for item in lists for record in _records(item, name)]
     if not headings and all(re.match(r"[^\W\d]\D*$", str(cell or "")) for cell in lists[0]):
         headings, *lists = lists
-    names = headings or [
-        f"Column {number + 1}" for number in range(max(map(len, lists), default=0))
-    ]
+    names = headings or [f"Column {n + 1}" for n in range(max(map(len, lists), default=0))]
     return [dict(zip(names, row, strict=False)) for row in lists]
 
 
@@ -87,18 +80,15 @@ def _from_object(node: dict[str, Any], name: str) -> Records:
     """The object's longest members make the rows, and its single values label every row."""
     parts = {}
     listed = next((key for key in HEADINGS if isinstance(node.get(key), list)), None)
-    headings = [
-        str(h.get("name") if isinstance(h, dict) else h) for h in node.get(listed or "", [])
-    ]
+    fields = node[listed] if listed else []
+    headings = [str(field.get("name") if isinstance(field, dict) else field) for field in fields]
     for key, value in node.items():
         if isinstance(value, list) and key != listed:
             scalars = not (value and isinstance(value[0], dict))
             parts[key] = _from_list(value, key if scalars else "", headings)
         elif key != listed:
             parts[key] = _records(value, _join(name, key))
-    shared = {
-        key: value for part in parts.values() if len(part) == 1 for key, value in part[0].items()
-    }
+    shared = _merged(part[0] for part in parts.values() if len(part) == 1)
     tables = {key: part for key, part in parts.items() if len(part) > 1}
     rows = _combine(tables) if tables else [{}]
     limits.require_at_most(limits.JSON_VALUES, len(rows) * len(shared), "JSON values")
@@ -117,7 +107,8 @@ def _combine(tables: dict[str, Records]) -> Records:
             by_key.setdefault(str(row[KEY]), {}).update(row)
         return list(by_key.values())
     beside = [rows for rows in tables.values() if len(rows) == len(longest)]
-    return [
-        {key: value for part in parts for key, value in part.items()}
-        for parts in zip(*beside, strict=True)
-    ]
+    return list(map(_merged, zip(*beside, strict=True)))
+
+
+def _merged(records: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    return {key: value for record in records for key, value in record.items()}

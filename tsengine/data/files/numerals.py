@@ -1,13 +1,14 @@
 """Read numbers as people and publishers write them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.grid import Grid, distinct, matches
+from tsengine.data.files.grid import Grid, as_slice, distinct, matches, normalised, translated
 from tsengine.errors import AnalysisError
+from tsengine.wording import listing
 
 DECIMALS = (".", ",")
 # Explicit ranges, because Unicode classes take milliseconds to compile.
@@ -18,12 +19,14 @@ DIGITS = {
     ".": rf"(?:\d+|[1-9]\d?\d?(?:(?:,\d\d)*,\d{{3}}|(?:{SPACE}|['’])\d{{3}})+)(?:\.\d*)?|\.\d+",
     ",": rf"(?:\d+|[1-9]\d?\d?(?:(?:{SPACE}|[.'’])\d{{3}})+)(?:,\d+)?|,\d+",
 }
+GROUPED = rf"(?:-?{MONEY}?(?:\d{{1,99}}|[1-9]\d?\d?(?:,\d{{3}})+)(?:\.\d+)? ?(?:%|{MONEY})?)?"
+NO_DIGITS = bytes(set(range(256)) - set(b"-.0123456789"))
 EITHER = r"\D*[1-9]\d{0,2}[.,]\d{3}\D*"  # 1.234 and 1,234
 CURRENCY = rf"(?:[A-Z]{{0,3}}{MONEY}|[A-Z]{{3}} |Rs\.?|Rp|kr\.?|R )"
 FLAG = rf"[{LETTER}$%*†#/]{{1,8}}[.23]?|[(\[]\w+[)\]]|[a-z] [a-z]"
 MISSING = (
     rf"[^{LETTER}\d]*|: [a-z]+|#\D*0?!?|[(\[]\w\w?[)\]]"
-    r"|(?i:n[./]?[ad]\.?|na[nt]|null|none|missing|x)"
+    r"|(?i:n[./]?[ad]\.?|na[nt]|null|none|missing|x|not? [a-z]+)"
 )
 SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
 SCALE_WORDS = {"thousand": 1e3, "mn": 1e6, "Mio.": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
@@ -33,7 +36,7 @@ SENTINELS = [-nines for nines in NINES[2:]] + NINES[6:]  # from -9.99 down and f
 
 def _written(digits: str) -> str:
     return (
-        rf"(?P<before>[-+−–(<]? ?{CURRENCY}?{SPACE}?[-+−–(]?)"
+        rf"(?P<before>[-+−–(<]? ?{CURRENCY}?{SPACE}*[-+−–(]?)"
         rf"(?P<digits>{digits})(?P<power>[eE][-+−]?\d+)?"
         rf"(?P<after>{SPACE}?(?:%|{MONEY})?(?:-$|\))?)(?P<flag>{SPACE}?(?:{FLAG}))?"
     )
@@ -43,8 +46,7 @@ NUMBER = {mark: _written(digits) for mark, digits in DIGITS.items()}
 ANY_NUMBER = _written("|".join([*DIGITS.values(), "[０-９．]+"]))
 
 
-@dataclass(frozen=True)
-class Numbers:
+class Numbers(NamedTuple):
     values: np.ndarray
     unread: np.ndarray  # which cells hold neither a number nor a mark for a missing one
     decimal: str | None
@@ -55,17 +57,13 @@ def read_numbers(grid: Grid, decimal: str | None) -> Numbers:
     marks, notes = (np.full(grid.width, decimal), []) if decimal else _decimal_marks(grid)
     values, unread = np.empty(grid.ids.shape, order="F"), np.zeros(grid.ids.shape, bool, order="F")
     for mark in DECIMALS:
-        slow = []
-        for column in np.flatnonzero(marks == mark).tolist():
-            plain = _parse_plain(grid.column(column), mark) if grid.height > 1000 else None
-            if plain is None:
-                slow.append(column)
-            else:
-                values[:, column] = plain
-        if slow:
-            part = grid.columns(slow)
+        columns = np.flatnonzero(marks == mark)
+        # Long columns go one by one, so that an odd cell slows only its own.
+        for some in filter(len, columns[:, None] if grid.height > 1000 else [columns]):
+            part = grid.columns(some)
             numbers, failed, remarks = _parse(part.cells(), mark, typed=not grid.separator)
-            values[:, slow], unread[:, slow] = part.shaped(numbers), part.shaped(failed)
+            values[:, as_slice(some)] = part.shaped(numbers)
+            unread[:, as_slice(some)] = part.shaped(failed)
             notes += remarks
     used = "," if "," in marks else "." if grid.separator or decimal else None
     return Numbers(values, unread, used, notes)
@@ -74,17 +72,28 @@ def read_numbers(grid: Grid, decimal: str | None) -> Numbers:
 def _parse_plain(cells: pa.Array, mark: str) -> np.ndarray | None:
     """The fast way, for cells that all hold digits or nothing."""
     if mark == ",":
-        if pc.any(pc.match_substring(cells, ".")).as_py():
-            return None
-        cells = pc.replace_substring(cells, ",", ".")
+        cells = translated(cells, b",.", b".,")
     if pc.min(pc.binary_length(cells)).as_py() == 0:
         cells = pc.if_else(pc.equal(cells, ""), None, cells)
     try:
         cells[:100].cast("f8")  # failing on a whole column is slow
         numbers = np.asarray(cells.cast("f8"))
     except pa.ArrowInvalid:
-        return None
+        return _parse_grouped(cells.fill_null(""))
     return None if np.isinf(numbers).any() else numbers
+
+
+def _parse_grouped(cells: pa.Array) -> np.ndarray | None:
+    """The fast way for cells like "$1,234.50": check their few forms, then keep the digits."""
+    if not matches(cells[:100], GROUPED).all():
+        return None
+    forms, which = distinct(translated(cells, b"23456789", b"11111111"))
+    if not matches(forms, GROUPED).all():
+        return None
+    ends = np.asarray(pc.count_substring_regex(forms, r"[-.\d]"))[which].cumsum(dtype="i4")
+    text = pa.concat_arrays([cells]).buffers()[2].to_pybytes().translate(None, NO_DIGITS)
+    offsets = pa.py_buffer(np.insert(ends, 0, 0))
+    return _parse_plain(pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(text)), ".")
 
 
 def _parse(cells: pa.Array, mark: str, typed: bool) -> tuple[np.ndarray, np.ndarray, list[str]]:
@@ -105,9 +114,7 @@ def _parse(cells: pa.Array, mark: str, typed: bool) -> tuple[np.ndarray, np.ndar
 
 def _parse_dressed(cells: pa.Array, mark: str) -> tuple[np.ndarray, list[str]]:
     """Numbers with separators, signs, units or flags."""
-    if not np.all(pc.string_is_ascii(cells)):  # raised footnote marks must not become digits
-        cells = pc.utf8_normalize(pc.replace_substring_regex(cells, r"\p{No}+⁾?\)?", "*"), "NFKC")
-    parts = pc.extract_regex(cells, f"^{NUMBER[mark]}$")
+    parts = pc.extract_regex(normalised(cells), f"^{NUMBER[mark]}$")
     found = np.asarray(parts.is_valid())
     before, digits, power, after, flag = parts.filter(found).flatten()
     for separator in " '’" + ("," if mark == "." else "."):
@@ -125,7 +132,7 @@ def _parse_dressed(cells: pa.Array, mark: str) -> tuple[np.ndarray, list[str]]:
         dropped |= {word.strip()} if word and scale == 1 else set()
     values = np.full(len(cells), np.nan)
     values[found] = numbers * np.array(factors)[which]
-    notes = [f"Marks after numbers were ignored: {', '.join(sorted(dropped)[:8])}."] * bool(dropped)
+    notes = [f"Marks after numbers were ignored: {listing(sorted(dropped), 8)}."] * bool(dropped)
     if matches(dress, "<.*").any():
         notes.append('Values such as "<1" were taken as half of their bound.')
     return values, notes
@@ -139,14 +146,15 @@ def _decimal_marks(grid: Grid) -> tuple[np.ndarray, list[str]]:
         common = np.sign(votes).sum() or votes.sum()
         return np.where(np.where(votes, votes, common) < 0, ",", "."), []
     unclear = sample.matches(EITHER)
-    if not unclear.any():
-        return np.full(grid.width, "."), []
-    example = sample.text()[unclear][0]
+    example = sample.text()[unclear][0] if unclear.any() else ""
     among_hundreds = (sample.matches(r"\D*\d{3}\D*").any(axis=0) & unclear.any(axis=0)).any()
-    if "." in example and (not grid.separator or (grid.separator != ";" and not among_hundreds)):
+    points_are_safe = not grid.separator or (grid.separator != ";" and not among_hundreds)
+    if not example or ("." in example and points_are_safe):
         return np.full(grid.width, "."), []
     if "," in example and (grid.separator == "," or among_hundreds):
         return np.full(grid.width, "."), [f"The comma in {example} was taken to mark thousands."]
+    if "," in example and grid.separator == ";":
+        return np.full(grid.width, ","), []
     raise AnalysisError(
         f"{example} could be a decimal or thousands. Pass the decimal mark: decimal='.' or ','.",
         argument="decimal",
@@ -170,6 +178,5 @@ def blank_sentinels(values: np.ndarray) -> list[str]:
         found += column[far].tolist()
         column[far] = np.nan
     marks = ", ".join(f"{mark:.12g}" for mark in sorted(set(found)))
-    return [
-        f"{marks} lies far outside the data and was taken as missing ({len(found):,}×)."
-    ] * bool(found)
+    note = f"{marks} lies far outside the data and was taken as missing ({len(found):,}×)."
+    return [note] * bool(found)

@@ -3,17 +3,18 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from tsengine.data.files.dates import NO_DATE, Dates, add_clock, in_seconds
+from tsengine.data.files.dates import NO_DATE, Dates, add_clock, in_seconds, week_starts
 from tsengine.data.files.grid import distinct, matches
 from tsengine.data.files.serials import bare_numbers
-from tsengine.data.files.vocabulary import part_of_year, role_of
+from tsengine.data.files.vocabulary import ROMAN, part_of_year, role_of
 
-LARGEST = {"quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
+LARGEST = {"quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "half": 48, "minute": 59}
+SECONDS = {"day": 86400, "hour": 3600, "half": 1800, "minute": 60}
 COUNTS_TO = {
-    **{4: "quarter", 23: "hour", 24: "hour", 52: "week", 53: "week"},
+    **{4: "quarter", 23: "hour", 24: "hour", 48: "half", 50: "half", 52: "week", 53: "week"},
     **dict.fromkeys(range(5, 13), "month"),
     **dict.fromkeys((28, 29, 30, 31, 365, 366), "day"),
 }
@@ -24,11 +25,13 @@ def part_role(
 ) -> str | None:
     """Which part of a date a column holds: by its spelling, its heading, or how it counts."""
     cells = cells.filter(~matches(cells, ""))
-    numbers = bare_numbers(cells)
+    numbers, role = _numbers(cells), role_of(heading)
     numbers = numbers[np.isfinite(numbers)]
+    clock = r"\d\d?:\d\d.*|\d\d\.\d\d\.00" + r"|[012]\d[0-5]\d(00)?" * (role == "time")
+    if "clock" in wanted and matches(cells, clock).sum() > len(cells) / 2:
+        return "clock"
     if len(numbers) <= len(cells) / 2:
-        return _spelled_role(cells[:60], wanted)
-    role = role_of(heading)
+        return _spelled_role(cells[:60]) if "month" in wanted else None
     if (numbers % 1).any() or numbers.min() < 0:
         return None
     if role == "month" and wanted == ("minute",):  # "mm"
@@ -39,9 +42,12 @@ def part_role(
     return COUNTS_TO.get(numbers.max()) if counts and (role == "time" or next_in_line) else None
 
 
-def _spelled_role(cells: pa.Array, wanted: tuple[str, ...]) -> str | None:
-    if "month" not in wanted:
-        return "clock" if matches(cells, r"\d\d?:\d\d.*").sum() > len(cells) / 2 else None
+def _numbers(cells: pa.Array) -> np.ndarray:
+    roman = np.asarray(pc.index_in(pc.ascii_lower(cells), pa.array(ROMAN)), float) + 1
+    return np.fmax(bare_numbers(cells), roman)
+
+
+def _spelled_role(cells: pa.Array) -> str | None:
     lengths = [part[0] for part in map(part_of_year, cells.to_pylist()) if part]
     if len(lengths) <= len(cells) / 2:
         return None
@@ -52,24 +58,17 @@ def add_part(dates: Dates, role: str, cells: pa.Array) -> Dates:
     """Narrow each date to the month, day or time given beside it."""
     if role == "clock":
         return add_clock(dates, cells)
-    numbers, months = (
-        bare_numbers(cells),
-        np.full(len(cells), {"month": 1, "quarter": 3}.get(role, 0)),
-    )
-    numbers[(numbers > LARGEST[role]) | (numbers < (role not in ("hour", "minute")))] = np.nan
-    if role in ("hour", "minute"):
-        numbers -= role == "hour" and np.nanmin(numbers, initial=2) == 1 and 24 in numbers
-        return replace(
-            dates, stamps=dates.stamps + in_seconds(numbers * (3600 if role == "hour" else 60))
-        )
-    if role == "week":  # week 1 is the one with 4 January in it
-        fourth = dates.stamps + np.timedelta64(3, "D")
-        days = 3 - pd.DatetimeIndex(fourth).day_of_week.to_numpy() + 7 * (numbers - 1)
-        return replace(dates, stamps=dates.stamps + in_seconds(days * 86400), months=months)
-    if role == "day":
-        stamps = dates.stamps + in_seconds((numbers - 1) * 86400)
-        ends = dates.stamps.astype("M8[M]") + dates.months.astype("m8[M]")
-        return replace(dates, stamps=np.where(stamps < ends, stamps, NO_DATE), months=months)
+    numbers, months = _numbers(cells), np.full(len(cells), {"month": 1, "quarter": 3}.get(role, 0))
+    from_one = role not in ("hour", "minute")
+    from_one |= role == "hour" and 0 not in numbers and 24 in numbers
+    numbers[(numbers > LARGEST[role]) | (numbers < from_one)] = np.nan
+    if role == "week":
+        return replace(dates, stamps=week_starts(dates.stamps, numbers), months=months)
+    if role in SECONDS:
+        stamps = dates.stamps + in_seconds((numbers - from_one) * SECONDS[role])
+        if role == "day":
+            stamps[stamps >= dates.stamps.astype("M8[M]") + dates.months.astype("m8[M]")] = NO_DATE
+        return replace(dates, stamps=stamps, months=months)
     texts, which = distinct(cells)
     named = np.array([part_of_year(text) or (0, np.nan) for text in texts.to_pylist()])[which]
     months = np.where(named[:, 0], named[:, 0], months).astype(int)

@@ -1,7 +1,6 @@
 """From a file to its series, step by step."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -11,7 +10,7 @@ from tsengine.data.files import limits
 from tsengine.data.files.axis import Axis, find_axes
 from tsengine.data.files.formats import open_sheets
 from tsengine.data.files.grid import Grid
-from tsengine.data.files.headings import join, numbered
+from tsengine.data.files.headings import join
 from tsengine.data.files.numerals import ANY_NUMBER, DECIMALS
 from tsengine.data.files.panels import split_panel
 from tsengine.data.files.reshape import reshape
@@ -19,10 +18,10 @@ from tsengine.data.files.result import NO_DATES, FileData, Reading
 from tsengine.data.files.series import LazySeries, Places, place_series
 from tsengine.data.files.spellings import DATE_ORDERS
 from tsengine.data.files.table import Table, cut_table, no_numbers
+from tsengine.data.series import trimmed
 from tsengine.data.timeaxis import AGGREGATES, coarsen, frequency_name
 from tsengine.data.timeaxis.frequencies import LENGTHS, require_choice
 from tsengine.data.timeaxis.regular import needs_aggregate
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
@@ -61,20 +60,21 @@ def read(
         raise no_numbers()
     if sheet is not None:
         require_choice("sheet", sheet, sheets)
-    axes = {key: _named(find_axes(grid)) for key, grid in grids.items() if sheet in (None, key)}
+    axes = {key: find_axes(grid) for key, grid in grids.items() if sheet in (None, key)}
     main = _main_sheet(grids, axes)
 
     def read_sheet(key: str, chosen: list[Axis]) -> tuple[Table, Places]:
         table = cut_table(grids[key], chosen, date_order, decimal)
         table, groups = split_panel(reshape(table, wrapped=grids[key].separator == " "))
-        places, notes = place_series(table, groups, aggregate, frequency)
-        return replace(table, notes=table.notes + notes + _unread_note(table)), places
+        return table, place_series(table, groups, aggregate, frequency)
 
     chosen = _chosen_first(axes[main], time)
     table, places = read_sheet(main, chosen)
     if not places:
         raise no_numbers()
     notes = [UNDATED_NOTE] * (not axes[main]) + table.notes
+    if time is None and chosen and not (chosen[0].certain or chosen[0].across):
+        notes.append(f"The numbers in {chosen[0].name!r} run like dates and were taken as such.")
     for key in (key for key in axes if key != main and axes[key] and axes[key][0].periods > 1):
         try:
             other, more = read_sheet(key, axes[key])
@@ -87,7 +87,7 @@ def read(
     return FileData(
         title=Path(name or own_name).name or "Your data",
         series=_coarsened(series, frequency, aggregate, notes) if frequency else series,
-        notes=tuple(notes),
+        notes=tuple(dict.fromkeys(notes)),
         reading=Reading(
             sheets=sheets,
             sheet=main or None,
@@ -105,14 +105,12 @@ def read(
 def _load(source: Source) -> tuple[bytes, str]:
     if isinstance(source, (str, os.PathLike)):
         try:
-            with Path(source).open("rb") as file:
-                return _load(file)
+            file = Path(source).open("rb")  # noqa: SIM115
         except (OSError, ValueError) as error:
-            if isinstance(error, AnalysisError):
-                raise
-            raise AnalysisError(
-                f"Cannot open {str(source)[:200]!r}. Pass the path of a file on this computer."
-            ) from error
+            remedy = "Pass the path of a file on this computer."
+            raise AnalysisError(f"Cannot open {str(source)[:200]!r}. {remedy}") from error
+        with file:
+            return _load(file)
     if hasattr(source, "getvalue"):  # an upload may have been read before
         content = source.getvalue()
     else:
@@ -120,11 +118,6 @@ def _load(source: Source) -> tuple[bytes, str]:
     limits.require_at_most(limits.FILE_BYTES, len(content), "bytes")
     own_name = str(getattr(source, "name", ""))
     return content.encode() if isinstance(content, str) else bytes(content), own_name
-
-
-def _named(axes: list[Axis]) -> list[Axis]:
-    names = numbered(axis.name for axis in axes)
-    return [replace(axis, name=name) for axis, name in zip(axes, names, strict=True)]
 
 
 def _main_sheet(grids: dict[str, Grid], axes: dict[str, list[Axis]]) -> str:
@@ -147,14 +140,6 @@ def _chosen_first(axes: list[Axis], time: str | None) -> list[Axis]:
     return [chosen[0], *(axis for axis in axes if axis is not chosen[0])]
 
 
-def _unread_note(table: Table) -> list[str]:
-    if not table.unread:
-        return []
-    row, column, text = table.unread[0]
-    count = counted(table.unread_count, "cell")
-    return [f"{count} could not be read, starting with {text!r} in row {row}, column {column}."]
-
-
 def _coarsened(
     series: LazySeries, frequency: str, how: str | None, notes: list[str]
 ) -> dict[str, pd.Series]:
@@ -162,17 +147,14 @@ def _coarsened(
     for key, y in series.items():
         if frequency_name(y.index) == frequency:
             done[key] = y
-            continue
-        if how is None:
+        elif how is None:
             raise needs_aggregate(f"The data are not {frequency}")
-        try:
-            coarse = coarsen(y, frequency, how)
-        except AnalysisError as error:
-            errors.append(error)
-            continue
-        done[key] = coarse.loc[coarse.first_valid_index() : coarse.last_valid_index()]
-        note = f"Each value is a {frequency} {how}. Incomplete periods were left out."
-        notes += [note] * (note not in notes)
+        else:
+            try:
+                done[key] = trimmed(coarsen(y, frequency, how))
+                notes.append(f"Each value is a {frequency} {how}. Partial periods were left out.")
+            except AnalysisError as error:
+                errors.append(error)
     if not done:
         raise errors[0]
     notes += [f"{len(errors):,} series could not be made {frequency}."] * bool(errors)

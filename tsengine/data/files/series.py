@@ -1,6 +1,7 @@
 """Turn the groups of a table into regular series."""
 
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,14 +14,13 @@ from tsengine.data.files.headings import join, numbered
 from tsengine.data.files.panels import KINDS, Groups
 from tsengine.data.files.reshape import main_first
 from tsengine.data.files.table import Table
+from tsengine.data.series import trimmed
 from tsengine.data.timeaxis import regularise
 from tsengine.data.timeaxis.frequencies import CODES, LENGTHS, period_starts
 from tsengine.data.timeaxis.regular import is_clock_change, needs_aggregate
 from tsengine.data.timeaxis.spacing import MONTHS_IN, Spacing, fits_in_memory, spacing_of
-from tsengine.data.timeaxis.words import counted, label
+from tsengine.data.timeaxis.words import label
 from tsengine.errors import AnalysisError
-
-Spacings = dict[bytes, Spacing | None]
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,10 @@ class Block:
 
     def series(self, column: int, name: str) -> pd.Series:
         dated = len(self.stamps) > 0
-        y = pd.Series(self.values[:, column], self.stamps if dated else None, name=name)
-        known = np.flatnonzero(y.notna())
-        y = y.iloc[known[0] : known[-1] + 1]
+        y = trimmed(pd.Series(self.values[:, column], self.stamps if dated else None, name=name))
         if not dated:
             return regularise(y.reset_index(drop=True))
-        if 4 <= len(known) < 0.75 * len(y):  # perhaps a quarterly column in a monthly table
+        if 4 <= y.count() < 0.75 * len(y):  # perhaps a quarterly column in a monthly table
             own = spacing_of(y.dropna().index.unique())
             if own and (sparse := regularise(y.dropna(), own)).notna().mean() > 0.9:
                 return sparse
@@ -65,16 +63,13 @@ class LazySeries(Mapping[str, pd.Series]):
         return len(self.places)
 
 
-def place_series(
-    table: Table, groups: Groups, aggregate: str | None, frequency: str | None
-) -> tuple[Places, list[str]]:
-    """Where each series lies, by name, and notes on what was changed."""
+def place_series(table: Table, groups: Groups, how: str | None, frequency: str | None) -> Places:
+    """Where each series lies, by name. What was changed is added to the table's notes."""
     limits.require_at_most(limits.SERIES, len(groups) * len(table.names), "series")
-    notes: list[str] = []
-    spacings: Spacings = {}
-    blocks = [_block(table, rows, spacings, notes) for _, rows in groups]
+    spacing = functools.cache(_spacing)  # the groups of a panel mostly share their dates
+    blocks = [_block(table, rows, spacing) for _, rows in groups]
     if table.dates is not None:
-        blocks = _regular_blocks(blocks, table.dates.stamps, aggregate, frequency, notes)
+        blocks = _regular_blocks(blocks, how, frequency, table.notes)
     filled = [~np.isnan(block.values).all(axis=0) for block in blocks]
     limits.require_at_most(limits.POINTS, max(len(b.values) for b in blocks), "points in a series")
     names, places = [], []
@@ -84,10 +79,10 @@ def place_series(
                 plain = len(table.names) == 1 and group not in ("", *KINDS.values())
                 names.append(group if plain else join([group, table.names[column]]))
                 places.append((block, column))
-    return dict(zip(numbered(names), places, strict=True)), list(dict.fromkeys(notes))
+    return dict(zip(numbered(names), places, strict=True))
 
 
-def _block(table: Table, rows: np.ndarray, spacings: Spacings, notes: list[str]) -> Block:
+def _block(table: Table, rows: np.ndarray, find: Callable[[bytes], Spacing | None]) -> Block:
     if table.dates is None:
         return Block(table.values[as_slice(rows)], np.empty(0))
     stamps, months = table.dates.stamps, int(table.dates.months[rows[0]])
@@ -95,31 +90,25 @@ def _block(table: Table, rows: np.ndarray, spacings: Spacings, notes: list[str])
     if (own[1:] < own[:-1]).any():
         rows = rows[np.argsort(own, kind="stable")]
     used = rows[table.expected[rows]]
-    spacing = _spacing(stamps[as_slice(used)], spacings) if len(used) >= 4 else None
+    spacing = find(stamps[as_slice(used)].tobytes()) if len(used) >= 4 else None
     if months and not (spacing and spacing.months):
         spacing = Spacing(months)
     elif spacing is None and len(rows) > 1:
-        spacing = _spacing(stamps[rows], spacings)
+        spacing = find(stamps[rows].tobytes())
     if spacing and spacing.pauses and len(used) < len(rows):
-        notes.append("Trading days without any value were taken as holidays, not as gaps.")
+        table.notes.append("Trading days without any value were taken as holidays, not as gaps.")
     return Block(table.values[as_slice(used)], stamps[as_slice(used)], spacing)
 
 
-def _spacing(stamps: np.ndarray, known: Spacings) -> Spacing | None:
-    key = stamps.tobytes()  # the groups of a panel mostly share their dates
-    if key not in known:
-        known[key] = spacing_of(pd.DatetimeIndex(stamps).unique())
-    return known[key]
+def _spacing(stamps: bytes) -> Spacing | None:
+    return spacing_of(pd.DatetimeIndex(np.frombuffer(stamps, "M8[us]")).unique())
 
 
 def _regular_blocks(
-    blocks: list[Block],
-    stamps: np.ndarray,
-    how: str | None,
-    frequency: str | None,
-    notes: list[str],
+    blocks: list[Block], how: str | None, frequency: str | None, notes: list[str]
 ) -> list[Block]:
     """Combine values where dates repeat or are uneven, if `how` allows it."""
+    stamps = np.concatenate([block.stamps for block in blocks])
     if any(block.spacing is None for block in blocks):
         shared = spacing_of(pd.DatetimeIndex(np.unique(stamps)))
         blocks = [Block(block.values, block.stamps, block.spacing or shared) for block in blocks]
@@ -132,15 +121,10 @@ def _regular_blocks(
         repeats = sum(len(block.values) - len(np.unique(block.stamps)) for block in blocks)
         by_month = all(block.spacing and block.spacing.months for block in blocks)
         if repeats < 0.1 * len(stamps) or by_month or regularity(stamps) == 1:
-            notes.append(
-                f"Repeated dates were merged by their {how} ({counted(repeats, 'row')} fewer)."
-            )
+            notes.append(f"Repeated dates were merged by their {how} ({repeats:,}×).")
             return [Block(*_merge(block, block.stamps, how), block.spacing) for block in blocks]
     frequency = frequency or _natural_frequency(stamps)
-    notes.append(
-        f"The rows were combined into a {frequency} {how}. "
-        "The first and last period may be incomplete."
-    )
+    notes.append(f"Rows were combined into a {frequency} {how}. Both end periods may be partial.")
     return [_resample(block, frequency, how, notes) for block in blocks]
 
 
@@ -173,9 +157,8 @@ def _natural_frequency(stamps: np.ndarray) -> str:
 def _resample(block: Block, frequency: str, how: str, notes: list[str]) -> Block:
     if not len(block.values):
         return block
-    values, starts = _merge(
-        block, period_starts(pd.DatetimeIndex(block.stamps), frequency).to_numpy(), how
-    )
+    starts = period_starts(pd.DatetimeIndex(block.stamps), frequency).to_numpy()
+    values, starts = _merge(block, starts, how)
     length = LENGTHS[frequency]
     if not fits_in_memory((starts[-1] - starts[0]) / length, len(starts)):
         raise AnalysisError(

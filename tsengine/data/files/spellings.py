@@ -1,18 +1,21 @@
-"""Read one date, or one time of day, as it is spelled."""
+"""Take dates and times of day apart, however they are spelled."""
 
-import datetime
 import re
-from typing import NamedTuple
 
-from tsengine.data.files.vocabulary import QUARTER, fold, is_weekday, month_number
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tsengine.data.files.grid import distinct, normalised, rows_of, translated
+from tsengine.data.files.vocabulary import QUARTER, ROMAN, fold, is_weekday, month_number
 
 DATE_ORDERS = ("day-first", "month-first", "year-first")
 ASIDES = (
-    r"\[.*?\]|\(.*?\)|(?<=\d)(st|nd|rd|th|er|[oa])\b|\b(fy|[xy]r?(?=\d{4})|year)|jj00"
+    r"(?i)\[.*?\]|\(.*?\)| \d[/)]$|(?<=\d)(st|nd|rd|th|er|[eoa])\b|\b(fy|[xy]r?(?=\d{4})|year)|jj00"
     r"|\b(de|del|of|[per]|г)\b|[年月日년월일]"
 )
-MARKERS = {"Q": QUARTER, "W": "w|wk|week|u", "H": "h|s|b", "": "mm?"}
-ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
+MARKERS = {"Q": QUARTER, "W": "w|wk|week|u", "H": "h|s|b", "": "mm?|d"}
+RUNS = {1: "n", 2: "n", 4: "Y", 6: "Yn", 8: "Ynn"}  # what so many digits in a row stand for
 # A shape has Y for four digits, n for one or two, and M for a month's name. Its meaning names each
 # number in turn: year, month, day, quarter, half-year or week.
 MEANINGS = {
@@ -25,84 +28,75 @@ MEANINGS = {
 }  # fmt: skip
 BY_ORDER = {"nnY": ("dmy", "mdy", ""), "nnn": ("dmy", "mdy", "ymd"), "nn": ("", "my", "ym")}
 CLOCK = re.compile(
-    r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?(?: - .*)? ?[a-z]{0,4}"
-    r" ?(?:([-+])(\d\d):?(\d\d)?)?",
+    r"(\d\d?)(?:[:.]?(\d\d)(?:[:.]?(\d\d(?:\.\d+)?))?)?[ -]?(?:([ap])\.?m\.?)?(?: - .*)?"
+    r" ?[a-z]{0,4} ?(?:([-+])(\d\d):?(\d\d)?)?(?: [(a-z].*)?",
     re.IGNORECASE,
 )
 
 
-class Spelling(NamedTuple):
-    shape: str
-    numbers: tuple[int, ...]
+def spell(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The shape of each date and its three numbers: "Q1 1997" is QnY with 1, 1997 and 0."""
+    cells = normalised(cells)
+    forms, which = distinct(translated(cells, b"123456789", b"000000000"))
+    shapes, numbers = np.zeros(len(cells), "U3"), np.zeros((len(cells), 3), int)
+    for form, rows in zip(forms.to_pylist(), rows_of(which), strict=True):
+        shape, parts = _parse_form(form)
+        if shape in (*MEANINGS, *BY_ORDER, "YY"):
+            shapes[rows], alike = shape, cells.take(rows)
+            for place, part in enumerate(parts):
+                if isinstance(part, tuple):
+                    part = pc.utf8_slice_codeunits(alike, *part).cast("i8")
+                numbers[rows, place] = part
+    return shapes, numbers
 
 
-class Day(NamedTuple):
-    year: int = -1  # two digits stay as written; -1 when the cell has none
-    month: int = 0
-    day: int = 1
-    months: int = 0  # the length of the period named; 0 for a single day
-
-
-def spell(text: str) -> Spelling:
-    """The shape of a date and its numbers: "Q1 1997" is QnY with 1 and 1997."""
-    if len(text) > 50 or re.fullmatch(r"\(?\d+[.,]\d{1,3}\D*|[-+$€£].*|.*%", text):
-        return Spelling("", ())
+def _parse_form(form: str) -> tuple[str, list[int | tuple[int, int]]]:
+    """The shape of a form such as "00 May 0000", and each of its numbers or where it stands."""
+    if len(form) > 50 or re.fullmatch(r"\(?\d+[.,]\d{1,3}\D*|[-+$€£].*|.*%", form):
+        return "", []
     shape = ""
-    numbers: list[int] = []
-    for token in re.findall(r"\d+|[^\W\d_]+", re.sub(ASIDES, " ", fold(text))):
-        if token.isdecimal():
-            shape += {1: "n", 2: "n", 4: "Y", 6: "Yn"}.get(len(token), "?")
-            numbers += divmod(int(token), 100) if len(token) == 6 else [int(token)]
-        elif token in ROMAN:
-            shape += "n"
-            numbers.append(ROMAN.index(token) + 1)
-        elif markers := [key for key, words in MARKERS.items() if re.fullmatch(words, token)]:
+    parts: list[int | tuple[int, int]] = []
+    for token in re.finditer(r"0+|[^\W0_]+", re.sub(ASIDES, lambda m: " " * len(m[0]), form)):
+        word, start = fold(token[0]), token.start()
+        if word.startswith("0"):
+            for letter in RUNS.get(len(word), "?"):
+                stop = min(start + (4 if letter == "Y" else 2), token.end())
+                shape, parts, start = shape + letter, [*parts, (start, stop)], stop
+        elif word in ROMAN:
+            shape, parts = shape + "n", [*parts, ROMAN.index(word) + 1]
+        elif markers := [key for key, words in MARKERS.items() if re.fullmatch(words, word)]:
             shape += markers[0]
-        elif month := month_number(token):
-            if shape.startswith("M"):  # "mar" was a Tuesday
-                shape, numbers = shape[1:], numbers[1:]
-            shape += "M"
-            numbers.append(month)
-        elif not is_weekday(token):
-            return Spelling("", ())
-    if shape in BY_ORDER and (len(text) < 5 or ":" in text):  # "1-01" has no calendar year
-        return Spelling("", ())
+        elif month := month_number(word):
+            skip = shape.startswith("M")  # "mar" was a Tuesday
+            shape, parts = shape[skip:] + "M", [*parts[skip:], month]
+        elif not is_weekday(word):
+            return "", []
+    if shape in BY_ORDER and (len(form) < 5 or ":" in form):  # "1-01" has no calendar year
+        return "", []
     if len(shape) == 6 and shape[:3] == shape[3:]:  # a range is dated by its start
-        return Spelling(shape[:3], tuple(numbers[: len(numbers) // 2]))
-    return Spelling(shape, tuple(numbers))
+        return shape[:3], parts[: len(parts) // 2]
+    return shape, parts
 
 
-def interpret(spelling: Spelling, order: str) -> Day:
-    shape, numbers = spelling
-    meaning = (
-        BY_ORDER[shape][DATE_ORDERS.index(order)] if shape in BY_ORDER else MEANINGS.get(shape)
-    )
-    if shape == "nQn" and numbers[0] > 4:
-        meaning = "yq"
-    if not meaning or ("Y" in shape and not 1000 <= numbers[meaning.index("y")] < 3000):
-        return Day()
-    parts = dict(zip(meaning, numbers, strict=True))
-    if "w" in parts:
-        try:
-            return Day(*datetime.date.fromisocalendar(parts["y"], parts["w"], 1).timetuple()[:3])
-        except ValueError:
-            return Day()
-    unit = next((unit for unit in "mqh" if unit in parts), "y")
-    months = {"m": 1, "q": 3, "h": 6, "y": 12}[unit]
-    month = 1 if unit == "y" else (parts[unit] - 1) * months + 1
-    return Day(parts.get("y", -1), month, parts.get("d", 1), 0 if "d" in parts else months)
-
-
-def is_year_span(spelling: Spelling) -> bool:
-    """Such as 1997/98 or 1997-1998."""
-    shape, numbers = spelling
-    return shape in ("Yn", "YY") and numbers[1] in (numbers[0] + 1, (numbers[0] + 1) % 100)
+def interpret(shapes: np.ndarray, numbers: np.ndarray, order: str) -> dict[str, np.ndarray]:
+    """Each date's parts by their letter in MEANINGS, with -1 for those that it does not have."""
+    parts = {letter: np.full(len(shapes), -1) for letter in "ymdqhw"}
+    meanings = MEANINGS | {shape: by[DATE_ORDERS.index(order)] for shape, by in BY_ORDER.items()}
+    for shape in np.unique(shapes).tolist():
+        rows, meaning = shapes == shape, meanings.get(shape, "")
+        if shape == "nQn" and numbers[rows, 0].max() > 4:
+            meaning = "yq"
+        if "Y" in shape and meaning:
+            rows &= numbers[:, meaning.index("y")] >= 1000
+        for place, letter in enumerate(meaning):
+            parts[letter][rows] = numbers[rows, place]
+    return parts
 
 
 def read_clock(text: str) -> tuple[float, float]:
     """Seconds since midnight, and seconds ahead of UTC. NaN if the text is no time of day."""
     found = CLOCK.fullmatch(text)
-    if not found or int(found[1]) > 24 or int(found[2]) > 59:
+    if not found or int(found[1]) > 24 or int(found[2] or 0) > 59:
         return float("nan"), 0
     hour, minute, second, half, sign, zone_hours, zone_minutes = found.groups("0")
     hours = int(hour) if half == "0" else int(hour) % 12 + 12 * (half in "pP")

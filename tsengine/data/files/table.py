@@ -37,7 +37,7 @@ class Table:
     decimal: str | None
     unread_count: int
     unread: tuple[Cell, ...]
-    notes: list[str]
+    notes: list[str]  # each later step adds its own
 
 
 def cut_table(grid: Grid, axes: list[Axis], order: str | None, decimal: str | None) -> Table:
@@ -71,6 +71,10 @@ def cut_table(grid: Grid, axes: list[Axis], order: str | None, decimal: str | No
             what = counted(len(lost), "column" if across else "row")
             notes.append(f"Left out for want of a readable date: {what} with numbers.")
     shown = places[np.argsort(places[:, 0], kind="stable")[:SHOWN]].tolist()
+    unread = sorted(_cell(grid, row, column, across) for row, column in shown)
+    for row, column, text in unread[:1]:
+        where = f"{text!r} in row {row}, column {column}"
+        notes.append(f"{counted(len(places), 'cell')} could not be read, starting with {where}.")
     return Table(
         values=numbers.values,
         names=column_names(header, columns, axes[0].column if axes and not across else None),
@@ -79,7 +83,7 @@ def cut_table(grid: Grid, axes: list[Axis], order: str | None, decimal: str | No
         labels=labels,
         decimal=numbers.decimal,
         unread_count=len(places),
-        unread=tuple(sorted(_cell(grid, row, column, across) for row, column in shown)),
+        unread=tuple(unread),
         notes=[*(dates.notes if dates else ()), *notes, *numbers.notes],
     )
 
@@ -99,15 +103,12 @@ def _dated_rows(grid: Grid, dates: Dates, axis: Axis) -> np.ndarray:
     rows = np.flatnonzero(dates.valid & (counts >= min(2, counts.max()))[dates.months])
     others = np.delete(np.arange(min(grid.width, 400)), [c for c in axis.columns if c < 400])
     leading = grid.rows(rows[:20]).columns(others).matches(ANY_NUMBER).any(axis=1)
-    start = rows[leading.argmax()] if len(rows) else None
-    if start is None:
+    if not len(rows):
         raise AnalysisError("No date can be read in that order. Pass another date_order.")
-    rows = rows[rows >= _top_of_body(dates, start)]
+    rows = rows[rows >= _top_of_body(dates, rows[leading.argmax()])]
     lengths = (grid.ids[rows[:2]] != ABSENT).sum(axis=1)
-    gives_span = (
-        len(rows) > 2 and lengths[0] == 2 < lengths[1] and np.ptp(dates.stamps[rows[:2]]) == 0
-    )
-    return rows[1:] if gives_span else rows  # a first line such as "1948 2023"
+    gives_span = len(rows) > 2 and lengths[0] == 2 < lengths[1]  # a first line such as "1948 2023"
+    return rows[1:] if gives_span and dates.stamps[rows[0]] == dates.stamps[rows[1]] else rows
 
 
 def _top_of_body(dates: Dates, row: int) -> int:
@@ -164,16 +165,12 @@ def _free_columns(grid: Grid, axes: list[Axis], first_row: int) -> tuple[np.ndar
     for other in axes[1:]:
         blank = np.asarray(grid.rows(slice(first_row, first_row + 50)).matches("").all(axis=0))
         left, right = sorted((axis.column, other.column))
-        apart = blank[right - 1] or (other.role == axis.role and not axis.across)
-        if not (other.certain or blank[right - 1]):
-            continue
+        apart = blank[right - 1] or (other.certain and other.role == axis.role and not axis.across)
         if apart and (free & ~blank)[left + 1 : right].any() and (free & ~blank)[right + 1 :].any():
             free[other.columns] = False
             if not grid.column(left)[first_row:].equals(grid.column(right)[first_row:]):
                 free[slice(right, None) if right == other.column else slice(right)] = False
-                notes.append(
-                    f"A further table has dates of its own. To read it, choose {other.name!r}."
-                )
+                notes.append(f"A further table has other dates. To read it, choose {other.name!r}.")
     return np.flatnonzero(free), notes
 
 
@@ -194,5 +191,6 @@ def _section_titles(grid: Grid, rows: np.ndarray, between: np.ndarray, top: int)
     wordy = np.union1d(between, np.arange(top))
     cells = grid.rows(wordy).columns(slice(5)).text().tolist()
     titles = np.full(grid.height, "", dtype=object)
-    titles[wordy] = ["".join(row) if sum(map(bool, row)) == 1 else "" for row in cells]
+    most = max(1, min(4, grid.width // 3)) if grid.separator == " " else 1
+    titles[wordy] = [" ".join(row).strip() * (sum(map(bool, row)) <= most) for row in cells]
     return [pa.array(titles[last_marked(titles != "")][rows], pa.string())]

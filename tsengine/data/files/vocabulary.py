@@ -17,6 +17,8 @@ HEADINGS = {
     r"|datum|data|fecha|zeit|tarih|дата|日付|日期",
 }
 QUARTER = r"q|qtr|quarter|quartal|t|trim|trimestre|k|kv|kw|kwartaal|кв|квартал"
+ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
+INITIALS = "jfmamjjasond"
 
 
 def fold(text: str) -> str:
@@ -53,6 +55,8 @@ def part_of_year(text: str) -> tuple[int, int] | None:
     if found := re.fullmatch(r"m(0[1-9]|1[0-2])|(\d\d?) ?[月월]", word):
         return 1, int(found[1] or found[2])
     month = month_number(word) if word.isalpha() and len(word) < 13 else None
+    if not month and len(word) == 3:  # a season such as DJF is dated by its middle month
+        month = f"d{INITIALS}j".find(word) + 1
     return (1, month) if month else None
 
 
