@@ -1,6 +1,7 @@
 """Time `ts.read` against `pandas.read_csv`. Run: python -m tests.benchmarks.reading"""
 
 import io
+import time
 import timeit
 
 import numpy as np
@@ -43,7 +44,7 @@ FILES = {
 
 
 def seconds(action):
-    return min(timeit.repeat(action, number=1, repeat=3))
+    return min(timeit.repeat(action, timer=time.process_time, number=1, repeat=7))
 
 
 def report(name, write):

@@ -68,16 +68,15 @@ def _days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
         marked = pc.replace_substring_regex(cells, CLOCK_START, r"\2|\1\3")
         halves = pc.split_pattern(marked, "|")
     starts = halves.offsets.to_numpy()
-    pieces = pa.concat_arrays([halves.values, pa.array(["0:00"])])
-    clocks = np.where(np.diff(starts) > 1, starts[:-1] + 1, len(pieces) - 1)
-    return pieces.take(starts[:-1]), pieces.take(clocks)
+    clocks = halves.values.take(pa.array(starts[:-1] + 1, mask=np.diff(starts) < 2))
+    return halves.values.take(starts[:-1]), clocks.fill_null("0:00")
 
 
 def add_clock(dates: Dates, cells: pa.Array) -> Dates:
     clocks, which = distinct(cells)
     seconds, ahead = np.array([spellings.read_clock(text) for text in clocks.to_pylist()]).T
     dates = replace(dates, stamps=dates.stamps + in_seconds(seconds)[which])
-    used = np.bincount(which[dates.valid], minlength=len(clocks)) > 0
+    used = pd.unique(which[dates.valid]) if np.ptp(ahead) else which[:0]
     if len(set(ahead[used])) < 2 or len(set(seconds[used])) < 3:  # daily data keep their own day
         return dates
     first = ahead[which[dates.valid][dates.stamps[dates.valid].argmin()]]

@@ -115,5 +115,5 @@ def _open_parquet(content: bytes) -> Grid:
         if getattr(column.type, "extension_name", "") == "pandas.period":
             column = pa.chunked_array([list(map(str, column.to_pandas()))], pa.string())
         header = "index" if name.startswith("__index") else name
-        texts += [pa.array([header]), *column.cast(pa.string()).chunks]
+        texts += [pa.array([header]), *column.cast(pa.string()).fill_null("").chunks]
     return Grid.of(texts, np.arange(ids.size).reshape(ids.shape, order="F"))

@@ -24,7 +24,7 @@ class Grid:
 
     @classmethod
     def of(cls, texts: Sequence[pa.Array], ids: np.ndarray, separator: str = "") -> "Grid":
-        joined = pa.concat_arrays([*texts, pa.array([""])]).fill_null("")
+        joined = pa.concat_arrays([*texts, pa.array([""])])
         return cls(pc.utf8_trim(joined, " \t\r\n\xa0\ufeff\u200b"), ids, separator)
 
     @classmethod

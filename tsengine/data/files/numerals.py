@@ -73,13 +73,13 @@ def _parse_plain(cells: pa.Array, mark: str) -> np.ndarray | None:
     """The fast way, for cells that all hold digits or nothing."""
     if mark == ",":
         cells = translated(cells, b",.", b".,")
-    if pc.min(pc.binary_length(cells)).as_py() == 0:
-        cells = pc.if_else(pc.equal(cells, ""), None, cells)
+    has_blanks = pc.min(pc.binary_length(cells)).as_py() == 0
+    filled = pc.if_else(pc.equal(cells, ""), None, cells) if has_blanks else cells
     try:
-        cells[:100].cast("f8")  # failing on a whole column is slow
-        numbers = np.asarray(cells.cast("f8"))
+        filled[:100].cast("f8")  # failing on a whole column is slow
+        numbers = np.asarray(filled.cast("f8"))
     except pa.ArrowInvalid:
-        return _parse_grouped(cells.fill_null(""))
+        return _parse_grouped(cells)
     return None if np.isinf(numbers).any() else numbers
 
 

@@ -115,7 +115,7 @@ def _are_dense(groups: np.ndarray, moments: np.ndarray) -> bool:
 def _split_in_time(table: Table, stamps: np.ndarray) -> Groups:
     """Groups that share no dates. If each takes up where the last ended, they may be one series."""
     whole, blocks = [("", np.arange(len(stamps)))], _blocks(table, 3)
-    if not blocks or not regularity(stamps[blocks[0][1]]):
+    if not 0 < len(blocks) <= 100 or not regularity(stamps[blocks[0][1]]):
         return whole
     steps, joints = np.diff(stamps).astype(float), [rows[-1] for _, rows in blocks[:-1]]
     within = np.delete(steps, joints)

@@ -58,7 +58,7 @@ def _has_row_numbers(table: Table) -> bool:
 def _melt_grid(table: Table) -> Table:
     """A row for each year and a column for each month is one series. So are days by hours."""
     assert table.dates is not None
-    lengths = set(np.unique(table.dates.months).tolist())
+    lengths = set(np.flatnonzero(np.bincount(table.dates.months)).tolist())
     days = pd.DatetimeIndex(table.dates.stamps)
     # With a row for each year and day of the month, every row seems to lie in January.
     by_day = lengths == {0} and len(table.names) > 11 and set(days.month) == {1}
