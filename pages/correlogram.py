@@ -48,6 +48,7 @@ with main:
             )
         elif tab == "Lag plots":
             show.chart(lag_scatter_chart(gram))
+            st.caption("Each value (up) against the one that many steps before it (across).")
         elif tab == "Ljung–Box":
             show.table(gram.ljung_box(), "Ljung–Box tests")
             st.caption(f"{LJUNG_BOX_NULL} A p-value under 0.05 says there is something to model.")
@@ -56,7 +57,8 @@ with main:
             st.markdown(
                 "Each row regresses the series on one more of its own lags. The **last** "
                 "coefficient in a row is what that lag adds to the earlier ones, which is the "
-                "PACF. The two estimates differ a little, as a regression drops the first values."
+                "PACF. A regression drops the first values and those near a gap, so on a short "
+                "series the two estimates can differ widely."
             )
             show.table(gram.regressions(), "Regressions on lags, beside the PACF")
         else:

@@ -11,6 +11,8 @@ top, main, side = frame.layout(2.2)
 
 with top:
     sources.failure()
+    if isinstance(data, FileData) and data.reading.unread:
+        st.warning(show.plain(findings.of_unread(data.reading)), icon=":material/warning:")
 show.finding(findings.of_data(study), top)
 
 with main:

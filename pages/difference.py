@@ -2,7 +2,7 @@ import streamlit as st
 
 from tsengine.analysis import findings
 from tsengine.analysis.choices import MOST_ADF_LAGS, MOST_LAGS, Derivation
-from tsengine.charts.explore import before_and_after_chart
+from tsengine.charts.explore import before_and_after_charts
 from tsengine.explore.unitroots import DETERMINISTIC
 from tsengine.ui import controls, frame, modelling, show
 
@@ -29,7 +29,7 @@ show.finding(findings.of_differencing(study), top)
 
 with main:
     units = study.unit, findings.unit_after_differencing(study)
-    show.chart(before_and_after_chart(study.y, study.differenced, study.seasons.lag, units))
+    show.row(before_and_after_charts(study.y, study.differenced, study.seasons.lag, units))
     for column, (when, result) in zip(st.columns(2), tests.items(), strict=True):
         values = ", ".join(f"{test.name} {test.p_text}" for test in result.tests)
         column.markdown(f"**{when}.** {show.plain(result.verdict)} :gray[{show.plain(values)}]")

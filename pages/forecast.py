@@ -17,14 +17,15 @@ with side:
         controls.bound(st.number_input, "Steps ahead", "horizon", study.horizon, **bounds)
     with right:
         bounds = {"min_value": 1.0, "max_value": 99.9, "value": None, "placeholder": "e.g. 90"}
-        controls.bound(st.number_input, "Extra level, %", "level", step=1.0, format="%g", **bounds)
+        controls.bound(st.number_input, "Also show, %", "level", step=1.0, format="%g", **bounds)
     controls.bound(st.toggle, "Textbook intervals", "textbook", help=EXPLANATION)
     controls.bound(st.toggle, "Sample paths", "paths")
 
 with top, show.guard():
     with frame.fitting():
         forecast = study.forecast
-    show.finding(forecast.finding, top)
+    headline = top.empty()
+    show.finding(forecast.finding, headline)
 
     with side:
         if forecast.is_cut or not study.analysis.view.floor:
@@ -46,7 +47,7 @@ with top, show.guard():
     panels |= {"Holdout": outlook.holdout, "Backtest": outlook.backtest}
     with main:
         for tab in show.tabs("forecast", panels):
-            panels[tab](study)
+            panels[tab](study, headline)
 
 with side:
     controls.reset("horizon", "level", "textbook", "paths", "floor", "target", "held_back")

@@ -7,9 +7,11 @@ from tsengine.lab.families import process_of
 from tsengine.ui import controls, frame, show
 from tsengine.ui import lab as lab_controls
 
-lab = frame.begin("lab").analysis.lab
+analysis = frame.begin("lab").analysis
+lab = analysis.lab
 titles = {name: experiment.title for name, experiment in EXPERIMENTS.items()}
-controls.buttons("Experiment", "experiment", titles, label_visibility="collapsed")
+if not analysis.place.lesson:  # a lesson picks the experiment, and needs the room
+    controls.buttons("Experiment", "experiment", titles, label_visibility="collapsed")
 top, main, side = frame.layout(2.7)
 has_process = lab.experiment in ("process", "stationarity")
 
@@ -31,9 +33,7 @@ show.finding(result.finding, top)
 
 with main, st.container(gap=None):
     for row in CHARTS[lab.experiment](result):
-        for column, figure in zip(st.columns(len(row)), row, strict=True):
-            with column:
-                show.chart(figure)
+        show.row(row)
 
 with side:
     show.notes(getattr(result, "notes", ()))

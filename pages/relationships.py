@@ -29,7 +29,7 @@ with main, show.guard():
         if tab == "Levels and differences":
             relation = cached(relate.relation)(pair)
             show.finding(relation.verdict, top)
-            show.chart(charts.relation_chart(relation, pair.names))
+            show.row(charts.relation_charts(relation, pair.names))
             show.table(relation.table, "The regression in levels and in differences")
             show.chart(charts.pair_chart(pair))
             if test := relation.cointegration:
@@ -50,7 +50,7 @@ with main, show.guard():
             if tab != "Granger tests":
                 result = relate.lag_regressions(pair, result.lags)
             show.finding(result.finding, top)
-            show.chart(charts.prediction_chart(result))
+            show.row(charts.prediction_charts(result))
             show.table(result.table, "Tests in both directions")
             for way in result.directions:
                 st.caption(f"The regression for {show.plain(way.target)}")
@@ -58,7 +58,9 @@ with main, show.guard():
                     way.model.table.rename(columns=HEADINGS), f"The regression for {way.target}"
                 )
     with side:
-        needed = "Differences needed: {2} for {0}, {3} for {1}.".format(*pair.names, *pair.needed)
+        needed = "Ordinary differences needed: {2} for {0}, {3} for {1}.".format(
+            *pair.names, *pair.needed
+        )
         show.notes([needed, *pair.notes])
 
 sources.extras(own)

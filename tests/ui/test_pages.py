@@ -38,7 +38,7 @@ def test_model_and_forecast_name_the_same_model(family):
     for _ in app.every_tab():
         assert_presentable(app)
         assert not app.errors
-    assert app.study.fit.name in app.text
+    assert app.study.fit.name.lower() in app.finding.lower().replace("\\", "")
     assert f"Model: {app.study.fit.name}" in app.go("forecast").choose(tab=None).text
 
 
@@ -143,7 +143,7 @@ def test_a_failed_upload_keeps_the_analysis_and_an_ambiguous_one_asks():
 
 
 def test_a_reading_can_be_corrected_and_a_series_coarsened():
-    app = App().upload(BIRTHS).set("Take it to", "yearly").set("Each period's", "sum")
+    app = App().upload(BIRTHS).set("Convert to", "yearly").set("Each period's", "sum")
     assert app.study.y.iloc[0] == approx(example("births").iloc[:12].sum())
     assert "undated" in app.set("Time column", "no dates").finding
 

@@ -1,21 +1,15 @@
 """Everything that a user can choose. None means automatic, and no result is kept here."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
-    PlainSerializer,
-    PlainValidator,
-    TypeAdapter,
-    ValidationError,
 )
 
-from tsengine.errors import AnalysisError
+from tsengine.analysis.record import AnyTerm, Name, Record, whole
 from tsengine.models.catalogue import MODELS
-from tsengine.models.regression import TERM_TYPES, Term
+from tsengine.models.regression import Term
 
 MOST_HORIZON, MOST_LAGS, MOST_ADF_LAGS = 1000, 400, 60
 MOST_ORDINARY, MOST_SEASONAL = 12, 3
@@ -27,7 +21,6 @@ FAMILIES = {key: model.title for key, model in MODELS.items()} | {
     "least-squares": "Least squares with lags",
 }
 
-Name = Annotated[str, Field(max_length=1000)]
 Ordinary = Annotated[int, Field(ge=0, le=MOST_ORDINARY)]
 Seasonal = Annotated[int, Field(ge=0, le=MOST_SEASONAL)]
 Lag = Annotated[int, Field(ge=1, le=MOST_LAGS)]
@@ -37,45 +30,6 @@ Period = Annotated[float, Field(ge=2, le=1e6)]
 Combine = Literal["sum", "mean", "last"]
 Coefficients = tuple[Annotated[float, Field(ge=-MOST_COEFFICIENT, le=MOST_COEFFICIENT)], ...]
 Guess = Literal["noise", "ar1", "ar2", "ma1", "ma2", "arma", "sar", "sma", "walk"]
-
-_TERMS = {name.lower(): TypeAdapter(kind) for name, kind in TERM_TYPES.items()}
-
-
-def _read_term(value: Any) -> Term:
-    if isinstance(value, Term):
-        return value
-    if not (isinstance(value, dict) and str(value.get("type")) in _TERMS):
-        raise ValueError(f"A term's type is one of {', '.join(_TERMS)}")
-    return _TERMS[value["type"]].validate_python(value)
-
-
-def _write_term(term: Term) -> dict[str, Any]:
-    name = type(term).__name__.lower()
-    return {"type": name, **_TERMS[name].dump_python(term, exclude_defaults=True)}
-
-
-def _whole(value: Any) -> Any:
-    return int(value) if isinstance(value, str) else value  # in an address, everything is text
-
-
-AnyTerm = Annotated[Term, PlainValidator(_read_term), PlainSerializer(_write_term)]
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    def but(self, **changes: Any) -> Self:
-        """A changed copy, validated."""
-        try:
-            return type(self)(**dict(self) | changes)
-        except ValidationError as error:
-            raise AnalysisError(first_problem(error)) from error
-
-
-def first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    name = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "choice")
-    return f"The {name[:40]} cannot be {str(problem['input'])[:40]}. {problem['msg']}."
 
 
 class Recipe(Record):
@@ -88,7 +42,7 @@ class Recipe(Record):
     sma: Coefficients | None = Field(default=None, max_length=MOST_SEASONAL)
     sums: Differences | None = None  # d
     seasonal_sums: Differences | None = None  # D
-    season: Annotated[Literal[4, 12], BeforeValidator(_whole)] | None = None
+    season: Annotated[Literal[4, 12], BeforeValidator(whole)] | None = None
     drift: float | None = Field(default=None, ge=-0.5, le=0.5)
     swing: float | None = Field(default=None, ge=0, le=10)
     angle: float | None = Field(default=None, ge=0.05, le=3.1)

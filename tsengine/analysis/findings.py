@@ -6,11 +6,13 @@ import pandas as pd
 
 from tsengine.analysis.modelling import arima_in
 from tsengine.analysis.study import Study
+from tsengine.data.files import Reading as FileReading
 from tsengine.data.timeaxis import frequency_name, label
 from tsengine.data.timeaxis.words import counted
 from tsengine.explore.correlogram import Reading
 from tsengine.explore.cycles import periodogram
 from tsengine.models.arima.equation import roots_in_words
+from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.spec import Spec
 from tsengine.models.calibration import EXPLANATION
 from tsengine.models.combination import Combination
@@ -24,6 +26,14 @@ def of_data(study: Study) -> str:
         first, last = f"{first} in {label(y.index[0])}", f"{last} in {label(y.index[-1])}"
     gaps = f", with {counted(y.isna().sum(), 'gap')}" * y.hasnans
     return f"The series goes from {first} to {last}: {y.count():,} values, {kind}{gaps}."
+
+
+def of_unread(reading: FileReading) -> str:
+    cells = listing(f"“{cell.text[:30]}” in row {cell.row}" for cell in reading.unread[:3])
+    count = counted(reading.unread_count, "cell")
+    return (
+        f"{count} could not be read, and went unused: {cells}{', …' * (reading.unread_count > 3)}."
+    )
 
 
 def of_periodogram(y: pd.Series) -> str:
@@ -74,10 +84,16 @@ def of_model(study: Study) -> str:
     fit, first = study.fit, study.checks.verdict.split(". ")[0].removesuffix(".")
     if not isinstance(fit, Combination):
         return f"{study.model_name}. {first}."
-    return (
-        f"{study.model_name}: the average of {len(fit.members)} models, with "
-        f"{fit.search.best.name} as its best ARIMA. {first.replace('The res', 'That model’s res')}."
-    )
+    whose = first.replace("The residuals", f"The residuals of its {fit.search.best.name}")
+    start = study.model_name.replace(fit.name, f"A combination of {len(fit.members)} models")
+    return f"{start}. {whose}."
+
+
+def description(study: Study) -> str:
+    fit = study.fit
+    text = getattr(fit, "finding", fit.description)
+    has_sizes = study.transform and not isinstance(fit, ArimaFit | Combination)
+    return text + f" Sizes here are those after the {study.transform.name}." * bool(has_sizes)
 
 
 def warnings_on_model(study: Study) -> list[str]:

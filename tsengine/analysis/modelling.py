@@ -1,5 +1,6 @@
 """From a model's choices to its fit."""
 
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -76,10 +77,23 @@ def fitted(y: pd.Series, seasons: Seasons, model: Model, others: Others) -> Fit:
         if model.terms:
             return _with_terms(y, seasons, model, others)
         return searched(y, seasons, model, others).best
+    return _manual(y, seasons, model, others)
+
+
+def _manual(y: pd.Series, seasons: Seasons, model: Model, others: Others) -> Fit:
+    """Unless the user has said, a drift is kept where the criterion prefers it."""
+
+    def fit(spec: Spec) -> ArimaFit | ArimaErrorsFit:
+        if model.terms:
+            return cached(arima_errors)(y, model.terms, spec, others, harmonics=harmonics)
+        return cached(arima)(y, *spec, harmonics=harmonics)
+
     spec, harmonics = _manual_spec(y, seasons, model, others)
-    if model.terms:
-        return cached(arima_errors)(y, model.terms, spec, others, harmonics=harmonics)
-    return cached(arima)(y, *spec, harmonics=harmonics)
+    fits = [fit(spec)]
+    if model.constant is None and spec.differences == 1:
+        with suppress(AnalysisError):  # as when a trend term is the drift already
+            fits.append(fit(spec._replace(constant=True)))
+    return min(fits, key=lambda each: each.criterion(model.criterion))
 
 
 def _manual_spec(

@@ -23,6 +23,7 @@ from tsengine.lab.source import simulated
 FILE_OPTIONS = ("sheet", "time", "date_order", "decimal", "aggregate", "frequency")
 PASTED = "Pasted data"  # the name of an upload that was never a file
 USUAL_START = "2000"
+USUAL_START = "2000"
 BANK_YEARS = (1960, date.today().year)
 BANK_BOUNDS = {"yearly": ("", ""), "quarterly": ("Q1", "Q4"), "monthly": ("M01", "M12")}
 

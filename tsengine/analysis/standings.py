@@ -95,8 +95,5 @@ class Standings:
         growth = rows["growth"].dropna()
         if len(growth) < 2:
             return f"{start}."
-        low, high = (
-            f"{number(growth[key], 2)}% ({rows['name'][key][:40]})"
-            for key in (growth.idxmin(), growth.idxmax())
-        )
-        return f"{start}: median growth is {number(growth.median(), 2)}%, from {low} to {high}."
+        low, middle, high = (number(growth.quantile(q), 2) for q in (0.25, 0.5, 0.75))
+        return f"{start}: median growth is {middle}%, and half lie between {low}% and {high}%."

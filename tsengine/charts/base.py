@@ -131,7 +131,7 @@ def panels(
     """A grid of (title, traces, x axis, y axis). In one column, the x axis is shared."""
     rows, data = -(-len(parts) // columns), []
     notes = list(layout.pop("annotations", []))
-    gap_x, gap_y = 0.11, (40 if columns == 1 else 100) / height
+    gap_x, gap_y = 0.11, (40 if columns == 1 else 80) / height
     for i, (title, traces, x, y) in enumerate(parts):
         suffix, (row, column) = _suffix(i), divmod(i, columns)
         left, top = column * (1 + gap_x) / columns, 1 - row * (1 + gap_y) / rows
@@ -164,5 +164,10 @@ def credited(chart: go.Figure, credit: str) -> go.Figure:
     """With its source at the foot, so that a saved picture carries it too."""
     place = {"x": 1, "xanchor": "right", "y": 0.005, "yanchor": "bottom", "yref": "container"}
     font = {"size": 11, "color": GREY, "weight": 400}
-    chart.layout.title = {"text": text(credit, 120), "font": font, "automargin": True, **place}
+    chart.layout.title = {
+        "text": text(credit.replace("World Development Indicators", "WDI"), 120),
+        "font": font,
+        "automargin": True,
+        **place,
+    }
     return chart

@@ -11,8 +11,8 @@ from tsengine.explore.correlogram import Correlogram
 from tsengine.wording import listing
 
 TITLES = {
-    "ACF": "ACF: correlation with the value this many steps before",
-    "PACF": "PACF: the same, once the steps between are allowed for",
+    "ACF": "ACF: correlation at each lag",
+    "PACF": "PACF: what each lag adds",
 }
 
 
@@ -30,7 +30,9 @@ def spikes(values: pd.Series, limit: float | None, period: int = 1) -> list[Trac
 
 
 def lag_axis(lags: int, period: int) -> dict:
-    step = period if period > 1 else 2
+    step = (
+        2 if period == 1 else period // 2 if period in (12, 24) and lags <= 3 * period else period
+    )
     return axis("lag", dtick=step * -(-lags // step // 12) or 1, range=[-0.6, lags + 0.7])
 
 
@@ -55,6 +57,6 @@ def lag_scatter_chart(gram: Correlogram) -> go.Figure:
         now, before = y.to_numpy()[lag::step], y.to_numpy()[:-lag:step]
         colour = ORANGE if lag == gram.period > 1 else BLUE
         title = f"Lag {lag}: ACF {gram.table['ACF'].loc[lag]:.2f}".replace("-", "−")
-        x = axis(f"value {lag} before")
+        x = {"nticks": 4}
         parts.append((title, [dots(before, now, f"Lag {lag}", colour, 5)], x, {"nticks": 5}))
-    return panels("Each value against earlier ones", parts, 3, 500, hovermode="closest")
+    return panels("Each value against earlier ones", parts, 3, 420, hovermode="closest")

@@ -1,6 +1,6 @@
 """Charts of a series, its parts and its differences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 
 import numpy as np
@@ -118,20 +118,16 @@ def periodogram_chart(y: pd.Series, periods: Sequence[float]) -> go.Figure:
     return figure(alt, [line(shown, "Per cent")], x, axis("% of the variance"), shapes=marks)
 
 
-def before_and_after_chart(
+def before_and_after_charts(
     before: pd.Series, after: pd.Series, period: int, units: tuple[str, str]
-) -> go.Figure:
-    parts = []
-    for title, y, unit in zip(("Before", "After"), (before, after), units, strict=True):
-        mean, spread = rolling(y, period).T.to_numpy()
-        middle = pd.Series(mean, y.index)
-        once: dict = {"showlegend": title == "Before"}
-        traces = band(middle - spread, middle + spread, "± 1 s.d.", faded(ORANGE, 0.2), **once)
-        traces += [
-            line(y, "Series", showlegend=False),
-            line(middle, "Rolling mean", ORANGE, **once),
-        ]
-        parts.append((title, traces, time_axis(y.index), axis(unit)))
+) -> Iterator[go.Figure]:
     legend = LEGEND | {"x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
-    alt = f"{before.name} before and after, each with its rolling mean and spread"
-    return panels(alt, parts, 2, 400, showlegend=True, legend=legend)
+    for title, y, unit in zip(("Before", "After"), (before, after), units, strict=True):
+        mean, spread = (column for _, column in rolling(y, period).items())
+        traces = band(
+            mean - spread, mean + spread, "± 1 s.d.", faded(ORANGE, 0.2), showlegend=False
+        )
+        traces += [line(y, "Series", showlegend=False), line(mean, "Rolling mean ± s.d.", ORANGE)]
+        alt = f"{title}: {y.name}, with its rolling mean and spread"
+        part = title, traces, time_axis(y.index), axis(unit)
+        yield panels(alt, [part], height=340, showlegend=True, legend=legend)

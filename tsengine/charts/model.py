@@ -61,26 +61,23 @@ def roots_chart(roots: dict[str, np.ndarray]) -> go.Figure:
 
 
 def residual_chart(checks: Checks) -> go.Figure:
-    residuals, gram = checks.residuals, checks.correlogram
-    parts = [
-        ("Over time", [line(residuals, "Residual")], time_axis(residuals.index), axis("residual"))
-    ]
+    residuals, gram, unit = checks.residuals, checks.correlogram, {"nticks": 5}
+    parts = [("Over time", [line(residuals, "Residual")], time_axis(residuals.index), unit)]
     if gram is not None:
         acf = spikes(gram.table["ACF"].loc[1 : gram.lags], gram.band, gram.period)
-        parts.append(("ACF", acf, lag_axis(gram.lags, gram.period), {}))
+        parts.append(("ACF, by lag", acf, lag_axis(gram.lags, gram.period) | {"title": {}}, unit))
         points = thinned(checks.quantiles(), 600)
         ends = points.index[[0, -1]]
-        quantiles = [
-            line(pd.Series(ends, ends), "Normal", GREY),
-            dots(points.index, points, "Residual"),
-        ]
-        parts.append(("Normal Q–Q", quantiles, axis("if normal"), axis("residual")))
+        normal = line(pd.Series(ends, ends), "Normal", GREY)
+        parts.append(
+            ("Q–Q: against normal", [normal, dots(points.index, points, "Residual")], {}, unit)
+        )
     if gram is not None and gram.period > 1:
         cells = by_season(residuals, gram.period).iloc[-200:].melt().dropna()
         boxes = {"type": "box", "x": cells["variable"], "y": cells["value"], "name": "Residual"}
         boxes["marker"] = {"color": BLUE, "size": 4}
-        parts.append(("By season", [boxes], {"type": "category"}, axis("residual")))
-    alt, height = f"Residual checks. {checks.verdict}", 480 if gram else 300
+        parts.append(("By season", [boxes], {"type": "category"}, unit))
+    alt, height = f"Residual checks. {checks.verdict}", 400 if gram else 300
     return panels(alt, parts, 2, height, shapes=[rule(0)], hovermode="closest")
 
 

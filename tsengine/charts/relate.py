@@ -1,5 +1,7 @@
 """Charts of two series together."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -25,14 +27,13 @@ def pair_chart(pair: Pair) -> go.Figure:
     return panels("{} and {} over time".format(*pair.names), parts, height=340)
 
 
-def relation_chart(relation: Relation, names: tuple[str, str]) -> go.Figure:
-    parts = []
+def relation_charts(relation: Relation, names: tuple[str, str]) -> Iterator[go.Figure]:
     for fit in (relation.levels, relation.changes):
         ends = fit.points.sort_values("x").iloc[[0, -1]].set_index("x")["fitted"]
         traces = [_scatter(fit.points["x"], fit.points["y"]), line(ends, "Fitted", ORANGE, 3)]
         title = f"{fit.scale.capitalize()}: R² {fit.r_squared:.2f}"
-        parts.append((title, traces, axis(names[1]), axis(names[0])))
-    return panels(relation.finding, parts, 2, 330, hovermode="closest")
+        part = title, traces, axis(names[1]), axis(names[0])
+        yield panels(fit.finding, [part], height=310, hovermode="closest")
 
 
 def cross_correlation_chart(result: CrossCorrelation, names: tuple[str, str]) -> go.Figure:
@@ -49,12 +50,9 @@ def cross_correlation_chart(result: CrossCorrelation, names: tuple[str, str]) ->
     return panels(f"Cross-correlations. {result.finding}", parts)
 
 
-def prediction_chart(result: BothWays) -> go.Figure:
-    parts = []
+def prediction_charts(result: BothWays) -> Iterator[go.Figure]:
     for way in result.directions:
         now, before = way.points.iloc[:, 0], way.points.iloc[:, 1]
-        title = f"{way.source} → {way.target}"
-        parts.append((title, [_scatter(before, now)], axis(before.name), axis(now.name)))
-    return panels(
-        "Each series against the other one step before", parts, 2, 300, hovermode="closest"
-    )
+        part = "", [_scatter(before, now)], axis(before.name), axis(now.name)
+        alt = f"{way.target} against {way.source} one step before"
+        yield panels(alt, [part], height=280, hovermode="closest")

@@ -110,11 +110,12 @@ def read_correlogram(gram: Correlogram) -> Reading:
     else:
         outside = (gram.table[["ACF", "PACF"]].iloc[1:][early].abs() > gram.band).any(axis=None)
         seen = "by more than chance would explain" if outside else "at all"
-        finding = f"No early lag leaves the band {seen}: try no AR or MA terms."
+        finding = f"No early lag leaves the band {seen}, so ordinary AR or MA terms are not needed."
     if big_p or big_q:
         name, term = ("PACF", f"AR({big_p})") if big_p else ("ACF", f"MA({big_q})")
         lag = gram.period * (big_p or big_q)
-        finding += f" At seasonal lags, the {name} cuts off after lag {lag}: add a seasonal {term}."
+        seen = "cuts off after" if lag + period <= gram.lags else "stands out at"
+        finding += f" At seasonal lags, the {name} {seen} lag {lag}: add a seasonal {term}."
     if gram.table["ACF"].iloc[1] > 0.9:
         finding += " The ACF starts near 1, so the series may need a difference first."
     return Reading(finding, (p, q, big_p, big_q))

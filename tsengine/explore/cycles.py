@@ -5,7 +5,7 @@ import calendar
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import filled
+from tsengine.data.series import filled, is_constant
 from tsengine.data.timeaxis import frequency_name
 
 
@@ -45,3 +45,16 @@ def periodogram(y: pd.Series) -> pd.Series:
     exact = np.abs(left).max() <= 1e-12 * np.abs(values).max()
     share = power * 0 if exact else 100 * power / power.sum()
     return pd.Series(share, len(y) / np.arange(1, len(power) + 1))
+
+
+def likely_period(y: pd.Series) -> int | None:
+    """Where there are no dates to tell: the lag, up to 24, at which changes clearly repeat."""
+    changes = np.diff(filled(y.to_numpy()))
+    if len(changes) < 11 or is_constant(changes, y.abs().max()):
+        return None
+    centred = changes - changes.mean()
+    lags = range(1, min(24, len(y) // 3) + 1)
+    acf = np.array([centred[lag:] @ centred[:-lag] for lag in lags]) / (centred @ centred)
+    best = int(np.argmax(acf[1:])) + 1
+    clear = acf[best] > max(0.4, 3 / len(y) ** 0.5) and acf[:best].min() < 0
+    return best + 1 if clear else None

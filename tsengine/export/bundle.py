@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from tsengine.analysis.choices import MOST_EXTRAS, Analysis, Name, Record, Source
+from tsengine.analysis.choices import MOST_EXTRAS, Analysis, Source
 from tsengine.analysis.modelling import needed_keys
+from tsengine.analysis.record import Name, Record
 from tsengine.analysis.sources import Upload
 from tsengine.analysis.study import Study
 from tsengine.data.bank import BankData

@@ -95,7 +95,7 @@ def _decomposition(study: Study) -> Items:
 def _differences(study: Study) -> Items:
     yield Text("finding", findings.of_differencing(study))
     units = study.unit, findings.unit_after_differencing(study)
-    yield explore.before_and_after_chart(study.y, study.differenced, study.seasons.lag, units)
+    yield from explore.before_and_after_charts(study.y, study.differenced, study.seasons.lag, units)
     stages = {"Before": study.y, "After": study.differenced}
     for when, y in list(stages.items())[: 1 + bool(study.preparation)]:
         result = study.stationarity(y)
@@ -123,7 +123,7 @@ def _model(study: Study) -> Items:
     yield Table("Errors in the sample", pd.DataFrame(errors, [""]))
     columns = {"Actual": study.y, "Fitted": fitted, "Residual (as modelled)": fit.residuals}
     yield Table("Fitted values", pd.DataFrame(columns), printed=0)
-    yield Text("plain", getattr(fit, "finding", fit.description))
+    yield Text("plain", findings.description(study))
     yield from _notes(*findings.on_model(study))
     yield from _estimates(study)
     yield Text("heading", "Residuals")
@@ -195,7 +195,7 @@ def _relation(study: Study) -> Items:
     pair = pairing.pair(study)
     relation = cached(relate.relation)(pair)
     yield Text("finding", relation.verdict)
-    yield from (pairs.pair_chart(pair), pairs.relation_chart(relation, pair.names))
+    yield from (pairs.pair_chart(pair), *pairs.relation_charts(relation, pair.names))
     yield Table("Levels and differences", relation.table)
     if relation.cointegration:
         yield Table("Cointegration", relation.cointegration.table())

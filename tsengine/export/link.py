@@ -10,7 +10,8 @@ from urllib.parse import unquote, urlencode
 
 from pydantic import ValidationError
 
-from tsengine.analysis.choices import GROUPS, Analysis, Model, Recipe, Source, first_problem
+from tsengine.analysis.choices import GROUPS, Analysis, Model, Recipe, Source
+from tsengine.analysis.record import first_problem
 from tsengine.analysis.study import Study
 from tsengine.errors import AnalysisError
 from tsengine.export.bundle import Bundle, bundle, used_keys

@@ -4,7 +4,8 @@ import re
 
 from pydantic import ValidationError
 
-from tsengine.analysis.choices import Analysis, Record, first_problem
+from tsengine.analysis.choices import Analysis
+from tsengine.analysis.record import Record, first_problem
 from tsengine.analysis.study import Study
 from tsengine.data.dataset import Dataset
 from tsengine.data.files.limits import FILE_BYTES

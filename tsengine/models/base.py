@@ -92,4 +92,8 @@ def estimates(values: dict[str, float]) -> pd.DataFrame:
 
 def gap_notes(y: pd.Series) -> tuple[str, ...]:
     gaps = np.count_nonzero(np.isnan(y.to_numpy()))
-    return (f"Gaps ({gaps:,}) were filled by straight lines for this model.",) if gaps else ()
+    return (
+        (f"Gaps ({gaps:,}) were filled by straight lines for smoothing and baselines.",)
+        if gaps
+        else ()
+    )

@@ -42,10 +42,14 @@ def check_residuals(fit: Fit, period: int = 1) -> Checks:
     table = gram.ljung_box(sorted({*TABLE_LAGS, lag}), lost)
     p = table["p-value"].loc[lag]
     test = f"(Ljung–Box up to lag {lag}: {p_value(p)})"
+    biased = abs(residuals.mean()) > 3 * residuals.sem()
     if np.isnan(p):
         verdict = "There are too few residuals to test them for autocorrelation."
     elif p < 0.05:
         verdict = f"The residuals are still autocorrelated {test}: the model misses some pattern."
+    elif biased:
+        side = "below" if residuals.mean() > 0 else "above"
+        verdict = f"The residuals are not autocorrelated {test}, but the fit runs {side} the data."
     else:
         verdict = f"The residuals look like white noise {test}."
     seasonal = period > 1 and _differ_by_season(residuals, period)
@@ -53,7 +57,7 @@ def check_residuals(fit: Fit, period: int = 1) -> Checks:
     verdict += " They are not normally distributed, so intervals are approximate." * _not_normal(
         residuals.dropna().to_numpy()
     )
-    return Checks(residuals, verdict, not (p < 0.05 or seasonal), gram, table)
+    return Checks(residuals, verdict, not (p < 0.05 or biased or seasonal), gram, table)
 
 
 def _differ_by_season(residuals: pd.Series, period: int) -> bool:

@@ -10,6 +10,7 @@ from scipy.special import boxcox, ndtr, ndtri, stdtr, stdtrit
 
 from tsengine.data.series import checked, filled
 from tsengine.data.timeaxis import label
+from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
 from tsengine.wording import number
@@ -151,7 +152,8 @@ class Forecast:
     @property
     def finding(self) -> str:
         low, high = self.interval(95).iloc[-1]
-        when = "step " * isinstance(self.index, pd.RangeIndex) + label(self.index[-1])
+        undated = isinstance(self.index, pd.RangeIndex)
+        when = f"{counted(len(self.index), 'step')} ahead" if undated else label(self.index[-1])
         start = f"The forecast for {when} is {number(self.mean.iloc[-1])}"
         if low == high:
             return f"{start}, with no spread around it."

@@ -96,8 +96,11 @@ def _verdict(pair: Pair, levels: Line, test: Test | None) -> tuple[bool, str]:
     if not levels.model.squares:
         return False, "One series is a copy of the other, at most shifted and rescaled."
     wandering = [name for name, x in pair.levels.items() if differences_needed(x.to_numpy())]
-    if not wandering and pair.season > 1:
-        return True, "This may be spurious: a season can make unrelated series move together."
+    if len(wandering) < 2 and pair.season > 1:
+        return True, (
+            "This may be spurious: a season can make unrelated series move together. Trust the "
+            "differences, which take it out."
+        )
     if not wandering:
         return False, "Neither series wanders, so the regression in levels is meaningful."
     if len(wandering) == 1:

@@ -28,6 +28,16 @@ def on_page(page: str) -> list[str]:
     return [name for name, entry in entries().items() if page in entry.pages]
 
 
+def search(words: str) -> list[str]:
+    """Terms with the words in their name, then those with them in their explanation."""
+
+    def holds(text: str) -> bool:
+        return re.sub(r"\W", "", words.lower()) in re.sub(r"\W", "", text.lower())
+
+    found = [name for name, entry in entries().items() if holds(name + entry.text)]
+    return sorted(found, key=lambda name: not holds(name))
+
+
 def mentioned_in(sentence: str) -> list[str]:
     return [
         name

@@ -12,7 +12,8 @@ from pydantic import Field
 from tsengine import relate
 from tsengine.analysis import pairing, trials
 from tsengine.analysis.cache import cached
-from tsengine.analysis.choices import Analysis, Record
+from tsengine.analysis.choices import Analysis
+from tsengine.analysis.record import Record
 from tsengine.analysis.study import Study
 from tsengine.errors import AnalysisError
 from tsengine.lab.experiments import run

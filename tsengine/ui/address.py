@@ -73,8 +73,8 @@ def _require_files(digests: set[str]) -> None:
         return
     st.title("This link needs its file", anchor=False)
     st.markdown(
-        "It holds the choices of an analysis, but never the uploaded values. Ask its sender for "
-        "the file, and open it here. Every choice will then be restored."
+        "An address holds your choices, but never uploaded or pasted values. Open the same file "
+        "again, or ask whoever sent the link for it, and every choice will be restored."
         + f" It needs {len(digests)} files, one after another."
         * (len(digests) > 1)
     )

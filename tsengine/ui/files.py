@@ -42,7 +42,14 @@ def picker(open_source: Opener) -> None:
     kinds = "CSV, text, Excel, ODS, JSON or Parquet, just as you downloaded or saved it."
     st.file_uploader("Upload a file", key="upload", on_change=received, args=["upload"], help=kinds)
     hint = "Copy cells from a spreadsheet, paste them here, then click outside the box."
-    st.text_area("Or paste data", key="paste", on_change=received, args=["paste"], placeholder=hint)
+    st.text_area(
+        "Or paste data",
+        key="paste",
+        on_change=received,
+        args=["paste"],
+        placeholder=hint,
+        persist_state="session",
+    )
 
 
 def restore(key: str) -> None:

@@ -14,7 +14,7 @@ from tsengine.data.bank import BankData
 from tsengine.data.examples import load_example
 from tsengine.forecasting import forecast
 from tsengine.teaching import glossary
-from tsengine.ui import address, lessons, share, show, state
+from tsengine.ui import address, lessons, selection, share, show, state
 
 STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
 EXTRAS = ("relationships", "compare", "lab")
@@ -59,7 +59,8 @@ def begin(page: str) -> Study:
             lessons.menu()
         _glossary(page)
         share.control(study, page)
-        if following := dict(pairwise(STEPS)).get(page):
+        following = dict(pairwise(STEPS)).get(page)
+        if following and not study.analysis.place.lesson:
             label, icon = f"Next: {following.title()}", ":material/arrow_forward:"
             st.page_link(path(following), label=label, icon=icon, icon_position="right")
     with st.container():  # always there, so that a message moves nothing below it in the tree
@@ -67,8 +68,10 @@ def begin(page: str) -> Study:
             st.info(notice, icon=":material/info:")
         if refusal := st.session_state.pop("refusal", None):
             show.problem(refusal)
+        if page in STEPS:
+            selection.offer_period(study)
         with show.guard():
-            lessons.strip(study, page)
+            lessons.sidebar(study, page)
     return study
 
 
@@ -77,10 +80,9 @@ def _glossary(page: str) -> None:
     box = st.popover("Glossary", key="glossary", **options)
     if box.open:
         with box, st.container(width=540):
-            word = st.text_input("Find any term", type="search", live=True).lower()
-            found = [name for name in glossary.entries() if word in name.lower()]
-            names = found if word else glossary.on_page(page)
-            st.markdown(glossary.explain(*names) or "No term has that in its name.")
+            word = st.text_input("Find any term", type="search", live=True)
+            names = glossary.search(word) if word else glossary.on_page(page)
+            st.markdown(glossary.explain(*names) or "No term mentions that.")
 
 
 def _subject(study: Study) -> None:

@@ -1,4 +1,4 @@
-"""The lesson in progress, above whichever page it is on."""
+"""The lesson in progress, beside whichever page it is on."""
 
 import streamlit as st
 
@@ -23,33 +23,37 @@ def menu() -> None:
         go(key, 1)
 
 
-def strip(study: Study, page: str) -> None:
+def sidebar(study: Study, page: str) -> None:
     key, number = study.analysis.choice("lesson"), study.analysis.choice("step")
     if key is None:
         return
     step, lesson = step_of(key, number), lessons()[key]
     on_path = page == step.page and study.analysis == prepared(key, number)
-    last, frame = number == len(lesson.steps), st.container(border=True)
-    words, buttons = frame.columns([7, 2], vertical_alignment="center")
-    with words, st.spinner("Preparing the lesson…"):
-        text = narration(key, number)
-    words.markdown(f":primary[**{lesson.title} {number}/{len(lesson.steps)}**] &ensp; {text}")
-    with buttons, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
-        if st.button("Back", disabled=number == 1):
+    last = number == len(lesson.steps)
+    st.set_page_config(initial_sidebar_state="expanded")
+    with st.sidebar:
+        st.markdown(f":primary[**{lesson.title} {number}/{len(lesson.steps)}**]")
+        back, onward = st.columns(2, gap="xsmall")
+        if back.button("Back", disabled=number == 1, width="stretch"):
             go(key, number - 1)
-        if not last and st.button("Next", type="primary"):
+        if last:
+            onward.button("Finish", type="primary", on_click=_leave, width="stretch")
+        elif onward.button("Next", "lesson next", type="primary", width="stretch"):
             go(key, number + 1)
-        st.button(
-            "Finish" if last else "Leave", on_click=_leave, type="primary" if last else "secondary"
-        )
-        if not on_path and st.button("Return to this step", type="tertiary"):
-            go(key, number)
+        with st.spinner("Preparing the lesson…"):
+            text = narration(key, number)
+        st.markdown(text)
+        if not on_path:
+            st.caption("You have left the lesson's path. The figures above are for its own step.")
+            if st.button("Return to this step"):
+                go(key, number)
+        st.button("Leave the lesson", on_click=_leave, type="tertiary", icon=":material/close:")
 
 
 def _leave() -> None:
-    """Work that the lesson interrupted comes back. With none, the lesson's analysis stays."""
+    """Work that the lesson interrupted comes back. A file opened since then stays instead."""
     before = st.session_state.pop("before lesson", None)
-    if before and before.analysis != Analysis():
+    if before and before.analysis != Analysis() and not state.study().analysis.digests:
         state.replace(before)
     else:
         state.choose(lesson=None, step=1)

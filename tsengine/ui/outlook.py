@@ -1,8 +1,9 @@
-"""The panels of the Forecast page."""
+"""The panels of the Forecast page. One with a finding of its own puts it in `headline`."""
 
 import json
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from tsengine.analysis import findings, tables, trials
 from tsengine.analysis.sources import Upload
@@ -16,33 +17,33 @@ from tsengine.wording import number
 MOST_STOPS = 400
 
 
-def fan(study: Study) -> None:
+def fan(study: Study, headline: DeltaGenerator) -> None:
     paths = study.analysis.view.paths
     show.chart(charts.fan_chart(study.y, study.forecast, study.unit, study.levels, paths))
     show.notes(findings.on_forecast(study))
 
 
-def table(study: Study) -> None:
+def table(study: Study, headline: DeltaGenerator) -> None:
     show.table(tables.forecast(study), "The forecast, with its intervals")
     show.notes([findings.on_standard_errors(study)])
 
 
-def chance(study: Study) -> None:
+def chance(study: Study, headline: DeltaGenerator) -> None:
     target = findings.target(study)
     controls.bound(st.number_input, "Chance of passing", "target", target, format="%g", width=240)
     chances, finding = findings.chance_of_passing(study)
-    st.markdown(show.plain(finding))
+    show.finding(finding, headline)
     show.chart(charts.chance_chart(chances, finding))
 
 
-def growth(study: Study) -> None:
+def growth(study: Study, headline: DeltaGenerator) -> None:
     lag = study.seasons.lag
     rates = study.forecast.growth(study.y, lag, study.levels)
     show.chart(charts.growth_chart(study.y, rates, lag, study.levels))
     show.table(rates, "The forecast as growth rates")
 
 
-def scenario(study: Study) -> None:
+def scenario(study: Study, headline: DeltaGenerator) -> None:
     outlook = study.outlook
     assert outlook is not None
     dates, keys = [date_key(stamp) for stamp in outlook.values.index], list(outlook.values)
@@ -69,12 +70,14 @@ def scenario(study: Study) -> None:
     controls.reset("scenario", label="Clear the scenario")
 
 
-def holdout(study: Study) -> None:
+def holdout(study: Study, headline: DeltaGenerator) -> None:
     valid, y = trials.origins(study), study.y
     with st.spinner("Forecasting from the past…", show_time=True):
         result = trials.holdout(study)
     origin = len(result.history)
-    st.markdown(show.plain(result.finding))
+    show.finding(result.finding, headline)
+    scores = result.scores.dropna().items()
+    show.figures({name: f"{x:.0f}%" if "coverage" in name else number(x, 3) for name, x in scores})
     show.chart(charts.holdout_chart(result, study.unit, study.levels))
     if len(valid) > 1:
         stops = sorted({*valid[:: -(-len(valid) // MOST_STOPS)], valid[-1], origin})
@@ -82,12 +85,10 @@ def holdout(study: Study) -> None:
         controls.pick(
             "Forecast from", "held_back", names, shown=len(y) - origin, widget=st.select_slider
         )
-    scores = result.scores.dropna().items()
-    show.figures({name: f"{x:.0f}%" if "coverage" in name else number(x) for name, x in scores})
     show.notes(trials.caveats(study))
 
 
-def backtest(study: Study) -> None:
+def backtest(study: Study, headline: DeltaGenerator) -> None:
     bar = st.empty()
 
     def progress(done: int, total: int) -> None:
@@ -95,7 +96,8 @@ def backtest(study: Study) -> None:
             bar.progress(done / total, "Forecasting from each origin with each model…")
 
     result = trials.rolling(study, progress)
-    bar.markdown(show.plain(result.finding))
+    bar.empty()
+    show.finding(result.finding, headline)
     short = dict.fromkeys(["MASE", "sMAPE"], st.column_config.NumberColumn(format="%.3f"))
     show.table(result.table, "Backtest errors by model", column_config=short, height="content")
     show.chart(charts.error_chart(result, study.unit))

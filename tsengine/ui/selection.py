@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 import streamlit as st
 
+from tsengine.analysis.cache import cached
+from tsengine.analysis.sources import USUAL_START
 from tsengine.analysis.study import Study
 from tsengine.data.dataset import Dataset
 from tsengine.data.files import FileData
@@ -16,8 +18,9 @@ from tsengine.data.timeaxis import (
     seasonal_periods,
 )
 from tsengine.errors import AnalysisError
+from tsengine.explore.cycles import likely_period
 from tsengine.models.regression import date_key
-from tsengine.ui import controls
+from tsengine.ui import controls, state
 
 MOST_DATES, MOST_SERIES = 1200, 2000
 
@@ -63,7 +66,11 @@ def dates(study: Study) -> None:
         controls.pick("Frequency", "spacing", {name: name for name in FREQUENCIES}, "No dates")
         if selection.spacing:
             controls.bound(
-                st.text_input, "Start", "starts", placeholder="2000, 1946-01, 1973-05-01"
+                st.text_input,
+                "Start",
+                "starts",
+                selection.starts or USUAL_START,
+                help="Such as 1946, 1946-01, 1946Q1 or 1973-05-01.",
             )
     names = date_names(index)
     typed = len(index) > len(names)
@@ -75,9 +82,7 @@ def dates(study: Study) -> None:
 
 def frequency(study: Study) -> None:
     if coarser := coarser_frequencies(study.dated.index):
-        controls.pick(
-            "Take it to", "coarser", {name: name for name in coarser}, "Its own frequency"
-        )
+        controls.pick("Convert to", "coarser", {name: name for name in coarser}, "As it is")
         if study.analysis.selection.coarser:
             controls.pick("Each period's", "combine", {how: how for how in AGGREGATES})
 
@@ -114,3 +119,12 @@ def _read(text: str | None) -> tuple[float, ...] | None:
         raise AnalysisError(
             "Write a period as a number, such as 12, or several: 24, 168."
         ) from error
+
+
+def offer_period(study: Study) -> None:
+    unknown = isinstance(study.y.index, pd.RangeIndex) and study.analysis.selection.periods is None
+    if unknown and (period := cached(likely_period)(study.y)):
+        label = f"This seems to repeat every {period} steps: use that as its season"
+        st.button(
+            label, on_click=state.choose, kwargs={"periods": (period,)}, icon=":material/lightbulb:"
+        )

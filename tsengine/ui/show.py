@@ -60,10 +60,18 @@ def chart(figure: go.Figure, key: str | None = None, with_credit: bool = True) -
         "showSendToCloud": False,  # that button would hand the values to a third party
         # Plotly would fetch a base map from the internet, even for a map with its own outlines.
         "topojsonURL": 'data:application/json,{"objects":{}}#',
-        "modeBarButtonsToRemove": ["select2d", "lasso2d"],
+        "modeBarButtons": [["toImage", "resetScale2d"]],  # each is a stop for the Tab key
         "toImageButtonOptions": picture | {"filename": "tsengine_chart"},
     }
     st.plotly_chart(figure, key=key, alt=figure.layout.meta, config=config)
+
+
+def row(figures: Iterable[go.Figure]) -> None:
+    """Side by side, or stacked on a narrow screen."""
+    every = list(figures)
+    for column, figure in zip(st.columns(len(every)), every, strict=True):
+        with column:
+            chart(figure)
 
 
 def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:

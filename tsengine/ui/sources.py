@@ -20,6 +20,10 @@ def picker(current: Source | None, open_source: Opener) -> None:
         "Source", KINDS, format_func=KINDS.__getitem__, key="source kind", required=True
     )
     if kind == "file":
+        earlier = st.session_state.get("earlier upload")
+        if current and earlier and earlier.analysis.source.digest != current.digest:
+            label = f"Back to {show.plain(earlier.dataset.title)}"
+            st.button(label, on_click=state.replace, args=[earlier], icon=":material/undo:")
         files.picker(open_source)
     elif kind == "bank":
         bank.picker(open_source)

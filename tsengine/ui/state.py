@@ -41,6 +41,9 @@ def adopt(analysis: Analysis, reload: Source | None = None) -> None:
 
 
 def replace(new: Study) -> None:
+    old = study()
+    if old.analysis.source.digest not in ("", new.analysis.source.digest):
+        st.session_state["earlier upload"] = old  # so that a look at an example loses nothing
     st.session_state.study = new
     for outdated in ("failure", "notices"):
         st.session_state.pop(outdated, None)

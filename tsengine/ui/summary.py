@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from tsengine.analysis import tables, trials
+from tsengine.analysis import findings, tables, trials
 from tsengine.analysis.choices import MOST_PINNED
 from tsengine.analysis.modelling import arima_in
 from tsengine.analysis.study import Study
@@ -25,7 +25,7 @@ def fit(study: Study) -> None:
     fitted, errors = in_sample(model, study.transform)
     show.chart(charts.fitted_chart(study.y, fitted, study.unit))
     show.figures(errors)
-    st.markdown(show.plain(getattr(model, "finding", model.description)))
+    st.markdown(show.plain(findings.description(study)))
     if isinstance(model, Combination) and arima:
         st.markdown(f"**The best ARIMA among them: {arima.name}**")
         model = arima

@@ -73,12 +73,12 @@ class ArimaFit(Fit):
         (p, d, q), (big_p, big_d, big_q) = self.order, self.seasonal
         kind = "value of the differenced series" if d + big_d else "value"
         parts = [
-            f"{counted(count, noun)} {where}"
-            for count, noun, where in (
-                (p, "value", "just before"),
-                (q, "error", "just before"),
-                (big_p, "value", "whole seasons before"),
-                (big_q, "error", "whole seasons before"),
+            words.format(counted(count, noun).removeprefix("1 "))
+            for count, noun, words in (
+                (p, "value", "the last {}"),
+                (q, "error", "the last {}"),
+                (big_p, "cycle", "the value at the same point in the last {}"),
+                (big_q, "cycle", "the error at the same point in the last {}"),
             )
             if count
         ]
@@ -163,7 +163,7 @@ def build(
         errors, covariance = errors * 0 + 0, np.zeros_like(covariance)
     seen = errors[errors == errors]
     if gap_count := len(noise) - np.count_nonzero(noise == noise):
-        notes += (f"The likelihood skips the gaps ({gap_count:,}) and keeps the calendar.",)
+        notes += (f"ARIMA's likelihood skips the gaps ({gap_count:,}) and keeps the calendar.",)
     return ArimaFit(
         y=problem.y,
         spec=spec,
