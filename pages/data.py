@@ -12,7 +12,7 @@ top, main, side = frame.layout(2.2)
 with top:
     sources.failure()
     if isinstance(data, FileData) and data.reading.unread:
-        st.warning(show.plain(findings.of_unread(data.reading)), icon=":material/warning:")
+        show.warnings([findings.of_unread(data.reading)])
 show.finding(findings.of_data(study), top)
 
 with main:
@@ -25,7 +25,7 @@ with main:
     bank.offers(study)
     if isinstance(data, FileData):
         st.caption(f"Read as: {show.plain(data.reading.describe(data[study.key]))}.")
-    show.notes([*data.notes, *study.seasons.notes])
+    show.notes(findings.on_data(study))
     if data.credit:
         st.caption(f"Source: {show.plain(data.credit)}")
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tsengine.analysis import tables
+from tsengine.analysis import findings, tables
 from tsengine.analysis.choices import MOST_HORIZON
 from tsengine.export.sheets import as_csv
 from tsengine.models.calibration import EXPLANATION
@@ -46,8 +46,10 @@ with top, show.guard():
     panels |= {"Chance": outlook.chance, "Growth": outlook.growth}
     panels |= {"Holdout": outlook.holdout, "Backtest": outlook.backtest}
     with main:
+        show.warnings(findings.warnings_on_forecast(study))
         for tab in show.tabs("forecast", panels):
             panels[tab](study, headline)
 
 with side:
     controls.reset("horizon", "level", "textbook", "paths", "floor", "target", "held_back")
+    controls.reset("scenario", label="Clear the scenario")

@@ -1,5 +1,3 @@
-import streamlit as st
-
 from tsengine.analysis import findings
 from tsengine.analysis.choices import Model
 from tsengine.analysis.modelling import arima_in
@@ -37,8 +35,7 @@ if fit:
     if study.analysis.view.pinned:
         panels["Pinned"] = summary.pinned
     with main:
-        for warning in findings.warnings_on_model(study):
-            st.warning(show.plain(warning), icon=":material/warning:")
+        show.warnings(findings.warnings_on_model(study))
         for tab in show.tabs("model", panels):
             panels[tab](study)
         show.notes(findings.on_model(study))

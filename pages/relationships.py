@@ -1,7 +1,7 @@
 import streamlit as st
 
 from tsengine import relate
-from tsengine.analysis import pairing
+from tsengine.analysis import findings, pairing
 from tsengine.analysis.cache import cached
 from tsengine.analysis.choices import MOST_LAGS
 from tsengine.analysis.tables import HEADINGS
@@ -61,6 +61,6 @@ with main, show.guard():
         needed = "Ordinary differences needed: {2} for {0}, {3} for {1}.".format(
             *pair.names, *pair.needed
         )
-        show.notes([needed, *pair.notes])
+        show.notes([needed, *pair.notes, *findings.on_others(study, [partner])])
 
 sources.extras(own)

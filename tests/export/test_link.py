@@ -12,7 +12,7 @@ import tsengine as ts
 from tests.series import AWKWARD, dated, noise
 from tests.ui.driver import study_of
 from tsengine.analysis.choices import FAMILIES, GROUPS, Analysis, Derivation, Model, Source
-from tsengine.analysis.sources import Upload
+from tsengine.analysis.sources import Upload, scenario_upload
 from tsengine.analysis.study import Study
 from tsengine.export import link, saved
 
@@ -122,7 +122,7 @@ def test_too_much_for_a_link_gives_no_link():
 def uploaded_study():
     table = pd.DataFrame({"sales": noise(40).cumsum(), "price": noise(40, 1), "salary": 98765.0})
     file = Upload("shop.csv", table.set_axis(dated(noise(40)).index).to_csv().encode())
-    typed = Upload("", json.dumps({"price": {"2003-05": 4.0}}).encode())
+    typed = scenario_upload({"price": {"2003-05": 4}})
     choices = {"family": "arima", "terms": [ts.Regressor("price")], "scenario": typed.digest}
     analysis = Analysis(source=Source(kind="file", digest=file.digest)).choose(**choices)
     return Study.open(analysis, {file.digest: file, typed.digest: typed})
@@ -159,6 +159,7 @@ def test_a_saved_bank_analysis_opens_offline(bank, monkeypatch, tmp_path):
         (b'"tsengine":1,', b"", "not a saved analysis"),
         (b"}}}", b"", "cut short or edited"),
         (b'"family":"arima"', b'"horizon":1', "cut short or edited"),
+        (b'"kind":"file",', b"", "no series"),
         (b'"unit":"M"', b'"unit":"?"', "damaged"),
         (b'"unit":"M"', b'"zone":"../../etc/passwd"', "cut short or edited"),
         (b'"kind":"file"', b'"kind":"file","path":"/etc/passwd"', "cut short or edited"),
@@ -184,7 +185,5 @@ def test_version_1_samples_still_open_whole():
             found = link.from_params(dict(parse_qsl(content.decode().strip())))
             study = opened(found)
             assert found.intact
-        choices = study.analysis.model_dump(mode="json")
-        for group, fields in values["choices"].items():
-            assert fields.items() <= choices[group].items()
+        assert study.analysis == Analysis.model_validate(values["choices"])  # defaults and all
         assert study.forecast.mean.to_list() == approx(values["forecast"], rel=1e-4)

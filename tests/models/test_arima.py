@@ -163,7 +163,7 @@ def test_sample_paths_spread_and_move_as_the_model_says():
         (lambda y: ts.arima(y, (0, 0, 0)).forecast(1).interval(0.95), "per cent"),
         (lambda y: ts.arima(y, (0, 0, 0), exog=noise(30, 1)).forecast(1), "regressors"),
         (lambda y: ts.auto_arima(y, period=0), "period"),
-        (lambda y: ts.auto_arima(y.to_frame()), "one series"),
+        (lambda y: ts.auto_arima(pd.concat([y, y], axis=1)), "one series"),
     ],
 )
 def test_bad_input_names_its_cause(call, message):

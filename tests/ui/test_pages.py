@@ -2,14 +2,16 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from pytest import approx
 
 import tsengine as ts
-from tests.series import AWKWARD, example, gdp
+from tests.series import AWKWARD, arma, dated, example, gdp, noise
 from tests.ui.driver import App, study_of
 from tsengine.analysis.choices import FAMILIES, Model
 from tsengine.data.examples import EXAMPLES
+from tsengine.explore.cycles import likely_period
 from tsengine.ui.frame import STEPS
 
 BIRTHS = Path("tsengine/data/bundle/nybirths.csv").read_bytes()
@@ -163,3 +165,41 @@ def test_an_unreachable_bank_offers_the_extract_and_loses_nothing():
     app = App().set("To", "2011").click("Load the latest")
     assert "World Bank" in app.errors and app.study.y.equals(gdp())
     assert "bundled extract" in app.click("Use the bundled extract").text and not app.errors
+
+
+def test_a_suggested_model_keeps_a_drift_that_the_criterion_wants():
+    app = App("model", study_of(dated(50 + np.cumsum(2 + noise(60)), "Y"), transform="none"))
+    assert app.choose(family="arima", orders=(0, 0, 0, 0), d=1).study.fit.spec.constant
+    assert "runs below the data" in app.set("With drift", False).finding
+
+
+def test_an_upload_survives_a_look_at_an_example():
+    app = App().upload(BIRTHS, "mine.csv").set("To", "1957-12")
+    app.set("Source", "example").set("Example", "nile").set("Source", "file")
+    assert len(app.click("Back to mine").study.y) == 144
+
+
+def test_an_undated_season_is_offered_and_noise_is_not():
+    app = App("forecast", study_of(example("births").reset_index(drop=True), horizon=5))
+    assert app.click("This seems to repeat every 12").study.seasons.periods == (12,)
+    assert app.study.horizon == 5
+    assert not any(likely_period(arma(60, [0.5], seed=seed)) for seed in range(50))
+
+
+def test_choices_outlive_a_period_a_detour_and_newer_figures(bank):
+    app = App(family="arima", orders=(1, 0, 0, 0), terms=[ts.Regressor("CAN")], first="1980")
+    model = app.study.analysis.model
+    assert app.set("Seasonal period", "4").study.analysis.model == model
+    app.go("decompose").click("The remainder").click("Back to the series").go("data")
+    assert "in 1980" in app.click("Load the latest").finding and "in 2024" in app.finding
+    assert app.study.analysis.model == model and "CAN" in app.study.fit.coefficients.index
+
+
+def test_seasonal_orders_wait_while_the_range_is_too_short():
+    app = App("model", example="births", family="arima", orders=(0, 0, 0, 1), last="1947-03")
+    assert "needs at least 25 points" in app.text and "orders are unused" in app.text
+
+
+def test_converting_keeps_the_range_and_says_what_it_did():
+    app = App(example="co2", first="1990-01-06").set("Convert to", "monthly").set("Each", "sum")
+    assert str(app.study.y.index[0]) == "1990-01" and "unequal numbers of weeks" in app.text

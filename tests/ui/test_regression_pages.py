@@ -1,6 +1,8 @@
 import json
 
 import numpy as np
+import pandas as pd
+import pytest
 from pytest import approx
 
 import tsengine as ts
@@ -134,3 +136,29 @@ def test_the_lab_truth_stands_beside_the_estimates():
     app = App("lab").click("Analyse this series").go("model")
     row = app.table("True value").loc["ar1"]
     assert row["True value"] == 0.7 and abs(row["Estimate"] - 0.7) < 3 * row["Standard error"]
+
+
+def test_typed_values_move_a_regressor_without_reshaping_its_model():
+    fit = App(family="arima", terms=[ts.Regressor("CAN")], transform="none").study.fit
+    plain, typed = (fit.outlook(6, s).values["CAN"] for s in (None, {"CAN": {"2019": 90_000}}))
+    assert typed.diff().iloc[2:].to_list() == approx(plain.diff().iloc[2:].to_list())
+
+
+def test_a_switch_is_held_and_a_finer_regressor_is_converted():
+    study = App(example="seatbelts", family="arima", terms=[ts.Regressor("law")]).study
+    assert (study.outlook.values["law"] == 1).all() and "last value" in study.outlook.finding
+    y = 3 * example("airline").groupby(example("airline").index.asfreq("Y")).mean() + noise(12)
+    choices = {"extras": [Source(example="airline")], "terms": [ts.Regressor("passengers")]}
+    app = App(
+        "model", study_of(y, family="least-squares", own_lags=(), transform="none", **choices)
+    )
+    assert estimates(app)["passengers"] == approx(3, abs=0.01) and "its yearly mean" in app.text
+
+
+@pytest.mark.parametrize("name", ["_index", "mean", "t", "lag 1"])
+def test_a_regressor_may_have_any_name(name):
+    table = pd.DataFrame({"y": noise(40).cumsum(), name: noise(40, 1)}, dated(noise(40)).index)
+    app = App().upload(table.to_csv(index_label="month").encode()).set("Series to analyse", "y")
+    for family in ("arima", "least-squares"):
+        app.choose(family=family, terms=[ts.Trend(), ts.Regressor(name)], tab="Scenario")
+        assert not app.go("forecast").errors and "Future values" in app.text

@@ -98,3 +98,5 @@ def test_the_glossary_covers_every_page_and_finds_its_terms():
     assert pages >= {*STEPS, *EXTRAS}
     found = glossary.mentioned_in("The PACF cuts off after lag 2: try AR(2).")
     assert found == ["AR", "Lag", "PACF"]
+    assert {"ACF", "PACF"} < set(glossary.search("autocorrelation"))
+    assert glossary.search("ljung-box")[0] == "Ljung–Box test"

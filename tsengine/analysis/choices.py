@@ -190,6 +190,14 @@ class Place(Record):
     step: int = Field(default=1, ge=1, le=100)
 
 
+_OUTDATES = {
+    "series": ("derived",),
+    "spacing": ("coarser", "first", "last", "periods", "derived"),
+    "starts": ("first", "last"),
+    "coarser": ("periods", "derived"),
+}
+
+
 class Analysis(Record):
     source: Source = Source()
     selection: Selection = Selection()
@@ -223,17 +231,12 @@ class Analysis(Record):
         """A copy with these choices. Those made for another series do not carry over to it."""
         changed = {name for name, value in choices.items() if value != self.choice(name)}
         groups = dict(self)
-        if changed & {"series", "derived", "coarser", "spacing", "periods"}:
+        if changed & {"series", "derived", "coarser", "spacing"}:
             kept = {"selection": self.selection, "comparing": self.comparing}
             groups = dict(self.on(self.source)) | kept
-        if "series" in changed:
-            groups["selection"] = self.selection.but(derived=())
-        if changed & {"starts", "spacing", "coarser"}:
-            groups["selection"] = Selection().but(
-                **self.selection.model_dump(
-                    include={"series", "starts", "spacing", "combine", "extras"}
-                )
-            )
+        for cause, outdated in _OUTDATES.items():
+            if cause in changed:
+                groups["selection"] = groups["selection"].but(**defaults(*outdated))
         for group in {GROUPS[name] for name in choices}:
             own = {name: value for name, value in choices.items() if GROUPS[name] == group}
             groups[group] = groups[group].but(**own)

@@ -1,5 +1,6 @@
 """Sentences that need more than one result. The others stand with their result."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -16,6 +17,7 @@ from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.spec import Spec
 from tsengine.models.calibration import EXPLANATION
 from tsengine.models.combination import Combination
+from tsengine.models.regression import Trend
 from tsengine.wording import listing, number
 
 
@@ -26,6 +28,23 @@ def of_data(study: Study) -> str:
         first, last = f"{first} in {label(y.index[0])}", f"{last} in {label(y.index[-1])}"
     gaps = f", with {counted(y.isna().sum(), 'gap')}" * y.hasnans
     return f"The series goes from {first} to {last}: {y.count():,} values, {kind}{gaps}."
+
+
+def on_data(study: Study) -> list[str]:
+    selection = study.analysis.selection
+    weeks = frequency_name(study.dated.index) == "weekly" and selection.combine == "sum"
+    converted = [
+        f"Each value is a {selection.coarser} {selection.combine}. A first or last period that is "
+        "incomplete is left out.",
+        "These periods hold unequal numbers of weeks, which makes sums jump. The mean does not."
+        * weeks,
+    ]
+    return [*study.dataset.notes, *converted * bool(selection.coarser), *study.seasons.notes]
+
+
+def on_others(study: Study, keys: Iterable[str]) -> list[str]:
+    how, conversions = study.analysis.selection.combine, {k: study.conversion_of(k) for k in keys}
+    return [f"“{key}” is used as its {to} {how}." for key, to in conversions.items() if to]
 
 
 def of_unread(reading: FileReading) -> str:
@@ -98,13 +117,28 @@ def description(study: Study) -> str:
 
 def warnings_on_model(study: Study) -> list[str]:
     arima = arima_in(study.fit)
-    return list(filter(None, [roots_in_words(arima) if arima else ""]))
+    return [*filter(None, [roots_in_words(arima) if arima else ""]), *warnings_on_forecast(study)]
+
+
+def warnings_on_forecast(study: Study) -> list[str]:
+    terms = study.analysis.model.used_terms
+    curved = any(isinstance(term, Trend) and term.degree > 1 for term in terms)
+    return [
+        "A polynomial trend soon bends away from the data. Do not forecast far with it."
+    ] * curved
 
 
 def on_model(study: Study) -> list[str]:
     model = study.analysis.model
     unused = "Your terms are kept, but only ARIMA and least squares use them."
-    return [*study.seasons.notes, *study.fit.notes, unused * (model.terms != model.used_terms)]
+    waiting = model.key == "arima" and any((model.orders or ())[2:]) and study.seasons.lag == 1
+    return [
+        *study.seasons.notes,
+        "The seasonal orders are unused, as there is no season of 24 steps or fewer." * waiting,
+        *study.fit.notes,
+        *on_others(study, study.others),
+        unused * (model.terms != model.used_terms),
+    ]
 
 
 def on_forecast(study: Study) -> list[str]:

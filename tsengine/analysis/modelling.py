@@ -7,7 +7,8 @@ import pandas as pd
 
 from tsengine.analysis.cache import cached
 from tsengine.analysis.choices import Model
-from tsengine.data.series import Seasons
+from tsengine.data.series import Seasons, seasons_of
+from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform, automatic_transform, guerrero
 from tsengine.models.arima.estimate import arima
 from tsengine.models.arima.fit import ArimaFit
@@ -19,7 +20,9 @@ from tsengine.models.calibration import calibrated
 from tsengine.models.catalogue import MODELS
 from tsengine.models.combination import Combination, combination
 from tsengine.models.distribution import Forecast
-from tsengine.models.regression import ArimaErrorsFit, Regressor, arima_errors, least_squares
+from tsengine.models.regression import ArimaErrorsFit, Regressor, Term, arima_errors, least_squares
+from tsengine.models.regression.arima_errors import periods_left
+from tsengine.models.regression.sample import sample_of
 from tsengine.models.regressors import Harmonics
 
 SEARCH_OPTIONS = {"d", "seasonal_d", "criterion", "grid"}
@@ -40,9 +43,19 @@ def transform_for(
 
 @cached
 def structure(
-    y: pd.Series, seasons: Seasons, d: int | None, seasonal_d: int | None
+    y: pd.Series,
+    seasons: Seasons,
+    d: int | None,
+    seasonal_d: int | None,
+    terms: tuple[Term, ...] = (),
+    others: Others | None = None,
 ) -> tuple[tuple[int, int, int], Harmonics]:
-    return choose_structure(y, seasons, {}, d, seasonal_d)
+    """The differences and Fourier terms that the search would use."""
+    if not terms:
+        return choose_structure(y, seasons, {}, d, seasonal_d)
+    sample = sample_of(y, terms, others)
+    seasons = seasons_of(sample.y, periods_left(sample, seasons.periods))
+    return choose_structure(sample.y, seasons, sample.columns, d, seasonal_d)
 
 
 def searched(y: pd.Series, seasons: Seasons, model: Model, others: Others) -> Search:
@@ -99,16 +112,13 @@ def _manual(y: pd.Series, seasons: Seasons, model: Model, others: Others) -> Fit
 def _manual_spec(
     y: pd.Series, seasons: Seasons, model: Model, others: Others
 ) -> tuple[Spec, Harmonics]:
-    """The user's orders, with the differences and Fourier terms that the search would use."""
+    """Seasonal orders wait while there is no season for them, as in too short a date range."""
     assert model.orders is not None
-    if model.terms:
-        problem = searched(y, seasons, model, others).best.problem
-        (d, big_d, period), harmonics = problem.differences, problem.harmonics
-    else:
-        (d, big_d, period), harmonics = structure(y, seasons, model.d, model.seasonal_d)
-    p, q, big_p, big_q = model.orders
+    found = structure(y, seasons, model.d, model.seasonal_d, model.terms, others)
+    ((d, big_d, period), harmonics), (p, q, big_p, big_q) = found, model.orders
     constant = d + big_d <= 1 and (d + big_d == 0 if model.constant is None else model.constant)
-    return Spec((p, d, q), (big_p, big_d, big_q), period, constant), harmonics
+    seasonal = (big_p, big_d, big_q) if period > 1 else (0, 0, 0)
+    return Spec((p, d, q), seasonal, period, constant), harmonics
 
 
 def arima_in(fit: Fit) -> ArimaFit | None:

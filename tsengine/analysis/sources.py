@@ -1,6 +1,7 @@
 """From a source to its data set, and from a selection to its series."""
 
 import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -23,7 +24,6 @@ from tsengine.lab.source import simulated
 FILE_OPTIONS = ("sheet", "time", "date_order", "decimal", "aggregate", "frequency")
 PASTED = "Pasted data"  # the name of an upload that was never a file
 USUAL_START = "2000"
-USUAL_START = "2000"
 BANK_YEARS = (1960, date.today().year)
 BANK_BOUNDS = {"yearly": ("", ""), "quarterly": ("Q1", "Q4"), "monthly": ("M01", "M12")}
 
@@ -36,6 +36,12 @@ class Upload:
     @property
     def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()[:24]
+
+
+def scenario_upload(values: Mapping[str, Mapping[str, float]]) -> Upload:
+    """Typed future values, by series and date. Equal values always get the same digest."""
+    floats = {key: {date: float(x) for date, x in typed.items()} for key, typed in values.items()}
+    return Upload("Scenario", json.dumps(floats, sort_keys=True).encode())
 
 
 def load(source: Source, uploads: Mapping[str, Upload]) -> Dataset:

@@ -14,7 +14,7 @@ from tsengine.data.bank import BankData
 from tsengine.data.dataset import Dataset
 from tsengine.data.examples import EXAMPLES
 from tsengine.data.series import Seasons
-from tsengine.data.timeaxis import coarser_frequencies
+from tsengine.data.timeaxis import coarser_frequencies, frequency_name
 from tsengine.errors import AnalysisError
 from tsengine.explore.correlogram import Correlogram, correlogram
 from tsengine.explore.decomposition import Decomposition
@@ -68,10 +68,11 @@ class Study:
     def key(self) -> str:
         source, key = self.analysis.source, self.analysis.selection.series
         if key is None:
-            is_example = source.kind == "example"
-            return EXAMPLES[source.example].default if is_example else next(iter(self.dataset))
+            usual = EXAMPLES.get(source.example) if source.kind == "example" else None
+            key = usual.default if usual else next(iter(self.dataset))
         if key not in self.dataset:
-            raise AnalysisError(f"The data have no series “{key}”. Choose one on the Data page.")
+            why = " ".join(self.dataset.notes[-1:]) if isinstance(self.dataset, BankData) else ""
+            raise AnalysisError(f"The data have no series “{key}”. {why or 'Choose another.'}")
         return key
 
     @cached_property
@@ -165,13 +166,20 @@ class Study:
             del places[self.key]
         return places
 
-    def other(self, key: str) -> pd.Series:
+    def _other_as_given(self, key: str) -> pd.Series:
         if key not in self.catalogue:
             raise AnalysisError(f"The data have no series “{key}”. Remove what refers to it.")
-        (data, own_key), selection = self.catalogue[key], self.analysis.selection
-        x = sources.dated(data[own_key], selection)
-        coarser = selection.coarser if selection.coarser in coarser_frequencies(x.index) else None
-        return sources.at_frequency(x, coarser, selection.combine)
+        data, own_key = self.catalogue[key]
+        return sources.dated(data[own_key], self.analysis.selection)
+
+    def conversion_of(self, key: str) -> str | None:
+        """The frequency that another series must be taken to, if it is finer than this one."""
+        wanted = frequency_name(self.whole.index)
+        return wanted if wanted in coarser_frequencies(self._other_as_given(key).index) else None
+
+    def other(self, key: str) -> pd.Series:
+        how = self.analysis.selection.combine
+        return sources.at_frequency(self._other_as_given(key), self.conversion_of(key), how)
 
     @cached_property
     def others(self) -> modelling.Others:

@@ -20,10 +20,17 @@ LONGEST_LAG_SEASON = 24
 def checked(y: pd.Series) -> pd.Series:
     """Floats on a regular index, without missing values at either end."""
     if not isinstance(y, pd.Series):
+        if isinstance(y, pd.DataFrame | np.ndarray) and y.shape[1:] == (1,):
+            y = pd.DataFrame(y).iloc[:, 0]
         if np.ndim(y) != 1:
             raise AnalysisError("Pass one series: a pandas Series, or a list of numbers.")
         y = pd.Series(y)
-    regular = regularise(y)
+    try:
+        regular = regularise(y)
+    except AnalysisError as error:
+        if error.argument != "aggregate":
+            raise
+        raise AnalysisError(f"{error.cause} Resample the series to regular dates first.") from None
     if isinstance(y.index, pd.DatetimeIndex) and isinstance(regular.index, pd.PeriodIndex):
         unchanged = len(regular) == len(y) and y.index.is_monotonic_increasing
         regular = regular.set_axis(y.index) if unchanged else regular  # keep the caller's stamps

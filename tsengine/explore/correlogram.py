@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from tsengine.data.series import is_constant
+from tsengine.data.series import checked, is_constant
 from tsengine.errors import AnalysisError
 
 FEWEST_VALUES, MOST_LAGS = 6, 400
@@ -54,7 +54,8 @@ class Correlogram:
 def correlogram(y: pd.Series, period: int = 1, lags: int | None = None) -> Correlogram:
     from statsmodels.tsa.stattools import levinson_durbin
 
-    values, n = y.to_numpy(), y.count()
+    y = y if isinstance(y, pd.Series) else checked(y)
+    values, n = y.to_numpy(float), y.count()
     if n < FEWEST_VALUES:
         raise AnalysisError(
             f"A correlogram needs at least {FEWEST_VALUES} values, and there are {n}."

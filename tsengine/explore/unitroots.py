@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import filled, is_constant
+from tsengine.data.series import checked, filled, is_constant
 from tsengine.errors import AnalysisError
 from tsengine.explore.nested import squares_left, triangle
 from tsengine.wording import p_value
@@ -146,6 +146,7 @@ def stationarity(
 ) -> Stationarity:
     """Both tests and their verdict, or else the reason that they do not apply."""
     try:
+        y = checked(y)
         tests = adf(y, deterministic, lags), kpss(y, deterministic == "trend")
     except AnalysisError as error:
         return Stationarity((), str(error))

@@ -1,7 +1,6 @@
 """The data that an analysis uses, in a form that JSON holds without loss."""
 
 import hashlib
-import json
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
@@ -12,7 +11,7 @@ from pydantic import Field
 from tsengine.analysis.choices import MOST_EXTRAS, Analysis, Source
 from tsengine.analysis.modelling import needed_keys
 from tsengine.analysis.record import Name, Record
-from tsengine.analysis.sources import Upload
+from tsengine.analysis.sources import Upload, scenario_upload
 from tsengine.analysis.study import Study
 from tsengine.data.bank import BankData
 from tsengine.data.dataset import Dataset
@@ -101,8 +100,8 @@ class Bundle(Record):
             held = {source: snapshot.dataset() for source, snapshot in pairs if snapshot}
         except (ValueError, TypeError, KeyError, OverflowError, NotImplementedError) as error:
             raise AnalysisError("The data inside are damaged. Ask for a new copy.") from error
-        typed = Upload("Scenario", json.dumps(self.scenario).encode())
-        return held, {analysis.view.scenario: typed} if self.scenario else {}
+        typed = scenario_upload(self.scenario)
+        return held, {typed.digest: typed}
 
 
 def used_keys(study: Study, partner: str | None = None) -> dict[Source, list[str]]:

@@ -74,7 +74,7 @@ def _data(study: Study) -> Items:
     name = study.dataset.label(study.key)
     yield explore.series_chart(study.y, study.unit, name, study.companions)
     yield Table("Data", study.y.to_frame(), printed=0)
-    yield from _notes(*study.dataset.notes, *study.seasons.notes)
+    yield from _notes(*findings.on_data(study))
 
 
 def _decomposition(study: Study) -> Items:

@@ -129,10 +129,10 @@ class Forecast:
         recent, steps = filled(y.to_numpy())[-lag:, None], len(self.index)
         futures = np.column_stack([self._restore(self.centre), self._many_paths()])
         bases = np.vstack([np.repeat(recent, futures.shape[1], axis=1), futures])[:steps]
-        if bases[:, 0].min() <= 0:
+        if bases[:, 0].min() <= 0 or y.min() < 0:
             raise AnalysisError(
-                "Growth rates need positive values, and the latest values or their forecast reach "
-                "zero or below. Read the forecast in its own units, or shorten the horizon."
+                "Growth rates need positive values, and this series or its forecast reaches "
+                "zero or below. Read the forecast in its own units."
             )
         with np.errstate(over="ignore"):  # a path that has reached zero has no growth rate
             rates = 100 * (futures / np.where(bases > 0, bases, np.nan) - 1).clip(max=LARGEST)
@@ -164,6 +164,8 @@ class Forecast:
 
 
 def _tail(level: float) -> float:
-    if not 1 <= level < 100:
-        raise AnalysisError(f"A level is in per cent, from 1 to under 100, and not {level!r}.")
+    if not (isinstance(level, Real) and 1 <= float(level) < 100):
+        raise AnalysisError(
+            f"A level is one number in per cent, from 1 to under 100, and not {level!r}."
+        )
     return (1 - level / 100) / 2

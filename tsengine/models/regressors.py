@@ -24,6 +24,8 @@ def named_columns(
     exog: Exog, index: pd.Index, needed: np.ndarray | None = None
 ) -> dict[str, np.ndarray]:
     """As `aligned`, without building a table: that would cost as much as a small search."""
+    if not pd.api.types.is_list_like(exog):
+        raise AnalysisError(f"The regressors need {len(index)} rows, and {exog!r} is one value.")
     frame = exog if isinstance(exog, pd.DataFrame) else pd.DataFrame(exog)
     labels = frame.columns.tolist()
     unnamed = labels == list(range(len(labels)))

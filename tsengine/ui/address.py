@@ -20,7 +20,9 @@ REVISED = (
     "The World Bank has revised or added to these figures since this link was made, so the "
     "results differ from those that its sender saw."
 )
-NO_SCENARIO = "The sender typed a scenario, which this link does not carry. It is left out."
+NO_SCENARIO = (
+    "This analysis had a typed scenario, which an address does not carry, so it is left out."
+)
 
 
 def params_for(study: Study, data: str = "") -> dict[str, str]:
@@ -37,7 +39,7 @@ def synchronise() -> None:
     study = state.study()
     # Data that came in the address stay there, so that reloading works. None are ever added.
     digests, data = memory.get("linked data", ([], ""))
-    params = params_for(study, data * (digests == study.analysis.digests))
+    params = params_for(study, data * bool({*digests} & {*study.analysis.digests}))
     params = {} if study.analysis == Analysis() else params
     if params != arrived:
         st.query_params.from_dict(params)

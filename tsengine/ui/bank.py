@@ -7,6 +7,7 @@ from tsengine.analysis.sources import BANK_BOUNDS, BANK_YEARS
 from tsengine.analysis.study import Study
 from tsengine.data import bank
 from tsengine.errors import AnalysisError
+from tsengine.export.bundle import used_keys
 from tsengine.ui import show, state
 from tsengine.ui.files import Opener
 
@@ -93,19 +94,20 @@ def offers(study: Study) -> None:
     data, source = study.dataset, study.analysis.source
     if not isinstance(data, bank.BankData) or source.kind == "file":
         return
-    code, country = data.indicators[study.key], data.countries[study.key]
+    code = data.indicators[study.key]
     if source.kind == "example":
-        source = Source(kind="extract", indicators=(code,), countries=(country,))
+        in_use = tuple(used_keys(study)[source])
+        source = Source(kind="extract", indicators=(code,), countries=in_use)
     live = source.but(kind="bank")
     with st.container(horizontal=True, vertical_alignment="center"):
         if source.kind != "bank":
             label, icon = "Load the latest from the World Bank", ":material/cloud_download:"
-            st.button(label, on_click=state.request, args=[live, study.key], icon=icon)
+            st.button(label, on_click=state.request_instead, args=[live, study.key], icon=icon)
         if bank.Indicator(code, str(data[study.key].name)).in_current_prices:
             if twin := _constant_price(code):
                 real = live.but(indicators=[twin if c == code else c for c in live.indicators])
                 key = study.key.replace(code, twin)
-                st.button("Use constant prices", on_click=state.request, args=[real, key])
+                st.button("Use constant prices", on_click=state.request_instead, args=[real, key])
             st.caption("This is in current prices, so its growth includes inflation.")
 
 

@@ -66,5 +66,21 @@ def reset(*names: str, label: str = "Reset to automatic") -> None:
 
 def derive(label: str, step: Derivation) -> None:
     """A button that makes a new series the subject of every page."""
-    derived = (*state.study().analysis.selection.derived, step)
-    st.button(label, on_click=state.choose, kwargs={"derived": derived}, width="stretch")
+    analysis = state.study().analysis
+
+    def clicked() -> None:
+        state.choose(derived=(*analysis.selection.derived, step))
+        st.session_state.setdefault("origins", {})[state.study().analysis.selection] = analysis
+
+    st.button(label, on_click=clicked, width="stretch")
+
+
+def underive() -> None:
+    """A button back to the series before, with the choices that were made for it."""
+    analysis = state.study().analysis
+    origin = st.session_state.get("origins", {}).get(analysis.selection)
+    if origin is None or origin.source != analysis.source:
+        origin = analysis.choose(derived=analysis.selection.derived[:-1])
+    st.button(
+        "Back to the series before", on_click=state.adopt, args=[origin], icon=":material/undo:"
+    )

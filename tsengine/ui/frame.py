@@ -14,7 +14,7 @@ from tsengine.data.bank import BankData
 from tsengine.data.examples import load_example
 from tsengine.forecasting import forecast
 from tsengine.teaching import glossary
-from tsengine.ui import address, lessons, selection, share, show, state
+from tsengine.ui import address, controls, lessons, selection, share, show, state
 
 STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
 EXTRAS = ("relationships", "compare", "lab")
@@ -87,9 +87,8 @@ def _glossary(page: str) -> None:
 
 def _subject(study: Study) -> None:
     st.markdown(f":gray[{show.plain(study.y.name)}]", width="stretch")
-    if derived := study.analysis.selection.derived:
-        back, icon = {"derived": derived[:-1]}, ":material/undo:"
-        st.button("Back to the series before", on_click=state.choose, kwargs=back, icon=icon)
+    if study.analysis.selection.derived:
+        controls.underive()
 
 
 def layout(ratio: float = 3) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:

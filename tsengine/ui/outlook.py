@@ -1,12 +1,11 @@
 """The panels of the Forecast page. One with a finding of its own puts it in `headline`."""
 
-import json
-
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from tsengine.analysis import findings, tables, trials
-from tsengine.analysis.sources import Upload
+from tsengine.analysis import findings, modelling, tables, trials
+from tsengine.analysis.sources import scenario_upload
 from tsengine.analysis.study import Study
 from tsengine.charts import fan as charts
 from tsengine.data.timeaxis import label
@@ -47,27 +46,39 @@ def scenario(study: Study, headline: DeltaGenerator) -> None:
     outlook = study.outlook
     assert outlook is not None
     dates, keys = [date_key(stamp) for stamp in outlook.values.index], list(outlook.values)
-    widget = f"scenario {study.analysis.view.scenario}"
+    widget = f"scenario {st.session_state.get('scenario edits', 0)}"
 
     def edited() -> None:
         values = study.scenario
         for row, cells in st.session_state[widget]["edited_rows"].items():
-            for key, value in cells.items():
-                typed = values.get(key, {}) | {dates[int(row)]: value}
+            for column, value in cells.items():
+                typed = values.get(key := keys[int(column)], {}) | {dates[int(row)]: value}
                 values[key] = {date: x for date, x in typed.items() if x is not None}
-        state.choose(scenario=state.receive(Upload("Scenario", json.dumps(values).encode())))
+        st.session_state["scenario edits"] = st.session_state.get("scenario edits", 0) + 1
+        with state.refusable():
+            modelling.predicted(study.fit, study.horizon, study.analysis.view.textbook, values)
+            state.choose(scenario=state.receive(scenario_upload(values)))
 
     st.markdown(show.plain(outlook.finding))
-    st.caption("Type or paste over any value. Those after the last one that you set are forecast.")
-    sources = {f"{key}: from": outlook.origins[key] for key in keys}
+    st.caption(
+        "Type or paste over any value. Typed values stay out of the address, so to keep them past "
+        "a reload, use Share."
+    )
+    # Columns go by number, as the editor gives some names a meaning of its own.
+    cells, columns = {}, {}
+    for i, key in enumerate(keys):
+        cells |= {f"{i}": outlook.values[key], f"{i} from": outlook.origins[key]}
+        rounding = f"%{tables.number_format(outlook.values[key])}"
+        columns[f"{i}"] = st.column_config.NumberColumn(key, format=rounding)
+        columns[f"{i} from"] = st.column_config.TextColumn("From", disabled=True)
     st.data_editor(
-        outlook.values.assign(**sources).set_axis(dates),
-        disabled=["_index", *sources],
+        pd.DataFrame(cells).set_axis(dates),
+        column_config=columns,
+        disabled=["_index"],
         key=widget,
         on_change=edited,
         alt="Future values of the other series",
     )
-    controls.reset("scenario", label="Clear the scenario")
 
 
 def holdout(study: Study, headline: DeltaGenerator) -> None:

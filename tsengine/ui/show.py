@@ -38,6 +38,11 @@ def notes(lines: Iterable[str]) -> None:
         st.caption(f":material/info: {plain(line)}")
 
 
+def warnings(lines: Iterable[str]) -> None:
+    for line in lines:
+        st.warning(plain(line), icon=":material/warning:")
+
+
 def problem(error: AnalysisError) -> None:
     st.error(plain(error), icon=":material/error:")
 

@@ -68,9 +68,16 @@ def choose(**choices: Any) -> None:
         adopt(study().analysis.choose(**choices))
 
 
-def request(source: Source, series: str | None = None, **choices: Any) -> None:
+def request(source: Source, **choices: Any) -> None:
     """For callbacks: open a source when the page runs, where its progress can be seen."""
-    st.session_state.requested = study().analysis.on(source).choose(series=series, **choices)
+    st.session_state.requested = study().analysis.on(source).choose(**choices), source
+
+
+def request_instead(source: Source, series: str) -> None:
+    """As `request`, for other figures of the same series. The choices stay."""
+    analysis = study().analysis
+    selection = analysis.selection.but(series=series, last=None)
+    st.session_state.requested = analysis.but(source=source, selection=selection), source
 
 
 def request_extra(source: Source) -> None:
@@ -81,17 +88,17 @@ def request_extra(source: Source) -> None:
             kept = [
                 s for s in analysis.selection.extras if not s.digest or s.digest != source.digest
             ]
-            st.session_state.requested = analysis.choose(extras=(*kept, source))
+            st.session_state.requested = analysis.choose(extras=(*kept, source)), source
 
 
 def serve_request() -> None:
     """A request that fails is kept as `failure`, so that the page can ask how to go on."""
-    if analysis := st.session_state.get("requested"):
-        source = analysis.sources[-1]
+    if "requested" in st.session_state:
+        analysis, source = st.session_state.requested
         slow = "Asking the World Bank, which can take up to a minute…"
         with st.spinner(slow if source.kind == "bank" else "Reading…", show_time=True):
             try:
                 adopt(analysis, reload=source)
             except AnalysisError as error:
-                st.session_state.failure = source, error, bool(analysis.selection.extras)
+                st.session_state.failure = source, error, source != analysis.source
         del st.session_state.requested

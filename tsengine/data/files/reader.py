@@ -115,6 +115,8 @@ def _load(source: Source) -> tuple[bytes, str]:
         content = source.getvalue()
     else:
         content = source.read(limits.FILE_BYTES + 1) if hasattr(source, "read") else source
+    if not isinstance(content, str | bytes | bytearray | memoryview):
+        raise AnalysisError(f"Pass a path, bytes or an open file, and not {type(source).__name__}.")
     limits.require_at_most(limits.FILE_BYTES, len(content), "bytes")
     own_name = str(getattr(source, "name", ""))
     return content.encode() if isinstance(content, str) else bytes(content), own_name

@@ -133,8 +133,10 @@ class ArimaFit(Fit):
         names = list(self.problem.exog)
         if exog is None and not names:
             return {}
-        frame = pd.DataFrame() if exog is None else aligned(exog, index)
-        if len(names) == frame.shape[1] and not isinstance(exog, pd.DataFrame):
+        if exog is None:
+            raise AnalysisError(f"Pass future values of the regressors as exog: {listing(names)}.")
+        frame, unnamed = aligned(exog, index), names == [f"x{i + 1}" for i in range(len(names))]
+        if len(names) == frame.shape[1] and (unnamed or not isinstance(exog, pd.DataFrame)):
             frame.columns = names
         if not names or not set(names) <= set(frame):
             raise AnalysisError(

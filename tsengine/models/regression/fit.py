@@ -35,7 +35,7 @@ class Outlook:
 
     forecast: Forecast
     values: pd.DataFrame  # by date and key, in each series' own units
-    origins: pd.DataFrame  # "data", "scenario", "interpolated", "forecast", or "" if not needed
+    origins: pd.DataFrame  # a key of `future.SOURCES`, or "" if the value is not needed
     finding: str
     columns: Columns  # the future of every term, as the model sees it
 

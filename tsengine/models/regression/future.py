@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tsengine.data.series import checked, filled
-from tsengine.data.timeaxis import future_index, label
+from tsengine.data.timeaxis import label
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.search import auto_arima
 from tsengine.models.distribution import Forecast
@@ -25,6 +25,7 @@ SOURCES = {
     "scenario": "the scenario",
     "interpolated": "a straight line between known values",
     "forecast": "its own forecast",
+    "held": "its last value, as it is a switch that was thrown once",
 }
 
 
@@ -79,14 +80,18 @@ def _supply(
     needed = len(values) - min(term.lags[0] for term in terms)
     draws, model = np.zeros((0, 0)), ""
     if end < needed:
-        history = _history(sample.others[key], values[:end], data, dates)
+        history = checked(until(sample.others[key], dates))
+        typed = values[np.flatnonzero(~np.isnan(data))[-1] + 1 : end]
         logs, seed = any(map(needs_positive, terms)), list(sample.others).index(key)
         count = min(DRAWS, MOST_DRAWN_VALUES // rows)
-        centre, draws, model = _own_forecast(history, needed - end, logs, forecaster, count, seed)
+        centre, draws, model = _own_forecast(
+            history, typed, needed - end, logs, forecaster, count, seed
+        )
         values[end:needed] = centre
         draws = np.pad(draws, ((0, 0), (0, len(values) - needed)), mode="edge")
+    source = "forecast" if model else "held"
     place = np.arange(len(values))[-rows:]
-    origins = np.where(place >= needed, "", np.where(place >= end, "forecast", origins))
+    origins = np.where(place >= needed, "", np.where(place >= end, source, origins))
     sentence = _sentence(key, origins, dates, model)
     if not np.allclose(
         np.where(np.isnan(wished), data[-rows:], wished)[known], data[-rows:][known]
@@ -116,22 +121,30 @@ def _scenario_values(given: Any, dates: pd.Index, key: str) -> np.ndarray:
     return values
 
 
-def _history(x: pd.Series, values: np.ndarray, data: np.ndarray, dates: pd.Index) -> pd.Series:
-    """The series up to its last known value within the horizon, continued by the scenario."""
-    added = values[np.flatnonzero(~np.isnan(data))[-1] + 1 :]
-    x = checked(until(x, dates))
-    return pd.concat([x, pd.Series(added, future_index(x.index, len(added)))]) if len(added) else x
-
-
 def _own_forecast(
-    x: pd.Series, steps: int, logs: bool, forecaster: Forecaster, count: int, seed: int
+    x: pd.Series,
+    typed: np.ndarray,
+    steps: int,
+    logs: bool,
+    forecaster: Forecaster,
+    count: int,
+    seed: int,
 ) -> tuple[np.ndarray, np.ndarray, str]:
-    """A series that must stay positive is forecast in logs."""
-    forecast = forecaster(np.log(x) if logs else x, steps)
-    centre, draws = forecast.mean.to_numpy(), forecast.paths(count, seed).to_numpy().T
-    if logs:
-        return np.exp(centre), np.exp(draws), f"{forecast.model}, on logs"
-    return centre, draws, forecast.model
+    """Only real values shape the model. After typed ones, it supplies the changes from the last.
+
+    A series that must stay positive is forecast in logs. A switch that was thrown once stays so.
+    """
+    last = typed[-1] if len(typed) else x.iloc[-1]
+    if x.dropna().isin((0, 1)).all() and x.dropna().diff().abs().sum() == 1:
+        return np.full(steps, last), np.zeros((0, steps)), ""
+    forecast = forecaster(np.log(x) if logs else x, len(typed) + steps)
+    paths = np.vstack([forecast.mean, forecast.paths(count, seed).T])
+    if len(typed):
+        paths = (
+            paths[:, len(typed) :] - paths[:, [len(typed) - 1]] + (np.log(last) if logs else last)
+        )
+    paths = np.exp(paths) if logs else paths
+    return paths[0], paths[1:], forecast.model + ", on logs" * logs
 
 
 def _sentence(key: str, origins: np.ndarray, dates: pd.Index, model: str) -> str:

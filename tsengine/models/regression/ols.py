@@ -89,8 +89,8 @@ def ols(y: np.ndarray, columns: Columns, intercept: bool = True) -> Ols:
     matrix, count = matrix[complete], int(complete.sum())
     if count <= len(names):
         raise AnalysisError(
-            f"{len(names)} coefficients need more than {len(names)} complete rows, and there are "
-            f"{count}. Use fewer terms or lags, or a longer series."
+            f"The model needs at least {len(names) + 1} complete rows, and there are {count}. "
+            "Use fewer terms or lags, or more of the series."
         )
     q, r = np.linalg.qr(matrix)
     *empty, exact = np.abs(r.diagonal()) <= ROUNDING * np.abs(matrix).max(axis=0) * count**0.5

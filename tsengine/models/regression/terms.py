@@ -1,5 +1,6 @@
 """The terms of a regression: plain validated values, each of which makes its own columns."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from tsengine.wording import listing
 
 Columns = dict[str, np.ndarray]
 POWERS = ("t", "t²", "t³", "t⁴", "t⁵")
+TAKEN_NAMES = re.compile(r"mean|drift|intercept|t|lag \d+|s?(ar|ma)\d+")
 MOST_PAIRS = 50
 DECAY_RANGE, USUAL_DECAY = (0.01, 0.99), 0.7
 KINDS = {
@@ -164,6 +166,7 @@ class Regressor:
             before = np.roll(values, 1, -1)
             values = 100 * (values / before - 1) if self.transform == "returns" else values - before
         name = TRANSFORMS[self.transform].format(self.key)
+        name += " (series)" * bool(TAKEN_NAMES.fullmatch(name))
         return {name + f", lag {lag}" * (lag > 0): np.roll(values, lag, -1) for lag in self.lags}
 
 
