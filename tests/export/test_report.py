@@ -63,7 +63,7 @@ def test_the_equation_needs_no_library():
 def test_a_step_that_does_not_apply_says_why():
     body = page(study("nile", family="holt-winters"))
     assert ["needs a season" in p.text for p in body(class_="problem")] == [True, True]
-    assert len(body("figure")) == 4
+    assert len(body("figure")) == 5  # data, parts, before, after and correlogram
 
 
 def test_a_simulation_shows_its_truth_and_a_mystery_keeps_it():

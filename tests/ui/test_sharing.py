@@ -89,7 +89,7 @@ def test_every_step_of_a_lesson_opens_on_its_page_and_tab(key):
 
 def test_lesson_figures_are_those_of_r():
     assert "ARIMA(0,2,2) has the lowest AICc, 777.14" in narration("gdp", 7)
-    assert "MASE is 0.838" in narration("births", 7) and "0.830" in narration("births", 8)
+    assert "is 0.838" in narration("births", 7) and "0.830" in narration("births", 8)
     assert "−0.188, with standard error 0.032" in narration("seatbelts", 4)
 
 

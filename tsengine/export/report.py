@@ -90,6 +90,6 @@ def _cells(column: pd.Series) -> list[str]:
     if 1e9 <= column.abs().max() < 1e15:  # in full, a row of these would not fit the page
         return [number(x, 5) * (x == x) for x in column]
     spec, signs = number_format(column), str.maketrans("-", "−")
-    cells = [f"{x:z{spec}}".translate(signs).replace("inf", "∞") * (x == x) for x in column]
-    is_p = "p-value" in str(column.name)
-    return ["< 0.0001" if is_p and cell == "0.0000" else cell for cell in cells]
+    if "p-value" in str(column.name):
+        return ["< 0.0001" if p < 1e-4 else f"{p:.4f}" * (p == p) for p in column]
+    return [f"{x:z{spec}}".translate(signs).replace("inf", "∞") * (x == x) for x in column]

@@ -1,5 +1,6 @@
 """What surrounds every page: navigation, the heading and the link onward."""
 
+import runpy
 import threading
 from contextlib import AbstractContextManager
 from functools import cache
@@ -15,6 +16,7 @@ from tsengine.data.examples import load_example
 from tsengine.forecasting import forecast
 from tsengine.teaching import glossary
 from tsengine.ui import address, controls, lessons, selection, share, show, state
+from tsengine.ui.launch import APP_FOLDER
 
 STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
 EXTRAS = ("relationships", "compare", "lab")
@@ -39,8 +41,8 @@ def begin(page: str) -> Study:
     """The first call of every page."""
     if not st.session_state.pop("navigated", False):
         # A fresh server runs a page from pages/ without app.py, until navigation is declared.
-        navigation()
-        st.rerun()
+        runpy.run_path(str(APP_FOLDER / "app.py"))
+        st.stop()
     state.serve_request()
     address.synchronise()
     study = state.study()

@@ -65,7 +65,8 @@ def scenario(study: Study, headline: DeltaGenerator) -> None:
         "a reload, use Share."
     )
     # Columns go by number, as the editor gives some names a meaning of its own.
-    cells, columns = {}, {}
+    cells: dict[str, pd.Series] = {}
+    columns = {}
     for i, key in enumerate(keys):
         cells |= {f"{i}": outlook.values[key], f"{i} from": outlook.origins[key]}
         rounding = f"%{tables.number_format(outlook.values[key])}"
