@@ -67,6 +67,7 @@ def everything():
         SCENARIO,
         transform="log",
         terms=(LAW, PETROL),
+        constant=False,
         scenario=SCENARIO.digest,
         horizon=6,
         level=90,
