@@ -129,3 +129,23 @@ def test_the_wheel_runs_the_same_app_on_loopback(visit, tmp_path, monkeypatch):
         expect(visitor.page.get_by_role("heading", level=1)).to_have_css("font-size", "30px")
         if (table := Path("/proc/net/tcp")).exists():
             assert f"0100007F:{server.port:04X} 00000000:0000 0A" in table.read_text()
+
+
+def test_typing_a_scenario_and_the_map_of_all_countries(start, visit):
+    with start() as server:
+        choices = "family=arima&terms.1.type=regressor&terms.1.key=CAN&terms.1.transform=log"
+        visitor = visit(f"{server.url}/forecast?v=1&{choices}&tab=Scenario").sees(
+            "its own forecast"
+        )
+        page, before = visitor.page, visitor.finding
+        for value, outcome in (("-5", "needs positive values"), ("90000", "from the scenario")):
+            page.get_by_test_id("stDataFrame").click(position={"x": 200, "y": 50})
+            page.wait_for_timeout(300)
+            page.keyboard.press("Enter")
+            page.locator(".gdg-input").fill(value)
+            page.wait_for_timeout(300)
+            page.keyboard.press("Enter")
+            visitor.sees(outcome).settle()
+        assert visitor.finding != before and "90000" not in page.url
+        visitor.go("Compare").click("Forecast all").sees("Download CSV").click("Map", "radio")
+        expect(page.locator(".choroplethlocation").nth(150)).to_be_attached()

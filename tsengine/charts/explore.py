@@ -111,7 +111,12 @@ def periodogram_chart(y: pd.Series, periods: Sequence[float]) -> go.Figure:
         [power.iloc[: MOST_POINTS // 2], thinned(power.iloc[MOST_POINTS // 2 :], 900)]
     )
     x = axis(
-        "period, in steps", type="log", hoverformat=".4g", dtick="D2", minorloglabels="complete"
+        "period, in steps",
+        type="log",
+        hoverformat=".4~g",
+        tickformat="~g",
+        dtick="D2",
+        minorloglabels="complete",
     )
     marks = [rule(period, "y", colour=ORANGE) for period in periods]
     alt = f"Periodogram of {y.name}, highest at a period of {power.idxmax():.3g} steps"

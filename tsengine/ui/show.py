@@ -118,4 +118,8 @@ def figures(values: Mapping[str, float | str]) -> None:
     """A few named numbers on one line."""
     shown = {name: x if isinstance(x, str) else number(x, 5) for name, x in values.items()}
     if shown:
-        st.markdown(" &emsp; ".join(f":gray[{name}] **{value}**" for name, value in shown.items()))
+        st.markdown(
+            " &emsp; ".join(
+                f":gray[{name}] **{value}**".replace(" ", "\u00a0") for name, value in shown.items()
+            )
+        )
