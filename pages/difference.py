@@ -9,6 +9,9 @@ from tsengine.ui import controls, frame, modelling, show
 study = frame.begin("difference")
 top, main, side = frame.layout()
 
+with top, st.spinner("Choosing the differences…"):
+    _ = study.differences
+
 with side:
     modelling.transform(study)
     modelling.differences(study)

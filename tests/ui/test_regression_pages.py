@@ -155,10 +155,11 @@ def test_a_switch_is_held_and_a_finer_regressor_is_converted():
     assert estimates(app)["passengers"] == approx(3, abs=0.01) and "its yearly mean" in app.text
 
 
-@pytest.mark.parametrize("name", ["_index", "mean", "t", "lag 1"])
+@pytest.mark.parametrize("name", ["_index", "mean", "t", "lag 1", "=HYPERLINK(A1)"])
 def test_a_regressor_may_have_any_name(name):
     table = pd.DataFrame({"y": noise(40).cumsum(), name: noise(40, 1)}, dated(noise(40)).index)
     app = App().upload(table.to_csv(index_label="month").encode()).set("Series to analyse", "y")
     for family in ("arima", "least-squares"):
         app.choose(family=family, terms=[ts.Trend(), ts.Regressor(name)], tab="Scenario")
         assert not app.go("forecast").errors and "Future values" in app.text
+        assert not estimates(app.go("model")).index.str.startswith("=").any()

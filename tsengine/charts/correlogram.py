@@ -10,6 +10,7 @@ from tsengine.charts.base import BLUE, GREY, ORANGE, Trace, axis, dots, faded, p
 from tsengine.explore.correlogram import Correlogram
 from tsengine.wording import listing
 
+MOST_DOTS = 250  # in each of six panels: the browser draws them one by one
 TITLES = {
     "ACF": "ACF: correlation at each lag",
     "PACF": "PACF: what each lag adds",
@@ -52,11 +53,11 @@ def correlogram_chart(gram: Correlogram, kinds: Sequence[str] = ("ACF", "PACF"))
 def lag_scatter_chart(gram: Correlogram) -> go.Figure:
     y = gram.y
     lags = sorted({1, 2, 3, 4, 5, gram.period if gram.period > 5 else 6} & set(gram.table.index))
-    step, parts = -(-len(y) // 600), []
+    step, parts = -(-len(y) // MOST_DOTS), []
     for lag in lags:
         now, before = y.to_numpy()[lag::step], y.to_numpy()[:-lag:step]
         colour = ORANGE if lag == gram.period > 1 else BLUE
         title = f"Lag {lag}: ACF {gram.table['ACF'].loc[lag]:.2f}".replace("-", "−")
-        x = {"nticks": 4}
+        x = axis(f"one point in {step:,} shown") if step > 1 and lag == lags[-1] else {"nticks": 4}
         parts.append((title, [dots(before, now, f"Lag {lag}", colour, 5)], x, {"nticks": 5}))
     return panels("Each value against earlier ones", parts, 3, 420, hovermode="closest")

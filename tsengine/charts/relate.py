@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -9,14 +10,13 @@ from tsengine.charts.base import BLUE, ORANGE, axis, dots, line, panels, time_ax
 from tsengine.charts.correlogram import spikes
 from tsengine.relate import BothWays, CrossCorrelation, Pair, Relation
 
-MOST_DOTS = 1500
+MOST_DOTS = 500
 
 
 def _scatter(x: pd.Series, y: pd.Series) -> dict:
-    step = -(-len(x) // MOST_DOTS)
-    return dots(
-        x.to_numpy()[::step], y.to_numpy()[::step], "", text=list(x.index[::step].astype(str))
-    )
+    shown = np.unique(np.linspace(0, len(x) - 1, MOST_DOTS).round().astype(int))
+    dates = x.index[shown].astype(str).tolist()
+    return dots(x.to_numpy()[shown], y.to_numpy()[shown], "", text=dates)
 
 
 def pair_chart(pair: Pair) -> go.Figure:
@@ -32,6 +32,7 @@ def relation_charts(relation: Relation, names: tuple[str, str]) -> Iterator[go.F
         ends = fit.points.sort_values("x").iloc[[0, -1]].set_index("x")["fitted"]
         traces = [_scatter(fit.points["x"], fit.points["y"]), line(ends, "Fitted", ORANGE, 3)]
         title = f"{fit.scale.capitalize()}: R² {fit.r_squared:.2f}"
+        title += f" ({MOST_DOTS} points shown)" * (len(fit.points) > MOST_DOTS)
         part = title, traces, axis(names[1]), axis(names[0])
         yield panels(fit.finding, [part], height=310, hovermode="closest")
 

@@ -2,9 +2,11 @@
 
 import io
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -18,17 +20,25 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis(index.rename(index.name or heading)).reset_index(allow_duplicates=True)
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would run a CSV cell that starts like a formula."""
+def inert(cell: object, guard: str) -> object:
+    """A spreadsheet would run a CSV cell that starts like a formula, so `guard` goes first."""
     is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell
+    return f"{guard}{cell}" if is_formula else cell
+
+
+def without_formulas(table: pd.DataFrame, guard: str) -> pd.DataFrame:
+    safe = partial(inert, guard=guard)
+    table = table.rename(columns=safe, index=safe if is_string_dtype(table.index) else None)
+    for i, (_, column) in enumerate(table.items()):
+        if column.dtype.kind == "O":
+            table.isetitem(i, column.map(safe))
+    return table
 
 
 def as_csv(table: pd.DataFrame, credit: str = "") -> bytes:
     """The credit has a column of its own, so that the file stays one plain table."""
-    table = flat(table).assign(**{"Source": credit} if credit else {}).rename(columns=_inert)
-    text = table.apply(lambda column: column if column.dtype.kind in "fi" else column.map(_inert))
-    return text.to_csv(index=False).encode("utf-8-sig")  # the mark makes Excel read it as UTF-8
+    table = without_formulas(flat(table).assign(**{"Source": credit} if credit else {}), "'")
+    return table.to_csv(index=False).encode("utf-8-sig")  # the mark makes Excel read it as UTF-8
 
 
 def as_excel(tables: Mapping[str, pd.DataFrame]) -> bytes:

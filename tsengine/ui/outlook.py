@@ -70,7 +70,7 @@ def scenario(study: Study, headline: DeltaGenerator) -> None:
     for i, key in enumerate(keys):
         cells |= {f"{i}": outlook.values[key], f"{i} from": outlook.origins[key]}
         rounding = f"%{tables.number_format(outlook.values[key])}"
-        columns[f"{i}"] = st.column_config.NumberColumn(key, format=rounding)
+        columns[f"{i}"] = st.column_config.NumberColumn(show.WORD_JOINER + key, format=rounding)
         columns[f"{i} from"] = st.column_config.TextColumn("From", disabled=True)
     st.data_editor(
         pd.DataFrame(cells).set_axis(dates),

@@ -13,6 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 from tsengine.analysis.tables import number_format
 from tsengine.charts.base import credited
 from tsengine.errors import AnalysisError
+from tsengine.export import sheets
 from tsengine.teaching import glossary
 from tsengine.ui import state
 from tsengine.wording import number
@@ -81,6 +82,7 @@ def row(figures: Iterable[go.Figure]) -> None:
 
 def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:
     """Numbers rounded for reading. A cell of a data frame is never read as Markdown."""
+    frame = sheets.without_formulas(frame, WORD_JOINER)  # its toolbar saves cells as they stand
     formats = {
         name: st.column_config.NumberColumn(format=f"%{number_format(column)}")
         for name, column in frame.items()
