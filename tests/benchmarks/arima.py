@@ -63,6 +63,6 @@ if __name__ == "__main__":
     print(pd.DataFrame(rows).T.round(1))
     for period in (1, 12):
         short, long = (
-            ours([simulated(n, period, s) for s in range(10)], period) for n in (1000, 10_000)
+            ours([simulated(n, period, s) for s in range(40)], period) for n in (1000, 10_000)
         )
         print(f"Period {period}: 1,000 points {1000 * short:.0f} ms; 10,000: × {long / short:.1f}")

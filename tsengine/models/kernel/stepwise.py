@@ -16,7 +16,8 @@ from tsengine.models.kernel.optimiser import (
 from tsengine.models.kernel.summit import summit
 
 Integers = NDArray[np.int64]
-_BEAM, _REACH = 6, 8.0  # expand this many of the best models, if this close to the best score
+_BEAM, _SEASONAL_BEAM = 6, 10  # expand this many of the best models (more for long seasons),
+_REACH = 8.0  # if they are this close to the best score
 _UNITS = np.eye(5, dtype=np.int64)
 _PAIRS = [_UNITS[i] + sign * _UNITS[i + 1] for i in (0, 2) for sign in (1, -1)]
 _MOVES = np.array([sign * move for sign in (-1, 1) for move in (*_UNITS, *_PAIRS)])
@@ -45,7 +46,7 @@ def _place(model: Integers, lowest: Integers, highest: Integers) -> int:
 
 @in_place
 def _next_to_expand(
-    scores: Array, verdicts: Integers, expanded: NDArray[np.bool_]
+    scores: Array, verdicts: Integers, expanded: NDArray[np.bool_], beam: int
 ) -> tuple[int, int]:
     """The best sound row, and the best contender that has not been expanded; else −1.
 
@@ -61,7 +62,7 @@ def _next_to_expand(
             continue
         for j in range(len(scores)):
             ahead += scores[j] < scores[i] and (verdicts[j] == SOUND) == sound
-        if ahead < (_BEAM if sound else 2) and (row < 0 or scores[i] < scores[row]):
+        if ahead < (beam if sound else 2) and (row < 0 or scores[i] < scores[row]):
             row = i
     return best, row
 
@@ -99,6 +100,7 @@ def search(
     deviances, scores, verdicts = np.empty(room), np.empty(room), np.empty(room, np.int64)
     expanded, polished = np.zeros(room, np.bool_), np.zeros(room, np.bool_)
     tolerance = ROUGH * max(1.0, observations / 500)  # long series crawl along flat ridges
+    beam = _SEASONAL_BEAM if period > 4 else _BEAM
     count, best, bar = 0, -1, np.inf
     moves, parent, start = first, np.zeros(5, np.int64), free[0]
     while True:
@@ -124,7 +126,7 @@ def search(
             deviances[row] = offsets[constant] + observations * math.log(squares)
             scores[row], verdicts[row], polished[row] = deviances[row] + penalty, verdict, polishing
             bar = min(bar, scores[row]) if verdict == SOUND else bar
-        best, row = _next_to_expand(scores[:count], verdicts, expanded)
+        best, row = _next_to_expand(scores[:count], verdicts, expanded, beam)
         bar = scores[best]
         if row >= 0:
             moves, parent, start, expanded[row] = _MOVES.copy(), models[row], free[row], True
