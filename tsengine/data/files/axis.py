@@ -53,9 +53,11 @@ class Axis:
 
 def find_axes(grid: Grid) -> list[Axis]:
     """Every plausible time axis, the likeliest first."""
-    down, across = _axes(grid, across=False), _axes(grid.turned(), across=True)
+    down = _axes(grid, across=False)
+    settled = down and down[0].certain and not down[0].repeats
+    across = [] if settled and grid.width <= 3 else _axes(grid.turned(), across=True)
     axes = across + down
-    if down and down[0].certain and not down[0].repeats:
+    if settled:
         axes = down + [axis for axis in across if axis.certain and axis.periods > 3][:1]
     elif down and across and (across[0].repeats or across[0].periods < 3):
         axes = down

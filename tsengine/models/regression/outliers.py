@@ -21,6 +21,7 @@ from tsengine.models.regression.whitening import regressors_of, whitened
 from tsengine.wording import listing
 
 FEWEST_VALUES, MOST_OUTLIERS, MOST_ROUNDS = 12, 20, 4
+LONGEST_UNDIFFERENCED = 1000
 NAMES = {"pulse": "additive outlier", "step": "level shift", "temporary": "temporary change"}
 
 
@@ -79,7 +80,9 @@ def find_outliers(
     # A model fitted without an event bends to hide it, so a weaker sign is worth a refit.
     suspects = scan(base, [], most) or scan(base, [], 1, strictness=0.8)
     accounts = [Account(base, {}), *_settled(model, list(suspects), most)]
-    if base.order[1]:  # differencing can absorb a level shift, so also look without it
+    # Differencing can absorb a level shift, so also look without it. In a long series that
+    # wanders, this would only find step after step, slowly.
+    if base.order[1] and len(base.y) <= LONGEST_UNDIFFERENCED:
         accounts += _settled(lambda events: model(events, 0), [_largest_step(base)], most)
     dates = base.y.index
     found = tuple(
