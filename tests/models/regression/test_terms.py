@@ -7,6 +7,7 @@ import pytest
 
 import tsengine as ts
 from tsengine import Dummy, Intervention, Regressor, SeasonDummies, Trend, Waves
+from tsengine.explore.cycles import by_season
 from tsengine.models.regression import TERM_TYPES, date_key
 from tsengine.models.regression.calendar import checked_date, position_of
 
@@ -72,7 +73,7 @@ def test_season_dummies_follow_the_calendar():
     assert fit.coefficients["estimate"].to_dict() == pytest.approx(expected, abs=1e-9)
     future = fit.forecast(7).mean
     assert future.to_numpy() == pytest.approx(future.index.day_of_week**2, abs=1e-9)
-    assert list(fit.residuals_by_season(5)["season"][:2]) == ["Wed", "Thu"]
+    assert list(by_season(fit.residuals, 5).iloc[0].dropna().index[:2]) == ["Wed", "Thu"]
 
 
 @pytest.mark.parametrize("family", [ts.least_squares, ts.arima_errors])

@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,20 +58,9 @@ class Search:
         return table.iloc[order].reset_index(drop=True)
 
 
-def auto_arima(
-    y: pd.Series,
-    period: Period = None,
-    exog: Exog = None,
-    *,
-    d: int | None = None,
-    seasonal_d: int | None = None,
-    criterion: str = "aicc",
-    grid: bool = False,
-) -> ArimaFit:
-    """The best seasonal ARIMA model found. See `search_arima`."""
-    return search_arima(
-        y, period, exog, d=d, seasonal_d=seasonal_d, criterion=criterion, grid=grid
-    ).best
+def auto_arima(y: pd.Series, period: Period = None, exog: Exog = None, **options: Any) -> ArimaFit:
+    """The best seasonal ARIMA model found. The options are those of `search_arima`."""
+    return search_arima(y, period, exog, **options).best
 
 
 def search_arima(

@@ -12,8 +12,6 @@ from tsengine.explore.transforms import Transform
 from tsengine.models.arima.fit import penalty
 from tsengine.models.base import Fit, require_horizon
 from tsengine.models.distribution import Forecast
-from tsengine.models.regression.calendar import season_names
-from tsengine.models.regression.checks import whole
 from tsengine.models.regression.decay import Parameters, Rates
 from tsengine.models.regression.effects import Effect, effect_of
 from tsengine.models.regression.future import (
@@ -67,11 +65,6 @@ class RegressionFit(Fit):
     aic = property(lambda self: self.criterion("aic"))
     aicc = property(lambda self: self.criterion("aicc"))
     bic = property(lambda self: self.criterion("bic"))
-
-    def residuals_by_season(self, period: int) -> pd.DataFrame:
-        index = self.sample.whole.index
-        seasons = season_names(index, whole("The period", period, 2, len(index)))
-        return pd.DataFrame({"season": seasons, "residual": self.residuals}, index).dropna()
 
     def effects(self, transform: Transform | None = None) -> tuple[Effect, ...]:
         """One for each intervention. `transform` is the one applied to the series before."""
