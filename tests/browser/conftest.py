@@ -5,7 +5,7 @@ import pytest
 from tests.browser.driver import ROOT, Visitor, launch_chromium, require, serving
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium():
     require("chromium")
     with launch_chromium() as browser:

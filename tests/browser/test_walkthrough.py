@@ -80,7 +80,7 @@ def test_a_link_straight_to_forecast_on_a_fresh_server_restores_every_step(start
 def test_names_stay_text(start, visit, tmp_path):
     names = [
         "![x](http://127.0.0.1:9/x.png)",
-        '<script>alert(1)</script>%{meta}<a href="x.png">a</a>',
+        '<script>1</script>%{meta}<a href="x.png">a',
         "=1+$a$",
         '"); :red[x] :smile:',
     ]

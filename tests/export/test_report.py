@@ -1,12 +1,6 @@
-import shutil
-
-import pytest
-from playwright.sync_api import sync_playwright
-
-from tests.export.studies import NAMES, SPREAD, everything, named, page, study
+from tests.export.studies import SPREAD, everything, page, study
 from tsengine.analysis import findings, trials
 from tsengine.analysis.choices import Source
-from tsengine.export.report import report
 
 
 def table(body, caption):
@@ -69,22 +63,3 @@ def test_a_step_that_does_not_apply_says_why():
 def test_a_simulation_shows_its_truth_and_a_mystery_keeps_it():
     assert ["sar1", "0.5000"] in [r[:2] for r in table(page(SPREAD["simulated"]()), "True values")]
     assert "true process" not in page(SPREAD["mystery"]()).get_text()
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_in_a_browser_it_asks_for_nothing_and_names_stay_text(tmp_path):
-    ours, seen = named(" ".join([NAMES[6], *NAMES[:5]]), NAMES[1]), []
-    (file := tmp_path / "report.html").write_text(report(ours), "utf-8")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(offline=True)
-        for event in ("request", "console", "pageerror"):
-            tab.on(event, lambda what: seen.append(getattr(what, "url", what)))
-        tab.goto(file.as_uri())
-        tab.locator("figure").last.locator(".trace").first.wait_for(state="attached")
-        assert tab.locator("figure:not(:has(.trace))").count() == 0
-        assert tab.evaluate("window.ran") is None
-        assert tab.locator("body a, body img").count() == 0
-        assert tab.locator("h1").text_content() == ours.y.name
-        assert "<a href" in tab.locator(".ytitle").first.text_content()
-    assert seen == [file.as_uri()]

@@ -46,7 +46,8 @@ class Values(Record):
         if isinstance(index, pd.PeriodIndex):
             axis |= {"index": "periods", "unit": index.freqstr}
         elif isinstance(index, pd.DatetimeIndex):
-            axis = {"index": "moments", "start": str(index.values[0]), "unit": index.unit}
+            start = index[0].to_datetime64()  # in UTC
+            axis = {"index": "moments", "start": str(start), "unit": index.unit}
             axis |= {"zone": index.tz and str(index.tz), "steps": np.diff(index.asi8).tolist()}
         if isinstance(data, BankData):
             axis["bank"] = data.indicators[key], data.countries[key]

@@ -1,0 +1,18 @@
+from tests.export.studies import NAMES, named
+from tsengine.export.report import report
+
+
+def test_the_report_asks_for_nothing_and_names_stay_text(chromium, tmp_path):
+    ours, seen = named(" ".join([NAMES[6], *NAMES[:5]]), NAMES[1]), []
+    (file := tmp_path / "report.html").write_text(report(ours), "utf-8")
+    tab = chromium.new_page(offline=True)
+    for event in ("request", "console", "pageerror"):
+        tab.on(event, lambda what: seen.append(getattr(what, "url", what)))
+    tab.goto(file.as_uri())
+    tab.locator("figure").last.locator(".trace").first.wait_for(state="attached")
+    assert tab.locator("figure:not(:has(.trace))").count() == 0
+    assert tab.evaluate("window.ran") is None
+    assert tab.locator("body a, body img").count() == 0
+    assert tab.locator("h1").text_content() == ours.y.name
+    assert "<a href" in tab.locator(".ytitle").first.text_content()
+    assert seen == [file.as_uri()]
