@@ -20,8 +20,8 @@ _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent
 def compiled(function: Callable[..., Any], **extra: Any) -> Any:
     # numba's cache watches only a function's own file, and would miss a change in one it calls.
     function.__qualname__ += f"_{_SOURCES:x}"
+    # No fastmath: with it, code fresh from the compiler and from the cache round differently.
     options: dict[str, Any] = extra | {"nogil": True, "error_model": "numpy"}
-    options["fastmath"] = {"reassoc", "contract", "nsz"}  # NaN and infinity keep their meaning
     try:
         return numba.njit(function, cache=True, **options)
     except RuntimeError:  # no folder is writable: compile in every process
@@ -55,10 +55,17 @@ def add(target: Array, source: Array, factor: float) -> None:
 
 @in_place
 def dot(left: Array, right: Array) -> float:
-    total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
-    return total
+    a = b = c = d = 0.0  # four sums, so that no addition waits for the one before
+    whole = len(left) // 4
+    for block in range(whole):
+        i = 4 * block
+        a += left[i] * right[i]
+        b += left[i + 1] * right[i + 1]
+        c += left[i + 2] * right[i + 2]
+        d += left[i + 3] * right[i + 3]
+    for i in range(4 * whole, len(left)):
+        a += left[i] * right[i]
+    return (a + b) + (c + d)
 
 
 @in_place
