@@ -158,6 +158,8 @@ def build(
     estimates, covariance, squares, standardised = in_units(
         free, spec.shape, design.columns, gaps, design.triangle, count
     )
+    if design.offset == -np.inf and design.names == ["mean"]:
+        estimates[0] = problem.values[0]  # a constant series, without the QR's rounding
     noise = design.raw[-1] - estimates[k:] @ design.raw[:-1]
     errors = np.full(len(noise), np.nan)
     errors[-len(standardised) :] = standardised
