@@ -4,9 +4,9 @@ import pytest
 
 import tsengine as ts
 from tests.series import example, noise
-from tsengine import backtest
-from tsengine.backtest import forecaster, forecasters, holdout, rolling, valid_origins
+from tsengine.backtest import holdout, rolling, valid_origins
 from tsengine.explore.transforms import Transform
+from tsengine.forecasters import forecaster, forecasters
 from tsengine.models import smoothing
 from tsengine.models.catalogue import MODELS
 
@@ -121,4 +121,4 @@ def test_origins_and_their_limits():
     with pytest.raises(ts.AnalysisError, match="number of origins"):
         rolling(walk(30), {}, 5, origins=0)
     with pytest.raises(ts.AnalysisError, match="and not 'oracle'"):
-        backtest.forecaster("oracle")
+        forecaster("oracle")

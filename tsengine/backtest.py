@@ -13,16 +13,13 @@ import pandas as pd
 
 from tsengine.data.series import FEWEST_VALUES, Period, checked, seasons_of
 from tsengine.data.timeaxis import label
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
-from tsengine.forecasters import Forecaster, forecaster, forecasters
+from tsengine.forecasters import Forecaster, forecasters
 from tsengine.models.base import require_horizon
 from tsengine.models.catalogue import MODELS
 from tsengine.models.distribution import Forecast
 from tsengine.scores import MEASURES, mean_of, measure, verdict
-from tsengine.wording import number
-
-__all__ = ["Forecaster", "forecaster", "forecasters", "holdout", "rolling", "valid_origins"]
+from tsengine.wording import counted, number
 
 SHORTEST_HISTORY = 8
 Progress = Callable[[int, int], object]  # forecasts done, and their total
@@ -152,7 +149,7 @@ class _Cut:
     def of(cls, y: pd.Series, origin: int, horizon: int, period: Period) -> "_Cut":
         history = y.iloc[:origin]
         known = history.iloc[: np.flatnonzero(history.notna())[-1] + 1].copy()
-        lag, values = round((*seasons_of(known, period).periods, 1)[0]), known.to_numpy()
+        lag, values = round(seasons_of(known, period).shortest), known.to_numpy()
         scale = float(mean_of(np.abs(values[lag:] - values[:-lag])))
         return cls(history, known, y.iloc[origin : origin + horizon], scale)
 

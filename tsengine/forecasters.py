@@ -5,19 +5,17 @@ from functools import partial
 
 import pandas as pd
 
-from tsengine.data.series import Period, checked, seasons_of
+from tsengine.data.series import Period
 from tsengine.errors import AnalysisError
-from tsengine.explore.transforms import Transform, automatic_transform
-from tsengine.forecasting import in_original_units
-from tsengine.models.base import Fit
-from tsengine.models.calibration import calibrated
+from tsengine.explore.transforms import Transform
+from tsengine.forecasting import fit_and_forecast
+from tsengine.models.base import Fit, Fitter
 from tsengine.models.catalogue import MODELS
 from tsengine.models.combination import MEMBER_KEYS, Combination, combination
 from tsengine.models.distribution import Forecast
 from tsengine.wording import listing
 
 Forecaster = Callable[[pd.Series, int], Forecast]
-Fitter = Callable[[pd.Series, Period], Fit]
 
 
 def fit(y: pd.Series, model: str = "combination", period: Period = None) -> Fit:
@@ -36,15 +34,7 @@ def forecaster(
     With no `transform`, each history gets its own automatic one.
     """
     fit = MODELS[_known(model)].fit if isinstance(model, str) else model
-
-    def run(history: pd.Series, horizon: int) -> Forecast:
-        y = checked(history)
-        used = automatic_transform(y, seasons_of(y, period).lag) if transform is None else transform
-        fitted = fit(used.apply(y), period)
-        result = calibrated(fitted, horizon) if calibrate else fitted.forecast(horizon)
-        return in_original_units(result, y, used)
-
-    return run
+    return lambda y, horizon: fit_and_forecast(y, horizon, period, fit, transform, calibrate)[1]
 
 
 def forecasters(

@@ -8,7 +8,7 @@ from scipy.special import boxcox
 
 from tsengine.data.series import Period, checked, seasons_of
 from tsengine.explore.transforms import Transform, automatic_transform
-from tsengine.models.base import Fit
+from tsengine.models.base import Fit, Fitter
 from tsengine.models.calibration import calibrated
 from tsengine.models.combination import combination
 from tsengine.models.distribution import LARGEST, Forecast
@@ -22,11 +22,20 @@ def forecast(y: pd.Series, horizon: int, period: Period = None) -> Forecast:
     return fit_and_forecast(y, horizon, period)[1]
 
 
-def fit_and_forecast(y: pd.Series, horizon: int, period: Period = None) -> tuple[Fit, Forecast]:
+def fit_and_forecast(
+    y: pd.Series,
+    horizon: int,
+    period: Period = None,
+    model: Fitter = combination,
+    transform: Transform | None = None,
+    calibrate: bool = True,
+) -> tuple[Fit, Forecast]:
     y = checked(y)
-    transform = automatic_transform(y, seasons_of(y, period).lag)
-    fit = combination(transform.apply(y), period)
-    return fit, in_original_units(calibrated(fit, horizon), y, transform)
+    if transform is None:
+        transform = automatic_transform(y, seasons_of(y, period).lag)
+    fit = model(transform.apply(y), period)
+    result = calibrated(fit, horizon) if calibrate else fit.forecast(horizon)
+    return fit, in_original_units(result, y, transform)
 
 
 def in_original_units(

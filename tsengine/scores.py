@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import stdtr
 
-from tsengine.data.timeaxis.words import counted
 from tsengine.models.distribution import Forecast
+from tsengine.wording import counted
 
 MEASURES = ["MASE", "RMSE", "MAE", "sMAPE", "80% coverage", "95% coverage"]
 FEWEST_SEPARATE = 3  # test periods that do not overlap

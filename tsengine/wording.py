@@ -19,6 +19,10 @@ def number(value: float, digits: int = 4) -> str:
     return text.replace("-", "−")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 

@@ -8,8 +8,8 @@ from scipy import stats
 
 import tsengine as ts
 from tests.series import AWKWARD, arma, example, gdp, noise
-from tsengine.backtest import forecaster
 from tsengine.explore.transforms import Transform
+from tsengine.forecasters import forecaster
 from tsengine.forecasting import in_original_units
 from tsengine.models.baselines import drift, naive
 from tsengine.models.calibration import calibrated

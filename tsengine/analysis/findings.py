@@ -9,7 +9,6 @@ from tsengine.analysis.modelling import arima_in
 from tsengine.analysis.study import Study
 from tsengine.data.files import Reading as FileReading
 from tsengine.data.timeaxis import frequency_name, label
-from tsengine.data.timeaxis.words import counted
 from tsengine.explore.correlogram import Reading
 from tsengine.explore.cycles import periodogram
 from tsengine.models.arima.equation import roots_in_words
@@ -18,7 +17,7 @@ from tsengine.models.arima.spec import Spec
 from tsengine.models.calibration import EXPLANATION
 from tsengine.models.combination import Combination
 from tsengine.models.regression import Trend
-from tsengine.wording import listing, number
+from tsengine.wording import counted, listing, number
 
 
 def of_data(study: Study) -> str:

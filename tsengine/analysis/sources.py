@@ -14,7 +14,7 @@ from tsengine.data.bank import extract, worldbank
 from tsengine.data.dataset import Dataset
 from tsengine.data.examples import load_example
 from tsengine.data.files import read
-from tsengine.data.series import Seasons, checked, seasons_of
+from tsengine.data.series import Seasons, checked
 from tsengine.data.timeaxis import coarsen, with_dates
 from tsengine.errors import AnalysisError
 from tsengine.explore.decomposition import Decomposition, decompose, methods_for
@@ -87,11 +87,6 @@ def within(y: pd.Series, first: str | None, last: str | None) -> pd.Series:
     except (ValueError, TypeError, KeyError, OverflowError) as error:
         raise AnalysisError(f"Write the range's dates like {y.index[0]}.") from error
     return checked(part)
-
-
-@cached
-def seasons_for(y: pd.Series, periods: tuple[float, ...] | None) -> Seasons:
-    return seasons_of(y, periods and tuple(int(m) if m % 1 == 0 else m for m in periods))
 
 
 @cached

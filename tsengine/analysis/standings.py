@@ -8,10 +8,9 @@ import pandas as pd
 from tsengine.data.bank import BankData, extract_economies
 from tsengine.data.dataset import Dataset
 from tsengine.data.timeaxis import label
-from tsengine.data.timeaxis.words import counted
 from tsengine.many.batch import Batch
 from tsengine.many.outcome import HISTORY_KEPT, NUMBERS
-from tsengine.wording import number
+from tsengine.wording import counted, number
 
 A_PAGE = 6
 

@@ -13,7 +13,7 @@ from tsengine.analysis.choices import Analysis, Model, Source
 from tsengine.data.bank import BankData
 from tsengine.data.dataset import Dataset
 from tsengine.data.examples import EXAMPLES
-from tsengine.data.series import Seasons
+from tsengine.data.series import Seasons, seasons_of
 from tsengine.data.timeaxis import coarser_frequencies, frequency_name
 from tsengine.errors import AnalysisError
 from tsengine.explore.correlogram import Correlogram, correlogram
@@ -25,7 +25,6 @@ from tsengine.forecasting import in_original_units
 from tsengine.models.arima.search import Search
 from tsengine.models.base import Fit
 from tsengine.models.checks import Checks, check_residuals
-from tsengine.models.combination import Combination
 from tsengine.models.distribution import Forecast
 from tsengine.models.regression import Outlook, RegressionFit
 
@@ -90,7 +89,7 @@ class Study:
         selection = self.analysis.selection
         y = sources.within(self.whole, selection.first, selection.last)
         for step in selection.derived:
-            y = sources.derive(y, sources.seasons_for(y, selection.periods), step)
+            y = sources.derive(y, seasons_of(y, selection.periods), step)
         return y
 
     @property
@@ -110,7 +109,7 @@ class Study:
 
     @cached_property
     def seasons(self) -> Seasons:
-        return sources.seasons_for(self.y, self.analysis.selection.periods)
+        return seasons_of(self.y, self.analysis.selection.periods)
 
     @cached_property
     def decomposition(self) -> Decomposition:
@@ -195,19 +194,16 @@ class Study:
 
     @property
     def model_name(self) -> str:
-        return self.fit.name + f", after the {self.transform.name}" * bool(self.transform)
+        return self.transform.after(self.fit.name)
 
     @cached_property
     def checks(self) -> Checks:
-        """A combination is checked by its ARIMA: other members' errors are smoothed both ways."""
-        fit = self.search.best if isinstance(self.fit, Combination) else self.fit
-        return cached(check_residuals)(fit, self.seasons.lag)
+        return cached(check_residuals)(self.fit.lead, self.seasons.lag)
 
     @property
     def horizon(self) -> int:
         """By default two seasons, or ten steps, and no more than half the history."""
-        period = round(self.seasons.periods[0]) if self.seasons.periods else 1
-        usual = min(max(10, 2 * period), max(3, len(self.y) // 2), 366)
+        usual = min(max(10, 2 * round(self.seasons.shortest)), max(3, len(self.y) // 2), 366)
         return self.analysis.view.horizon or usual
 
     @cached_property

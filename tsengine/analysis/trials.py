@@ -12,6 +12,7 @@ from tsengine.analysis.study import Study
 from tsengine.data.series import checked, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
+from tsengine.forecasters import Forecaster, forecasters
 from tsengine.forecasting import in_original_units
 from tsengine.models.catalogue import MODELS
 from tsengine.models.comparison import Comparison, compare
@@ -25,7 +26,7 @@ Periods = tuple[float, ...] | None
 
 def forecaster(
     model: Model, periods: Periods, others: modelling.Others, textbook: bool
-) -> backtest.Forecaster:
+) -> Forecaster:
     """Makes every automatic choice again on each history, and cuts the other series off too."""
 
     def run(history: pd.Series, horizon: int) -> Forecast:
@@ -97,7 +98,7 @@ def _rolling(
     textbook: bool,
     progress: backtest.Progress | None,
 ) -> backtest.Backtest:
-    every = backtest.forecasters(MODELS, periods, transform, calibrate=not textbook)
+    every = forecasters(MODELS, periods, transform, calibrate=not textbook)
     for name, model in models.items():
         needed = {key: others[key] for key in modelling.needed_keys(model) if key in others}
         every[name] = forecaster(model, periods, needed, textbook)

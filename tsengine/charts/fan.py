@@ -19,8 +19,8 @@ from tsengine.charts.base import (
     line,
     time_axis,
 )
-from tsengine.data.timeaxis.words import counted
 from tsengine.models.distribution import Forecast
+from tsengine.wording import counted
 
 PATHS = 12
 

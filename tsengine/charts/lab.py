@@ -21,7 +21,7 @@ from tsengine.charts.base import (
 )
 from tsengine.charts.correlogram import spikes
 from tsengine.charts.model import root_traces
-from tsengine.lab.many import Ensemble, Sampling, Spurious
+from tsengine.lab.ensembles import Ensemble, Sampling, Spurious
 from tsengine.lab.single import Sample
 from tsengine.wording import number
 

@@ -91,9 +91,14 @@ class Seasons:
     notes: tuple[str, ...] = ()
 
     @property
+    def shortest(self) -> float:
+        """1 if there is no season."""
+        return self.periods[0] if self.periods else 1
+
+    @property
     def lag(self) -> int:
         """The period that seasonal lags and differences use, or 1."""
-        first = self.periods[0] if self.periods else 1
+        first = self.shortest
         return int(first) if first <= LONGEST_LAG_SEASON and first == int(first) else 1
 
     @property
@@ -110,7 +115,7 @@ def seasons_of(y: pd.Series, period: Period = None) -> Seasons:
         given: list = list(period) if isinstance(period, list | tuple) else [period]
         if not all(isinstance(m, Real) and (m == 1 or 2 <= float(m) < np.inf) for m in given):
             raise AnalysisError(f"A period is 1 (no season), or 2 or more, and not {period!r}.")
-        wanted = sorted({m for m in given if m != 1})
+        wanted = sorted({int(m) if m % 1 == 0 else m for m in given if m != 1})
     usable = tuple(m for m in wanted if len(y) > 2 * m)
     # A daily series need not be told that it is too short for a yearly cycle.
     dropped = [m for m in (wanted[:1] if period is None else wanted) if m not in usable]

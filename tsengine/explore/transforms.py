@@ -29,6 +29,10 @@ class Transform:
             return "no transform"
         return f"Box–Cox (λ = {self.power:.2f})" if self.power else "log"
 
+    def after(self, model: str) -> str:
+        """A model's name, with the transform that came before it."""
+        return f"{model}, after the {self.name}" if self else model
+
     def apply(self, y: pd.Series) -> pd.Series:
         if self.power is None:
             return y

@@ -8,6 +8,7 @@ from tsengine.analysis import sources
 from tsengine.analysis.choices import Derivation, Parts, Source
 from tsengine.analysis.modelling import SEARCH_OPTIONS, arima_in, needed_keys
 from tsengine.analysis.study import Study
+from tsengine.data.series import seasons_of
 from tsengine.data.timeaxis import coarser_frequencies
 from tsengine.errors import AnalysisError
 from tsengine.export.code import Lines, comment, script
@@ -70,7 +71,7 @@ def _data(study: Study) -> Lines:
     y = sources.within(study.whole, selection.first, selection.last)
     for step in selection.derived:
         yield f"y = ts.checked({_derived(study, y, step)})"
-        y = sources.derive(y, sources.seasons_for(y, selection.periods), step)
+        y = sources.derive(y, seasons_of(y, selection.periods), step)
 
 
 def _series(study: Study, data: str, key: str, x: pd.Series) -> str:
@@ -94,7 +95,7 @@ def _derived(study: Study, y: pd.Series, step: Derivation) -> str:
 
 
 def _decompose(study: Study, y: pd.Series, parts: Parts) -> str:
-    seasons = sources.seasons_for(y, study.analysis.selection.periods)
+    seasons = seasons_of(y, study.analysis.selection.periods)
     method = sources.decomposed(y, seasons, parts).method
     options = parts.model_dump(exclude_defaults=True) | {"method": method}
     return call("decompose", "y", period=_period(study), **options)

@@ -9,10 +9,9 @@ from tsengine.analysis.choices import FAMILIES, Analysis
 from tsengine.analysis.modelling import arima_in
 from tsengine.analysis.study import Study
 from tsengine.data.timeaxis import frequency_name, label
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.explore.decomposition import METHODS
-from tsengine.wording import listing
+from tsengine.wording import counted, listing
 
 # Shown only where the user has set them.
 FINE_POINTS = {

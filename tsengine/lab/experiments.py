@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tsengine.analysis.choices import Lab
-from tsengine.lab import many, single
+from tsengine.lab import ensembles, single
 
-Result = single.Sample | many.Ensemble | many.Sampling | many.Spurious
+Result = single.Sample | ensembles.Ensemble | ensembles.Sampling | ensembles.Spurious
 
 
 class Experiment(NamedTuple):
@@ -74,9 +74,9 @@ Even for white noise, about one bar in twenty leaves the band by chance.
 """
 EXPERIMENTS = {
     "process": Experiment("Make a process", single.make, PROCESS),
-    "stationarity": Experiment("What stationarity means", many.stationarity, STATIONARITY),
-    "sampling": Experiment("Sampling distributions", many.sampling, SAMPLING),
-    "spurious": Experiment("Spurious regression", many.spurious, SPURIOUS),
+    "stationarity": Experiment("What stationarity means", ensembles.stationarity, STATIONARITY),
+    "sampling": Experiment("Sampling distributions", ensembles.sampling, SAMPLING),
+    "spurious": Experiment("Spurious regression", ensembles.spurious, SPURIOUS),
     "guess": Experiment("Guess the model", single.guess, GUESS),
 }
 

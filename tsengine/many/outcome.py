@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tsengine.backtest import Forecaster, holdout
+from tsengine.backtest import holdout
 from tsengine.data.series import Period, checked, seasons_of
 from tsengine.errors import AnalysisError
+from tsengine.forecasters import Forecaster
 from tsengine.forecasting import fit_and_forecast, forecast
 from tsengine.models.base import Fit
 from tsengine.models.checks import check_residuals
-from tsengine.models.combination import Combination
 from tsengine.models.distribution import Forecast
 
 QUANTILES = {"lower_80": 0.1, "upper_80": 0.9, "lower_95": 0.025, "upper_95": 0.975}
@@ -65,18 +65,17 @@ def _described(modelled: Modelled) -> Outcome:
     y, fit, result, _, period = modelled
     seasons, centre = seasons_of(y, period), result.quantile(0.5)
     numbers = [centre, *map(result.quantile, QUANTILES.values()), _growth(y, centre, seasons.lag)]
-    tested = fit.search.best if isinstance(fit, Combination) else fit  # as on the Model page
-    name = fit.name if tested is fit else f"{fit.name} with {tested.name}"
+    name = fit.name if fit.lead is fit else f"{fit.name} with {fit.lead.name}"
     flags = {
         "short": y.count() < SHORT_BELOW or bool(seasons.notes),
         "gaps": y.hasnans,
-        "residuals": not check_residuals(tested, seasons.lag).passed,
+        "residuals": not check_residuals(fit.lead, seasons.lag).passed,
     }
     return Outcome(
         y.iloc[-HISTORY_KEPT:],
         result.index,
         np.column_stack(numbers),
-        name + f", after the {result.transform.name}" * bool(result.transform),
+        result.transform.after(name),
         _backtest(modelled),
         tuple(flag for flag, raised in flags.items() if raised),
     )

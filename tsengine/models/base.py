@@ -1,11 +1,13 @@
 """What every fitted model offers, so that charts and checks need no special cases."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
+from tsengine.data.series import Period
 from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
 from tsengine.models.distribution import Forecast
@@ -26,6 +28,11 @@ class Fit(ABC):
     @property
     @abstractmethod
     def residuals(self) -> pd.Series: ...
+
+    @property
+    def lead(self) -> "Fit":
+        """The model whose estimates and residual checks stand for this one."""
+        return self
 
     @property
     def lost_degrees(self) -> int:
@@ -56,6 +63,9 @@ class Fit(ABC):
 
     def __repr__(self) -> str:
         return f"<{self.name}>"
+
+
+Fitter = Callable[[pd.Series, Period], Fit]
 
 
 class OwnPastFit(Fit):

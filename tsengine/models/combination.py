@@ -41,6 +41,11 @@ class Combination(Fit):
         return "Combination"
 
     @property
+    def lead(self) -> Fit:
+        """Its ARIMA: the other members' errors are smoothed both ways, so tests would mislead."""
+        return self.search.best
+
+    @property
     def weights(self) -> np.ndarray:
         return np.array([member.weight for member in self.members])
 
@@ -92,7 +97,7 @@ def combination(y: pd.Series, period: Period = None, search: Search | None = Non
     fits = {"arima": best, "ets": ets(y, period), "theta": theta(y, period)}
     seasons = seasons_of(y, period)
     fits |= {"stl": stl(y, period)} if seasons.periods else {"drifting": drifting(y)}
-    weights = _weights(fits.values(), CYCLES_JUDGED * round((*seasons.periods, 1)[0]))
+    weights = _weights(fits.values(), CYCLES_JUDGED * round(seasons.shortest))
     members = tuple(map(Member, fits, fits.values(), weights.tolist()))
     notes = dict.fromkeys(note for fit in fits.values() for note in fit.notes)
     return Combination(y, members, search, tuple(notes))

@@ -10,10 +10,9 @@ from scipy.special import boxcox, ndtr, ndtri, stdtr, stdtrit
 
 from tsengine.data.series import checked, filled
 from tsengine.data.timeaxis import label
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
-from tsengine.wording import number
+from tsengine.wording import counted, number
 
 LARGEST = 1e150  # a fan is cut here, so that even its squares are finite
 PATH_VALUES = 2_000_000  # the most that a simulated probability or band draws

@@ -105,4 +105,4 @@ def require_season(seasons: Seasons, method: str) -> float:
     if not seasons.periods:
         cause = " ".join(seasons.notes) or "This series has none."
         raise AnalysisError(f"{method} needs a season. {cause} Set a period, or use another model.")
-    return seasons.periods[0]
+    return seasons.shortest

@@ -67,7 +67,7 @@ def editor(study: Study) -> None:
 
 
 def _period(study: Study) -> float:
-    return next(iter(study.seasons.periods), 12)
+    return study.seasons.shortest if study.seasons.periods else 12
 
 
 def _date(study: Study, label: str, **options: Any) -> str | None:

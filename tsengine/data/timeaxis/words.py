@@ -3,6 +3,7 @@
 import pandas as pd
 
 from tsengine.data.timeaxis.spacing import spacing_of
+from tsengine.wording import counted
 
 SECONDS_IN = {"week": 604800, "day": 86400, "hour": 3600, "minute": 60, "second": 1}
 ADVERBS = {"day": "daily", "minute": "every minute", "second": "every second"}
@@ -52,7 +53,3 @@ def describe(y: pd.Series) -> str:
     if gaps := len(y) - y.count():
         parts.append(counted(gaps, "gap"))
     return ", ".join(parts)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

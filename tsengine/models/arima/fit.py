@@ -9,7 +9,6 @@ from scipy.special import ndtr
 
 from tsengine.data.series import filled
 from tsengine.data.timeaxis import future_index
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference
 from tsengine.models.arima.problem import Design, Problem, locate_gaps
@@ -20,7 +19,7 @@ from tsengine.models.kernel.arma import polynomials
 from tsengine.models.kernel.filters import innovations
 from tsengine.models.kernel.summit import in_units
 from tsengine.models.regressors import Exog, aligned
-from tsengine.wording import listing
+from tsengine.wording import counted, listing
 
 CRITERIA = {"aicc": "AICc", "aic": "AIC", "bic": "BIC"}
 COLUMNS = pd.Index(["estimate", "std_error", "z", "p_value"])
