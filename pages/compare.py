@@ -1,10 +1,9 @@
 import streamlit as st
 
 from tsengine.analysis import comparing
-from tsengine.analysis.choices import MOST_COMPARED, MOST_HORIZON
+from tsengine.analysis.choices import MOST_COMPARED
 from tsengine.analysis.standings import Standings
-from tsengine.export.sheets import as_csv
-from tsengine.ui import compare, controls, frame, show, state, workers
+from tsengine.ui import compare, controls, frame, show, workers
 
 own = frame.begin("compare")
 compare.follow_row()
@@ -16,8 +15,7 @@ sentence, action = top.columns([3.6, 1], gap="medium", vertical_alignment="cente
 
 with side:
     keys = compare.which(study)
-    bounds: dict = {"min_value": 1, "max_value": MOST_HORIZON}
-    controls.bound(st.number_input, "Steps ahead", "horizon", study.horizon, **bounds)
+    controls.number("Steps ahead", "horizon", study.horizon)
     if study is own:
         hint = "The dates, transform and model of the six steps. Otherwise all is automatic."
         controls.bound(st.toggle, "Use my choices", "alike", help=hint)
@@ -32,24 +30,17 @@ show.finding(standings.finding, sentence)
 
 with action:
     if running:
-        st.button("Cancel", on_click=state.choose, kwargs={"started": False}, width="stretch")
+        controls.button("Cancel", {"started": False}, width="stretch")
     elif not batch.is_done:
-        label, start = "Forecast the rest" if done else "Forecast all", {"started": True}
-        st.button(label, type="primary", on_click=state.choose, kwargs=start, width="stretch")
+        label = "Forecast the rest" if done else "Forecast all"
+        controls.button(label, {"started": True}, type="primary", width="stretch")
 
 with action if batch.is_done else side:
     if running:
         st.progress(done / total, f"{done:,} of {total:,}" if done else "Starting…")
     elif done:
-        st.download_button(
-            "Download CSV",
-            lambda: as_csv(standings.tidy.set_index("series"), study.dataset.credit),
-            "forecasts.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-            width="stretch",
-        )
+        credit = study.dataset.credit
+        show.csv_button(lambda: standings.tidy.set_index("series"), credit, "forecasts.csv")
 
 with side:
     limit = f"Up to {MOST_COMPARED:,} series at once, of up to {comparing.MOST_POINTS:,} points."

@@ -1,33 +1,28 @@
 import streamlit as st
 
-from tsengine.analysis import findings
-from tsengine.charts.explore import series_chart
 from tsengine.data.files import FileData
+from tsengine.panels import data
 from tsengine.ui import bank, controls, files, frame, selection, show, sources, state
 
 study = frame.begin("data")
-data, source = study.dataset, study.analysis.source
+dataset, source, page = study.dataset, study.analysis.source, data.page(study)
 top, main, side = frame.layout(2.2)
 
 with top:
     sources.failure()
-    if isinstance(data, FileData) and data.reading.unread:
-        show.warnings([findings.of_unread(data.reading)])
-show.finding(findings.of_data(study), top)
+show.heading(page, top)
 
 with main:
-    show.chart(series_chart(study.y, study.unit, data.label(study.key), study.companions))
+    show.panel(page.panels["Series"])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         selection.dates(study)
         selection.periods(study)
         selection.frequency(study)
         controls.reset("first", "last", "periods", "coarser")
     bank.offers(study)
-    if isinstance(data, FileData):
-        st.caption(f"Read as: {show.plain(data.reading.describe(data[study.key]))}.")
-    show.notes(findings.on_data(study))
-    if data.credit:
-        st.caption(f"Source: {show.plain(data.credit)}")
+    show.notes(page.notes)
+    if dataset.credit:
+        st.caption(f"Source: {show.plain(dataset.credit)}")
 
 with side:
     chooser = st.container()
@@ -35,10 +30,8 @@ with side:
     with chooser:
         selection.series(study)
 
-if isinstance(data, FileData):
+if isinstance(dataset, FileData):
     with st.expander("How the file was read", expanded=True):
-        files.reading(source, data, state.request)
+        files.reading(source, dataset, state.request)
 
-with show.details("The values") as values:
-    if values.open:
-        show.table(study.y.to_frame("Value"), "The series' values")
+show.values(page)

@@ -1,15 +1,14 @@
 import streamlit as st
 
-from tsengine.analysis import findings
 from tsengine.analysis.choices import MOST_ADF_LAGS, MOST_LAGS, Derivation
-from tsengine.charts.explore import before_and_after_charts
 from tsengine.explore.unitroots import DETERMINISTIC
+from tsengine.panels import difference
 from tsengine.ui import controls, frame, modelling, show
 
 study = frame.begin("difference")
 top, main, side = frame.layout()
 
-with top, st.spinner("Choosing the differences…"):
+with top, show.working():
     _ = study.differences
 
 with side:
@@ -26,16 +25,12 @@ with side:
             "set d to 2."
         )
 
-with top, st.spinner("Testing…"):
-    tests = {"Before": study.stationarity(study.y), "After": study.stationarity(study.differenced)}
-show.finding(findings.of_differencing(study), top)
+with top, show.working():
+    page = difference.page(study)
+show.heading(page, top)
 
 with main:
-    units = study.unit, findings.unit_after_differencing(study)
-    show.row(before_and_after_charts(study.y, study.differenced, study.seasons.lag, units))
-    for column, (when, result) in zip(st.columns(2), tests.items(), strict=True):
-        values = ", ".join(f"{test.name} {test.p_text}" for test in result.tests)
-        column.markdown(f"**{when}.** {show.plain(result.verdict)} :gray[{show.plain(values)}]")
+    show.panel(page.panels["Charts"])
 
 with show.details("The tests: ADF and KPSS") as details:
     if details.open:
@@ -43,10 +38,7 @@ with show.details("The tests: ADF and KPSS") as details:
             controls.buttons("Allow for", "adf_terms", {name: name for name in DETERMINISTIC})
             lags = {lag: str(lag) for lag in range(MOST_ADF_LAGS + 1)}
             controls.pick("ADF lags", "adf_lags", lags, "Automatic (by AIC)", width=220)
-        for when, result in tests.items():
-            if result.tests:
-                st.markdown(f"**{when}**")
-                show.table(result.table(), f"Unit-root tests {when.lower()} differencing")
+        show.panel(page.panels["Unit-root tests"])
         st.markdown(
             "ADF rejects a unit root when its statistic, the t-ratio of γ below, is *under* the "
             "critical value. KPSS rejects stationarity when its statistic is *over* it. KPSS "
@@ -56,3 +48,5 @@ with show.details("The tests: ADF and KPSS") as details:
             r"\Delta y_t = \alpha + \beta t + \gamma y_{t-1} + "
             r"\textstyle\sum_{i=1}^{k} \delta_i \Delta y_{t-i} + \varepsilon_t"
         )
+
+show.values(page)

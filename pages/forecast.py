@@ -1,55 +1,43 @@
 import streamlit as st
 
-from tsengine.analysis import findings, tables
-from tsengine.analysis.choices import MOST_HORIZON
-from tsengine.export.sheets import as_csv
 from tsengine.models.calibration import EXPLANATION
+from tsengine.panels import forecast
 from tsengine.ui import controls, frame, modelling, outlook, show
 
 study = frame.begin("forecast")
 top, main, side = frame.layout()
 
+page = None
+with top, show.guard(), show.working():
+    page = forecast.page(study)
+
 with side:
     modelling.family(study)
     left, right = st.columns(2)
     with left:
-        bounds: dict = {"min_value": 1, "max_value": MOST_HORIZON}
-        controls.bound(st.number_input, "Steps ahead", "horizon", study.horizon, **bounds)
+        controls.number("Steps ahead", "horizon", study.horizon)
     with right:
-        bounds = {"min_value": 1.0, "max_value": 99.9, "value": None, "placeholder": "e.g. 90"}
-        controls.bound(st.number_input, "Also show, %", "level", step=1.0, format="%g", **bounds)
+        blank: dict = {"value": None, "placeholder": "e.g. 90"}
+        controls.number("Also show, %", "level", step=1.0, format="%g", **blank)
     controls.bound(st.toggle, "Textbook intervals", "textbook", help=EXPLANATION)
     controls.bound(st.toggle, "Sample paths", "paths")
-
-with top, show.guard():
-    with frame.fitting():
-        forecast = study.forecast
-    headline = top.empty()
-    show.finding(forecast.finding, headline)
-
-    with side:
-        if forecast.is_cut or not study.analysis.view.floor:
+    if page:
+        if study.forecast.is_cut or not study.analysis.view.floor:
             controls.bound(st.toggle, "Stop at zero", "floor")
-        st.download_button(
-            "Download CSV",
-            lambda: as_csv(tables.forecast(study), study.dataset.credit),
-            "forecast.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-            width="stretch",
-        )
-
-    panels = {"Fan": outlook.fan, "Table": outlook.table}
-    if study.outlook:
-        panels["Scenario"] = outlook.scenario
-    panels |= {"Chance": outlook.chance, "Growth": outlook.growth}
-    panels |= {"Holdout": outlook.holdout, "Backtest": outlook.backtest}
-    with main:
-        show.warnings(findings.warnings_on_forecast(study))
-        for tab in show.tabs("forecast", panels):
-            panels[tab](study, headline)
-
-with side:
+        show.csv_button(lambda: study.forecast_table, study.dataset.credit, "forecast.csv")
     controls.reset("horizon", "level", "textbook", "paths", "floor", "target", "held_back")
     controls.reset("scenario", label="Clear the scenario")
+
+if page:
+    headline = show.heading(page, top)
+    with main, show.open_tab("forecast", page.panels) as tab:
+        if tab == "Chance":
+            controls.number("Chance of passing", "target", study.target, format="%g", width=240)
+        elif tab == "Holdout":
+            outlook.origin(study)
+        elif tab == "Backtest":
+            outlook.run_backtest(study)
+        if tab == "Scenario":
+            outlook.scenario(study)
+        else:
+            show.panel(page.panels[tab], headline)

@@ -38,7 +38,7 @@ with main, st.container(gap=None):
 with side:
     show.notes(getattr(result, "notes", ()))
     if lab.experiment == "guess" and lab.revealed:
-        with frame.fitting():
+        with show.working():
             st.markdown(show.plain(single.automatic_choice(lab)))
 
 with st.expander("The mathematics"):

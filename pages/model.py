@@ -1,43 +1,39 @@
-from tsengine.analysis import findings
 from tsengine.analysis.choices import Model
-from tsengine.analysis.modelling import arima_in
-from tsengine.models.regression import Intervention
-from tsengine.ui import controls, frame, modelling, show, sources, summary, terms
+from tsengine.panels import model
+from tsengine.ui import controls, frame, modelling, rivals, show, sources, terms
 
 study = frame.begin("model")
-model = study.analysis.model
+family = study.analysis.model.key
 top, main, side = frame.layout()
 
 # A model that cannot be fitted must leave its controls standing.
-fit = None
-with top, show.guard(), frame.fitting():
-    fit = study.fit
-arima = arima_in(fit) if fit else None
+page = None
+with top, show.guard(), show.working():
+    page = model.page(study)
 
 with side:
     modelling.family(study)
-    if model.key in ("combination", "arima"):
-        modelling.orders(study, arima)
-    elif model.key == "least-squares":
+    if family in ("combination", "arima"):
+        modelling.orders(study, study.arima if page else None)
+    elif family == "least-squares":
         modelling.lags()
     terms.editor(study)
-    summary.pin_button(study)
+    rivals.pin_button(study)
     controls.reset(*Model.model_fields.keys() - {"transform", "power"})
 
-if fit:
-    show.finding(findings.of_model(study), top)
-    panels = {"Fit": summary.fit}
-    if any(isinstance(term, Intervention) for term in model.used_terms):
-        panels["Effects"] = summary.effects
-    if arima:
-        panels |= {"Leaderboard": summary.leaderboard, "Roots": summary.roots}
-    panels |= {"Residuals": summary.residuals, "Outliers": summary.outliers}
-    if study.analysis.view.pinned:
-        panels["Pinned"] = summary.pinned
+if page:
+    headline = show.heading(page, top)
     with main:
-        show.warnings(findings.warnings_on_model(study))
-        for tab in show.tabs("model", panels):
-            panels[tab](study)
-        show.notes(findings.on_model(study))
+        with show.open_tab("model", page.panels) as tab:
+            if tab == "Outliers":
+                terms.offer_outliers(study)
+            if tab == "Leaderboard":
+                rivals.leaderboard(study, page.panels[tab])
+            else:
+                show.panel(page.panels[tab], headline)
+            if tab == "Pinned":
+                rivals.pinned_buttons(study)
+        show.notes(page.notes)
+    show.values(page)
 
 sources.extras(study)

@@ -15,7 +15,9 @@ LAYERS = [
     {"models", "relate", "forecasting", "forecasters", "backtest", "scores"},
     {"many"},
     {"analysis", "lab"},
-    {"charts", "export", "teaching"},
+    {"charts"},
+    {"panels"},
+    {"export", "teaching"},
     {"ui"},
 ]
 

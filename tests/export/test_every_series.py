@@ -8,7 +8,6 @@ import pytest
 
 from tests.export.studies import page, run_python, sheets, study, uploaded
 from tests.series import AWKWARD
-from tsengine.analysis import tables
 from tsengine.data.examples import EXAMPLES
 from tsengine.export.contents import contents
 from tsengine.export.r_script import r_script
@@ -27,6 +26,6 @@ def test_all_four_exports(name, in_empty_folder):
     charts = [x for items in contents(ours).values() for x in items if isinstance(x, go.Figure)]
     assert len(charts) == len(alts) >= 5
     assert all(any(pd.Series(trace.y).count() for trace in chart.data) for chart in charts)
-    pd.testing.assert_frame_equal(run_python(ours)["table"], tables.forecast(ours))
+    pd.testing.assert_frame_equal(run_python(ours)["table"], ours.forecast_table)
     assert len(sheets(workbook(ours))["Forecast"]) == 1 + ours.horizon
     assert r.endswith("print(result)\n")

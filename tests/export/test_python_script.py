@@ -8,7 +8,6 @@ import pytest
 import tsengine as ts
 from tests.export.studies import NAMES, SPREAD, named, run_python, study, uploaded
 from tests.series import AWKWARD, dated, noise
-from tsengine.analysis import tables
 from tsengine.analysis.choices import Source
 from tsengine.analysis.sources import PASTED
 from tsengine.export.python_script import python_script
@@ -20,7 +19,7 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 @pytest.mark.parametrize("name", SPREAD)
 def test_the_script_gets_the_numbers_of_the_study(name, capsys):
     made = run_python(ours := SPREAD[name]())
-    pd.testing.assert_frame_equal(made["table"], tables.forecast(ours), rtol=1e-9)
+    pd.testing.assert_frame_equal(made["table"], ours.forecast_table, rtol=1e-9)
     pd.testing.assert_frame_equal(made["gram"].table, ours.correlogram.table)
     assert made["parts"].finding == ours.decomposition.finding
     assert made["tests"].verdict == ours.stationarity(ours.differenced).verdict
@@ -38,7 +37,7 @@ def test_the_world_bank_is_asked_again(bank):
     source = Source(kind="bank", indicators=("NY.GDP.PCAP.CD",), countries=("USA",))
     ours = study(source.but(years=(1970, 2011)), family="drift")
     assert "ts.worldbank(" in python_script(ours)
-    pd.testing.assert_frame_equal(run_python(ours)["table"], tables.forecast(ours))
+    pd.testing.assert_frame_equal(run_python(ours)["table"], ours.forecast_table)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -47,7 +46,7 @@ def test_a_column_name_stays_text(name, file):
     made = run_python(ours := named(name, file))
     assert "ran" not in made
     assert made["y"].name == ours.y.name
-    pd.testing.assert_frame_equal(made["table"], tables.forecast(ours))
+    pd.testing.assert_frame_equal(made["table"], ours.forecast_table)
 
 
 @pytest.mark.parametrize("file", [NAMES[4] + "a", NAMES[5], "../up/a.csv", r"C:\data\a.csv"])
@@ -62,7 +61,7 @@ def test_a_file_is_read_by_its_bare_name(file):
 def test_a_saved_analysis_has_no_file_so_its_values_are_written_in(name):
     ours = restore(save(uploaded(AWKWARD[name].to_frame("y"), family="drift")))
     assert "ts.read" not in python_script(ours)
-    assert run_python(ours)["table"].equals(tables.forecast(ours))
+    assert run_python(ours)["table"].equals(ours.forecast_table)
 
 
 def test_written_values_keep_their_time_zone():

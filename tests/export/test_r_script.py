@@ -8,7 +8,6 @@ import pytest
 
 from tests.export.studies import NAMES, R_CASES, R_VALUES, code_of, named, uploaded
 from tests.series import dated, noise
-from tsengine.analysis import tables
 from tsengine.export.r_script import r_script
 
 R = json.loads(R_VALUES.read_text())
@@ -32,7 +31,7 @@ def test_r_gets_our_textbook_numbers(name):
         assert "no equivalent of the combination" in script and "no calibrated" in script
         alone = ours.analysis.choose(family="arima", textbook=True)
         ours = ours.open(alone, ours.uploads)
-    table, theirs = tables.forecast(ours).iloc[[0, -1]], np.array(R[name]["first and last"], float)
+    table, theirs = ours.forecast_table.iloc[[0, -1]], np.array(R[name]["first and last"], float)
     errors = table.pop("Standard error").to_numpy()[:, None]
     if theirs.shape[1] == 1:
         assert "R has no intervals" in script

@@ -1,6 +1,7 @@
 from tests.export.studies import SPREAD, everything, page, study
-from tsengine.analysis import findings, trials
+from tsengine.analysis import trials
 from tsengine.analysis.choices import Source
+from tsengine.panels import data, difference, forecast, model
 
 
 def table(body, caption):
@@ -13,15 +14,15 @@ def test_it_holds_the_findings_of_the_pages():
     text = page(ours).get_text()
     for sentence in (
         ours.dataset.credit,
-        findings.of_data(ours),
+        data.page(ours).finding,
         ours.decomposition.finding,
-        findings.of_differencing(ours),
-        findings.of_model(ours),
+        difference.page(ours).finding,
+        model.page(ours).finding,
         ours.fit.effects(ours.transform)[0].finding,
         trials.comparison(ours).finding,
         ours.forecast.finding,
         ours.outlook.finding,
-        findings.chance_of_passing(ours)[1],
+        next(forecast.page(ours).panels["Chance"]).words,
         trials.holdout(ours).finding,
         "This may be spurious",
     ):

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from tests.export.studies import NAMES, everything, named, sheets
-from tsengine.analysis import tables
 from tsengine.export.sheets import as_csv, as_excel
 from tsengine.export.workbook import workbook
 
@@ -21,8 +20,8 @@ def test_it_holds_the_tables_unrounded_and_credits_the_source():
     book = sheets(workbook(ours := everything()))
     assert ["Source", ours.dataset.credit] in book["About"]
     heading, *rows = book["Forecast"]
-    assert heading == ["Date", *tables.forecast(ours)] and rows[0][0] == "1985-01"
-    assert np.array([row[1:] for row in rows]) == pytest.approx(tables.forecast(ours), rel=1e-14)
+    assert heading == ["Date", *ours.forecast_table] and rows[0][0] == "1985-01"
+    assert np.array([row[1:] for row in rows]) == pytest.approx(ours.forecast_table, rel=1e-14)
     assert [row[1] for row in book["Data"][1:]] == ours.y.tolist()
     assert {"Choices", "Coefficients", "Effect 1", "Pinned models", "Granger tests"} <= set(book)
 

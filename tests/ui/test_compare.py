@@ -17,7 +17,7 @@ from tsengine.analysis.standings import Standings
 from tsengine.analysis.study import Study
 from tsengine.export import link
 from tsengine.export.sheets import as_csv
-from tsengine.ui import frame, workers
+from tsengine.ui import warmup, workers
 from tsengine.ui.bank import economies
 
 FEW = {"among": "chosen", "members": ("USA", "CAN", "JPN")}
@@ -26,7 +26,7 @@ HOSTILE = "=![x](y) <b>"
 
 @pytest.fixture(autouse=True)
 def no_warm_up(monkeypatch):
-    monkeypatch.setattr(frame, "start_compiling", lambda: None)
+    monkeypatch.setattr(warmup, "start", lambda: None)
 
 
 def visit(source=None, uploads=None, **choices):

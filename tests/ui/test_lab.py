@@ -7,14 +7,14 @@ from tsengine.analysis.choices import Lab
 from tsengine.lab.experiments import EXPERIMENTS, run
 from tsengine.lab.families import FAMILIES, mystery
 from tsengine.lab.source import truth
-from tsengine.ui import frame
+from tsengine.ui import warmup
 
 APP = str(Path(__file__).parents[2] / "app.py")
 
 
 @pytest.fixture
 def app(monkeypatch):
-    monkeypatch.setattr(frame, "start_compiling", lambda: None)
+    monkeypatch.setattr(warmup, "start", lambda: None)
     return AppTest.from_file(APP, default_timeout=120).run().switch_page("pages/lab.py").run()
 
 

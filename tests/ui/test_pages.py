@@ -37,10 +37,10 @@ def test_every_series_goes_through_every_tab_of_every_step(name):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_model_and_forecast_name_the_same_model(family):
     app = App("model", example="births", family=family)
+    assert app.study.fit.name.lower() in app.finding.lower().replace("\\", "")
     for _ in app.every_tab():
         assert_presentable(app)
         assert not app.errors
-    assert app.study.fit.name.lower() in app.finding.lower().replace("\\", "")
     assert f"Model: {app.study.fit.name}" in app.go("forecast").choose(tab=None).text
 
 
@@ -95,8 +95,8 @@ def test_the_correlogram_suggestion_opens_in_model():
 def test_a_set_aside_row_can_be_chosen_and_is_explained():
     app = App("model", study_of(AWKWARD["no dates"], d=2, tab="Leaderboard"))
     board = app.table("Set aside")
-    row = board.index[board["Set aside"].str.contains("over-differencing")][0]
-    assert board["Model"][row] in app.set("Use a row", row).finding
+    row = int(board["Set aside"].str.contains("over-differencing").argmax())
+    assert board.index[row] in app.set("Use a row", row).finding
     assert "over-differencing" in app.test.warning[0].value
 
 

@@ -1,17 +1,15 @@
 """Everything that a user can choose. None means automatic, and no result is kept here."""
 
+from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-)
+from pydantic import BeforeValidator, Field
 
 from tsengine.analysis.record import AnyTerm, Name, Record, whole
 from tsengine.models.catalogue import MODELS
 from tsengine.models.regression import Term
 
-MOST_HORIZON, MOST_LAGS, MOST_ADF_LAGS = 1000, 400, 60
+MOST_LAGS, MOST_ADF_LAGS = 400, 60
 MOST_ORDINARY, MOST_SEASONAL = 12, 3
 MOST_COEFFICIENT, MOST_SEED = 2.0, 999_999
 MOST_TERMS, MOST_PINNED, MOST_EXTRAS = 40, 8, 3
@@ -169,16 +167,14 @@ class View(Record):
     adf_lags: int | None = Field(default=None, ge=0, le=MOST_ADF_LAGS)
     lags: Lag | None = None
     undifferenced: bool = False
-    horizon: int | None = Field(default=None, ge=1, le=MOST_HORIZON)
+    horizon: int | None = Field(default=None, ge=1, le=1000)
     level: float | None = Field(default=None, ge=1, le=99.9)
     paths: bool = False
     floor: bool = True
     textbook: bool = False
     scenario: Name = ""  # the digest of typed future values
     target: float | None = None
-    held_back: int | None = Field(
-        default=None, ge=1, le=1_000_000
-    )  # values after the holdout's origin
+    held_back: int | None = Field(default=None, ge=1, le=1_000_000)  # by a holdout
     pinned: tuple[Model, ...] = Field(default=(), max_length=MOST_PINNED)
 
 
@@ -253,3 +249,14 @@ GROUPS = {
 
 def defaults(*names: str) -> dict[str, Any]:
     return {name: Analysis().choice(name) for name in names}
+
+
+@cache
+def bounds(name: str) -> tuple[Any, Any]:
+    """The least and the most that a number among the choices may be, or None."""
+    record = type(getattr(Analysis(), GROUPS[name]))
+    schema = record.model_json_schema()["properties"][name]
+    schema = schema.get("anyOf", [schema])[0]
+    kind = int if schema["type"] == "integer" else float
+    low, high = (kind(schema[end]) if end in schema else None for end in ("minimum", "maximum"))
+    return low, high

@@ -18,7 +18,7 @@ from tsengine.models.arima.structure import choose_structure
 from tsengine.models.base import Fit
 from tsengine.models.calibration import calibrated
 from tsengine.models.catalogue import MODELS
-from tsengine.models.combination import Combination, combination
+from tsengine.models.combination import combination
 from tsengine.models.distribution import Forecast
 from tsengine.models.regression import ArimaErrorsFit, Regressor, Term, arima_errors, least_squares
 from tsengine.models.regression.arima_errors import periods_left
@@ -119,15 +119,6 @@ def _manual_spec(
     constant = d + big_d <= 1 and (d + big_d == 0 if model.constant is None else model.constant)
     seasonal = (big_p, big_d, big_q) if period > 1 else (0, 0, 0)
     return Spec((p, d, q), seasonal, period, constant), harmonics
-
-
-def arima_in(fit: Fit) -> ArimaFit | None:
-    """The ARIMA model that this fit is, has as its errors, or has as its first member."""
-    if isinstance(fit, Combination):
-        return fit.search.best
-    if isinstance(fit, ArimaErrorsFit):
-        return fit.arima
-    return fit if isinstance(fit, ArimaFit) else None
 
 
 def needed_keys(model: Model) -> list[str]:

@@ -27,3 +27,9 @@ def pair(study: Study) -> relate.Pair:
     if data is study.dataset and not study.analysis.selection.derived:
         y, x = y.rename(data.label(study.key)), x.rename(data.label(own_key))
     return cached(relate.pair)(y, x, choices.pair_order, choices.pair_lag, choices.pair_logs)
+
+
+def granger(study: Study) -> relate.BothWays:
+    """More lags than the series allow, as after a shorter date range, give way to BIC's choice."""
+    both, lags = pair(study), study.analysis.relating.granger_lags
+    return cached(relate.granger)(both, lags if lags and lags <= relate.most_lags(both) else None)

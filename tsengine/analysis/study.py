@@ -22,11 +22,12 @@ from tsengine.explore.derived import differenced
 from tsengine.explore.transforms import Transform
 from tsengine.explore.unitroots import Stationarity, stationarity
 from tsengine.forecasting import in_original_units
+from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.search import Search
 from tsengine.models.base import Fit
 from tsengine.models.checks import Checks, check_residuals
 from tsengine.models.distribution import Forecast
-from tsengine.models.regression import Outlook, RegressionFit
+from tsengine.models.regression import ArimaErrorsFit, Outlook, RegressionFit
 
 MOST_TOGETHER = 30
 
@@ -193,6 +194,16 @@ class Study:
         return modelling.fitted(self.transformed, self.seasons, self.analysis.model, self.others)
 
     @property
+    def leaderboard(self) -> pd.DataFrame:
+        return cached(Search.leaderboard)(self.search)
+
+    @property
+    def arima(self) -> ArimaFit | None:
+        """The ARIMA model that the fit is, has as its errors, or has as its first member."""
+        fit = self.fit.arima if isinstance(self.fit, ArimaErrorsFit) else self.fit.lead
+        return fit if isinstance(fit, ArimaFit) else None
+
+    @property
     def model_name(self) -> str:
         return self.transform.after(self.fit.name)
 
@@ -231,3 +242,13 @@ class Study:
     @property
     def levels(self) -> list[float]:
         return sorted({50, 80, 95, self.analysis.view.level or 95})
+
+    @property
+    def forecast_table(self) -> pd.DataFrame:
+        return self.forecast.table(self.levels)
+
+    @property
+    def target(self) -> float:
+        """By default, the forecast half-way to the horizon, rounded."""
+        chosen, centre = self.analysis.view.target, self.forecast.mean
+        return float(f"{centre.iloc[len(centre) // 2]:.3g}") if chosen is None else chosen

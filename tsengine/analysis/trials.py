@@ -44,11 +44,16 @@ def origins(study: Study) -> range:
     return backtest.valid_origins(study.y, study.horizon)
 
 
+def origin(study: Study) -> int:
+    """The holdout's."""
+    valid = origins(study)
+    return min(max(len(study.y) - (study.analysis.view.held_back or 0), valid[0]), valid[-1])
+
+
 def holdout(study: Study) -> backtest.Holdout:
-    view, periods, valid = study.analysis.view, study.analysis.selection.periods, origins(study)
-    origin = min(max(len(study.y) - (view.held_back or 0), valid[0]), valid[-1])
+    view, periods = study.analysis.view, study.analysis.selection.periods
     model = forecaster(study.analysis.model, periods, study.others, view.textbook)
-    return backtest.holdout(study.y, model, study.horizon, origin, periods)
+    return backtest.holdout(study.y, model, study.horizon, origin(study), periods)
 
 
 def own_models(study: Study) -> dict[str, Study]:

@@ -1,6 +1,6 @@
 """Charts of a series, its parts and its differences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 
 import numpy as np
@@ -123,16 +123,11 @@ def periodogram_chart(y: pd.Series, periods: Sequence[float]) -> go.Figure:
     return figure(alt, [line(shown, "Per cent")], x, axis("% of the variance"), shapes=marks)
 
 
-def before_and_after_charts(
-    before: pd.Series, after: pd.Series, period: int, units: tuple[str, str]
-) -> Iterator[go.Figure]:
+def rolling_chart(title: str, y: pd.Series, period: int, unit: str) -> go.Figure:
     legend = LEGEND | {"x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
-    for title, y, unit in zip(("Before", "After"), (before, after), units, strict=True):
-        mean, spread = (column for _, column in rolling(y, period).items())
-        traces = band(
-            mean - spread, mean + spread, "± 1 s.d.", faded(ORANGE, 0.2), showlegend=False
-        )
-        traces += [line(y, "Series", showlegend=False), line(mean, "Rolling mean ± s.d.", ORANGE)]
-        alt = f"{title}: {y.name}, with its rolling mean and spread"
-        part = title, traces, time_axis(y.index), axis(unit)
-        yield panels(alt, [part], height=340, showlegend=True, legend=legend)
+    mean, spread = (column for _, column in rolling(y, period).items())
+    traces = band(mean - spread, mean + spread, "± 1 s.d.", faded(ORANGE, 0.2), showlegend=False)
+    traces += [line(y, "Series", showlegend=False), line(mean, "Rolling mean ± s.d.", ORANGE)]
+    alt = f"{title}: {y.name}, with its rolling mean and spread"
+    part = title, traces, time_axis(y.index), axis(unit)
+    return panels(alt, [part], height=340, showlegend=True, legend=legend)

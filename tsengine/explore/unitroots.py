@@ -161,5 +161,6 @@ def stationarity(
     }[tests[0].rejects, tests[1].rejects]
     gaps = " For ADF, gaps were filled by straight lines." * y.hasnans
     outcome = f"is not yet {state}" if tests[1].rejects else f"looks {state}"
-    unsure = ", though the two tests do not agree" * (tests[0].rejects == tests[1].rejects)
+    doubt = "disagree" if tests[0].rejects else "cannot tell for sure"
+    unsure = f", though the two tests {doubt}" * (tests[0].rejects == tests[1].rejects)
     return Stationarity(tests, verdict + gaps, outcome + unsure)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from tsengine.analysis import sources
 from tsengine.analysis.choices import Derivation, Parts, Source
-from tsengine.analysis.modelling import SEARCH_OPTIONS, arima_in, needed_keys
+from tsengine.analysis.modelling import SEARCH_OPTIONS, needed_keys
 from tsengine.analysis.study import Study
 from tsengine.data.series import seasons_of
 from tsengine.data.timeaxis import coarser_frequencies
@@ -165,7 +165,7 @@ def _others(study: Study) -> Lines:
 
 def _fit(study: Study) -> str:
     """What was automatic in the model stays so."""
-    model, period, arima = study.analysis.model, _period(study), arima_in(study.fit)
+    model, period, arima = study.analysis.model, _period(study), study.arima
     search = model.model_dump(include=SEARCH_OPTIONS, exclude_defaults=True)
     terms, others = "terms" * bool(model.used_terms), "others=others" * bool(study.others)
     if model.key == "least-squares":

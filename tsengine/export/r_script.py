@@ -2,7 +2,6 @@
 
 import textwrap
 
-from tsengine.analysis.modelling import arima_in
 from tsengine.analysis.study import Study
 from tsengine.data.timeaxis import label
 from tsengine.export.code import Lines, comment, script
@@ -86,7 +85,7 @@ def _forecast(study: Study) -> Lines:
     yield comment(f"In the dashboard: {study.model_name}. {forecast.finding}")
     yield from map(comment, filter(None, _differences_from_r(study)))
     yield f"h <- {study.horizon}  # {first} to {last}\nlevel <- {vector(study.levels)}"
-    arima, columns = arima_in(fit), _columns(study)
+    arima, columns = study.arima, _columns(study)
     if isinstance(fit, RegressionFit) and fit.sample.span.stop < len(study.y):
         yield f"z <- head(z, {fit.sample.span.stop})  # the regressors end here"
     if columns or isinstance(fit, LeastSquaresFit):
@@ -106,7 +105,7 @@ def _forecast(study: Study) -> Lines:
 
 
 def _columns(study: Study) -> dict[str, str]:
-    fit, arima, columns = study.fit, arima_in(study.fit), {}
+    fit, arima, columns = study.fit, study.arima, {}
     if isinstance(fit, RegressionFit):
         columns = regressors(fit, (study.outlook or fit.outlook(study.horizon)).columns)
     return columns | (waves(arima.problem.harmonics) if arima else {})

@@ -10,11 +10,11 @@ from jinja2 import Environment, PackageLoader
 from plotly.offline import get_plotlyjs
 
 from tsengine.analysis.study import Study
-from tsengine.analysis.tables import number_format
 from tsengine.data.timeaxis import label
-from tsengine.export.contents import Item, Table, Text, contents
+from tsengine.export.contents import contents
 from tsengine.export.settings import credit, settings
-from tsengine.wording import number
+from tsengine.panels import rounding
+from tsengine.panels.items import Item, Table, Text
 
 # Set here, because importing Streamlit gives Plotly's default template placeholder colours.
 GRID = {"gridcolor": "#E6E8EB"}
@@ -78,18 +78,7 @@ def _table(table: Table) -> dict:
     columns = [
         {"name": name, "cells": cells, "numeric": column.dtype.kind in "fi"}
         for name, column in frame.reset_index(allow_duplicates=True).items()
-        if any(cells := _cells(column))
+        if any(cells := rounding.cells(column))
     ]
     letters = sum(min(max(map(len, column["cells"])), 20) + 2 for column in columns)
     return {"kind": "table", "title": title, "columns": columns, "letters": letters}
-
-
-def _cells(column: pd.Series) -> list[str]:
-    if column.dtype.kind != "f":
-        return ["" if pd.isna(cell) else str(cell) for cell in column]
-    if 1e9 <= column.abs().max() < 1e15:  # in full, a row of these would not fit the page
-        return [number(x, 5) * (x == x) for x in column]
-    spec, signs = number_format(column), str.maketrans("-", "−")
-    if "p-value" in str(column.name):
-        return ["< 0.0001" if p < 1e-4 else f"{p:.4f}" * (p == p) for p in column]
-    return [f"{x:z{spec}}".translate(signs).replace("inf", "∞") * (x == x) for x in column]

@@ -6,7 +6,6 @@ from contextlib import suppress
 import pandas as pd
 
 from tsengine.analysis.choices import FAMILIES, Analysis
-from tsengine.analysis.modelling import arima_in
 from tsengine.analysis.study import Study
 from tsengine.data.timeaxis import frequency_name, label
 from tsengine.errors import AnalysisError
@@ -59,10 +58,6 @@ def _main_choices(study: Study) -> dict[tuple[str, ...], Callable[[], str]]:
     """By a title, and the names of the choices that can set it."""
     y, model, view = study.y, study.analysis.model, study.analysis.view
 
-    def orders() -> str:
-        arima = arima_in(study.fit)
-        return arima.spec.name if arima else ""
-
     return {
         ("Series", "series", "derived"): lambda: str(y.name),
         ("Range", "first", "last", "starts"): lambda: " to ".join(map(label, y.index[[0, -1]])),
@@ -77,7 +72,7 @@ def _main_choices(study: Study) -> dict[tuple[str, ...], Callable[[], str]]:
             str(study.differences[1]) * (study.seasons.lag > 1)
         ),
         ("Model", "family"): lambda: FAMILIES[model.key],
-        ("ARIMA orders", "orders"): orders,
+        ("ARIMA orders", "orders"): lambda: study.arima.spec.name if study.arima else "",
         ("Own lags", "own_lags"): lambda: (
             listing(model.own_lags, 60) * (model.key == "least-squares")
         ),

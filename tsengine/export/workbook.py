@@ -3,9 +3,10 @@
 import pandas as pd
 
 from tsengine.analysis.study import Study
-from tsengine.export.contents import Table, Text, contents
+from tsengine.export.contents import contents
 from tsengine.export.settings import credit, settings
 from tsengine.export.sheets import as_excel
+from tsengine.panels.items import Table, Text
 
 
 def workbook(study: Study) -> bytes:

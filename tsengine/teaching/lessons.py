@@ -31,9 +31,7 @@ RESULTS: dict[str, Callable[[Study], Any]] = {
     "effects": lambda study: study.fit.effects(study.transform),  # type: ignore[attr-defined]
     "holdout": trials.holdout,
     "relation": lambda study: cached(relate.relation)(pairing.pair(study)),
-    "granger": lambda study: relate.granger(
-        pairing.pair(study), study.analysis.choice("granger_lags")
-    ),
+    "granger": pairing.granger,
     "lab": lambda study: run(study.analysis.lab),
 }
 

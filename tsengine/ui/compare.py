@@ -6,10 +6,10 @@ from tsengine.analysis import comparing
 from tsengine.analysis.choices import MOST_MEMBERS
 from tsengine.analysis.standings import Standings
 from tsengine.analysis.study import Study
-from tsengine.analysis.tables import number_format
 from tsengine.charts import compare as charts
 from tsengine.data.bank import extract_economies
-from tsengine.ui import bank, controls, frame, selection, show, state
+from tsengine.panels.rounding import number_format
+from tsengine.ui import bank, controls, selection, show, state
 
 SCOPES = {"countries": "Countries", "groups": "Groups of countries", "all": "All series"}
 COLUMNS = {
@@ -53,7 +53,7 @@ def _open(study: Study, key: str) -> None:
 
 def follow_row() -> None:
     if st.session_state.pop("row_opened", False):
-        st.switch_page(frame.path("data"))
+        st.switch_page(state.path("data"))
 
 
 def page_of(study: Study, standings: Standings) -> list[str]:
@@ -63,8 +63,7 @@ def page_of(study: Study, standings: Standings) -> list[str]:
         names = {i: f"{i}. {name(page[0])} – {name(page[-1])}" for i, page in enumerate(pages, 1)}
         controls.pick("Page", "chart_page", names, shown=shown, label_visibility="collapsed")
         for label, page in (("Previous", shown - 1), ("Next", shown + 1)):
-            turn = {"chart_page": page}
-            st.button(label, on_click=state.choose, kwargs=turn, disabled=page not in names)
+            controls.button(label, {"chart_page": page}, disabled=page not in names)
     return pages[shown - 1]
 
 

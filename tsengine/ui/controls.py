@@ -5,10 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from tsengine.analysis.choices import Derivation, defaults
+from tsengine.analysis.choices import Derivation, bounds, defaults
 from tsengine.ui import state
 
 AUTOMATIC = "automatic"  # to a widget, None would mean that nothing is selected
+COUNTS = {0: "0", 1: "1", 2: "2"}
 
 
 def bound(
@@ -29,6 +30,18 @@ def bound(
 
     st.session_state[name] = state.study().analysis.choice(name) if shown is None else shown
     return widget(label, key=name, on_change=store, **options)
+
+
+def number(
+    label: str, name: str, shown: float | None = None, widget: Any = st.number_input, **options: Any
+) -> Any:
+    """It runs between the bounds of the choice itself."""
+    ends: dict = dict(zip(("min_value", "max_value"), bounds(name), strict=True))
+    return bound(widget, label, name, shown, **ends | options)
+
+
+def slider(label: str, name: str, shown: float | None = None, **options: Any) -> Any:
+    return number(label, name, shown, st.slider, **options)
 
 
 def pick(
@@ -56,12 +69,16 @@ def buttons(
     )
 
 
+def button(label: str, choices: Mapping[str, Any], **options: Any) -> None:
+    """A click makes these choices."""
+    st.button(label, on_click=state.choose, kwargs=dict(choices), **options)
+
+
 def reset(*names: str, label: str = "Reset to automatic") -> None:
     """A button that hands these choices back to the app, once any has been made."""
     automatic, analysis = defaults(*names), state.study().analysis
     if any(analysis.choice(name) != value for name, value in automatic.items()):
-        icon = ":material/restart_alt:"
-        st.button(label, on_click=state.choose, kwargs=automatic, icon=icon)
+        button(label, automatic, icon=":material/restart_alt:")
 
 
 def derive(label: str, step: Derivation) -> None:

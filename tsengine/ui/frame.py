@@ -1,9 +1,6 @@
 """What surrounds every page: navigation, the heading and the link onward."""
 
 import runpy
-import threading
-from contextlib import AbstractContextManager
-from functools import cache
 from itertools import pairwise
 
 import streamlit as st
@@ -12,27 +9,20 @@ from streamlit.delta_generator import DeltaGenerator
 from tsengine.analysis import comparing
 from tsengine.analysis.study import Study
 from tsengine.data.bank import BankData
-from tsengine.data.examples import load_example
-from tsengine.forecasting import forecast
 from tsengine.teaching import glossary
 from tsengine.ui import address, controls, lessons, selection, share, show, state
 from tsengine.ui.launch import APP_FOLDER
 
 STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
 EXTRAS = ("relationships", "compare", "lab")
-_warm = threading.Event()
-
-
-def path(page: str) -> str:
-    return f"pages/{page}.py"
 
 
 def navigation() -> st.Page:
     pages = [
-        st.Page(path(page), title=f"{i}. {page.title()}", default=i == 1)
+        st.Page(state.path(page), title=f"{i}. {page.title()}", default=i == 1)
         for i, page in enumerate(STEPS, 1)
     ]
-    pages += [st.Page(path(page), title=page.title()) for page in EXTRAS]
+    pages += [st.Page(state.path(page), title=page.title()) for page in EXTRAS]
     st.session_state.navigated = True
     return st.navigation(pages, position="top")
 
@@ -64,7 +54,7 @@ def begin(page: str) -> Study:
         following = dict(pairwise(STEPS)).get(page)
         if following and not study.analysis.place.lesson:
             label, icon = f"Next: {following.title()}", ":material/arrow_forward:"
-            st.page_link(path(following), label=label, icon=icon, icon_position="right")
+            st.page_link(state.path(following), label=label, icon=icon, icon_position="right")
     with st.container():  # always there, so that a message moves nothing below it in the tree
         for notice in st.session_state.get("notices", ()):
             st.info(notice, icon=":material/info:")
@@ -98,19 +88,3 @@ def layout(ratio: float = 3) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGener
     top = st.container()
     main, side = st.columns([ratio, 1], gap="medium")
     return top, main, side
-
-
-def fitting() -> AbstractContextManager:
-    first_time = " The first fit after installing also compiles the engine." * (not _warm.is_set())
-    return st.spinner(f"Fitting…{first_time}", show_time=True)
-
-
-@cache
-def start_compiling() -> None:
-    """Once a server: the first fit after installing compiles the kernel, which takes seconds."""
-    threading.Thread(target=_warm_up, daemon=True).start()
-
-
-def _warm_up() -> None:
-    forecast(load_example("births")["births"], 1)
-    _warm.set()

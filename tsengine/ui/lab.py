@@ -9,7 +9,8 @@ from tsengine.errors import AnalysisError
 from tsengine.lab import words
 from tsengine.lab.families import FAMILIES, GUESSES, PRESETS, TERMS, settings
 from tsengine.lab.source import source_of
-from tsengine.ui import controls, frame, state
+from tsengine.ui import controls, state
+from tsengine.ui.controls import COUNTS
 
 SLIDERS = {
     "drift": ("Drift per step", 0.01),
@@ -21,7 +22,6 @@ SLIDERS = {
     "steps": ("Length of each series", 10),
     "runs": ("Runs", 1000),
 }
-COUNTS = {0: "0", 1: "1", 2: "2"}
 LISTS = {
     "sums": ("d", COUNTS),
     "seasonal_sums": ("D", COUNTS),
@@ -32,10 +32,8 @@ JUST_EXPLOSIVE = 1.1
 
 
 def slider(name: str, shown: float | None = None) -> None:
-    """It runs between the bounds of the choice itself."""
-    (label, step), (low, high) = SLIDERS[name], Lab.model_fields[name].metadata
-    ends: dict[str, Any] = {"min_value": type(step)(low.ge), "max_value": type(step)(high.le)}
-    controls.bound(st.slider, label, name, shown, step=step, **ends)
+    label, step = SLIDERS[name]
+    controls.slider(label, name, shown, step=step)
 
 
 def sliders(*names: str, **shown: Any) -> None:
@@ -100,15 +98,14 @@ def _typed(name: str, values: tuple[float, ...]) -> None:
 def guess(lab: Lab) -> None:
     controls.pick("Your guess", "guess", GUESSES, "No guess yet", disabled=lab.revealed)
     if not lab.revealed:
-        reveal = {"revealed": True}
-        st.button("Reveal", on_click=state.choose, kwargs=reveal, type="primary", width="stretch")
+        controls.button("Reveal", {"revealed": True}, type="primary", width="stretch")
 
 
 def actions(lab: Lab) -> None:
     fresh = {"seed": (lab.seed + 1) % (MOST_SEED + 1), "guess": None, "revealed": False}
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("New sample", on_click=state.choose, kwargs=fresh, width="stretch")
+        controls.button("New sample", fresh, width="stretch")
         if st.button("Analyse this series", width="stretch"):
             # Only such a fit has estimates to set beside the truth.
             state.request(source_of(lab), family="arima", transform="none")
-            st.switch_page(frame.path("data"))
+            st.switch_page(state.path("data"))

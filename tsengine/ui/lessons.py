@@ -13,7 +13,7 @@ def go(key: str, number: int) -> None:
     if state.study().analysis.choice("lesson") is None:
         st.session_state["before lesson"] = state.study()
     state.adopt(prepared(key, number))
-    st.switch_page(f"pages/{step.page}.py")
+    st.switch_page(state.path(step.page))
 
 
 def menu() -> None:

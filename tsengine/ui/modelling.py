@@ -5,15 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from tsengine.analysis.choices import FAMILIES, MOST_LAGS, MOST_ORDINARY, MOST_SEASONAL
+from tsengine.analysis.choices import FAMILIES, MOST_ORDINARY, MOST_SEASONAL
 from tsengine.analysis.study import Study
-from tsengine.explore.transforms import LAMBDA_RANGE
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.spec import Spec
 from tsengine.ui import controls, state
+from tsengine.ui.controls import COUNTS
 from tsengine.ui.terms import LAGS
 
-COUNTS = {0: "0", 1: "1", 2: "2"}
 TRANSFORMS = {"none": "None", "log": "Log", "box-cox": "Box–Cox"}
 
 
@@ -21,10 +20,7 @@ def transform(study: Study) -> None:
     automatic = f"Automatic ({study.recommended('transform').transform.name})"
     if controls.pick("Transform", "transform", TRANSFORMS, automatic) == "box-cox":
         label = "λ (estimated)" if study.analysis.model.power is None else "λ"
-        low, high = LAMBDA_RANGE
-        controls.bound(
-            st.slider, label, "power", study.transform.power, min_value=low, max_value=high
-        )
+        controls.slider(label, "power", study.transform.power)
 
 
 def differences(study: Study) -> None:
@@ -40,7 +36,7 @@ def family(study: Study) -> None:
     controls.pick("Model", "family", names, "Combination (automatic)")
     if study.analysis.model.key == "combination":
         alone = {"family": "arima", "orders": None, "terms": ()}
-        st.button("Use its best ARIMA alone", on_click=state.choose, kwargs=alone, width="stretch")
+        controls.button("Use its best ARIMA alone", alone, width="stretch")
 
 
 def choices_for(spec: Spec) -> dict[str, Any]:
@@ -89,6 +85,4 @@ def lags() -> None:
         st.multiselect, "Its own lags", "own_lags", chosen, options=options, placeholder="None"
     )
     why = "Gives models with different lags the same sample, so that criteria can compare them."
-    controls.bound(
-        st.number_input, "Leave out the first", "skip", min_value=0, max_value=MOST_LAGS, help=why
-    )
+    controls.number("Leave out the first", "skip", help=why)

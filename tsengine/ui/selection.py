@@ -20,7 +20,7 @@ from tsengine.data.timeaxis import (
 from tsengine.errors import AnalysisError
 from tsengine.explore.cycles import likely_period
 from tsengine.models.regression import date_key
-from tsengine.ui import controls, state
+from tsengine.ui import controls
 
 MOST_DATES, MOST_SERIES = 1200, 2000
 
@@ -125,6 +125,4 @@ def offer_period(study: Study) -> None:
     unknown = isinstance(study.y.index, pd.RangeIndex) and study.analysis.selection.periods is None
     if unknown and (period := cached(likely_period)(study.y)):
         label = f"This seems to repeat every {period} steps: use that as its season"
-        st.button(
-            label, on_click=state.choose, kwargs={"periods": (period,)}, icon=":material/lightbulb:"
-        )
+        controls.button(label, {"periods": (period,)}, icon=":material/lightbulb:")

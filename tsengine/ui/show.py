@@ -1,8 +1,8 @@
 """How findings, charts, tables and errors appear. Users' text is escaped here."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import pandas as pd
@@ -10,15 +10,17 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from tsengine.analysis.tables import number_format
 from tsengine.charts.base import credited
 from tsengine.errors import AnalysisError
 from tsengine.export import sheets
+from tsengine.panels.items import Item, Page, Table, Text, is_empty
+from tsengine.panels.rounding import cells, number_format
 from tsengine.teaching import glossary
 from tsengine.ui import state
-from tsengine.wording import number
+from tsengine.ui.warmup import warm
 
 WORD_JOINER = "\u2060"
+MOST_ROWS = 16  # a longer table scrolls
 
 
 def plain(text: object) -> str:
@@ -37,11 +39,6 @@ def finding(text: str, place: DeltaGenerator) -> None:
 def notes(lines: Iterable[str]) -> None:
     for line in dict.fromkeys(filter(None, lines)):
         st.caption(f":material/info: {plain(line)}")
-
-
-def warnings(lines: Iterable[str]) -> None:
-    for line in lines:
-        st.warning(plain(line), icon=":material/warning:")
 
 
 def problem(error: AnalysisError) -> None:
@@ -94,6 +91,8 @@ def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:
         width = min(30 + 7 * max(map(len, frame.index), default=0), 340)
         formats["_index"] = st.column_config.TextColumn(width=width)
     formats |= options.pop("column_config", {})
+    options = {"hide_index": [*frame.index[:2]] == [""]} | options
+    options = {"height": "content" if len(frame) <= MOST_ROWS else "auto"} | options
     return st.dataframe(frame, column_config=formats, placeholder="", alt=alt, **options)
 
 
@@ -102,26 +101,75 @@ def details(label: str) -> Any:
     return st.expander(label, key=f"details {label}", on_change="rerun")
 
 
-def tabs(key: str, labels: Iterable[str]) -> Iterator[str]:
-    """Yields the label of the open tab, inside that tab, so that no other is computed."""
+@contextmanager
+def open_tab(key: str, labels: Iterable[str]) -> Iterator[str]:
+    """Inside the open tab, with its label, so that no other is computed."""
     names, chosen = list(labels), state.study().analysis.place.tab
 
     def opened() -> None:
         state.choose(tab=None if st.session_state[key] == names[0] else st.session_state[key])
 
-    st.session_state[key] = chosen if chosen in names else names[0]
-    for name, tab in zip(names, st.tabs(names, key=key, on_change=opened), strict=True):
-        if tab.open:
-            with tab, guard():
-                yield name
+    st.session_state[key] = label = chosen if chosen in names else names[0]
+    with st.tabs(names, key=key, on_change=opened)[names.index(label)], guard():
+        yield label
 
 
-def figures(values: Mapping[str, float | str]) -> None:
-    """A few named numbers on one line."""
-    shown = {name: x if isinstance(x, str) else number(x, 5) for name, x in values.items()}
-    if shown:
-        st.markdown(
-            " &emsp; ".join(
-                f":gray[{name}] **{value}**".replace(" ", "\u00a0") for name, value in shown.items()
-            )
-        )
+def working() -> AbstractContextManager:
+    """It appears only if the wait is long enough to notice."""
+    first_time = " The first fit after installing also compiles the engine." * (not warm.is_set())
+    return st.spinner(f"Working…{first_time}", show_time=True)
+
+
+def heading(page: Page, top: DeltaGenerator) -> DeltaGenerator:
+    """The page's finding and problems. Returns the finding's place, for a panel to take."""
+    headline = top.empty()
+    if page.finding:
+        finding(page.finding, headline)
+    for words in filter(None, page.problems):
+        top.warning(plain(words), icon=":material/warning:")
+    return headline
+
+
+def panel(items: Iterable[Item], headline: DeltaGenerator | None = None) -> None:
+    with working():
+        every = [item for item in items if not is_empty(item)]
+    for item in every:
+        match item:
+            case Text("finding", words) if headline:
+                finding(words, headline)
+            case Text("note", words):
+                notes([words])
+            case Text("equation", words):
+                st.latex(words)
+            case Text(kind, words):
+                st.markdown(f"**{plain(words)}**" if kind == "heading" else plain(words))
+            case Table(frame=frame, inline=True):
+                pairs = (f":gray[{name}] **{cells(column)[0]}**" for name, column in frame.items())
+                st.markdown(" &emsp; ".join(pair.replace(" ", "\u00a0") for pair in pairs))
+            case Table(title, frame):
+                table(frame, title)
+            case list():
+                row(item)
+            case _:
+                chart(item)
+
+
+def values(page: Page) -> None:
+    with details("The values") as box:
+        if box.open:
+            with guard():
+                for each in page.values:
+                    st.caption(each.title)
+                    table(each.frame, each.title)
+
+
+def csv_button(rows: Callable[[], pd.DataFrame], credit: str, file_name: str) -> None:
+    st.download_button(
+        "Download CSV",
+        lambda: sheets.as_csv(rows(), credit),
+        file_name,
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+        width="stretch",
+    )

@@ -5,7 +5,7 @@ import streamlit as st
 from tsengine.analysis.choices import Source
 from tsengine.analysis.study import Study
 from tsengine.data.examples import EXAMPLES
-from tsengine.ui import bank, files, show, state
+from tsengine.ui import bank, controls, files, show, state
 from tsengine.ui.files import Opener
 
 KINDS = {"example": "Examples", "file": "Your file", "bank": "World Bank"}
@@ -59,6 +59,6 @@ def extras(study: Study) -> None:
             for source in held:
                 rest = {"extras": tuple(other for other in held if other != source)}
                 label = f"Remove {show.plain(study.datasets[source].title)}"
-                st.button(label, f"remove {hash(source)}", on_click=state.choose, kwargs=rest)
+                controls.button(label, rest, key=f"remove {hash(source)}")
             with st.container(width=520):
                 picker(None, state.request_extra)

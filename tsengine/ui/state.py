@@ -14,6 +14,10 @@ from tsengine.errors import AnalysisError
 MOST_HELD = 4
 
 
+def path(page: str) -> str:
+    return f"pages/{page}.py"
+
+
 def study() -> Study:
     if "study" not in st.session_state:
         st.session_state.study = Study.open(Analysis(), {})

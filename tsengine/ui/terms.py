@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from tsengine.analysis import trials
 from tsengine.analysis.choices import MOST_LAGS
 from tsengine.analysis.study import Study
 from tsengine.models.regression import (
@@ -20,7 +21,7 @@ from tsengine.models.regression import (
 )
 from tsengine.models.regression.calendar import UNITS
 from tsengine.models.regression.terms import MOST_PAIRS, POWERS, TRANSFORMS
-from tsengine.ui import selection, show, state
+from tsengine.ui import controls, selection, show, state
 
 Maker = Callable[[], Term]  # called on the click, so that a refusal is shown like any other
 EVENTS = {
@@ -39,6 +40,13 @@ def add(study: Study, terms: Iterable[Term]) -> None:
     state.choose(family=family, terms=tuple(dict.fromkeys((*model.terms, *terms))))
 
 
+def offer_outliers(study: Study) -> None:
+    with show.working():
+        terms = trials.outliers(study).terms
+    if terms:
+        st.button("Add them as terms", type="primary", on_click=add, args=(study, terms))
+
+
 def editor(study: Study) -> None:
     with st.popover(
         "Add a term", icon=":material/add:", width="stretch", key="terms", on_change="rerun"
@@ -54,12 +62,11 @@ def editor(study: Study) -> None:
                 st.button("Add", type="primary", on_click=added, disabled=make is None)
     terms = study.analysis.model.used_terms
     for i, term in enumerate(terms):
-        st.button(
+        controls.button(
             show.plain(term.label),
-            f"remove term {i}",
+            {"terms": terms[:i] + terms[i + 1 :]},
+            key=f"remove term {i}",
             help="Remove this term",
-            on_click=state.choose,
-            kwargs={"terms": terms[:i] + terms[i + 1 :]},
             icon=":material/close:",
             type="tertiary",
             wrap=True,

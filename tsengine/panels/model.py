@@ -1,0 +1,130 @@
+"""Step 5: the model in use, its rivals and its checks."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tsengine.analysis import trials
+from tsengine.analysis.study import Study
+from tsengine.charts import model as charts
+from tsengine.explore.correlogram import LJUNG_BOX_NULL
+from tsengine.models.arima import equation
+from tsengine.models.arima.fit import ArimaFit
+from tsengine.models.checks import in_sample
+from tsengine.models.combination import Combination
+from tsengine.models.regression import Effect, Intervention, RegressionFit, Trend
+from tsengine.panels import data
+from tsengine.panels.estimates import estimates
+from tsengine.panels.items import Items, Page, Table, Text, figures, notes
+
+
+def page(study: Study) -> Page:
+    panels, arima = {"Fit": _fit(study)}, study.arima
+    if any(isinstance(term, Intervention) for term in study.analysis.model.used_terms):
+        panels["Effects"] = _effects(study)
+    if arima:
+        panels |= {"Leaderboard": _leaderboard(study), "Roots": _roots(arima)}
+    panels |= {"Residuals": _residuals(study), "Outliers": _outliers(study)}
+    if study.analysis.view.pinned:
+        panels["Pinned"] = _pinned(study)
+    doubts = [equation.roots_in_words(arima) if arima else "", *problems(study)]
+    return Page(_finding(study), panels, remarks(study), _values(study), doubts)
+
+
+def _finding(study: Study) -> str:
+    fit, first = study.fit, study.checks.verdict.split(". ")[0].removesuffix(".")
+    if not isinstance(fit, Combination):
+        return f"{study.model_name}. {first}."
+    whose = first.replace("The residuals", f"The residuals of its {fit.lead.name}")
+    return f"{study.transform.after(f'A combination of {len(fit.members)} models')}. {whose}."
+
+
+def problems(study: Study) -> Iterator[str]:
+    """Those that spoil a forecast too."""
+    yield from data.doubtful_values(study)
+    if any(isinstance(t, Trend) and t.degree > 1 for t in study.analysis.model.used_terms):
+        yield "A polynomial trend soon bends away from the data. Do not forecast far with it."
+
+
+def remarks(study: Study) -> Iterator[str]:
+    model = study.analysis.model
+    yield from (*study.seasons.notes, *study.fit.notes, *data.conversions(study, study.others))
+    if model.key == "arima" and any((model.orders or ())[2:]) and study.seasons.lag == 1:
+        yield "The seasonal orders are unused, as there is no season of 24 steps or fewer."
+    if model.terms != model.used_terms:
+        yield "Your terms are kept, but only ARIMA and least squares use them."
+
+
+def _fit(study: Study) -> Items:
+    fit, (fitted, errors) = study.fit, in_sample(study.fit, study.transform)
+    yield charts.fitted_chart(study.y, fitted, study.unit)
+    yield figures("Errors in the sample", errors)
+    has_sizes = study.transform and not isinstance(fit, ArimaFit | Combination)
+    scale = f" Sizes here are those after the {study.transform.name}." * bool(has_sizes)
+    yield Text("plain", getattr(fit, "finding", fit.description) + scale)
+    yield from estimates(study)
+
+
+def _each_effect(study: Study) -> tuple[Effect, ...]:
+    return study.fit.effects(study.transform) if isinstance(study.fit, RegressionFit) else ()
+
+
+def _effects(study: Study) -> Items:
+    for effect in _each_effect(study):
+        yield from (Text("plain", effect.finding), charts.effect_chart(effect, study.unit))
+
+
+def _leaderboard(study: Study) -> Items:
+    board = study.leaderboard
+    yield Table("Models tried", board.drop(columns="spec").set_index("Model"), printed=5)
+    yield from notes(
+        f"{len(board)} models, {(board['Set aside'] != '').sum()} of them set aside. Lower is "
+        "better, and a gap under 2 means little. Scores compare only under the same transform and "
+        "differences."
+    )
+
+
+def _roots(arima: ArimaFit) -> Items:
+    if not arima.lost_degrees:
+        yield Text("plain", "This ARIMA model has no AR or MA terms, so it has no roots.")
+        return
+    yield charts.roots_chart(equation.inverse_roots(arima))
+    yield from notes(
+        f"The inverse roots of {arima.name}. With the AR ones inside the circle, shocks to the "
+        "differenced series die away. With the MA ones inside, shocks can be recovered from "
+        "the data."
+    )
+
+
+def _residuals(study: Study) -> Items:
+    checks = study.checks
+    yield from (charts.residual_chart(checks), Text("plain", checks.verdict))
+    if checks.ljung_box is not None:
+        yield Table("Ljung–Box tests of residuals", checks.ljung_box)
+        yield from notes(f"{LJUNG_BOX_NULL} Each AR or MA coefficient costs one degree of freedom.")
+    if study.fit.lead is not study.fit:
+        yield from notes(
+            "These are the residuals of the combination's ARIMA. Its other members take out a "
+            "season that was estimated from the whole series, so tests of theirs would mislead."
+            if study.seasons.periods
+            else "These are the residuals of the combination's ARIMA."
+        )
+
+
+def _outliers(study: Study) -> Items:
+    search = trials.outliers(study)
+    yield from (Text("finding", search.finding), charts.outlier_chart(study.y, search, study.unit))
+    yield Table("Outliers found", search.table)
+
+
+def _pinned(study: Study) -> Items:
+    comparison = trials.comparison(study)
+    yield from (Text("plain", comparison.finding), Table("Pinned models", comparison.table))
+
+
+def _values(study: Study) -> Iterator[Table]:
+    fitted = in_sample(study.fit, study.transform)[0]
+    columns = {"Actual": study.y, "Fitted": fitted, "Residual (as modelled)": study.fit.residuals}
+    yield Table("Fitted values", pd.DataFrame(columns))
+    for i, effect in enumerate(_each_effect(study), 1):
+        yield Table(f"Effect {i}", effect.table.rename(columns=str.capitalize))
