@@ -1,30 +1,50 @@
 """A series folded by its season, and the periods that it repeats at."""
 
-import calendar
-
 import numpy as np
 import pandas as pd
 
 from tsengine.data.series import filled, is_constant
-from tsengine.data.timeaxis import frequency_name
+from tsengine.data.timeaxis import frequency_name, seasonal_periods
+from tsengine.errors import AnalysisError
+
+UNITS = {
+    "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
+    "quarter": ("Q1", "Q2", "Q3", "Q4"),
+    "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
+}
+
+
+def season_unit(index: pd.Index, period: float) -> str:
+    """What the seasons of this period are on this index: month, quarter, weekday or position."""
+    match frequency_name(index), period:
+        case "monthly", 12:
+            return "month"
+        case "quarterly", 4:
+            return "quarter"
+        case ("daily", 7) | ("trading days", 5 | 6) if period in seasonal_periods(index):
+            return "weekday"
+    return "position"
+
+
+def season_numbers(index: pd.Index, unit: str, period: float | None) -> np.ndarray:
+    """From 1: January, the first quarter, Monday, or the series' first value."""
+    if unit == "position":
+        return (np.arange(len(index)) % (period or 1)).astype(int) + 1
+    if not isinstance(index, pd.PeriodIndex | pd.DatetimeIndex):
+        raise AnalysisError(f"A series without dates has no {unit}s. Use positions in a period.")
+    return np.asarray(index.day_of_week + 1 if unit == "weekday" else getattr(index, unit))
 
 
 def season_positions(index: pd.Index, period: float) -> tuple[np.ndarray, list[str]]:
     """Each entry's place in the cycle, from 0, and the names of the places."""
     match frequency_name(index), period:
-        case "monthly", 12:
-            return index.month.to_numpy() - 1, list(calendar.month_abbr[1:])
-        case "quarterly", 4:
-            return index.quarter.to_numpy() - 1, ["Q1", "Q2", "Q3", "Q4"]
-        case ("daily", 7) | ("trading days", 5):
-            return index.day_of_week.to_numpy(), list(calendar.day_abbr)
         case "hourly", 24:
             return index.hour.to_numpy(), [f"{hour}:00" for hour in range(24)]
         case "weekly", 52.18:
             return (index.day_of_year.to_numpy() - 1) // 7, [f"week {i + 1}" for i in range(53)]
-    return (np.arange(len(index)) % period).astype(int), [
-        str(place + 1) for place in range(int(np.ceil(period)))
-    ]
+    unit = season_unit(index, period)
+    names = UNITS.get(unit) or map(str, range(1, int(np.ceil(period)) + 1))
+    return season_numbers(index, unit, period) - 1, list(names)
 
 
 def by_season(y: pd.Series, period: float) -> pd.DataFrame:

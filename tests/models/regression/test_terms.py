@@ -76,6 +76,15 @@ def test_season_dummies_follow_the_calendar():
     assert list(by_season(fit.residuals, 5).iloc[0].dropna().index[:2]) == ["Wed", "Thu"]
 
 
+@pytest.mark.parametrize(("week", "period"), [(5, 5), (5, 6), (6, 5), (6, 6)])
+def test_seasons_are_weekdays_only_where_the_period_is_the_trading_week(week, period):
+    days = pd.bdate_range("2024-01-01", periods=60, freq="C", weekmask=f"{'1' * week:0<7}")
+    y = pd.Series(np.arange(60.0) % period, days)
+    estimates = ts.least_squares(y, [SeasonDummies(period)]).coefficients["estimate"]
+    assert estimates.tolist() == pytest.approx(range(period), abs=1e-9)
+    assert ("Tue" in estimates) == ("Tue" in by_season(y, period)) == (week == period)
+
+
 @pytest.mark.parametrize("family", [ts.least_squares, ts.arima_errors])
 def test_terms_outside_the_series_are_left_out_with_a_note(family):
     terms = Intervention("step", "1990"), Intervention("pulse", "1800"), Trend(1, "1990")

@@ -1,11 +1,12 @@
 """Regression with time: terms, two model families, interventions and the outlier search."""
 
+from tsengine.explore.cycles import season_unit
 from tsengine.models.regression.arima_errors import ArimaErrorsFit, arima_errors
-from tsengine.models.regression.calendar import date_key, season_names, season_unit
+from tsengine.models.regression.calendar import date_key
 from tsengine.models.regression.effects import Effect
 from tsengine.models.regression.fit import Outlook, RegressionFit
 from tsengine.models.regression.lagged import LeastSquaresFit, least_squares
-from tsengine.models.regression.outliers import Outlier, Outliers, find_outliers
+from tsengine.models.regression.outliers import Outliers, find_outliers
 from tsengine.models.regression.terms import (
     TERM_TYPES,
     Dummy,
@@ -24,7 +25,6 @@ __all__ = [
     "Effect",
     "Intervention",
     "LeastSquaresFit",
-    "Outlier",
     "Outliers",
     "Outlook",
     "RegressionFit",
@@ -37,6 +37,5 @@ __all__ = [
     "date_key",
     "find_outliers",
     "least_squares",
-    "season_names",
     "season_unit",
 ]

@@ -1,29 +1,17 @@
-"""Dates as terms store them, and the season that each entry of an index falls in."""
+"""Dates as terms store them, and the names of dates and seasons in their labels."""
 
 import re
 from numbers import Integral
 
-import numpy as np
 import pandas as pd
 
-from tsengine.data.timeaxis import frequency_name, label
+from tsengine.data.timeaxis import label
 from tsengine.errors import AnalysisError
+from tsengine.explore.cycles import UNITS
 from tsengine.models.regression.checks import refusal
 
 POSITION = re.compile(r"-?[0-9]{1,9}")
 DATE = re.compile(r"\d{4}(Q[1-4]|-\d\d(-\d\d( \d\d:\d\d(:\d\d(\.\d{1,9})?)?)?)?)?", re.ASCII)
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-UNITS = {
-    "month": MONTHS,
-    "quarter": ("Q1", "Q2", "Q3", "Q4"),
-    "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
-}
-NATURAL_UNITS = {
-    ("monthly", 12): "month",
-    ("quarterly", 4): "quarter",
-    ("daily", 7): "weekday",
-    **{("trading days", days): "weekday" for days in (5, 6)},
-}
 
 
 def date_key(stamp: object) -> str:
@@ -68,27 +56,7 @@ def position_of(date: str, index: pd.Index) -> int:
     return -1 if too_early else int((stamps < stamp).sum())
 
 
-def season_unit(index: pd.Index, period: int) -> str:
-    """What the seasons of this period are on this index: month, quarter, weekday or position."""
-    return NATURAL_UNITS.get((frequency_name(index), period), "position")
-
-
-def season_numbers(index: pd.Index, unit: str, period: int | None) -> np.ndarray:
-    """From 1: January, the first quarter, Monday, or the series' first value."""
+def seasons_label(unit: str, members: tuple[int, ...], period: int | None) -> str:
     if unit == "position":
-        return np.arange(len(index)) % (period or 1) + 1
-    if not isinstance(index, pd.PeriodIndex | pd.DatetimeIndex):
-        raise AnalysisError(f"A series without dates has no {unit}s. Use positions in a period.")
-    return np.asarray(index.day_of_week + 1 if unit == "weekday" else getattr(index, unit))
-
-
-def season_name(unit: str, number: int, period: int | None) -> str:
-    return f"position {number} of {period}" if unit == "position" else UNITS[unit][number - 1]
-
-
-def season_names(index: pd.Index, period: int) -> pd.Categorical:
-    """The season of each entry, in calendar order."""
-    unit = season_unit(index, period)
-    numbers, codes = np.unique(season_numbers(index, unit, period), return_inverse=True)
-    names = [season_name(unit, number, period) for number in numbers]
-    return pd.Categorical.from_codes(codes, names, ordered=True)
+        return f"position {', '.join(map(str, members))} of {period}"
+    return ", ".join(UNITS[unit][member - 1] for member in members)

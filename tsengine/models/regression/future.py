@@ -13,7 +13,7 @@ from tsengine.errors import AnalysisError
 from tsengine.models.arima.search import auto_arima
 from tsengine.models.distribution import Forecast
 from tsengine.models.regression.calendar import checked_date, position_of
-from tsengine.models.regression.sample import Sample, needs_positive, reach, require_usable, track
+from tsengine.models.regression.sample import Sample, reach, require_usable, track
 from tsengine.models.regressors import on_index, until
 from tsengine.wording import listing
 
@@ -82,7 +82,7 @@ def _supply(
     if end < needed:
         history = checked(until(sample.others[key], dates))
         typed = values[np.flatnonzero(~np.isnan(data))[-1] + 1 : end]
-        logs, seed = any(map(needs_positive, terms)), list(sample.others).index(key)
+        logs, seed = any(term.needs_positive for term in terms), list(sample.others).index(key)
         count = min(DRAWS, MOST_DRAWN_VALUES // rows)
         centre, draws, model = _own_forecast(
             history, typed, needed - end, logs, forecaster, count, seed

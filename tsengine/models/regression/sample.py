@@ -122,14 +122,10 @@ def _other(term: Regressor, others: Others) -> pd.Series:
     return x
 
 
-def needs_positive(term: Regressor) -> bool:
-    return term.transform not in ("none", "difference")
-
-
 def require_usable(term: Regressor, x: pd.Series) -> None:
     if (np.abs(x.to_numpy()) >= LARGEST_VALUE).any():
         raise AnalysisError(f"Values of “{term.key}” must be below {LARGEST_VALUE:g}.")
-    if needs_positive(term):
+    if term.needs_positive:
         require_positive(x, f"The {term.transform} transform of “{term.key}”")
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tsengine.explore.cycles import UNITS, season_numbers, season_unit
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.regression import calendar
 from tsengine.models.regression.checks import one_of, real, refusal, whole, wholes
@@ -78,9 +79,8 @@ class Waves:
 
     @property
     def label(self) -> str:
-        return f"Sine and cosine of period {self.period:g}" + f", {self.pairs} pairs" * (
-            self.pairs > 1
-        )
+        pairs = f", {self.pairs} pairs" if self.pairs > 1 else ""
+        return f"Sine and cosine of period {self.period:g}{pairs}"
 
     def columns(self, index: pd.Index) -> Columns:
         harmonics = tuple((self.period, k + 1) for k in range(self.pairs))
@@ -101,8 +101,12 @@ class SeasonDummies:
         return f"Season dummies of period {self.period}"
 
     def columns(self, index: pd.Index) -> Columns:
-        seasons = calendar.season_names(index, self.period)
-        return {name: 1.0 * (seasons == name) for name in seasons.categories[1:]}
+        unit = season_unit(index, self.period)
+        numbers = season_numbers(index, unit, self.period)
+        return {
+            calendar.seasons_label(unit, (number,), self.period): 1.0 * (numbers == number)
+            for number in np.unique(numbers)[1:]
+        }
 
 
 @dataclass(frozen=True)
@@ -114,24 +118,18 @@ class Dummy:
     period: int | None = None
 
     def __post_init__(self) -> None:
-        unit = one_of("A dummy's unit", self.unit, (*calendar.UNITS, "position"))
+        unit = one_of("A dummy's unit", self.unit, (*UNITS, "position"))
         period = whole("The period", self.period, 2, 10_000) if unit == "position" else None
-        members = wholes(f"The {unit}s", self.members, 1, period or len(calendar.UNITS[unit]))
+        members = wholes(f"The {unit}s", self.members, 1, period or len(UNITS[unit]))
         _settle(self, unit=unit, members=members, period=period)
 
     @property
-    def _name(self) -> str:
-        if self.period:
-            return f"position {', '.join(map(str, self.members))} of {self.period}"
-        return ", ".join(calendar.UNITS[self.unit][member - 1] for member in self.members)
-
-    @property
     def label(self) -> str:
-        return f"Dummy for {self._name}"
+        return f"Dummy for {calendar.seasons_label(self.unit, self.members, self.period)}"
 
     def columns(self, index: pd.Index) -> Columns:
-        numbers = calendar.season_numbers(index, self.unit, self.period)
-        return {self._name: 1.0 * np.isin(numbers, self.members)}
+        chosen = np.isin(season_numbers(index, self.unit, self.period), self.members)
+        return {self.label.removeprefix("Dummy for "): 1.0 * chosen}
 
 
 @dataclass(frozen=True)
@@ -157,6 +155,10 @@ class Regressor:
     @property
     def is_change(self) -> bool:
         return self.transform not in ("none", "log")
+
+    @property
+    def needs_positive(self) -> bool:
+        return self.transform not in ("none", "difference")
 
     def lagged(self, values: np.ndarray) -> Columns:
         """Along the last axis, which must begin early enough for every lag."""
