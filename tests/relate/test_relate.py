@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy.signal import lfilter
+from statsmodels.tsa.api import VAR
 from statsmodels.tsa.stattools import ccf, coint, grangercausalitytests
 
 import tsengine as ts
@@ -50,8 +51,10 @@ def test_statistics_match_statsmodels(seed):
     f, p, *_ = grangercausalitytests(both.changes, [3])[3][0]["ssr_ftest"]
     way = granger(both, 3).directions[0]
     assert (way.f, way.p) == approx((f, p))
+    assert granger(both).lags == VAR(both.changes.to_numpy()).select_order(12).bic
     raw = cross_correlation(both, 5).table["raw"]
     assert raw.loc[0:].to_numpy() == approx(ccf(y, x, adjusted=False)[:6])
+    assert raw.loc[:0].to_numpy() == approx(ccf(x, y, adjusted=False)[5::-1])
     slope = np.polyfit(x.diff()[1:-1], y.diff()[2:], 1)[0]
     assert lag_regressions(both).directions[0].model.estimates[1] == approx(slope)
 

@@ -15,9 +15,9 @@ Dated = pd.PeriodIndex | pd.DatetimeIndex
 Harmonics = tuple[tuple[float, int], ...]  # (period, cycles in that period)
 
 
-def aligned(exog: Exog, index: pd.Index, needed: np.ndarray | None = None) -> pd.DataFrame:
+def aligned(exog: Exog, index: pd.Index) -> pd.DataFrame:
     """`exog` on `index`: by period where both have dates, else by label or position."""
-    return pd.DataFrame(named_columns(exog, index, needed), index)
+    return pd.DataFrame(named_columns(exog, index), index)
 
 
 def named_columns(
@@ -116,8 +116,7 @@ def fourier(harmonics: Harmonics, steps: np.ndarray) -> dict[str, np.ndarray]:
     columns = {}
     for period, k in harmonics:
         angle = 2 * np.pi * k * steps / period
-        columns[f"sin({k}/{period:g})"] = np.sin(angle)
-        if 2 * k == period:  # that sine is zero at every step
-            columns.popitem()
+        if 2 * k != period:  # else the sine is zero at every step
+            columns[f"sin({k}/{period:g})"] = np.sin(angle)
         columns[f"cos({k}/{period:g})"] = np.cos(angle)
     return columns

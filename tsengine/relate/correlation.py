@@ -30,14 +30,11 @@ class CrossCorrelation:
 
 def cross_correlation(pair: Pair, lags: int | None = None) -> CrossCorrelation:
     white, model = _prewhitened(pair)
-    count = int(np.isfinite(white[0]).sum())
+    count = len(white.dropna())
     usual = max(1, min(int(10 * np.log10(count / 2)), count // 4))
     lags = usual if lags is None else whole("The number of lags", lags, 1, count - 2)
     table = pd.DataFrame(
-        {
-            "raw": _correlations(pair.levels.to_numpy().T, lags),
-            "prewhitened": _correlations(white, lags),
-        },
+        {"raw": _correlations(pair.levels, lags), "prewhitened": _correlations(white, lags)},
         pd.RangeIndex(-lags, lags + 1, name="lag"),
     )
     # Among this many lags, some would cross the band for a single lag by chance.
@@ -48,7 +45,7 @@ def cross_correlation(pair: Pair, lags: int | None = None) -> CrossCorrelation:
     return CrossCorrelation(table, raw_band, band, model, lead, _finding(pair, clear, lead))
 
 
-def _prewhitened(pair: Pair) -> tuple[np.ndarray, str]:
+def _prewhitened(pair: Pair) -> tuple[pd.DataFrame, str]:
     """Both series through the filter that makes x white noise."""
     changes = pair.changes
     fit = auto_arima(changes.iloc[:, 1], d=0, seasonal_d=0, criterion="bic")
@@ -56,17 +53,15 @@ def _prewhitened(pair: Pair) -> tuple[np.ndarray, str]:
         raise AnalysisError(f"{pair.names[1]} follows an exact rule. Choose another series.")
     columns = [np.ones(len(fit.y)), *regressors_of(fit).values()]
     rows = whitened(fit, np.vstack([changes.loc[fit.y.index].to_numpy().T, *columns]))[0]
-    white = np.full((2, len(fit.y)), np.nan)
-    white[:, ~np.isnan(fit.errors)] = remainder(rows[2:].T, rows[:2].T).T
+    white = pd.DataFrame(np.nan, fit.y.index, changes.columns)
+    white.loc[~np.isnan(fit.errors)] = remainder(rows[2:].T, rows[:2].T)
     return white, f"{fit.name}, in {pair.scale}"
 
 
-def _correlations(rows: np.ndarray, lags: int) -> np.ndarray:
-    y, x = np.nan_to_num(rows - np.nanmean(rows, axis=1, keepdims=True))
-    y, x, n = y / np.linalg.norm(y), x / np.linalg.norm(x), len(y)
-    return np.array(
-        [y[k:] @ x[: n - k] if k >= 0 else y[:k] @ x[-k:] for k in range(-lags, lags + 1)]
-    )
+def _correlations(table: pd.DataFrame, lags: int) -> np.ndarray:
+    y, x = np.nan_to_num(table - table.mean()).T
+    products = np.correlate(np.pad(y, lags), x)  # at lags −`lags` to `lags`
+    return products / (np.linalg.norm(y) * np.linalg.norm(x))
 
 
 def _finding(pair: Pair, clear: pd.Series, lead: int | None) -> str:

@@ -53,7 +53,7 @@ class Relation:
             line.scale.capitalize(): {
                 "Intercept": line.intercept,
                 "Slope": line.slope,
-                "Standard error": line.model.covariance[1, 1] ** 0.5,
+                "Standard error": line.model.std_errors[1],
                 "p-value": line.p,
                 "R²": line.r_squared,
                 "Durbin–Watson": line.model.durbin_watson,
@@ -66,7 +66,7 @@ class Relation:
 
 def relation(pair: Pair) -> Relation:
     """The first series regressed on the second."""
-    differenced = pair if pair.is_differenced else replace(pair, order=1)
+    differenced = pair if pair.order or pair.season > 1 else replace(pair, order=1)
     levels, changes = _line(pair.levels, "levels"), _line(differenced.changes, differenced.scale)
     test = _engle_granger(levels)
     return Relation(levels, changes, test, *_verdict(pair, levels, test))

@@ -30,10 +30,6 @@ class Pair:
         return self.levels.columns[0], self.levels.columns[1]
 
     @property
-    def is_differenced(self) -> bool:
-        return self.order > 0 or self.season > 1
-
-    @property
     def scale(self) -> str:
         """Such as "second differences" or "lag-2 differences"."""
         ordinal = ("", "first " * (self.lag == 1), "second ")[self.order]

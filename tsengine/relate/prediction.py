@@ -4,15 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc
 
 from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
+from tsengine.explore.nested import triangle
 from tsengine.models.regression.checks import whole
-from tsengine.models.regression.ols import Ols, lagged, ols, remainder
+from tsengine.models.regression.ols import Ols, lagged, ols
 from tsengine.relate.pairs import Pair
 from tsengine.wording import p_value
 
 MOST_LAGS, MOST_AUTOMATIC_LAGS = 36, 12
+NULL = "The past of {} does not help to predict {}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +29,6 @@ class Direction:
     p: float
     points: pd.DataFrame  # by date: the target, and the source at each lag
 
-    @property
-    def null(self) -> str:
-        return f"The past of {self.source} does not help to predict {self.target}"
-
 
 @dataclass(frozen=True, eq=False)
 class BothWays:
@@ -41,7 +40,7 @@ class BothWays:
     def table(self) -> pd.DataFrame:
         rows = {
             f"{way.source} → {way.target}": {
-                "Null hypothesis": way.null,
+                "Null hypothesis": NULL.format(way.source, way.target),
                 "F": way.f,
                 "p-value": way.p,
                 "R²": way.model.r_squared,
@@ -97,12 +96,15 @@ def _both_ways(pair: Pair, lags: int, own_past: bool) -> tuple[int, tuple[Direct
 def _direction(source: pd.Series, target: pd.Series, lags: int, own_past: bool) -> Direction:
     tested, own = _past(source, lags), _past(target, lags * own_past)
     model = ols(target.to_numpy(), own | tested)
-    if not (model.squares or ols(target.to_numpy(), own).squares):
+    without = ols(target.to_numpy() + 0 * model.errors, own)  # on the same dates
+    if not without.squares:
         raise AnalysisError(
             f"{target.name} follows exactly from its own past, so nothing can add to that. "
             "Choose another series."
         )
-    f, p = model.f_test(list(tested)) if model.squares else (np.inf, 0.0)
+    gain = max(without.squares / model.squares - 1, 0) if model.squares else np.inf
+    f = gain * model.degrees / lags
+    p = float(fdtrc(lags, model.degrees, f))
     points = target.to_frame().assign(**tested).dropna()
     return Direction(str(source.name), str(target.name), model, f, p, points)
 
@@ -111,14 +113,14 @@ def _lags_by_bic(pair: Pair) -> int:
     """Of the two equations together, all on the same dates."""
     changes = (pair.changes - pair.changes.mean()) / pair.changes.std()
     most = max(1, min(MOST_AUTOMATIC_LAGS, len(changes.dropna()) // 8))
-    rows = pd.concat([changes.shift(lag) for lag in range(most + 1)], axis=1).dropna().to_numpy()
+    rows = pd.concat([changes.shift(lag) for lag in (*range(1, most + 1), 0)], axis=1).dropna()
     count, scores = len(rows), []
     if count <= 2 * most + 3:  # gaps leave too few
         return 1
+    r = triangle([np.ones(count), *rows.to_numpy().T])
     for lags in range(1, most + 1):
-        left = remainder(np.column_stack([np.ones(count), rows[:, 2 : 2 + 2 * lags]]), rows[:, :2])
-        size = np.linalg.slogdet(left.T @ left + 1e-12 * np.eye(2))[1]
-        scores.append(count * size + 4 * lags * np.log(count))
+        left = r[1 + 2 * lags :, -2:]  # what the constant and this many lags leave of both series
+        scores.append(count * np.linalg.slogdet(left.T @ left)[1] + 4 * lags * np.log(count))
     return int(np.argmin(scores)) + 1
 
 

@@ -133,20 +133,18 @@ class TestFutureValues:
     @pytest.mark.parametrize("end", [100, 96])
     def test_a_forecast_regressor_widens_the_fan_by_its_variance(self, lag, end):
         x = self.x[:end]
-        fit, walk = (
-            ts.least_squares(self.y, [Regressor("x", (lag,))], others={"x": x}),
-            ts.arima(x, (0, 1, 0)),
-        )
-        outlook = fit.outlook(8, forecaster=lambda x, h: ts.arima(x, (0, 1, 0)).forecast(h))
+        fit = ts.least_squares(self.y, [Regressor("x", (lag,))], others={"x": x})
+        own = ts.auto_arima(x).forecast(12)
+        outlook = fit.outlook(8)
         added = outlook.forecast.spread**2 - fit.outlook(8, {"x": x.iloc[-1]}).forecast.spread ** 2
-        steps = np.maximum(outlook.forecast.index - lag - end + 1, 0)
+        variances = (own.std_error**2).reindex(outlook.forecast.index - lag, fill_value=0)
         slope = fit.coefficients["estimate"].iloc[1]
-        assert added == approx(slope**2 * walk.sigma2 * steps.to_numpy(), rel=0.1)
+        assert added == approx(slope**2 * variances.to_numpy(), rel=0.1)
 
     def test_a_gap_at_the_horizon_is_forecast_from_the_values_before_it(self):
         fit = ts.least_squares(self.y, [Regressor("x")], others={"x": self.x.drop(102)})
-        outlook = fit.outlook(3, forecaster=lambda x, h: ts.arima(x, (0, 1, 0)).forecast(h))
-        assert outlook.values["x"].tolist() == approx(self.x[[100, 101, 101]])
+        expected = [*self.x[[100, 101]], *ts.auto_arima(self.x[:102]).forecast(1).mean]
+        assert fit.outlook(3).values["x"].tolist() == approx(expected)
 
     @pytest.mark.parametrize("scenario", [{"z": 1}, {"x": "high"}, {"x": [-1]}, {"x": np.inf}])
     def test_bad_scenarios_are_refused(self, scenario):

@@ -14,9 +14,9 @@ from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.search import Search, search_arima
 from tsengine.models.arima.spec import Spec
 from tsengine.models.distribution import Forecast
-from tsengine.models.regression.decay import Parameters, estimate_decays, with_rates
+from tsengine.models.regression.decay import estimate_decays, with_rates
 from tsengine.models.regression.fit import RegressionFit
-from tsengine.models.regression.ols import INTERCEPT, Ols, ols, remainder
+from tsengine.models.regression.ols import INTERCEPT, Ols, Parameters, ols, remainder
 from tsengine.models.regression.sample import Others, Sample, sample_of
 from tsengine.models.regression.terms import Columns, SeasonDummies, Term, Waves
 from tsengine.models.regression.whitening import regressors_of, whitened
@@ -83,8 +83,7 @@ class ArimaErrorsFit(RegressionFit):
         )
 
     def _given(self, index: pd.Index, columns: Columns) -> Forecast:
-        exog = pd.DataFrame(columns, index) if columns else None
-        return replace(self.arima, sigma2=self.sigma2).forecast(len(index), exog)
+        return replace(self.arima, sigma2=self.sigma2).forecast(len(index), as_exog(columns, index))
 
 
 def arima_errors(
@@ -102,33 +101,26 @@ def arima_errors(
 ) -> ArimaErrorsFit:
     """The errors follow `spec`, with `harmonics` as in `arima`; or else the model that
     `search_arima` finds with the options."""
+    sample = sample_of(y, terms, others)
+    period = periods_left(sample, period)
 
-    def given(chosen: Spec, columns: Columns, like: ArimaFit | None = None) -> ArimaFit:
-        waves = like.problem.harmonics if like else harmonics
-        return arima(sample.y, *chosen, _frame(sample, columns), waves)
-
-    def estimate(trial: Sample) -> tuple[ArimaFit, Search | None]:
+    def estimate(columns: Columns) -> tuple[ArimaFit, Search | None]:
+        exog = as_exog(columns, sample.y.index)
         if spec is not None:
-            return given(spec, trial.columns), None
+            return arima(sample.y, *spec, exog, harmonics), None
         search = search_arima(
-            trial.y,
-            periods_left(trial, period),
-            _frame(trial, trial.columns),
-            d=d,
-            seasonal_d=seasonal_d,
-            criterion=criterion,
-            grid=grid,
+            sample.y, period, exog, d=d, seasonal_d=seasonal_d, criterion=criterion, grid=grid
         )
         return search.best, search
 
-    def rows(model: tuple[ArimaFit, Search | None], trial: Sample) -> np.ndarray:
-        columns = regressors_of(model[0]) | trial.columns
-        return whitened(model[0], np.array([*columns.values(), trial.y.to_numpy()]))[0]
+    def rows(model: tuple[ArimaFit, Search | None], columns: Columns) -> np.ndarray:
+        every = regressors_of(model[0]) | columns
+        return whitened(model[0], np.array([*every.values(), sample.y.to_numpy()]))[0]
 
-    def refit(extra: Columns) -> Parameters:
-        return _parameters(given(fit.spec, sample.columns | extra, fit))
+    def refit(columns: Columns) -> Parameters:
+        exog = as_exog(columns, sample.y.index)
+        return _parameters(arima(sample.y, *fit.spec, exog, fit.problem.harmonics))
 
-    sample = sample_of(y, terms, others)
     sample, (fit, search), rates = estimate_decays(sample, estimate, rows)
     left = fit.problem.observations - len(fit.names)
     return ArimaErrorsFit(
@@ -140,20 +132,17 @@ def arima_errors(
         loglik=fit.loglik,
         sigma2=fit.sigma2 * left / max(left - len(rates), 1),
         observations=fit.problem.observations,
-        degrees=math.inf,
         arima=fit,
         search=search,
     )
 
 
 def _parameters(fit: ArimaFit) -> Parameters:
-    return Parameters(fit.names, fit.estimates, fit.covariance)
+    return Parameters(fit.names, fit.estimates, fit.covariance, math.inf)
 
 
-def _frame(sample: Sample, columns: Columns) -> pd.DataFrame | None:
-    if not columns:
-        return None
-    return pd.DataFrame(np.array([*columns.values()]).T, sample.y.index, list(columns))
+def as_exog(columns: Columns, index: pd.Index) -> pd.DataFrame | None:
+    return pd.DataFrame(np.array([*columns.values()]).T, index, list(columns)) if columns else None
 
 
 def periods_left(sample: Sample, period: Period) -> Period:

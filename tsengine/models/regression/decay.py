@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
-from tsengine.models.regression.ols import remainder
+from tsengine.models.regression.ols import Parameters, remainder
 from tsengine.models.regression.sample import Sample
 from tsengine.models.regression.terms import DECAY_RANGE, USUAL_DECAY, Columns, Intervention, shape
 
@@ -16,36 +17,30 @@ GRID = np.array([DECAY_RANGE[0], *np.arange(0.1, 0.95, 0.1), 0.95, DECAY_RANGE[1
 FEWEST_AFTER, MOST_ROUNDS, SETTLED = 3, 25, 2e-4
 
 
-class Parameters(NamedTuple):
-    names: list[str]
-    estimates: np.ndarray
-    covariance: np.ndarray
-
-
 def decay_name(term: Intervention) -> str:
     return f"{term.label}: decay rate"
 
 
 def estimate_decays(
     sample: Sample,
-    estimate: Callable[[Sample], Model],
-    rows: Callable[[Model, Sample], np.ndarray],
+    estimate: Callable[[Columns], Model],
+    rows: Callable[[Model, Columns], np.ndarray],
 ) -> tuple[Sample, Model, Rates]:
     """Fit the model and the rates in turn. `rows` gives a least-squares problem, series last."""
-    rates, notes = {}, sample.notes
+    rates, columns, notes = {}, dict(sample.columns), sample.notes
     for term in sample.interventions:
         if term.decays and term.decay is None:
             if sample.y[sample.since(term) >= 0].count() >= FEWEST_AFTER:
                 rates[term] = USUAL_DECAY
             else:
                 notes += (f"{decay_name(term)} is set to {USUAL_DECAY}: too few values follow.",)
-    model = estimate(sample)
+    model = estimate(columns)
     for _ in range(MOST_ROUNDS if rates else 0):
         before = dict(rates)
         for term in rates:
-            rates[term] = _best_rate(term, sample, model, rows)
-            sample = sample.with_decay(term, rates[term])
-        model = estimate(sample)
+            rates[term] = _best_rate(term, sample.since(term), columns, partial(rows, model))
+            columns[term.label] = shape(term.kind, sample.since(term), rates[term])
+        model = estimate(columns)
         if max(abs(rates[term] - before[term]) for term in rates) < SETTLED:
             break
     for term, rate in rates.items():
@@ -54,16 +49,16 @@ def estimate_decays(
                 f"{decay_name(term)} is at its limit of {rate}, so it has no standard error. "
                 "A pulse, step or ramp may describe the change as well.",
             )
-    return replace(sample, notes=notes), model, rates
+    return replace(sample, columns=columns, notes=notes), model, rates
 
 
 def _best_rate(
-    term: Intervention, sample: Sample, model: Model, rows: Callable[[Model, Sample], np.ndarray]
+    term: Intervention, since: np.ndarray, columns: Columns, rows: Callable[[Columns], np.ndarray]
 ) -> float:
     from scipy.optimize import minimize_scalar
 
     def squares(rate: float) -> float:
-        problem = rows(model, sample.with_decay(term, rate))
+        problem = rows(columns | {term.label: shape(term.kind, since, rate)})
         return float(np.sum(remainder(problem[:-1].T, problem[-1]) ** 2))
 
     best = int(np.argmin([squares(rate) for rate in GRID]))  # there can be several valleys
@@ -84,7 +79,7 @@ def with_rates(
         if rate not in DECAY_RANGE and size:
             low, high = (shape(term.kind, sample.since(term), rate + h) for h in (-1e-6, 1e-6))
             slopes[decay_name(term)] = size * (high - low) / 2e-6
-    joint = refit(slopes) if slopes else fitted
+    joint = refit(sample.columns | slopes) if slopes else fitted
     covariance, rows = np.full((len(names),) * 2, np.nan), [names.index(n) for n in joint.names]
     covariance[np.ix_(rows, rows)] = joint.covariance
-    return Parameters(names, estimates, covariance)
+    return Parameters(names, estimates, covariance, fitted.degrees - len(rates))

@@ -10,7 +10,8 @@ from scipy.special import stdtrit
 from tsengine.data.series import filled
 from tsengine.data.timeaxis import label
 from tsengine.explore.transforms import Transform
-from tsengine.models.regression.decay import Parameters, decay_name
+from tsengine.models.regression.decay import decay_name
+from tsengine.models.regression.ols import Parameters
 from tsengine.models.regression.sample import Sample
 from tsengine.models.regression.terms import USUAL_DECAY, Intervention, shape
 from tsengine.wording import number
@@ -31,12 +32,7 @@ class Effect:
 
 
 def effect_of(
-    term: Intervention,
-    sample: Sample,
-    parameters: Parameters,
-    degrees: float,
-    carry: Carry,
-    transform: Transform,
+    term: Intervention, sample: Sample, parameters: Parameters, carry: Carry, transform: Transform
 ) -> Effect:
     """`carry(push, estimates)` passes a push through the model's lagged values."""
     names, since = parameters.names, sample.since(term)
@@ -50,7 +46,7 @@ def effect_of(
         return carry(size * shape(term.kind, since, rate(estimates)), estimates)
 
     effect = path(parameters.estimates)
-    margin = stdtrit(degrees, 0.975) * _std_error(path, parameters)
+    margin = stdtrit(parameters.degrees, 0.975) * _std_error(path, parameters)
     y, values = sample.y, filled(sample.y.to_numpy())
     table = pd.DataFrame({"actual": transform.invert(y), "without": transform.invert(y - effect)})
     for name, size in (("effect", effect), ("lower", effect - margin), ("upper", effect + margin)):

@@ -12,16 +12,10 @@ from tsengine.explore.transforms import Transform
 from tsengine.models.arima.fit import penalty
 from tsengine.models.base import Fit, require_horizon
 from tsengine.models.distribution import Forecast
-from tsengine.models.regression.decay import Parameters, Rates
+from tsengine.models.regression.decay import Rates
 from tsengine.models.regression.effects import Effect, effect_of
-from tsengine.models.regression.future import (
-    Forecaster,
-    Scenario,
-    Supply,
-    automatic_forecast,
-    supplies,
-)
-from tsengine.models.regression.ols import coefficient_table
+from tsengine.models.regression.future import Scenario, Supply, supplies
+from tsengine.models.regression.ols import Parameters
 from tsengine.models.regression.sample import Sample, columns_of
 from tsengine.models.regression.terms import Columns, Term
 from tsengine.models.regressors import Exog
@@ -48,7 +42,6 @@ class RegressionFit(Fit):
     loglik: float
     sigma2: float
     observations: int
-    degrees: float  # of freedom in tests of coefficients; infinite for maximum likelihood
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -57,7 +50,7 @@ class RegressionFit(Fit):
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        return coefficient_table(*self.parameters, self.degrees)
+        return self.parameters.table
 
     def criterion(self, name: str) -> float:
         return -2 * self.loglik + penalty(name, len(self.parameters.names), self.observations)
@@ -70,7 +63,7 @@ class RegressionFit(Fit):
         """One for each intervention. `transform` is the one applied to the series before."""
         transform = transform or Transform()
         return tuple(
-            effect_of(term, self.sample, self.parameters, self.degrees, self._carry, transform)
+            effect_of(term, self.sample, self.parameters, self._carry, transform)
             for term in self.sample.interventions
         )
 
@@ -86,17 +79,15 @@ class RegressionFit(Fit):
         if isinstance(exog, pd.Series | np.ndarray):
             if len(self.sample.others) != 1:
                 raise AnalysisError("Pass future values as a table, with a column for each key.")
-            return self.outlook(horizon, dict.fromkeys(self.sample.others, exog)).forecast
+            exog = dict.fromkeys(self.sample.others, exog)
         return self.outlook(horizon, exog).forecast
 
-    def outlook(
-        self, horizon: int, scenario: Scenario = None, forecaster: Forecaster = automatic_forecast
-    ) -> Outlook:
+    def outlook(self, horizon: int, scenario: Scenario = None) -> Outlook:
         """`scenario` maps a key to one number, a list, or values by date."""
         sample, horizon = self.sample, require_horizon(horizon)
         future = future_index(self.y.index, horizon)
         index = sample.whole.index[: sample.span.stop].append(future)
-        dates, supplied = supplies(sample, index, scenario, forecaster)
+        dates, supplied = supplies(sample, index, scenario)
         estimated: dict[Term, Term] = {t: replace(t, decay=r) for t, r in self.rates.items()}
         terms = [estimated.get(term, term) for term in sample.terms]
         columns = columns_of(terms, index, {key: s.track for key, s in supplied.items()})
@@ -122,7 +113,7 @@ class RegressionFit(Fit):
         steps = horizon + max(term.lags[-1] for term in terms) + 1
         tracks = np.tile(supply.track[-steps:], (len(supply.draws), 1))
         tracks[:, -supply.draws.shape[1] :] = supply.draws
-        names, estimates, _ = self.parameters
+        names, estimates = self.parameters.names, self.parameters.estimates
         columns = {name: rows for term in terms for name, rows in term.lagged(tracks).items()}
         push = sum(estimates[names.index(n)] * rows[:, -horizon:] for n, rows in columns.items())
         # From the 95% band, because a forecast with heavy tails may have no variance.

@@ -1,6 +1,6 @@
 """Future values of other series: from the data, else a scenario, else their own forecast."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -11,14 +11,12 @@ from tsengine.data.series import checked, filled
 from tsengine.data.timeaxis import label
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.search import auto_arima
-from tsengine.models.distribution import Forecast
 from tsengine.models.regression.calendar import checked_date, position_of
 from tsengine.models.regression.sample import Sample, reach, require_usable, track
 from tsengine.models.regressors import on_index, until
 from tsengine.wording import listing
 
 Scenario: TypeAlias = Mapping[str, Any] | pd.DataFrame | None
-Forecaster = Callable[[pd.Series, int], Forecast]
 DRAWS, MOST_DRAWN_VALUES = 10_000, 2_000_000
 SOURCES = {
     "data": "the data",
@@ -27,10 +25,6 @@ SOURCES = {
     "forecast": "its own forecast",
     "held": "its last value, as it is a switch that was thrown once",
 }
-
-
-def automatic_forecast(x: pd.Series, horizon: int) -> Forecast:
-    return auto_arima(x).forecast(horizon)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +38,7 @@ class Supply:
 
 
 def supplies(
-    sample: Sample, index: pd.Index, scenario: Scenario, forecaster: Forecaster
+    sample: Sample, index: pd.Index, scenario: Scenario
 ) -> tuple[pd.Index, dict[str, Supply]]:
     """The dates of the scenario table, and each series. `index` runs from t = 1 to the horizon."""
     given = {} if scenario is None else dict(scenario.items())
@@ -58,15 +52,10 @@ def supplies(
     # Used at a lag, a series may end before the fit does: then the table starts early.
     ends = [np.flatnonzero(~np.isnan(values))[-1] + 1 - earlier for values in tracks.values()]
     dates = index[max(0, min([sample.span.stop, *ends])) :]
-    return dates, {
-        key: _supply(sample, key, values, dates, given.get(key), forecaster)
-        for key, values in tracks.items()
-    }
+    return dates, {key: _supply(sample, key, tracks[key], dates, given.get(key)) for key in tracks}
 
 
-def _supply(
-    sample: Sample, key: str, data: np.ndarray, dates: pd.Index, given: Any, forecaster: Forecaster
-) -> Supply:
+def _supply(sample: Sample, key: str, data: np.ndarray, dates: pd.Index, given: Any) -> Supply:
     terms = [term for term in sample.regressors if term.key == key]
     values, rows = data.copy(), len(dates)
     wished = _scenario_values(given, dates, key)
@@ -84,18 +73,15 @@ def _supply(
         typed = values[np.flatnonzero(~np.isnan(data))[-1] + 1 : end]
         logs, seed = any(term.needs_positive for term in terms), list(sample.others).index(key)
         count = min(DRAWS, MOST_DRAWN_VALUES // rows)
-        centre, draws, model = _own_forecast(
-            history, typed, needed - end, logs, forecaster, count, seed
-        )
+        centre, draws, model = _own_forecast(history, typed, needed - end, logs, count, seed)
         values[end:needed] = centre
         draws = np.pad(draws, ((0, 0), (0, len(values) - needed)), mode="edge")
     source = "forecast" if model else "held"
     place = np.arange(len(values))[-rows:]
     origins = np.where(place >= needed, "", np.where(place >= end, source, origins))
     sentence = _sentence(key, origins, dates, model)
-    if not np.allclose(
-        np.where(np.isnan(wished), data[-rows:], wished)[known], data[-rows:][known]
-    ):
+    overruled = known & ~np.isnan(wished)
+    if not np.allclose(wished[overruled], values[-rows:][overruled]):
         sentence += " Where the data has a value, the scenario is not used."
     return Supply(values, origins, draws, sentence)
 
@@ -122,13 +108,7 @@ def _scenario_values(given: Any, dates: pd.Index, key: str) -> np.ndarray:
 
 
 def _own_forecast(
-    x: pd.Series,
-    typed: np.ndarray,
-    steps: int,
-    logs: bool,
-    forecaster: Forecaster,
-    count: int,
-    seed: int,
+    x: pd.Series, typed: np.ndarray, steps: int, logs: bool, count: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray, str]:
     """Only real values shape the model. After typed ones, it supplies the changes from the last.
 
@@ -137,12 +117,11 @@ def _own_forecast(
     last = typed[-1] if len(typed) else x.iloc[-1]
     if x.dropna().isin((0, 1)).all() and x.dropna().diff().abs().sum() == 1:
         return np.full(steps, last), np.zeros((0, steps)), ""
-    forecast = forecaster(np.log(x) if logs else x, len(typed) + steps)
+    forecast = auto_arima(np.log(x) if logs else x).forecast(len(typed) + steps)
     paths = np.vstack([forecast.mean, forecast.paths(count, seed).T])
     if len(typed):
-        paths = (
-            paths[:, len(typed) :] - paths[:, [len(typed) - 1]] + (np.log(last) if logs else last)
-        )
+        changes = paths[:, len(typed) :] - paths[:, [len(typed) - 1]]
+        paths = changes + (np.log(last) if logs else last)
     paths = np.exp(paths) if logs else paths
     return paths[0], paths[1:], forecast.model + ", on logs" * logs
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from tsengine.data.series import Period, filled, seasons_of
 from tsengine.data.timeaxis.words import counted
@@ -14,13 +15,13 @@ from tsengine.explore.unitroots import Test
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.distribution import Forecast
 from tsengine.models.regression.checks import whole, wholes
-from tsengine.models.regression.decay import Parameters, estimate_decays, with_rates
+from tsengine.models.regression.decay import estimate_decays, with_rates
 from tsengine.models.regression.fit import RegressionFit
 from tsengine.models.regression.memory import Memory, memory_of
-from tsengine.models.regression.ols import INTERCEPT, Ols, lagged, ols
+from tsengine.models.regression.ols import Ols, lagged, ols, remainder
 from tsengine.models.regression.sample import Others, Sample, sample_of
 from tsengine.models.regression.terms import Columns, Term, Trend
-from tsengine.wording import listing, number
+from tsengine.wording import listing, number, p_value
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,7 +33,7 @@ class LeastSquaresFit(RegressionFit):
     @property
     def name(self) -> str:
         lags = [f"lag{'s' * (len(self.lags) > 1)} {listing(self.lags)}"] * bool(self.lags)
-        terms = [f"{len(self.terms)} term{'s' * (len(self.terms) > 1)}"] * bool(self.terms)
+        terms = [counted(len(self.terms), "term")] * bool(self.terms)
         return f"Least squares on {', with '.join(lags + terms) or 'a constant'}"
 
     @property
@@ -49,7 +50,7 @@ class LeastSquaresFit(RegressionFit):
 
     @property
     def adjusted_r_squared(self) -> float:
-        return 1 - (1 - self.r_squared) * (self.observations - 1) / self.degrees
+        return 1 - (1 - self.r_squared) * (self.observations - 1) / self.parameters.degrees
 
     @property
     def durbin_watson(self) -> float | None:
@@ -60,8 +61,15 @@ class LeastSquaresFit(RegressionFit):
     @property
     def breusch_godfrey(self) -> Test | None:
         """Up to the seasonal lag, and at least lag 4. None if too few residuals vary."""
-        lags = min(max(self.season, 4), self.ols.degrees // 3)
-        return self.ols.breusch_godfrey(lags) if lags and self.ols.squares else None
+        model, lags = self.ols, min(max(self.season, 4), int(self.ols.degrees) // 3)
+        if not (lags and model.squares):
+            return None
+        seen, errors = ~np.isnan(model.errors), model.errors / model.squares**0.5
+        past = np.nan_to_num([lagged(errors, lag)[seen] for lag in range(1, lags + 1)])
+        left = remainder(np.hstack([model.basis, past.T]), errors[seen])
+        statistic = self.observations * float(1 - left @ left)
+        p, null = float(chdtrc(lags, statistic)), f"No residual autocorrelation up to lag {lags}"
+        return Test("Breusch–Godfrey", null, statistic, p, p_value(p), lags, {})
 
     @property
     def memory(self) -> Memory | None:
@@ -130,7 +138,7 @@ class LeastSquaresFit(RegressionFit):
             spread = np.sqrt(self.sigma2 * (np.cumsum(response**2) + doubt))
         if not np.isfinite(spread).all():
             raise AnalysisError("The model is explosive and overflows. Choose a shorter horizon.")
-        return Forecast(self.name, index, centre, spread, response, degrees=self.degrees)
+        return Forecast(self.name, index, centre, spread, response, degrees=self.parameters.degrees)
 
 
 def least_squares(
@@ -153,33 +161,27 @@ def least_squares(
     values, spent = sample.y.to_numpy(copy=True), max(spent - sample.span.start, 0)
     values[:spent] = np.nan
     own = {f"lag {lag}": lagged(sample.whole.to_numpy(), lag)[sample.span] for lag in lags}
-    if clash := sample.columns.keys() & {INTERCEPT, *own}:
-        raise AnalysisError(f"A regressor cannot be called “{clash.pop()}”. Rename it.")
 
-    def rows(model: Ols, trial: Sample) -> np.ndarray:
-        every = [np.ones(len(values)), *own.values(), *trial.columns.values(), values]
+    def rows(model: Ols, columns: Columns) -> np.ndarray:
+        every = [np.ones(len(values)), *own.values(), *columns.values(), values]
         return np.array(every)[:, ~np.isnan(model.errors)]
 
-    def refit(extra: Columns) -> Parameters:
-        joint = ols(values, own | sample.columns | extra)
-        return Parameters(joint.names, joint.estimates, joint.covariance)
+    def estimate(columns: Columns) -> Ols:
+        return ols(values, own | columns)
 
-    sample, model, rates = estimate_decays(sample, lambda s: ols(values, own | s.columns), rows)
-    fitted = Parameters(model.names, model.estimates, model.covariance)
-    count, degrees = model.observations, model.degrees - len(rates)
+    sample, model, rates = estimate_decays(sample, estimate, rows)
+    count, squares, degrees = model.observations, model.squares, model.degrees - len(rates)
     if degrees < 1:
         raise AnalysisError("Too few values are left to estimate a decay rate. Give the rate.")
-    squares = model.squares
     return LeastSquaresFit(
         y=sample.y,
         notes=sample.notes + _notes(sample, model, max(lags, default=0), spent),
         sample=sample,
-        parameters=with_rates(fitted, sample, rates, refit),
+        parameters=with_rates(model, sample, rates, estimate),
         rates=rates,
         loglik=-count / 2 * (math.log(2 * np.pi * squares / count) + 1) if squares else math.inf,
         sigma2=squares / degrees,
         observations=count,
-        degrees=degrees,
         lags=lags,
         season=seasons_of(sample.y, period).lag,
         ols=model,

@@ -12,7 +12,6 @@ from tsengine.wording import number
 @dataclass(frozen=True)
 class Memory:
     kind: str  # "mean-reverting", "random walk" or "explosive"
-    total: float  # of the lag coefficients
     finding: str
 
 
@@ -30,7 +29,6 @@ def memory_of(model: Ols, lags: tuple[int, ...], polynomial: np.ndarray, trend: 
     if limit < (total - 1) / error < 2:
         return Memory(
             "random walk",
-            total,
             f"{start}, which cannot be told from 1. That is a random walk: shocks never fade, and "
             "there is no level to return to. At such a unit root the t-test of a lag is invalid, "
             "and R² flatters the model. Model the changes instead.",
@@ -38,7 +36,6 @@ def memory_of(model: Ols, lags: tuple[int, ...], polynomial: np.ndarray, trend: 
     if growth > 1 - 1e-9:
         return Memory(
             "explosive",
-            total,
             f"{start}. The model is explosive: shocks grow instead of fading, so forecasts run "
             "away and the t-tests are invalid. Try logs or differences.",
         )
@@ -47,7 +44,6 @@ def memory_of(model: Ols, lags: tuple[int, ...], polynomial: np.ndarray, trend: 
         level = f"its mean of {number(model.estimates[0] / (1 - total))} (not the intercept)"
     return Memory(
         "mean-reverting",
-        total,
         f"{start}. The series is mean-reverting: in the long run a shock fades by "
         f"{number(100 * (1 - growth), 2)}% each period, and the series returns to {level}.",
     )

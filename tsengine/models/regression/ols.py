@@ -5,33 +5,37 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, fdtrc, stdtr
+from scipy.special import stdtr
 
 from tsengine.data.series import is_constant
 from tsengine.errors import AnalysisError
-from tsengine.explore.unitroots import Test
 from tsengine.models.arima.problem import ROUNDING
 from tsengine.models.regression.terms import Columns
-from tsengine.wording import p_value
 
 INTERCEPT = "intercept"
 
 
-def coefficient_table(
-    names: list[str], estimates: np.ndarray, covariance: np.ndarray, degrees: float
-) -> pd.DataFrame:
-    """With infinite degrees of freedom, the statistic is z."""
-    errors = np.sqrt(covariance.diagonal())
-    ratio = estimates / np.where(errors > 0, errors, np.nan)
-    statistic = "t" if math.isfinite(degrees) else "z"
-    table = {"estimate": estimates, "std_error": errors, statistic: ratio}
-    return pd.DataFrame(table | {"p_value": 2 * stdtr(degrees, -abs(ratio))}, names)
+@dataclass(frozen=True, eq=False)
+class Parameters:
+    names: list[str]
+    estimates: np.ndarray
+    covariance: np.ndarray
+    degrees: float  # of freedom in tests; infinite for maximum likelihood
+
+    @property
+    def std_errors(self) -> np.ndarray:
+        return np.sqrt(self.covariance.diagonal())
+
+    @property
+    def table(self) -> pd.DataFrame:
+        ratio = self.estimates / np.where(self.std_errors > 0, self.std_errors, np.nan)
+        statistic = "t" if math.isfinite(self.degrees) else "z"
+        table = {"estimate": self.estimates, "std_error": self.std_errors, statistic: ratio}
+        return pd.DataFrame(table | {"p_value": 2 * stdtr(self.degrees, -abs(ratio))}, self.names)
 
 
 @dataclass(frozen=True, eq=False)
-class Ols:
-    names: list[str]
-    estimates: np.ndarray
+class Ols(Parameters):
     root: np.ndarray  # times its transpose, the inverse of XᵀX
     errors: np.ndarray  # NaN where a row was incomplete
     basis: np.ndarray  # orthonormal, over the complete rows
@@ -43,18 +47,6 @@ class Ols:
         return len(self.basis)
 
     @property
-    def degrees(self) -> int:
-        return self.observations - len(self.names)
-
-    @property
-    def covariance(self) -> np.ndarray:
-        return self.root @ self.root.T * self.squares / self.degrees
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return coefficient_table(self.names, self.estimates, self.covariance, self.degrees)
-
-    @property
     def durbin_watson(self) -> float:
         """Over neighbours that both have a residual, scaled up for the pairs lost to gaps."""
         steps = np.diff(self.errors)
@@ -62,23 +54,6 @@ class Ols:
         if not (self.squares and len(steps)):
             return math.nan
         return float(np.mean(steps**2) * (self.observations - 1) / self.squares)
-
-    def breusch_godfrey(self, lags: int) -> Test:
-        seen, padded = ~np.isnan(self.errors), np.append(np.zeros(lags), np.nan_to_num(self.errors))
-        past = np.array([padded[lags - lag : -lag][seen] for lag in range(1, lags + 1)]).T
-        left = remainder(np.hstack([self.basis, past / self.squares**0.5]), self.errors[seen])
-        statistic = self.observations * float(1 - left @ left / self.squares)
-        p, null = float(chdtrc(lags, statistic)), f"No residual autocorrelation up to lag {lags}"
-        return Test("Breusch–Godfrey", null, statistic, p, p_value(p), lags, {})
-
-    def f_test(self, names: list[str]) -> tuple[float, float]:
-        """F and its p-value, for the null hypothesis that these coefficients are all zero."""
-        rows = [self.names.index(name) for name in names]
-        errors = np.sqrt(self.covariance.diagonal()[rows])
-        t = self.estimates[rows] / errors
-        correlation = self.covariance[np.ix_(rows, rows)] / np.outer(errors, errors)
-        statistic = float(t @ np.linalg.solve(correlation, t)) / len(rows)
-        return statistic, float(fdtrc(len(rows), self.degrees, statistic))
 
 
 def ols(y: np.ndarray, columns: Columns, intercept: bool = True) -> Ols:
@@ -99,11 +74,13 @@ def ols(y: np.ndarray, columns: Columns, intercept: bool = True) -> Ols:
             f"The regressor “{names[empty.index(True)]}” is redundant: it is zero or a "
             "combination of the constant and the other regressors. Leave it out."
         )
-    inverse, left = np.linalg.inv(r[:-1, :-1]), 0.0 if exact else float(r[-1, -1])
+    root, left = np.linalg.inv(r[:-1, :-1]), 0.0 if exact else float(r[-1, -1])
     errors, values = np.full(len(y), np.nan), matrix[:, -1]
     errors[complete] = q[:, -1] * left + 0.0
     r_squared = math.nan if is_constant(values) else float(1 - left**2 / (count * values.var()))
-    return Ols(names, inverse @ r[:-1, -1], inverse, errors, q[:, :-1], left**2, r_squared)
+    estimates, degrees = root @ r[:-1, -1], count - len(names)
+    covariance = root @ root.T * left**2 / degrees
+    return Ols(names, estimates, covariance, degrees, root, errors, q[:, :-1], left**2, r_squared)
 
 
 def remainder(matrix: np.ndarray, values: np.ndarray) -> np.ndarray:

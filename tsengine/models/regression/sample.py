@@ -1,7 +1,7 @@
 """A series and its terms, turned into columns over the dates that can be used."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.models.regression.calendar import position_of
 from tsengine.models.regression.checks import refusal
-from tsengine.models.regression.terms import Columns, Intervention, Regressor, Term, Trend, shape
+from tsengine.models.regression.terms import Columns, Intervention, Regressor, Term, Trend
 from tsengine.models.regressors import matched
 from tsengine.wording import listing
 
@@ -41,10 +41,6 @@ class Sample:
 
     def since(self, term: Intervention) -> np.ndarray:
         return np.arange(self.span.start, self.span.stop) - position_of(term.date, self.whole.index)
-
-    def with_decay(self, term: Intervention, decay: float) -> "Sample":
-        column = shape(term.kind, self.since(term), decay)
-        return replace(self, columns=self.columns | {term.label: column})
 
 
 def sample_of(y: pd.Series, terms: Iterable[Term], others: Others, unusable: int = 0) -> Sample:

@@ -101,9 +101,9 @@ def _pruned(
     while found:
         model = ols(white[-1], known | {str(e): row for e, row in found.items()}, intercept=False)
         sizes = model.estimates[len(known) :]
-        variances = model.covariance.diagonal()[len(known) :]
+        errors = model.std_errors[len(known) :]
         with np.errstate(divide="ignore", invalid="ignore"):
-            t = sizes / np.sqrt(variances * model.degrees / max(model.degrees - arma_terms, 1))
+            t = sizes / errors * np.sqrt(max(model.degrees - arma_terms, 1) / model.degrees)
         t[np.abs(sizes) < 1e-9 * np.abs(sizes).max()] = 0
         if np.abs(t).min() >= limit:
             return dict(
