@@ -89,6 +89,21 @@ def test_the_search_finds_steps_in_a_wandering_seasonal_series():
     assert sum(Intervention("step", "70") in result.terms for result in results) >= 18
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_step_in_a_long_twice_summed_series_survives_the_refit(seed):
+    changes = lfilter([1, -0.6], [1], ar(0, seed, 2000))
+    y = pd.Series(changes.cumsum().cumsum() + 9 * (np.arange(2000) >= 900))
+    (size,) = (o.size for o in ts.find_outliers(y).found if o.stamp == 900)
+    assert size == approx(9, abs=2.5)
+
+
+def test_the_search_names_its_shortcuts():
+    short, long, longest = (ts.find_outliers(ar(0.6, 0, n)).finding for n in (1000, 1001, 12_000))
+    assert "To save time" not in short
+    assert long.endswith("follows up only clear signs.")
+    assert longest.endswith("compares orders on the last 10,000 values.")
+
+
 @pytest.mark.parametrize("phi", [0, 0.6, 1])
 def test_the_search_is_quiet_on_clean_series_and_finds_six_sigma(phi):
     assert sum(bool(ts.find_outliers(ar(phi, seed)).found) for seed in range(40)) < 4

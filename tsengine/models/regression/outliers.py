@@ -11,17 +11,17 @@ from tsengine.data.series import Period
 from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.fit import ArimaFit
-from tsengine.models.arima.search import auto_arima
-from tsengine.models.regression.arima_errors import arima_errors, periods_left
+from tsengine.models.arima.search import Search, auto_arima
+from tsengine.models.regression.arima_errors import arima_errors, as_exog, periods_left
 from tsengine.models.regression.calendar import date_key, date_label
 from tsengine.models.regression.sample import Others
 from tsengine.models.regression.scan import Event, scan, threshold
 from tsengine.models.regression.terms import Intervention, Term
-from tsengine.models.regression.whitening import regressors_of, whitened
+from tsengine.models.regression.whitening import whitened
 from tsengine.wording import listing
 
 FEWEST_VALUES, MOST_OUTLIERS, MOST_ROUNDS = 12, 20, 4
-LONGEST_UNDIFFERENCED = 1000
+LONGEST_THOROUGH = 1000
 NAMES = {"pulse": "additive outlier", "step": "level shift", "temporary": "temporary change"}
 
 
@@ -57,6 +57,7 @@ class Account(NamedTuple):
 
     fit: ArimaFit
     events: dict[Event, tuple[float, float]]
+    sought: int  # how many of the model's regressors are events
 
 
 def find_outliers(
@@ -74,22 +75,25 @@ def find_outliers(
 
     def model(events: list[Event], d: int | None = None) -> ArimaFit:
         columns = sample.columns | {str(event): event.column(len(base.y)) for event in events}
-        exog = pd.DataFrame(columns, base.y.index) if columns else None
-        return auto_arima(base.y, period, exog, d=d, seasonal_d=seasonal_d, criterion="bic")
+        exog = as_exog(columns, base.y.index)
+        fit = auto_arima(base.y, period, exog, d=d, seasonal_d=seasonal_d, criterion="bic")
+        # Events can only improve the fit, unless they misled the choice of d.
+        misled = d is None and fit.order[1] != base.order[1] and fit.sigma2 > base.sigma2
+        return model(events, base.order[1]) if misled else fit
 
-    # A model fitted without an event bends to hide it, so a weaker sign is worth a refit.
-    suspects = scan(base, [], most) or scan(base, [], 1, strictness=0.8)
-    accounts = [Account(base, {}), *_settled(model, list(suspects), most)]
-    # Differencing can absorb a level shift, so also look without it. In a long series that
-    # wanders, this would only find step after step, slowly.
-    if base.order[1] and len(base.y) <= LONGEST_UNDIFFERENCED:
+    # In a long series, chance alone gives weak signs, and following them up is slow.
+    thorough, suspects = len(base.y) <= LONGEST_THOROUGH, scan(base, [], most)
+    if thorough and not suspects:  # a model fitted without an event bends to hide it
+        suspects = scan(base, [], 1, strictness=0.8)
+    accounts = [Account(base, {}, 0), *_settled(model, list(suspects), most)]
+    if thorough and base.order[1]:  # differencing can absorb a level shift
         accounts += _settled(lambda events: model(events, 0), [_largest_step(base)], most)
     dates = base.y.index
     found = tuple(
         Outlier(Intervention(kind, date_key(dates[at])), dates[at], size, t)
         for (at, kind), (size, t) in _best(accounts).events.items()
     )
-    return Outliers(found, _finding(found, most))
+    return Outliers(found, _finding(found, most) + ("" if thorough else _shortcuts(start.search)))
 
 
 def _settled(
@@ -103,7 +107,7 @@ def _settled(
         except AnalysisError:  # redundant beside the terms, or too many for so short a series
             break
         found = scan(fit, events, most)
-        accounts = [Account(fit, found)] if found else []
+        accounts = [Account(fit, found, len(events))] if found else []
         if list(found) in (events, []):
             break
         events = list(found)
@@ -124,17 +128,23 @@ def _best(accounts: list[Account]) -> Account:
     count = int(shared.sum())
 
     def score(account: Account) -> float:
-        fit = account.fit
+        fit, _, sought = account
         if not fit.sigma2:
             return -np.inf
         variances = whitened(fit, fit.problem.values[None])[1][shared[~np.isnan(fit.errors)]]
-        sought = sum(name.startswith(Event.__name__) for name in regressors_of(fit))
         degrees = max(count - len(fit.names), 1)
         charge = count * np.log1p(threshold(count, degrees) ** 2 / degrees)
         deviance = count * np.log(np.mean(fit.errors[shared] ** 2)) + np.log(variances).sum()
         return deviance + (len(fit.names) - sought) * np.log(count) + sought * charge
 
     return min(accounts, key=score)
+
+
+def _shortcuts(search: Search | None) -> str:
+    words = " To save time on so long a series, it follows up only clear signs"
+    if search and search.observations < search.best.problem.observations:
+        words += f", and compares orders on the last {search.observations:,} values"
+    return f"{words}."
 
 
 def _finding(found: tuple[Outlier, ...], most: int) -> str:

@@ -8,13 +8,14 @@ from scipy.special import stdtrit
 from tsengine.explore.differences import differencing_polynomial
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.regression.ols import ols
-from tsengine.models.regression.terms import shape
+from tsengine.models.regression.terms import USUAL_DECAY, shape
 from tsengine.models.regression.whitening import regressors_of, whitened
 
 FALSE_ALARMS = 0.04  # the chance of any among all dates and kinds, were the model known
 SHORTLIST = 8
 # Taken off t². A temporary change costs a decay rate too, and a tie goes to the simpler kind.
 HANDICAPS = {"pulse": 0.0, "step": 0.01, "temporary": 2.0}
+FADES = {"pulse": 0.0, "step": 1.0, "temporary": USUAL_DECAY}  # the share left a step later
 ROOM = {"pulse": (0, 0), "step": (2, 1), "temporary": (0, 2)}  # values needed before and after
 
 
@@ -38,15 +39,18 @@ def scan(
     white = whitened(fit, np.array([*known, fit.problem.values]))[0]
     basis = np.linalg.qr(white[:-1].T)[0]
     found: dict[Event, np.ndarray] = {}
+    dates = _Dates(fit, basis)
     left = white[-1] - basis @ (basis.T @ white[-1])
     limit = strictness * threshold(len(left), len(left) - len(fit.names) + len(events) - 1)
     rounding = 1e-12 * np.abs(white[-1]).max()
     while len(found) < min(most, len(left) - len(fit.names) - 3) and left.std() > rounding:
-        event, column, fresh = _strongest(fit, basis, left, _spread(left), found)
+        candidates = [event for event in dates.shortlist(left) if event not in found]
+        event, column, fresh = _strongest(fit, basis, left, candidates)
         after = left - fresh * (fresh @ left)
         if event is None or abs(fresh @ left) < 0.85 * limit * _spread(after):
             break
         found[event], basis, left = column, np.column_stack([basis, fresh]), after
+        dates.explain(fresh)
     return _pruned(white, found, limit, fit.lost_degrees)
 
 
@@ -58,39 +62,57 @@ def _spread(errors: np.ndarray) -> float:
 
 
 def _strongest(
-    fit: ArimaFit, basis: np.ndarray, left: np.ndarray, spread: float, taken: dict
+    fit: ArimaFit, basis: np.ndarray, left: np.ndarray, events: list[Event]
 ) -> tuple[Event | None, np.ndarray, np.ndarray]:
     """The best next event, its whitened column, and the unit vector that it adds to `basis`."""
-    events = [event for event in _shortlist(fit, basis, left) if event not in taken]
     if not events:
         return None, 0 * left, 0 * left
     columns = whitened(fit, np.array([event.column(len(fit.y)) for event in events]))[0]
     fresh = columns - columns @ basis @ basis.T
     sizes = np.linalg.norm(fresh, axis=1)
     fresh /= np.where(sizes > 1e-4, sizes, np.inf)[:, None]
-    scores = (fresh @ left / spread) ** 2 - [HANDICAPS[event.kind] for event in events]
+    scores = (fresh @ left / _spread(left)) ** 2 - [HANDICAPS[event.kind] for event in events]
     best = int(np.argmax(scores))
     return events[best] if sizes[best] > 1e-4 else None, columns[best], fresh[best]
 
 
-def _shortlist(fit: ArimaFit, basis: np.ndarray, left: np.ndarray) -> list[Event]:
+class _Dates:
     """Scores every date at once, as if the filter were the same near gaps and the start."""
-    from scipy.signal import fftconvolve, lfilter
 
-    n, (ar, ma), seen = len(fit.y), fit.polynomials, ~np.isnan(fit.errors)
-    ar = np.convolve(ar, differencing_polynomial(*fit.problem.differences))
-    rows, events = np.zeros((basis.shape[1] + 1, n)), []
-    rows[:, seen] = np.vstack([left, basis.T])
-    dates = np.flatnonzero(~np.isnan(fit.problem.values))
-    for kind, (before, after) in ROOM.items():
-        trace = lfilter(ar, ma, shape(kind, np.arange(n)))[::-1]
-        overlaps = fftconvolve(rows, trace[None], axes=1)[:, n - 1 :]
-        energy = fftconvolve(1.0 * seen, trace**2)[n - 1 :]
-        unexplained = np.maximum(energy - (overlaps[1:] ** 2).sum(axis=0), 1e-3 * energy + 1e-6)
-        allowed = dates[before : len(dates) - after]
-        scores = (overlaps[0] ** 2 / unexplained)[allowed]
-        events += [Event(int(at), kind) for at in allowed[np.argsort(-scores)[:SHORTLIST]]]
-    return events
+    def __init__(self, fit: ArimaFit, basis: np.ndarray) -> None:
+        from scipy.signal import fftconvolve, lfilter
+
+        (ar, ma), n = fit.polynomials, len(fit.y)
+        self.filter = np.convolve(ar, differencing_polynomial(*fit.problem.differences)), ma
+        self.seen, self.known = ~np.isnan(fit.errors), np.flatnonzero(fit.y.notna())
+        traces = lfilter(*self.filter, [shape(kind, np.arange(n)) for kind in FADES])
+        # By kind and date: the whitened column's sum of squares, and what the basis leaves of it.
+        self.energy = fftconvolve(1.0 * self.seen[None], traces[:, ::-1] ** 2, axes=1)[:, n - 1 :]
+        self.unexplained = self.energy.copy()
+        for direction in basis.T:
+            self.explain(direction)
+
+    def explain(self, direction: np.ndarray) -> None:
+        self.unexplained -= self._overlaps(direction) ** 2
+
+    def shortlist(self, left: np.ndarray) -> list[Event]:
+        scores = self._overlaps(left) ** 2 / np.maximum(self.unexplained, 1e-3 * self.energy + 1e-6)
+        events = []
+        for kind, row in zip(FADES, scores, strict=True):
+            before, after = ROOM[kind]
+            allowed = self.known[before : len(self.known) - after]
+            best = allowed[np.argsort(-row[allowed])[:SHORTLIST]]
+            events += [Event(at, kind) for at in best.tolist()]
+        return events
+
+    def _overlaps(self, errors: np.ndarray) -> np.ndarray:
+        """Their product with each event's whitened column: the same filters, run backwards."""
+        from scipy.signal import lfilter
+
+        dated = np.zeros(len(self.seen))
+        dated[self.seen] = errors
+        pulses = lfilter(*self.filter, dated[::-1])
+        return np.array([lfilter([1], [1, -fade], pulses)[::-1] for fade in FADES.values()])
 
 
 def _pruned(

@@ -18,6 +18,7 @@ POWERS = ("t", "t²", "t³", "t⁴", "t⁵")
 TAKEN_NAMES = re.compile(r"mean|drift|intercept|t|lag \d+|s?(ar|ma)\d+")
 MOST_PAIRS = 50
 DECAY_RANGE, USUAL_DECAY = (0.01, 0.99), 0.7
+FADED = 4000  # steps, after which the slowest decay is below rounding; and powers are costly
 KINDS = {
     "pulse": "Pulse at",
     "step": "Step from",
@@ -205,7 +206,8 @@ def shape(kind: str, since: np.ndarray, decay: float = USUAL_DECAY) -> np.ndarra
     """An intervention of size 1, `since` steps after its date."""
     begun, age = 1.0 * (since >= 0), np.maximum(since, 0)
     if kind in ("temporary", "gradual"):
-        return begun * (decay**age if kind == "temporary" else 1 - decay ** (age + 1))
+        left = np.power(decay, age, out=np.zeros(len(age)), where=(since >= 0) & (since < FADED))
+        return left if kind == "temporary" else begun - decay * left
     return begun * {"pulse": age == 0, "step": 1, "ramp": age + 1}[kind]
 
 

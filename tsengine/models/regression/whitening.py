@@ -17,7 +17,7 @@ def whitened(fit: ArimaFit, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     coefficients = fit.estimates[: fit.lost_degrees]
     errors, variances = innovations(coefficients, fit.spec.shape, columns, problem.gaps)
     seen = ~np.isnan(fit.errors[-len(variances) :])
-    return errors[:, seen] / np.sqrt(variances[seen]), variances[seen]
+    return errors.compress(seen, axis=1) / np.sqrt(variances[seen]), variances[seen]
 
 
 def regressors_of(fit: ArimaFit) -> dict[str, np.ndarray]:
