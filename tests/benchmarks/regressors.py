@@ -1,6 +1,6 @@
 """What regressors cost an automatic search, beside R; and the outlier search's hit rates.
 
-python tests/benchmarks/regressors.py [speed] [outliers]
+python tests/benchmarks/regressors.py [speed] [outliers] [long]
 """
 
 import os
@@ -89,17 +89,19 @@ def speed():
         print(
             f"{name}: {1e3 * plain.mean():.2f} ms plain, {1e3 * full.mean():.2f} ms with three "
             f"regressors ({full.sum() / plain.sum():.1f} times; worst {max(full / plain):.0f}); "
+            f"slowest {1e3 * plain.max():.0f} and {1e3 * full.max():.0f} ms; "
             f"R {1e3 * r:.0f} ms ({r / full[:count].mean():.0f} times ours on the same {count})"
         )
 
 
-def outliers(each=100):
+def outliers(each=100, length=None):
     rng, rows = np.random.default_rng(0), {}
-    for name, (ma, ar, length, period) in PROCESSES.items():
-        t, counts, start = np.arange(length), np.zeros(3), time.process_time()
+    for name, (ma, ar, usual, period) in PROCESSES.items():
+        n = length or usual
+        t, counts, start = np.arange(n), np.zeros(3), time.process_time()
         for _ in range(each):
-            y = pd.Series(lfilter(ma, ar, rng.standard_normal(length + 100))[100:])
-            at, size = rng.integers(3, length - 3), rng.choice([-6, 6])
+            y = pd.Series(lfilter(ma, ar, rng.standard_normal(n + 100))[100:])
+            at, size = rng.integers(3, n - 3), rng.choice([-6, 6])
             clean, *spoilt = (
                 ts.find_outliers(y + size * shape, period).found for shape in (0, t == at, t >= at)
             )
@@ -108,12 +110,18 @@ def outliers(each=100):
     table = pd.DataFrame(rows, ["false alarms %", "pulses found %", "steps found %", "ms"]).T
     table.loc["all"] = table.mean()
     print(table.round(1))
-    for length in (1_000, 10_000, 100_000):
-        y = pd.Series(lfilter([1], [1, -0.7], rng.standard_normal(length)))
-        y[length // 2] += 10
-        print(f"{length:,} values: {seconds(lambda y=y: ts.find_outliers(y), 1):.2f} s")
+
+
+def long():
+    outliers(50, 2000)
+    for length in (10_000, 100_000):
+        t = np.arange(length)
+        y = pd.Series(lfilter(*AIRLINE, np.random.default_rng(0).standard_normal(length)))
+        spoilt = y + 8 * (t == length // 5) + 8 * (t >= length // 2)
+        clean, events = (seconds(lambda z=z: ts.find_outliers(z, 12), 1) for z in (y, spoilt))
+        print(f"{length:,} values: {clean:.2f} s clean, {events:.2f} s with a pulse and a step")
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["speed", "outliers"]:
-        {"speed": speed, "outliers": outliers}[part]()
+    for part in sys.argv[1:] or ["speed", "outliers", "long"]:
+        {"speed": speed, "outliers": outliers, "long": long}[part]()

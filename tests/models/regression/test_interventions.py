@@ -161,6 +161,15 @@ class TestFutureValues:
         expected = [*self.x[[100, 101]], *ts.auto_arima(self.x[:102]).forecast(1).mean]
         assert fit.outlook(3).values["x"].tolist() == approx(expected)
 
+    @pytest.mark.parametrize("horizon", [1, 3])
+    def test_a_scenario_for_a_past_date_is_not_moved_to_the_future(self, horizon):
+        days = pd.bdate_range(end="2024-05-30", periods=100)  # a Thursday
+        others = {"x": self.x[:100].set_axis(days)}
+        fit = ts.least_squares(self.y.set_axis(days), [Regressor("x")], others=others)
+        stale, fresh = (fit.outlook(horizon, {"x": {f"2024-05-{day}": 99.0}}) for day in (30, 31))
+        assert stale.values.equals(fit.outlook(horizon).values)
+        assert fresh.values["x"].iloc[0] == 99
+
     @pytest.mark.parametrize("scenario", [{"z": 1}, {"x": "high"}, {"x": [-1]}, {"x": np.inf}])
     def test_bad_scenarios_are_refused(self, scenario):
         fit = ts.least_squares(self.y, [Regressor("x", transform="log")], others={"x": self.x})

@@ -66,6 +66,22 @@ def test_a_date_finds_its_entry_and_terms_extend_themselves(index):
     assert ts.least_squares(y[:32], terms).forecast(8).mean.to_numpy() == pytest.approx(y[32:])
 
 
+@pytest.mark.parametrize(
+    ("start", "frequency", "date", "position"),
+    [
+        ("1983-01-01", "QS", "1983-05", 1),
+        ("1983-01-01", "QE", "1983-05", 1),
+        ("1983-01-01", "MS", "1983-02-15", 1),
+        ("1983-01-01", "ME", "1983-01", 0),
+        ("1983-01-01", "YE-JUN", "1983-09", 1),
+        ("2024-05-31", "B", "2024-05-30", -1),
+        ("2024-05-31", "B", "2024-06-01", 1),
+    ],
+)
+def test_a_date_falls_in_the_period_that_holds_it(start, frequency, date, position):
+    assert position_of(date, pd.date_range(start, periods=20, freq=frequency)) == position
+
+
 def test_season_dummies_follow_the_calendar():
     days = pd.bdate_range("2024-01-03", periods=64).delete([8, 21, 40, 50])
     fit = ts.least_squares(pd.Series(days.day_of_week**2, days), [SeasonDummies(5)])

@@ -6,6 +6,7 @@ from numbers import Integral
 import pandas as pd
 
 from tsengine.data.timeaxis import label
+from tsengine.data.timeaxis.spacing import Spacing, spacing_of
 from tsengine.errors import AnalysisError
 from tsengine.explore.cycles import UNITS
 from tsengine.models.regression.checks import refusal
@@ -49,11 +50,14 @@ def position_of(date: str, index: pd.Index) -> int:
         )
     if not dated:
         return int(date) - int(index[0])
-    if isinstance(index, pd.PeriodIndex):
-        return (pd.Period(date, index.freq).ordinal - index[0].ordinal) // index.freq.n
-    stamps, stamp = index.tz_localize(None), pd.Period(date).start_time
-    too_early = len(stamps) > 1 and stamp <= stamps[0] - (stamps[1] - stamps[0])
-    return -1 if too_early else int((stamps < stamp).sum())
+    if isinstance(index, pd.DatetimeIndex):
+        stamps, spacing = index.tz_localize(None), spacing_of(index) or Spacing()
+        if not (spacing.months and stamps[0].day == 1):  # those stamps start their periods
+            step = pd.DateOffset(months=spacing.months) if spacing.months else spacing.step
+            stamp = pd.Period(date).start_time
+            return -1 if stamp <= stamps[0] - step else int((stamps < stamp).sum())
+        index = stamps.to_period(spacing.period_code)
+    return (pd.Period(date, index.freq).ordinal - index[0].ordinal) // index.freq.n
 
 
 def seasons_label(unit: str, members: tuple[int, ...], period: int | None) -> str:

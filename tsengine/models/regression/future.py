@@ -52,13 +52,15 @@ def supplies(
     # Used at a lag, a series may end before the fit does: then the table starts early.
     ends = [np.flatnonzero(~np.isnan(values))[-1] + 1 - earlier for values in tracks.values()]
     dates = index[max(0, min([sample.span.stop, *ends])) :]
-    return dates, {key: _supply(sample, key, tracks[key], dates, given.get(key)) for key in tracks}
+    wished = {key: _scenario_values(given.get(key), index, dates, key) for key in tracks}
+    return dates, {key: _supply(sample, key, tracks[key], dates, wished[key]) for key in tracks}
 
 
-def _supply(sample: Sample, key: str, data: np.ndarray, dates: pd.Index, given: Any) -> Supply:
+def _supply(
+    sample: Sample, key: str, data: np.ndarray, dates: pd.Index, wished: np.ndarray
+) -> Supply:
     terms = [term for term in sample.regressors if term.key == key]
     values, rows = data.copy(), len(dates)
-    wished = _scenario_values(given, dates, key)
     for term in terms:
         require_usable(term, pd.Series(wished, dates))
     known = ~np.isnan(data[-rows:])
@@ -81,14 +83,14 @@ def _supply(sample: Sample, key: str, data: np.ndarray, dates: pd.Index, given: 
     origins = np.where(place >= needed, "", np.where(place >= end, source, origins))
     sentence = _sentence(key, origins, dates, model)
     overruled = known & ~np.isnan(wished)
-    if not np.allclose(wished[overruled], values[-rows:][overruled]):
+    if not np.allclose(wished[overruled], values[-rows:][overruled], atol=0):
         sentence += " Where the data has a value, the scenario is not used."
     return Supply(values, origins, draws, sentence)
 
 
-def _scenario_values(given: Any, dates: pd.Index, key: str) -> np.ndarray:
+def _scenario_values(given: Any, index: pd.Index, dates: pd.Index, key: str) -> np.ndarray:
     """One number throughout, a list from the first row on, or values by date. Blanks are NaN."""
-    values = np.full(len(dates), np.nan)
+    values, start = np.full(len(dates), np.nan), len(index) - len(dates)
     try:
         if isinstance(given, pd.Series) and (
             given.index.dtype.kind not in "iu" or given.index.isin(dates).any()
@@ -96,7 +98,7 @@ def _scenario_values(given: Any, dates: pd.Index, key: str) -> np.ndarray:
             return on_index(given.to_frame(), dates).to_numpy(float)[:, 0]
         if isinstance(given, Mapping):
             for date, value in given.items():
-                if 0 <= (row := position_of(checked_date(date), dates)) < len(dates):
+                if 0 <= (row := position_of(checked_date(date), index) - start) < len(dates):
                     values[row] = value
         elif np.ndim(given) == 0:
             values[:] = given

@@ -130,7 +130,7 @@ class Dummy:
 
     def columns(self, index: pd.Index) -> Columns:
         chosen = np.isin(season_numbers(index, self.unit, self.period), self.members)
-        return {self.label.removeprefix("Dummy for "): 1.0 * chosen}
+        return {calendar.seasons_label(self.unit, self.members, self.period): 1.0 * chosen}
 
 
 @dataclass(frozen=True)
