@@ -1,7 +1,7 @@
 import streamlit as st
 
 from tsengine.analysis import comparing
-from tsengine.analysis.choices import MOST_COMPARED
+from tsengine.analysis.choices import MOST_COMPARED, Model
 from tsengine.analysis.standings import Standings
 from tsengine.ui import compare, controls, frame, show, workers
 
@@ -10,6 +10,8 @@ compare.follow_row()
 study = comparing.subject(own)
 choices = study.analysis.comparing
 top, main, side = frame.layout(3.6)
+if study is not own:
+    top.info("Your data hold one series, so this is an example. Load several on the Data page.")
 # Beside the finding, so that on a phone the button comes before the charts.
 sentence, action = top.columns([3.6, 1], gap="medium", vertical_alignment="center")
 
@@ -45,8 +47,8 @@ with action if batch.is_done else side:
 with side:
     limit = f"Up to {MOST_COMPARED:,} series at once, of up to {comparing.MOST_POINTS:,} points."
     cut = f" These are the first {total:,} of {len(keys):,}." * (total < len(keys))
-    example = "Your data hold one series, so this is an example."
-    show.notes([example * (study is not own), limit + cut])
+    unused = study is own and not choices.alike and own.analysis.model != Model()
+    show.notes(["Every model here is automatic, and not the one you chose." * unused, limit + cut])
 
 with main:
     panels = ["charts", "overlay", "table", *["map"] * bool(standings.countries)]

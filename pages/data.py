@@ -6,7 +6,7 @@ from tsengine.ui import bank, controls, files, frame, selection, show, sources, 
 
 study = frame.begin("data")
 dataset, source, page = study.dataset, study.analysis.source, data.page(study)
-top, main, side = frame.layout(2.2)
+top, main, side = frame.layout(1.85)
 
 with top:
     sources.failure()
@@ -19,6 +19,7 @@ with main:
         selection.periods(study)
         selection.frequency(study)
         controls.reset("first", "last", "periods", "coarser")
+        controls.reset("blanked", label="Put the left-out values back")
     bank.offers(study)
     show.notes(page.notes)
     if dataset.credit:

@@ -2,7 +2,7 @@ import streamlit as st
 
 from tsengine.models.calibration import EXPLANATION
 from tsengine.panels import forecast
-from tsengine.ui import controls, frame, modelling, outlook, show
+from tsengine.ui import controls, frame, modelling, outlook, share, show
 
 study = frame.begin("forecast")
 top, main, side = frame.layout()
@@ -24,15 +24,20 @@ with side:
     if page:
         if study.forecast.is_cut or not study.analysis.view.floor:
             controls.bound(st.toggle, "Stop at zero", "floor")
-        show.csv_button(lambda: study.forecast_table, study.dataset.credit, "forecast.csv")
-    controls.reset("horizon", "level", "textbook", "paths", "floor", "target", "held_back")
+        about = {"Series": study.y.name, "Model": study.model_name}
+        credit = study.dataset.credit
+        show.csv_button(lambda: study.forecast_table.assign(**about), credit, "forecast.csv")
+        share.downloads(study, "Report", "Excel tables")
+    controls.reset(
+        "family", "horizon", "level", "textbook", "paths", "floor", "target", "held_back"
+    )
     controls.reset("scenario", label="Clear the scenario")
 
 if page:
     headline = show.heading(page, top)
     with main, show.open_tab("forecast", page.panels) as tab:
         if tab == "Chance":
-            controls.number("Chance of passing", "target", study.target, format="%g", width=240)
+            controls.number("Value to pass", "target", study.target, format="%g", width=240)
         elif tab == "Holdout":
             outlook.origin(study)
         elif tab == "Backtest":

@@ -13,7 +13,7 @@ with top, show.guard(), show.working():
 
 with side:
     modelling.family(study)
-    if family in ("combination", "arima"):
+    if family == "arima":
         modelling.orders(study, study.arima if page else None)
     elif family == "least-squares":
         modelling.lags()

@@ -47,7 +47,7 @@ def verdict(misses: dict[str, np.ndarray], naive: str, separate: float) -> tuple
         return False, (
             f"History is too short to tell whether anything beats the naive forecast: it has room "
             f"for {counted(int(separate), 'separate test period')} of this horizon, and "
-            f"{FEWEST_SEPARATE} are needed."
+            f"{FEWEST_SEPARATE} are needed. Try fewer steps ahead."
         )
     benchmark = float(mean_of(misses[naive]))
     share = 1 - float(mean_of(misses[best])) / benchmark if benchmark > 0 else 0.0

@@ -15,7 +15,7 @@ def number(value: float, digits: int = 4) -> str:
         power = int(math.log10(size) // 3)
         text = f"{value / 1000**power:.{digits}g} {('million', 'billion', 'trillion')[power - 2]}"
     else:
-        text = f"{value:,.0f}" if size >= 10 ** (digits - 1) else f"{value + 0.0:.{digits}g}"
+        text = f"{value:,.0f}" if size >= 10 ** (digits - 1) else f"{value + 0.0:,.{digits}g}"
     return text.replace("-", "−")
 
 

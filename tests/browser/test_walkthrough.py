@@ -61,7 +61,8 @@ def test_a_link_straight_to_forecast_on_a_fresh_server_restores_every_step(start
         visitor.go("Decompose").pick("Method", "Classical multiplicative")
         visitor.go("Difference").pick("Transform", "Box–Cox")
         visitor.go("Correlogram").toggle("Before differencing")
-        visitor.go("Model").pick("p", "2").click("Add a term").pick("Kind of term", "Intervention")
+        visitor.go("Model").click("Use its best ARIMA").pick("p", "2")
+        visitor.click("Add a term").pick("Kind of term", "Intervention")
         visitor.pick("Date", "January 1958").page.get_by_role(
             "button", name="Add", exact=True
         ).click()

@@ -3,16 +3,17 @@ import pandas as pd
 import pytest
 from pytest import approx
 from statsmodels.tsa.seasonal import MSTL
-from statsmodels.tsa.stattools import adfuller, kpss
+from statsmodels.tsa.stattools import acf, adfuller, kpss
 
 from tests.series import AWKWARD, R, arma, dated, example, gdp, noise, two_cycles
 from tsengine import AnalysisError
-from tsengine.data.series import seasons_of
+from tsengine.data.series import filled, seasons_of
 from tsengine.explore import unitroots
 from tsengine.explore.correlogram import correlogram, read_correlogram
 from tsengine.explore.cycles import by_season, periodogram
 from tsengine.explore.decomposition import decompose, methods_for
 from tsengine.explore.derived import differenced, returns
+from tsengine.explore.spikes import lone_spikes
 from tsengine.explore.transforms import Transform, automatic_transform, guerrero
 
 
@@ -170,3 +171,34 @@ def test_second_difference_is_not_a_difference_at_lag_two():
     assert differenced(squares, 2).to_list() == [2, 2, 2]
     assert differenced(squares, 0, 1, 2).to_list() == [8, 12, 16]
     assert returns(squares).iloc[:2].to_list() == [300, 125]
+
+
+def test_a_gap_beside_an_outlier_still_gives_a_pacf_that_a_process_can_have():
+    y = pd.Series(noise(47) / 100)
+    y.iloc[[20, 21, 32, 33]] += [1, -1, -1, 1]
+    y.iloc[[7, 8, 19, 22, 40]] = np.nan
+    table = correlogram(y, 12).table
+    assert table["PACF"].iloc[1:].abs().max() < 0.9
+    assert table["ACF"].to_numpy() == approx(acf(y, nlags=len(table) - 1, missing="conservative"))
+
+
+@pytest.mark.parametrize("place", [0, 1, 70, 142, 143])
+@pytest.mark.parametrize("factor", [10, -10])
+def test_a_typing_error_is_found_wherever_it_is(place, factor):
+    values = example("airline").to_numpy().copy()
+    values[place] *= factor
+    assert np.flatnonzero(lone_spikes(values)).tolist() == [place]
+
+
+def test_seasons_steps_and_noise_are_not_typing_errors():
+    christmas, step = np.tile([*[1] * 11, 30], 5) + noise(60), 50 * (np.arange(60) > 30) + noise(60)
+    real = [example(key).to_numpy() for key in ("gdp", "births", "nile", "sunspots", "presidents")]
+    for values in (christmas, step, *real, *(noise(200, seed) for seed in range(100))):
+        assert not lone_spikes(values).any()
+
+
+def test_a_gap_at_a_seasonal_peak_is_filled_with_the_peak():
+    whole = np.arange(60) + np.tile([*[0] * 11, 30.0], 5)
+    gapped = np.where(np.arange(60) == 35, np.nan, whole)
+    assert filled(gapped)[35] == 35
+    assert filled(gapped, 12) == approx(whole, abs=30 / 12 / 4 + 1e-9)  # the gap lowers a level

@@ -137,6 +137,7 @@ SPREAD = {
     "pasted": lambda: uploaded(dated(9 + noise(30)).to_frame("sales"), PASTED),
     "simulated": lambda: study(Source(kind="simulated", recipe=Recipe(process="sar", sar=(0.5,)))),
     "mystery": lambda: rival(Source(kind="simulated", recipe=Recipe(seed=7), mystery=True), "mean"),
+    "left out": lambda: rival("airline", "mean", blanked=("1949-01", "1955-03"), last="1959-12"),
     "file": lambda: uploaded(dated(9 + noise(30), "D").to_frame("sales")),
     **{key: lambda key=key: rival("huron", key) for key in ("ses", "holt", "damped", "theta")},
     **{key: lambda key=key: rival("airline", key) for key in ("ets", "holt-winters", "stl")},

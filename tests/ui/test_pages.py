@@ -117,7 +117,7 @@ def test_a_refused_choice_says_why_and_changes_nothing():
 
 
 def test_a_model_that_cannot_be_fitted_leaves_its_controls():
-    app = App("model", study_of(AWKWARD["14 months"])).set("p", 12).set("q", 12)
+    app = App("model", study_of(AWKWARD["14 months"], family="arima")).set("p", 12).set("q", 12)
     assert "Choose lower orders" in app.errors
     assert not app.set("p", 0).set("q", 0).errors
 
@@ -203,3 +203,31 @@ def test_seasonal_orders_wait_while_the_range_is_too_short():
 def test_converting_keeps_the_range_and_says_what_it_did():
     app = App(example="co2", first="1990-01-06").set("Convert to", "monthly").set("Each", "sum")
     assert str(app.study.y.index[0]) == "1990-01" and "unequal numbers of weeks" in app.text
+
+
+def test_a_typing_error_is_flagged_on_every_step_and_can_be_left_out():
+    clean = example("airline").astype(float)
+    typed = clean.mask(clean.index == "1958-05", 3630)
+    app = App("forecast", study_of(typed))
+    assert "3,630 at May 1958" in app.text and "3,630 at May 1958" in app.go("decompose").text
+    assert "typing error" not in app.click("Treat as missing").text
+    expected = ts.forecast(clean.mask(clean.index == "1958-05"), 24).mean
+    assert app.study.forecast.mean.to_list() == approx(expected.to_list())
+    assert "no value at May 1958" in app.go("data").text
+    assert app.click("Put the left-out").study.y.to_list() == typed.to_list()
+    assert "typing error" not in app.click("Keep").text and app.study.y.max() == 3630
+
+
+def test_reset_on_forecast_hands_back_the_model_too():
+    app = App("forecast", family="theta", horizon=5).click("Reset")
+    assert app.study.forecast.mean.equals(ts.forecast(app.study.y, 10).mean)
+
+
+def test_another_series_of_the_same_data_keeps_the_horizon():
+    assert App(horizon=5).set("Series to analyse", "CAN").study.horizon == 5
+
+
+def test_only_models_that_can_apply_are_offered_and_a_failed_check_is_repeated():
+    app = App("forecast", family="mean")
+    assert "Holt–Winters" not in app.widget("Model").options and "misses some pattern" in app.text
+    assert "Holt–Winters" in App("forecast", example="births").widget("Model").options

@@ -105,6 +105,8 @@ class Selection(Record):
     spacing: Name | None = None
     coarser: Name | None = None
     combine: Combine = "mean"
+    blanked: tuple[Name, ...] = Field(default=(), max_length=20)  # dates treated as missing
+    trusted: bool = False  # the user has looked at its extreme values, and keeps them
     first: Name | None = None
     last: Name | None = None
     periods: tuple[Period, ...] | None = Field(default=None, max_length=4)
@@ -187,10 +189,10 @@ class Place(Record):
 
 
 _OUTDATES = {
-    "series": ("derived",),
-    "spacing": ("coarser", "first", "last", "periods", "derived"),
-    "starts": ("first", "last"),
-    "coarser": ("periods", "derived"),
+    "series": ("blanked", "trusted", "derived"),
+    "spacing": ("coarser", "blanked", "first", "last", "periods", "derived"),
+    "starts": ("blanked", "first", "last"),
+    "coarser": ("blanked", "periods", "derived"),
 }
 
 
@@ -228,7 +230,9 @@ class Analysis(Record):
         changed = {name for name, value in choices.items() if value != self.choice(name)}
         groups = dict(self)
         if changed & {"series", "derived", "coarser", "spacing"}:
-            kept = {"selection": self.selection, "comparing": self.comparing}
+            kept: dict = {"selection": self.selection, "comparing": self.comparing}
+            if not changed & {"coarser", "spacing"}:  # a step is as long as it was
+                kept["view"] = View(horizon=self.view.horizon)
             groups = dict(self.on(self.source)) | kept
         for cause, outdated in _OUTDATES.items():
             if cause in changed:

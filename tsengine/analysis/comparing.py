@@ -58,7 +58,7 @@ class Order:
         analysis, choices = study.analysis, None
         if analysis.comparing.alike:
             view = View(**analysis.view.model_dump(include={"floor", "textbook", "scenario"}))
-            selection = analysis.selection.but(series=OWN)
+            selection = analysis.selection.but(series=OWN, blanked=())
             choices = Analysis(selection=selection, model=analysis.model, view=view)
         source = analysis.source, study.dataset.credit  # which names the vintage
         return cls(source, tuple(keys[:MOST_COMPARED]), study.horizon, choices)
@@ -108,6 +108,6 @@ def opened(study: Study, key: str) -> Analysis:
     """The analysis that shows one row in the six steps, with the same forecast."""
     analysis = study.analysis.choose(horizon=study.horizon)
     if analysis.comparing.alike:
-        return analysis.but(selection=analysis.selection.but(series=key))
+        return analysis.but(selection=analysis.selection.but(series=key, blanked=()))
     fresh = analysis.on(analysis.source).but(comparing=analysis.comparing)
     return fresh.choose(series=key, horizon=study.horizon)

@@ -94,5 +94,9 @@ class Standings:
         growth = rows["growth"].dropna()
         if len(growth) < 2:
             return f"{start}."
+        if len(growth) < 8:  # too few for quartiles
+            ends = (growth.idxmin(), growth.idxmax())
+            low, high = (f"{number(growth[key], 2)}% for {rows['name'][key]}" for key in ends)
+            return f"{start}: growth runs from {low} to {high}."
         low, middle, high = (number(growth.quantile(q), 2) for q in (0.25, 0.5, 0.75))
-        return f"{start}: median growth is {middle}%, and half lie between {low}% and {high}%."
+        return f"{start}: median growth is {middle}%, and the middle half {low}% to {high}%."

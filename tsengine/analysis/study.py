@@ -19,6 +19,7 @@ from tsengine.errors import AnalysisError
 from tsengine.explore.correlogram import Correlogram, correlogram
 from tsengine.explore.decomposition import Decomposition
 from tsengine.explore.derived import differenced
+from tsengine.explore.spikes import lone_spikes
 from tsengine.explore.transforms import Transform
 from tsengine.explore.unitroots import Stationarity, stationarity
 from tsengine.forecasting import in_original_units
@@ -88,10 +89,18 @@ class Study:
     @cached_property
     def y(self) -> pd.Series:
         selection = self.analysis.selection
-        y = sources.within(self.whole, selection.first, selection.last)
+        y = sources.within(self.whole, selection)
         for step in selection.derived:
             y = sources.derive(y, seasons_of(y, selection.periods), step)
         return y
+
+    @cached_property
+    def doubtful(self) -> pd.Series:
+        """Values of the user's own that may be typing errors."""
+        selection = self.analysis.selection
+        if self.analysis.source.kind != "file" or selection.derived or selection.trusted:
+            return self.y.iloc[:0]
+        return self.y[lone_spikes(self.y.to_numpy())]
 
     @property
     def companions(self) -> dict[str, pd.Series]:
@@ -249,6 +258,7 @@ class Study:
 
     @property
     def target(self) -> float:
-        """By default, the forecast half-way to the horizon, rounded."""
+        """By default, the forecast that is furthest from the latest value, rounded."""
         chosen, centre = self.analysis.view.target, self.forecast.mean
-        return float(f"{centre.iloc[len(centre) // 2]:.3g}") if chosen is None else chosen
+        furthest = centre.iloc[(centre - self.y.iloc[-1]).abs().argmax()]
+        return float(f"{furthest:.3g}") if chosen is None else chosen

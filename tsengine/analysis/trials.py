@@ -103,7 +103,9 @@ def _rolling(
     textbook: bool,
     progress: backtest.Progress | None,
 ) -> backtest.Backtest:
-    every = forecasters(MODELS, periods, transform, calibrate=not textbook)
+    has_season = bool(seasons_of(y, periods).periods)
+    keys = [key for key, entry in MODELS.items() if has_season or not entry.needs_season]
+    every = forecasters(keys, periods, transform, calibrate=not textbook)
     for name, model in models.items():
         needed = {key: others[key] for key in modelling.needed_keys(model) if key in others}
         every[name] = forecaster(model, periods, needed, textbook)

@@ -80,8 +80,9 @@ def world_map(standings: Standings, column: str, title: str) -> go.Figure:
     grey = [[0, faded(GREY, 0.4)], [1, faded(GREY, 0.4)]]
     traces = [_shapes(rest, z=[0] * len(rest), colorscale=grey, showscale=False, hoverinfo="skip")]
     if codes:
-        pairs = zip(rows["name"], rows[column], strict=True)
-        labels = [f"{text(name)}: {number(value)}" for name, value in pairs]
+        dates = (" by " + rows["date"].astype("str")).fillna("")
+        cells = zip(rows["name"], rows[column], dates, strict=True)
+        labels = [f"{text(name)}: {number(value)}{date}" for name, value, date in cells]
         bar = {"title": {"text": text(title), "side": "top"}, "orientation": "h", "y": 0}
         bar |= {"yanchor": "top", "thickness": 12, "len": 0.7}
         shading = _shading(rows[column], signed=column == "growth")

@@ -45,9 +45,14 @@ def correlogram_chart(gram: Correlogram, kinds: Sequence[str] = ("ACF", "PACF"))
         limit = gram.band * (values.iloc[0] if covariance else 1)
         x = lag_axis(gram.lags, gram.period)
         parts.append((TITLES.get(kind, kind), spikes(values, limit, gram.period), x, {"nticks": 6}))
-    outside = [lag for lag, value in table["ACF"].iloc[1:].items() if abs(value) > gram.band]
-    alt = f"{listing(kinds)} by lag. The ACF is outside its band at: {listing(outside) or 'no lag'}"
-    return panels(alt, parts)
+    said = (in_words(gram, kind) for kind in kinds if kind != "Autocovariance")
+    return panels(f"{listing(kinds)} by lag. {' '.join(said)}", parts)
+
+
+def in_words(gram: Correlogram, kind: str) -> str:
+    values = gram.table[kind].loc[1 : gram.lags]
+    outside = (f"lag {lag} ({x:.2f})" for lag, x in values[values.abs() > gram.band].items())
+    return f"The {kind} is outside its band at {listing(outside, 8) or 'no lag'}."
 
 
 def lag_scatter_chart(gram: Correlogram) -> go.Figure:

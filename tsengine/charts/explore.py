@@ -123,11 +123,11 @@ def periodogram_chart(y: pd.Series, periods: Sequence[float]) -> go.Figure:
     return figure(alt, [line(shown, "Per cent")], x, axis("% of the variance"), shapes=marks)
 
 
-def rolling_chart(title: str, y: pd.Series, period: int, unit: str) -> go.Figure:
+def rolling_chart(title: str, y: pd.Series, period: int, unit: str, verdict: str) -> go.Figure:
     legend = LEGEND | {"x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
     mean, spread = (column for _, column in rolling(y, period).items())
     traces = band(mean - spread, mean + spread, "± 1 s.d.", faded(ORANGE, 0.2), showlegend=False)
     traces += [line(y, "Series", showlegend=False), line(mean, "Rolling mean ± s.d.", ORANGE)]
-    alt = f"{title}: {y.name}, with its rolling mean and spread"
+    alt = f"{title}: {y.name}, with its rolling mean and spread. {verdict}"
     part = title, traces, time_axis(y.index), axis(unit)
     return panels(alt, [part], height=340, showlegend=True, legend=legend)

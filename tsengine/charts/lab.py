@@ -19,7 +19,7 @@ from tsengine.charts.base import (
     line,
     panels,
 )
-from tsengine.charts.correlogram import spikes
+from tsengine.charts.correlogram import in_words, spikes
 from tsengine.charts.model import root_traces
 from tsengine.lab.ensembles import Ensemble, Sampling, Spurious
 from tsengine.lab.single import Sample
@@ -57,7 +57,7 @@ def _correlations(sample: Sample, kind: str) -> go.Figure:
     if sample.theory is not None:
         true, marker = sample.theory[kind].iloc[1:], {"symbol": "diamond", "opacity": 1}
         traces.append(dots(true.index, true, "True", ORANGE, 6, marker=marker, yhoverformat=".3f"))
-    alt = f"It is largest at lag {values.abs().idxmax()}, and {values.iloc[0]:.2f} at lag 1"
+    alt = in_words(gram, kind)
     x, y = _lags("lag", gram.lags, gram.period), {"autorangeoptions": {"include": [-0.5, 1]}}
     return _chart(f"Sample {kind}", alt, traces, x, y, height=TALL, showlegend=True)
 

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from tsengine.charts.base import BLUE, ORANGE, axis, dots, line, panels, time_axis
 from tsengine.charts.correlogram import spikes
 from tsengine.relate import BothWays, CrossCorrelation, Pair, Relation
+from tsengine.wording import p_value
 
 MOST_DOTS = 500
 
@@ -55,5 +56,5 @@ def prediction_charts(result: BothWays) -> Iterator[go.Figure]:
     for way in result.directions:
         now, before = way.points.iloc[:, 0], way.points.iloc[:, 1]
         part = "", [_scatter(before, now)], axis(before.name), axis(now.name)
-        alt = f"{way.target} against {way.source} one step before"
+        alt = f"{way.target} against {way.source} one step before. The test has {p_value(way.p)}"
         yield panels(alt, [part], height=280, hovermode="closest")

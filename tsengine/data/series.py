@@ -69,13 +69,18 @@ def require_positive(y: pd.Series, method: str, zeros: bool = False) -> None:
         )
 
 
-def filled(values: np.ndarray) -> np.ndarray:
-    """Gaps bridged by straight lines, for methods that cannot take them."""
+def filled(values: np.ndarray, period: float = 1) -> np.ndarray:
+    """Gaps bridged by straight lines, with any season laid over them, for methods that need all."""
     missing = np.isnan(values)
     if not missing.any():
         return values
     steps = np.arange(len(values))
-    return np.interp(steps, steps[~missing], values[~missing])
+    straight = np.interp(steps, steps[~missing], values[~missing])
+    if period == 1:
+        return straight
+    level = pd.Series(straight).rolling(round(period), center=True).mean()
+    season = (values - level).groupby(steps % period // 1).transform("mean").fillna(0).to_numpy()
+    return np.where(missing, filled(values - season) + season, values)
 
 
 def is_constant(values: np.ndarray, size: float | None = None) -> bool:

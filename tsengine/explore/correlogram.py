@@ -65,16 +65,17 @@ def correlogram(y: pd.Series, period: int = 1, lags: int | None = None) -> Corre
     shown = min(lags or max(min(24, n // 2), min(3 * period, n // 2)), n - 2, MOST_LAGS)
     most = min(max(shown, 24, 3 * period), n - 2)
     centred, seen = np.nan_to_num(values - np.nanmean(values)), y.notna().to_numpy(float)
-    # As in R: over the pairs that exist plus the lag, which is n where there are no gaps.
-    covariances = np.array(
-        [
-            centred[k:] @ centred[: len(y) - k] / (seen[k:] @ seen[: len(y) - k] + k)
-            for k in range(most + 1)
-        ]
+    products, pairs = (
+        np.array([row[k:] @ row[: len(y) - k] for k in range(most + 1)]) for row in (centred, seen)
     )
-    acf = np.clip(covariances / covariances[0], -1, 1)
-    with np.errstate(all="ignore"):
-        _, _, pacf, _, steps = levinson_durbin(acf, most, isacov=True)
+    # As in R, over the pairs that exist plus the lag, which is n where there are no gaps. With
+    # gaps, that can give correlations that no process has. Dividing by n never does.
+    for covariances in (products / (pairs + np.arange(most + 1)), products / n):
+        acf = np.clip(covariances / covariances[0], -1, 1)
+        with np.errstate(all="ignore"):
+            _, _, pacf, _, steps = levinson_durbin(acf, most, isacov=True)
+        if (abs(pacf[1:]) < 1).all():
+            break
     # The inverse ACF is the ACF of a long autoregression read as a moving average.
     order = min(most, n // 2, max(24, 3 * period))
     dual = np.concatenate([[1.0], -steps[1 : order + 1, order], np.zeros(most - order)])

@@ -137,9 +137,9 @@ def decompose(
     method = method or methods_for(seasons)[0]
     if method not in methods_for(seasons):
         raise AnalysisError(f"{method!r} does not apply: choose from {methods_for(seasons)}.")
-    values, notes = filled(y.to_numpy()), list(seasons.notes)
+    values, notes = filled(y.to_numpy(), seasons.shortest), list(seasons.notes)
     if y.hasnans:
-        notes.append(f"Gaps ({y.isna().sum():,}) were filled by straight lines for this step only.")
+        notes.append(f"Gaps ({y.isna().sum():,}) were filled by interpolation for this step only.")
     periods = seasons.periods[: None if method == "mstl" else method in SEASONAL_METHODS]
     notes += [f"The period {m:g} is rounded to {round(m)} here." for m in periods if m % 1]
     if method in TREND_METHODS:

@@ -26,7 +26,7 @@ def differencing_polynomial(d: int, seasonal_d: int, period: int) -> np.ndarray:
 def seasonal_differences_needed(values: np.ndarray, period: int) -> int:
     if period == 1 or len(values) <= 2 * period:
         return 0
-    values = filled(values)
+    values = filled(values, period)
     _, season, remainder = stl(values, period)
     return int(strength(season, remainder, values) > STRONG_SEASON)
 

@@ -9,12 +9,12 @@ from tsengine.panels import correlogram, data, decompose, difference, forecast, 
 from tsengine.panels.items import Item, Items, Page, Text, is_empty, notes
 
 STEPS: dict[str, Callable[[Study], Page]] = {
+    "Forecast": forecast.page,  # first, as it is what a reader came for
     "Data": data.page,
     "Decomposition": decompose.page,
     "Differences": difference.page,
     "Correlogram": correlogram.page,
     "Model": model.page,
-    "Forecast": forecast.page,
 }
 # Each step's first panel is there too, and so is the one that the user has open.
 ALWAYS = {
@@ -23,19 +23,23 @@ ALWAYS = {
     *("Table", "Scenario", "Holdout", "Which leads?", "Granger tests"),
 }
 
+QUICK = 1000  # points: the backtest of a longer series takes seconds
+
 
 def contents(study: Study) -> dict[str, list[Item]]:
     steps, analysis = dict(STEPS), study.analysis
     if study.catalogue and analysis.relating != Relating():
         steps["Relationship"] = relationships.page
-    wanted = {*ALWAYS, analysis.place.tab, "Chance" if analysis.view.target is not None else None}
+    optional = {"Chance": analysis.view.target is not None, "Backtest": len(study.y) <= QUICK}
+    wanted = {*ALWAYS, analysis.place.tab, *filter(optional.get, optional)}
     return {title: [*_guarded(_step(page, study, wanted))] for title, page in steps.items()}
 
 
 def _step(page_of: Callable[[Study], Page], study: Study, wanted: set[str | None]) -> Items:
     page = page_of(study)
     yield Text("finding", page.finding)
-    yield from (Text("problem", words) for words in page.problems)
+    doubt = data.doubt(study.doubtful) * (page_of is forecast.page)
+    yield from (Text("problem", words) for words in (doubt, *page.problems))
     (_, first), *others = page.panels.items()
     yield from (*_guarded(first), *notes(*page.notes))
     for name, panel in others:

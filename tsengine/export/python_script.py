@@ -64,11 +64,14 @@ def _data(study: Study) -> Lines:
     selection = study.analysis.selection
     yield from _source(study, study.analysis.source, "data")
     yield f"y = {call('checked', _series(study, 'data', study.key, study.dataset[study.key]))}"
-    if selection.first or selection.last:
-        write = int if isinstance(study.whole.index, pd.RangeIndex) else str
-        first, last = (literal(write(e)) if e else "" for e in (selection.first, selection.last))
+    yield "y = y.copy()" * bool(selection.blanked)
+    for day in (literal(sources.locator(study.whole, day)) for day in selection.blanked):
+        yield f'y.loc[{day}:{day}] = float("nan")'
+    if selection.first or selection.last or selection.blanked:
+        ends = (sources.locator(study.whole, end) for end in (selection.first, selection.last))
+        first, last = ("" if end is None else literal(end) for end in ends)
         yield f"y = ts.checked(y.loc[{first}:{last}])"
-    y = sources.within(study.whole, selection.first, selection.last)
+    y = sources.within(study.whole, selection)
     for step in selection.derived:
         yield f"y = ts.checked({_derived(study, y, step)})"
         y = sources.derive(y, seasons_of(y, selection.periods), step)

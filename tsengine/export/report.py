@@ -36,7 +36,7 @@ LATEX = {
 
 def report(study: Study) -> str:
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-    steps = {"Choices": [Table("", settings(study))]} | contents(study)
+    steps = contents(study) | {"Choices": [Table("", settings(study))]}
     return templates.get_template("report.html").render(
         title=study.y.name,
         credit=credit(study),

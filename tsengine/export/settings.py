@@ -61,6 +61,7 @@ def _main_choices(study: Study) -> dict[tuple[str, ...], Callable[[], str]]:
     return {
         ("Series", "series", "derived"): lambda: str(y.name),
         ("Range", "first", "last", "starts"): lambda: " to ".join(map(label, y.index[[0, -1]])),
+        ("Treated as missing", "blanked"): lambda: listing(study.analysis.selection.blanked, 20),
         ("Frequency", "spacing", "coarser"): lambda: frequency_name(y.index),
         ("Seasonal periods", "periods"): lambda: (
             listing(f"{period:g}" for period in study.seasons.periods) or "none"

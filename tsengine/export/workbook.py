@@ -19,4 +19,4 @@ def workbook(study: Study) -> bytes:
             elif isinstance(item, Text) and item.kind not in ("heading", "equation"):
                 about.append((step, item.words))
     summary = pd.DataFrame(about, columns=["About", "In words"]).set_index("About")
-    return as_excel({"About": summary, "Choices": settings(study), **sheets})
+    return as_excel({**sheets, "Choices": settings(study), "About": summary})

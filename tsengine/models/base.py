@@ -102,8 +102,4 @@ def estimates(values: dict[str, float]) -> pd.DataFrame:
 
 def gap_notes(y: pd.Series) -> tuple[str, ...]:
     gaps = np.count_nonzero(np.isnan(y.to_numpy()))
-    return (
-        (f"Gaps ({gaps:,}) were filled by straight lines for smoothing and baselines.",)
-        if gaps
-        else ()
-    )
+    return (f"Gaps ({gaps:,}) were filled by interpolation where a model needs it.",) * bool(gaps)

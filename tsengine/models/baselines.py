@@ -52,7 +52,7 @@ class Walk(OwnPastFit):
 
     def _ahead(self, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         cycles, place = np.divmod(steps - 1, self.lag)
-        centre = filled(self.y.to_numpy())[place - self.lag] + (self.drift or 0.0) * steps
+        centre = filled(self.y.to_numpy(), self.lag)[place - self.lag] + (self.drift or 0.0) * steps
         variance = self.sigma2 * (cycles + 1) + self._drift_variance * steps**2
         return centre, np.sqrt(variance), 1.0 * (place == 0)
 
@@ -108,7 +108,8 @@ def mean(y: pd.Series, period: Period = None) -> Mean:
 
 def _walk(y: pd.Series, lag: int, drift: float | None = None, notes: tuple[str, ...] = ()) -> Walk:
     values = y.to_numpy()
-    errors = np.append(np.full(lag, np.nan), values[lag:] - filled(values)[:-lag] - (drift or 0.0))
+    changes = values[lag:] - filled(values, lag)[:-lag] - (drift or 0.0)
+    errors = np.append(np.full(lag, np.nan), changes)
     seen = errors[~np.isnan(errors)]
     sigma2 = seen @ seen / (len(seen) - (drift is not None))
     return Walk(y, lag, drift, errors, sigma2, notes + gap_notes(y))

@@ -13,6 +13,7 @@ from tsengine.models.theta import theta
 class Entry(NamedTuple):
     title: str
     fit: Fitter  # of a series that is already transformed
+    needs_season: bool = False
 
 
 MODELS = {
@@ -22,11 +23,11 @@ MODELS = {
     "ses": Entry("Simple exponential smoothing", partial(smoothing.plain, smoothing.SIMPLE)),
     "holt": Entry("Holt's linear trend", partial(smoothing.plain, smoothing.HOLT)),
     "damped": Entry("Damped trend", partial(smoothing.plain, smoothing.DAMPED)),
-    "holt-winters": Entry("Holt–Winters", smoothing.holt_winters),
+    "holt-winters": Entry("Holt–Winters", smoothing.holt_winters, needs_season=True),
     "theta": Entry("Theta", theta),
-    "stl": Entry("STL with ARIMA", stl),
+    "stl": Entry("STL with ARIMA", stl, needs_season=True),
     "naive": Entry("Naive", baselines.naive),
-    "seasonal-naive": Entry("Seasonal naive", baselines.seasonal_naive),
+    "seasonal-naive": Entry("Seasonal naive", baselines.seasonal_naive, needs_season=True),
     "drift": Entry("Drift", baselines.drift),
     "mean": Entry("Mean", baselines.mean),
 }

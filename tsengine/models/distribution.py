@@ -148,12 +148,16 @@ class Forecast:
         kept = {name: a[-len(index) :] for name, a in arrays.items() if np.ndim(a)}
         return replace(self, index=index, **kept)
 
+    def when(self, step: int) -> str:
+        """One of the dates, in words."""
+        if isinstance(self.index, pd.RangeIndex):
+            return f"{counted(step % len(self.index) + 1, 'step')} ahead"
+        return label(self.index[step])
+
     @property
     def finding(self) -> str:
         low, high = self.interval(95).iloc[-1]
-        undated = isinstance(self.index, pd.RangeIndex)
-        when = f"{counted(len(self.index), 'step')} ahead" if undated else label(self.index[-1])
-        start = f"The forecast for {when} is {number(self.mean.iloc[-1])}"
+        start = f"The forecast for {self.when(-1)} is {number(self.mean.iloc[-1])}"
         if low == high:
             return f"{start}, with no spread around it."
         return f"{start}, with a 95% interval from {number(low)} to {number(high)}."

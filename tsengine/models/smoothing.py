@@ -102,7 +102,7 @@ class SmoothingFit(OwnPastFit):
 
 def smoothing(y: pd.Series, form: Form, notes: tuple[str, ...] = ()) -> SmoothingFit:
     """One form by maximum likelihood, starting values included. `y` is already checked."""
-    values = filled(y.to_numpy())[-MOST_VALUES:]
+    values = filled(y.to_numpy(), form.period)[-MOST_VALUES:]
     seen = ~np.isnan(y.to_numpy()[-MOST_VALUES:])
     if skipped := len(y) - len(values):
         notes += (f"To save time, smoothing is fitted to the last {MOST_VALUES:,} points.",)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+import pandas as pd
+
 from tsengine.analysis.study import Study
 from tsengine.charts.explore import series_chart
 from tsengine.data.files import FileData
 from tsengine.data.series import dates_of
 from tsengine.data.timeaxis import frequency_name, label
-from tsengine.explore.spikes import lone_spikes
 from tsengine.panels.items import Items, Page, Table
 from tsengine.wording import counted, listing, number
 
@@ -39,6 +40,8 @@ def _notes(study: Study) -> Iterator[str]:
         )
         if frequency_name(study.dated.index) == "weekly" and selection.combine == "sum":
             yield "These periods hold unequal numbers of weeks, so sums jump. The mean does not."
+    if study.y.hasnans:
+        yield f"There is no value at {dates_of(study.y, study.y.isna().to_numpy())}."
     yield from study.seasons.notes
 
 
@@ -49,20 +52,11 @@ def _problems(study: Study) -> Iterator[str]:
         cells = listing(f"“{cell.text[:30]}” in row {cell.row}" for cell in unread[:3])
         more = ", …" * (count > 3)
         yield f"{counted(count, 'cell')} could not be read, and went unused: {cells}{more}."
-    yield from doubtful_values(study)
 
 
-def doubtful_values(study: Study) -> Iterator[str]:
-    """One slip of the finger can ruin a forecast, so a user's own series is checked for them."""
-    if study.analysis.source.kind != "file" or study.analysis.selection.derived:
-        return
-    spikes, y = lone_spikes(study.y.to_numpy()), study.y
-    if spikes.any() and not study.analysis.model.used_terms:
-        yield (
-            f"Far from its neighbours: {listing(map(number, y[spikes]))} at {dates_of(y, spikes)}. "
-            "If that is a typing error, correct it or leave the cell empty. If it is real, the "
-            "Outliers tab of Model can allow for it."
-        )
+def doubt(values: pd.Series) -> str:
+    each = listing(f"{number(value)} at {label(when)}" for when, value in values.items())
+    return f"Far from its neighbours, and so perhaps a typing error: {each}." * bool(each)
 
 
 def conversions(study: Study, keys: Iterable[str]) -> list[str]:

@@ -4,40 +4,45 @@ import pandas as pd
 
 from tsengine.analysis.study import Study
 from tsengine.charts.explore import rolling_chart
+from tsengine.explore.unitroots import Stationarity
 from tsengine.panels.items import Items, Page, Table, Text
 from tsengine.wording import listing
 
 
 def page(study: Study) -> Page:
-    stages = {"As it stands": study.y}
-    if study.preparation:
-        stages = {"Before": study.y, "After": study.differenced}
-    result = study.stationarity(study.differenced)
+    # Differences are chosen after the transform, so that is where the tests start too.
+    stages = {"Before differencing": study.transformed, "After": study.differenced}
+    if not any(study.differences[:2]):
+        stages = {"Without differencing": study.transformed}
+    tests = {when: study.stationarity(y) for when, y in stages.items()}
+    *_, result = tests.values()
     start = f"After {listing(study.preparation)}" if study.preparation else "As it stands"
     outcome = f"{result.outcome}." if result.tests else f"cannot be tested. {result.verdict}"
-    panels = {"Charts": _charts(study, stages), "Unit-root tests": _tests(study, stages)}
+    panels = {"Charts": _charts(study, tests), "Unit-root tests": _tests(tests)}
     values = [Table("Differences", study.differenced.to_frame())]
     return Page(f"{start}, the series {outcome}", panels, values=values)
 
 
-def _charts(study: Study, stages: dict[str, pd.Series]) -> Items:
+def _charts(study: Study, tests: dict[str, Stationarity]) -> Items:
     unit = study.transform.name if study.transform else study.unit
-    units = study.unit, f"differences of {unit}" if any(study.differences[:2]) else unit
-    yield [
-        rolling_chart(when, y, study.seasons.lag, unit)
-        for (when, y), unit in zip(stages.items(), units, strict=False)
-    ]
-    for when, y in stages.items():
-        result = study.stationarity(y)
+    unit = f"differences of {unit}" if any(study.differences[:2]) else unit
+    lag, verdicts = study.seasons.lag, [result.verdict for result in tests.values()]
+    if study.preparation:
+        yield [
+            rolling_chart("Before", study.y, lag, study.unit, verdicts[0]),
+            rolling_chart("After", study.differenced, lag, unit, verdicts[-1]),
+        ]
+    else:
+        yield rolling_chart("The series", study.y, lag, unit, verdicts[0])
+    for when, result in tests.items():
         evidence = ", ".join(f"{test.name} {test.p_text}" for test in result.tests)
         yield Text("plain", f"{when}: {result.verdict}" + f" ({evidence})" * bool(evidence))
 
 
-def _tests(study: Study, stages: dict[str, pd.Series]) -> Items:
-    results = {when: study.stationarity(y) for when, y in stages.items()}
+def _tests(tests: dict[str, Stationarity]) -> Items:
     tables = [
         result.table().add_suffix(f", {when.lower()}", axis=0)
-        for when, result in results.items()
+        for when, result in tests.items()
         if result.tests
     ]
     if tables:

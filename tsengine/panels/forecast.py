@@ -10,7 +10,7 @@ from tsengine.models.calibration import EXPLANATION
 from tsengine.models.regression import Outlook
 from tsengine.panels import model
 from tsengine.panels.items import Items, Page, Table, Text, figures, notes
-from tsengine.wording import number
+from tsengine.wording import counted, number
 
 
 def page(study: Study) -> Page:
@@ -19,19 +19,25 @@ def page(study: Study) -> Page:
         panels["Scenario"] = _scenario(study.outlook)
     panels |= {"Chance": _chance(study), "Growth": _growth(study)}
     panels |= {"Holdout": _holdout(study), "Backtest": _backtest(study)}
-    return Page(study.forecast.finding, panels, problems=model.problems(study))
+    forecast, finding = study.forecast, study.forecast.finding
+    if study.horizon > 1:
+        finding += f" For {forecast.when(0)} it is {number(forecast.mean.iloc[0])}."
+    return Page(finding, panels, problems=model.problems(study))
 
 
 def _fan(study: Study) -> Items:
     view, forecast = study.analysis.view, study.forecast
     yield charts.fan_chart(study.y, forecast, study.unit, study.levels, view.paths)
+    is_alone = study.analysis.model.key != "combination"
     kind = "textbook" if view.textbook else "calibrated"
     yield from notes(
-        f"Model: {study.model_name}. The intervals are {kind}. {EXPLANATION}",
+        f"Model: {study.model_name}. The intervals are {kind}.",
+        f"{study.checks.verdict} See Model." * (is_alone and not study.checks.passed),
         "The series has never been negative, so the fan stops at zero." * forecast.is_cut,
         *forecast.notes,
         study.outlook.finding if study.outlook else "",
         *model.remarks(study),
+        EXPLANATION,
     )
 
 
@@ -48,7 +54,7 @@ def _scenario(outlook: Outlook) -> Items:
 
 def _chance(study: Study) -> Items:
     """Upward if the target is above the latest value, and else downward."""
-    value, when = study.target, label(study.forecast.index[-1])
+    value, when = study.target, study.forecast.when(-1)
     above = bool(value >= study.y.iloc[-1])
     chances, side = study.forecast.probability(value, above), "above" if above else "below"
     at, up_to = (
@@ -65,6 +71,14 @@ def _chance(study: Study) -> Items:
 def _growth(study: Study) -> Items:
     lag = study.seasons.lag
     rates = study.forecast.growth(study.y, lag, study.levels)
+    middle, low, high = (
+        number(x, 3) for x in rates.iloc[0][["Growth (%)", "95% lower", "95% upper"]]
+    )
+    yield Text(
+        "finding",
+        f"For {study.forecast.when(0)}, growth on {counted(lag, 'step')} before is forecast at "
+        f"{middle}%, with a 95% interval from {low}% to {high}%.",
+    )
     yield from (charts.growth_chart(study.y, rates, lag, study.levels), Table("Growth", rates))
 
 

@@ -1,5 +1,6 @@
 """Step 5: the model in use, its rivals and its checks."""
 
+import re
 from collections.abc import Iterator
 
 import pandas as pd
@@ -32,7 +33,7 @@ def page(study: Study) -> Page:
 
 
 def _finding(study: Study) -> str:
-    fit, first = study.fit, study.checks.verdict.split(". ")[0].removesuffix(".")
+    fit, first = study.fit, re.sub(r" \(.*?\)", "", study.checks.verdict).split(". ")[0].rstrip(".")
     if not isinstance(fit, Combination):
         return f"{study.model_name}. {first}."
     whose = first.replace("The residuals", f"The residuals of its {fit.lead.name}")
@@ -41,7 +42,6 @@ def _finding(study: Study) -> str:
 
 def problems(study: Study) -> Iterator[str]:
     """Those that spoil a forecast too."""
-    yield from data.doubtful_values(study)
     if any(isinstance(t, Trend) and t.degree > 1 for t in study.analysis.model.used_terms):
         yield "A polynomial trend soon bends away from the data. Do not forecast far with it."
 
@@ -114,7 +114,11 @@ def _residuals(study: Study) -> Items:
 def _outliers(study: Study) -> Items:
     search = trials.outliers(study)
     yield from (Text("finding", search.finding), charts.outlier_chart(study.y, search, study.unit))
-    yield Table("Outliers found", search.table)
+    yield Table("Outliers found", search.table.set_index("Date"))
+    yield from notes(
+        f"Sizes are those after the {study.transform.name}."
+        * bool(study.transform and search.found)
+    )
 
 
 def _pinned(study: Study) -> Items:

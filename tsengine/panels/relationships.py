@@ -49,8 +49,8 @@ def _both_ways(study: Study, own_past: bool) -> Items:
     if not own_past:
         result = relate.lag_regressions(pairing.pair(study), result.lags)
     title = "Granger tests" if own_past else "Tests of the other's lags"
-    yield from (Text("finding", result.finding), [*charts.prediction_charts(result)])
-    yield Table(title, result.table)
+    yield from (Text("finding", result.finding), Table(title, result.table))
+    yield [*charts.prediction_charts(result)]
     for i, way in enumerate(result.directions, 1):
         yield Text("plain", f"The regression for {way.target}:")
         yield Table(f"{title} {i}", way.model.table.rename(columns=HEADINGS))

@@ -14,10 +14,10 @@ def number_format(column: pd.Series) -> str:
     """As a format specification."""
     size = column.abs().replace(math.inf, None).max()
     if "p-value" in str(column.name):
-        return ".3g"
+        return ".4f"
     if size >= 1e15 or 0 < size < 1e-3:
         return ".3e"
-    usual = ",.0f" if size >= 1e5 else ",.2f" if size >= 100 else ".4f"
+    usual = ",.0f" if size >= 1e5 else ",.1f" if size >= 1e3 else ",.2f" if size >= 100 else ".4f"
     return BY_HEADING.get(str(column.name), usual)
 
 

@@ -15,7 +15,7 @@ SCOPES = {"countries": "Countries", "groups": "Groups of countries", "all": "All
 COLUMNS = {
     "name": "Series",
     "last": "Last",
-    "date": "Until",
+    "date": "Forecast for",
     "forecast": "Forecast",
     "lower_95": "95% lower",
     "upper_95": "95% upper",
@@ -27,7 +27,7 @@ COLUMNS = {
 }
 FLAGS = (
     "Flags: *short* history; *gaps* in it; a *stale* last value, older than most; *residuals* that "
-    "fail their check. Growth is over the whole horizon, and the error is a backtest's sMAPE."
+    "fail their check. Growth is over the whole horizon, and the error is one holdout's sMAPE."
 )
 
 
@@ -36,7 +36,7 @@ def which(study: Study) -> list[str]:
     scopes = comparing.scopes(study, bank.economies() if live else extract_economies())
     names = {name: f"{SCOPES.get(name, name)} ({len(keys):,})" for name, keys in scopes.items()}
     among = among if among in scopes else next(iter(scopes))
-    controls.pick("Which series", "among", names | {"chosen": "Choose…"})
+    controls.pick("Which series", "among", names | {"chosen": "Those that I pick"})
     if among == "chosen":
         keys = scopes[among]
         labels = selection.names(study.dataset, keys)
@@ -97,7 +97,10 @@ def table(study: Study, standings: Standings) -> None:
     rows = standings.rows[list(COLUMNS)].rename(columns=COLUMNS).reset_index(drop=True)
     tenths = st.column_config.NumberColumn(format="%,.1f")
     formats = {"Growth, %": tenths, "Error, %": tenths}
-    levels = st.column_config.NumberColumn(format=f"%{number_format(rows['Last'])}")
+    # Left to itself, a column keeps its first width, and hides leading digits of later numbers.
+    spec, widest = number_format(rows["Last"]), rows[["Last", "95% upper"]].abs().max().max()
+    width = max(80, 30 + 7 * len(f"{widest:{spec}}"))
+    levels = st.column_config.NumberColumn(format=f"%{spec}", width=width)
     formats |= dict.fromkeys(["Last", "Forecast", "95% lower", "95% upper"], levels)
     formats |= {"Series": st.column_config.TextColumn(width=150, pinned=True)}
 

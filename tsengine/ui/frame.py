@@ -62,6 +62,7 @@ def begin(page: str) -> Study:
             show.problem(refusal)
         if page in STEPS:
             selection.offer_period(study)
+            selection.offer_blanks(study)
         with show.guard():
             lessons.sidebar(study, page)
     return study

@@ -9,6 +9,7 @@ from tsengine.analysis.choices import FAMILIES, MOST_ORDINARY, MOST_SEASONAL
 from tsengine.analysis.study import Study
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.spec import Spec
+from tsengine.models.catalogue import MODELS
 from tsengine.ui import controls, state
 from tsengine.ui.controls import COUNTS
 from tsengine.ui.terms import LAGS
@@ -32,7 +33,11 @@ def differences(study: Study) -> None:
 
 
 def family(study: Study) -> None:
-    names = {key: title for key, title in FAMILIES.items() if key != "combination"}
+    idle = {
+        key for key, entry in MODELS.items() if entry.needs_season and not study.seasons.periods
+    }
+    hidden = {"combination", *idle} - {study.analysis.model.family}
+    names = {key: title for key, title in FAMILIES.items() if key not in hidden}
     controls.pick("Model", "family", names, "Combination (automatic)")
     if study.analysis.model.key == "combination":
         alone = {"family": "arima", "orders": None, "terms": ()}
@@ -59,7 +64,7 @@ def orders(study: Study, arima: ArimaFit | None) -> None:
         own = choices_for(spec) | {"orders": tuple(new[letter] for letter in "pqPQ")}
         return own | differences | ({"constant": None} if differences else {})
 
-    st.caption("ARIMA orders: change one to set your own")
+    st.caption("Your own orders" if model.orders else "The best orders found")
     rows = [("pdq", spec.order, MOST_ORDINARY), ("PDQ", spec.seasonal, MOST_SEASONAL)]
     for letters, values, most in rows[: 1 + (period > 1 or any(spec.seasonal))]:
         for column, name, value in zip(st.columns(3, gap="xsmall"), letters, values, strict=True):

@@ -20,7 +20,8 @@ from tsengine.data.timeaxis import (
 from tsengine.errors import AnalysisError
 from tsengine.explore.cycles import likely_period
 from tsengine.models.regression import date_key
-from tsengine.ui import controls
+from tsengine.panels.data import doubt
+from tsengine.ui import controls, show
 
 MOST_DATES, MOST_SERIES = 1200, 2000
 
@@ -125,4 +126,14 @@ def offer_period(study: Study) -> None:
     unknown = isinstance(study.y.index, pd.RangeIndex) and study.analysis.selection.periods is None
     if unknown and (period := cached(likely_period)(study.y)):
         label = f"This seems to repeat every {period} steps: use that as its season"
-        controls.button(label, {"periods": (period,)}, icon=":material/lightbulb:")
+        controls.button(label, {"periods": (period,)}, type="primary", icon=":material/lightbulb:")
+
+
+def offer_blanks(study: Study) -> None:
+    """On every step, since one slip of the finger spoils them all."""
+    if len(doubtful := study.doubtful):
+        dates = (*study.analysis.selection.blanked, *map(date_key, doubtful.index))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(show.plain(doubt(doubtful)), icon=":material/warning:")
+            controls.button("Treat as missing", {"blanked": dates}, type="primary")
+            controls.button("Keep", {"trusted": True})

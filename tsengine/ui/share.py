@@ -16,7 +16,8 @@ from tsengine.export.saved import save
 from tsengine.export.workbook import workbook
 from tsengine.ui import address, files
 
-EXPORTS: dict[str, tuple[str, Callable[[Study], str | bytes]]] = {
+Builder = Callable[[Study], str | bytes]
+EXPORTS: dict[str, tuple[str, Builder]] = {
     "Report": ("html", report),
     "Excel tables": ("xlsx", workbook),
     "Python script": ("py", python_script),
@@ -37,9 +38,7 @@ def control(study: Study, page: str) -> None:
         with box, st.container(width=540):
             _links(study, page)
             st.markdown("**Download**")
-            with st.container(horizontal=True, gap="xsmall"):
-                for label, (ending, build) in EXPORTS.items():
-                    _download(study, label, ending, build)
+            downloads(study, *EXPORTS)
             formats: dict = {
                 "key": "picture format",
                 "persist_state": "session",
@@ -54,8 +53,19 @@ def control(study: Study, page: str) -> None:
             )
 
 
-def _download(study: Study, label: str, ending: str, build: Callable[[Study], str | bytes]) -> None:
-    st.download_button(label, lambda: build(study), file_name(study, ending), on_click="ignore")
+def downloads(study: Study, *labels: str) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for label in labels:
+            _download(study, label, *EXPORTS[label], key=f"{label} among {len(labels)}")
+
+
+def _download(
+    study: Study, label: str, ending: str, build: Builder, key: str | None = None
+) -> None:
+    name = file_name(study, ending)
+    st.download_button(
+        label, lambda: build(study), name, key=key, on_click="ignore", width="stretch"
+    )
 
 
 def _links(study: Study, page: str) -> None:

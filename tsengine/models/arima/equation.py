@@ -64,6 +64,8 @@ def constant_in_words(fit: ArimaFit) -> str:
         meaning = f"The mean, {value}, is the level that the series returns to."
         if len(fit.names) > fit.lost_degrees + 1:
             return f"The mean, {value}, is the level when every regressor is zero."
+    if len(fit.polynomials[0]) == 1:
+        return meaning
     return f"{meaning} As a regression on its own past, its intercept is {number(intercept(fit))}."
 
 

@@ -166,7 +166,7 @@ def build(
         errors, covariance = errors * 0 + 0, np.zeros_like(covariance)
     seen = errors[errors == errors]
     if gap_count := len(noise) - np.count_nonzero(noise == noise):
-        notes += (f"ARIMA's likelihood skips the gaps ({gap_count:,}) and keeps the calendar.",)
+        notes += (f"ARIMA skips the gaps ({gap_count:,}) without filling them or closing them up.",)
     return ArimaFit(
         y=problem.y,
         spec=spec,
