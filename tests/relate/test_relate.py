@@ -106,3 +106,10 @@ def test_a_series_beside_itself():
     both = pair(USA, USA, logs=True)
     assert "copy of the other" in relation(both).finding
     assert cross_correlation(both).table.at[0, "prewhitened"] == approx(1)
+
+
+def test_one_shock_in_each_of_two_unrelated_series_is_no_lead():
+    y, x = ar(0, 1, 60), ar(0, 2, 60)
+    y[36], x[30] = 15, 15
+    result = cross_correlation(pair(y, x))
+    assert result.table["prewhitened"][6] > 0.6 and result.lead is None

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+import xlsxwriter
 from pandas.api.types import is_string_dtype
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -44,13 +45,16 @@ def as_csv(table: pd.DataFrame, credit: str = "") -> bytes:
 def as_excel(tables: Mapping[str, pd.DataFrame]) -> bytes:
     """One sheet for each table."""
     content = io.BytesIO()
-    with pd.ExcelWriter(content, "xlsxwriter") as writer:
+    with xlsxwriter.Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        bold = book.add_format({"bold": True})
         for name, table in tables.items():
-            sheet = writer.book.add_worksheet(name)
+            sheet, table = book.add_worksheet(name), flat(table)
             sheet.add_write_handler(str, _write_text)
-            sheet.set_row(0, None, writer.book.add_format({"bold": True}))
             sheet.set_column(0, table.shape[1], 22)
-            flat(table).to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 1))
+            sheet.freeze_panes(1, 1)
+            sheet.write_row(0, 0, table.columns, bold)
+            for i, (_, column) in enumerate(table.items()):  # pandas' own writer is far slower
+                sheet.write_column(1, i, column.to_numpy(object, na_value=None))
     return content.getvalue()
 
 

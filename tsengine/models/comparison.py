@@ -9,9 +9,10 @@ import pandas as pd
 
 from tsengine.data.timeaxis import label
 from tsengine.explore.transforms import Transform
-from tsengine.models.arima.fit import CRITERIA, ArimaFit
+from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.base import Fit
-from tsengine.models.regression import ArimaErrorsFit, RegressionFit
+from tsengine.models.likelihood import CRITERIA, LikelihoodFit
+from tsengine.models.regression import ArimaErrorsFit
 from tsengine.models.regression.checks import one_of
 from tsengine.wording import listing, number
 
@@ -39,7 +40,7 @@ def compare(fits: Mapping[str, tuple[Fit, Transform]], criterion: str = "aicc") 
     rows, reasons = {}, []
     for name, (fit, transform) in fits.items():
         rows[name] = {"Model": fit.name, "Transform": transform.name}
-        if not isinstance(fit, ArimaFit | RegressionFit):
+        if not isinstance(fit, LikelihoodFit):
             reasons.append(f"“{name}” has no likelihood of the same kind")
             continue
         basis = _basis(fit, transform)
@@ -58,18 +59,16 @@ def compare(fits: Mapping[str, tuple[Fit, Transform]], criterion: str = "aicc") 
     return Comparison(not reasons, table, _finding(table[heading], heading, reasons))
 
 
-def _basis(fit: ArimaFit | RegressionFit, transform: Transform) -> Basis:
+def _basis(fit: LikelihoodFit, transform: Transform) -> Basis:
     inner = fit.arima if isinstance(fit, ArimaErrorsFit) else fit
     d, big_d, period = inner.problem.differences if isinstance(inner, ArimaFit) else (0, 0, 1)
     differences = d, big_d, period if big_d else 1
     return Basis(transform.invert(fit.y), transform, differences, fit.residuals.dropna().index)
 
 
-def _row(fit: ArimaFit | RegressionFit, basis: Basis, group: int) -> dict:
+def _row(fit: LikelihoodFit, basis: Basis, group: int) -> dict:
     d, big_d, _ = basis.differences
-    scores = {heading: fit.criterion(name) for name, heading in CRITERIA.items()}
-    sizes = {"d": d, "D": big_d, "Values": len(basis.dates), "Log-likelihood": fit.loglik}
-    return sizes | scores | {"Group": group}
+    return {"d": d, "D": big_d, "Values": len(basis.dates), **fit.scores, "Group": group}
 
 
 def _obstacle(a: Basis, b: Basis) -> str:

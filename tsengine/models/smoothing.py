@@ -9,11 +9,11 @@ import pandas as pd
 
 from tsengine.data.series import Period, checked, filled, is_constant, seasons_of
 from tsengine.errors import AnalysisError
-from tsengine.models.arima.fit import penalty
 from tsengine.models.arima.problem import NO_GAPS
 from tsengine.models.base import Fit, OwnPastFit, estimates, gap_notes
 from tsengine.models.kernel.optimiser import fit_smoothing
 from tsengine.models.kernel.smoothing import SMOOTHING
+from tsengine.models.likelihood import penalty
 from tsengine.models.seasonal import adjusted, require_season
 from tsengine.wording import number
 

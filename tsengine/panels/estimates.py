@@ -7,9 +7,9 @@ import pandas as pd
 from tsengine.analysis.study import Study
 from tsengine.lab.source import Truth, truth
 from tsengine.models.arima import equation
-from tsengine.models.arima.fit import CRITERIA, ArimaFit
 from tsengine.models.base import Fit
-from tsengine.models.regression import ArimaErrorsFit, LeastSquaresFit, RegressionFit
+from tsengine.models.likelihood import LikelihoodFit
+from tsengine.models.regression import ArimaErrorsFit, LeastSquaresFit
 from tsengine.panels.items import Items, Table, Text, figures, notes
 
 HEADINGS = {"estimate": "Estimate", "std_error": "Standard error", "p_value": "p-value"}
@@ -40,9 +40,9 @@ def _heading(name: str) -> str:
 
 
 def _scores(fit: Fit) -> dict[str, float]:
-    if not (isinstance(fit, ArimaFit | RegressionFit) and math.isfinite(fit.loglik)):
+    if not (isinstance(fit, LikelihoodFit) and math.isfinite(fit.loglik)):
         return {}
-    scores = {"Log-likelihood": fit.loglik} | {h: fit.criterion(c) for c, h in CRITERIA.items()}
+    scores = fit.scores
     if isinstance(fit, LeastSquaresFit):
         scores = {"R²": fit.r_squared, "Adjusted R²": fit.adjusted_r_squared} | scores
     return {name: score for name, score in scores.items() if math.isfinite(score)}

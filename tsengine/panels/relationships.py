@@ -41,7 +41,10 @@ def _relation(pair: relate.Pair) -> Items:
 def _leads(pair: relate.Pair) -> Items:
     result = cached(relate.cross_correlation)(pair)
     yield from (Text("finding", result.finding), charts.cross_correlation_chart(result, pair.names))
-    yield from notes(f"Both series were filtered by the model of {pair.names[1]}: {result.model}.")
+    yield from notes(
+        "A lead is not a cause, and one in twenty unrelated pairs shows one by chance.",
+        f"Both series were filtered by the model of {pair.names[1]}: {result.model}.",
+    )
 
 
 def _both_ways(study: Study, own_past: bool) -> Items:

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.search import auto_arima
 from tsengine.models.regression.checks import whole
 from tsengine.models.regression.ols import remainder
 from tsengine.models.regression.whitening import regressors_of, whitened
 from tsengine.relate.pairs import Pair
-from tsengine.wording import number
+from tsengine.wording import counted, number
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +39,17 @@ def cross_correlation(pair: Pair, lags: int | None = None) -> CrossCorrelation:
     # Among this many lags, some would cross the band for a single lag by chance.
     limit = -ndtri(0.025 / len(table)) / count**0.5
     clear = table["prewhitened"][table["prewhitened"].abs() > limit]
-    lead = int(clear.abs().idxmax()) if len(clear) else None
     raw_band, band = (float(ndtri(0.975) / n**0.5) for n in (len(pair.levels.dropna()), count))
+    # Any two large shocks are some lag apart, so one pair of them proves no lead.
+    clear = clear.loc[[k for k in clear.index if not k or _without_largest_pair(white, k) > band]]
+    lead = int(clear.abs().idxmax()) if len(clear) else None
     return CrossCorrelation(table, raw_band, band, model, lead, _finding(pair, clear, lead))
+
+
+def _without_largest_pair(white: pd.DataFrame, lag: int) -> float:
+    """The size of the correlation at this lag, once its two weightiest values are left out."""
+    y, x = white.iloc[:, 0], white.iloc[:, 1].shift(lag)
+    return abs(y.drop((x * y).abs().idxmax()).corr(x))
 
 
 def _prewhitened(pair: Pair) -> tuple[pd.DataFrame, str]:

@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.explore.nested import triangle
 from tsengine.models.regression.checks import whole
 from tsengine.models.regression.ols import Ols, lagged, ols
 from tsengine.relate.pairs import Pair
-from tsengine.wording import p_value
+from tsengine.wording import counted, p_value
 
 MOST_LAGS, MOST_AUTOMATIC_LAGS = 36, 12
 NULL = "The past of {} does not help to predict {}"
@@ -40,11 +39,11 @@ class BothWays:
     def table(self) -> pd.DataFrame:
         rows = {
             f"{way.source} → {way.target}": {
-                "Null hypothesis": NULL.format(way.source, way.target),
                 "F": way.f,
                 "p-value": way.p,
                 "R²": way.model.r_squared,
                 "Values": way.model.observations,
+                "Null hypothesis": NULL.format(way.source, way.target),
             }
             for way in self.directions
         }

@@ -6,7 +6,7 @@ import streamlit as st
 
 from tsengine.analysis.choices import MOST_PINNED
 from tsengine.analysis.study import Study
-from tsengine.models.arima.fit import CRITERIA
+from tsengine.models.likelihood import CRITERIA
 from tsengine.panels.items import Items, Table
 from tsengine.ui import controls, modelling, show, state
 

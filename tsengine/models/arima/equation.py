@@ -86,6 +86,6 @@ def roots_in_words(fit: ArimaFit) -> str:
         return "An MA root is on or near the unit circle, so the estimates are unreliable."
     if near["AR"]:
         return "An AR root is on or near the unit circle: the series may need one more difference."
-    if not np.isfinite(fit.covariance).all():
+    if not np.isfinite(fit.parameters.covariance).all():
         return "Standard errors cannot be found: some terms cancel. Try lower orders."
     return ""

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from tsengine.data.series import filled
 from tsengine.data.timeaxis import future_index
@@ -13,39 +12,25 @@ from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference
 from tsengine.models.arima.problem import Design, Problem, locate_gaps
 from tsengine.models.arima.spec import Order, Spec
-from tsengine.models.base import Fit
 from tsengine.models.distribution import Forecast
 from tsengine.models.kernel.arma import polynomials
 from tsengine.models.kernel.filters import innovations
 from tsengine.models.kernel.summit import in_units
+from tsengine.models.likelihood import LikelihoodFit, Parameters
 from tsengine.models.regressors import Exog, aligned
 from tsengine.wording import counted, listing
 
-CRITERIA = {"aicc": "AICc", "aic": "AIC", "bic": "BIC"}
-COLUMNS = pd.Index(["estimate", "std_error", "z", "p_value"])
-
-
-def penalty(criterion: str, coefficients: int, observations: int) -> float:
-    k = coefficients + 1  # σ² counts too
-    if criterion == "aicc":
-        return 2 * k * observations / (observations - k - 1) if observations > k + 1 else math.inf
-    return k * (math.log(observations) if criterion == "bic" else 2.0)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ArimaFit(Fit):
-    y: pd.Series
+class ArimaFit(LikelihoodFit):
     spec: Spec
     problem: Problem
-    names: list[str]
-    estimates: np.ndarray
-    covariance: np.ndarray
     errors: np.ndarray  # the residuals, on the index of `y`
     noise: np.ndarray  # the series less its regression part
-    loglik: float
-    sigma2: float
     given_index: pd.Index
-    notes: tuple[str, ...] = ()
+
+    names = property(lambda self: self.parameters.names)
+    estimates = property(lambda self: self.parameters.estimates)
 
     @property
     def name(self) -> str:
@@ -84,20 +69,6 @@ class ArimaFit(Fit):
         if not parts:
             return f"The model finds nothing in the past that helps to predict the next {kind}."
         return f"The model predicts each {kind} from {listing(parts)}."
-
-    def criterion(self, name: str) -> float:
-        return -2 * self.loglik + penalty(name, len(self.names), self.problem.observations)
-
-    aic = property(lambda self: self.criterion("aic"))
-    aicc = property(lambda self: self.criterion("aicc"))
-    bic = property(lambda self: self.criterion("bic"))
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        errors = np.sqrt(self.covariance.diagonal())
-        z = self.estimates / np.where(errors > 0, errors, np.nan)
-        table = np.array([self.estimates, errors, z, 2 * ndtr(-abs(z))])
-        return pd.DataFrame(table.T, self.names, COLUMNS)
 
     @property
     def residuals(self) -> pd.Series:
@@ -171,9 +142,8 @@ def build(
         y=problem.y,
         spec=spec,
         problem=problem,
-        names=spec.arma_names + design.names,
-        estimates=estimates,
-        covariance=covariance,
+        parameters=Parameters(spec.arma_names + design.names, estimates, covariance, math.inf),
+        observations=count,
         errors=errors,
         noise=noise,
         loglik=math.inf if exact else -(design.offset + count * math.log(squares)) / 2,

@@ -11,11 +11,12 @@ import pandas as pd
 from tsengine.data.series import Period, Seasons, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.estimate import inputs
-from tsengine.models.arima.fit import CRITERIA, ArimaFit, build, penalty
+from tsengine.models.arima.fit import ArimaFit, build
 from tsengine.models.arima.problem import Design, Problem, pose, require_independent
 from tsengine.models.arima.spec import Spec
 from tsengine.models.arima.structure import choose_structure
 from tsengine.models.kernel import optimiser, stepwise
+from tsengine.models.likelihood import CRITERIA, penalty
 from tsengine.models.regressors import Exog, Harmonics
 from tsengine.wording import listing
 

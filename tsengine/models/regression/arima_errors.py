@@ -1,6 +1,5 @@
 """Regression whose errors follow an ARIMA model."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,9 +13,10 @@ from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.search import Search, search_arima
 from tsengine.models.arima.spec import Spec
 from tsengine.models.distribution import Forecast
+from tsengine.models.likelihood import Parameters
 from tsengine.models.regression.decay import estimate_decays, with_rates
 from tsengine.models.regression.fit import RegressionFit
-from tsengine.models.regression.ols import INTERCEPT, Ols, Parameters, ols, remainder
+from tsengine.models.regression.ols import INTERCEPT, Ols, ols, remainder
 from tsengine.models.regression.sample import Others, Sample, sample_of
 from tsengine.models.regression.terms import Columns, SeasonDummies, Term, Waves
 from tsengine.models.regression.whitening import regressors_of, whitened
@@ -119,26 +119,23 @@ def arima_errors(
 
     def refit(columns: Columns) -> Parameters:
         exog = as_exog(columns, sample.y.index)
-        return _parameters(arima(sample.y, *fit.spec, exog, fit.problem.harmonics))
+        harmonics = fit.problem.harmonics
+        return arima(sample.y, *fit.spec, exog=exog, harmonics=harmonics).parameters
 
     sample, (fit, search), rates = estimate_decays(sample, estimate, rows)
-    left = fit.problem.observations - len(fit.names)
+    left = fit.observations - len(fit.names)
     return ArimaErrorsFit(
         y=fit.y,
         notes=sample.notes + fit.notes,
         sample=sample,
-        parameters=with_rates(_parameters(fit), sample, rates, refit),
+        parameters=with_rates(fit.parameters, sample, rates, refit),
         rates=rates,
         loglik=fit.loglik,
         sigma2=fit.sigma2 * left / max(left - len(rates), 1),
-        observations=fit.problem.observations,
+        observations=fit.observations,
         arima=fit,
         search=search,
     )
-
-
-def _parameters(fit: ArimaFit) -> Parameters:
-    return Parameters(fit.names, fit.estimates, fit.covariance, math.inf)
 
 
 def as_exog(columns: Columns, index: pd.Index) -> pd.DataFrame | None:

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from tsengine.models.regression.ols import Parameters, remainder
+from tsengine.models.likelihood import Parameters
+from tsengine.models.regression.ols import remainder
 from tsengine.models.regression.sample import Sample
 from tsengine.models.regression.terms import DECAY_RANGE, USUAL_DECAY, Columns, Intervention, shape
 

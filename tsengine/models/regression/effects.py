@@ -10,8 +10,8 @@ from scipy.special import stdtrit
 from tsengine.data.series import filled
 from tsengine.data.timeaxis import label
 from tsengine.explore.transforms import Transform
+from tsengine.models.likelihood import Parameters
 from tsengine.models.regression.decay import decay_name
-from tsengine.models.regression.ols import Parameters
 from tsengine.models.regression.sample import Sample
 from tsengine.models.regression.terms import USUAL_DECAY, Intervention, shape
 from tsengine.wording import number

@@ -1,4 +1,4 @@
-"""What both families of regression share: coefficients, criteria, effects and forecasts."""
+"""What both families of regression share: terms, effects and forecasts."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
@@ -9,13 +9,12 @@ import pandas as pd
 from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
-from tsengine.models.arima.fit import penalty
-from tsengine.models.base import Fit, require_horizon
+from tsengine.models.base import require_horizon
 from tsengine.models.distribution import Forecast
+from tsengine.models.likelihood import LikelihoodFit
 from tsengine.models.regression.decay import Rates
 from tsengine.models.regression.effects import Effect, effect_of
 from tsengine.models.regression.future import Scenario, Supply, supplies
-from tsengine.models.regression.ols import Parameters
 from tsengine.models.regression.sample import Sample, columns_of
 from tsengine.models.regression.terms import Columns, Term
 from tsengine.models.regressors import Exog
@@ -33,31 +32,14 @@ class Outlook:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RegressionFit(Fit):
-    y: pd.Series
-    notes: tuple[str, ...]
+class RegressionFit(LikelihoodFit):
     sample: Sample
-    parameters: Parameters
     rates: Rates
-    loglik: float
-    sigma2: float
-    observations: int
 
     @property
     def terms(self) -> tuple[Term, ...]:
         """Those in the model: `notes` names any that were left out."""
         return self.sample.terms
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        return self.parameters.table
-
-    def criterion(self, name: str) -> float:
-        return -2 * self.loglik + penalty(name, len(self.parameters.names), self.observations)
-
-    aic = property(lambda self: self.criterion("aic"))
-    aicc = property(lambda self: self.criterion("aicc"))
-    bic = property(lambda self: self.criterion("bic"))
 
     def effects(self, transform: Transform | None = None) -> tuple[Effect, ...]:
         """One for each intervention. `transform` is the one applied to the series before."""

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from tsengine.data.series import Period, filled, seasons_of
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.explore.unitroots import Test
 from tsengine.models.arima.spec import LONGEST_LAG
@@ -21,7 +20,7 @@ from tsengine.models.regression.memory import Memory, memory_of
 from tsengine.models.regression.ols import Ols, lagged, ols, remainder
 from tsengine.models.regression.sample import Others, Sample, sample_of
 from tsengine.models.regression.terms import Columns, Term, Trend
-from tsengine.wording import listing, number, p_value
+from tsengine.wording import counted, listing, number, p_value
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,34 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from scipy.special import stdtr
 
 from tsengine.data.series import is_constant
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.problem import ROUNDING
+from tsengine.models.likelihood import Parameters
 from tsengine.models.regression.terms import Columns
 
 INTERCEPT = "intercept"
-
-
-@dataclass(frozen=True, eq=False)
-class Parameters:
-    names: list[str]
-    estimates: np.ndarray
-    covariance: np.ndarray
-    degrees: float  # of freedom in tests; infinite for maximum likelihood
-
-    @property
-    def std_errors(self) -> np.ndarray:
-        return np.sqrt(self.covariance.diagonal())
-
-    @property
-    def table(self) -> pd.DataFrame:
-        ratio = self.estimates / np.where(self.std_errors > 0, self.std_errors, np.nan)
-        statistic = "t" if math.isfinite(self.degrees) else "z"
-        table = {"estimate": self.estimates, "std_error": self.std_errors, statistic: ratio}
-        return pd.DataFrame(table | {"p_value": 2 * stdtr(self.degrees, -abs(ratio))}, self.names)
 
 
 @dataclass(frozen=True, eq=False)

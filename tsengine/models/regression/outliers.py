@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from tsengine.data.series import Period
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.search import Search, auto_arima
@@ -18,7 +17,7 @@ from tsengine.models.regression.sample import Others
 from tsengine.models.regression.scan import Event, scan, threshold
 from tsengine.models.regression.terms import Intervention, Term
 from tsengine.models.regression.whitening import whitened
-from tsengine.wording import listing
+from tsengine.wording import counted, listing
 
 FEWEST_VALUES, MOST_OUTLIERS, MOST_ROUNDS = 12, 20, 4
 LONGEST_THOROUGH = 1000
@@ -66,7 +65,7 @@ def find_outliers(
     """Events that an automatic ARIMA model with these terms does not explain."""
     start = arima_errors(y, terms, None, others, period=period, criterion="bic")
     sample, base = start.sample, start.arima
-    if base.problem.observations < FEWEST_VALUES:
+    if base.observations < FEWEST_VALUES:
         return Outliers((), f"The search needs at least {FEWEST_VALUES} values after differencing.")
     if not base.sigma2:
         return Outliers((), "The model fits the series exactly, so nothing stands out.")
@@ -93,7 +92,8 @@ def find_outliers(
         Outlier(Intervention(kind, date_key(dates[at])), dates[at], size, t)
         for (at, kind), (size, t) in _best(accounts).events.items()
     )
-    return Outliers(found, _finding(found, most) + ("" if thorough else _shortcuts(start.search)))
+    finding = _finding(found, most, bool(sample.interventions))
+    return Outliers(found, finding + ("" if thorough else _shortcuts(start.search)))
 
 
 def _settled(
@@ -142,14 +142,16 @@ def _best(accounts: list[Account]) -> Account:
 
 def _shortcuts(search: Search | None) -> str:
     words = " To save time on so long a series, it follows up only clear signs"
-    if search and search.observations < search.best.problem.observations:
+    if search and search.observations < search.best.observations:
         words += f", and compares orders on the last {search.observations:,} values"
     return f"{words}."
 
 
-def _finding(found: tuple[Outlier, ...], most: int) -> str:
+def _finding(found: tuple[Outlier, ...], most: int, has_terms: bool) -> str:
     if not found:
-        return "The search finds no outlier, level shift or temporary change."
+        return (
+            f"The search finds no{' further' * has_terms} outlier, level shift or temporary change."
+        )
     each = [
         f"{'an' if o.kind[0] == 'a' else 'a'} {o.kind} at {date_label(o.term.date)}" for o in found
     ]

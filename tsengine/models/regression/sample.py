@@ -9,13 +9,12 @@ import pandas as pd
 
 from tsengine.data.series import FEWEST_VALUES, LARGEST_VALUE, checked, dates_of, require_positive
 from tsengine.data.timeaxis import label
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
 from tsengine.models.regression.calendar import position_of
 from tsengine.models.regression.checks import refusal
 from tsengine.models.regression.terms import Columns, Intervention, Regressor, Term, Trend
 from tsengine.models.regressors import matched
-from tsengine.wording import listing
+from tsengine.wording import counted, listing
 
 Others: TypeAlias = Mapping[str, pd.Series] | pd.DataFrame | None
 MOST_COLUMNS = 500
