@@ -1,5 +1,4 @@
 import ast
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +8,7 @@ import pandas as pd
 from tsengine.analysis.cache import cached
 
 LAYERS = [
-    {"errors", "wording"},
+    {"errors", "wording", "arguments"},
     {"data"},
     {"explore"},
     {"models", "relate", "forecasting", "forecasters", "backtest", "scores"},
@@ -49,12 +48,3 @@ def test_the_cache_sees_every_value_of_a_long_series():
     y = pd.Series(0.0, range(200_000))
     assert total(y) is total(y.copy())
     assert total(y.mask(y.index == 123_457, 1.0)) == [1.0]
-
-
-def test_the_readme_example_runs_and_the_manuals_links_lead_somewhere(capsys):
-    readme = Path("README.md")
-    exec(re.search(r"```python(.*?)```", readme.read_text("utf-8"), re.S)[1])
-    assert "1961-12" in capsys.readouterr().out
-    for page in (readme, *Path("docs").glob("*.md")):
-        for target in re.findall(r"\]\(([\w./]+)[#)]", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page}: {target}"

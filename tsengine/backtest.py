@@ -6,11 +6,11 @@ An origin is a count: how many points of the series are kept as history.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import refusal, whole
 from tsengine.data.series import FEWEST_VALUES, Period, checked, seasons_of
 from tsengine.data.timeaxis import label
 from tsengine.errors import AnalysisError
@@ -85,10 +85,14 @@ def holdout(
 ) -> Holdout:
     """Forecast from `origin`, by default the last valid one. `period` sets the scale of MASE."""
     y, valid = checked(y), valid_origins(y, horizon)
-    origin = valid[-1] if origin is None else origin
-    if not (isinstance(origin, Integral) and origin in valid):
-        raise AnalysisError(f"The origin is from {valid[0]} to {valid[-1]}, and not {origin!r}.")
-    return _Cut.of(y, origin, horizon, period).run(model)
+    origin = valid[-1] if origin is None else whole("The origin", origin, valid[0], valid[-1])
+    return _Cut.of(y, origin, int(horizon), period).run(_callable(model))
+
+
+def _callable(model: Forecaster) -> Forecaster:
+    if not callable(model):
+        raise refusal("The model", 'a forecaster, such as ts.forecaster("ets")', model)
+    return model
 
 
 def rolling(
@@ -101,8 +105,10 @@ def rolling(
 ) -> Backtest:
     """Score each model from the same origins. The naive forecast is added if it is absent."""
     y, naive = checked(y), MODELS["naive"].title
-    models = dict(models) if naive in models else {**models, **forecasters(["naive"], period)}
-    places = _spread(y, horizon, period, origins)
+    models = {name: _callable(model) for name, model in models.items()}
+    models = models if naive in models else models | forecasters(["naive"], period)
+    horizon = require_horizon(horizon)
+    places = _spread(y, horizon, period, whole("The number of origins", origins, 1, 10_000))
     runs: dict[str, list[np.ndarray]] = {name: [] for name in models}
     failures = {}
     for i, origin in enumerate(places):  # origins first, so that models can share their fits
@@ -130,8 +136,6 @@ def rolling(
 
 def _spread(y: pd.Series, horizon: int, period: Period, count: int) -> np.ndarray:
     """Origins up to a horizon apart, in the later half and after the seasons can be seen."""
-    if not (isinstance(count, Integral) and count >= 1):
-        raise AnalysisError(f"The number of origins is a whole number from 1, and not {count!r}.")
     valid = valid_origins(y, horizon)
     seasonal = [int(2 * m) + 1 for m in seasons_of(y, period).periods if 2 * m < valid[-1]]
     first = min(max(valid[0], len(y) // 2, valid[-1] - (count - 1) * horizon, *seasonal), valid[-1])

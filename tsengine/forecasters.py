@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from tsengine.arguments import one_of
 from tsengine.data.series import Period
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
@@ -13,7 +14,6 @@ from tsengine.models.base import Fit, Fitter
 from tsengine.models.catalogue import MODELS
 from tsengine.models.combination import MEMBER_KEYS, Combination, combination
 from tsengine.models.distribution import Forecast
-from tsengine.wording import listing
 
 Forecaster = Callable[[pd.Series, int], Forecast]
 
@@ -73,6 +73,4 @@ class _SharedFits:
 
 
 def _known(key: str) -> str:
-    if key not in MODELS:
-        raise AnalysisError(f"The model is one of {listing(MODELS, len(MODELS))}, and not {key!r}.")
-    return key
+    return one_of("The model", key, MODELS)

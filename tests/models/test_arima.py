@@ -169,3 +169,19 @@ def test_sample_paths_spread_and_move_as_the_model_says():
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(ts.AnalysisError, match=message):
         call(arma(30))
+
+
+@pytest.mark.parametrize(
+    ("exog", "cause"),
+    [
+        (3.0, "one value"),
+        (np.ones(7), "need 100 rows"),
+        (pd.DataFrame({"mean": np.arange(100.0)}), "its own name"),
+        (pd.DataFrame({"x": ["a"] * 100}), "numbers only"),
+        (pd.DataFrame({"x": [np.nan, *range(99)]}), "has no value for 1871"),
+        (dated(noise(1200), "M", "1871"), "several values in one period"),
+    ],
+)
+def test_bad_regressors_are_refused_with_the_cause(exog, cause):
+    with pytest.raises(ts.AnalysisError, match=cause):
+        ts.arima(example("nile"), (1, 0, 0), exog=exog)

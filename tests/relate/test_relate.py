@@ -109,7 +109,10 @@ def test_a_series_beside_itself():
 
 
 def test_one_shock_in_each_of_two_unrelated_series_is_no_lead():
-    y, x = ar(0, 1, 60), ar(0, 2, 60)
-    y[36], x[30] = 15, 15
-    result = cross_correlation(pair(y, x))
-    assert result.table["prewhitened"][6] > 0.6 and result.lead is None
+    results = []
+    for seed in range(40):
+        y, x = ar(0, seed, 60), ar(0, 100 + seed, 60)
+        y[36], x[30] = 15, 15
+        results.append(cross_correlation(pair(y, x)))
+    assert min(result.table["prewhitened"][6] for result in results) > 0.6
+    assert sum(result.lead is None for result in results) >= 35  # the band is a 5% test

@@ -231,3 +231,11 @@ def test_only_models_that_can_apply_are_offered_and_a_failed_check_is_repeated()
     app = App("forecast", family="mean")
     assert "Holt–Winters" not in app.widget("Model").options and "misses some pattern" in app.text
     assert "Holt–Winters" in App("forecast", example="births").widget("Model").options
+
+
+@pytest.mark.parametrize("page", [*STEPS[:5], "relationships"])
+def test_a_page_offers_the_values_behind_its_charts(page):
+    app = App(page, example="seatbelts")
+    before = len(app.test.dataframe)
+    app.test.session_state["details The values"] = True
+    assert len(app.run().test.dataframe) > before and len(app.test.dataframe[-1].value) > 30

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from tsengine.arguments import real, whole
 from tsengine.data.series import checked, is_constant
 from tsengine.errors import AnalysisError
 
@@ -56,6 +57,8 @@ def correlogram(y: pd.Series, period: int = 1, lags: int | None = None) -> Corre
 
     y = y if isinstance(y, pd.Series) else checked(y)
     values, n = y.to_numpy(float), y.count()
+    period = round(real("The period", period, 1, 1_000_000))
+    lags = lags if lags is None else whole("The number of lags", lags, 1, 1_000_000)
     if n < FEWEST_VALUES:
         raise AnalysisError(
             f"A correlogram needs at least {FEWEST_VALUES} values, and there are {n}."

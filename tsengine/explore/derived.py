@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import whole
 from tsengine.data.series import require_positive
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference
@@ -10,12 +11,15 @@ from tsengine.explore.differences import difference
 
 def returns(y: pd.Series, lag: int = 1) -> pd.Series:
     """The per-cent change over `lag` steps."""
+    lag = whole("The lag", lag, 1, len(y) - 1)
     require_positive(y, "A per-cent return")
     return (100 * (y / y.shift(lag) - 1)).iloc[lag:]
 
 
 def differenced(y: pd.Series, d: int, seasonal_d: int = 0, period: int = 1) -> pd.Series:
     """(1 − B)ᵈ(1 − Bᵐ)ᴰ y, without the values that this uses up."""
+    d, seasonal_d = (whole("Each of d and D", count, 0, 10) for count in (d, seasonal_d))
+    period = whole("The period", period, 1, 1_000_000)
     used = d + seasonal_d * period
     if used >= len(y):
         raise AnalysisError(

@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import real
 from tsengine.data.series import filled, is_constant, require_positive
 from tsengine.explore.differences import difference
 
@@ -19,6 +20,10 @@ class Transform:
     """Box–Cox with this λ: 0 is the natural log, and None leaves the values alone."""
 
     power: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.power is not None:
+            real("λ", self.power, -5, 5)
 
     def __bool__(self) -> bool:
         return self.power is not None

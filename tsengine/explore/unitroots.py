@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import one_of, whole
 from tsengine.data.series import checked, filled, is_constant
 from tsengine.errors import AnalysisError
 from tsengine.explore.nested import squares_left, triangle
@@ -145,6 +146,8 @@ def stationarity(
     y: pd.Series, deterministic: str = "constant", lags: int | None = None
 ) -> Stationarity:
     """Both tests and their verdict, or else the reason that they do not apply."""
+    one_of("What the tests allow for", deterministic, DETERMINISTIC)
+    lags = lags if lags is None else whole("The number of lags", lags, 0, 1000)
     try:
         y = checked(y)
         tests = adf(y, deterministic, lags), kpss(y, deterministic == "trend")

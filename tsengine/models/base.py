@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import whole
 from tsengine.data.series import Period
 from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
@@ -89,11 +89,7 @@ class OwnPastFit(Fit):
 
 
 def require_horizon(horizon: int) -> int:
-    if not (isinstance(horizon, Integral) and 1 <= horizon <= LONGEST_HORIZON):
-        raise AnalysisError(
-            f"The horizon is a whole number from 1 to {LONGEST_HORIZON:,}, and not {horizon!r}."
-        )
-    return int(horizon)
+    return whole("The horizon", horizon, 1, LONGEST_HORIZON)
 
 
 def estimates(values: dict[str, float]) -> pd.DataFrame:

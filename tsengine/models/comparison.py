@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import one_of
 from tsengine.data.timeaxis import label
 from tsengine.explore.transforms import Transform
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.base import Fit
 from tsengine.models.likelihood import CRITERIA, LikelihoodFit
 from tsengine.models.regression import ArimaErrorsFit
-from tsengine.models.regression.checks import one_of
 from tsengine.wording import listing, number
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 from scipy.special import boxcox, ndtr, ndtri, stdtr, stdtrit
 
+from tsengine.arguments import whole
 from tsengine.data.series import checked, filled
 from tsengine.data.timeaxis import label
 from tsengine.errors import AnalysisError
@@ -90,6 +91,7 @@ class Forecast:
 
     def paths(self, count: int, seed: int = 0) -> pd.DataFrame:
         """Possible futures, one a column. At each date they follow the bands."""
+        count = whole("The number of paths", count, 1, 1_000_000)
         steps, random = len(self.index), np.random.default_rng(seed)
         response = self.response[:steps]
         shocks = np.fft.rfft(random.standard_normal((count, steps)), 2 * steps)
@@ -123,8 +125,7 @@ class Forecast:
     ) -> pd.DataFrame:
         """Per cent change on `lag` steps before. `y` is the history, in the original units."""
         y = checked(y)
-        if not (isinstance(lag, Integral) and 1 <= lag <= len(y)):
-            raise AnalysisError(f"The lag is a whole number from 1 to {len(y):,}, and not {lag!r}.")
+        lag = whole("The lag", lag, 1, len(y))
         recent, steps = filled(y.to_numpy())[-lag:, None], len(self.index)
         futures = np.column_stack([self._restore(self.centre), self._many_paths()])
         bases = np.vstack([np.repeat(recent, futures.shape[1], axis=1), futures])[:steps]

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from tsengine.arguments import whole
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.search import auto_arima
-from tsengine.models.regression.checks import whole
 from tsengine.models.regression.ols import remainder
 from tsengine.models.regression.whitening import regressors_of, whitened
 from tsengine.relate.pairs import Pair

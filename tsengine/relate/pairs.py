@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import whole
 from tsengine.data.series import checked, is_constant, require_positive, seasons_of
 from tsengine.data.timeaxis import describe
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import differences_needed, seasonal_differences_needed
 from tsengine.models.arima.spec import LONGEST_LAG
-from tsengine.models.regression.checks import whole
 from tsengine.models.regressors import matched
 
 FEWEST_SHARED = 10

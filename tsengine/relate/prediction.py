@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
+from tsengine.arguments import whole
 from tsengine.errors import AnalysisError
 from tsengine.explore.nested import triangle
-from tsengine.models.regression.checks import whole
 from tsengine.models.regression.ols import Ols, lagged, ols
 from tsengine.relate.pairs import Pair
 from tsengine.wording import counted, p_value

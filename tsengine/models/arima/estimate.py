@@ -55,6 +55,7 @@ def inputs(y: pd.Series, exog: Exog) -> tuple[pd.Series, pd.Index, dict[str, np.
     given = y.index if isinstance(y, pd.Series) else pd.RangeIndex(len(y))
     if exog is None:
         return series, given, {}
-    if not isinstance(exog, pd.Series | pd.DataFrame) and len(exog) == len(given):
+    is_bare = pd.api.types.is_list_like(exog) and not isinstance(exog, pd.Series | pd.DataFrame)
+    if is_bare and len(exog) == len(given):
         exog = pd.DataFrame(exog, given)
     return series, given, named_columns(exog, series.index, ~np.isnan(series.to_numpy()))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import one_of, whole
 from tsengine.data.series import Period, Seasons, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.estimate import inputs
@@ -18,7 +19,6 @@ from tsengine.models.arima.structure import choose_structure
 from tsengine.models.kernel import optimiser, stepwise
 from tsengine.models.likelihood import CRITERIA, penalty
 from tsengine.models.regressors import Exog, Harmonics
-from tsengine.wording import listing
 
 MOST_ORDINARY, MOST_SEASONAL, GRID_ORDER = 5, 2, 5
 FIRST_MODELS = [(0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1), (2, 2, 1, 1)]  # as in R
@@ -75,10 +75,8 @@ def search_arima(
     grid: bool = False,
 ) -> Search:
     """Search p, q ≤ 5 and P, Q ≤ 2, best first. `grid` also fits all of p + q + P + Q ≤ 5."""
-    if criterion not in CRITERIA:
-        raise AnalysisError(f"The criterion is one of {listing(CRITERIA)}, and not {criterion!r}.")
-    if d not in (None, 0, 1, 2) or seasonal_d not in (None, 0, 1, 2):
-        raise AnalysisError(f"d and D are 0, 1, 2 or None, and not {d!r} and {seasonal_d!r}.")
+    one_of("The criterion", criterion, CRITERIA)
+    d, seasonal_d = (x if x is None else whole("Each of d and D", x, 0, 2) for x in (d, seasonal_d))
     series, given_index, regressors = inputs(y, exog)
     seasons = seasons_of(series, period)
     differences, harmonics = choose_structure(series, seasons, regressors, d, seasonal_d)

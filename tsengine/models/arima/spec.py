@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tsengine.arguments import real
 from tsengine.errors import AnalysisError
 
 Order = tuple[int, int, int]
@@ -55,7 +56,7 @@ def validated(order: Order, seasonal: Order, period: float, constant: bool) -> S
         )
     if not any(seasonal):
         period = 1
-    elif not (period >= 2 and period % 1 == 0):
+    elif not (real("The period", period, 0, 1_000_000) >= 2 and period % 1 == 0):
         raise AnalysisError(
             f"Seasonal orders need a whole period of 2 or more, and not {period:g}. "
             "Set the period, or set the seasonal orders to 0."

@@ -5,11 +5,11 @@ from numbers import Integral
 
 import pandas as pd
 
+from tsengine.arguments import refusal
 from tsengine.data.timeaxis import label
 from tsengine.data.timeaxis.spacing import Spacing, spacing_of
 from tsengine.errors import AnalysisError
 from tsengine.explore.cycles import UNITS
-from tsengine.models.regression.checks import refusal
 
 POSITION = re.compile(r"-?[0-9]{1,9}")
 DATE = re.compile(r"\d{4}(Q[1-4]|-\d\d(-\d\d( \d\d:\d\d(:\d\d(\.\d{1,9})?)?)?)?)?", re.ASCII)

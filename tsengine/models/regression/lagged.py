@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from tsengine.arguments import whole, wholes
 from tsengine.data.series import Period, filled, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.explore.unitroots import Test
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.distribution import Forecast
-from tsengine.models.regression.checks import whole, wholes
 from tsengine.models.regression.decay import estimate_decays, with_rates
 from tsengine.models.regression.fit import RegressionFit
 from tsengine.models.regression.memory import Memory, memory_of

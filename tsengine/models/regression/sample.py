@@ -7,11 +7,11 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import refusal
 from tsengine.data.series import FEWEST_VALUES, LARGEST_VALUE, checked, dates_of, require_positive
 from tsengine.data.timeaxis import label
 from tsengine.errors import AnalysisError
 from tsengine.models.regression.calendar import position_of
-from tsengine.models.regression.checks import refusal
 from tsengine.models.regression.terms import Columns, Intervention, Regressor, Term, Trend
 from tsengine.models.regressors import matched
 from tsengine.wording import counted, listing

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import one_of, real, refusal, whole, wholes
 from tsengine.explore.cycles import UNITS, season_numbers, season_unit
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.regression import calendar
-from tsengine.models.regression.checks import one_of, real, refusal, whole, wholes
 from tsengine.models.regressors import fourier
 from tsengine.wording import listing
 

@@ -1,4 +1,4 @@
-"""Checks on choices that may come from a link or a file. Each returns a plain Python value."""
+"""Checks on the arguments of public functions. Each returns a plain Python value."""
 
 from collections.abc import Collection
 from numbers import Real
