@@ -42,7 +42,7 @@ def timed(visitor, action):
     page = visitor.page
     page.evaluate("() => { window.first = null; window.ran = false }")
     action()
-    page.wait_for_function(QUIET, polling=100, timeout=40_000)
+    page.wait_for_function(QUIET, polling=100, timeout=90_000)
     return page.evaluate("(window.last - window.first) / 1000")
 
 
@@ -82,14 +82,16 @@ def walk(visitor):
     yield "control", "Lags", press(visitor, page.get_by_role("slider"), "ArrowLeft")
     yield click("tab", "Lag plots")
     yield visit("Model")
-    for tab in ("Leaderboard", "Residuals", "Fit"):
+    for tab in ("Leaderboard", "Residuals", "Outliers", "Fit"):
         yield click("tab", tab)
     yield visit("Forecast")
     yield "control", "Steps", press(visitor, page.get_by_role("spinbutton").first, "ArrowUp")
     yield toggle("Textbook intervals")
     yield toggle("Sample paths")
     yield "control", "Model", choose(visitor, "Model", "Theta")
-    yield click("tab", "Holdout")
+    for tab in ("Chance", "Growth", "Holdout"):
+        yield click("tab", tab)
+    yield "backtest", *click("tab", "Backtest")[1:]  # 130 fits, with a progress bar
     yield visit("Relationships")
     yield toggle("Take logs")
     yield visit("Compare")

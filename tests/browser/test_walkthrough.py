@@ -113,7 +113,9 @@ def test_every_lesson_to_its_end(start, visit):
                 expect(visitor.page.get_by_role("heading", level=1)).to_have_text(step.page.title())
                 assert not visitor.page.get_by_test_id("stAlertContentError").count()
                 assert not visitor.page.get_by_text("Return to this step").count()
-                visitor.click("Next" if i < len(lesson.steps) else "Finish")
+                if i < len(lesson.steps):
+                    visitor.page.keyboard.press("PageDown")
+            visitor.click("Finish")
 
 
 def test_the_wheel_runs_the_same_app_on_loopback(visit, tmp_path, monkeypatch):
