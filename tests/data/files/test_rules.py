@@ -49,6 +49,7 @@ def question(text, **choices):
         (["$   5.50", "$ 1,200.00"], [5.5, 1200]),
         (["$1,234.50", "-$12", "1,000,000", "7 €"], [1234.5, -12, 1e6, 7]),
         (["987", "1,234"], [987, 1234]),
+        (["$5.00", "$-", "$ (2.50)", "-   €"], [5, 0, -2.5, 0]),
     ],
 )
 def test_numbers(cells, values):
@@ -107,6 +108,72 @@ def test_labels_that_follow_each_other_are_joined_and_also_kept_apart():
     assert "Actual and Plan were joined" in data.notes[0]
     flagged = rows.replace("Actual", "A").replace("Plan", "P")
     assert list(read("year,flag,sales\n" + flagged)) == ["sales"]
+
+
+def labelled(labels, values, step="D"):
+    stamps = pd.date_range("2024", periods=len(labels), freq=step)
+    frame = pd.DataFrame({"kind": list(labels), "n": values}, stamps.rename("time"))
+    return read(frame.to_csv())
+
+
+@pytest.mark.parametrize(
+    ("labels", "lifted", "names", "note"),
+    [
+        ("AB" * 6, "", ["A", "B", "n"], "kept apart"),
+        ("A" * 6 + "B" * 6, "B", ["A", "B", "n"], "kept apart"),
+        ("A" * 6 + "B" * 6, "", ["n", "A", "B"], "were joined"),
+        ("AABABBBAABBA", "B", ["n", "A", "B"], "were joined"),
+    ],
+)
+def test_groups_that_share_no_dates_are_offered_apart_and_joined(labels, lifted, names, note):
+    values = np.array([n * n % 5 + 100 * (label == lifted) for n, label in enumerate(labels)])
+    data = labelled(labels, values)
+    assert list(data) == names
+    assert note in data.notes[0]
+    assert data["n"].tolist() == values.tolist()
+    assert data["B"].dropna().tolist() == values[np.array(list(labels)) == "B"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("labels", "step"),
+    [(["Early", "Late", "Owl"] * 7, "8h"), ("MTWRFSU" * 3, "D"), ("AABABBBAABBAAABABBBAA", "D")],
+)
+def test_labels_that_describe_the_rows_do_not_split_them(labels, step):
+    assert list(labelled(labels, np.arange(21) ** 2 % 5, step)) == ["n"]
+
+
+def test_months_without_a_year_run_on_in_either_direction():
+    months = pd.period_range("2000-10", periods=18, freq="M")
+    rows = [f"{month.strftime('%B')},{n}\n" for n, month in enumerate(months) if n != 5]
+    for text in ("".join(rows), "".join(rows[::-1])):
+        data = read(text)
+        assert data["Value"].index.equals(months)
+        np.testing.assert_array_equal(data["Value"], [np.nan if n == 5 else n for n in range(18)])
+        assert "no year" in data.notes[0]
+    assert first(text, time=NO_DATES).index.equals(pd.RangeIndex(17))
+
+
+def test_dates_that_a_spreadsheet_half_converted_are_put_back():
+    days = pd.date_range("2023-01-01", "2023-12-31")
+    cells = [day.strftime("%Y-%d-%m" if day.day <= 12 else "%d/%m/%Y") for day in days]
+    data = read("".join(f"{cell},{n}\n" for n, cell in enumerate(cells)))
+    assert data["Value"].to_dict() == dict(zip(days, range(365), strict=True))
+    assert "swapped" in data.notes[0]
+
+
+def test_shuffled_dates_are_left_as_written():
+    days = pd.date_range("2023-01-01", "2023-12-31")
+    order = np.random.default_rng(0).permutation(365)
+    assert first(table(days[order], order.tolist())).tolist() == list(range(365))
+
+
+def test_months_that_a_spreadsheet_took_for_days_are_put_back():
+    months = pd.period_range("2021-01", periods=24, freq="M")
+    assert first(table(months.to_timestamp(), form="2026-%m-%y")).index.equals(months)
+
+
+def test_a_doubling_series_does_not_end_in_a_total():
+    assert len(first("".join(f"{2**n}\n" for n in range(20)))) == 20
 
 
 def test_a_grid_of_days_by_months():

@@ -9,17 +9,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.dates import Dates, read_dates, regularity
+from tsengine.data.files.dates import Dates, read_dates, regularity, unscrambled
 from tsengine.data.files.grid import Grid, last_marked, matches, spread
 from tsengine.data.files.headings import numbered, without_facts
-from tsengine.data.files.numerals import ANY_NUMBER
-from tsengine.data.files.parts import add_part, part_role
-from tsengine.data.files.serials import bare_numbers, read_serials
+from tsengine.data.files.numerals import ANY_NUMBER, LETTER
+from tsengine.data.files.parts import add_part, months_in_turn, part_role
+from tsengine.data.files.serials import bare_numbers, read_serials, with_day_numbers
 from tsengine.data.files.vocabulary import role_of
 from tsengine.data.timeaxis.regular import COUNTER
 
 SEARCHED = 40  # columns from the left, or rows from the top, in which dates are sought
 HAS_DIGIT = r"(?s).*\d.*"
+WORD = rf"[{LETTER}].*"
+STAND_IN_YEAR = 2000
 PARTS_OF = {12: ("month", "quarter", "week", "day"), 1: ("day",), 0: ("clock", "hour", "half")}
 FINER = {"month": PARTS_OF[1], "day": PARTS_OF[0], "hour": ("minute",)}
 
@@ -36,6 +38,7 @@ class Axis:
     certain: bool = True  # False for unlabelled numbers that merely run like dates
     periods: int = 0  # distinct dates in the sample
     repeats: bool = False
+    year: int = 0  # the first year, where the cells name only months or quarters
 
     @property
     def columns(self) -> list[int]:
@@ -43,9 +46,17 @@ class Axis:
 
     def dates(self, grid: Grid, order: str | None) -> Dates:
         cells = grid.column(self.column)
+        if self.year:
+            return months_in_turn(cells, self.year)
         dates = _column_dates(cells, self.role, order, self.across)
         if self.parts:  # a year is often written only beside its first month
             dates = dates.take(last_marked(~matches(cells, "")))
+        elif dates.valid.mean() < 0.6 and self.column + 1 < grid.width:
+            # A merged cell dates several rows, which the labels beside it tell apart.
+            below = matches(cells, "") & matches(grid.column(self.column + 1), WORD)
+            below[below] = grid.rows(below).matches(ANY_NUMBER).any(axis=1)
+            if below[dates.valid.argmax() :].sum() >= dates.valid.sum():
+                dates = dates.take(last_marked(~below))
         for role, column in self.parts:
             dates = add_part(dates, role, grid.column(column))
         return dates
@@ -61,6 +72,7 @@ def find_axes(grid: Grid) -> list[Axis]:
         axes = down + [axis for axis in across if axis.certain and axis.periods > 3][:1]
     elif down and across and (across[0].repeats or across[0].periods < 3):
         axes = down
+    axes = axes or _without_years(grid, across=False) or _without_years(grid.turned(), across=True)
     names = numbered(axis.name for axis in axes)
     return [replace(axis, name=name) for axis, name in zip(axes, names, strict=True)]
 
@@ -76,6 +88,29 @@ def _axes(grid: Grid, across: bool) -> list[Axis]:
     found = [axis for column in searched if (axis := _try_column(sample, column, numeric, across))]
     most = max((axis.periods for axis in found if axis.certain), default=0)
     return sorted(found, key=lambda axis: (not axis.certain, axis.periods <= most / 2))
+
+
+def _without_years(grid: Grid, across: bool) -> list[Axis]:
+    """Months or quarters that follow in turn, from the year in the title if there is one."""
+    top = grid.rows(slice(200)).columns(slice(SEARCHED))
+    for column in np.flatnonzero(top.matches(WORD).sum(axis=0) > 3).tolist():
+        dates = months_in_turn(top.column(column), STAND_IN_YEAR)
+        if _dates_the_data(dates, top.matches(ANY_NUMBER).sum(axis=1)):
+            above = top.rows(slice(dates.valid.argmax()))
+            titles = top.columns(slice(column)) if across else above
+            years = set(
+                re.findall(r"\b(?:19|20)\d\d\b(?! ?=)", " ".join(titles.cells().to_pylist()))
+            )
+            year = int(years.pop()) if len(years) == 1 else STAND_IN_YEAR
+            name = _name(_headings(above, column), column, across)
+            return [Axis(name, column, None, across, year=year)]
+    return []
+
+
+def _name(headings: list[str], column: int, across: bool) -> str:
+    if across:
+        return f"dates across row {column + 1}"
+    return headings[column] or f"Column {column + 1}"
 
 
 def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) -> Axis | None:
@@ -94,10 +129,9 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
     headings = _headings(sample.rows(np.flatnonzero(~dates.valid[:first])), column)
     if headings[column].lower() in (COUNTER, "step", "row", "id") and not certain:
         return None
-    name = f"dates across row {column + 1}" if across else headings[column]
-    axis = Axis(name or f"Column {column + 1}", column, role, across)
+    axis = Axis(_name(headings, column, across), column, role, across)
     axis = _with_parts(axis, sample, dates, headings)
-    dates = axis.dates(sample, None) if axis.parts else dates
+    dates = axis.dates(sample, None) if axis.parts or dates.valid.mean() < 0.6 else dates
     stamps = dates.stamps[dates.valid]
     periods = len(np.unique(stamps))
     # Under a heading that does not speak of time, numbers must be all the more like dates.
@@ -124,13 +158,16 @@ def _column_dates(cells: pa.Array, role: str | None, order: str | None, across: 
     some = spread(cells, 500)
     if np.isfinite(bare_numbers(some)).sum() <= matches(some, HAS_DIGIT).sum() / 2:
         dates = read_dates(cells, order)
-        return read_dates(_without_prefix(cells)) if across and not dates.valid.any() else dates
+        if across and not dates.valid.any():
+            return read_dates(_without_prefix(cells))
+        return unscrambled(with_day_numbers(dates, cells))
     serials = read_serials(bare_numbers(cells), role)
     if serials is None:  # 01.1997, or 1997 among 199701
         datelike = matches(cells, r"(\d\d?\.)?(1[89]|20)\d\d(\d\d)?")
         return read_dates(pc.if_else(datelike & (datelike.mean() > 0.6), cells, ""))
-    if serials.months[0] and not serials.valid.all():  # "2023 (p)" among years
-        written = read_dates(cells, order)
+    # "2023 (p)" or "Feb" among years, or written dates among day numbers
+    if matches(cells.filter(~serials.valid), ".+" if serials.months[0] else HAS_DIGIT).any():
+        written = with_day_numbers(read_dates(cells, order), cells)
         return written if written.valid.sum() > serials.valid.sum() else serials
     return serials
 

@@ -7,17 +7,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tsengine.data.files import spellings
-from tsengine.data.files.grid import distinct, last_marked, matches, spread
+from tsengine.data.files.grid import distinct, last_marked, matches
 from tsengine.data.files.spellings import BY_ORDER, DATE_ORDERS
 from tsengine.data.timeaxis import label, regularise
 from tsengine.errors import AnalysisError
 
 NO_DATE = np.datetime64("NaT", "us")
 ISO = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
-CLOCK_START = r"(?:T|,? +|_)(\d\d?:\d\d|\d\d?[ -]?[AP]M$|\d{6}$)|(-\d\d)T(\d\dZ?$)"
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ def read_dates(cells: pa.Array, order: str | None = None) -> Dates:
             margins = margins.filter(matches(margins, r".*\d\d.*"))
             if not any(spellings.spell(margins)[0]):
                 return Dates(stamps, np.zeros(len(cells), dtype=int))
-    days, clocks = _days_and_clocks(cells)
+    days, clocks = spellings.days_and_clocks(cells)
     texts, which = distinct(days)
     if matches(texts, r"\D+").sum() > 2:  # a month alone takes its year from above
         texts, which = days, np.arange(len(days))
@@ -57,25 +55,11 @@ def read_dates(cells: pa.Array, order: str | None = None) -> Dates:
     return add_clock(dates, clocks) if clocks else dates
 
 
-def _days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
-    some = spread(cells, 2000)
-    timed = some.filter(matches(some, rf".*\d.*(?:{CLOCK_START}).*"))
-    if not len(timed):
-        return cells, None
-    if len(timed) > 0.99 * len(some) and matches(timed, r"[^ ,]+ \d\d?:.*").all():
-        halves = pc.split_pattern(cells, " ", max_splits=1)  # much faster than a pattern
-    else:
-        marked = pc.replace_substring_regex(cells, CLOCK_START, r"\2|\1\3")
-        halves = pc.split_pattern(marked, "|")
-    starts = halves.offsets.to_numpy()
-    clocks = halves.values.take(pa.array(starts[:-1] + 1, mask=np.diff(starts) < 2))
-    return halves.values.take(starts[:-1]), clocks.fill_null("0:00")
-
-
 def add_clock(dates: Dates, cells: pa.Array) -> Dates:
     clocks, which = distinct(cells)
     seconds, ahead = np.array([spellings.read_clock(text) for text in clocks.to_pylist()]).T
-    dates = replace(dates, stamps=dates.stamps + in_seconds(seconds)[which])
+    months = dates.months * (seconds == 0)[which]
+    dates = replace(dates, stamps=dates.stamps + in_seconds(seconds)[which], months=months)
     used = pd.unique(which[dates.valid]) if np.ptp(ahead) else which[:0]
     if len(set(ahead[used])) < 2 or len(set(seconds[used])) < 3:  # daily data keep their own day
         return dates
@@ -116,6 +100,36 @@ def with_century(years: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
     end = horizon - (horizon - last) % 100
     full = np.where(short, end - (end - years) % 100, years)
     return full, (f"Two-digit years were read as ending in {end:.0f}.",)
+
+
+def unscrambled(dates: Dates) -> Dates:
+    """Undo what a spreadsheet makes of typed dates, where that alone puts the rows in order."""
+    head = dates.stamps[:2000][dates.valid[:2000]]
+    if not _turns(head) or dates.months[dates.valid].any():
+        return dates
+    if 4 * _turns(_swapped(head)) < _turns(head) and pd.DatetimeIndex(head).day.max() > 12:
+        note = "Day and month were swapped in dates up to the 12th, and were put back."
+        return replace(dates, stamps=_swapped(dates.stamps), notes=(*dates.notes, note))
+    if np.ptp(head.astype("M8[Y]")):
+        return dates
+    days = pd.DatetimeIndex(dates.stamps)
+    years, notes = with_century(days.day.to_numpy())
+    stamps = assemble(years, days.month.to_numpy())
+    if set(np.diff(stamps[dates.valid].astype("M8[M]")).astype(int)) not in ({1}, {-1}):
+        return dates
+    note = "Months such as Jan-21 were stored as days such as 21 January, and were put back."
+    return Dates(stamps, dates.months + 1, notes=(note, *notes))
+
+
+def _swapped(stamps: np.ndarray) -> np.ndarray:
+    days = pd.DatetimeIndex(stamps)
+    other = assemble(days.year.to_numpy(), days.day.to_numpy(), days.month.to_numpy())
+    return np.where(np.isnat(other), stamps, other + (stamps - stamps.astype("M8[D]")))
+
+
+def _turns(stamps: np.ndarray) -> int:
+    """How many steps go against the direction of the rest."""
+    return min((stamps[1:] > stamps[:-1]).sum(), (stamps[1:] < stamps[:-1]).sum())
 
 
 def regularity(stamps: np.ndarray) -> float:
@@ -161,7 +175,8 @@ def _in_order(shapes: np.ndarray, numbers: np.ndarray, order: str) -> Dates:
     year = year[last_marked(year >= 0)]  # "1991 Jan", "Feb", "Mar"
     stamps = assemble(year, month, np.where(has["d"], parts["d"], 1))
     stamps[has["w"]] = week_starts(stamps[has["w"]], parts["w"][has["w"]])
-    months[has["d"] | has["w"]] = 0
+    names_months = (has["m"] & ~has["d"]).any() and parts["d"].max() == 1  # "Jan 2021", "1/2/2021"
+    months[(has["d"] & ~names_months) | has["w"]] = 0
     vague = np.isin(shapes, ("Mn", "nM", "nn")) & ~np.isnat(stamps)
     # "Jan 5, Jan 6 ... Feb 1" are days without a year, not the Januaries of 2005 and 2006.
     if vague.sum() > 1:

@@ -1,7 +1,6 @@
 """Split text into cells at commas, semicolons, tabs, bars or spaces."""
 
 import csv
-import io
 import re
 from collections import Counter
 from typing import Any
@@ -21,7 +20,6 @@ NO_SEPARATOR = "\x1f"
 
 
 def split_text(text: str, decimal: str | None) -> Grid:
-    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     text = text if text.endswith("\n") else text + "\n"
     lines = text.count("\n")
     separator, width = _choose_separator(_sample_lines(text), decimal)

@@ -50,7 +50,8 @@ def open_sheets(content: bytes, decimal: str | None) -> dict[str, Grid]:
 def _open_text(content: bytes, decimal: str | None) -> Grid:
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     if not text or "\0" in text or re.match(r"\s*(<[!?a-z]|%PDF)", text):
         raise AnalysisError(f"The file holds no table. Save the data as {KINDS}.")
     if text.startswith(("```", "//")):  # a code fence or a comment around pasted text

@@ -119,6 +119,15 @@ def translated(cells: pa.Array, old: bytes, new: bytes) -> pa.Array:
     return pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(swapped))
 
 
+def cut(cells: pa.Array, starts: np.ndarray) -> list[pa.Array]:
+    """The first piece of each cell, the second and so on, given the bytes at which they start."""
+    _, offsets, text = pa.concat_arrays([cells]).buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(cells) + 1)
+    bounds = np.append(bounds[:-1, None] + starts, bounds[-1])
+    pieces = pa.StringArray.from_buffers(starts.size, pa.py_buffer(bounds), text)
+    return [pieces[first :: starts.shape[1]] for first in range(starts.shape[1])]
+
+
 def spread(cells: pa.Array, size: int) -> pa.Array:
     return cells.take(np.linspace(0, len(cells) - 1, min(len(cells), size)).astype(int))
 

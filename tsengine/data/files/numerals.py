@@ -28,6 +28,7 @@ MISSING = (
     rf"[^{LETTER}\d]*|: [a-z]+|#\D*0?!?|[(\[]\w\w?[)\]]"
     r"|(?i:n[./]?[ad]\.?|na[nt]|null|none|missing|x|not? [a-z]+)"
 )
+ACCOUNTING_ZERO = rf"{CURRENCY}{SPACE}*-|-{SPACE}*{MONEY}"
 SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
 SCALE_WORDS = {"thousand": 1e3, "mn": 1e6, "Mio.": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
 NINES = [float("9" * whole + "." + "9" * part) for whole in range(1, 10) for part in range(4)]
@@ -108,6 +109,7 @@ def _parse(cells: pa.Array, mark: str, typed: bool) -> tuple[np.ndarray, np.ndar
     values[plain] = pc.replace_substring(texts.filter(plain), ",", ".").cast("f8")
     values[~plain], notes = _parse_dressed(texts.filter(~plain), mark)
     values[np.isinf(values)] = np.nan
+    values[matches(texts, ACCOUNTING_ZERO)] = 0
     unread = np.isnan(values) & ~matches(texts, MISSING)
     return values[which], unread[which], notes
 

@@ -13,20 +13,22 @@ from tsengine.data.files import limits
 from tsengine.data.files.dates import regularity
 from tsengine.data.files.grid import distinct, last_marked, matches, rows_of
 from tsengine.data.files.headings import join
-from tsengine.data.files.reshape import MAIN, keep_columns
+from tsengine.data.files.reshape import MAIN, keep_columns, main_first
 from tsengine.data.files.table import Table
-from tsengine.data.files.vocabulary import part_of_year
+from tsengine.data.files.vocabulary import is_calendar_word
+from tsengine.data.timeaxis import seasonal_periods
 from tsengine.data.timeaxis.words import CALENDAR_NAMES
 from tsengine.wording import listing
 
 Groups = list[tuple[str, np.ndarray]]  # a name and its row numbers
+STATUS_FLAGS = ("A", "E", "F", "P", "R")  # actual, estimated, forecast, provisional, revised
 KINDS = {**CALENDAR_NAMES, 0: "by date"}
 
 
 def split_panel(table: Table) -> tuple[Table, Groups]:
     """The groups, and the table without any numeric columns that proved to be labels."""
     if table.dates is None:
-        return table, _blocks(table, 8) or [("", np.arange(len(table.values)))]
+        return _split_undated(table)
     months, stamps = table.dates.months, table.dates.stamps
     if (months == months[0]).all() and (stamps[1:] > stamps[:-1]).all():
         return table, _split_in_time(table, stamps)
@@ -62,7 +64,7 @@ def _find_keys(
     repeats = at_first = _repeats(groups, moments)
     if repeats <= max(1, 0.03 * len(moments)):
         return kinds, [], []
-    labels = [_filled_down(label) for label in table.labels]
+    labels = [_tidied(label) for label in table.labels]
     for column, label in chain(((-1, label) for label in labels), _code_columns(table)):
         no_code = repeats < 0.3 * len(moments) or len(spent) + 1 == len(table.names)
         if column >= 0 and no_code:
@@ -88,19 +90,27 @@ def _find_keys(
 def _code_columns(table: Table) -> Iterator[tuple[int, pa.Array]]:
     """Columns of whole numbers as labels, for they may be codes such as a store's number."""
     for column, name in enumerate(table.names[:30]):
-        if not re.fullmatch(MAIN, name) and (table.values[:, column] % 1 == 0).all():
-            codes, values = pd.factorize(table.values[:, column])
-            yield column, pa.array([f"{name} {value:.0f}" for value in values]).take(codes)
+        numbers = table.values[:, column]
+        if not re.fullmatch(MAIN, name) and (numbers == numbers.round()).all():
+            codes, values = pd.factorize(numbers)
+            if 1.5 * len(values) <= len(codes):
+                yield column, pa.array([f"{name} {value:.0f}" for value in values]).take(codes)
 
 
 def _repeats(groups: np.ndarray, moments: np.ndarray) -> int:
     return int((np.diff(np.sort(groups * (moments.max() + 1) + moments)) == 0).sum())
 
 
-def _filled_down(label: pa.Array) -> pa.Array:
-    """A label that is written only on the first of its rows applies to them all."""
-    filled = np.asarray(pc.binary_length(label)) > 0
-    return label.take(last_marked(filled)) if filled[0] and filled.mean() <= 0.5 else label
+def _tidied(label: pa.Array) -> pa.Array:
+    """With "NORTH" spelled as "North", and a label written once applied to the rows below it."""
+    texts, codes = distinct(label)
+    words = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(texts, "NFKC")), ".")
+    alike = distinct(pc.if_else(matches(texts, ".{0,2}"), texts, words))[1]  # "m" may not be "M"
+    commonest = pd.Series(np.bincount(codes)).groupby(alike).transform("idxmax").to_numpy()
+    filled = ~matches(texts, "")[codes]
+    if filled[0] and filled.mean() <= 0.5:
+        codes = codes[last_marked(filled)]
+    return texts.take(commonest[codes])
 
 
 def _are_dense(groups: np.ndarray, moments: np.ndarray) -> bool:
@@ -112,26 +122,77 @@ def _are_dense(groups: np.ndarray, moments: np.ndarray) -> bool:
     return bool(np.mean(steps[1:] == steps[:-1]) > 0.7)
 
 
+def _split_undated(table: Table) -> tuple[Table, Groups]:
+    """Groups that each count their own steps, or else come in long blocks or take turns."""
+    whole = [("", np.arange(len(table.values)))]
+    for column, label in chain(((-1, label) for label in table.labels), _code_columns(table)):
+        groups, codes = _groups_of(label)
+        if not groups:
+            continue
+        steps = np.vstack([np.diff(table.values[rows], axis=0) for _, rows in groups])
+        starts = table.values[[rows[0] for _, rows in groups]]
+        counters = (steps == 1).all(axis=0) & (starts == starts[0]).all(axis=0)
+        kept = [other for other in np.flatnonzero(~counters).tolist() if other != column]
+        if counters.any() and kept:
+            return keep_columns(table, kept), groups
+        if column < 0 and (np.diff(codes) >= 0).all() and len(codes) >= 8 * len(groups):
+            return table, groups
+        if column < 0 and _take_turns(codes):
+            return table, _apart_first(table, groups, whole)
+    return table, whole
+
+
 def _split_in_time(table: Table, stamps: np.ndarray) -> Groups:
-    """Groups that share no dates. If each takes up where the last ended, they may be one series."""
-    whole, blocks = [("", np.arange(len(stamps)))], _blocks(table, 3)
-    if not 0 < len(blocks) <= 100 or not regularity(stamps[blocks[0][1]]):
-        return whole
-    steps, joints = np.diff(stamps).astype(float), [rows[-1] for _, rows in blocks[:-1]]
-    within = np.delete(steps, joints)
-    between = steps[joints] * np.sign(np.median(within))
-    if within.all() and not ((between > 0) & (between < 1.5 * np.abs(within).max())).all():
-        return blocks
-    if all(len(name) == 1 for name, _ in blocks):  # flags, such as P for provisional
-        return whole
-    table.notes.append(f"The rows of {listing(dict(blocks))} were joined. Each is also a series.")
-    return whole + blocks
+    """Groups that share no dates. Where they might also be one series, that is offered too."""
+    whole = [("", np.arange(len(stamps)))]
+    for groups, codes in map(_groups_of, table.labels):
+        if not 0 < len(groups) <= 100:
+            continue
+        changes = np.diff(codes) != 0
+        in_blocks, is_regular = changes.sum() < len(groups), regularity(stamps[groups[0][1]]) > 0
+        if in_blocks and is_regular:
+            steps = np.diff(stamps).astype(float)
+            between = steps[changes] * np.sign(np.median(steps[~changes]))
+            follows = (between > 0) & (between < 1.5 * np.abs(steps[~changes]).max())
+            if steps[~changes].all() and not follows.all():
+                return groups
+            if _values_jump(table, changes):
+                return _apart_first(table, groups, whole)
+            are_flags = all(name.upper() in STATUS_FLAGS for name, _ in groups)
+            return whole if are_flags else _joined_first(table, groups, whole)
+        fits = pd.Index(stamps).is_unique and regularity(stamps) > 0
+        if _take_turns(codes) and is_regular:
+            if len(groups) not in seasonal_periods(pd.DatetimeIndex(np.unique(stamps))):  # shifts
+                return _apart_first(table, groups, whole) if fits else groups
+        elif fits and _values_jump(table, changes):
+            return _joined_first(table, groups, whole)
+    return whole
 
 
-def _blocks(table: Table, shortest: int) -> Groups:
-    """The groups of the first label that comes in long unbroken blocks."""
-    for texts, codes in map(distinct, table.labels):
-        long = 1 < len(texts) <= len(codes) / shortest and (np.diff(codes) >= 0).all()
-        if long and matches(texts, r"\D.*").all() and not all(map(part_of_year, texts.tolist())):
-            return list(zip(texts.tolist(), rows_of(codes), strict=True))
-    return []
+def _groups_of(label: pa.Array) -> tuple[Groups, np.ndarray]:
+    """The groups, if the label names a few things with several rows each, and each row's group."""
+    texts, codes = distinct(label)
+    few = 1 < len(texts) <= len(codes) / 3 and matches(texts, r"\D.*").all()
+    if not few or all(map(is_calendar_word, texts.tolist())):
+        return [], codes
+    return list(zip(texts.tolist(), rows_of(codes), strict=True)), codes
+
+
+def _take_turns(codes: np.ndarray) -> bool:
+    return bool(np.mean(np.diff(codes) % (codes.max() + 1) == 1) >= 0.9)
+
+
+def _values_jump(table: Table, changes: np.ndarray) -> bool:
+    """Whether the main series moves far more where the label changes than anywhere else."""
+    steps = pd.Series(np.abs(np.diff(table.values[:, main_first(table)[0]])))
+    return bool(steps[changes].median() > 2 * steps[~changes].max())
+
+
+def _joined_first(table: Table, groups: Groups, whole: Groups) -> Groups:
+    table.notes.append(f"The rows of {listing(dict(groups))} were joined. Each is also a series.")
+    return whole + groups
+
+
+def _apart_first(table: Table, groups: Groups, whole: Groups) -> Groups:
+    table.notes.append(f"{listing(dict(groups))} were kept apart. The last series joins them.")
+    return groups + whole

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.dates import NO_DATE, Dates, add_clock, in_seconds, week_starts
+from tsengine.data.files.dates import NO_DATE, Dates, add_clock, assemble, in_seconds, week_starts
 from tsengine.data.files.grid import distinct, matches
 from tsengine.data.files.serials import bare_numbers
 from tsengine.data.files.vocabulary import ROMAN, part_of_year, role_of
@@ -69,13 +69,35 @@ def add_part(dates: Dates, role: str, cells: pa.Array) -> Dates:
         if role == "day":
             stamps[stamps >= dates.stamps.astype("M8[M]") + dates.months.astype("m8[M]")] = NO_DATE
         return replace(dates, stamps=stamps, months=months)
-    texts, which = distinct(cells)
-    named = np.array([part_of_year(text) or (0, np.nan) for text in texts.to_pylist()])[which]
-    months = np.where(named[:, 0], named[:, 0], months).astype(int)
-    ahead = (np.where(named[:, 0], named[:, 1], numbers) - 1) * months
+    lengths, named = _named_parts(cells)
+    months = np.where(lengths, lengths, months)
+    ahead = (np.where(lengths, named, numbers) - 1) * months
     ahead, notes = _past_new_year(dates.stamps, ahead, months)
     stamps = dates.stamps.astype("M8[M]") + ahead.astype("m8[M]")
     return replace(dates, stamps=stamps.astype("M8[us]"), months=months, notes=dates.notes + notes)
+
+
+def months_in_turn(cells: pa.Array, year: int) -> Dates:
+    """Months or quarters without a year, if they run one way. Each January starts the next."""
+    months, numbers = _named_parts(cells)
+    rows = np.flatnonzero(months)
+    ahead = ((numbers - 1) * months)[rows].astype(int)
+    steps = (np.diff(ahead) + 6) % 12 - 6
+    stamps = np.full(len(cells), NO_DATE)
+    if len(rows) > 3 and abs(np.sign(steps).sum()) == len(steps) and np.ptp(months[rows]) == 0:
+        ahead = ahead[0] + np.append(0, steps.cumsum())
+        stamps[rows] = assemble(year + ahead // 12 - ahead.min() // 12, ahead % 12 + 1)
+    note = (
+        f"The dates have no year, so they were taken to start in {year}. "
+        "To set another start, choose 'no dates' as the time column."
+    )
+    return Dates(stamps, months, notes=(note,))
+
+
+def _named_parts(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The length in months and the number of each named period. The length is 0 for other cells."""
+    texts, which = distinct(cells)
+    return tuple(np.array([part_of_year(text) or (0, 0) for text in texts.to_pylist()])[which].T)
 
 
 def _past_new_year(

@@ -20,6 +20,11 @@ ROW_NAMES = r"(?i)|unnamed.*|index|id|no\.?|nr\.?|n|#|obs\w*|row\w*|step|x"
 
 def reshape(table: Table, wrapped: bool) -> Table:
     """`wrapped` says that the text may be one series running over several numbers a line."""
+    if table.dates is None and _ends_in_total(table.values):
+        table.notes.append("The last row is the sum of the others, and was left out.")
+        labels = [label[:-1] for label in table.labels]
+        values, expected = table.values[:-1], table.expected[:-1]
+        table = replace(table, values=values, expected=expected, labels=labels)
     if _has_row_numbers(table):
         table.notes.append("The column of row numbers was left out.")
         table = keep_columns(table, list(range(1, len(table.names))))
@@ -47,6 +52,12 @@ def keep_columns(table: Table, columns: list[int]) -> Table:
     values, names = table.values[:, columns], [table.names[column] for column in columns]
     emptied = np.isnan(values).all(axis=1) & ~np.isnan(table.values).all(axis=1)
     return replace(table, values=values, names=names, expected=table.expected & ~emptied)
+
+
+def _ends_in_total(values: np.ndarray) -> bool:
+    rest, last = np.nan_to_num(values[:-1]), values[-1]
+    stands_out = np.abs(last) > 2.5 * np.abs(rest).max(axis=0, initial=0)  # unlike in 1, 2, 4, 8
+    return bool((stands_out & np.isclose(last, rest.sum(axis=0), rtol=1e-3, atol=0)).any())
 
 
 def _has_row_numbers(table: Table) -> bool:

@@ -1,6 +1,7 @@
 """Dates written as bare numbers: 1997, 1949.083, 199701, 19970131, Excel's days, Unix time."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -17,14 +18,26 @@ from tsengine.data.files.dates import (
 from tsengine.data.files.grid import matches
 
 EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
+EXCEL_NOTE = "The dates were read as Excel's day numbers."
 UNIX_EPOCH = np.datetime64("1970-01-01", "us")
 
 
 def bare_numbers(cells: pa.Array) -> np.ndarray:
-    bare = matches(cells, r"-?\d{1,19}(?:[.,]\d+)?")
+    bare = matches(cells, r"-?\d{1,19}(?:[.,]\d+)?(?:[eE]\+\d\d)?")
     numbers = np.full(len(cells), np.nan)
     numbers[bare] = pc.replace_substring(cells.filter(bare), ",", ".").cast("f8")
     return numbers
+
+
+def with_day_numbers(dates: Dates, cells: pa.Array) -> Dates:
+    """Among written dates, a cell that has lost its format shows Excel's day number."""
+    rows = np.flatnonzero(~dates.valid)
+    rows = rows[matches(cells.take(rows), r"[2-5]\d{4}")]
+    if not len(rows) or not (dates.valid & (dates.months == 0)).any():
+        return dates
+    stamps = dates.stamps.copy()
+    stamps[rows] = EXCEL_EPOCH + in_seconds(bare_numbers(cells.take(rows)) * 86400)
+    return replace(dates, stamps=stamps, notes=(*dates.notes, EXCEL_NOTE))
 
 
 def read_serials(numbers: np.ndarray, role: str | None) -> Dates | None:
@@ -63,7 +76,8 @@ def _readings(numbers: np.ndarray, role: str | None) -> Iterator[Dates]:
             seconds = clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100
             year = np.where((day > 1.7e7) & (day < 2.1e7), day // 10_000, 0)
             yield dates(assemble(year, day // 100 % 100, day % 100) + in_seconds(seconds), 0)
-    elif known.min() >= 1500 and known.max() <= 2200:
+    elif np.mean(in_range := (known >= 1500) & (known <= 2200)) > 0.9:  # but for a total
+        known = known[in_range]
         if np.allclose(known, known.round(2), rtol=0):
             yield dates(assemble(whole, np.rint(fraction * 100)), 1)  # 1997.01 to 1997.12
         if np.allclose(known, known.round(1), rtol=0) and (known % 1 > 0).all():
@@ -79,8 +93,7 @@ def _readings(numbers: np.ndarray, role: str | None) -> Iterator[Dates]:
             yield dates(start + in_seconds(days * 86400), 0)
     if role in ("time", "day", "month", "week", "quarter") and np.median(known) > 10_000:
         seconds = np.where((numbers >= 1) & (numbers <= 73_050), np.rint(numbers * 86400), np.nan)
-        note = "The dates were read as Excel's day numbers."
-        yield dates(EXCEL_EPOCH + in_seconds(seconds), 0, note)
+        yield dates(EXCEL_EPOCH + in_seconds(seconds), 0, EXCEL_NOTE)
     seconds = numbers / 1000 ** (np.log10(np.maximum(numbers, 1e9)) // 3 - 3)
     if not 1e9 <= np.nanmin(seconds) <= np.nanmax(seconds) < 2.2e9:  # only these may mix units
         seconds = numbers / 1000 ** np.searchsorted([4.2e9, 4.2e12, 4.2e15], np.abs(known).max())

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.grid import distinct, normalised, rows_of, translated
+from tsengine.data.files.grid import cut, distinct, normalised, rows_of, translated
 from tsengine.data.files.vocabulary import QUARTER, ROMAN, fold, is_weekday, month_number
 
 DATE_ORDERS = ("day-first", "month-first", "year-first")
@@ -27,19 +27,50 @@ MEANINGS = {
     "nMn": "dmy", "Mnn": "mdy",
 }  # fmt: skip
 BY_ORDER = {"nnY": ("dmy", "mdy", ""), "nnn": ("dmy", "mdy", "ymd"), "nn": ("", "my", "ym")}
+HALF_DAY = r"[ap]\.?\s?m\b\.?|오[전후]|[上下]午"
+# Where the time of day stands in a form, that is, in a date whose digits have all been made 0.
+CLOCK_IN_FORM = re.compile(
+    rf"""^00?:00\S*(\ [AP]M)?(?=\ .*0000)               # before the date
+    | ( (T|_|,?\ +(at\ |({HALF_DAY})\ )?) (00?[:h]00|00?[\ -]?[AP]M$)
+      | ((?<=[A-Za-z]00)|(?<=[A-Za-z/]0000)) :00:00     # SAS and web servers
+      | (?<=00) ([T_\ ]0{{6}}$|T00Z?$|\ 00?\.00(?=$|\.00\b))
+    ) .*? (?=\ 0000$|$)                                 # the year may come last
+    """,
+    re.VERBOSE,
+)
 CLOCK = re.compile(
-    r"(\d\d?)(?:[:.]?(\d\d)(?:[:.]?(\d\d(?:\.\d+)?))?)?[ -]?(?:([ap])\.?m\.?)?(?: - .*)?"
-    r" ?[a-z]{0,4} ?(?:([-+])(\d\d):?(\d\d)?)?(?: [(a-z].*)?",
+    r"\D*(\d\d?)(?:[:.h]?(\d\d)(?:[:.]?(\d\d(?:\.\d+)?))?)?"
+    rf"[\s-]?(?:{HALF_DAY})?(?: - .*)? ?[a-z]{{0,4}} ?(?:([-+])(\d\d):?(\d\d)?)?(?: [(a-z].*)?",
     re.IGNORECASE,
 )
+
+
+def days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
+    """Each cell without its time of day, and that time if any cell has one."""
+    forms, which = _forms(cells)
+    cuts = np.zeros((len(forms), 3), np.int32)
+    for number, form in enumerate(forms):
+        if len(form) < 100 and (found := CLOCK_IN_FORM.search(form)):
+            cuts[number, 1:] = [len(form[:end].encode()) for end in found.span()]
+    if not cuts.any():
+        return cells, None
+    before, clocks, after = cut(cells, cuts[which])
+    days = pc.binary_join_element_wise(before, after, "")
+    return days, pc.if_else(pc.equal(clocks, ""), "0:00", clocks)
+
+
+def _forms(cells: pa.Array) -> tuple[list[str], np.ndarray]:
+    """A million dates have only a few forms, so patterns are matched against those."""
+    forms, which = distinct(translated(cells, b"123456789", b"000000000"))
+    return forms.to_pylist(), which
 
 
 def spell(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The shape of each date and its three numbers: "Q1 1997" is QnY with 1, 1997 and 0."""
     cells = normalised(cells)
-    forms, which = distinct(translated(cells, b"123456789", b"000000000"))
+    forms, which = _forms(cells)
     shapes, numbers = np.zeros(len(cells), "U3"), np.zeros((len(cells), 3), int)
-    for form, rows in zip(forms.to_pylist(), rows_of(which), strict=True):
+    for form, rows in zip(forms, rows_of(which), strict=True):
         shape, parts = _parse_form(form)
         if shape in (*MEANINGS, *BY_ORDER, "YY"):
             shapes[rows], alike = shape, cells.take(rows)
@@ -52,7 +83,7 @@ def spell(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 def _parse_form(form: str) -> tuple[str, list[int | tuple[int, int]]]:
     """The shape of a form such as "00 May 0000", and each of its numbers or where it stands."""
-    if len(form) > 50 or re.fullmatch(r"\(?\d+[.,]\d{1,3}\D*|[-+$€£].*|.*%", form):
+    if len(form) > 50 or re.fullmatch(r"\(?\d+[.,](\d{1,3}\D*|\d+[eE][-+]\d+)|[-+$€£].*|.*%", form):
         return "", []
     shape = ""
     parts: list[int | tuple[int, int]] = []
@@ -98,7 +129,9 @@ def read_clock(text: str) -> tuple[float, float]:
     found = CLOCK.fullmatch(text)
     if not found or int(found[1]) > 24 or int(found[2] or 0) > 59:
         return float("nan"), 0
-    hour, minute, second, half, sign, zone_hours, zone_minutes = found.groups("0")
-    hours = int(hour) if half == "0" else int(hour) % 12 + 12 * (half in "pP")
+    hour, minute, second, sign, zone_hours, zone_minutes = found.groups("0")
+    hours = int(hour)
+    if half := re.search(HALF_DAY, text.lower()):
+        hours = hours % 12 + 12 * half[0].startswith(("p", "오후", "下"))
     ahead = (int(zone_hours) * 3600 + int(zone_minutes) * 60) * (-1 if sign == "-" else 1)
     return hours * 3600 + int(minute) * 60 + float(second), ahead

@@ -17,6 +17,7 @@ HEADINGS = {
     r"|datum|data|fecha|zeit|tarih|дата|日付|日期",
 }
 QUARTER = r"q|qtr|quarter|quartal|t|trim|trimestre|k|kv|kw|kwartaal|кв|квартал"
+SEASONS = r"spring|summer|autumn|fall|winter|morning|afternoon|evening|night|[ap]m"
 ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 INITIALS = "jfmamjjasond"
 
@@ -47,6 +48,12 @@ def is_weekday(word: str) -> bool:
     return _names("en").get(word) == 0 or _names(LANGUAGES).get(word) == 0
 
 
+def is_calendar_word(text: str) -> bool:
+    """Whether a label says when, as "Monday", "Q1", "Week 3" and "Winter" do, rather than what."""
+    word = fold(text).strip(".")
+    return any((re.fullmatch(SEASONS, word), role_of(text), part_of_year(text), is_weekday(word)))
+
+
 def part_of_year(text: str) -> tuple[int, int] | None:
     """The length in months and the number of a period written as "März", "M03" or "Q1"."""
     word = fold(text).strip(" .*")
@@ -65,7 +72,7 @@ def _names(languages: str) -> dict[str, int]:
     """Months by name, and weekdays as 0. The earlier language wins a clash."""
     from babel import Locale
 
-    months: dict[str, int] = {}
+    months = {"mrz": 3}  # as German Excel writes it
     weekdays: dict[str, int] = {}
     for locale in map(Locale.parse, languages.split()):
         for context in ("format", "stand-alone"):
