@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any
 
 from tsengine.errors import AnalysisError
 
-T = TypeVar("T")
+Question = Callable[[Any], Any]  # what to ask of a wbdata client
 
 BANK_URL = "https://api.worldbank.org/v2"
 TIMEOUT = (10.0, 60.0)  # seconds to connect and to reply; a good reply can take 45
@@ -51,26 +51,19 @@ def address() -> str:
     return (os.environ.get("TSENGINE_WORLDBANK_URL") or BANK_URL).rstrip("/")
 
 
-def ask(question: Callable[[Any], T]) -> T:
-    """Call `question` with a wbdata client. A retry starts again from the first page."""
-    pauses = list(PAUSES)
-    while True:
+def ask(question: Question) -> Any:
+    """The Bank's answer. A retry starts again from the first page."""
+    for pause in (0, *PAUSES):
+        time.sleep(pause)
+        client = _client()
         try:
-            return _attempt(question)
-        except _Fault as fault:
-            if not pauses:
-                raise BankUnreachable(str(fault)) from fault
-            time.sleep(pauses.pop(0))
-
-
-def _attempt(question: Callable[[Any], T]) -> T:
-    client = _client()
-    try:
-        return question(client)
-    except AnalysisError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise _Fault("its reply could not be read") from error
+            return question(client)
+        except AnalysisError:
+            raise
+        except (_Fault, ValueError, LookupError, TypeError, AttributeError) as error:
+            last = error
+    cause = str(last) if isinstance(last, _Fault) else "its reply could not be read"
+    raise BankUnreachable(cause) from last
 
 
 def _client() -> Any:
@@ -97,22 +90,19 @@ class _Session:
         head, *body = json.loads(_download(url, params | {"per_page": PAGE_SIZE}))
         if "message" in head:
             raise BankRefusal(str(head["message"][0]["id"]))
-        rows = body[0] or []
-        paging = self._check_paging(head, len(rows), params.get("page", 1))
-        return SimpleNamespace(text=json.dumps([head | paging, rows]))
-
-    def _check_paging(self, head: dict[str, Any], rows: int, page: int) -> dict[str, int]:
-        """Page numbers on which wbdata's loop ends. The Bank's are 0 when nothing matches."""
-        total, pages = int(head["total"]), max(int(head["pages"]), 1)
+        rows, page = body[0] or [], params.get("page", 1)
+        total, pages = int(head["total"]), int(head["pages"])
         edition = (total, head.get("lastupdated"))
         if self.edition not in (None, edition):
             raise _Fault("its data changed during the download")
         self.edition = edition
-        self.rows_seen += rows
+        self.rows_seen += len(rows)
         out_of_order = max(int(head["page"]), 1) != page or pages > MAX_PAGES
         if out_of_order or (page >= pages and self.rows_seen < total):
             raise _Fault("its pages did not add up")
-        return {"page": page, "pages": max(page, pages)}
+        # The Bank numbers its pages 0 when nothing matches, and wbdata's loop would never end.
+        paging = {"page": page, "pages": max(page, pages)}
+        return SimpleNamespace(text=json.dumps([head | paging, rows]))
 
 
 def _download(url: str, params: dict[str, Any]) -> bytes:

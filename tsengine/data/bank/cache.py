@@ -18,7 +18,7 @@ from typing import Any
 import platformdirs
 from cachetools import LRUCache
 
-from tsengine.data.bank.api import BankUnreachable, address
+from tsengine.data.bank.api import BankUnreachable, Question, address, ask
 
 FRESH_SECONDS = 24 * 3600
 DISK_BYTES = 100_000_000
@@ -41,24 +41,23 @@ _memory: LRUCache[Path, bytes] = LRUCache(MEMORY_BYTES, getsizeof=len)
 _running: dict[Path, Future[Copy]] = {}
 
 
-def cached(subject: str, key: object, download: Callable[[], Any], newer_than: float = 0) -> Copy:
+def cached(subject: str, key: object, question: Question, newer_than: float = 0) -> Copy:
     """A fresh copy, or else a download, or else the last good copy with a note and a warning."""
-    path = _path([address(), subject, key])
+    folder = os.environ.get("TSENGINE_CACHE_DIR") or platformdirs.user_cache_dir("tsengine")
+    digest = hashlib.sha256(json.dumps([address(), subject, key]).encode()).hexdigest()
+    path = Path(folder, "worldbank", f"{digest}.reply")
     newer_than = max(newer_than, time.time() - FRESH_SECONDS)
-    copy = _load(path)
-    if copy and copy.saved > newer_than:
-        return copy
     try:
-        return _shared(path, lambda: _renew(path, download, newer_than))
+        return _shared(path, lambda: _fresh(path, question, newer_than))
     except BankUnreachable:
-        if copy is None:
+        if (old := _load(path)) is None:
             raise
     note = (
         f"The World Bank cannot be reached. This is the last good copy of {subject}, "
-        f"downloaded on {date.fromtimestamp(copy.saved)}."
+        f"downloaded on {date.fromtimestamp(old.saved)}."
     )
     warnings.warn(note, OldCopyWarning, stacklevel=2)
-    return Copy(copy.value, copy.saved, note)
+    return Copy(old.value, old.saved, note)
 
 
 def _shared(path: Path, work: Callable[[], Copy]) -> Copy:
@@ -77,22 +76,16 @@ def _shared(path: Path, work: Callable[[], Copy]) -> Copy:
     return running.result()
 
 
-def _renew(path: Path, download: Callable[[], Any], newer_than: float) -> Copy:
-    copy = _load(path)  # another caller may have finished since this one looked
+def _fresh(path: Path, question: Question, newer_than: float) -> Copy:
+    copy = _load(path)
     if copy and copy.saved > newer_than:
         return copy
-    value, now = download(), time.time()
+    value, now = ask(question), time.time()
     if value:  # an empty reply may be a passing fault, so it is never kept
         _save(path, json.dumps([value, now]).encode())
     elif copy:
         raise BankUnreachable("its reply came back empty")
     return Copy(value, now)
-
-
-def _path(key: object) -> Path:
-    folder = os.environ.get("TSENGINE_CACHE_DIR") or platformdirs.user_cache_dir("tsengine")
-    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
-    return Path(folder, "worldbank", f"{digest}.reply")
 
 
 def _load(path: Path) -> Copy | None:

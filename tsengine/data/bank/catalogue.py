@@ -1,10 +1,9 @@
 """The Bank's lists of indicators and economies."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
-from tsengine.data.bank.api import BankRefusal, BankUnreachable, ask
+from tsengine.data.bank.api import BankRefusal, BankUnreachable, Question
 from tsengine.data.bank.cache import cached
 from tsengine.data.bank.popular import POPULAR_BY_CODE
 from tsengine.data.bank.query import indicator_codes
@@ -25,23 +24,17 @@ def indicator(code: str) -> Indicator:
     (code,) = indicator_codes(code)
     if code in POPULAR_BY_CODE:
         return POPULAR_BY_CODE[code]
-
-    def download() -> list[list[str]]:
-        return ask(lambda client: [_indicator_fields(row) for row in client.get_indicators(code)])
-
     try:
-        found = [Indicator(*row) for row in cached(f"{code}'s definition", None, download).value]
+        copy = cached(f"{code}'s definition", None, lambda bank: _fields(bank.get_indicators(code)))
     except BankRefusal as refusal:
         raise UnknownIndicator(code) from refusal
-    if not found:
+    if not (found := [Indicator(*row) for row in copy.value]):
         raise UnknownIndicator(code)
     return next((item for item in found if item.source_id == WDI_ID), found[0])
 
 
 def wdi_indicators() -> list[Indicator]:
-    rows = _listing(
-        "indicators", lambda bank: bank.get_indicators(source=WDI_ID), _indicator_fields
-    )
+    rows = _listing("indicators", lambda bank: _fields(bank.get_indicators(source=WDI_ID)))
     return [POPULAR_BY_CODE.get(row[0]) or Indicator(*row) for row in rows]
 
 
@@ -57,36 +50,33 @@ def constant_price(code: str) -> str | None:
 
 def economies() -> list[Economy]:
     """Every country and aggregate that the Bank lists, by name."""
-    return [Economy(code, name, *rest) for name, code, _, *rest in _economy_rows()]
+    rows = _listing("economies", _economy_rows)
+    return [Economy(code, name, *rest) for name, code, _, *rest in sorted(rows)]
 
 
 def iso3_by_iso2() -> dict[str, str]:
-    return {iso2: code for _, code, iso2, *_ in _economy_rows()}
+    return {iso2: code for _, code, iso2, *_ in _listing("economies", _economy_rows)}
 
 
-def _economy_rows() -> list[list[Any]]:
-    return sorted(_listing("economies", lambda bank: bank.get_countries(), _economy_fields))
+def _listing(kind: str, question: Question) -> list[list[Any]]:
+    if not (rows := cached(f"the list of {kind}", None, question).value):
+        raise BankUnreachable(f"its list of {kind} came back empty")
+    return rows
 
 
-def _listing(
-    kind: str, rows: Callable[[Any], list[Any]], fields: Callable[[Any], list[Any]]
-) -> list[list[Any]]:
-    def download() -> list[list[Any]]:
-        found = ask(lambda client: [fields(row) for row in rows(client)])
-        if not found:
-            raise BankUnreachable(f"its list of {kind} came back empty")
-        return found
-
-    return cached(f"the list of {kind}", None, download).value
+def _fields(indicators: list[dict[str, Any]]) -> list[list[str]]:
+    rows = []
+    for row in indicators:
+        source = row["source"]
+        fields = (row["id"].upper(), row["name"], row["sourceNote"], source["value"], source["id"])
+        rows.append([(field or "").strip() for field in fields])
+    return rows
 
 
-def _indicator_fields(row: dict[str, Any]) -> list[str]:
-    source = row["source"]
-    fields = (row["id"].upper(), row["name"], row["sourceNote"], source["value"], source["id"])
-    return [(field or "").strip() for field in fields]
-
-
-def _economy_fields(row: dict[str, Any]) -> list[Any]:
-    is_aggregate = row["region"]["id"] == "NA"
-    region = "" if is_aggregate else row["region"]["value"].strip()
-    return [row["name"].strip(), row["id"], row["iso2Code"], is_aggregate, region]
+def _economy_rows(bank: Any) -> list[list[Any]]:
+    rows = []
+    for row in bank.get_countries():
+        is_aggregate = row["region"]["id"] == "NA"
+        region = "" if is_aggregate else row["region"]["value"].strip()
+        rows.append([row["name"].strip(), row["id"], row["iso2Code"], is_aggregate, region])
+    return rows

@@ -1,16 +1,22 @@
 """Indicators from the Bank itself."""
 
 from dataclasses import replace
+from datetime import date
+from typing import Any
 
 import pandas as pd
 
-from tsengine.data.bank.cache import Copy
-from tsengine.data.bank.catalogue import indicator, iso3_by_iso2
-from tsengine.data.bank.observations import observations
-from tsengine.data.bank.query import Codes, Date, Query, parse_period, parse_query
-from tsengine.data.bank.records import BankData, Indicator
+from tsengine.data.bank.api import ARCHIVED, INVALID, BankRefusal
+from tsengine.data.bank.cache import Copy, cached
+from tsengine.data.bank.catalogue import UnknownIndicator, economies, indicator, iso3_by_iso2
+from tsengine.data.bank.query import PERIOD, Codes, Date, Query, parse_period, parse_query
+from tsengine.data.bank.records import WDI_ID, BankData, Indicator
 from tsengine.data.bank.tables import Table, assemble
+from tsengine.errors import AnalysisError
 
+# For more, all are downloaded: the URL stays short, and the values come from a single vintage.
+MAX_COUNTRIES_IN_URL = 60
+FIRST_YEAR = 1960
 FREQUENCIES = {"M": "monthly", "Q": "quarterly", "Y": "yearly"}
 MIXED_VINTAGES = (
     "These indicators come from different updates of the same database, so one may lack "
@@ -26,24 +32,83 @@ def worldbank(
     `countries` takes ISO3 or ISO2 codes, or "all". `start` and `end` are years, or quarters
     ("2012Q1") or months ("2012M01") to ask for that frequency.
     """
-    query = _with_iso3(parse_query(indicators, countries, start, end))
-    copies = {item: observations(item, query) for item in map(indicator, query.indicators)}
+    query = parse_query(indicators, countries, start, end)
+    if any(len(code) == 2 for code in query.countries):
+        iso3 = iso3_by_iso2()
+        codes = dict.fromkeys(iso3.get(code, code) for code in query.countries)
+        query = replace(query, countries=tuple(codes))
+    copies = {item: _observations(item, query) for item in map(indicator, query.indicators)}
     for item, newest in _behind(copies).items():
         if not copies[item].note:  # or else the Bank has only just failed to send it
-            copies[item] = observations(item, query, newer_than=newest.saved)
+            copies[item] = _observations(item, query, newer_than=newest.saved)
     notes = [copy.note for copy in copies.values() if copy.note]
     if _behind(copies):
         notes.append(MIXED_VINTAGES)
-    tables = [_table(item, copy, query) for item, copy in copies.items()]
-    return assemble(query, tables, notes + _frequency_notes(tables, query.frequency))
+    tables = [_table(item, copy.value, query.frequency, notes) for item, copy in copies.items()]
+    return assemble(query, tables, notes)
 
 
-def _with_iso3(query: Query) -> Query:
-    if all(len(code) == 3 for code in query.countries):
-        return query
-    iso3 = iso3_by_iso2()
-    codes = (iso3.get(code, code) for code in query.countries)
-    return replace(query, countries=tuple(dict.fromkeys(codes)))
+def _observations(item: Indicator, query: Query, newer_than: float = 0) -> Copy:
+    """A dict of name, updated, names by country, and values by country and date. Empty if none."""
+    listed = 0 < len(query.countries) <= MAX_COUNTRIES_IN_URL
+    arguments: dict[str, Any] = {"country": sorted(query.countries) if listed else "all"}
+    # The Bank tells months and quarters from how a range is written. Otherwise all dates are
+    # fetched, so that one cached reply serves every range.
+    if query.frequency:
+        first = FIRST_YEAR if query.start is None else query.start.year
+        last = date.today().year if query.end is None else query.end.year
+        arguments |= {"date": (f"{first}M01", f"{last}M12"), "freq": query.frequency}
+    # Naming the archive as a source would fetch retired values instead of the Bank's refusal.
+    if item.source_id != WDI_ID and "Archive" not in item.source:
+        arguments["source"] = item.source_id
+
+    def question(bank: Any) -> dict[str, Any]:
+        return _compact(bank.get_data(item.code, **arguments))
+
+    try:
+        copy = cached(item.code, arguments, question, newer_than)
+    except BankRefusal as refusal:
+        if refusal.number == ARCHIVED:
+            raise UnknownIndicator(item.code) from refusal
+        if refusal.number == INVALID:
+            _reject_unknown(set(query.countries))
+        raise
+    if not copy.value and query.frequency:  # it may be published at another frequency
+        return _observations(item, replace(query, start=None, end=None), newer_than)
+    if copy.value and not copy.note:
+        _reject_unknown(set(query.countries) - set(copy.value["names"]))
+    return copy
+
+
+def _compact(rows: Any) -> dict[str, Any]:
+    if not rows:
+        return {}
+    # Income groups come with only a two-letter id.
+    short = any(not row.get("countryiso3code") and len(row["country"]["id"]) == 2 for row in rows)
+    iso3 = iso3_by_iso2() if short else {}
+    names: dict[str, str] = {}
+    values: dict[str, dict[str, float]] = {}
+    for row in rows:
+        country = row["country"]
+        code = row.get("countryiso3code") or iso3.get(country["id"], country["id"])
+        names[code] = country["value"].strip()
+        if row["value"] not in (None, "") and PERIOD.fullmatch(row["date"]):
+            values.setdefault(code, {})[row["date"]] = float(row["value"])
+    return {
+        "name": rows[0]["indicator"]["value"].strip(),
+        "updated": str(rows.last_updated.date()) if rows.last_updated else "",
+        "names": names,
+        "values": values,
+    }
+
+
+def _reject_unknown(codes: set[str]) -> None:
+    unknown = codes and codes - {economy.code for economy in economies()}
+    if unknown:
+        raise AnalysisError(
+            f"The World Bank has no economy with the code {', '.join(sorted(unknown))}. "
+            "Use ISO codes, such as USA or DE."
+        )
 
 
 def _behind(copies: dict[Indicator, Copy]) -> dict[Indicator, Copy]:
@@ -57,29 +122,17 @@ def _behind(copies: dict[Indicator, Copy]) -> dict[Indicator, Copy]:
     }
 
 
-def _table(item: Indicator, copy: Copy, query: Query) -> Table:
-    reply = copy.value
+def _table(item: Indicator, reply: dict[str, Any], wanted: str | None, notes: list[str]) -> Table:
+    """A reply can mix months, quarters and years. Keep the kind asked for, or else the finest."""
     if not reply:
         return Table(item, pd.DataFrame(), {}, "")
-    values = _one_frequency(pd.DataFrame(reply["values"]), query.frequency)
+    item, values = replace(item, name=reply["name"]), pd.DataFrame(reply["values"])
+    periods = values.index.map(parse_period)
+    letters = pd.Index([period.freqstr[0] for period in periods])
+    if sent := next((letter for letter in (wanted, *FREQUENCIES) if letter in letters), None):
+        values = values[letters == sent].set_axis(pd.PeriodIndex(periods[letters == sent]))
+        if wanted and sent != wanted:
+            lacking = f"the Bank sent no {FREQUENCIES[wanted]} values of it"
+            notes.append(f"{item.name} is {FREQUENCIES[sent]}: {lacking}.")
     vintage = f"last updated {reply['updated'] or 'on a date that the Bank does not give'}"
-    return Table(replace(item, name=reply["name"]), values, reply["names"], vintage)
-
-
-def _one_frequency(values: pd.DataFrame, wanted: str | None) -> pd.DataFrame:
-    """A reply can mix months, quarters and years. Keep the kind asked for, or else the finest."""
-    periods = [parse_period(date) for date in values.index]
-    for letter in f"{wanted or ''}MQY":
-        rows = [row for row, period in enumerate(periods) if period.freqstr[0] == letter]
-        if rows:
-            return values.iloc[rows].set_axis(pd.PeriodIndex([periods[row] for row in rows]))
-    return values
-
-
-def _frequency_notes(tables: list[Table], wanted: str | None) -> list[str]:
-    return [
-        f"{table.indicator.name} is {FREQUENCIES[sent]}: the Bank sent no {FREQUENCIES[wanted]} "
-        "values of it."
-        for table in tables
-        if wanted and not table.values.empty and (sent := table.values.index.freqstr[0]) != wanted
-    ]
+    return Table(item, values, reply["names"], vintage)

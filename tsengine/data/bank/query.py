@@ -9,13 +9,13 @@ import pandas as pd
 
 from tsengine.errors import AnalysisError
 
-Codes: TypeAlias = str | Sequence[str]
+Codes = str | Sequence[str]
 Date: TypeAlias = int | str | pd.Period | None
 
 MAX_INDICATORS = 20
 INDICATOR_CODE = re.compile(r"[A-Z0-9][A-Z0-9_.-]{0,99}")
 COUNTRY_CODE = re.compile(r"[A-Z0-9]{2,3}")
-PERIOD = re.compile(r"([12][0-9]{3})(?:Q([1-4])|[M-](0?[1-9]|1[0-2]))?")
+PERIOD = re.compile(r"[12][0-9]{3}(Q[1-4]|[M-](0?[1-9]|1[0-2]))?")
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,7 @@ def parse_period(date: Date) -> pd.Period:
         raise AnalysisError(
             f"{date!r} is not a year, a quarter or a month. Write it as 2012, 2012Q1 or 2012M01."
         )
-    year, quarter, month = match.groups()
-    if month:
-        return pd.Period(year=int(year), month=int(month), freq="M")
-    if quarter:
-        return pd.Period(year=int(year), quarter=int(quarter), freq="Q")
-    return pd.Period(year=int(year), freq="Y")
+    return pd.Period(match[0].replace("M", "-"))
 
 
 def _codes(given: Codes, pattern: re.Pattern[str], kind: str, example: str) -> tuple[str, ...]:

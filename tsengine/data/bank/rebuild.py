@@ -29,10 +29,8 @@ def rebuild(file: Path) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Rebuild the bundled World Bank extract.")
-    parser.add_argument(
-        "file", nargs="?", type=Path, default=EXTRACT_FILE, help="default: the bundled extract"
-    )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", nargs="?", type=Path, default=EXTRACT_FILE)
     file = parser.parse_args().file
     try:
         print(f"Wrote {file} from {rebuild(file)}")

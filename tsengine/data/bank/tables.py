@@ -49,18 +49,16 @@ def _series(table: Table, query: Query) -> dict[str, pd.Series]:
     """Each country's series within the dates asked for, with empty ends trimmed."""
     if table.values.empty:
         return {}
-    periods = _periods(table.values.index, query)
+    periods = pd.period_range(table.values.index.min(), table.values.index.max())
+    if query.start is not None:
+        periods = periods[periods.end_time >= query.start.start_time]
+    if query.end is not None:
+        periods = periods[periods.start_time <= query.end.end_time]
     values = table.values.reindex(index=periods, columns=list(query.countries or table.names))
     return {
         country: trimmed(column).rename(f"{table.indicator.name}, {table.names[country]}")
         for country, column in values.dropna(axis="columns", how="all").items()
     }
-
-
-def _periods(index: pd.PeriodIndex, query: Query) -> pd.PeriodIndex:
-    first = index.min() if query.start is None else query.start.asfreq(index.freq, "start")
-    last = index.max() if query.end is None else query.end.asfreq(index.freq, "end")
-    return pd.period_range(max(first, index.min()), min(last, index.max()))
 
 
 def _no_values(indicator: Indicator, countries: list[str], query: Query) -> str:
