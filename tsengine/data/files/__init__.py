@@ -1,8 +1,7 @@
 """Read the files that people really have. docs/files.md gives the rules."""
 
 from tsengine.data.files.numerals import DECIMALS
-from tsengine.data.files.reader import read
-from tsengine.data.files.result import NO_DATES, FileData, Reading
+from tsengine.data.files.reader import NO_DATES, FileData, Reading, read
 from tsengine.data.files.spellings import DATE_ORDERS
 from tsengine.data.files.table import Cell
 

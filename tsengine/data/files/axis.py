@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tsengine.data.files.dates import Dates, read_dates, regularity, unscrambled
-from tsengine.data.files.grid import Grid, last_marked, matches, spread
+from tsengine.data.files.grid import Grid, last_marked, matches
 from tsengine.data.files.headings import numbered, without_facts
 from tsengine.data.files.numerals import ANY_NUMBER, LETTER
 from tsengine.data.files.parts import add_part, months_in_turn, part_role
@@ -155,7 +155,7 @@ def _dates_the_data(dates: Dates, numbers_in_row: np.ndarray) -> bool:
 
 
 def _column_dates(cells: pa.Array, role: str | None, order: str | None, across: bool) -> Dates:
-    some = spread(cells, 500)
+    some = cells[:: len(cells) // 500 + 1]
     if np.isfinite(bare_numbers(some)).sum() <= matches(some, HAS_DIGIT).sum() / 2:
         dates = read_dates(cells, order)
         if across and not dates.valid.any():

@@ -112,24 +112,20 @@ def rows_of(codes: np.ndarray) -> list[np.ndarray]:
     return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum())[:-1]
 
 
+def as_bytes(cells: pa.Array) -> tuple[np.ndarray, bytes]:
+    """Where each cell starts and the last ends, and their text. It is far faster to edit so."""
+    _, offsets, text = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return bounds - bounds[0], text[bounds[0] : bounds[-1]].to_pybytes()
+
+
+def as_cells(bounds: np.ndarray, text: bytes) -> pa.Array:
+    return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(text))
+
+
 def translated(cells: pa.Array, old: bytes, new: bytes) -> pa.Array:
-    """The cells with some ASCII characters swapped, many times faster than by a pattern."""
-    _, offsets, text = pa.concat_arrays([cells]).buffers()
-    swapped = text.to_pybytes().translate(bytes.maketrans(old, new))
-    return pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(swapped))
-
-
-def cut(cells: pa.Array, starts: np.ndarray) -> list[pa.Array]:
-    """The first piece of each cell, the second and so on, given the bytes at which they start."""
-    _, offsets, text = pa.concat_arrays([cells]).buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(cells) + 1)
-    bounds = np.append(bounds[:-1, None] + starts, bounds[-1])
-    pieces = pa.StringArray.from_buffers(starts.size, pa.py_buffer(bounds), text)
-    return [pieces[first :: starts.shape[1]] for first in range(starts.shape[1])]
-
-
-def spread(cells: pa.Array, size: int) -> pa.Array:
-    return cells.take(np.linspace(0, len(cells) - 1, min(len(cells), size)).astype(int))
+    bounds, text = as_bytes(cells)
+    return as_cells(bounds, text.translate(bytes.maketrans(old, new)))
 
 
 def normalised(cells: pa.Array) -> pa.Array:

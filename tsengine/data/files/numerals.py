@@ -6,7 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.grid import Grid, as_slice, distinct, matches, normalised, translated
+from tsengine.data.files.grid import (
+    Grid,
+    as_bytes,
+    as_cells,
+    as_slice,
+    distinct,
+    matches,
+    normalised,
+    translated,
+)
 from tsengine.errors import AnalysisError
 from tsengine.wording import listing
 
@@ -92,9 +101,8 @@ def _parse_grouped(cells: pa.Array) -> np.ndarray | None:
     if not matches(forms, GROUPED).all():
         return None
     ends = np.asarray(pc.count_substring_regex(forms, r"[-.\d]"))[which].cumsum(dtype="i4")
-    text = pa.concat_arrays([cells]).buffers()[2].to_pybytes().translate(None, NO_DIGITS)
-    offsets = pa.py_buffer(np.insert(ends, 0, 0))
-    return _parse_plain(pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(text)), ".")
+    digits = as_bytes(cells)[1].translate(None, NO_DIGITS)
+    return _parse_plain(as_cells(np.insert(ends, 0, 0), digits), ".")
 
 
 def _parse(cells: pa.Array, mark: str, typed: bool) -> tuple[np.ndarray, np.ndarray, list[str]]:

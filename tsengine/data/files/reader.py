@@ -1,11 +1,13 @@
 """From a file to its series, step by step."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 import pandas as pd
 
+from tsengine.data.dataset import Dataset
 from tsengine.data.files import limits
 from tsengine.data.files.axis import Axis, find_axes
 from tsengine.data.files.formats import open_sheets
@@ -14,18 +16,45 @@ from tsengine.data.files.headings import join
 from tsengine.data.files.numerals import ANY_NUMBER, DECIMALS
 from tsengine.data.files.panels import split_panel
 from tsengine.data.files.reshape import reshape
-from tsengine.data.files.result import NO_DATES, FileData, Reading
 from tsengine.data.files.series import LazySeries, Places, place_series
 from tsengine.data.files.spellings import DATE_ORDERS
-from tsengine.data.files.table import Table, cut_table, no_numbers
+from tsengine.data.files.table import Cell, Table, cut_table, no_numbers
 from tsengine.data.series import trimmed
-from tsengine.data.timeaxis import AGGREGATES, coarsen, frequency_name
+from tsengine.data.timeaxis import AGGREGATES, coarsen, describe, frequency_name
 from tsengine.data.timeaxis.frequencies import LENGTHS, require_choice
 from tsengine.data.timeaxis.regular import needs_aggregate
 from tsengine.errors import AnalysisError
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
+NO_DATES = "no dates"
 UNDATED_NOTE = "No dates were found, so the values are in the order of the file."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Reading:
+    """How a file was read. `sheet`, `time`, `date_order` and `decimal` can be passed to `read`."""
+
+    sheets: tuple[str, ...]  # empty for formats without sheets
+    sheet: str | None
+    time_columns: tuple[str, ...]  # the likeliest first, and NO_DATES last
+    time: str
+    date_order: str | None  # None where the spelling leaves no choice
+    decimal: str | None  # None where the file stores numbers as numbers
+    preview: pd.DataFrame  # the top left cells as text
+    unread_count: int
+    unread: tuple[Cell, ...]  # the first few
+
+    def describe(self, y: pd.Series) -> str:
+        """Such as "monthly, January 1989 to February 2026, 446 values, 2 gaps, decimal comma"."""
+        order = [f"{self.date_order} dates"] if self.date_order else []
+        return ", ".join([describe(y), *order, *["decimal comma"] * (self.decimal == ",")])
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FileData(Dataset):
+    """Every series in a file, the likeliest main one first."""
+
+    reading: Reading
 
 
 def read(
@@ -132,14 +161,12 @@ def _main_sheet(grids: dict[str, Grid], axes: dict[str, list[Axis]]) -> str:
 
 
 def _chosen_first(axes: list[Axis], time: str | None) -> list[Axis]:
-    if time is None:
-        return axes
-    if time == NO_DATES:
-        return []
-    chosen = [axis for axis in axes if time in (axis.name, axis.name.split(" + ")[0])]
+    if time in (None, NO_DATES):
+        return [] if time else axes
+    chosen = next((axis for axis in axes if time in (axis.name, axis.name.split(" + ")[0])), None)
     if not chosen:
         require_choice("time", time, [*(axis.name for axis in axes), NO_DATES])
-    return [chosen[0], *(axis for axis in axes if axis is not chosen[0])]
+    return sorted(axes, key=lambda axis: axis is not chosen)
 
 
 def _coarsened(

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.grid import cut, distinct, normalised, rows_of, translated
+from tsengine.data.files.grid import as_bytes, as_cells, distinct, normalised, rows_of, translated
 from tsengine.data.files.vocabulary import QUARTER, ROMAN, fold, is_weekday, month_number
 
 DATE_ORDERS = ("day-first", "month-first", "year-first")
@@ -54,7 +54,9 @@ def days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
             cuts[number, 1:] = [len(form[:end].encode()) for end in found.span()]
     if not cuts.any():
         return cells, None
-    before, clocks, after = cut(cells, cuts[which])
+    bounds, text = as_bytes(cells)
+    pieces = as_cells(np.append(bounds[:-1, None] + cuts.take(which, axis=0), bounds[-1]), text)
+    before, clocks, after = (pieces.take(np.arange(n, len(pieces), 3)) for n in range(3))
     days = pc.binary_join_element_wise(before, after, "")
     return days, pc.if_else(pc.equal(clocks, ""), "0:00", clocks)
 
