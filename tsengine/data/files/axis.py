@@ -199,9 +199,10 @@ def _with_parts(axis: Axis, sample: Grid, dates: Dates, headings: list[str]) -> 
         return axis
     wanted = PARTS_OF.get(int(dates.months[dates.valid][-1]), ())
     body = sample.rows(slice(dates.valid.argmax(), None))
+    searched = range(min(sample.width, axis.column + 6 if axis.across else SEARCHED))
     while wanted:
         roles: dict[str | None, int] = {}
-        for column in np.setdiff1d(range(min(sample.width, SEARCHED)), axis.columns).tolist():
+        for column in np.setdiff1d(searched, axis.columns).tolist():
             # Position counts only where the headings are missing or in an unknown language.
             next_in_line = column == axis.columns[-1] + 1 and not (axis.role and headings[column])
             found = part_role(body.column(column), headings[column], wanted, next_in_line)

@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ class Dates:
     notes: tuple[str, ...] = ()
     doubt: AnalysisError | None = field(default=None, compare=False)  # raised if these are used
 
-    @property
+    @cached_property
     def valid(self) -> np.ndarray:
         return ~np.isnat(self.stamps)
 
@@ -52,14 +53,14 @@ def read_dates(cells: pa.Array, order: str | None = None) -> Dates:
     if matches(texts, r"\D+").sum() > 2:  # a month alone takes its year from above
         texts, which = days, np.arange(len(days))
     dates = _read_days(texts, order).take(which)
-    return add_clock(dates, clocks) if clocks else dates
+    return add_clock(dates, clocks, if_blank="0:00") if clocks else dates
 
 
-def add_clock(dates: Dates, cells: pa.Array) -> Dates:
+def add_clock(dates: Dates, cells: pa.Array, if_blank: str = "") -> Dates:
     clocks, which = distinct(cells)
-    seconds, ahead = np.array([spellings.read_clock(text) for text in clocks.to_pylist()]).T
-    months = dates.months * (seconds == 0)[which]
-    dates = replace(dates, stamps=dates.stamps + in_seconds(seconds)[which], months=months)
+    seconds, ahead = np.array([spellings.read_clock(t or if_blank) for t in clocks.to_pylist()]).T
+    months = dates.months * (seconds == 0).take(which)  # with a time, it is no whole month
+    dates = replace(dates, stamps=dates.stamps + in_seconds(seconds).take(which), months=months)
     used = pd.unique(which[dates.valid]) if np.ptp(ahead) else which[:0]
     if len(set(ahead[used])) < 2 or len(set(seconds[used])) < 3:  # daily data keep their own day
         return dates

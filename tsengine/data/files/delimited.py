@@ -100,8 +100,9 @@ def _split_at(text: str, separator: str, width: int, lines: int) -> Grid:
     if f'{separator} "' in text[:10_000]:
         text = text.replace(f'{separator} "', f'{separator}"')
     names = [str(number) for number in range(width)]
+    content = pa.array([text]).buffers()[2]  # unlike `encode`, it reuses Arrow's memory
     table = arrow_csv.read_csv(
-        pa.BufferReader(content := text.encode()),
+        pa.BufferReader(content),
         arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
         arrow_csv.ParseOptions(
             delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside

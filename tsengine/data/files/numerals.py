@@ -100,7 +100,7 @@ def _parse_grouped(cells: pa.Array) -> np.ndarray | None:
     forms, which = distinct(translated(cells, b"23456789", b"11111111"))
     if not matches(forms, GROUPED).all():
         return None
-    ends = np.asarray(pc.count_substring_regex(forms, r"[-.\d]"))[which].cumsum(dtype="i4")
+    ends = np.asarray(pc.count_substring_regex(forms, r"[-.\d]")).take(which).cumsum(dtype="i4")
     digits = as_bytes(cells)[1].translate(None, NO_DIGITS)
     return _parse_plain(as_cells(np.insert(ends, 0, 0), digits), ".")
 

@@ -77,7 +77,8 @@ def place_series(table: Table, groups: Groups, how: str | None, frequency: str |
         for (group, _), block, has_values in zip(groups, blocks, filled, strict=True):
             if has_values[column]:
                 plain = len(table.names) == 1 and group not in ("", *KINDS.values())
-                names.append(group if plain else join([group, table.names[column]]))
+                name = table.names[column]
+                names.append(group if plain else join([group, name]) if group else name)
                 places.append((block, column))
     return dict(zip(numbered(names), places, strict=True))
 

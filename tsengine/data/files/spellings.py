@@ -48,17 +48,22 @@ CLOCK = re.compile(
 def days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
     """Each cell without its time of day, and that time if any cell has one."""
     forms, which = _forms(cells)
-    cuts = np.zeros((len(forms), 3), np.int32)
-    for number, form in enumerate(forms):
-        if len(form) < 100 and (found := CLOCK_IN_FORM.search(form)):
-            cuts[number, 1:] = [len(form[:end].encode()) for end in found.span()]
-    if not cuts.any():
+    sizes = np.array([_piece_sizes(form) for form in forms], np.int32).reshape(-1, 3)
+    if not sizes[:, 1].any():
         return cells, None
-    bounds, text = as_bytes(cells)
-    pieces = as_cells(np.append(bounds[:-1, None] + cuts.take(which, axis=0), bounds[-1]), text)
-    before, clocks, after = (pieces.take(np.arange(n, len(pieces), 3)) for n in range(3))
-    days = pc.binary_join_element_wise(before, after, "")
-    return days, pc.if_else(pc.equal(clocks, ""), "0:00", clocks)
+    bounds = np.insert(sizes.take(which, axis=0).cumsum(dtype=np.int32), 0, 0)
+    pieces, firsts = as_cells(bounds, as_bytes(cells)[1]), np.arange(0, 3 * len(cells), 3)
+    days, clocks = pieces.take(firsts), pieces.take(firsts + 1)
+    if sizes[:, 2].any():
+        days = pc.binary_join_element_wise(days, pieces.take(firsts + 2), "")
+    return days, clocks
+
+
+def _piece_sizes(form: str) -> list[int]:
+    """How many bytes stand before the time of day, in it and after it."""
+    found = CLOCK_IN_FORM.search(form) if len(form) < 100 else None
+    pieces = (form[: found.start()], found[0], form[found.end() :]) if found else (form, "", "")
+    return [len(piece.encode()) for piece in pieces]
 
 
 def _forms(cells: pa.Array) -> tuple[list[str], np.ndarray]:
