@@ -95,6 +95,11 @@ SHORT = [97] * 4 + [98] * 2
         (("13/Jan/1997:0{i}:00:00 +0000",), HOURLY),
         (("13-JAN-97 0{i}.00.00.000000 AM",), HOURLY),
         (("13.1.1997 {i}.00",), HOURLY),
+        (("19970113T0{i}0000Z",), HOURLY),
+        (("19970113:0{i}00",), HOURLY),
+        (("1997-01-13 0{i}",), HOURLY),
+        (("1997-01-13 0{i}:00:00,000",), HOURLY),
+        (("{d}.01.97 {d}.02.97",), DAILY),
         (("13/01/1997 0{i}h00",), HOURLY),
         (("0{i}:00 13/01/1997",), HOURLY),
         (("Mon Jan 13 0{i}:00:00 UTC 1997",), HOURLY),
@@ -319,6 +324,10 @@ LAYOUTS = {
     "months under their year": (
         "Row Labels,n\n1996,70\nDec,\n1997,84\n" + lines("{},{v}", NAMES),
         MONTHLY,
+    ),
+    "codes that are months somewhere": (
+        lines("{},{v}", ["MAR", "SEN", "AGO", "SET", "OUT", "DEC"]),
+        UNDATED,
     ),
     "merged dates": ("Month,Shop,n\n" + lines("{m},A,{i}\n,B,{v}\n,C,7"), MONTHLY, "B"),
     "labels typed unevenly": (

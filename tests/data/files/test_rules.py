@@ -172,8 +172,23 @@ def test_months_that_a_spreadsheet_took_for_days_are_put_back():
     assert first(table(months.to_timestamp(), form="2026-%m-%y")).index.equals(months)
 
 
-def test_a_doubling_series_does_not_end_in_a_total():
-    assert len(first("".join(f"{2**n}\n" for n in range(20)))) == 20
+@pytest.mark.parametrize("values", [[2**n for n in range(20)], [1, 0, 1, 0, 0, 0, 1, 0, 3]])
+def test_a_last_value_that_happens_to_be_the_sum_is_kept(values):
+    assert first("\n".join(map(str, values))).tolist() == values
+
+
+def test_a_shift_between_phases_leaves_one_series_first():
+    labels, values = ["before"] * 8 + ["after"] * 8, [1, 3, 2, 2] * 2 + [51, 53, 52, 52] * 2
+    undated = pd.DataFrame({"phase": labels, "n": values}).to_csv(index=False)
+    for data in (labelled(labels, values), read(undated)):
+        assert list(data) == ["n", "before", "after"]
+        assert data["n"].tolist() == values
+
+
+def test_the_same_months_under_two_labels_are_not_two_years():
+    months = pd.date_range("2000", periods=12, freq="MS").strftime("%b")
+    data = read("".join(f"{m},{shop},7\n" for shop in ("Hill", "Sea") for m in months))
+    assert {name: len(y) for name, y in data.items()} == {"Hill": 12, "Sea": 12}
 
 
 def test_a_grid_of_days_by_months():

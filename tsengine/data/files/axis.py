@@ -93,8 +93,11 @@ def _axes(grid: Grid, across: bool) -> list[Axis]:
 def _without_years(grid: Grid, across: bool) -> list[Axis]:
     """Months or quarters that follow in turn, from the year in the title if there is one."""
     top = grid.rows(slice(200)).columns(slice(SEARCHED))
-    for column in np.flatnonzero(top.matches(WORD).sum(axis=0) > 3).tolist():
+    worded = np.flatnonzero(top.matches(WORD).sum(axis=0) > 3).tolist()
+    for column in worded:
         dates = months_in_turn(top.column(column), STAND_IN_YEAR)
+        if len(worded) > 1 and dates.months.sum() > 12:  # a second January may be another label's
+            continue
         if _dates_the_data(dates, top.matches(ANY_NUMBER).sum(axis=1)):
             above = top.rows(slice(dates.valid.argmax()))
             titles = top.columns(slice(column)) if across else above

@@ -1,4 +1,4 @@
-"""Split a table whose dates repeat into groups of rows, by its label columns."""
+"""Split a table into groups of rows, one for each series, by its label columns."""
 
 import re
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ from tsengine.wording import listing
 
 Groups = list[tuple[str, np.ndarray]]  # a name and its row numbers
 STATUS_FLAGS = ("A", "E", "F", "P", "R")  # actual, estimated, forecast, provisional, revised
+PHASES = r"(?i)(pre|post|before|after|actual|plan|budget|forecast|projected|train)\b"
 KINDS = {**CALENDAR_NAMES, 0: "by date"}
 
 
@@ -125,19 +126,24 @@ def _are_dense(groups: np.ndarray, moments: np.ndarray) -> bool:
 def _split_undated(table: Table) -> tuple[Table, Groups]:
     """Groups that each count their own steps, or else come in long blocks or take turns."""
     whole = [("", np.arange(len(table.values)))]
-    for column, label in chain(((-1, label) for label in table.labels), _code_columns(table)):
-        groups, codes = _groups_of(label)
-        if not groups:
+    starts_a_count = np.isin(table.values[0], (0, 1)).any()
+    numbered = _code_columns(table) if starts_a_count else ()
+    for column, label in chain(((-1, label) for label in table.labels), numbered):
+        codes = distinct(label)[1]
+        in_blocks, in_turns = (np.diff(codes) >= 0).all(), _take_turns(codes)
+        if (column >= 0 and not in_blocks and not in_turns) or not (groups := _groups_of(label)):
             continue
         steps = np.vstack([np.diff(table.values[rows], axis=0) for _, rows in groups])
         starts = table.values[[rows[0] for _, rows in groups]]
         counters = (steps == 1).all(axis=0) & (starts == starts[0]).all(axis=0)
         kept = [other for other in np.flatnonzero(~counters).tolist() if other != column]
         if counters.any() and kept:
+            # Numbered groups may also be the cycles of one series.
+            groups = groups if column < 0 else _apart_first(table, groups, whole)
             return keep_columns(table, kept), groups
-        if column < 0 and (np.diff(codes) >= 0).all() and len(codes) >= 8 * len(groups):
-            return table, groups
-        if column < 0 and _take_turns(codes):
+        if column < 0 and in_blocks and len(codes) >= 8 * len(groups):
+            return table, _joined_first(table, groups, whole) if _are_phases(groups) else groups
+        if column < 0 and in_turns:
             return table, _apart_first(table, groups, whole)
     return table, whole
 
@@ -145,8 +151,9 @@ def _split_undated(table: Table) -> tuple[Table, Groups]:
 def _split_in_time(table: Table, stamps: np.ndarray) -> Groups:
     """Groups that share no dates. Where they might also be one series, that is offered too."""
     whole = [("", np.arange(len(stamps)))]
-    for groups, codes in map(_groups_of, table.labels):
-        if not 0 < len(groups) <= 100:
+    for label in table.labels:
+        texts, codes = distinct(label)
+        if len(texts) > 100 or not (groups := _groups_of(label)):
             continue
         changes = np.diff(codes) != 0
         in_blocks, is_regular = changes.sum() < len(groups), regularity(stamps[groups[0][1]]) > 0
@@ -156,30 +163,37 @@ def _split_in_time(table: Table, stamps: np.ndarray) -> Groups:
             follows = (between > 0) & (between < 1.5 * np.abs(steps[~changes]).max())
             if steps[~changes].all() and not follows.all():
                 return groups
-            if _values_jump(table, changes):
+            if _values_jump(table, changes) and not _are_phases(groups):
                 return _apart_first(table, groups, whole)
             are_flags = all(name.upper() in STATUS_FLAGS for name, _ in groups)
             return whole if are_flags else _joined_first(table, groups, whole)
-        fits = pd.Index(stamps).is_unique and regularity(stamps) > 0
         if _take_turns(codes) and is_regular:
             if len(groups) not in seasonal_periods(pd.DatetimeIndex(np.unique(stamps))):  # shifts
-                return _apart_first(table, groups, whole) if fits else groups
-        elif fits and _values_jump(table, changes):
+                return _apart_first(table, groups, whole) if _is_one_series(stamps) else groups
+        elif _values_jump(table, changes) and _is_one_series(stamps):
             return _joined_first(table, groups, whole)
     return whole
 
 
-def _groups_of(label: pa.Array) -> tuple[Groups, np.ndarray]:
-    """The groups, if the label names a few things with several rows each, and each row's group."""
+def _groups_of(label: pa.Array) -> Groups:
+    """Empty unless the label names several things, with a few rows each."""
     texts, codes = distinct(label)
     few = 1 < len(texts) <= len(codes) / 3 and matches(texts, r"\D.*").all()
     if not few or all(map(is_calendar_word, texts.tolist())):
-        return [], codes
-    return list(zip(texts.tolist(), rows_of(codes), strict=True)), codes
+        return []
+    return list(zip(texts.tolist(), rows_of(codes), strict=True))
+
+
+def _is_one_series(stamps: np.ndarray) -> bool:
+    return pd.Index(stamps).is_unique and regularity(stamps) > 0
+
+
+def _are_phases(groups: Groups) -> bool:
+    return any(re.match(PHASES, name) for name, _ in groups)
 
 
 def _take_turns(codes: np.ndarray) -> bool:
-    return bool(np.mean(np.diff(codes) % (codes.max() + 1) == 1) >= 0.9)
+    return bool((np.diff(codes) % (codes.max() + 1) == 1).sum() >= 0.9 * (len(codes) - 1))
 
 
 def _values_jump(table: Table, changes: np.ndarray) -> bool:
@@ -194,5 +208,7 @@ def _joined_first(table: Table, groups: Groups, whole: Groups) -> Groups:
 
 
 def _apart_first(table: Table, groups: Groups, whole: Groups) -> Groups:
+    if len(table.values) > limits.POINTS:
+        return groups
     table.notes.append(f"{listing(dict(groups))} were kept apart. The last series joins them.")
     return groups + whole

@@ -84,7 +84,8 @@ def months_in_turn(cells: pa.Array, year: int) -> Dates:
     ahead = ((numbers - 1) * months)[rows].astype(int)
     steps = (np.diff(ahead) + 6) % 12 - 6
     stamps = np.full(len(cells), NO_DATE)
-    if len(rows) > 3 and abs(np.sign(steps).sum()) == len(steps) and np.ptp(months[rows]) == 0:
+    one_way = len(rows) > 3 and ((steps > 0).all() or (steps < 0).all())
+    if one_way and any(np.mean(np.abs(steps) == usual) >= 0.75 for usual in (1, 3)):
         ahead = ahead[0] + np.append(0, steps.cumsum())
         stamps[rows] = assemble(year + ahead // 12 - ahead.min() // 12, ahead % 12 + 1)
     note = (

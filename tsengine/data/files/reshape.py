@@ -57,6 +57,7 @@ def keep_columns(table: Table, columns: list[int]) -> Table:
 def _ends_in_total(values: np.ndarray) -> bool:
     rest, last = np.nan_to_num(values[:-1]), values[-1]
     stands_out = np.abs(last) > 2.5 * np.abs(rest).max(axis=0, initial=0)  # unlike in 1, 2, 4, 8
+    stands_out &= np.count_nonzero(rest, axis=0) > 0.8 * len(rest)  # rare events add up by chance
     return bool((stands_out & np.isclose(last, rest.sum(axis=0), rtol=1e-3, atol=0)).any())
 
 

@@ -33,13 +33,15 @@ CLOCK_IN_FORM = re.compile(
     rf"""^00?:00\S*(\ [AP]M)?(?=\ .*0000)               # before the date
     | ( (T|_|,?\ +(at\ |({HALF_DAY})\ )?) (00?[:h]00|00?[\ -]?[AP]M$)
       | ((?<=[A-Za-z]00)|(?<=[A-Za-z/]0000)) :00:00     # SAS and web servers
-      | (?<=00) ([T_\ ]0{{6}}$|T00Z?$|\ 00?\.00(?=$|\.00\b))
+      | (?<=0{{8}}) [T_:\ ] 0000(00)?Z?$ | (?<=00) [T_\ ] 0{{6}}$
+      | (?<=-00-00) [T\ ] 00Z?$                         # the hour alone
+      | (?<=00)(?<!\.00) \ 00?\.00(?=$|\.00\b)          # with points, unless it is a second date
     ) .*? (?=\ 0000$|$)                                 # the year may come last
     """,
     re.VERBOSE,
 )
 CLOCK = re.compile(
-    r"\D*(\d\d?)(?:[:.h]?(\d\d)(?:[:.]?(\d\d(?:\.\d+)?))?)?"
+    r"\D*(\d\d?)(?:[:.h]?(\d\d)(?:[:.]?(\d\d(?:[.,]\d+)?))?)?"
     rf"[\s-]?(?:{HALF_DAY})?(?: - .*)? ?[a-z]{{0,4}} ?(?:([-+])(\d\d):?(\d\d)?)?(?: [(a-z].*)?",
     re.IGNORECASE,
 )
@@ -141,4 +143,4 @@ def read_clock(text: str) -> tuple[float, float]:
     if half := re.search(HALF_DAY, text.lower()):
         hours = hours % 12 + 12 * half[0].startswith(("p", "오후", "下"))
     ahead = (int(zone_hours) * 3600 + int(zone_minutes) * 60) * (-1 if sign == "-" else 1)
-    return hours * 3600 + int(minute) * 60 + float(second), ahead
+    return hours * 3600 + int(minute) * 60 + float(second.replace(",", ".")), ahead
