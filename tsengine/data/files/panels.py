@@ -125,7 +125,6 @@ def _are_dense(groups: np.ndarray, moments: np.ndarray) -> bool:
 
 def _split_undated(table: Table) -> tuple[Table, Groups]:
     """Groups that each count their own steps, or else come in long blocks or take turns."""
-    whole = [("", np.arange(len(table.values)))]
     starts_a_count = np.isin(table.values[0], (0, 1)).any()
     numbered = _code_columns(table) if starts_a_count else ()
     for column, label in chain(((-1, label) for label in table.labels), numbered):
@@ -139,18 +138,17 @@ def _split_undated(table: Table) -> tuple[Table, Groups]:
         kept = [other for other in np.flatnonzero(~counters).tolist() if other != column]
         if counters.any() and kept:
             # Numbered groups may also be the cycles of one series.
-            groups = groups if column < 0 else _apart_first(table, groups, whole)
+            groups = groups if column < 0 else _both(table, groups, joined_first=False)
             return keep_columns(table, kept), groups
         if column < 0 and in_blocks and len(codes) >= 8 * len(groups):
-            return table, _joined_first(table, groups, whole) if _are_phases(groups) else groups
+            return table, _both(table, groups, joined_first=True) if _are_phases(groups) else groups
         if column < 0 and in_turns:
-            return table, _apart_first(table, groups, whole)
-    return table, whole
+            return table, _both(table, groups, joined_first=False)
+    return table, _whole(table)
 
 
 def _split_in_time(table: Table, stamps: np.ndarray) -> Groups:
     """Groups that share no dates. Where they might also be one series, that is offered too."""
-    whole = [("", np.arange(len(stamps)))]
     for label in table.labels:
         texts, codes = distinct(label)
         if len(texts) > 100 or not (groups := _groups_of(label)):
@@ -163,16 +161,18 @@ def _split_in_time(table: Table, stamps: np.ndarray) -> Groups:
             follows = (between > 0) & (between < 1.5 * np.abs(steps[~changes]).max())
             if steps[~changes].all() and not follows.all():
                 return groups
-            if _values_jump(table, changes) and not _are_phases(groups):
-                return _apart_first(table, groups, whole)
-            are_flags = all(name.upper() in STATUS_FLAGS for name, _ in groups)
-            return whole if are_flags else _joined_first(table, groups, whole)
+            jumps = _values_jump(table, changes)
+            if not jumps and all(name.upper() in STATUS_FLAGS for name, _ in groups):
+                break
+            return _both(table, groups, joined_first=_are_phases(groups) or not jumps)
         if _take_turns(codes) and is_regular:
             if len(groups) not in seasonal_periods(pd.DatetimeIndex(np.unique(stamps))):  # shifts
-                return _apart_first(table, groups, whole) if _is_one_series(stamps) else groups
+                return (
+                    _both(table, groups, joined_first=False) if _is_one_series(stamps) else groups
+                )
         elif _values_jump(table, changes) and _is_one_series(stamps):
-            return _joined_first(table, groups, whole)
-    return whole
+            return _both(table, groups, joined_first=True)
+    return _whole(table)
 
 
 def _groups_of(label: pa.Array) -> Groups:
@@ -202,13 +202,17 @@ def _values_jump(table: Table, changes: np.ndarray) -> bool:
     return bool(steps[changes].median() > 2 * steps[~changes].max())
 
 
-def _joined_first(table: Table, groups: Groups, whole: Groups) -> Groups:
-    table.notes.append(f"The rows of {listing(dict(groups))} were joined. Each is also a series.")
-    return whole + groups
-
-
-def _apart_first(table: Table, groups: Groups, whole: Groups) -> Groups:
+def _both(table: Table, groups: Groups, joined_first: bool) -> Groups:
+    """The groups and their joined rows, where either could be meant."""
     if len(table.values) > limits.POINTS:
         return groups
-    table.notes.append(f"{listing(dict(groups))} were kept apart. The last series joins them.")
-    return groups + whole
+    names = listing(dict(groups))
+    if joined_first:
+        table.notes.append(f"The rows of {names} were joined. Each is also a series.")
+        return _whole(table) + groups
+    table.notes.append(f"{names} were kept apart. The last series joins them.")
+    return groups + _whole(table)
+
+
+def _whole(table: Table) -> Groups:
+    return [("", np.arange(len(table.values)))]
