@@ -354,3 +354,9 @@ def test_sources(tmp_path):
 def test_refusals_name_the_cause(text, cause):
     with pytest.raises(ts.AnalysisError, match=cause):
         read(text)
+
+
+def test_a_total_under_dated_rows_is_no_unread_cell():
+    data = ts.read(b"month,sales\n2020-01,1\n2020-02,2\n2020-03,4\nTotal,7\n")
+    assert data["sales"].to_list() == [1, 2, 4] and not data.reading.unread
+    assert data.notes == ("Totals and averages were left out.",)

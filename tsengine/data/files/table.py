@@ -12,8 +12,8 @@ from tsengine.data.files.dates import Dates
 from tsengine.data.files.grid import ABSENT, Grid, as_slice, last_marked, matches
 from tsengine.data.files.headings import column_names
 from tsengine.data.files.numerals import ANY_NUMBER, MISSING, read_numbers
-from tsengine.data.timeaxis.words import counted
 from tsengine.errors import AnalysisError
+from tsengine.wording import counted
 
 SHOWN = 10
 TOTAL = r"(?i)(grand |sub)?(total|sum|summe|gesamt|average|mean)\b.*"
@@ -66,7 +66,9 @@ def cut_table(grid: Grid, axes: list[Axis], order: str | None, decimal: str | No
         skipped = np.delete(np.arange(top, grid.height), rows - top)
         has_numbers = grid.rows(skipped).columns(columns).matches(ANY_NUMBER).any(axis=1)
         labels += _section_titles(grid, rows, skipped[~has_numbers], top)
-        if len(lost := skipped[has_numbers]):
+        is_total = grid.rows(skipped).columns(axes[0].columns).matches(TOTAL).any(axis=1)
+        notes += ["Totals and averages were left out."] * bool((has_numbers & is_total).any())
+        if len(lost := skipped[has_numbers & ~is_total]):
             places = np.vstack([np.column_stack([lost, 0 * lost + axes[0].columns[-1]]), places])
             what = counted(len(lost), "column" if across else "row")
             notes.append(f"Left out for want of a readable date: {what} with numbers.")
