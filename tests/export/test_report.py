@@ -1,4 +1,7 @@
-from tests.export.studies import SPREAD, everything, page, study
+from pytest import approx
+
+import tsengine as ts
+from tests.export.studies import POPULATION, SPREAD, arima, everything, page, study
 from tsengine.analysis import trials
 from tsengine.analysis.choices import Source
 from tsengine.panels import data, difference, forecast, model
@@ -64,3 +67,14 @@ def test_a_step_that_does_not_apply_says_why():
 def test_a_simulation_shows_its_truth_and_a_mystery_keeps_it():
     assert ["sar1", "0.5000"] in [r[:2] for r in table(page(SPREAD["simulated"]()), "True values")]
     assert "true process" not in page(SPREAD["mystery"]()).get_text()
+
+
+def test_a_small_coefficient_is_legible_beside_a_large_one():
+    people = ts.Regressor("Population, total, Canada")
+    ours = arima("gdp", (1, 0, 0, 0), d=1, constant=True, transform="none")
+    rows = table(page(ours), "Coefficients")[1:]
+    assert [float(row[1].replace(",", "")) for row in rows] == approx(ours.fit.estimates, abs=5e-5)
+    ours = arima("gdp", (1, 0, 0, 0), d=1, transform="log", extras=(POPULATION,), terms=(people,))
+    rows = table(page(ours), "Coefficients")[1:]
+    shown = [float(row[1].replace("−", "-")) for row in rows]
+    assert shown == approx(ours.fit.coefficients["estimate"].to_list(), rel=1e-4)

@@ -14,7 +14,8 @@ Trace = dict[str, Any]
 BLUE, ORANGE, GREEN, PINK, GREY = "#2B7BD0", "#E07B00", "#00997A", "#C56A9F", "#858B94"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, "#56B4E9", "#B59B00", GREY)
 MOST_POINTS = 2000
-LEGEND = {"orientation": "h", "x": 0, "traceorder": "normal", "font": {"size": 14}}
+# Just left of the plot, a legend may use the margin too, and so takes fewer rows on a phone.
+LEGEND = {"orientation": "h", "x": -0.001, "traceorder": "normal", "font": {"size": 14}}
 
 
 def text(words: object, longest: int = 70) -> str:

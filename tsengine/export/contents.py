@@ -6,7 +6,7 @@ from tsengine.analysis.choices import Relating
 from tsengine.analysis.study import Study
 from tsengine.errors import AnalysisError
 from tsengine.panels import correlogram, data, decompose, difference, forecast, model, relationships
-from tsengine.panels.items import Item, Items, Page, Text, is_empty, notes
+from tsengine.panels.items import Item, Items, Page, Table, Text, is_empty, notes
 
 STEPS: dict[str, Callable[[Study], Page]] = {
     "Forecast": forecast.page,  # first, as it is what a reader came for
@@ -44,7 +44,9 @@ def _step(page_of: Callable[[Study], Page], study: Study, wanted: set[str | None
     yield from (*_guarded(first), *notes(*page.notes))
     for name, panel in others:
         if name in wanted:
-            yield from (Text("heading", name), *_guarded(panel))
+            items = [*_guarded(panel)]
+            has_caption = not items or isinstance(items[0], Table)
+            yield from (Text("heading", "" if has_caption else name), *items)
     yield from (table._replace(printed=0) for table in page.values)
 
 

@@ -1,24 +1,30 @@
 """How a table's numbers are rounded for reading: one way for a whole column."""
 
 import math
+import re
 
 import pandas as pd
 
 from tsengine.wording import number
 
+DECIMALS = {1e5: 0, 1e3: 1, 10: 2}  # from this size up
+MIXED_UNITS = r"(?i)estimate|standard error|true value|slope"  # the smallest must be legible too
 BY_HEADING = {"MASE": ".3f", "sMAPE": ".2f", "80% coverage": ".0f", "95% coverage": ".0f"}
 BY_HEADING |= dict.fromkeys(["Log-likelihood", "AICc", "AIC", "BIC"], ".2f")
 
 
 def number_format(column: pd.Series) -> str:
     """As a format specification."""
-    size = column.abs().replace(math.inf, None).max()
-    if "p-value" in str(column.name):
+    heading, sizes = str(column.name), column.abs().replace([0, math.inf], math.nan)
+    size = sizes.max()
+    if "p-value" in heading:
         return ".4f"
-    if size >= 1e15 or 0 < size < 1e-3:
+    if size >= 1e15 or size < 1e-3:
         return ".3e"
-    usual = ",.0f" if size >= 1e5 else ",.1f" if size >= 1e3 else ",.2f" if size >= 100 else ".4f"
-    return BY_HEADING.get(str(column.name), usual)
+    if re.search(MIXED_UNITS, heading) and (size := sizes.min()) < 1e-3:
+        return ".5g"
+    decimals = next((count for least, count in DECIMALS.items() if size >= least), 4)
+    return BY_HEADING.get(heading, f",.{decimals}f")
 
 
 def cells(column: pd.Series) -> list[str]:
