@@ -19,7 +19,7 @@ with main:
         selection.periods(study)
         selection.frequency(study)
         controls.reset("first", "last", "periods", "coarser")
-        controls.reset("blanked", label="Put the left-out values back")
+        controls.reset("blanked", "trusted", label="Review the doubtful values")
     bank.offers(study)
     show.notes(page.notes)
     if dataset.credit:

@@ -202,3 +202,10 @@ def test_a_gap_at_a_seasonal_peak_is_filled_with_the_peak():
     gapped = np.where(np.arange(60) == 35, np.nan, whole)
     assert filled(gapped)[35] == 35
     assert filled(gapped, 12) == approx(whole, abs=30 / 12 / 4 + 1e-9)  # the gap lowers a level
+
+
+def test_a_filled_gap_in_a_positive_series_is_positive():
+    y = dated(10 * np.exp(0.03 * np.arange(96)) * np.tile([1, 1, 0.5, *[1] * 9], 8))
+    y.iloc[14] = np.nan
+    assert y.min() <= filled(y.to_numpy(), 12)[14] < filled(y.to_numpy())[14]
+    assert decompose(y, method="multiplicative").trend.min() > 0

@@ -43,3 +43,9 @@ def test_cells_headings_and_row_names_stay_text(text):
 def test_csv_disarms_formulas_and_leaves_negative_numbers():
     table = pd.DataFrame({"=a": [-1.5]}, ["@b"])
     assert as_csv(table, "+c").decode("utf-8-sig").split() == ["Name,'=a,Source", "'@b,-1.5,'+c"]
+
+
+def test_infinity_is_no_formula():
+    content = as_excel({"Sheet": pd.DataFrame({"AICc": [1.0, np.inf, np.nan]})})
+    assert not has_formula_or_link(content)
+    assert [row[1] for row in sheets(content)["Sheet"][1:]] == [1, "∞", ""]

@@ -192,3 +192,12 @@ def test_a_bad_setting_is_named_and_the_batch_stops(name, value, monkeypatch):
     app = visit(started=True, **FEW)
     assert name in app.error[0].value.replace("\\", "")
     assert not app.session_state.study.analysis.comparing.started
+
+
+def test_my_choices_leave_a_value_out_of_its_own_series_only():
+    a, b = walk(1), walk(2)
+    a[5] = 9999
+    app = visit_file({"a": a, "b": b}, started=True, alike=True, family="mean", blanked=("1995",))
+    means = [batch(app).outcomes[key].numbers[0, 0] for key in "ab"]
+    assert means == pytest.approx([np.delete(a, 5).mean(), b.mean()], rel=1e-2)
+    assert batch(app).outcomes["b"].flags.count("gaps") == 0

@@ -214,7 +214,7 @@ def test_a_typing_error_is_flagged_on_every_step_and_can_be_left_out():
     expected = ts.forecast(clean.mask(clean.index == "1958-05"), 24).mean
     assert app.study.forecast.mean.to_list() == approx(expected.to_list())
     assert "no value at May 1958" in app.go("data").text
-    assert app.click("Put the left-out").study.y.to_list() == typed.to_list()
+    assert app.click("Review the doubtful").study.y.to_list() == typed.to_list()
     assert "typing error" not in app.click("Keep").text and app.study.y.max() == 3630
 
 
@@ -239,3 +239,13 @@ def test_a_page_offers_the_values_behind_its_charts(page):
     before = len(app.test.dataframe)
     app.test.session_state["details The values"] = True
     assert len(app.run().test.dataframe) > before and len(app.test.dataframe[-1].value) > 30
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Berlin"])
+def test_only_the_one_value_is_left_out_and_it_stays_out(zone):
+    y = dated(100 + noise(240), "h", "2023-10-27").tz_localize(zone and "UTC")
+    y = y.tz_convert(zone) if zone else y
+    y[y.index.hour == 0] += [0, 0, 1000, *[0] * 7]
+    app = App(study=study_of(y)).click("Treat as missing")
+    assert app.study.y.isna().sum() == 1 and app.study.y.max() < 110
+    assert app.set("Convert to", "daily").study.y.max() < 110

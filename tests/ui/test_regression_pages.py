@@ -107,9 +107,9 @@ def test_relationships_by_clicks():
     app = App("relationships", last="2011")
     assert "may be spurious" in app.finding
     assert app.table("Slope")["Slope"].to_list() == approx([1.11740, 0.21846], abs=1e-5)
-    assert app.choose(tab="Granger tests").set("Lags", 1).table("F")["p-value"].to_list() == approx(
-        [0.280, 0.246], abs=1e-3
-    )
+    assert app.choose(tab="Granger tests").set("Lags", 1).table("F")["p-value"].astype(
+        float
+    ).to_list() == approx([0.280, 0.246], abs=1e-3)
     app.choose(tab=None).set("Differences", 1).set("Taken at lag", 2)
     assert app.table("Slope")["Slope"].iloc[1] == approx(0.27499, abs=1e-5)
 

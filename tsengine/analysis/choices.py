@@ -6,10 +6,13 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from tsengine.analysis.record import AnyTerm, Name, Record, whole
+from tsengine.explore.correlogram import MOST_LAGS
+from tsengine.explore.transforms import LAMBDA_RANGE
 from tsengine.models.catalogue import MODELS
 from tsengine.models.regression import Term
+from tsengine.relate import prediction
 
-MOST_LAGS, MOST_ADF_LAGS = 400, 60
+MOST_ADF_LAGS = 60
 MOST_ORDINARY, MOST_SEASONAL = 12, 3
 MOST_COEFFICIENT, MOST_SEED = 2.0, 999_999
 MOST_TERMS, MOST_PINNED, MOST_EXTRAS = 40, 8, 3
@@ -105,7 +108,7 @@ class Selection(Record):
     spacing: Name | None = None
     coarser: Name | None = None
     combine: Combine = "mean"
-    blanked: tuple[Name, ...] = Field(default=(), max_length=20)  # dates treated as missing
+    blanked: tuple[Name, ...] = Field(default=(), max_length=20)  # stamps, as `str` writes them
     trusted: bool = False  # the user has looked at its extreme values, and keeps them
     first: Name | None = None
     last: Name | None = None
@@ -118,7 +121,7 @@ class Model(Record):
     """All that turns a series into a forecast."""
 
     transform: Literal["none", "log", "box-cox"] | None = None
-    power: float | None = Field(default=None, ge=-1, le=2)
+    power: float | None = Field(default=None, ge=LAMBDA_RANGE[0], le=LAMBDA_RANGE[1])
     d: Differences | None = None
     seasonal_d: Differences | None = None
     family: Literal[*FAMILIES] | None = None  # type: ignore[valid-type]
@@ -146,7 +149,7 @@ class Relating(Record):
     pair_order: Differences | None = None
     pair_lag: Lag = 1
     pair_logs: bool = False
-    granger_lags: int | None = Field(default=None, ge=1, le=36)
+    granger_lags: int | None = Field(default=None, ge=1, le=prediction.MOST_LAGS)
 
 
 class Comparing(Record):
@@ -192,7 +195,7 @@ _OUTDATES = {
     "series": ("blanked", "trusted", "derived"),
     "spacing": ("coarser", "blanked", "first", "last", "periods", "derived"),
     "starts": ("blanked", "first", "last"),
-    "coarser": ("blanked", "periods", "derived"),
+    "coarser": ("periods", "derived"),
 }
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from tsengine.analysis import modelling, trials
-from tsengine.analysis.choices import MOST_COMPARED, Analysis, View
+from tsengine.analysis.choices import MOST_COMPARED, Analysis, View, defaults
 from tsengine.analysis.sources import Upload
 from tsengine.analysis.study import Study
 from tsengine.data.bank import BankData, Economy
@@ -52,19 +52,23 @@ class Order:
     keys: tuple[str, ...]
     horizon: int
     choices: Analysis | None
+    blanks: tuple[str, tuple[str, ...]] | None = None  # of one series, with its key
 
     @classmethod
     def of(cls, study: Study, keys: Sequence[str]) -> "Order":
-        analysis, choices = study.analysis, None
+        analysis, choices, blanks = study.analysis, None, None
         if analysis.comparing.alike:
             view = View(**analysis.view.model_dump(include={"floor", "textbook", "scenario"}))
-            selection = analysis.selection.but(series=OWN, blanked=())
+            selection = analysis.selection.but(series=OWN, blanked=(), trusted=False)
+            blanks = (study.key, analysis.selection.blanked) if analysis.selection.blanked else None
             choices = Analysis(selection=selection, model=analysis.model, view=view)
         source = analysis.source, study.dataset.credit  # which names the vintage
-        return cls(source, tuple(keys[:MOST_COMPARED]), study.horizon, choices)
+        return cls(source, tuple(keys[:MOST_COMPARED]), study.horizon, choices, blanks)
 
     def batch(self, study: Study) -> Batch:
         data, recipe = {key: study.dataset[key] for key in self.keys}, _automatic
+        if self.blanks and study.key in data:
+            data[study.key] = study.dated
         if self.choices:
             needed = modelling.needed_keys(self.choices.model)
             places = {key: study.catalogue[key] for key in needed if key in study.catalogue}
@@ -108,6 +112,7 @@ def opened(study: Study, key: str) -> Analysis:
     """The analysis that shows one row in the six steps, with the same forecast."""
     analysis = study.analysis.choose(horizon=study.horizon)
     if analysis.comparing.alike:
-        return analysis.but(selection=analysis.selection.but(series=key, blanked=()))
+        doubts = {} if key == study.key else defaults("blanked", "trusted")
+        return analysis.but(selection=analysis.selection.but(series=key, **doubts))
     fresh = analysis.on(analysis.source).but(comparing=analysis.comparing)
     return fresh.choose(series=key, horizon=study.horizon)

@@ -77,23 +77,21 @@ def at_frequency(y: pd.Series, frequency: str | None, how: str) -> pd.Series:
     return checked(coarsen(y, frequency, how) if frequency else y)
 
 
-def within(y: pd.Series, selection: Selection) -> pd.Series:
-    """Over the chosen range, and with gaps for the values that the user left out."""
-    if not (selection.first or selection.last or selection.blanked):
+@cached
+def blanked(y: pd.Series, stamps: tuple[str, ...]) -> pd.Series:
+    return y.mask(y.index.map(str).isin(stamps))
+
+
+def within(y: pd.Series, first: str | None, last: str | None) -> pd.Series:
+    if first is None and last is None:
         return y
-    y = y.copy()
     try:
-        for day in selection.blanked:
-            y.loc[locator(y, day) : locator(y, day)] = float("nan")
-        part = y.loc[locator(y, selection.first) : locator(y, selection.last)]
+        numbered = isinstance(y.index, pd.RangeIndex)
+        start, end = (int(end) if end and numbered else end for end in (first, last))
+        part = y.loc[start:end]
     except (ValueError, TypeError, KeyError, OverflowError) as error:
-        raise AnalysisError(f"Write dates like {y.index[0]}.") from error
+        raise AnalysisError(f"Write the range's dates like {y.index[0]}.") from error
     return checked(part)
-
-
-def locator(y: pd.Series, day: str | None) -> str | int | None:
-    """A stored date, as `y.loc` takes it."""
-    return int(day) if day and isinstance(y.index, pd.RangeIndex) else day or None
 
 
 @cached

@@ -42,7 +42,10 @@ class Subject:
 
     @cached_property
     def dated(self) -> pd.Series:
-        return sources.dated(self.dataset[self.key], self.analysis.selection)
+        """The chosen series at its own frequency, less any values that the user left out."""
+        selection = self.analysis.selection
+        y = sources.dated(self.dataset[self.key], selection)
+        return sources.blanked(y, selection.blanked) if selection.blanked else y
 
     @cached_property
     def whole(self) -> pd.Series:
@@ -53,7 +56,7 @@ class Subject:
     @cached_property
     def y(self) -> pd.Series:
         selection = self.analysis.selection
-        y = sources.within(self.whole, selection)
+        y = sources.within(self.whole, selection.first, selection.last)
         for step in selection.derived:
             y = sources.derive(y, seasons_of(y, selection.periods), step)
         return y
@@ -62,7 +65,10 @@ class Subject:
     def doubtful(self) -> pd.Series:
         """Values of the user's own that may be typing errors."""
         selection = self.analysis.selection
-        if self.analysis.source.kind != "file" or selection.derived or selection.trusted:
+        is_as_typed = self.analysis.source.kind == "file" and not (
+            selection.derived or selection.coarser
+        )
+        if selection.trusted or not is_as_typed:
             return self.y.iloc[:0]
         return self.y[lone_spikes(self.y.to_numpy())]
 
@@ -101,6 +107,8 @@ class Subject:
     def _other_as_given(self, key: str) -> pd.Series:
         if key not in self.catalogue:
             raise AnalysisError(f"The data have no series “{key}”. Remove what refers to it.")
+        if key == self.key:
+            return self.dated
         data, own_key = self.catalogue[key]
         return sources.dated(data[own_key], self.analysis.selection)
 

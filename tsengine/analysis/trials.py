@@ -121,7 +121,7 @@ def caveats(study: Study, rolling: bool = False) -> list[str]:
         "To save time, the backtest uses only the recent part of the series." * cut,
         "Every automatic choice is made again from the data up to the origin."
         + " Orders and terms that you set stay fixed, and have the benefit of hindsight."
-        * bool(model.orders or model.used_terms),
+        * bool((model.key == "arima" and model.orders) or model.used_terms),
         "Other series are cut off at the origin too, and forecast." * bool(study.others),
         "This series was derived from the whole of another, later values included, so these "
         "errors flatter every model." * derived,

@@ -80,7 +80,8 @@ def filled(values: np.ndarray, period: float = 1) -> np.ndarray:
         return straight
     level = pd.Series(straight).rolling(round(period), center=True).mean()
     season = (values - level).groupby(steps % period // 1).transform("mean").fillna(0).to_numpy()
-    return np.where(missing, filled(values - season) + season, values)
+    guesses = filled(values - season) + season  # kept within the record, and so positive if that is
+    return np.where(missing, guesses.clip(straight.min(), straight.max()), values)
 
 
 def is_constant(values: np.ndarray, size: float | None = None) -> bool:

@@ -64,14 +64,11 @@ def _data(study: Study) -> Lines:
     selection = study.analysis.selection
     yield from _source(study, study.analysis.source, "data")
     yield f"y = {call('checked', _series(study, 'data', study.key, study.dataset[study.key]))}"
-    yield "y = y.copy()" * bool(selection.blanked)
-    for day in (literal(sources.locator(study.whole, day)) for day in selection.blanked):
-        yield f'y.loc[{day}:{day}] = float("nan")'
-    if selection.first or selection.last or selection.blanked:
-        ends = (sources.locator(study.whole, end) for end in (selection.first, selection.last))
-        first, last = ("" if end is None else literal(end) for end in ends)
+    if selection.first or selection.last:
+        write = int if isinstance(study.whole.index, pd.RangeIndex) else str
+        first, last = (literal(write(e)) if e else "" for e in (selection.first, selection.last))
         yield f"y = ts.checked(y.loc[{first}:{last}])"
-    y = sources.within(study.whole, selection)
+    y = sources.within(study.whole, selection.first, selection.last)
     for step in selection.derived:
         yield f"y = ts.checked({_derived(study, y, step)})"
         y = sources.derive(y, seasons_of(y, selection.periods), step)
@@ -83,6 +80,8 @@ def _series(study: Study, data: str, key: str, x: pd.Series) -> str:
     if (dated := sources.dated(x, selection)) is not x:
         start = selection.starts or sources.USUAL_START
         code = call("with_dates", code, start=start, frequency=selection.spacing)
+    if selection.blanked and (data, key) == ("data", study.key):
+        code += f".mask(lambda y: y.index.map(str).isin({literal([*selection.blanked])}))"
     if selection.coarser in coarser_frequencies(dated.index):
         code = call("coarsen", code, frequency=selection.coarser, how=selection.combine)
     return code

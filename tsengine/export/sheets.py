@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping
 from functools import partial
+from math import inf
 from typing import Any
 
 import pandas as pd
@@ -45,10 +46,10 @@ def as_csv(table: pd.DataFrame, credit: str = "") -> bytes:
 def as_excel(tables: Mapping[str, pd.DataFrame]) -> bytes:
     """One sheet for each table."""
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True})
         for name, table in tables.items():
-            sheet, table = book.add_worksheet(name), flat(table)
+            sheet, table = book.add_worksheet(name), flat(table.replace({inf: "∞", -inf: "−∞"}))
             sheet.add_write_handler(str, _write_text)
             sheet.set_column(0, table.shape[1], 22)
             sheet.freeze_panes(1, 1)

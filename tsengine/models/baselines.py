@@ -108,7 +108,7 @@ def mean(y: pd.Series, period: Period = None) -> Mean:
 
 def _walk(y: pd.Series, lag: int, drift: float | None = None, notes: tuple[str, ...] = ()) -> Walk:
     values = y.to_numpy()
-    changes = values[lag:] - filled(values, lag)[:-lag] - (drift or 0.0)
+    changes = values[lag:] - filled(values)[:-lag] - (drift or 0.0)
     errors = np.append(np.full(lag, np.nan), changes)
     seen = errors[~np.isnan(errors)]
     sigma2 = seen @ seen / (len(seen) - (drift is not None))

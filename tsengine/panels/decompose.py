@@ -41,7 +41,8 @@ def _periodogram(study: Study) -> Items:
         return
     yield from notes(
         f"Once a straight line is removed, the strongest cycle repeats every "
-        f"{number(power.idxmax(), 3)} steps and holds {power.max():.0f}% of the variance."
+        f"{number(power.idxmax(), 3)} steps and holds {power.max():.0f}% of the variance.",
+        "For the periodogram, gaps were filled by straight lines." * study.y.hasnans,
     )
 
 

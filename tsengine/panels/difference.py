@@ -11,9 +11,10 @@ from tsengine.wording import listing
 
 def page(study: Study) -> Page:
     # Differences are chosen after the transform, so that is where the tests start too.
-    stages = {"Before differencing": study.transformed, "After": study.differenced}
+    before = study.transform.after("Before differencing")
+    stages = {before: study.transformed, "After differencing": study.differenced}
     if not any(study.differences[:2]):
-        stages = {"Without differencing": study.transformed}
+        stages = {study.transform.after("Without differencing"): study.transformed}
     tests = {when: study.stationarity(y) for when, y in stages.items()}
     *_, result = tests.values()
     start = f"After {listing(study.preparation)}" if study.preparation else "As it stands"
@@ -26,7 +27,7 @@ def page(study: Study) -> Page:
 def _charts(study: Study, tests: dict[str, Stationarity]) -> Items:
     unit = study.transform.name if study.transform else study.unit
     unit = f"differences of {unit}" if any(study.differences[:2]) else unit
-    lag, verdicts = study.seasons.lag, [result.verdict for result in tests.values()]
+    lag, verdicts = study.seasons.lag, [f"{when}: {tests[when].verdict}" for when in tests]
     if study.preparation:
         yield [
             rolling_chart("Before", study.y, lag, study.unit, verdicts[0]),
@@ -41,7 +42,7 @@ def _charts(study: Study, tests: dict[str, Stationarity]) -> Items:
 
 def _tests(tests: dict[str, Stationarity]) -> Items:
     tables = [
-        result.table().add_suffix(f", {when.lower()}", axis=0)
+        result.table().add_suffix(f", {when.split()[0].lower()}", axis=0)
         for when, result in tests.items()
         if result.tests
     ]

@@ -17,8 +17,6 @@ def number_format(column: pd.Series) -> str:
     """As a format specification."""
     heading, sizes = str(column.name), column.abs().replace([0, math.inf], math.nan)
     size = sizes.max()
-    if "p-value" in heading:
-        return ".4f"
     if size >= 1e15 or size < 1e-3:
         return ".3e"
     if re.search(MIXED_UNITS, heading) and (size := sizes.min()) < 1e-3:
@@ -27,13 +25,18 @@ def number_format(column: pd.Series) -> str:
     return BY_HEADING.get(heading, f",.{decimals}f")
 
 
+def holds_p_values(column: pd.Series) -> bool:
+    is_named = str(column.name).endswith("p-value") and column.dtype.kind == "f"
+    return is_named and column.dropna().between(0, 1).all()
+
+
 def cells(column: pd.Series) -> list[str]:
     """As text, with nothing for a missing value."""
     if column.dtype.kind != "f":
         return ["" if pd.isna(cell) else str(cell) for cell in column]
     if 1e9 <= column.abs().max() < 1e15:  # in full, a row of these would not fit the page
         return [number(x, 5) * (x == x) for x in column]
-    if "p-value" in str(column.name):
+    if holds_p_values(column):
         return ["< 0.0001" if p < 1e-4 else f"{p:.4f}" * (p == p) for p in column]
     spec, unit = number_format(column), "%" * str(column.name).endswith("% coverage")
     return [f"{x:z{spec}}{unit}".replace("-", "−").replace("inf", "∞") * (x == x) for x in column]

@@ -132,7 +132,7 @@ def offer_period(study: Study) -> None:
 def offer_blanks(study: Study) -> None:
     """On every step, since one slip of the finger spoils them all."""
     if len(doubtful := study.doubtful):
-        dates = (*study.analysis.selection.blanked, *map(date_key, doubtful.index))
+        dates = (*study.analysis.selection.blanked, *map(str, doubtful.index))
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(show.plain(doubt(doubtful)), icon=":material/warning:")
             controls.button("Treat as missing", {"blanked": dates}, type="primary")

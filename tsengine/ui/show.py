@@ -14,7 +14,7 @@ from tsengine.charts.base import credited
 from tsengine.errors import AnalysisError
 from tsengine.export import sheets
 from tsengine.panels.items import Item, Page, Table, Text, is_empty
-from tsengine.panels.rounding import cells, number_format
+from tsengine.panels.rounding import cells, holds_p_values, number_format
 from tsengine.teaching import glossary
 from tsengine.ui import state
 from tsengine.ui.warmup import warm
@@ -80,6 +80,7 @@ def row(figures: Iterable[go.Figure]) -> None:
 def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:
     """Numbers rounded for reading. A cell of a data frame is never read as Markdown."""
     frame = sheets.without_formulas(frame, WORD_JOINER)  # its toolbar saves cells as they stand
+    frame = frame.assign(**{name: cells(p) for name, p in frame.items() if holds_p_values(p)})
     formats = {
         name: st.column_config.NumberColumn(format=f"%{number_format(column)}")
         for name, column in frame.items()

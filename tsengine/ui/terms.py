@@ -9,6 +9,7 @@ import streamlit as st
 from tsengine.analysis import trials
 from tsengine.analysis.choices import MOST_LAGS
 from tsengine.analysis.study import Study
+from tsengine.explore.cycles import UNITS
 from tsengine.models.regression import (
     Dummy,
     Intervention,
@@ -19,7 +20,6 @@ from tsengine.models.regression import (
     Waves,
     season_unit,
 )
-from tsengine.models.regression.calendar import UNITS
 from tsengine.models.regression.terms import MOST_PAIRS, POWERS, TRANSFORMS
 from tsengine.ui import controls, selection, show, state
 
