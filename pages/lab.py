@@ -32,7 +32,9 @@ result = run(lab)
 show.finding(result.finding, top)
 
 with main, st.container(gap=None):
-    for row in CHARTS[lab.experiment](result):
+    # Beside a lesson there is room only for the path and its correlograms.
+    is_plain = analysis.place.lesson and lab.experiment == "process"
+    for row in CHARTS["guess" if is_plain else lab.experiment](result):
         show.row(row)
 
 with side:

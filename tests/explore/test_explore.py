@@ -209,3 +209,16 @@ def test_a_filled_gap_in_a_positive_series_is_positive():
     y.iloc[14] = np.nan
     assert y.min() <= filled(y.to_numpy(), 12)[14] < filled(y.to_numpy())[14]
     assert decompose(y, method="multiplicative").trend.min() > 0
+
+
+def test_exact_series_get_no_pattern_from_rounding():
+    for method in ("stl", "additive", "loess"):
+        parts = decompose(AWKWARD["constant"], method=method)
+        assert parts.adjusted.eq(42.5).all() and parts.trend.eq(42.5).all()
+    assert not decompose(AWKWARD["straight line"], method="linear").remainder.any()
+
+
+def test_the_reading_never_calls_correlated_lags_noise():
+    grams = [correlogram(arma(80, [0, 0, 0, 0.2, -0.2], seed=seed)) for seed in range(100)]
+    quiet = [gram for gram in grams if "not needed" in read_correlogram(gram).finding]
+    assert quiet and min(gram.ljung_box([6])["p-value"].iloc[0] for gram in quiet) >= 0.05

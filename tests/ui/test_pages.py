@@ -213,7 +213,7 @@ def test_a_typing_error_is_flagged_on_every_step_and_can_be_left_out():
     assert "typing error" not in app.click("Treat as missing").text
     expected = ts.forecast(clean.mask(clean.index == "1958-05"), 24).mean
     assert app.study.forecast.mean.to_list() == approx(expected.to_list())
-    assert "no value at May 1958" in app.go("data").text
+    assert "by your choice: 1958-05" in app.go("data").text
     assert app.click("Review the doubtful").study.y.to_list() == typed.to_list()
     assert "typing error" not in app.click("Keep").text and app.study.y.max() == 3630
 
@@ -249,3 +249,11 @@ def test_only_the_one_value_is_left_out_and_it_stays_out(zone):
     app = App(study=study_of(y)).click("Treat as missing")
     assert app.study.y.isna().sum() == 1 and app.study.y.max() < 110
     assert app.set("Convert to", "daily").study.y.max() < 110
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("counts", "no cycle"), ("walk from 5000", "too slow"), ("ten minutes", "every 144 steps")],
+)
+def test_the_periodogram_names_only_real_cycles(name, words):
+    assert words in App("decompose", study_of(AWKWARD[name], tab="Periodogram")).text

@@ -37,7 +37,7 @@ OUTLIER_MARKS = {
 
 
 def fitted_chart(y: pd.Series, fitted: pd.Series, unit: str) -> go.Figure:
-    traces = [line(y, "Actual"), line(fitted, "Fitted, one step ahead", ORANGE, dash="dot")]
+    traces = [line(y, "Actual"), line(fitted, "Fitted", ORANGE, dash="dot")]
     alt = f"{y.name} with the model's fitted values over it"
     return figure(alt, traces, time_axis(y.index), axis(unit), 300, showlegend=True)
 

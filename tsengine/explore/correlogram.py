@@ -116,6 +116,8 @@ def read_correlogram(gram: Correlogram) -> Reading:
         outside = (gram.table[["ACF", "PACF"]].iloc[1:][early].abs() > gram.band).any(axis=None)
         seen = "by more than chance would explain" if outside else "at all"
         finding = f"No early lag leaves the band {seen}, so ordinary AR or MA terms are not needed."
+        if gram.ljung_box([min(early.stop, 6)])["p-value"].iloc[0] < 0.05:
+            finding = "The early lags are correlated, but in no textbook pattern: let Model search."
     if big_p or big_q:
         name, term = ("PACF", f"AR({big_p})") if big_p else ("ACF", f"MA({big_q})")
         lag = gram.period * (big_p or big_q)

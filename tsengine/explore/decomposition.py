@@ -154,7 +154,12 @@ def decompose(
             require_positive(y, "A multiplicative decomposition")
         classical = seasonal_decompose(values, method, period=round(periods[0]))
         trend, parts = classical.trend, classical.seasonal[None]
-    remainder = y / trend / parts[0] if method == "multiplicative" else y - trend - parts.sum(0)
+    neutral = float(method == "multiplicative")
+    if is_constant(values):
+        trend, parts = values, np.full_like(parts, neutral)
+    remainder = y / trend / parts[0] if neutral else y - trend - parts.sum(0)
+    if remainder.abs().max() < 1e-12 * np.abs(values).max():  # rounding must not pass for a pattern
+        remainder = remainder if neutral else remainder * 0
     by_period = {m: pd.Series(part, y.index) for m, part in zip(periods, parts, strict=True)}
     return Decomposition(y, method, pd.Series(trend, y.index), by_period, remainder, tuple(notes))
 

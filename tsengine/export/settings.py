@@ -68,9 +68,9 @@ def _main_choices(study: Study) -> dict[tuple[str, ...], Callable[[], str]]:
         ),
         ("Decomposition", "method"): lambda: METHODS[study.decomposition.method],
         ("Transform", "transform"): lambda: study.transform.name,
-        ("Differences (d)", "d"): lambda: str(study.differences[0]),
+        ("Differences (d)", "d"): lambda: str(study.arima.order[1]) if study.arima else "",
         ("Seasonal differences (D)", "seasonal_d"): lambda: (
-            str(study.differences[1]) * (study.seasons.lag > 1)
+            str(study.arima.seasonal[1]) if study.arima and study.seasons.lag > 1 else ""
         ),
         ("Model", "family"): lambda: FAMILIES[model.key],
         ("ARIMA orders", "orders"): lambda: study.arima.spec.name if study.arima else "",

@@ -6,6 +6,7 @@ import pandas as pd
 
 from tsengine.analysis.study import Study
 from tsengine.charts.explore import series_chart
+from tsengine.data.bank import BankData
 from tsengine.data.files import FileData
 from tsengine.data.series import dates_of
 from tsengine.data.timeaxis import frequency_name, label
@@ -17,7 +18,8 @@ def page(study: Study) -> Page:
     y, kind = study.y, frequency_name(study.y.index)
     first, last = (number(value) for value in y.iloc[[0, -1]])
     if kind != "undated":
-        first, last = f"{first} in {label(y.index[0])}", f"{last} in {label(y.index[-1])}"
+        at = "in" if isinstance(y.index, pd.PeriodIndex) else "on"
+        first, last = f"{first} {at} {label(y.index[0])}", f"{last} {at} {label(y.index[-1])}"
     gaps = f", with {counted(y.isna().sum(), 'gap')}" * y.hasnans
     finding = f"The series goes from {first} to {last}: {y.count():,} values, {kind}{gaps}."
     values = [Table("Data", y.to_frame())]
@@ -40,8 +42,10 @@ def _notes(study: Study) -> Iterator[str]:
         )
         if frequency_name(study.dated.index) == "weekly" and selection.combine == "sum":
             yield "These periods hold unequal numbers of weeks, so sums jump. The mean does not."
+    if selection.blanked:
+        yield f"Treated as missing, by your choice: {listing(selection.blanked, 20)}."
     if study.y.hasnans:
-        yield f"There is no value at {dates_of(study.y, study.y.isna().to_numpy())}."
+        yield f"The gaps: {dates_of(study.y, study.y.isna().to_numpy())}."
     yield from study.seasons.notes
 
 
@@ -59,7 +63,10 @@ def doubt(values: pd.Series) -> str:
     return f"Far from its neighbours, and so perhaps a typing error: {each}." * bool(each)
 
 
-def conversions(study: Study, keys: Iterable[str]) -> list[str]:
-    """Of other series, to the frequency of this one."""
-    how, wanted = study.analysis.selection.combine, {key: study.conversion_of(key) for key in keys}
-    return [f"“{key}” is used as its {to} {how}." for key, to in wanted.items() if to]
+def on_others(study: Study, keys: Iterable[str]) -> Iterator[str]:
+    for key in keys:
+        data, own_key = study.catalogue[key]
+        if isinstance(data, BankData) and key == own_key:
+            yield f"“{key}” stands for {data[key].name}."
+        if frequency := study.conversion_of(key):
+            yield f"“{key}” is used as its {frequency} {study.analysis.selection.combine}."

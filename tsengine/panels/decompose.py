@@ -35,18 +35,28 @@ def _seasonal_figure(parts: Decomposition, period: float, unit: str) -> Items:
 
 def _periodogram(study: Study) -> Items:
     yield charts.periodogram_chart(study.y, study.seasons.periods)
-    power = periodogram(study.y)
+    gaps = "For the periodogram, gaps were filled by straight lines." * study.y.hasnans
+    yield from notes(_strongest_cycle(study), gaps)
+
+
+def _strongest_cycle(study: Study) -> str:
+    power, count = periodogram(study.y), len(study.y)
     if not power.any():
-        yield from notes("The series is a straight line, so it has no cycles.")
-        return
-    yield from notes(
-        f"Once a straight line is removed, the strongest cycle repeats every "
-        f"{number(power.idxmax(), 3)} steps and holds {power.max():.0f}% of the variance.",
-        "For the periodogram, gaps were filled by straight lines." * study.y.hasnans,
+        return "The series is a straight line, so it has no cycles."
+    period, share, start = power.idxmax(), power.max(), "Once a straight line is removed,"
+    if count < 10 or len(power) * (1 - share / 100) ** (len(power) - 1) > 0.05:  # Fisher's g test
+        return f"{start} no cycle stands out from noise."
+    if period > count / 3:
+        return f"{start} the largest swing is too slow to repeat within the series."
+    known = [m for m in study.seasons.periods if abs(count / m - count / period) < 1]
+    return (
+        f"{start} the strongest cycle repeats every {number((*known, period)[0], 3)} steps and "
+        f"holds {share:.0f}% of the variance."
     )
 
 
 def _values(parts: Decomposition) -> Iterator[Table]:
     seasons = {f"Season {period:g}": part for period, part in parts.seasons.items()}
-    columns = {"Series": parts.y, "Trend": parts.trend, **seasons, "Remainder": parts.remainder}
+    rest = "Remainder" if seasons else "Cycle"
+    columns = {"Series": parts.y, "Trend": parts.trend, **seasons, rest: parts.remainder}
     yield Table("Decomposition", pd.DataFrame(columns))

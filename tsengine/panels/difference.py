@@ -20,7 +20,7 @@ def page(study: Study) -> Page:
     start = f"After {listing(study.preparation)}" if study.preparation else "As it stands"
     outcome = f"{result.outcome}." if result.tests else f"cannot be tested. {result.verdict}"
     panels = {"Charts": _charts(study, tests), "Unit-root tests": _tests(tests)}
-    values = [Table("Differences", study.differenced.to_frame())]
+    values = [Table("Differences", study.differenced.to_frame(start))]
     return Page(f"{start}, the series {outcome}", panels, values=values)
 
 

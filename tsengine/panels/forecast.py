@@ -94,9 +94,9 @@ def _backtest(study: Study) -> Items:
     result = trials.rolling(study)
     yield from (Text("finding", result.finding), Table("Backtest", result.table))
     yield charts.error_chart(result, study.unit)
-    first, last = (label(origin) for origin in result.origins[[0, -1]])
+    span = " to ".join(dict.fromkeys(map(label, result.origins[[0, -1]])))
     yield from notes(
-        f"Origins: {len(result.origins)}, from {first} to {last}. Steps: {result.horizon}.",
+        f"Origins: {len(result.origins)} ({span}). Steps: {result.horizon}.",
         *trials.caveats(study, rolling=True),
         *(f"{name} is left out. {why}" for name, why in result.failures.items()),
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from math import inf, nan
 
 import pandas as pd
 
@@ -11,12 +12,16 @@ from tsengine.charts import model as charts
 from tsengine.explore.correlogram import LJUNG_BOX_NULL
 from tsengine.models.arima import equation
 from tsengine.models.arima.fit import ArimaFit
+from tsengine.models.base import Fit
 from tsengine.models.checks import in_sample
 from tsengine.models.combination import Combination
+from tsengine.models.likelihood import CRITERIA
 from tsengine.models.regression import Effect, Intervention, RegressionFit, Trend
+from tsengine.models.seasonal import Adjusted
 from tsengine.panels import data
 from tsengine.panels.estimates import estimates
 from tsengine.panels.items import Items, Page, Table, Text, figures, notes
+from tsengine.wording import counted
 
 
 def page(study: Study) -> Page:
@@ -48,17 +53,24 @@ def problems(study: Study) -> Iterator[str]:
 
 def remarks(study: Study) -> Iterator[str]:
     model = study.analysis.model
-    yield from (*study.seasons.notes, *study.fit.notes, *data.conversions(study, study.others))
+    yield from (*study.seasons.notes, *study.fit.notes, *data.on_others(study, study.others))
     if model.key == "arima" and any((model.orders or ())[2:]) and study.seasons.lag == 1:
         yield "The seasonal orders are unused, as there is no season of 24 steps or fewer."
     if model.terms != model.used_terms:
         yield "Your terms are kept, but only ARIMA and least squares use them."
 
 
+def _saw_the_future(fit: Fit) -> bool:
+    members = [member.fit for member in fit.members] if isinstance(fit, Combination) else [fit]
+    return any(isinstance(member, Adjusted) for member in members)
+
+
 def _fit(study: Study) -> Items:
     fit, (fitted, errors) = study.fit, in_sample(study.fit, study.transform)
     yield charts.fitted_chart(study.y, fitted, study.unit)
     yield figures("Errors in the sample", errors)
+    if _saw_the_future(fit):
+        yield from notes("Seasons come from the whole series, so these errors flatter the model.")
     has_sizes = study.transform and not isinstance(fit, ArimaFit | Combination)
     scale = f" Sizes here are those after the {study.transform.name}." * bool(has_sizes)
     yield Text("plain", getattr(fit, "finding", fit.description) + scale)
@@ -75,12 +87,15 @@ def _effects(study: Study) -> Items:
 
 
 def _leaderboard(study: Study) -> Items:
-    board = study.leaderboard
-    yield Table("Models tried", board.drop(columns="spec").set_index("Model"), printed=5)
+    board, used = study.leaderboard, study.search.criterion
+    table = board.drop(columns="spec").set_index("Model").replace([-inf, inf], nan)
+    yield Table("Models tried", table, printed=5)
     yield from notes(
-        f"{len(board)} models, {(board['Set aside'] != '').sum()} of them set aside. Lower is "
-        "better, and a gap under 2 means little. Scores compare only under the same transform and "
-        "differences."
+        f"{counted(len(board), 'model')}, {(board['Set aside'] != '').sum()} of them set aside. "
+        "Lower is better, and a gap under 2 means little. Scores compare only under the same "
+        "transform and differences.",
+        f"So few values have no AICc, so {CRITERIA[used]} ranks them."
+        * (used != study.analysis.model.criterion),
     )
 
 
@@ -89,10 +104,10 @@ def _roots(arima: ArimaFit) -> Items:
         yield Text("plain", "This ARIMA model has no AR or MA terms, so it has no roots.")
         return
     yield charts.roots_chart(equation.inverse_roots(arima))
+    shocks = "shocks to the differenced series" if arima.spec.differences else "shocks"
     yield from notes(
-        f"The inverse roots of {arima.name}. With the AR ones inside the circle, shocks to the "
-        "differenced series die away. With the MA ones inside, shocks can be recovered from "
-        "the data."
+        f"The inverse roots of {arima.name}. With the AR ones inside the circle, {shocks} die "
+        "away. With the MA ones inside, shocks can be recovered from the data."
     )
 
 
@@ -103,12 +118,7 @@ def _residuals(study: Study) -> Items:
         yield Table("Ljung–Box tests of residuals", checks.ljung_box)
         yield from notes(f"{LJUNG_BOX_NULL} Each AR or MA coefficient costs one degree of freedom.")
     if study.fit.lead is not study.fit:
-        yield from notes(
-            "These are the residuals of the combination's ARIMA. Its other members take out a "
-            "season that was estimated from the whole series, so tests of theirs would mislead."
-            if study.seasons.periods
-            else "These are the residuals of the combination's ARIMA."
-        )
+        yield from notes("These are the residuals of the combination's ARIMA.")
 
 
 def _outliers(study: Study) -> Items:

@@ -25,7 +25,7 @@ def page(study: Study) -> Page:
     remarks = [
         needed.format(*pair.names, *pair.needed),
         *pair.notes,
-        *data.conversions(study, [pairing.partner(study)]),
+        *data.on_others(study, filter(study.conversion_of, [pairing.partner(study)])),
     ]
     return Page("", panels, remarks, _values(pair))
 

@@ -109,7 +109,9 @@ def table(study: Study, standings: Standings) -> None:
             _open(study, standings.rows.index[row])
 
     options: dict = {"key": "standings", "on_select": ticked, "selection_mode": "single-row"}
-    show.table(rows, "The forecasts", column_config=formats, hide_index=True, **options)
+    show.table(
+        rows, "The forecasts", column_config=formats, hide_index=True, width="stretch", **options
+    )
     st.caption(f"Click a heading to sort. Tick a row to open it in the six steps. {FLAGS}")
 
 

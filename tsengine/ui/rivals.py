@@ -34,7 +34,7 @@ def leaderboard(study: Study, panel: Items) -> None:
         controls.pick("Use a row", "row", names, "Choose…", shown, changes=use)
     assert isinstance(table, Table)
     options: dict = {"key": "leaderboard", "on_select": clicked, "selection_mode": "single-row"}
-    show.table(table.frame, table.title, **options)
+    show.table(table.frame, table.title, width="stretch", **options)
     show.panel(rest)
 
 

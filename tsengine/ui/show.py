@@ -80,20 +80,23 @@ def row(figures: Iterable[go.Figure]) -> None:
 def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:
     """Numbers rounded for reading. A cell of a data frame is never read as Markdown."""
     frame = sheets.without_formulas(frame, WORD_JOINER)  # its toolbar saves cells as they stand
-    frame = frame.assign(**{name: cells(p) for name, p in frame.items() if holds_p_values(p)})
-    formats = {
-        name: st.column_config.NumberColumn(format=f"%{number_format(column)}")
-        for name, column in frame.items()
-        if column.dtype.kind == "f"
-    }
+    is_one_row = [*frame.index[:2]] == [""]  # of like values, which share their rounding
+    formats = {}
+    for name, column in frame.select_dtypes("floating").items():
+        if holds_p_values(column):
+            frame = frame.assign(**{name: cells(column)})
+            formats[name] = st.column_config.TextColumn(alignment="right")
+        else:
+            spec = number_format(frame.iloc[0] if is_one_row else column)
+            formats[name] = st.column_config.NumberColumn(format=f"%{spec}")
     if isinstance(frame.index, pd.PeriodIndex | pd.DatetimeIndex):
         frame = frame.set_axis(frame.index.astype(str).rename("Date"))
     if pd.api.types.is_string_dtype(frame.index):  # as an index, long names would be cut off
         width = min(30 + 7 * max(map(len, frame.index), default=0), 340)
         formats["_index"] = st.column_config.TextColumn(width=width)
     formats |= options.pop("column_config", {})
-    options = {"hide_index": [*frame.index[:2]] == [""]} | options
-    options = {"height": "content" if len(frame) <= MOST_ROWS else "auto"} | options
+    height = "content" if len(frame) <= MOST_ROWS else "auto"
+    options = {"hide_index": is_one_row, "width": "content", "height": height} | options
     return st.dataframe(frame, column_config=formats, placeholder="", alt=alt, **options)
 
 

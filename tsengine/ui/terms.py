@@ -53,7 +53,8 @@ def editor(study: Study) -> None:
     ) as box:
         if box.open:
             with st.container(width=320):
-                make = FORMS[st.selectbox("Kind of term", FORMS, key="term kind")](study)
+                kinds = [k for k in FORMS if study.seasons.periods or "season" not in k.lower()]
+                make = FORMS[st.selectbox("Kind of term", kinds, key="term kind")](study)
 
                 def added() -> None:
                     with state.refusable():

@@ -76,10 +76,15 @@ class ArimaErrorsFit(RegressionFit):
         name = np.log(ratios).abs().idxmax()
         if 0.8 < ratios[name] < 1.25:
             return f"{self.description} Plain least squares gives much the same standard errors."
+        plain, corrected = (
+            f"{number(table.at[name, f'{how}_estimate'])} with standard error "
+            f"{number(table.at[name, f'{how}_std_error'])}"
+            for how in ("plain", "corrected")
+        )
+        levels = " works in levels and" * bool(self.arima.spec.differences)
         return (
-            f"{self.description} Plain least squares assumes independent errors, and so gives "
-            f"“{name}” a standard error of {number(table.at[name, 'plain_std_error'])}, where the "
-            f"corrected one is {number(table.at[name, 'corrected_std_error'])}."
+            f"{self.description} Plain least squares{levels} assumes independent errors. It puts "
+            f"“{name}” at {plain}, and this model at {corrected}."
         )
 
     def _given(self, index: pd.Index, columns: Columns) -> Forecast:

@@ -89,6 +89,8 @@ def _sentence(
 ) -> str:
     sign, direction = (1, "higher") if size >= 0 else (-1, "lower")
     ends = " to ".join(number(end) for end in sorted((sign * low, sign * high)))
+    if low < 0 < high:
+        ends = f"{number(-low)} lower to {number(high)} higher"
     share = f", or {number(100 * abs(np.expm1(on_scale)), 3)}%" if transform.power == 0 else ""
     doubt = " The interval includes zero, so this may be chance." * (low < 0 < high)
     return (

@@ -82,8 +82,9 @@ class LeastSquaresFit(RegressionFit):
     def description(self) -> str:
         if not self.ols.squares:
             return "The model fits the series exactly, so nothing is left to test."
+        share = "over 99.9%" if self.r_squared > 0.999 else f"{max(self.r_squared, 0):.1%}"
         return (
-            f"The model explains {max(self.r_squared, 0):.1%} of the variation in the series (R²), "
+            f"The model explains {share} of the variation in the series (R²), "
             f"and typically misses by {number(self.sigma2**0.5)}."
         )
 
@@ -191,7 +192,7 @@ def _notes(sample: Sample, model: Ols, longest: int, spent: int) -> tuple[str, .
     notes = []
     if spent:
         why = ", which the lags need" * (spent <= longest)
-        notes.append(f"The fit starts after the first {counted(spent, 'value')}{why}.")
+        notes.append(f"The fit starts after {counted(spent, 'value')}{why}.")
     if lost := int(np.isnan(model.errors[spent:]).sum()):
         notes.append(f"Dates left out because of gaps: {lost:,}. The calendar is kept.")
     if longest and sample.whole.iloc[: sample.span.stop].iloc[-longest:].hasnans:

@@ -29,9 +29,9 @@ def memory_of(model: Ols, lags: tuple[int, ...], polynomial: np.ndarray, trend: 
     if limit < (total - 1) / error < 2:
         return Memory(
             "random walk",
-            f"{start}, which cannot be told from 1. That is a random walk: shocks never fade, and "
-            "there is no level to return to. At such a unit root the t-test of a lag is invalid, "
-            "and R² flatters the model. Model the changes instead.",
+            f"{start}, which cannot be told from 1. It may be a random walk, whose shocks never "
+            "fade and which has no level to return to. At such a unit root the t-test of a lag is "
+            "invalid, and R² flatters the model. Model the changes instead.",
         )
     if growth > 1 - 1e-9:
         return Memory(

@@ -156,7 +156,8 @@ def _finding(found: tuple[Outlier, ...], most: int, has_terms: bool) -> str:
         f"{'an' if o.kind[0] == 'a' else 'a'} {o.kind} at {date_label(o.term.date)}" for o in found
     ]
     capped = " It stops at that many: so many suggest a transform or another model."
+    events = counted(len(found), "further event" if has_terms else "event")
     return (
-        f"The search finds {counted(len(found), 'event')} that the model does not explain: "
+        f"The search finds {events} that the model does not explain: "
         f"{listing(each)}.{capped * (len(found) >= most)}"
     )
