@@ -122,3 +122,8 @@ def test_origins_and_their_limits():
         rolling(walk(30), {}, 5, origins=0)
     with pytest.raises(ts.AnalysisError, match="and not 'oracle'"):
         forecaster("oracle")
+
+
+def test_origins_start_a_little_earlier_to_make_room_for_a_verdict():
+    result = rolling(ts.example("gdp")["USA"], forecasters(["drift"]), 10)
+    assert result.conclusive and [str(year) for year in result.origins[[0, -1]]] == ["1987", "2007"]

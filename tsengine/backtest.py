@@ -18,7 +18,7 @@ from tsengine.forecasters import Forecaster, forecasters
 from tsengine.models.base import require_horizon
 from tsengine.models.catalogue import MODELS
 from tsengine.models.distribution import Forecast
-from tsengine.scores import MEASURES, mean_of, measure, verdict
+from tsengine.scores import FEWEST_SEPARATE, MEASURES, mean_of, measure, verdict
 from tsengine.wording import counted, number
 
 SHORTEST_HISTORY = 8
@@ -138,7 +138,9 @@ def _spread(y: pd.Series, horizon: int, period: Period, count: int) -> np.ndarra
     """Origins up to a horizon apart, in the later half and after the seasons can be seen."""
     valid = valid_origins(y, horizon)
     seasonal = [int(2 * m) + 1 for m in seasons_of(y, period).periods if 2 * m < valid[-1]]
-    first = min(max(valid[0], len(y) // 2, valid[-1] - (count - 1) * horizon, *seasonal), valid[-1])
+    # A little earlier, if that makes room for enough separate test periods.
+    half = min(len(y) // 2, max(len(y) // 3, valid[-1] - (FEWEST_SEPARATE - 1) * horizon))
+    first = min(max(valid[0], half, valid[-1] - (count - 1) * horizon, *seasonal), valid[-1])
     return np.unique(np.linspace(valid[-1], first, count).round().astype(int))
 
 

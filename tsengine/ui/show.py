@@ -96,8 +96,8 @@ def table(frame: pd.DataFrame, alt: str, **options: Any) -> Any:
         formats["_index"] = st.column_config.TextColumn(width=width)
     formats |= options.pop("column_config", {})
     height = "content" if len(frame) <= MOST_ROWS else "auto"
-    options = {"hide_index": is_one_row, "width": "content", "height": height} | options
-    return st.dataframe(frame, column_config=formats, placeholder="", alt=alt, **options)
+    usual: dict[str, Any] = {"hide_index": is_one_row, "width": "content", "height": height}
+    return st.dataframe(frame, column_config=formats, placeholder="", alt=alt, **usual | options)
 
 
 def details(label: str) -> Any:
