@@ -18,7 +18,7 @@ def examples(page):
     return [block for block in blocks if NEED_A_CLUSTER not in block]
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=str)
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=str)
 def test_the_examples_run_in_order(page, bank, tmp_path, monkeypatch, capsys):
     blocks, made = examples(page), {"ts": ts}
     ts.example("births")["births"].rename("Sales").to_csv(tmp_path / "sales.csv")

@@ -111,7 +111,7 @@ class Visitor:
 
     def download(self, name):
         with self.page.expect_download() as download:
-            self.page.get_by_role("button", name=name).click()
+            self.page.get_by_role("button", name=name).last.click()
         return download.value
 
     def sees(self, text):

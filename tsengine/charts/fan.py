@@ -34,7 +34,7 @@ def _bands(ends: pd.DataFrame, levels: Sequence[float]) -> list[Trace]:
             ends[f"{level:g}% lower"],
             ends[f"{level:g}% upper"],
             f"{level:g}%",
-            faded(ORANGE, round(0.26 + 0.04 * rank, 2)),
+            faded(ORANGE, round(0.24 + 0.11 * rank, 2)),
             legendrank=2000 - rank,
         )
     ]
