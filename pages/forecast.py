@@ -27,7 +27,7 @@ with side:
         about = {"Series": study.y.name, "Model": study.model_name}
         credit = study.dataset.credit
         show.csv_button(lambda: study.forecast_table.assign(**about), credit, "forecast.csv")
-        share.downloads(study, "Report", "Excel tables")
+        share.downloads(study, ["Report", "Excel tables"], "forecast")
     controls.reset(
         "family", "horizon", "level", "textbook", "paths", "floor", "target", "held_back"
     )

@@ -12,7 +12,7 @@ from tsengine.analysis.cache import cached
 from tsengine.analysis.choices import Analysis, Model, Source
 from tsengine.analysis.subject import Subject
 from tsengine.data.dataset import Dataset
-from tsengine.explore.correlogram import Correlogram, correlogram
+from tsengine.explore.correlogram import Correlogram, Reading, correlogram, read_correlogram
 from tsengine.explore.decomposition import Decomposition
 from tsengine.explore.derived import differenced
 from tsengine.explore.transforms import Transform
@@ -90,6 +90,10 @@ class Study(Subject):
         view = self.analysis.view
         y = self.transformed if view.undifferenced else self.differenced
         return cached(correlogram)(y, self.seasons.lag, view.lags)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read_correlogram(self.correlogram)
 
     @cached_property
     def others(self) -> modelling.Others:

@@ -14,7 +14,7 @@ from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
 from tsengine.forecasters import Forecaster, forecasters
 from tsengine.forecasting import in_original_units
-from tsengine.models.catalogue import MODELS
+from tsengine.models.catalogue import MODELS, applicable
 from tsengine.models.comparison import Comparison, compare
 from tsengine.models.distribution import Forecast
 from tsengine.models.regression import Outliers, find_outliers
@@ -103,8 +103,7 @@ def _rolling(
     textbook: bool,
     progress: backtest.Progress | None,
 ) -> backtest.Backtest:
-    has_season = bool(seasons_of(y, periods).periods)
-    keys = [key for key, entry in MODELS.items() if has_season or not entry.needs_season]
+    keys = applicable(seasons_of(y, periods))
     every = forecasters(keys, periods, transform, calibrate=not textbook)
     for name, model in models.items():
         needed = {key: others[key] for key in modelling.needed_keys(model) if key in others}

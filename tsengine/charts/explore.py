@@ -26,7 +26,7 @@ from tsengine.charts.base import (
     time_axis,
 )
 from tsengine.data.timeaxis import describe, label
-from tsengine.explore.cycles import by_season, periodogram
+from tsengine.explore.cycles import by_season
 from tsengine.explore.decomposition import Decomposition
 from tsengine.explore.derived import rolling
 
@@ -104,8 +104,7 @@ def subseries_chart(y: pd.Series, period: float, unit: str) -> go.Figure:
     return figure(alt, traces, ticks, axis(unit), showlegend=True, hovermode=False)
 
 
-def periodogram_chart(y: pd.Series, periods: Sequence[float]) -> go.Figure:
-    power = periodogram(y)
+def periodogram_chart(power: pd.Series, name: object, periods: Sequence[float]) -> go.Figure:
     # On a log axis the long periods are far apart, so only the short ones are thinned.
     shown = pd.concat(
         [power.iloc[: MOST_POINTS // 2], thinned(power.iloc[MOST_POINTS // 2 :], 900)]
@@ -119,7 +118,7 @@ def periodogram_chart(y: pd.Series, periods: Sequence[float]) -> go.Figure:
         minorloglabels="complete",
     )
     marks = [rule(period, "y", colour=ORANGE) for period in periods]
-    alt = f"Periodogram of {y.name}, highest at a period of {power.idxmax():.3g} steps"
+    alt = f"Periodogram of {name}, highest at a period of {power.idxmax():.3g} steps"
     return figure(alt, [line(shown, "Per cent")], x, axis("% of the variance"), shapes=marks)
 
 

@@ -154,12 +154,12 @@ def decompose(
             require_positive(y, "A multiplicative decomposition")
         classical = seasonal_decompose(values, method, period=round(periods[0]))
         trend, parts = classical.trend, classical.seasonal[None]
-    neutral = float(method == "multiplicative")
+    as_ratios = method == "multiplicative"
     if is_constant(values):
-        trend, parts = values, np.full_like(parts, neutral)
-    remainder = y / trend / parts[0] if neutral else y - trend - parts.sum(0)
-    if remainder.abs().max() < 1e-12 * np.abs(values).max():  # rounding must not pass for a pattern
-        remainder = remainder if neutral else remainder * 0
+        trend, parts = values, np.full_like(parts, as_ratios)
+    remainder = y / trend / parts[0] if as_ratios else y - trend - parts.sum(0)
+    if not as_ratios and remainder.abs().max() < 1e-12 * np.abs(values).max():
+        remainder = remainder * 0  # rounding must not pass for a pattern
     by_period = {m: pd.Series(part, y.index) for m, part in zip(periods, parts, strict=True)}
     return Decomposition(y, method, pd.Series(trend, y.index), by_period, remainder, tuple(notes))
 

@@ -8,8 +8,15 @@ from tsengine.errors import AnalysisError
 from tsengine.panels import correlogram, data, decompose, difference, forecast, model, relationships
 from tsengine.panels.items import Item, Items, Page, Table, Text, is_empty, notes
 
+
+def _forecast(study: Study) -> Page:
+    """With the doubt that the dashboard shows above every step."""
+    page = forecast.page(study)
+    return page._replace(problems=[data.doubt(study.doubtful), *page.problems])
+
+
 STEPS: dict[str, Callable[[Study], Page]] = {
-    "Forecast": forecast.page,  # first, as it is what a reader came for
+    "Forecast": _forecast,  # first, as it is what a reader came for
     "Data": data.page,
     "Decomposition": decompose.page,
     "Differences": difference.page,
@@ -38,8 +45,7 @@ def contents(study: Study) -> dict[str, list[Item]]:
 def _step(page_of: Callable[[Study], Page], study: Study, wanted: set[str | None]) -> Items:
     page = page_of(study)
     yield Text("finding", page.finding)
-    doubt = data.doubt(study.doubtful) * (page_of is forecast.page)
-    yield from (Text("problem", words) for words in (doubt, *page.problems))
+    yield from (Text("problem", words) for words in page.problems)
     (_, first), *others = page.panels.items()
     yield from (*_guarded(first), *notes(*page.notes))
     for name, panel in others:

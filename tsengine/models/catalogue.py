@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+from tsengine.data.series import Seasons
 from tsengine.models import baselines, smoothing
 from tsengine.models.arima.search import auto_arima
 from tsengine.models.base import Fitter
@@ -31,3 +32,7 @@ MODELS = {
     "drift": Entry("Drift", baselines.drift),
     "mean": Entry("Mean", baselines.mean),
 }
+
+
+def applicable(seasons: Seasons) -> list[str]:
+    return [key for key, entry in MODELS.items() if seasons.periods or not entry.needs_season]

@@ -17,6 +17,7 @@ from tsengine.wording import p_value
 @dataclass(frozen=True, eq=False)
 class Checks:
     residuals: pd.Series
+    headline: str  # the verdict's first sentence, without its evidence or full stop
     verdict: str
     passed: bool = True
     correlogram: Correlogram | None = None
@@ -35,29 +36,31 @@ def check_residuals(fit: Fit, period: int = 1) -> Checks:
     try:
         gram = correlogram(residuals, period)
     except AnalysisError as error:
-        return Checks(residuals, f"The residuals cannot be checked. {error}")
+        headline = "The residuals cannot be checked"
+        return Checks(residuals, headline, f"{headline}. {error}")
     n, lost = residuals.count(), fit.lost_degrees
     lag = max(min(2 * period if period > 1 else 10, round(n / 5)), lost + 3)  # as in R
     lag = min(lag, len(gram.table) - 1)
     table = gram.ljung_box(sorted({*TABLE_LAGS, lag}), lost)
     p = table["p-value"].loc[lag]
-    test = f"(Ljung–Box up to lag {lag}: {p_value(p)})"
+    test = f" (Ljung–Box up to lag {lag}: {p_value(p)})"
     biased = abs(residuals.mean()) > 3 * residuals.sem()
     if np.isnan(p):
-        verdict = "There are too few residuals to test them for autocorrelation."
+        first = "There are too few residuals to test them for autocorrelation"
     elif p < 0.05:
-        verdict = f"The residuals are still autocorrelated {test}: the model misses some pattern."
+        first = "The residuals are still autocorrelated{}: the model misses some pattern"
     elif biased:
         side = "below" if residuals.mean() > 0 else "above"
-        verdict = f"The residuals are not autocorrelated {test}, but the fit runs {side} the data."
+        first = f"The residuals are not autocorrelated{{}}, but the fit runs {side} the data"
     else:
-        verdict = f"The residuals look like white noise {test}."
+        first = "The residuals look like white noise{}"
     seasonal = period > 1 and _differ_by_season(residuals, period)
-    verdict += " They differ by season." * seasonal
+    verdict = f"{first.format(test)}." + " They differ by season." * seasonal
     verdict += " They are not normally distributed, so intervals are approximate." * _not_normal(
         residuals.dropna().to_numpy()
     )
-    return Checks(residuals, verdict, not (p < 0.05 or biased or seasonal), gram, table)
+    passed = not (p < 0.05 or biased or seasonal)
+    return Checks(residuals, first.format(""), verdict, passed, gram, table)
 
 
 def _differ_by_season(residuals: pd.Series, period: int) -> bool:

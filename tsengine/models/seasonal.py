@@ -80,9 +80,8 @@ def adjusted(
     if not removed:
         return model(y)
     # All are estimated together, so that a short season cannot leak into a long one.
-    cycles = _cycles(filled(y.to_numpy(), seasons.shortest).tobytes(), seasons.periods)[
-        -len(removed) :
-    ]
+    values = filled(y.to_numpy(), seasons.shortest)
+    cycles = _cycles(values.tobytes(), seasons.periods)[-len(removed) :]
     rest = model(y - sum(cycle.part for cycle in cycles))
     method = "MSTL" if len(seasons.periods) > 1 else "STL"
     return Adjusted(y, method, cycles, rest, tuple(dict.fromkeys(gap_notes(y) + rest.notes)))

@@ -4,7 +4,7 @@ from typing import Any
 
 from tsengine.analysis.study import Study
 from tsengine.charts.correlogram import correlogram_chart, lag_scatter_chart
-from tsengine.explore.correlogram import LJUNG_BOX_NULL, Correlogram, read_correlogram
+from tsengine.explore.correlogram import LJUNG_BOX_NULL, Correlogram
 from tsengine.models.arima.spec import Spec
 from tsengine.panels.items import Items, Page, Table, later, notes
 from tsengine.wording import listing
@@ -26,12 +26,12 @@ def page(study: Study) -> Page:
         + " Seasonal lags are orange." * (gram.period > 1),
     ]
     values = [Table("Autocorrelations", gram.table.loc[: gram.lags])]
-    return Page(read_correlogram(gram).finding, panels, remarks, values)
+    return Page(study.reading.finding, panels, remarks, values)
 
 
 def suggested_model(study: Study) -> tuple[str, dict[str, Any]]:
     """Its name, and the choices that select it."""
-    orders = read_correlogram(study.correlogram).orders
+    orders = study.reading.orders
     (p, q, big_p, big_q), (d, big_d, period) = orders, study.differences
     choices: dict[str, Any] = {"family": "arima", "orders": orders, "constant": None}
     if study.analysis.view.undifferenced:

@@ -34,13 +34,14 @@ def _seasonal_figure(parts: Decomposition, period: float, unit: str) -> Items:
 
 
 def _periodogram(study: Study) -> Items:
-    yield charts.periodogram_chart(study.y, study.seasons.periods)
+    power = periodogram(study.y)
+    yield charts.periodogram_chart(power, study.y.name, study.seasons.periods)
     gaps = "For the periodogram, gaps were filled by straight lines." * study.y.hasnans
-    yield from notes(_strongest_cycle(study), gaps)
+    yield from notes(_strongest_cycle(study, power), gaps)
 
 
-def _strongest_cycle(study: Study) -> str:
-    power, count = periodogram(study.y), len(study.y)
+def _strongest_cycle(study: Study, power: pd.Series) -> str:
+    count = len(study.y)
     if not power.any():
         return "The series is a straight line, so it has no cycles."
     period, share, start = power.idxmax(), power.max(), "Once a straight line is removed,"

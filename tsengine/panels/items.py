@@ -24,7 +24,7 @@ Items = Iterator[Item]
 
 
 class Page(NamedTuple):
-    """Panels and values are generators, so only those that are looked at are computed."""
+    """Panels, and any costly values, are generators: only those looked at are computed."""
 
     finding: str  # a panel's own takes its place
     panels: Mapping[str, Items]

@@ -1,6 +1,5 @@
 """Step 5: the model in use, its rivals and its checks."""
 
-import re
 from collections.abc import Iterator
 from math import inf, nan
 
@@ -38,7 +37,7 @@ def page(study: Study) -> Page:
 
 
 def _finding(study: Study) -> str:
-    fit, first = study.fit, re.sub(r" \(.*?\)", "", study.checks.verdict).split(". ")[0].rstrip(".")
+    fit, first = study.fit, study.checks.headline
     if not isinstance(fit, Combination):
         return f"{study.model_name}. {first}."
     whose = first.replace("The residuals", f"The residuals of its {fit.lead.name}")

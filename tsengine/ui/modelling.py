@@ -9,7 +9,7 @@ from tsengine.analysis.choices import FAMILIES, MOST_ORDINARY, MOST_SEASONAL
 from tsengine.analysis.study import Study
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.spec import Spec
-from tsengine.models.catalogue import MODELS
+from tsengine.models.catalogue import MODELS, applicable
 from tsengine.ui import controls, state
 from tsengine.ui.controls import COUNTS
 from tsengine.ui.terms import LAGS
@@ -33,9 +33,7 @@ def differences(study: Study) -> None:
 
 
 def family(study: Study) -> None:
-    idle = {
-        key for key, entry in MODELS.items() if entry.needs_season and not study.seasons.periods
-    }
+    idle = MODELS.keys() - applicable(study.seasons)
     hidden = {"combination", *idle} - {study.analysis.model.family}
     names = {key: title for key, title in FAMILIES.items() if key not in hidden}
     controls.pick("Model", "family", names, "Combination (automatic)")

@@ -1,7 +1,7 @@
 """The Share control: links, the saved analysis and exports. Files are built on the click."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -38,7 +38,7 @@ def control(study: Study, page: str) -> None:
         with box, st.container(width=540):
             _links(study, page)
             st.markdown("**Download**")
-            downloads(study, *EXPORTS)
+            downloads(study, EXPORTS, "share")
             formats: dict = {
                 "key": "picture format",
                 "persist_state": "session",
@@ -53,10 +53,10 @@ def control(study: Study, page: str) -> None:
             )
 
 
-def downloads(study: Study, *labels: str) -> None:
+def downloads(study: Study, labels: Iterable[str], place: str) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for label in labels:
-            _download(study, label, *EXPORTS[label], key=f"{label} among {len(labels)}")
+            _download(study, label, *EXPORTS[label], key=f"{place} {label}")
 
 
 def _download(

@@ -53,7 +53,8 @@ def editor(study: Study) -> None:
     ) as box:
         if box.open:
             with st.container(width=320):
-                kinds = [k for k in FORMS if study.seasons.periods or "season" not in k.lower()]
+                idle = () if study.seasons.periods else (_season_dummies, _dummy)
+                kinds = [kind for kind, form in FORMS.items() if form not in idle]
                 make = FORMS[st.selectbox("Kind of term", kinds, key="term kind")](study)
 
                 def added() -> None:
