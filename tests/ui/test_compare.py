@@ -1,4 +1,5 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,12 +10,15 @@ from distributed import LocalCluster
 from streamlit.testing.v1 import AppTest
 
 import tsengine as ts
-from tests.ui.driver import APP
+from tests.series import AWKWARD
+from tests.ui.driver import APP, App
 from tsengine.analysis import comparing
 from tsengine.analysis.choices import MOST_COMPARED, Analysis, Source
 from tsengine.analysis.sources import Upload
 from tsengine.analysis.standings import Standings
 from tsengine.analysis.study import Study
+from tsengine.data.dataset import Dataset
+from tsengine.data.examples import EXAMPLES
 from tsengine.export import link
 from tsengine.export.sheets import as_csv
 from tsengine.ui import warmup, workers
@@ -201,3 +205,17 @@ def test_my_choices_leave_a_value_out_of_its_own_series_only():
     means = [batch(app).outcomes[key].numbers[0, 0] for key in "ab"]
     assert means == pytest.approx([np.delete(a, 5).mean(), b.mean()], rel=1e-2)
     assert batch(app).outcomes["b"].flags.count("gaps") == 0
+
+
+@pytest.mark.parametrize("name", ["awkward", *(k for k in EXAMPLES if len(ts.example(k)) > 1)])
+def test_every_series_goes_through_every_panel(name):
+    data = Dataset(title="Awkward", series={k: ts.checked(y).rename(k) for k, y in AWKWARD.items()})
+    source = Source(kind="file", digest="test") if name == "awkward" else Source(example=name)
+    held = {source: data} if name == "awkward" else {}
+    app = App("compare", Study.open(Analysis(source=source).choose(started=True), {}, held))
+    for panel in ("charts", "overlay", "table"):
+        app.choose(panel=panel)
+        assert not app.errors and "forecast" in app.finding
+        assert not re.search(r"\b(nan|inf|None|undefined)\b", app.text)
+        assert panel == "table" or all(figure["data"] for figure in figures(app.test))
+    assert batch(app.test).is_done
