@@ -4,8 +4,8 @@ import logging
 
 import streamlit as st
 
+from tsengine.app.ui import brand, browser, frame, latest, runs, show, warmup
 from tsengine.errors import AnalysisError
-from tsengine.ui import brand, browser, frame, latest, runs, show, warmup
 
 warmup.prepare()
 brand.apply()

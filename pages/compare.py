@@ -1,10 +1,10 @@
 import streamlit as st
 
-from tsengine.analysis import batch_plan, batch_scopes
-from tsengine.analysis.choices import MOST_COMPARED, Model
-from tsengine.content import compare as content
-from tsengine.ui import controls, downloads, frame, show, workers
-from tsengine.ui.forms import compare as form
+from tsengine.app.analysis import batch_plan, batch_scopes
+from tsengine.app.analysis.choices import MOST_COMPARED, Model
+from tsengine.app.content import compare as content
+from tsengine.app.ui import controls, downloads, frame, show, workers
+from tsengine.app.ui.forms import compare as form
 
 own = frame.begin("compare")
 form.follow_row()

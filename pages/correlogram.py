@@ -1,8 +1,8 @@
 import streamlit as st
 
-from tsengine.analysis.choices import MOST_LAGS
-from tsengine.content import correlogram
-from tsengine.ui import controls, frame, show, state, veil
+from tsengine.app.analysis.choices import MOST_LAGS
+from tsengine.app.content import correlogram
+from tsengine.app.ui import controls, frame, hidden_findings, show, state
 
 study = frame.begin("correlogram")
 top, main, side = frame.layout()
@@ -22,7 +22,9 @@ with side:
     show.notes(page.notes)
 
 name, choices = correlogram.suggested_model(study)
-if not veil.is_drawn() and suggestion.button(f"Try {name}", type="primary", width="stretch"):
+if not hidden_findings.is_drawn() and suggestion.button(
+    f"Try {name}", type="primary", width="stretch"
+):
     state.choose(**choices)
     st.switch_page(state.path("model"))
 

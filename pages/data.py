@@ -1,9 +1,9 @@
 import streamlit as st
 
-from tsengine.content import data
+from tsengine.app.content import data
+from tsengine.app.ui import controls, frame, loading, show
+from tsengine.app.ui.forms import bank, computed, files, frequency, selection, sources, wording
 from tsengine.data.files import FileData
-from tsengine.ui import controls, frame, loading, show
-from tsengine.ui.forms import bank, computed, files, frequency, selection, sources, wording
 
 study = frame.begin("data")
 dataset = study.dataset

@@ -1,13 +1,13 @@
 import streamlit as st
 
-from tsengine.analysis.choices import Derivation, Parts
-from tsengine.analysis.sources import applicable
-from tsengine.content import decompose
+from tsengine.app.analysis.choices import Derivation, Parts
+from tsengine.app.analysis.sources import applicable
+from tsengine.app.content import decompose
+from tsengine.app.ui import controls, frame, show
+from tsengine.app.ui.forms import calendar
 from tsengine.explore.decomposition import METHODS, hp_smoothing, methods_for, usual_window
 from tsengine.explore.stl import LONGEST_WINDOW, SEASON_WINDOW
 from tsengine.models.calendar.grid import follows_calendar
-from tsengine.ui import controls, frame, show
-from tsengine.ui.forms import calendar
 
 study = frame.begin("decompose")
 choices = study.analysis.parts

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from tsengine.analysis.choices import MOST_ADF_LAGS, MOST_LAGS, Derivation
-from tsengine.content import difference
+from tsengine.app.analysis.choices import MOST_ADF_LAGS, MOST_LAGS, Derivation
+from tsengine.app.content import difference
+from tsengine.app.ui import controls, frame, show
+from tsengine.app.ui.forms import differences
 from tsengine.explore.unitroots import DETERMINISTIC
-from tsengine.ui import controls, frame, show
-from tsengine.ui.forms import differences
 
 study = frame.begin("difference")
 top, main, side = frame.layout()

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from tsengine.analysis.choices import OVERRIDES
-from tsengine.content import forecast
-from tsengine.forecasting.calibration import EXPLANATION
-from tsengine.ui import controls, frame, share, show
-from tsengine.ui.forms import assumptions, calendar, families, outlook
+from tsengine.app.analysis.choices import OVERRIDES
+from tsengine.app.content import forecast
+from tsengine.app.ui import controls, frame, share, show
+from tsengine.app.ui.forms import assumptions, calendar, families, outlook
+from tsengine.automatic.calibration import EXPLANATION
 
 study = frame.begin("forecast")
 top, main, side = frame.layout()

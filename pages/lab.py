@@ -1,11 +1,11 @@
 import streamlit as st
 
-from tsengine.content import lab as content
+from tsengine.app.content import lab as content
+from tsengine.app.ui import controls, frame, show
+from tsengine.app.ui.forms import lab as form
 from tsengine.lab import words
 from tsengine.lab.experiments import EXPERIMENTS
 from tsengine.lab.kinds import process_of
-from tsengine.ui import controls, frame, show
-from tsengine.ui.forms import lab as form
 
 analysis = frame.begin("lab").analysis
 lab = analysis.lab

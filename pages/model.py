@@ -1,9 +1,9 @@
 from itertools import chain
 
+from tsengine.app.content import model
+from tsengine.app.ui import controls, frame, show
+from tsengine.app.ui.forms import families, pinned, regression, sources, terms
 from tsengine.blocks import notes
-from tsengine.content import model
-from tsengine.ui import controls, frame, show
-from tsengine.ui.forms import families, pinned, regression, sources, terms
 
 study = frame.begin("model")
 top, main, side = frame.layout()

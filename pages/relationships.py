@@ -1,12 +1,12 @@
 import streamlit as st
 
 from tsengine import relate
-from tsengine.analysis import pairing
-from tsengine.analysis.choices import MOST_JOINING
-from tsengine.content import relationships, several
+from tsengine.app.analysis import pairing
+from tsengine.app.analysis.choices import MOST_JOINING
+from tsengine.app.content import relationships, several
+from tsengine.app.ui import controls, frame, show
+from tsengine.app.ui.forms import selection, sources
 from tsengine.relate.cointegration import FEWEST_LAGS
-from tsengine.ui import controls, frame, show
-from tsengine.ui.forms import selection, sources
 
 own = frame.begin("relationships")
 study = pairing.subject(own)

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.bank_server import BankServer
+from tsengine.app.ui import background
 from tsengine.data.bank import api
-from tsengine.ui import background
 
 
 @pytest.fixture(autouse=True, scope="session")

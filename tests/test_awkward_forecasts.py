@@ -9,7 +9,7 @@ import pytest
 import tsengine as ts
 from tests import series
 from tests.series import dated, noise, with_gaps
-from tsengine.forecasting.recipe import Modelled, Recipe, forecaster
+from tsengine.automatic.specification import Modelled, Specification, forecaster
 from tsengine.models.registry import FAMILIES
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -44,7 +44,7 @@ AWKWARD = series.AWKWARD | {
 @pytest.mark.parametrize("key", BUILT_IN)
 def test_a_sound_fan_or_a_reason(key, name):
     y = AWKWARD[name]
-    modelled = Modelled(Recipe(FAMILIES[key]()), ts.checked(y))
+    modelled = Modelled(Specification(FAMILIES[key]()), ts.checked(y))
     try:
         forecast = modelled.forecast(15)
     except ts.AnalysisError as error:

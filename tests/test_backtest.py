@@ -4,10 +4,10 @@ import pytest
 
 import tsengine as ts
 from tests.series import example, noise
+from tsengine.automatic.specification import Specification, forecaster
+from tsengine.backtest import holdout, rolling, valid_origins
 from tsengine.cache import Cache
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.backtest import holdout, rolling, valid_origins
-from tsengine.forecasting.recipe import Recipe, forecaster
 from tsengine.models import ets
 from tsengine.models.arima.family import Arima
 from tsengine.models.registry import FAMILIES
@@ -25,7 +25,7 @@ def births():
 def forecasters(keys=RIVALS):
     cache = Cache()
     families = [FAMILIES[key] for key in keys]
-    return {each.rival_title(): Recipe(each()).forecaster(cache=cache) for each in families}
+    return {each.rival_title(): Specification(each()).forecaster(cache=cache) for each in families}
 
 
 def walk(n, seed=0):
@@ -33,7 +33,9 @@ def walk(n, seed=0):
 
 
 def test_births_holdout_matches_r(births):
-    airline = Recipe(Arima(orders=(0, 1, 0, 1)), transform=PLAIN, d=1, seasonal_d=1).forecaster()
+    airline = Specification(
+        Arima(orders=(0, 1, 0, 1)), transform=PLAIN, d=1, seasonal_d=1
+    ).forecaster()
     assert holdout(births, airline, 24).scores["MASE"] == pytest.approx(0.838, abs=5e-4)
     seasonal = holdout(births, forecaster("seasonal-naive"), 24)
     assert seasonal.scores["MASE"] == pytest.approx(0.830, abs=5e-4)
@@ -80,7 +82,7 @@ def test_changing_the_future_leaves_the_forecast_alone(births, key, gap):
 def test_another_series_is_cut_off_at_the_origin_however_it_is_dated(own_dates, other_dates):
     x = noise(40)
     y = pd.Series(3 * x + noise(40, 1), own_dates)
-    recipe = Recipe(Arima(), transform=Transform(), terms=(ts.Regressor("x"),))
+    recipe = Specification(Arima(), transform=Transform(), terms=(ts.Regressor("x"),))
     changed = np.append(x[:30], x[30:] + 100)
     one, other = (
         holdout(y, recipe.forecaster({"x": pd.Series(values, other_dates)}), 5, 30)

@@ -10,14 +10,14 @@ import pandas as pd
 import pytest
 
 import tsengine as ts
+from tsengine.app.export.sheets import as_excel
+from tsengine.app.ui.workers import OwnThread
 from tsengine.cache import Cache
 from tsengine.cancellation import Cancelled, Job, current_job
 from tsengine.data.files import formats
-from tsengine.export.sheets import as_excel
-from tsengine.forecasting.many.batch import Batch
-from tsengine.forecasting.many.outcome import automatic
+from tsengine.many.batch import Batch
+from tsengine.many.outcome import automatic
 from tsengine.models.arima import estimate
-from tsengine.ui.workers import OwnThread
 
 PATIENCE = 60  # seconds, which only a failure uses up
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tsengine.teaching import glossary
+from tsengine.app.teaching import glossary
 
 
 @pytest.mark.parametrize(

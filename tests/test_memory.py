@@ -11,15 +11,15 @@ import pytest
 import tsengine as ts
 from tests.ui.driver import App, study_of
 from tsengine import memory, relate
+from tsengine.app.export import report, sheets
+from tsengine.app.sharing import saved
 from tsengine.cache import Cache, cached
 from tsengine.cancellation import Job
 from tsengine.data.files import grid
-from tsengine.export import report, sheets
 from tsengine.memory import MB
 from tsengine.models import registry
-from tsengine.relate.prediction import lags_by_bic
+from tsengine.relate.granger import lags_by_bic
 from tsengine.scripting import python, r
-from tsengine.sharing import saved
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ from numpy.testing import assert_allclose
 from scipy.stats import norm, poisson
 
 import tsengine as ts
-from tsengine.forecasting.coupling import error_correlation, joint_paths
-from tsengine.forecasting.distributions import Bell, Distribution, Mapped
-from tsengine.forecasting.overtaking import overtaking
-from tsengine.forecasting.result import Forecast
+from tsengine.relate.overtaking import overtaking
+from tsengine.results.copula import error_correlation, joint_paths
+from tsengine.results.distributions import Distribution, Mapped, StudentT
+from tsengine.results.forecast import Forecast
 
 STEPS = np.arange(1, 13)
 YEARS = pd.period_range("2020", periods=12, freq="Y")
@@ -16,7 +16,7 @@ YEARS = pd.period_range("2020", periods=12, freq="Y")
 
 def ar1(phi, level=0.0, sigma=1.0):
     response = phi ** (STEPS - 1.0)
-    return Bell(np.full(12, level), sigma * np.sqrt(np.cumsum(response**2)), response)
+    return StudentT(np.full(12, level), sigma * np.sqrt(np.cumsum(response**2)), response)
 
 
 class Counts(Distribution):

@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import norm
 
 import tsengine as ts
-from tsengine.forecasting.distributions import Bell
-from tsengine.forecasting.result import Forecast
+from tsengine.results.distributions import StudentT
+from tsengine.results.forecast import Forecast
 from tsengine.wording import Unit, rounded, short_name
 
 
@@ -16,7 +16,7 @@ def flat(index, name="sales"):
 def fan_after(y, steps, walk=False):
     """Around 10: white noise, or a random walk, with unit shocks."""
     response = np.ones(steps) if walk else np.eye(steps)[0]
-    bell = Bell(np.full(steps, 10.0), np.sqrt(np.cumsum(response**2)), response)
+    bell = StudentT(np.full(steps, 10.0), np.sqrt(np.cumsum(response**2)), response)
     return Forecast("Known", ts.data.timeaxis.future_index(y.index, steps), bell)
 
 

@@ -1,5 +1,9 @@
 """Time series from data to fan chart."""
 
+from tsengine.automatic.assumptions import assume
+from tsengine.automatic.calibration import calibrated
+from tsengine.automatic.specification import forecast, forecaster
+from tsengine.automatic.units import as_assumed, in_original_units
 from tsengine.backtest import holdout
 from tsengine.backtest import rolling as rolling_backtest
 from tsengine.data.bank import extract as worldbank_extract
@@ -14,14 +18,8 @@ from tsengine.explore.decomposition import decompose
 from tsengine.explore.derived import differenced, returns
 from tsengine.explore.transforms import Transform
 from tsengine.explore.unitroots import stationarity
-from tsengine.forecasting.assumptions import assume
-from tsengine.forecasting.calibration import calibrated
-from tsengine.forecasting.many.batch import forecast_many
-from tsengine.forecasting.overtaking import overtaking
-from tsengine.forecasting.recipe import forecast, forecaster
-from tsengine.forecasting.totals import totals
-from tsengine.forecasting.units import as_assumed, in_original_units
 from tsengine.lab.series import simulate
+from tsengine.many.batch import forecast_many
 from tsengine.models.arima.estimate import arima
 from tsengine.models.arima.search import auto_arima, search_arima
 from tsengine.models.arima.spec import Spec
@@ -30,7 +28,9 @@ from tsengine.models.combination import combination
 from tsengine.models.ets import ets
 from tsengine.models.garch import garch
 from tsengine.models.registry import fit
-from tsengine.models.regression import (
+from tsengine.models.regression import arima_errors, find_outliers, least_squares
+from tsengine.models.shrunk_season import shrunk_season
+from tsengine.models.terms import (
     Dummy,
     Events,
     Holidays,
@@ -40,14 +40,12 @@ from tsengine.models.regression import (
     TradingDays,
     Trend,
     Waves,
-    arima_errors,
-    find_outliers,
-    least_squares,
 )
-from tsengine.models.shrunk_season import shrunk_season
 from tsengine.models.with_terms import with_terms
 from tsengine.relate import var
 from tsengine.relate.arithmetic import difference_of, index_of, ratio_of, sum_of
+from tsengine.relate.overtaking import overtaking
+from tsengine.results.totals import totals
 
 __all__ = [
     "AnalysisError",

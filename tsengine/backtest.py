@@ -1,5 +1,200 @@
-"""The public backtesting functions."""
+"""Backtests: forecast from a date in the past, and compare with what really happened.
 
-from tsengine.forecasting.backtest import holdout, rolling, valid_origins
+A forecaster is handed only the values before its origin, so nothing later can inform it.
+An origin is a count: how many points of the series are kept as history.
+"""
 
-__all__ = ["holdout", "rolling", "valid_origins"]
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tsengine.arguments import refusal, whole
+from tsengine.automatic.specification import Forecaster, forecaster
+from tsengine.data.series import FEWEST_VALUES, Period, checked, seasons_of
+from tsengine.data.timeaxis import label
+from tsengine.errors import AnalysisError
+from tsengine.models.base import require_horizon
+from tsengine.models.registry import BENCHMARK
+from tsengine.results.accuracy import FEWEST_SEPARATE, MEASURES, mean_of, measure, verdict
+from tsengine.results.forecast import Forecast
+from tsengine.wording import Unit, counted, number
+
+SHORTEST_HISTORY = 8
+Progress = Callable[[int, int], object]  # forecasts done, and their total
+
+
+@dataclass(frozen=True, eq=False)
+class Holdout:
+    history: pd.Series
+    actual: pd.Series
+    forecast: Forecast  # on the dates of `actual`
+    measures: np.ndarray  # a row for each of MEASURES, a column for each date
+
+    @property
+    def errors(self) -> pd.Series:
+        """What happened, less the forecast."""
+        return (self.actual - self.forecast.mean).rename("error")
+
+    def table(self, level: float = 95) -> pd.DataFrame:
+        centre = self.forecast.mean
+        interval = self.forecast.interval(level).add_prefix(f"{level:g}% ")
+        table = pd.concat([centre.rename(f"Forecast ({centre.name})"), interval], axis=1)
+        return table.assign(Actual=self.actual, Error=self.errors)
+
+    @property
+    def scores(self) -> pd.Series:
+        return _summary(self.measures)
+
+    @property
+    def finding(self) -> str:
+        return self.finding_in(Unit())
+
+    def finding_in(self, unit: Unit) -> str:
+        seen = self.actual.count()
+        scores = self.scores
+        when = label(self.history.index[-1])
+        if isinstance(self.history.index, pd.RangeIndex):
+            when = f"step {when}"
+        if not seen:
+            return f"The values just after {when} are missing, so this forecast cannot be scored."
+        miss = unit.on_difference(number(scores["MAE"], 3))
+        return (
+            f"With the data up to {when}, the forecast missed by {miss} on "
+            f"average, and its 95% interval held {round(scores['95% coverage'] * seen / 100):,} "
+            f"of the next {counted(seen, 'value')}."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    origins: pd.Index  # the last date of each history
+    horizon: int
+    table: pd.DataFrame  # a row for each model that never failed, the most accurate first
+    by_horizon: pd.DataFrame  # mean absolute error: a row for each step, a column for each model
+    failures: dict[str, str]
+    conclusive: bool  # false when history is too short to tell
+    finding: str
+
+
+def valid_origins(y: pd.Series, horizon: int) -> range:
+    """Those that leave some history before them, and the whole horizon after."""
+    y = checked(y)
+    horizon = require_horizon(horizon)
+    enough = int(np.flatnonzero(y.notna())[FEWEST_VALUES - 1]) + 1
+    last = len(y) - horizon
+    first = max(enough, min(SHORTEST_HISTORY, last))
+    if last < first:
+        raise AnalysisError(
+            f"Holding out {counted(horizon, 'step')} needs at least {enough + horizon:,} points, "
+            f"and the series has {len(y):,}. Choose a shorter horizon, or a longer series."
+        )
+    return range(first, last + 1)
+
+
+def holdout(
+    y: pd.Series, model: Forecaster, horizon: int, origin: int | None = None, period: Period = None
+) -> Holdout:
+    """Forecast from `origin`, by default the last valid one. `period` sets the scale of MASE."""
+    y = checked(y)
+    valid = valid_origins(y, horizon)
+    origin = valid[-1] if origin is None else whole("The origin", origin, valid[0], valid[-1])
+    return _Cut.of(y, origin, int(horizon), period).run(_callable(model))
+
+
+def _callable(model: Forecaster) -> Forecaster:
+    if not callable(model):
+        raise refusal("The model", 'a forecaster, such as ts.forecaster("ets")', model)
+    return model
+
+
+def rolling(
+    y: pd.Series,
+    models: Mapping[str, Forecaster],
+    horizon: int,
+    period: Period = None,
+    origins: int = 10,
+    progress: Progress | None = None,
+    earliest: int = 0,
+) -> Backtest:
+    """Score each model from the same origins, none of them before `earliest`.
+
+    The naive forecast is added if it is absent. Tashman (2000), Out-of-sample tests of forecasting
+    accuracy, International Journal of Forecasting 16.
+    """
+    y = checked(y)
+    models = {name: _callable(model) for name, model in models.items()}
+    if BENCHMARK.title not in models:
+        models[BENCHMARK.title] = forecaster(BENCHMARK.key, period)
+    horizon = require_horizon(horizon)
+    count = whole("The number of origins", origins, 1, 10_000)
+    earliest = whole("The earliest origin", earliest, 0, valid_origins(y, horizon)[-1])
+    places = _spread(y, horizon, period, count, earliest)
+    runs: dict[str, list[np.ndarray]] = {name: [] for name in models}
+    failures = {}
+    for i, origin in enumerate(places):  # origins first, so that models can share their fits
+        cut = _Cut.of(y, origin, horizon, period)
+        for j, (name, model) in enumerate(models.items(), 1):
+            try:
+                if name not in failures:
+                    runs[name].append(cut.run(model).measures)
+            except (ValueError, ArithmeticError) as error:  # AnalysisError is a ValueError
+                failures[name] = f"With the data up to {label(y.index[origin - 1])}: {error}"
+            if progress:
+                progress(i * len(models) + j, len(places) * len(models))
+    scored = {name: np.stack(rows, axis=1) for name, rows in runs.items() if name not in failures}
+    rows = {name: _summary(measures) for name, measures in scored.items()}
+    table = pd.DataFrame(rows, MEASURES).T.sort_values(["MASE", "MAE"], kind="stable")
+    misses = {name: scored[name][MEASURES.index("MAE")] for name in table.index}
+    steps = pd.RangeIndex(1, horizon + 1, name="steps ahead")
+    by_horizon = pd.DataFrame({name: mean_of(miss, 0) for name, miss in misses.items()}, steps)
+    separate = min(len(places), (places[-1] - places[0]) / horizon + 1)
+    judge = MEASURES.index("MASE" if table["MASE"].notna().any() else "MAE")
+    ranked = {name: scored[name][judge] for name in table.index}
+    conclusive, finding = verdict(ranked, BENCHMARK.title, separate)
+    return Backtest(y.index[places - 1], horizon, table, by_horizon, failures, conclusive, finding)
+
+
+def _spread(y: pd.Series, horizon: int, period: Period, count: int, earliest: int) -> np.ndarray:
+    """Origins up to a horizon apart, in the later half and after the seasons can be seen."""
+    valid = valid_origins(y, horizon)
+    seasonal = [int(2 * m) + 1 for m in seasons_of(y, period).periods if 2 * m < valid[-1]]
+    # A little earlier, if that makes room for enough separate test periods.
+    half = min(len(y) // 2, max(len(y) // 3, valid[-1] - (FEWEST_SEPARATE - 1) * horizon))
+    first = min(
+        max(valid[0], earliest, half, valid[-1] - (count - 1) * horizon, *seasonal), valid[-1]
+    )
+    return np.unique(np.linspace(valid[-1], first, count).round().astype(int))
+
+
+@dataclass(frozen=True, eq=False)
+class _Cut:
+    history: pd.Series
+    known: pd.Series  # the history up to its last value: a gap before the origin is forecast too
+    actual: pd.Series
+    scale: float  # the mean (seasonal) naive error within the history
+
+    @classmethod
+    def of(cls, y: pd.Series, origin: int, horizon: int, period: Period) -> "_Cut":
+        history = y.iloc[:origin]
+        known = history.iloc[: np.flatnonzero(history.notna())[-1] + 1].copy()
+        lag = round(seasons_of(known, period).shortest)
+        values = known.to_numpy()
+        scale = float(mean_of(np.abs(values[lag:] - values[:-lag])))
+        return cls(history, known, y.iloc[origin : origin + horizon], scale)
+
+    def run(self, model: Forecaster) -> Holdout:
+        steps = len(self.history) - len(self.known) + len(self.actual)
+        forecast = model(self.known, steps)
+        if len(forecast.index) != steps or not np.isfinite(forecast.quantile(0.975)).all():
+            raise AnalysisError(f"The model did not give {steps} finite forecasts. Use another.")
+        forecast = forecast.last(self.actual.index)
+        measures = measure(self.actual.to_numpy(), forecast, self.scale)
+        return Holdout(self.history, self.actual, forecast, measures)
+
+
+def _summary(measures: np.ndarray) -> pd.Series:
+    means = mean_of(measures.reshape(len(MEASURES), -1), 1)
+    means[MEASURES.index("RMSE")] **= 0.5
+    return pd.Series(means, MEASURES)

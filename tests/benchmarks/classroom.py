@@ -18,11 +18,11 @@ from tests.benchmarks.visitors import (
     megabytes,
     visiting,
 )
-from tsengine.analysis.choices import Analysis, Source
-from tsengine.analysis.study import Study
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.study import Study
+from tsengine.app.sharing import data_link
 from tsengine.data.dataset import Dataset
 from tsengine.data.series import checked
-from tsengine.sharing import data_link
 
 PAGES = ["", "decompose", "difference", "correlogram", "model", "forecast"]
 VISITORS = 100

@@ -7,13 +7,13 @@ import pandas as pd
 
 from tests.benchmarks.api import SIZES
 from tests.benchmarks.tabs import new_study
-from tsengine.content.forecast import download_table
-from tsengine.export.report import report
-from tsengine.export.sheets import as_csv
-from tsengine.sharing import lesson_file
-from tsengine.sharing.saved import save
-from tsengine.teaching.lessons import Lesson, Step
-from tsengine.ui.share import STUDY_EXPORTS
+from tsengine.app.content.forecast import download_table
+from tsengine.app.export.report import report
+from tsengine.app.export.sheets import as_csv
+from tsengine.app.sharing import lesson_file
+from tsengine.app.sharing.saved import save
+from tsengine.app.teaching.lessons import Lesson, Step
+from tsengine.app.ui.share import STUDY_EXPORTS
 
 
 def brief(study):

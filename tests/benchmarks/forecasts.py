@@ -8,10 +8,10 @@ import pandas as pd
 import tsengine as ts
 from tests.benchmarks.holdouts import BAND_ENDS, band_scores, cases
 from tests.benchmarks.peers import PERIODS, m3, seconds_here, seconds_in_r
+from tsengine.automatic.specification import Specification
+from tsengine.backtest import rolling
 from tsengine.cache import Cache
 from tsengine.data.series import Seasons
-from tsengine.forecasting.backtest import rolling
-from tsengine.forecasting.recipe import Recipe
 
 SCORES = ["MASE", "interval score", "80% covers", "95% covers"]
 THREE_IN_R = "forecast(auto.arima(y), {0}); forecast(ets(y), {0}); thetaf(y, {0})"
@@ -21,7 +21,7 @@ HORIZONS = {"yearly": 6, "quarterly": 8, "monthly": 18}
 def forecasters(period):
     """Every rival by title. On one history, the combination and its members share their fits."""
     cache = Cache()
-    rivals = Recipe(period=period).rivals(Seasons((period,)))
+    rivals = Specification(period=period).rivals(Seasons((period,)))
     return {title: recipe.forecaster(cache=cache) for title, recipe in rivals.items()}
 
 

@@ -13,8 +13,8 @@ import pandas as pd
 
 from tests.benchmarks.steps import FORMATS
 from tests.benchmarks.visitors import app_server, cpu_seconds, everyday, megabytes, visiting
-from tsengine.analysis.choices import Analysis, Source
-from tsengine.sharing import link
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.sharing import link
 
 AIRLINE = urlencode(link.to_params(Analysis(source=Source(example="airline"))))
 HEAVY_FIT = {"family": "arima", "orders": (12, 12, 3, 3)}

@@ -14,7 +14,7 @@ import psutil
 import tsengine as ts
 from tests.benchmarks.peers import ONE_CORE, RSCRIPT
 from tsengine.data.series import filled
-from tsengine.forecasting.many.local import local_workers
+from tsengine.many.local import local_workers
 
 HORIZON = 10
 CORES = psutil.cpu_count()

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pandas as pd
 
 import tsengine as ts
-from tsengine.forecasting.coupling import joint_paths
+from tsengine.results.copula import joint_paths
 
 ORIGINS = (1987, 1997, 2007)
 HORIZON = 10

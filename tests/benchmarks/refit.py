@@ -5,7 +5,7 @@ minimises the groups' mean log interval score, with a penalty where a group's co
 factor for one model is fitted last, on the ARIMA and ETS members alone. The optimum is flat: a
 rerun moves a constant by up to 0.06.
 
-Copy the result into tsengine/forecasting/calibration.py.
+Copy the result into tsengine/automatic/calibration.py.
 """
 
 import sys
@@ -16,10 +16,10 @@ from scipy.optimize import minimize
 from scipy.special import stdtrit
 
 from tests.benchmarks.holdouts import BAND_ENDS, band_scores, cases
+from tsengine.automatic import calibration
+from tsengine.automatic.calibration import Constants, Evidence
+from tsengine.automatic.units import in_original_units
 from tsengine.explore.transforms import automatic_transform
-from tsengine.forecasting import calibration
-from tsengine.forecasting.calibration import Constants, Evidence
-from tsengine.forecasting.units import in_original_units
 from tsengine.models.combination import combination
 
 START = Constants(0.75, 0.25, 1.0, 0.25, 2.0, 0.5, 1.0)

@@ -22,16 +22,16 @@ from tests.benchmarks.exports import EXPORTS, lesson
 from tests.benchmarks.tabs import PAGES, new_study
 from tests.benchmarks.visitors import everyday
 from tsengine import cancellation, memory
+from tsengine.app.content import decompose, forecast, model
+from tsengine.app.export.sheets import as_excel
+from tsengine.app.sharing import lesson_file
+from tsengine.app.sharing.saved import restore, save
 from tsengine.cache import cached
-from tsengine.content import decompose, forecast, model
 from tsengine.data.files import read
 from tsengine.errors import AnalysisError
 from tsengine.explore.decomposition import METHODS
-from tsengine.export.sheets import as_excel
 from tsengine.models.registry import FAMILIES
-from tsengine.models.regression import Waves
-from tsengine.sharing import lesson_file
-from tsengine.sharing.saved import restore, save
+from tsengine.models.terms import Waves
 
 
 def written(write, **options):

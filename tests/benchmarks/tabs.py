@@ -6,9 +6,9 @@ import pandas as pd
 
 from tests.benchmarks.api import SIZES
 from tests.benchmarks.visitors import everyday
-from tsengine.analysis.choices import Analysis, Source
-from tsengine.analysis.study import Study
-from tsengine.content import (
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.study import Study
+from tsengine.app.content import (
     correlogram,
     data,
     decompose,

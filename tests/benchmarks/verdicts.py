@@ -16,8 +16,8 @@ from tsengine.explore.dickey_fuller import adf_statistic
 from tsengine.explore.unitroots import adf
 from tsengine.explore.volatility import arch_test
 from tsengine.relate import johansen, pair
+from tsengine.relate.granger import lags_by_bic
 from tsengine.relate.levels import engle_granger
-from tsengine.relate.prediction import lags_by_bic
 
 RUNS = 1000
 

@@ -21,9 +21,9 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
 
 from tests.browser.driver import ROOT, serving
-from tsengine.analysis.choices import Analysis, Source
-from tsengine.analysis.sources import Upload
-from tsengine.sharing import link
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.sharing import link
 
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 APP = [*STREAMLIT, "app.py"]

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import FLAGS, ROOT, Visitor, serving
 from tests.series import dated, noise
-from tsengine.sharing import link
+from tsengine.app.sharing import link
 
 DISCONNECTED = "[data-test-connection-state]:not([data-test-connection-state=CONNECTED])"
 SCENARIO = "family=arima&orders=1~0~0~0&terms.1.type=regressor&terms.1.key=petrol_price"

@@ -1,5 +1,5 @@
 from tests.export.studies import NAMES, named
-from tsengine.export.report import report
+from tsengine.app.export.report import report
 
 
 def test_the_report_asks_for_nothing_and_names_stay_text(chromium, tmp_path):

@@ -30,7 +30,7 @@ def nginx(folder, ports):
 def test_a_reload_restores_the_analysis_when_its_replica_dies(visit, tmp_path, monkeypatch):
     require("nginx")
     monkeypatch.setenv("STREAMLIT_SERVER_COOKIE_SECRET", "the same on both")
-    command = [sys.executable, "-c", "from tsengine.ui.launch import main; main()"]
+    command = [sys.executable, "-c", "from tsengine.app.ui.launch import main; main()"]
     options = {"flags": ["--server.baseUrlPath=tsengine"], "base": "/tsengine"}
     ports = {written: free_port() for written in (8080, 8501, 8502)}
     with (

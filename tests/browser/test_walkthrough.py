@@ -9,8 +9,8 @@ from pytest import approx
 
 import tsengine as ts
 from tests.browser.driver import ROOT, serving
-from tsengine.content.key_figures import interval
-from tsengine.teaching.lessons import lessons
+from tsengine.app.content.key_figures import interval
+from tsengine.app.teaching.lessons import lessons
 from tsengine.wording import number, rounded
 
 BIRTHS = ROOT / "tsengine/data/bundle/nybirths.csv"

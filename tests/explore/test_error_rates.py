@@ -8,8 +8,8 @@ from statsmodels.stats.diagnostic import het_arch
 
 import tsengine as ts
 from tests.series import arma, dated, example, noise
+from tsengine.app.analysis.order_identification import read_correlogram
 from tsengine.explore.cycles import periodogram, seasons_left, strongest_cycle
-from tsengine.explore.reading import read_correlogram
 from tsengine.explore.unitroots import DETERMINISTIC, adf, kpss
 from tsengine.explore.volatility import arch_test
 from tsengine.models.checks import check_residuals

@@ -7,14 +7,14 @@ from statsmodels.tsa.stattools import acf, adfuller, kpss
 
 from tests.series import AWKWARD, R, arma, dated, example, gdp, noise, two_cycles
 from tsengine import AnalysisError
+from tsengine.app.analysis.order_identification import read_correlogram
+from tsengine.app.analysis.typing_errors import lone_spikes
 from tsengine.data.series import filled, seasons_of
 from tsengine.explore import unitroots
 from tsengine.explore.correlogram import correlogram
 from tsengine.explore.cycles import by_season, periodogram
 from tsengine.explore.decomposition import decompose, methods_for
 from tsengine.explore.derived import differenced, returns
-from tsengine.explore.reading import read_correlogram
-from tsengine.explore.spikes import lone_spikes
 from tsengine.explore.transforms import Transform, automatic_transform, guerrero
 
 

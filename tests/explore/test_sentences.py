@@ -8,14 +8,14 @@ import pytest
 import tsengine as ts
 from tests.series import AWKWARD, arma, example
 from tests.ui.driver import study_of
-from tsengine.analysis import pairing
-from tsengine.analysis.choices import Analysis
-from tsengine.analysis.study import Study
+from tsengine.app.analysis import pairing
+from tsengine.app.analysis.choices import Analysis
+from tsengine.app.analysis.order_identification import read_correlogram
+from tsengine.app.analysis.study import Study
+from tsengine.app.content import correlogram, decompose, difference
 from tsengine.blocks import Text
-from tsengine.content import correlogram, decompose, difference
 from tsengine.data.examples import EXAMPLES
 from tsengine.explore.cycles import periodogram, strongest_cycle
-from tsengine.explore.reading import read_correlogram
 from tsengine.relate.behaviour import Behaviour, behaviour
 
 

@@ -11,7 +11,7 @@ from pytest import approx
 import tsengine as ts
 from tests.series import AWKWARD, example
 from tests.ui.driver import App, study_of
-from tsengine.content import decompose
+from tsengine.app.content import decompose
 
 R = json.loads((Path(__file__).parents[1] / "reference" / "several.json").read_text())
 

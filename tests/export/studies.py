@@ -12,11 +12,11 @@ from python_calamine import CalamineWorkbook
 
 import tsengine as ts
 from tests.series import dated, noise
-from tsengine.analysis.choices import Analysis, Derivation, Model, Parts, Source
-from tsengine.analysis.sources import PASTED, Upload
-from tsengine.analysis.study import Study
-from tsengine.export.python_script import python_script
-from tsengine.export.report import report
+from tsengine.app.analysis.choices import Analysis, Derivation, Model, Parts, Source
+from tsengine.app.analysis.sources import PASTED, Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.export.python_script import python_script
+from tsengine.app.export.report import report
 from tsengine.lab.settings import Simulation
 
 NAMES = [

@@ -9,11 +9,11 @@ from bs4 import BeautifulSoup
 import tsengine as ts
 from tests.export.studies import everything, page, study, uploaded
 from tests.series import dated, noise
-from tsengine.analysis import evaluation
+from tsengine.app.analysis import evaluation
+from tsengine.app.content import key_figures
+from tsengine.app.content.brief import brief
+from tsengine.app.export.report import report
 from tsengine.blocks import Text
-from tsengine.content import key_figures
-from tsengine.content.brief import brief
-from tsengine.export.report import report
 
 
 def figures(text):

@@ -8,12 +8,12 @@ import pytest
 
 from tests.export.studies import page, run_python, sheets, study, uploaded
 from tests.series import AWKWARD
+from tsengine.app.content.brief import brief
+from tsengine.app.export.contents import contents
+from tsengine.app.export.r_script import r_script
+from tsengine.app.export.workbook import workbook
 from tsengine.blocks import Text
-from tsengine.content.brief import brief
 from tsengine.data.examples import EXAMPLES
-from tsengine.export.contents import contents
-from tsengine.export.r_script import r_script
-from tsengine.export.workbook import workbook
 
 
 @pytest.mark.parametrize("name", [*EXAMPLES, *(f"awkward: {name}" for name in AWKWARD)])

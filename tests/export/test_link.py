@@ -11,11 +11,11 @@ from pytest import approx
 import tsengine as ts
 from tests.series import AWKWARD, dated, noise
 from tests.ui.driver import study_of
-from tsengine.analysis.choices import GROUPS, Analysis, Derivation, Model, Source
-from tsengine.analysis.sources import Upload, scenario_upload
-from tsengine.analysis.study import Study
+from tsengine.app.analysis.choices import GROUPS, Analysis, Derivation, Model, Source
+from tsengine.app.analysis.sources import Upload, scenario_upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.sharing import data_link, link, opening, saved
 from tsengine.models.registry import FAMILIES
-from tsengine.sharing import data_link, link, opening, saved
 
 SAMPLES = Path(__file__).with_name("version1")
 NAMES = ["USA", "~", "a~b%7E", "1", "![x](y)", "</script>", '=A1&"', "é 1.2,3", "{}"]

@@ -6,9 +6,9 @@ import pytest
 
 from tests.export.studies import page, sheets, uploaded
 from tests.series import dated, noise
+from tsengine.app.export import contents, workbook
+from tsengine.app.export import sheets as writing
 from tsengine.cancellation import Cancelled, Job
-from tsengine.export import contents, workbook
-from tsengine.export import sheets as writing
 
 
 @pytest.fixture

@@ -10,11 +10,11 @@ import tsengine as ts
 from tests.export.studies import NAMES, SPREAD, named, run_python, study, uploaded
 from tests.series import AWKWARD, dated, noise
 from tsengine import relate
-from tsengine.analysis import totalling
-from tsengine.analysis.choices import Source
-from tsengine.analysis.sources import PASTED
-from tsengine.export.python_script import python_script
-from tsengine.sharing.saved import restore, save
+from tsengine.app.analysis import totalling
+from tsengine.app.analysis.choices import Source
+from tsengine.app.analysis.sources import PASTED
+from tsengine.app.export.python_script import python_script
+from tsengine.app.sharing.saved import restore, save
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.export.studies import NAMES, R_CASES, R_VALUES, code_of, named, uploaded
 from tests.series import dated, noise
-from tsengine.export.r_script import r_script
+from tsengine.app.export.r_script import r_script
 
 R = json.loads(R_VALUES.read_text())
 # In standard errors. R starts a differenced model from a wide prior, and we from the exact one.

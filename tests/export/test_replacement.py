@@ -9,12 +9,12 @@ import pytest
 
 import tsengine as ts
 from tests.series import dated, noise
-from tsengine.analysis.choices import Analysis, Model, Source
-from tsengine.analysis.sources import Upload
-from tsengine.analysis.study import Study
-from tsengine.data.typed import typed_number
+from tsengine.app.analysis.choices import Analysis, Model, Source
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.analysis.typed_numbers import typed_number
+from tsengine.app.sharing import cipher, link, opening, privacy
 from tsengine.record import Name, Record
-from tsengine.sharing import cipher, link, opening, privacy
 
 LABELS = ["Zelig", "Yorick", "Xanthe", "Payroll", "Payday", "2001-0", "2002-0"]
 

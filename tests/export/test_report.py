@@ -2,9 +2,9 @@ from pytest import approx
 
 import tsengine as ts
 from tests.export.studies import POPULATION, SPREAD, arima, everything, page, study
-from tsengine.analysis import evaluation
-from tsengine.analysis.choices import Source
-from tsengine.content import data, difference, forecast, model
+from tsengine.app.analysis import evaluation
+from tsengine.app.analysis.choices import Source
+from tsengine.app.content import data, difference, forecast, model
 
 
 def table(body, caption):

@@ -9,13 +9,13 @@ import pytest
 from tests.export.studies import NAMES, page, run_python, study, uploaded
 from tests.series import dated, noise
 from tests.ui.driver import App
-from tsengine.analysis import batch_plan, pairing
-from tsengine.analysis.choices import Derivation, Wording
-from tsengine.analysis.replacement import replace_data
-from tsengine.content import forecast
-from tsengine.export.r_script import r_script
-from tsengine.sharing import data_link, link, opening, privacy
-from tsengine.sharing.saved import restore, save
+from tsengine.app.analysis import batch_plan, pairing
+from tsengine.app.analysis.choices import Derivation, Wording
+from tsengine.app.analysis.replacement import replace_data
+from tsengine.app.content import forecast
+from tsengine.app.export.r_script import r_script
+from tsengine.app.sharing import data_link, link, opening, privacy
+from tsengine.app.sharing.saved import restore, save
 
 WORDS = {
     "series_name": "Bicycles hired",

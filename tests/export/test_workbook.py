@@ -10,8 +10,8 @@ import pytest
 import tsengine as ts
 from tests.export.studies import NAMES, everything, named, sheets, study, uploaded
 from tests.series import dated, noise
-from tsengine.export.sheets import as_csv, as_excel
-from tsengine.export.workbook import workbook
+from tsengine.app.export.sheets import as_csv, as_excel
+from tsengine.app.export.workbook import workbook
 
 
 def has_formula_or_link(content):

@@ -5,11 +5,11 @@ from scipy.stats import linregress
 from statsmodels.tsa.stattools import adfuller
 
 import tsengine as ts
-from tsengine.analysis.choices import GROUPS, Analysis, Source
-from tsengine.analysis.lab_source import source_of, truth
-from tsengine.analysis.sources import load
-from tsengine.analysis.study import Study
-from tsengine.content.lab import page
+from tsengine.app.analysis.choices import GROUPS, Analysis, Source
+from tsengine.app.analysis.lab_source import source_of, truth
+from tsengine.app.analysis.sources import load
+from tsengine.app.analysis.study import Study
+from tsengine.app.content.lab import page
 from tsengine.errors import AnalysisError
 from tsengine.lab import ensembles
 from tsengine.lab.experiments import run

@@ -11,11 +11,11 @@ import pytest
 from distributed import Client, LocalCluster
 
 import tsengine as ts
+from tsengine.backtest import holdout
 from tsengine.data.examples import load_example
-from tsengine.forecasting.backtest import holdout
-from tsengine.forecasting.many.batch import TASK_SERIES, Batch
-from tsengine.forecasting.many.local import local_workers
-from tsengine.forecasting.many.outcome import automatic, outcome_of
+from tsengine.many.batch import TASK_SERIES, Batch
+from tsengine.many.local import local_workers
+from tsengine.many.outcome import automatic, outcome_of
 
 GDP = load_example("gdp")
 SOME = {key: GDP[key] for key in list(GDP)[:40] if len(GDP[key]) > 2}

@@ -11,7 +11,7 @@ from scipy.stats import poisson
 
 import tsengine as ts
 from tests.series import arma, dated, example, noise
-from tsengine.forecasting.recipe import Modelled, Recipe
+from tsengine.automatic.specification import Modelled, Specification
 
 MONTHS = np.arange(114)
 TRUTH = (200 + MONTHS) * (1 + 0.2 * np.sin(MONTHS * np.pi / 6))
@@ -264,7 +264,7 @@ def test_a_jump_is_left_for_its_intervention_to_measure(kind, stop):
     y.iloc[60:stop] += 30
     y.iloc[20] += 40
     assert len(reasons(y)) == 2
-    modelled = Modelled(Recipe(terms=(ts.Intervention(kind, "2020-01"),)), y)
+    modelled = Modelled(Specification(terms=(ts.Intervention(kind, "2020-01"),)), y)
     assert modelled.assumptions.discounted == ((20, 21, "wild"),)
     [effect] = modelled.effects
     assert effect.size == approx(30, abs=2.5)
@@ -276,7 +276,7 @@ def test_an_effect_is_told_at_its_own_level_and_not_at_that_after_a_later_shift(
     y = steady() + level
     y.iloc[20] += 30
     y.iloc[60:] += 100
-    modelled = Modelled(Recipe(terms=(ts.Intervention("pulse", "2016-09"),)), y)
+    modelled = Modelled(Specification(terms=(ts.Intervention("pulse", "2016-09"),)), y)
     assert [stretch.reason for stretch in modelled.assumptions.discounted] == ["shift"]
     [effect] = modelled.effects
     assert effect.size == approx(30, abs=2.5)
@@ -289,7 +289,9 @@ def test_rare_promotions_are_measured_and_forecast():
     y = steady() + 40 * promoted[:96]
     months = [str(month) for month in promoted.index[promoted > 0]]
     as_events = ts.forecast(y, 3, events={"Sale": months})
-    as_regressor = Modelled(Recipe(terms=(ts.Regressor("x"),)), y, {"x": promoted}).forecast(3)
+    as_regressor = Modelled(Specification(terms=(ts.Regressor("x"),)), y, {"x": promoted}).forecast(
+        3
+    )
     for fan in (as_events, as_regressor):
         assert fan.mean.to_numpy() == approx([100, 140, 100], abs=2.5)
 

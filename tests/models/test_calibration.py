@@ -8,10 +8,10 @@ from scipy import stats
 
 import tsengine as ts
 from tests.series import AWKWARD, arma, example, gdp, noise
+from tsengine.automatic.calibration import calibrated
+from tsengine.automatic.specification import forecaster
+from tsengine.automatic.units import in_original_units
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.calibration import calibrated
-from tsengine.forecasting.recipe import forecaster
-from tsengine.forecasting.units import in_original_units
 from tsengine.models.combination import combination
 
 pytestmark = pytest.mark.filterwarnings("error")

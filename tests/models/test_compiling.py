@@ -4,10 +4,10 @@ from types import ModuleType
 
 import pytest
 
-from tsengine.models.kernel import compiling
+from tsengine.compiled import compiling
 
 SOURCE = """
-from tsengine.models.kernel.compiling import entry_point
+from tsengine.compiled.compiling import entry_point
 
 @entry_point
 def share(part, whole):

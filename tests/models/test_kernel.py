@@ -6,12 +6,12 @@ from scipy.signal import lfilter
 from statsmodels.tsa.arima_process import arma_acovf
 
 from tests.series import noise
+from tsengine.compiled.arma import coefficients_of, polynomials
+from tsengine.compiled.filters import innovations
+from tsengine.compiled.interpolation import interpolate
+from tsengine.compiled.optimiser import EXACT, FINE, SKETCHED, maximise
 from tsengine.explore.differences import difference
 from tsengine.models.arima.problem import NO_GAPS, locate_gaps
-from tsengine.models.kernel.arma import coefficients_of, polynomials
-from tsengine.models.kernel.filters import innovations
-from tsengine.models.kernel.interpolation import interpolate
-from tsengine.models.kernel.optimiser import EXACT, FINE, SKETCHED, maximise
 
 
 def some_model(random):

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from tests.export.studies import R_CASES, R_VALUES, code_of
-from tsengine.export.r_script import r_script
+from tsengine.app.export.r_script import r_script
 
 DRIVER = """
 pdf(NULL)

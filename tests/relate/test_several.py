@@ -13,11 +13,11 @@ import tsengine as ts
 from tests.export.studies import run_python
 from tests.series import AWKWARD, arma, dated, noise
 from tests.ui.driver import App
-from tsengine.analysis import pairing
-from tsengine.analysis.choices import Analysis
-from tsengine.analysis.study import Study
+from tsengine.app.analysis import pairing
+from tsengine.app.analysis.choices import Analysis
+from tsengine.app.analysis.study import Study
+from tsengine.app.export.contents import contents
 from tsengine.blocks import Table
-from tsengine.export.contents import contents
 from tsengine.relate import johansen
 from tsengine.relate.cointegration import TRACE_CRITICAL, _error_correction
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from tsengine.analysis.choices import Analysis, Source
-from tsengine.analysis.study import Study
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.study import Study
 from tsengine.data.dataset import Dataset
 from tsengine.data.series import checked
 

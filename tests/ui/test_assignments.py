@@ -13,15 +13,15 @@ import pytest
 from tests.export.studies import SPREAD
 from tests.series import noise
 from tests.ui.driver import App, study_of
-from tsengine.analysis.choices import Analysis, Source
-from tsengine.analysis.study import Study
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.study import Study
+from tsengine.app.export.report import report
+from tsengine.app.sharing import lesson_file, link
+from tsengine.app.teaching.lessons import Lesson, PageName, Step, lessons
+from tsengine.app.teaching.notebook import Notebook, Progress
+from tsengine.app.ui import hidden_findings
+from tsengine.app.ui.frame import EXTRAS, STEPS
 from tsengine.errors import AnalysisError
-from tsengine.export.report import report
-from tsengine.sharing import lesson_file, link
-from tsengine.teaching.lessons import Lesson, PageName, Step, lessons
-from tsengine.teaching.notebook import Notebook, Progress
-from tsengine.ui import veil
-from tsengine.ui.frame import EXTRAS, STEPS
 
 SAMPLES = Path(__file__).parents[1] / "export/lesson_version1"
 TRICKY = "{fit.name} {study.__class__} **bold** <b>x</b> ![a](b.png) $x$ :smile:"
@@ -116,7 +116,9 @@ def test_the_stored_lesson_of_format_1_opens_as_a_file_and_as_a_link():
     by_link = App(params=dict(parse_qsl((SAMPLES / "link.txt").read_text().strip())))
     for app in (by_file, by_link):
         assert shown(app) == ["Two years of {sales}.", "Is there a trend?"]
-        assert app.finding == veil.HEADLINE and app.study.y.tolist() == [*range(100, 172, 3)]
+        assert app.finding == hidden_findings.HEADLINE and app.study.y.tolist() == [
+            *range(100, 172, 3)
+        ]
         assert "ARIMA(0,1,1)(0,1,1)" in app.click("Next").finding
         assert app.study.fit.coefficients["estimate"]["ma1"] == pytest.approx(-0.4018, abs=1e-3)
 
@@ -170,7 +172,7 @@ def words_on_screen(app):
     words |= {each.proto.body for each in app.test.get("html")}
     for table in app.test.dataframe:
         words |= set(re.findall("rejected", table.value.to_string()))
-    return words - {veil.CHART}
+    return words - {hidden_findings.CHART}
 
 
 def test_with_findings_hidden_the_words_on_a_page_do_not_depend_on_the_series():
@@ -189,11 +191,11 @@ def test_with_findings_hidden_the_words_on_a_page_do_not_depend_on_the_series():
         for tab in [tab.label for tab in first.test.tabs if tab.label != "Backtest"] or [None]:
             words = words_on_screen(first.choose(tab=tab))
             assert words == words_on_screen(second.choose(tab=tab)), (page, tab)
-            assert first.finding == veil.HEADLINE and "rejected" not in words
+            assert first.finding == hidden_findings.HEADLINE and "rejected" not in words
     revealed = words_on_screen(second.go("difference").click("Reveal the findings"))
     assert {"Auto: 0", "rejected"} <= revealed
     assert second.go("correlogram").widget("Try ARIMA")
-    assert second.click("Hide the findings").finding == veil.HEADLINE
+    assert second.click("Hide the findings").finding == hidden_findings.HEADLINE
 
 
 def test_answers_open_the_report_as_text_and_outlast_a_new_session():

@@ -1,7 +1,7 @@
 from tests.models.test_assumptions import sales
 from tests.ui.driver import App, study_of
-from tsengine.content import forecast
-from tsengine.sharing.saved import restore, save
+from tsengine.app.content import forecast
+from tsengine.app.sharing.saved import restore, save
 
 
 def with_a_wild_value():

@@ -2,12 +2,12 @@ import pytest
 
 from tests.bank_server import MONTHLY
 from tests.ui.driver import App
-from tsengine.analysis.choices import Analysis, Source
-from tsengine.analysis.study import Study
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.study import Study
+from tsengine.app.export.python_script import python_script
+from tsengine.app.sharing import link
+from tsengine.app.ui import address, background
 from tsengine.data.bank import api, cache
-from tsengine.export.python_script import python_script
-from tsengine.sharing import link
-from tsengine.ui import address, background
 
 GDP = "NY.GDP.PCAP.CD"
 PEOPLE = "SP.POP.TOTL"

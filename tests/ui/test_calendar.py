@@ -6,7 +6,7 @@ import pytest
 import tsengine as ts
 from tests.export.studies import NAMES, page, run_python, study
 from tests.ui.driver import App
-from tsengine.sharing.saved import restore, save
+from tsengine.app.sharing.saved import restore, save
 
 SALE = ts.Events("Sale", ["2024-09-16 to 2024-09-22", "2024-12-10"])
 

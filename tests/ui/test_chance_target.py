@@ -5,13 +5,13 @@ import tsengine as ts
 from tests.export.studies import page, run_python
 from tests.series import dated, noise
 from tests.ui.driver import App
-from tsengine.analysis import target
-from tsengine.analysis.choices import Analysis, Source
-from tsengine.analysis.replacement import replace_data
-from tsengine.analysis.sources import PASTED, Upload
-from tsengine.analysis.study import Study
-from tsengine.sharing import data_link
-from tsengine.ui.controls import AUTOMATIC
+from tsengine.app.analysis import target
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.replacement import replace_data
+from tsengine.app.analysis.sources import PASTED, Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.sharing import data_link
+from tsengine.app.ui.controls import AUTOMATIC
 
 
 def pasted(columns, **choices):

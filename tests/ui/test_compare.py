@@ -14,17 +14,17 @@ from streamlit.testing.v1 import AppTest
 import tsengine as ts
 from tests.series import AWKWARD
 from tests.ui.driver import APP, App
-from tsengine.analysis import batch_plan
-from tsengine.analysis.batch_results import BatchResults
-from tsengine.analysis.choices import MOST_COMPARED, Analysis, Model, Source
-from tsengine.analysis.sources import PASTED, Upload
-from tsengine.analysis.study import Study
+from tsengine.app.analysis import batch_plan
+from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.analysis.choices import MOST_COMPARED, Analysis, Model, Source
+from tsengine.app.analysis.sources import PASTED, Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.export import compare as exports
+from tsengine.app.export.sheets import as_csv
+from tsengine.app.sharing import link
+from tsengine.app.ui import warmup, workers
 from tsengine.data.dataset import Dataset
 from tsengine.data.examples import EXAMPLES
-from tsengine.export import compare as exports
-from tsengine.export.sheets import as_csv
-from tsengine.sharing import link
-from tsengine.ui import warmup, workers
 
 FEW = {"among": "chosen", "members": ("USA", "CAN", "JPN")}
 HOSTILE = "=![x](y) <b>"
@@ -302,7 +302,7 @@ def test_the_script_of_pasted_data_holds_and_forecasts_the_series_on_screen(monk
     script = exports.python_script(BatchResults(batch(app), app.session_state.study))
     made = {}
     with ThreadPoolExecutor(1) as thread:
-        monkeypatch.setattr("tsengine.forecasting.many.batch.local_workers", lambda: thread)
+        monkeypatch.setattr("tsengine.many.batch.local_workers", lambda: thread)
         exec(script, made)
     pd.testing.assert_frame_equal(made["table"], batch(app).table())
     assert "salary" not in script

@@ -7,15 +7,15 @@ import pytest
 import tsengine as ts
 from tests.export.studies import NAMES, run_python, study, uploaded
 from tests.ui.driver import App
-from tsengine.analysis import batch_plan, pairing
-from tsengine.analysis.choices import Computed, Source
-from tsengine.analysis.sources import PASTED
-from tsengine.content.computed import usual_name
-from tsengine.export.python_script import many_script
-from tsengine.export.r_script import r_script
-from tsengine.export.report import report
-from tsengine.sharing import data_link, link, opening, privacy, saved
-from tsengine.ui.forms import selection
+from tsengine.app.analysis import batch_plan, pairing
+from tsengine.app.analysis.choices import Computed, Source
+from tsengine.app.analysis.sources import PASTED
+from tsengine.app.content.computed import usual_name
+from tsengine.app.export.python_script import many_script
+from tsengine.app.export.r_script import r_script
+from tsengine.app.export.report import report
+from tsengine.app.sharing import data_link, link, opening, privacy, saved
+from tsengine.app.ui.forms import selection
 
 STORES = [f"Shop{number}" for number in range(1, 46)]
 TOTAL = Computed(name="Whole chain", operation="sum", operands=STORES)

@@ -5,11 +5,11 @@ import pytest
 import tsengine as ts
 from tests.series import dated, noise
 from tests.ui.driver import App, study_of
-from tsengine.analysis.earlier import hindsight
-from tsengine.analysis.members import member_centres
-from tsengine.charts.fan import fan_chart
-from tsengine.data.timeaxis.horizons import Horizons
-from tsengine.sharing import saved
+from tsengine.app.analysis.earlier import hindsight
+from tsengine.app.analysis.horizons import Horizons
+from tsengine.app.analysis.members import member_centres
+from tsengine.app.charts.fan import fan_chart
+from tsengine.app.sharing import saved
 
 SALES = dated(100 + np.arange(66) + 3 * noise(66)).round(1).rename("Sales (£)")
 

@@ -6,11 +6,11 @@ from pytest import approx
 
 from tests.data.files.test_lists import by_month, sales
 from tests.ui.driver import App
-from tsengine.analysis.choices import Analysis, Source
-from tsengine.analysis.sources import Upload
-from tsengine.analysis.study import Study
-from tsengine.export.python_script import python_script
-from tsengine.sharing import saved
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.export.python_script import python_script
+from tsengine.app.sharing import saved
 
 SALES = sales(rows=400)
 UPLOAD = Upload("sales.csv", SALES.to_csv(index=False).encode())

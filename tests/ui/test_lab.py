@@ -7,12 +7,12 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from tests.ui.driver import App
-from tsengine.analysis.lab_source import truth
-from tsengine.export import lab as exports
+from tsengine.app.analysis.lab_source import truth
+from tsengine.app.export import lab as exports
+from tsengine.app.ui import warmup
 from tsengine.lab.experiments import EXPERIMENTS, run
 from tsengine.lab.kinds import KINDS, mystery_of
 from tsengine.lab.settings import Lab
-from tsengine.ui import warmup
 
 APP = str(Path(__file__).parents[2] / "app.py")
 

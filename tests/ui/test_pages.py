@@ -9,11 +9,11 @@ from pytest import approx
 import tsengine as ts
 from tests.series import AWKWARD, arma, dated, example, gdp, noise
 from tests.ui.driver import App, study_of
-from tsengine.analysis.choices import Model
+from tsengine.app.analysis.choices import Model
+from tsengine.app.ui.frame import STEPS
 from tsengine.data.examples import EXAMPLES
 from tsengine.explore.cycles import likely_period
 from tsengine.models.registry import FAMILIES
-from tsengine.ui.frame import STEPS
 
 BIRTHS = Path("tsengine/data/bundle/nybirths.csv").read_bytes()
 

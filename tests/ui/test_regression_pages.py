@@ -9,12 +9,12 @@ import tsengine as ts
 from tests.export.studies import run_python
 from tests.series import dated, example, noise
 from tests.ui.driver import App, study_of
-from tsengine.analysis import evaluation
-from tsengine.analysis.choices import Source
-from tsengine.analysis.sources import Upload
-from tsengine.analysis.study import Study
-from tsengine.content import model
-from tsengine.forecasting.recipe import Recipe
+from tsengine.app.analysis import evaluation
+from tsengine.app.analysis.choices import Source
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.content import model
+from tsengine.automatic.specification import Specification
 from tsengine.models.arima.family import Arima
 
 GDP = {"last": "2011", "transform": "none"}
@@ -145,7 +145,7 @@ def test_births_holdout_and_backtest():
 def test_the_future_of_a_regressor_cannot_inform_a_backtest():
     x = dated(noise(80, 1).cumsum())
     y = 3 * x + noise(80)
-    recipe = Recipe(Arima(), terms=(ts.Regressor("x"),))
+    recipe = Specification(Arima(), terms=(ts.Regressor("x"),))
     changed = x.where(np.arange(80) < 60, 1e3)
     a, b = (recipe.forecaster({"x": each})(y[:60], 9) for each in (x, changed))
     assert a.table().equals(b.table())

@@ -9,11 +9,11 @@ import tsengine as ts
 from tests.export.studies import LAW, PETROL, page, run_python, sheets, study
 from tests.series import AWKWARD, dated, noise
 from tests.ui.driver import App, study_of
-from tsengine.analysis import evaluation
-from tsengine.analysis.sources import Upload
-from tsengine.content import forecast, model
-from tsengine.export.workbook import workbook
-from tsengine.sharing import link
+from tsengine.app.analysis import evaluation
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.content import forecast, model
+from tsengine.app.export.workbook import workbook
+from tsengine.app.sharing import link
 
 LAGGED = ts.Regressor("petrol_price", (0, 1), "log", "estimate")
 

@@ -15,7 +15,7 @@ import streamlit as st
 
 from tsengine import memory
 from tsengine.cancellation import checkpoint
-from tsengine.ui import runs
+from tsengine.app.ui import runs
 
 class Data:
     pass

@@ -4,15 +4,15 @@ import pytest
 from tests.series import dated, noise
 from tests.ui.driver import App
 from tests.ui.test_pages import BIRTHS
-from tsengine.analysis.choices import Analysis, Place, Source
-from tsengine.analysis.sources import Upload
-from tsengine.analysis.study import Study
-from tsengine.models.regression import Regressor
-from tsengine.sharing import data_link, link, saved
-from tsengine.teaching import glossary
-from tsengine.teaching.lessons import lessons
-from tsengine.teaching.narration import narration
-from tsengine.ui.frame import EXTRAS, STEPS
+from tsengine.app.analysis.choices import Analysis, Place, Source
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.sharing import data_link, link, saved
+from tsengine.app.teaching import glossary
+from tsengine.app.teaching.lessons import lessons
+from tsengine.app.teaching.narration import narration
+from tsengine.app.ui.frame import EXTRAS, STEPS
+from tsengine.models.terms import Regressor
 
 
 def test_the_address_restores_the_analysis():

@@ -8,9 +8,9 @@ from pytest import approx
 import tsengine as ts
 from tests.series import dated, noise
 from tests.ui.driver import study_of
-from tsengine.analysis import evaluation
-from tsengine.analysis.choices import Analysis
-from tsengine.analysis.study import Study
+from tsengine.app.analysis import evaluation
+from tsengine.app.analysis.choices import Analysis
+from tsengine.app.analysis.study import Study
 
 
 def every_fifth(length):

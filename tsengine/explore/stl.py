@@ -6,7 +6,7 @@ import numpy as np
 
 from tsengine.arguments import whole
 from tsengine.cancellation import checkpoint
-from tsengine.models.kernel.loess import improve
+from tsengine.compiled.loess import improve
 
 SEASON_WINDOW = 11  # in cycles
 LONGEST_WINDOW = 100_001

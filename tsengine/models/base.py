@@ -12,9 +12,9 @@ from tsengine.blocks import COEFFICIENT_HEADINGS, Blocks, ModelTab, Table, Text
 from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.distributions import Distribution
-from tsengine.forecasting.result import Forecast
 from tsengine.models.regressors import Exog
+from tsengine.results.distributions import Distribution
+from tsengine.results.forecast import Forecast
 from tsengine.wording import number
 
 if TYPE_CHECKING:

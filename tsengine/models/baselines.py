@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from tsengine.data.series import filled
-from tsengine.forecasting.distributions import Bell
 from tsengine.models.base import Fit, OwnPastFit, estimates, gap_notes
 from tsengine.models.family import Ahead, Family, FitRequest
 from tsengine.models.seasonal import require_season
+from tsengine.results.distributions import StudentT
 from tsengine.scripting import r
 from tsengine.scripting.text import Lines
 from tsengine.wording import number
@@ -57,12 +57,12 @@ class WalkFit(OwnPastFit):
     def _drift_variance(self) -> float:
         return 0.0 if self.drift is None else self.sigma2 / (len(self.y) - 1)
 
-    def ahead(self, steps: np.ndarray) -> Bell:
+    def ahead(self, steps: np.ndarray) -> StudentT:
         cycles, place = np.divmod(steps - 1, self.lag)
         last_cycle = filled(self.y.to_numpy(), self.lag)[-self.lag :]
         centre = last_cycle[place] + (self.drift or 0.0) * steps
         variance = self.sigma2 * (cycles + 1) + self._drift_variance * steps**2
-        return Bell(centre, np.sqrt(variance), np.where(place == 0, 1.0, 0.0))
+        return StudentT(centre, np.sqrt(variance), np.where(place == 0, 1.0, 0.0))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,10 +84,10 @@ class MeanFit(OwnPastFit):
     def description(self) -> str:
         return f"Every forecast is {number(self.mean)}, the average of {self.y.count():,} values."
 
-    def ahead(self, steps: np.ndarray) -> Bell:
+    def ahead(self, steps: np.ndarray) -> StudentT:
         count = self.y.count()
         spread = self.y.std() * np.sqrt(1 + 1 / count)
-        return Bell(
+        return StudentT(
             np.full(len(steps), self.mean),
             np.full(len(steps), spread),
             response=np.where(steps == 1, 1.0, 0.0),

@@ -14,7 +14,6 @@ from tsengine.blocks import Blocks, Text
 from tsengine.data.series import Period, checked
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.distributions import Averaged, as_bell
 from tsengine.models.arima.family import Searching
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.search import Search, search_arima
@@ -24,6 +23,7 @@ from tsengine.models.family import Ahead, FitRequest
 from tsengine.models.regressors import Exog
 from tsengine.models.stl import Stl, drifting
 from tsengine.models.theta import Theta
+from tsengine.results.distributions import Averaged, as_student_t
 from tsengine.scripting.python import call, period_argument
 from tsengine.scripting.text import Lines
 from tsengine.wording import listing
@@ -101,7 +101,7 @@ class CombinationFit(Fit):
     def distribution(self, index: pd.Index, exog: Exog) -> Averaged:
         """Only the centre is weighted: weights favour the members whose bands are too narrow."""
         refuse_regressors("The combination", exog)
-        parts = [as_bell(member.fit.distribution(index, None)) for member in self.members]
+        parts = [as_student_t(member.fit.distribution(index, None)) for member in self.members]
         centres = np.array([part.location for part in parts])
         centre = centres[0] + self.weights @ (centres - centres[0])  # exact where they all agree
         return Averaged(

@@ -10,7 +10,7 @@ from tsengine.cache import Cache, uncached
 from tsengine.data.series import Period, Seasons, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.models.base import Fit
-from tsengine.models.regression import Term
+from tsengine.models.terms import Term
 from tsengine.record import Record
 from tsengine.scripting.python import call, literal, period_argument
 from tsengine.scripting.text import Lines

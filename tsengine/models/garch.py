@@ -22,11 +22,11 @@ from tsengine.errors import AnalysisError
 from tsengine.explore.derived import differenced
 from tsengine.explore.differences import differencing_polynomial
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.distributions import Bell
 from tsengine.models.arima.family import structure
 from tsengine.models.base import Fit, OwnPastFit, require_horizon
 from tsengine.models.family import Family, FitRequest
 from tsengine.models.likelihood import LikelihoodFit, Parameters
+from tsengine.results.distributions import StudentT
 from tsengine.scripting.python import call
 from tsengine.wording import counted, number, p_value
 
@@ -87,7 +87,7 @@ class GarchFit(OwnPastFit, LikelihoodFit):
         variance = first * left + omega * (np.cumsum(left) - left)
         return pd.Series(np.sqrt(variance), index, name="volatility")
 
-    def ahead(self, steps: np.ndarray) -> Bell:
+    def ahead(self, steps: np.ndarray) -> StudentT:
         from scipy.signal import fftconvolve, lfilter, lfiltic
 
         polynomial = differencing_polynomial(*self.differences)
@@ -97,7 +97,7 @@ class GarchFit(OwnPastFit, LikelihoodFit):
         response = lfilter([1.0], polynomial, np.where(steps == 1, 1.0, 0.0))
         variances = self.volatility_ahead(len(steps)).to_numpy() ** 2
         spread = np.sqrt(fftconvolve(response**2, variances)[: len(steps)])
-        return Bell(centre, spread * self._scale_of_errors, response, self.degrees)
+        return StudentT(centre, spread * self._scale_of_errors, response, self.degrees)
 
     @property
     def _scale_of_errors(self) -> float:

@@ -14,11 +14,11 @@ from scipy.special import ndtri
 from tsengine import memory
 from tsengine.cancellation import checkpoint
 from tsengine.errors import AnalysisError
-from tsengine.forecasting.distributions import Bell, Distribution, Probability, between_quantiles
 from tsengine.lazy import lazy_property
 from tsengine.models.base import Fit, OwnPastFit
 from tsengine.models.family import Family, FitRequest
 from tsengine.models.smoothing import SIMPLE, smoothing
+from tsengine.results.distributions import Distribution, Probability, StudentT, between_quantiles
 
 ON_THE_HUB = "amazon/chronos-2"
 CONTEXT = 2048  # the most values that it is shown
@@ -75,7 +75,7 @@ class Interpolated(Distribution):
 
     scores: np.ndarray
     quantiles: np.ndarray  # a row for each score
-    ties: Bell  # a standard normal at each date, whose paths say how the dates move together
+    ties: StudentT  # a standard normal at each date, whose paths say how the dates move together
 
     def quantile(self, probability: Probability) -> np.ndarray:
         return self._at(ndtri(probability))
@@ -128,7 +128,7 @@ class ChronosFit(OwnPastFit):
         probabilities, (quantiles,) = _predict([self.y.to_numpy()], len(steps))
         # It says nothing of how dates move together, so simple smoothing supplies that.
         response = smoothing(self.y, SIMPLE).ahead(steps).response
-        ties = Bell(np.zeros(len(steps)), np.ones(len(steps)), response)
+        ties = StudentT(np.zeros(len(steps)), np.ones(len(steps)), response)
         return Interpolated(ndtri(probabilities), quantiles, ties)
 
 

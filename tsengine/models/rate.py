@@ -10,9 +10,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from tsengine.forecasting.distributions import Bell, Distribution, Mapped
 from tsengine.models.base import Fit, OwnPastFit, estimates
 from tsengine.models.family import Family, FitRequest
+from tsengine.results.distributions import Distribution, Mapped, StudentT
 from tsengine.wording import number
 
 LEVEL_MEMORY = 0.9  # the weight of each value in the usual level, relative to the next one
@@ -62,7 +62,7 @@ class RateFit(OwnPastFit):
         response = self.persistence ** (steps - 1)
         drift = LEVEL_DRIFT * steps
         variance = np.cumsum(response**2) + drift
-        bell = Bell(
+        bell = StudentT(
             self.start * self.persistence**steps,
             self.noise * np.sqrt(variance),
             response,

@@ -14,10 +14,10 @@ from tsengine.models.combination import Automatic, Combination
 from tsengine.models.ets import Damped, Ets, Holt, HoltWinters, Simple
 from tsengine.models.family import Family, FitRequest
 from tsengine.models.garch import Garch
+from tsengine.models.intermittent import IntermittentDemand
 from tsengine.models.neural import Chronos
 from tsengine.models.rate import Rate
 from tsengine.models.regression.family import LeastSquares
-from tsengine.models.sparse import Sparse
 from tsengine.models.stl import Stl
 from tsengine.models.theta import Theta
 from tsengine.record import Record
@@ -34,7 +34,7 @@ _REGISTERED: tuple[type[Family], ...] = (
     Theta,
     Stl,
     Rate,
-    Sparse,
+    IntermittentDemand,
     Naive,
     SeasonalNaive,
     Drift,

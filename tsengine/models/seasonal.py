@@ -12,9 +12,9 @@ from tsengine.blocks import ModelTab
 from tsengine.data.series import Seasons, filled, is_constant
 from tsengine.errors import AnalysisError
 from tsengine.explore.stl import mstl
-from tsengine.forecasting.distributions import Bell, as_bell
 from tsengine.models.base import Fit, gap_notes
 from tsengine.models.regressors import Exog
+from tsengine.results.distributions import StudentT, as_student_t
 from tsengine.wording import listing, number
 
 CYCLES_SMOOTHED = 8  # about as many as STL's seasonal window of 11 averages over
@@ -72,8 +72,8 @@ class Adjusted(Fit):
     def views(self, horizon: int) -> dict[str, ModelTab]:
         return self.rest.views(horizon)
 
-    def distribution(self, index: pd.Index, exog: Exog) -> Bell:
-        rest = as_bell(self.rest.distribution(index, exog))
+    def distribution(self, index: pd.Index, exog: Exog) -> StudentT:
+        rest = as_student_t(self.rest.distribution(index, exog))
         steps = np.arange(1, len(index) + 1)
         centre = rest.location
         for period, part, _ in self.cycles:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from tsengine.data.series import filled
-from tsengine.forecasting.distributions import Bell
 from tsengine.models.base import Fit, OwnPastFit, estimates
 from tsengine.models.family import Ahead, Family, FitRequest
 from tsengine.models.seasonal import adjusted
 from tsengine.models.smoothing import R_DIFFERS, SIMPLE, SmoothingFit, smoothing
+from tsengine.results.distributions import StudentT
 from tsengine.scripting import r
 from tsengine.scripting.text import Lines
 from tsengine.wording import number
@@ -49,7 +49,7 @@ class ThetaFit(OwnPastFit):
             f"{number(self.drift, 3)} a step, half the slope of a straight line through the series."
         )
 
-    def ahead(self, steps: np.ndarray) -> Bell:
+    def ahead(self, steps: np.ndarray) -> StudentT:
         return replace(self.simple.ahead(steps), location=self.level + self.drift * steps)
 
 

@@ -12,21 +12,22 @@ from pydantic import SerializeAsAny
 from tsengine.blocks import Blocks, Text
 from tsengine.data.series import Period, checked
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.distributions import Bell, Distribution, Mapped
-from tsengine.forecasting.result import Forecast
 from tsengine.models import registry
 from tsengine.models.arima.family import Arima
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.base import Fit
 from tsengine.models.family import Ahead, Family, FitRequest
-from tsengine.models.regression import ArimaErrorsFit, Effect, Outlook, Term
+from tsengine.models.regression import ArimaErrorsFit, Effect, Outlook
 from tsengine.models.regression.cumulative import CumulativeEffect
 from tsengine.models.regression.design import checked_terms
 from tsengine.models.regression.future import Scenario
 from tsengine.models.regression.joint import FTest
-from tsengine.models.regression.trading_days import TradingDays
 from tsengine.models.regressors import Columns, Exog
 from tsengine.models.shrunk_season import ShrunkSeason
+from tsengine.models.terms import Term
+from tsengine.models.terms.trading_days import TradingDays
+from tsengine.results.distributions import Distribution, Mapped, StudentT
+from tsengine.results.forecast import Forecast
 from tsengine.scripting.python import call, literal, period_argument
 from tsengine.scripting.text import Lines
 from tsengine.wording import quoted_listing
@@ -119,7 +120,7 @@ class WithTermsFit(Fit):
         added = np.where(is_open, _explained(self.regression, outlook.columns, horizon), 0)
         doubt = np.where(is_open, outlook.doubt, 0)
         rest = self.rest.distribution(index, None)
-        if isinstance(rest, Bell):
+        if isinstance(rest, StudentT):
             moved: Distribution = replace(
                 rest, location=rest.location + added, scale=np.hypot(rest.scale, doubt)
             )

@@ -13,10 +13,10 @@ from tsengine.data.series import is_constant, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.explore.decomposition import decompose
 from tsengine.explore.differences import differences_needed, seasonal_differences_needed
-from tsengine.relate.autoregression import DEGENERATE, most_lags, require_variety
 from tsengine.relate.behaviour import behaviour
-from tsengine.relate.prediction import lags_by_bic
+from tsengine.relate.granger import lags_by_bic
 from tsengine.relate.system import Several, System, system
+from tsengine.relate.var import DEGENERATE, most_lags, require_variety
 from tsengine.wording import counted, listing, number
 
 FEWEST_LAGS = 2  # of the levels, which is one of the differences

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from tsengine.arguments import whole
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.search import auto_arima
-from tsengine.models.regression.ols import remainder
+from tsengine.models.ols import remainder
 from tsengine.relate.pairs import Pair
 from tsengine.wording import counted, listing, number
 

@@ -9,7 +9,7 @@ from tsengine.data.series import seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.explore.cycles import seasons_left
 from tsengine.explore.unitroots import Test, adf
-from tsengine.models.regression.ols import Ols, ols
+from tsengine.models.ols import Ols, ols
 from tsengine.relate.behaviour import Behaviour, behaviour
 from tsengine.relate.pairs import Pair
 from tsengine.wording import listing, number, p_value

@@ -6,7 +6,7 @@ import pytest
 
 import tsengine as ts
 from tests.series import noise
-from tsengine.models.calendar.memory import memory_of
+from tsengine.models.calendar.residual_autoregression import memory_of
 from tsengine.models.calendar.spectrum import processes
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -6,9 +6,9 @@ import pytest
 
 import tsengine as ts
 from tests.series import noise
+from tsengine.automatic.specification import Modelled, Specification
 from tsengine.data import shop
 from tsengine.data.holidays import COMMON, checked_code
-from tsengine.forecasting.recipe import Modelled, Recipe
 
 pytestmark = pytest.mark.filterwarnings("error")
 DAYS = pd.date_range("2019-01-01", "2023-11-10")
@@ -149,7 +149,7 @@ def test_holidays_need_dates():
 def test_a_term_keeps_the_default_model_of_a_monthly_series():
     y = ts.example("births")["births"]
     stepped = y + 5 * (y.index >= "1955-01")
-    modelled = Modelled(Recipe(terms=(ts.Intervention("step", "1955-01"),)), stepped)
+    modelled = Modelled(Specification(terms=(ts.Intervention("step", "1955-01"),)), stepped)
     assert modelled.fit.name == "Combination with terms"
     np.testing.assert_allclose(modelled.forecast(12).mean, ts.forecast(y, 12).mean + 5, rtol=0.03)
 
@@ -159,7 +159,7 @@ def test_a_regressor_keeps_the_calendar_and_the_closed_days():
     offer = pd.Series(noise(307) > 1, dates, float)
     truth = (100 + 30 * offer).where(dates.day_of_week < 6, 0)
     y = (truth * (1 + 0.02 * noise(307)[::-1]))[:300]
-    modelled = Modelled(Recipe(terms=(ts.Regressor("offer"),)), y, {"offer": offer})
+    modelled = Modelled(Specification(terms=(ts.Regressor("offer"),)), y, {"offer": offer})
     assert modelled.fit.name == "Calendar model with terms"
     assert modelled.fit.coefficients.at["offer", "estimate"] == pytest.approx(30, abs=1.5)
     np.testing.assert_allclose(modelled.forecast(7).mean, truth[300:], rtol=0.04)
@@ -203,4 +203,4 @@ def test_monthly_sums_of_a_weekly_pattern_get_trading_days_unasked():
     y = (truth + 0.1 * noise(108))[:96]
     assert (ts.forecast(y, 12).mean - truth[96:]).abs().max() < 0.25
     assert (ts.forecast(y, 12, holidays=False).mean - truth[96:]).abs().max() > 1
-    assert Modelled(Recipe(), 50 + y - truth[:96]).terms == ()
+    assert Modelled(Specification(), 50 + y - truth[:96]).terms == ()

@@ -9,7 +9,7 @@ import tsengine as ts
 from tsengine import Dummy, Intervention, Regressor, SeasonDummies, Trend, Waves
 from tsengine.data.timeaxis.keys import checked_date, date_key, position_of
 from tsengine.explore.cycles import by_season
-from tsengine.models.regression import TERM_TYPES
+from tsengine.models.terms import TERM_TYPES
 
 LABELS = {
     Trend(np.int64(2), "1983-02"): "Quadratic trend, broken at February 1983",

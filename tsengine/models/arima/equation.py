@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tsengine.compiled.optimiser import SMALLEST_ROOT
 from tsengine.explore.transforms import Transform
 from tsengine.models.arima.spec import Spec
-from tsengine.models.kernel.optimiser import SMALLEST_ROOT
 from tsengine.wording import number
 
 if TYPE_CHECKING:

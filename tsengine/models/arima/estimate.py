@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tsengine.compiled.optimiser import maximise_widely
 from tsengine.data.series import checked
 from tsengine.data.timeaxis import seasonal_periods
 from tsengine.errors import AnalysisError
@@ -14,7 +15,6 @@ from tsengine.models.arima.problem import (
     require_independent,
 )
 from tsengine.models.arima.spec import Order, Spec, validated
-from tsengine.models.kernel.optimiser import maximise_widely
 from tsengine.models.regressors import Exog, Harmonics, named_columns, require_columns
 
 WORKING_COLUMNS = 4  # the optimiser's, beside one for each regressor and coefficient

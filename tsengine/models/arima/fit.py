@@ -11,19 +11,19 @@ import numpy as np
 import pandas as pd
 
 from tsengine.blocks import Blocks, Text, notes
+from tsengine.compiled.arma import polynomials
+from tsengine.compiled.filters import innovations
+from tsengine.compiled.hessian import in_units
 from tsengine.data.series import filled
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.distributions import Bell
 from tsengine.models.arima import equation
 from tsengine.models.arima.problem import Design, Problem, locate_gaps
 from tsengine.models.arima.spec import Order, Spec
-from tsengine.models.kernel.arma import polynomials
-from tsengine.models.kernel.filters import innovations
-from tsengine.models.kernel.hessian import in_units
 from tsengine.models.likelihood import LikelihoodFit, Parameters
 from tsengine.models.regressors import Exog, aligned
+from tsengine.results.distributions import StudentT
 from tsengine.wording import counted, listing
 
 EXACT_SQUARES = 1e-24  # a smaller sum of squares, in the kernel's units, is only rounding
@@ -116,7 +116,7 @@ class ArimaFit(LikelihoodFit):
         """The multiplied-out AR and MA polynomials, by rising power."""
         return polynomials(self.estimates[: self.lost_degrees], self.spec.shape)
 
-    def distribution(self, index: pd.Index, exog: Exog) -> Bell:
+    def distribution(self, index: pd.Index, exog: Exog) -> StudentT:
         from scipy.signal import lfilter
 
         problem = self.problem
@@ -135,7 +135,7 @@ class ArimaFit(LikelihoodFit):
         ar, ma = self.polynomials
         response = lfilter(ma, np.convolve(ar, gaps[1]), np.eye(1, horizon)[0])
         spread = np.sqrt(self.sigma2 * variances[-horizon:])
-        return Bell(centre, spread, response)
+        return StudentT(centre, spread, response)
 
     def _future(self, exog: Exog, index: pd.Index) -> dict[str, np.ndarray]:
         names = list(self.problem.exog)

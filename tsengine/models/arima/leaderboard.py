@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tsengine.compiled.hessian import in_units
+from tsengine.compiled.optimiser import AR_ROOT, MA_ROOT, NO_STANDARD_ERRORS, SOUND
 from tsengine.models.arima.estimate import solve
 from tsengine.models.arima.fit import EXACT_SQUARES
 from tsengine.models.arima.problem import Design, Problem
 from tsengine.models.arima.spec import Spec
-from tsengine.models.kernel.hessian import in_units
-from tsengine.models.kernel.optimiser import AR_ROOT, MA_ROOT, NO_STANDARD_ERRORS, SOUND
 from tsengine.models.likelihood import CRITERIA, penalty
 
 REASONS = {

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import filled
-from tsengine.errors import AnalysisError
-from tsengine.explore.differences import difference, differencing_polynomial
-from tsengine.models.kernel.algebra import Gaps, orthonormalise
-from tsengine.models.kernel.filters import (
+from tsengine.compiled.algebra import Gaps, orthonormalise
+from tsengine.compiled.filters import (
     MISSING,
     OBSERVED,
     UNKNOWN_VARIANCE,
     USED_UP,
     innovations,
 )
+from tsengine.data.series import filled
+from tsengine.errors import AnalysisError
+from tsengine.explore.differences import difference, differencing_polynomial
 from tsengine.models.rank import dependence, redundancy, rounding_of
 from tsengine.models.regressors import COPIES_OF_A_COLUMN, Harmonics, fourier, require_columns
 

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from tsengine.arguments import one_of, whole
+from tsengine.compiled import stepwise
+from tsengine.compiled.optimiser import EXACT, ROUGH, SKETCHED, SOUND, Method, maximise
 from tsengine.data.series import Period, Seasons, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.estimate import inputs
@@ -19,8 +21,6 @@ from tsengine.models.arima.problem import Design, Problem, pose, require_indepen
 from tsengine.models.arima.spec import Spec
 from tsengine.models.arima.structure import choose_structure
 from tsengine.models.arima.window import SearchWindow, search_window
-from tsengine.models.kernel import stepwise
-from tsengine.models.kernel.optimiser import EXACT, ROUGH, SKETCHED, SOUND, Method, maximise
 from tsengine.models.likelihood import CRITERIA, penalty
 from tsengine.models.regressors import Exog, Harmonics
 

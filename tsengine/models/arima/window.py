@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tsengine.compiled.algebra import Gaps
+from tsengine.compiled.arma import coefficients_of, polynomials
+from tsengine.compiled.filters import OBSERVED, innovations
+from tsengine.compiled.interpolation import interpolate
+from tsengine.compiled.optimiser import SKETCHED, maximise
 from tsengine.models.arima.problem import NO_GAPS, Design, Problem, locate_gaps, unit_deviance
-from tsengine.models.kernel.algebra import Gaps
-from tsengine.models.kernel.arma import coefficients_of, polynomials
-from tsengine.models.kernel.filters import OBSERVED, innovations
-from tsengine.models.kernel.interpolation import interpolate
-from tsengine.models.kernel.optimiser import SKETCHED, maximise
 from tsengine.models.regressors import require_columns
 
 MOST_VALUES = 10_000

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.signal import fftconvolve, lfilter
 from scipy.special import ndtr, ndtri, stdtrit
 
-from tsengine.forecasting.distributions import Distribution, Probability, between_quantiles
 from tsengine.lazy import lazy_property
-from tsengine.models.calendar.memory import LongMemory
+from tsengine.models.calendar.residual_autoregression import LongMemory
 from tsengine.models.calendar.threads import one_thread
+from tsengine.results.distributions import Distribution, Probability, between_quantiles
 
 SCORES = np.linspace(-4, 4, 33)  # of the normal distribution, at which quantiles are kept
 MIDDLE = 16  # its place in SCORES

@@ -10,7 +10,7 @@ from tsengine.models.calendar.dates import EASTER, EASTER_SUNDAY, YEAR_END, date
 from tsengine.models.calendar.design import Calendar
 from tsengine.models.calendar.effects import Posterior, estimate
 from tsengine.models.calendar.grid import DayGrid
-from tsengine.models.regression.special_days import Events, Holidays
+from tsengine.models.terms.special_days import Events, Holidays
 
 MEDIAN_DAYS = 15  # what a day is set against, to see if it stands out
 MEDIAN_WEEKS = 9

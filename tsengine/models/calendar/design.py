@@ -9,7 +9,7 @@ import numpy as np
 from tsengine.data.holidays import public_holidays, years_of
 from tsengine.data.timeaxis.days import first_days
 from tsengine.models.calendar.dates import YEAR, DateFields, Occasion, dates_of, is_year_end
-from tsengine.models.regression.special_days import Events
+from tsengine.models.terms.special_days import Events
 
 Part = Literal["trend", "week", "month", "year", "days", "events"]
 DAYS_FOR_A_WEEK = 14

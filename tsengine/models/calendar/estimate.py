@@ -9,12 +9,12 @@ from tsengine.models.calendar import words
 from tsengine.models.calendar.daily import calendar_effects
 from tsengine.models.calendar.fit import CalendarFit
 from tsengine.models.calendar.grid import DayGrid
-from tsengine.models.calendar.memory import LongMemory, memory_of, recent_shift
 from tsengine.models.calendar.profile import day_kinds, day_levels, day_shapes
+from tsengine.models.calendar.residual_autoregression import LongMemory, memory_of, recent_shift
 from tsengine.models.calendar.scale import scale_of
 from tsengine.models.calendar.spikes import sudden_jumps
 from tsengine.models.calendar.threads import one_thread
-from tsengine.models.regression.special_days import Events, Holidays
+from tsengine.models.terms.special_days import Events, Holidays
 
 REMEMBERED_ROWS = 1500
 REMEMBERED_FINE_DAYS = 140

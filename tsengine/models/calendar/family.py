@@ -11,7 +11,8 @@ from tsengine.data.series import checked
 from tsengine.models.base import Fit
 from tsengine.models.calendar.grid import required_grid
 from tsengine.models.family import Ahead, Family, FitRequest
-from tsengine.models.regression import Events, Holidays, Term, arima_errors
+from tsengine.models.regression import arima_errors
+from tsengine.models.terms import Events, Holidays, Term
 from tsengine.models.with_terms import around
 from tsengine.scripting.python import call
 from tsengine.scripting.text import Lines

@@ -9,8 +9,6 @@ import pandas as pd
 from tsengine.blocks import Blocks, Table
 from tsengine.data.series import filled
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.distributions import Distribution, Mapped
-from tsengine.forecasting.result import Forecast
 from tsengine.lazy import lazy_property
 from tsengine.models.base import Fit, refuse_regressors
 from tsengine.models.calendar import words
@@ -18,12 +16,14 @@ from tsengine.models.calendar.bands import Measured, PastErrors, bands_of
 from tsengine.models.calendar.daily import CalendarEffects, shut_days
 from tsengine.models.calendar.dates import YEAR, dates_of
 from tsengine.models.calendar.grid import DayGrid
-from tsengine.models.calendar.memory import LongMemory
 from tsengine.models.calendar.parts import CalendarParts
 from tsengine.models.calendar.profile import day_kinds
+from tsengine.models.calendar.residual_autoregression import LongMemory
 from tsengine.models.calendar.scale import Scale
 from tsengine.models.calendar.threads import one_thread
 from tsengine.models.regressors import Exog
+from tsengine.results.distributions import Distribution, Mapped
+from tsengine.results.forecast import Forecast
 
 DAYS_FOR_MONTHLY_SPREADS = 700
 UNSEEN = 0.8  # in standard deviations of what the calendar leaves, a history's length ahead

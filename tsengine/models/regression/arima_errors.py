@@ -13,7 +13,6 @@ from tsengine.blocks import COEFFICIENT_HEADINGS, Blocks, Table, Text, notes
 from tsengine.data.series import Period, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.distributions import Bell
 from tsengine.lazy import lazy_property
 from tsengine.models.arima import equation
 from tsengine.models.arima.estimate import arima
@@ -21,13 +20,14 @@ from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.search import Search, search_arima
 from tsengine.models.arima.spec import Spec
 from tsengine.models.likelihood import Parameters
+from tsengine.models.ols import INTERCEPT, Ols, ols
 from tsengine.models.regression.decay import estimate_decays, with_rates
 from tsengine.models.regression.design import Others, RegressionDesign, design_of
 from tsengine.models.regression.fit import RegressionFit
-from tsengine.models.regression.ols import INTERCEPT, Ols, ols
-from tsengine.models.regression.terms import SeasonDummies, Term, Waves
 from tsengine.models.regression.whitening import regressors_of, shock_filter, whitened
 from tsengine.models.regressors import Columns, Harmonics
+from tsengine.models.terms.basic import SeasonDummies, Term, Waves
+from tsengine.results.distributions import StudentT
 from tsengine.wording import number, quoted_listing
 
 
@@ -108,7 +108,7 @@ class ArimaErrorsFit(RegressionFit):
         yield from notes(equation.constant_in_words(self.arima))
         yield Table("Plain and corrected errors", self.side_by_side.rename(columns=_heading))
 
-    def _given(self, index: pd.Index, columns: Columns) -> Bell:
+    def _given(self, index: pd.Index, columns: Columns) -> StudentT:
         arima = replace(self.arima, sigma2=self.sigma2)
         unfitted = self.design.unfitted
         count = len(unfitted)

@@ -16,8 +16,8 @@ import pandas as pd
 
 from tsengine.data.timeaxis.keys import date_key, date_label
 from tsengine.errors import AnalysisError
+from tsengine.models.ols import Ols
 from tsengine.models.regression.joint import SIGNIFICANCE, FTest
-from tsengine.models.regression.ols import Ols
 from tsengine.wording import counted, number, p_value
 
 TRIM = 0.15  # the share of the values at each end where no break is sought

@@ -12,7 +12,7 @@ from tsengine.explore.transforms import Transform
 from tsengine.models.likelihood import Parameters
 from tsengine.models.regression.decay import rate_among
 from tsengine.models.regression.effects import MAY_BE_CHANCE, Carry, margin_of
-from tsengine.models.regression.regressor import Regressor
+from tsengine.models.terms.regressor import Regressor
 from tsengine.wording import counted, number
 
 MOST_STEPS = 500

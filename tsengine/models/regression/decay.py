@@ -11,11 +11,11 @@ from typing import TypeVar
 import numpy as np
 
 from tsengine.models.likelihood import Parameters
+from tsengine.models.ols import remainder
 from tsengine.models.regression.design import RegressionDesign
-from tsengine.models.regression.intervention import DECAY_RANGE, USUAL_DECAY, Intervention
-from tsengine.models.regression.ols import remainder
-from tsengine.models.regression.regressor import ESTIMATE, Regressor
 from tsengine.models.regressors import Columns
+from tsengine.models.terms.intervention import DECAY_RANGE, USUAL_DECAY, Intervention
+from tsengine.models.terms.regressor import ESTIMATE, Regressor
 
 Model = TypeVar("Model")
 Decaying = Intervention | Regressor

@@ -13,11 +13,11 @@ from tsengine.data.series import FEWEST_VALUES, LARGEST_VALUE, checked, dates_of
 from tsengine.data.timeaxis import label
 from tsengine.data.timeaxis.keys import position_of
 from tsengine.errors import AnalysisError
-from tsengine.models.regression.intervention import Intervention
-from tsengine.models.regression.regressor import Regressor
-from tsengine.models.regression.special_days import Events, Holidays
-from tsengine.models.regression.terms import Term, Trend
 from tsengine.models.regressors import Columns, matched
+from tsengine.models.terms.basic import Term, Trend
+from tsengine.models.terms.intervention import Intervention
+from tsengine.models.terms.regressor import Regressor
+from tsengine.models.terms.special_days import Events, Holidays
 from tsengine.wording import counted, listing
 
 Others: TypeAlias = Mapping[str, pd.Series] | pd.DataFrame | None

@@ -13,7 +13,7 @@ from tsengine.explore.transforms import Transform
 from tsengine.models.likelihood import Parameters
 from tsengine.models.regression.decay import rate_among
 from tsengine.models.regression.design import RegressionDesign
-from tsengine.models.regression.intervention import Intervention, shape
+from tsengine.models.terms.intervention import Intervention, shape
 from tsengine.wording import number
 
 Carry = Callable[[np.ndarray, np.ndarray], np.ndarray]

@@ -10,8 +10,6 @@ import pandas as pd
 from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.distributions import Bell, Distribution
-from tsengine.forecasting.result import Forecast
 from tsengine.models.base import require_horizon
 from tsengine.models.likelihood import LikelihoodFit
 from tsengine.models.regression.cumulative import CumulativeEffect, cumulative_effect
@@ -20,9 +18,11 @@ from tsengine.models.regression.design import RegressionDesign, columns_of
 from tsengine.models.regression.effects import Effect, effect_of
 from tsengine.models.regression.future import Scenario, Supply, supplies
 from tsengine.models.regression.joint import FTest, joint_finding, wald_test
-from tsengine.models.regression.regressor import Regressor
-from tsengine.models.regression.terms import Term
 from tsengine.models.regressors import Columns, Exog
+from tsengine.models.terms.basic import Term
+from tsengine.models.terms.regressor import Regressor
+from tsengine.results.distributions import Distribution, StudentT
+from tsengine.results.forecast import Forecast
 from tsengine.wording import listing
 
 
@@ -111,7 +111,7 @@ class RegressionFit(LikelihoodFit):
         return push
 
     @abstractmethod
-    def _given(self, index: pd.Index, columns: Columns) -> Bell:
+    def _given(self, index: pd.Index, columns: Columns) -> StudentT:
         """The forecast if the columns, which run on from the last date fitted, are certain."""
 
     @abstractmethod

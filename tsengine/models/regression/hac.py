@@ -7,7 +7,7 @@ consistent covariance matrix, Econometrica 55.
 import numpy as np
 
 from tsengine.models.likelihood import Parameters
-from tsengine.models.regression.ols import Ols
+from tsengine.models.ols import Ols
 from tsengine.models.regressors import require_columns
 from tsengine.wording import counted, number
 

@@ -15,13 +15,13 @@ from tsengine.errors import AnalysisError
 from tsengine.models.arima.problem import unit_deviance
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.likelihood import Parameters
+from tsengine.models.ols import Ols, each_lagged, ols
 from tsengine.models.regression.decay import estimate_decays, with_rates
 from tsengine.models.regression.design import Others, RegressionDesign, design_of
 from tsengine.models.regression.hac import usual_lags, with_hac
 from tsengine.models.regression.lagged_fit import LeastSquaresFit
-from tsengine.models.regression.ols import Ols, each_lagged, ols
-from tsengine.models.regression.terms import Term
 from tsengine.models.regressors import Columns
+from tsengine.models.terms.basic import Term
 from tsengine.wording import counted
 
 

@@ -14,16 +14,16 @@ from tsengine.errors import AnalysisError
 from tsengine.explore.nested import squares_left, triangle_in_parts
 from tsengine.explore.transforms import Transform
 from tsengine.explore.unitroots import Test
-from tsengine.forecasting.distributions import Bell
+from tsengine.models.ols import Ols, each_lagged
 from tsengine.models.regression.breaks import BreakSearch, chow_test, sup_f_test
 from tsengine.models.regression.fit import RegressionFit
 from tsengine.models.regression.hac import hac_finding
 from tsengine.models.regression.joint import SIGNIFICANCE, FTest
-from tsengine.models.regression.memory import Memory, memory_of
-from tsengine.models.regression.ols import Ols, each_lagged
-from tsengine.models.regression.regressor import lags_in_words
-from tsengine.models.regression.terms import Trend
+from tsengine.models.regression.persistence import Memory, memory_of
 from tsengine.models.regressors import Columns
+from tsengine.models.terms.basic import Trend
+from tsengine.models.terms.regressor import lags_in_words
+from tsengine.results.distributions import StudentT
 from tsengine.wording import counted, number, p_value
 
 
@@ -207,7 +207,7 @@ class LeastSquaresFit(RegressionFit):
     def _unforeseen(self, push: np.ndarray, horizon: int) -> np.ndarray:
         return self._carry(push[:, -horizon:], self.parameters.estimates)
 
-    def _given(self, index: pd.Index, columns: Columns) -> Bell:
+    def _given(self, index: pd.Index, columns: Columns) -> StudentT:
         """Each forecast feeds the next. The spread allows for error in the coefficients."""
         estimates = self.ols.estimates
         steps = len(index)
@@ -227,7 +227,7 @@ class LeastSquaresFit(RegressionFit):
             spread = np.sqrt(self.sigma2 * (np.cumsum(response**2) + doubt))
         if not np.isfinite(spread).all():
             raise AnalysisError("The model is explosive and overflows. Choose a shorter horizon.")
-        return Bell(centre, spread, response, self.parameters.degrees)
+        return StudentT(centre, spread, response, self.parameters.degrees)
 
 
 def _impulse(length: int) -> np.ndarray:

@@ -18,10 +18,10 @@ from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.search import Search, auto_arima
 from tsengine.models.regression.arima_errors import arima_errors, as_exog, periods_left
 from tsengine.models.regression.design import Others, checked_terms
-from tsengine.models.regression.intervention import Intervention
 from tsengine.models.regression.scan import Estimate, Event, scan, threshold
-from tsengine.models.regression.terms import Term
 from tsengine.models.regression.whitening import whitened
+from tsengine.models.terms.basic import Term
+from tsengine.models.terms.intervention import Intervention
 from tsengine.wording import counted, listing
 
 FEWEST_VALUES = 12

@@ -8,9 +8,9 @@ from tsengine.data.timeaxis.keys import position_of
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.family import Ahead
 from tsengine.models.regression.fit import RegressionFit
-from tsengine.models.regression.intervention import Intervention
-from tsengine.models.regression.terms import POWERS, Trend, Waves
 from tsengine.models.regressors import Columns, Harmonics
+from tsengine.models.terms.basic import POWERS, Trend, Waves
+from tsengine.models.terms.intervention import Intervention
 from tsengine.scripting import r
 from tsengine.scripting.text import Lines, comment
 

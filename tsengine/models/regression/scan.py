@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from tsengine.models.arima.fit import ArimaFit
-from tsengine.models.regression.intervention import USUAL_DECAY, shape
 from tsengine.models.regression.whitening import regressors_of, shock_filter, whitened
 from tsengine.models.regressors import require_columns
+from tsengine.models.terms.intervention import USUAL_DECAY, shape
 
 FALSE_ALARMS = 0.04  # the chance of any among all dates and kinds, were the model known
 SHORTLIST = 8  # dates of each kind that are scored exactly

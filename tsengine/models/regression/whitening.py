@@ -6,9 +6,9 @@ autoregressive-moving average disturbances, Biometrika 66.
 
 import numpy as np
 
+from tsengine.compiled.filters import innovations
 from tsengine.explore.differences import difference, differencing_polynomial
 from tsengine.models.arima.fit import ArimaFit
-from tsengine.models.kernel.filters import innovations
 from tsengine.models.regressors import Columns
 
 

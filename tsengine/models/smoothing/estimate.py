@@ -6,13 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from tsengine.compiled.ets import fit_ets
+from tsengine.compiled.optimiser import fit_smoothing
+from tsengine.compiled.smoothing import HIGHEST_PHI, LOWEST_PHI, SMOOTHING, trace
 from tsengine.data.series import filled, is_constant, require_positive
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.problem import NO_GAPS
 from tsengine.models.base import gap_notes
-from tsengine.models.kernel.ets import fit_ets
-from tsengine.models.kernel.optimiser import fit_smoothing
-from tsengine.models.kernel.smoothing import HIGHEST_PHI, LOWEST_PHI, SMOOTHING, trace
 from tsengine.models.smoothing.fit import SmoothingFit
 from tsengine.models.smoothing.form import ALL_ESTIMATED, Form, Weights
 

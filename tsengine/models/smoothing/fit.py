@@ -8,10 +8,10 @@ import pandas as pd
 from tsengine.blocks import Blocks, ModelTab, Plot, Text, figures
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
-from tsengine.forecasting.distributions import Bell
 from tsengine.models.base import OwnPastFit, estimates
 from tsengine.models.likelihood import CRITERIA, penalty
 from tsengine.models.smoothing.form import Form
+from tsengine.results.distributions import StudentT
 from tsengine.wording import listing, number
 
 
@@ -124,7 +124,7 @@ class SmoothingFit(OwnPastFit):
             "its part steady, and one near 1 lets it follow every value.",
         )
 
-    def ahead(self, steps: np.ndarray) -> Bell:
+    def ahead(self, steps: np.ndarray) -> StudentT:
         """Normal, with the moments in chapter 6 of Hyndman, Koehler, Ord and Snyder (2008)."""
         period = self.form.period
         travel = np.cumsum(self.phi**steps)
@@ -141,7 +141,7 @@ class SmoothingFit(OwnPastFit):
                 variance = self._variance(centre, response)
         if not np.isfinite(variance).all():
             raise AnalysisError(f"The fan of {self.name} overflows. Choose a shorter horizon.")
-        return Bell(centre, np.sqrt(variance.clip(min=0)), response)
+        return StudentT(centre, np.sqrt(variance.clip(min=0)), response)
 
     def _variance(self, centre: np.ndarray, response: np.ndarray) -> np.ndarray:
         """Where the season, if any, is additive."""

@@ -1,0 +1,1 @@
+"""Everything that only the dashboard needs. The engine never imports from here."""

@@ -1,0 +1,120 @@
+"""A batch as it stands: a row for each series, finished or not."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from tsengine.app.analysis.batch_scopes import aggregate_keys, short_names
+from tsengine.app.analysis.study import Study
+from tsengine.data.bank import BankData, extract_economies
+from tsengine.data.timeaxis import label
+from tsengine.lazy import lazy_property
+from tsengine.many.batch import Batch
+from tsengine.many.outcome import HISTORY_KEPT, NUMBERS
+
+SERIES_A_PAGE = 6
+
+
+@dataclass(frozen=True)
+class BatchResults:
+    batch: Batch
+    study: Study
+
+    @lazy_property
+    def _naming(self) -> tuple[dict[str, str], str]:
+        study = self.study
+        names, measure = short_names(study.dataset, list(self.batch.data))
+        if study.analysis.wording.series_name and study.key in names:
+            names = names | {study.key: study.name}
+        return names, measure
+
+    @property
+    def names(self) -> dict[str, str]:
+        """By key, what tells each series from the others."""
+        return self._naming[0]
+
+    @property
+    def measure(self) -> str:
+        """What all the series' names have in common, if anything."""
+        return self._naming[1]
+
+    @property
+    def unit(self) -> str:
+        """If all share one, and the user's choices have not derived other series from them."""
+        analysis = self.study.analysis
+        if analysis.comparing.alike and analysis.selection.derived:
+            return ""
+        units = {self.study.dataset.units.get(key, "") for key in self.batch.data}
+        shared = units.pop() if len(units) == 1 else ""
+        if shared and self.study.key in self.batch.data:  # the user may have reworded it
+            return analysis.wording.series_unit or shared
+        return shared or self.measure
+
+    @property
+    def values_forecast(self) -> int:
+        return len(self.batch.outcomes) * self.batch.horizon
+
+    @lazy_property
+    def tidy(self) -> pd.DataFrame:
+        """A row for each finished series and future date."""
+        table = self.batch.table()
+        table.insert(1, "name", table["series"].map(self.names))
+        return table.set_index("series")
+
+    @lazy_property
+    def rows(self) -> pd.DataFrame:
+        """Each series' last value, and its forecast for the end of the horizon."""
+        keys = list(self.batch.data)
+        final = self.tidy[~self.tidy.index.duplicated(keep="last")]
+        rows = final.reindex(keys).assign(
+            name=pd.Series(self.names),
+            date=final["date"].dropna().astype(object).map(label),
+            last=[self.history(key).to_numpy()[-1] for key in keys],
+        )
+        words = ["date", "flags", "model", "reason"]
+        return rows.astype(dict.fromkeys(words, object)).fillna(dict.fromkeys(words, ""))
+
+    def history(self, key: str) -> pd.Series:
+        outcome = self.batch.outcomes.get(key)
+        if outcome and outcome.history is not None:
+            return outcome.history
+        y = self.batch.data[key]
+        return y if len(y) <= HISTORY_KEPT else y.iloc[-HISTORY_KEPT:]
+
+    def future(self, key: str) -> pd.DataFrame | None:
+        outcome = self.batch.outcomes.get(key)
+        if outcome is None or outcome.reason:
+            return None
+        return pd.DataFrame(outcome.numbers, outcome.dates, NUMBERS)
+
+    @lazy_property
+    def pages(self) -> list[list[str]]:
+        keys = list(self.batch.data)
+        return [keys[start : start + SERIES_A_PAGE] for start in range(0, len(keys), SERIES_A_PAGE)]
+
+    @property
+    def page_number(self) -> int:
+        return min(self.study.analysis.comparing.chart_page, len(self.pages))
+
+    @property
+    def on_page(self) -> list[str]:
+        return self.pages[self.page_number - 1]
+
+    @lazy_property
+    def countries(self) -> dict[str, str]:
+        """ISO3 codes by key, if most series are countries, each once. A file may name or code."""
+        data = self.study.dataset
+        economies = extract_economies()
+        if isinstance(data, BankData):
+            groups = aggregate_keys(data, economies)
+            found = {key: data.countries[key] for key in self.names if key not in groups}
+        else:
+            known = {}
+            for economy in economies:
+                if not economy.is_aggregate:
+                    known[economy.code] = known[economy.name] = economy.code
+            found = {key: known[name] for key, name in self.names.items() if name in known}
+        is_each_once = len(set(found.values())) == len(found)
+        if is_each_once and len(found) > len(self.names) / 2:
+            return found
+        return {}

@@ -1,0 +1,106 @@
+"""The sets of series that the Compare page offers, and what tells their members apart."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from tsengine.app.analysis.study import Study
+from tsengine.data.bank import BankData, Economy
+from tsengine.data.dataset import Dataset
+from tsengine.data.files import FileData
+from tsengine.data.files.headings import JOINER
+
+MOST_PARTS = 200  # of a panel's names, that are offered
+
+
+class Scope(NamedTuple):
+    title: str
+    keys: list[str]
+
+
+def scopes(study: Study, economies: Sequence[Economy] = ()) -> dict[str, Scope]:
+    """By the value of the choice `among`, the default first."""
+    data = study.dataset
+    found: dict[str, Scope] = {}
+    if isinstance(data, BankData):
+        found |= _places(data, study.key, {economy.code: economy for economy in economies})
+    found["all"] = Scope("All series", list(data))
+    found |= _measures(data, economies)
+    members = [key for key in dict.fromkeys(study.analysis.comparing.members) if key in data]
+    found["chosen"] = Scope("Those that I pick", members or [study.key])
+    return found
+
+
+def in_use(study: Study, offered: Mapping[str, Scope]) -> str:
+    among = study.analysis.comparing.among
+    if among is not None and among in offered:
+        return among
+    return next(iter(offered))
+
+
+def keys_in_use(study: Study, offered: Mapping[str, Scope]) -> list[str]:
+    return offered[in_use(study, offered)].keys
+
+
+def _places(data: BankData, own_key: str, known: Mapping[str, Economy]) -> dict[str, Scope]:
+    """Countries, each region and the groups of countries, for one series' indicator."""
+    places = {}
+    for key, code in data.countries.items():
+        if data.indicators[key] == data.indicators[own_key]:
+            places[key] = known.get(code, Economy(code, code, is_aggregate=False))
+    found = {"countries": Scope("Countries", [k for k in places if not places[k].is_aggregate])}
+    for region in sorted({place.region for place in places.values() if place.region}):
+        found[region] = Scope(region, [key for key in places if places[key].region == region])
+    found["groups"] = Scope("Groups of countries", [k for k in places if places[k].is_aggregate])
+    return {name: scope for name, scope in found.items() if len(scope.keys) > 1}
+
+
+def _measures(data: Dataset, economies: Sequence[Economy]) -> dict[str, Scope]:
+    """Each part that some names share, such as "Sales" in "North · Sales" and "South · Sales".
+
+    A file may have its measure in any place, so all parts are offered, the last ones first.
+    """
+    groups = aggregate_keys(data, economies)
+    keys = [key for key in data if key not in groups] or list(data)
+    by_place: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for key in keys:
+        for place, part in enumerate(reversed(name_parts(data, key))):
+            by_place[place][part].append(key)
+    found: dict[str, Scope] = {}
+    for sharing in by_place.values():
+        for part, members in sharing.items():
+            if 1 < len(members) < len(keys) and len(found) < MOST_PARTS:
+                found.setdefault(f"only {part}", Scope(f"Only {part}", members))
+    return found
+
+
+def aggregate_keys(data: Dataset, economies: Sequence[Economy]) -> set[str]:
+    """Those of the World Bank's series that are of a group of countries, such as a region."""
+    if not isinstance(data, BankData):
+        return set()
+    codes = {economy.code for economy in economies if economy.is_aggregate}
+    return {key for key, code in data.countries.items() if code in codes}
+
+
+def name_parts(data: Dataset, key: str) -> list[str]:
+    """Such as a store and a measure, or a country and an indicator."""
+    if isinstance(data, FileData):  # which would build a series to tell its name
+        return key.split(JOINER)
+    name = data.label(key)
+    if isinstance(data, BankData):
+        for indicator in sorted(data.title.split("; "), key=len, reverse=True):
+            if name.startswith(f"{indicator}, "):
+                return [name.removeprefix(f"{indicator}, "), indicator]
+    return name.split(JOINER)
+
+
+def short_names(data: Dataset, keys: Sequence[str]) -> tuple[dict[str, str], str]:
+    """Each name without the parts that all of them share; and those parts."""
+    parts = {key: name_parts(data, key) for key in keys}
+    shared = [part for part in parts[keys[0]] if all(part in own for own in parts.values())]
+    names = {}
+    for key, own in parts.items():
+        names[key] = JOINER.join(part for part in own if part not in shared)
+        if not names[key]:
+            return {key: data.label(key) for key in keys}, ""
+    return names, JOINER.join(shared)

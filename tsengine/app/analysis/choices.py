@@ -1,0 +1,304 @@
+"""Everything that a user can choose. None means automatic, and no result is kept here."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from tsengine.app.analysis.horizons import MOST_STEPS
+from tsengine.app.analysis.stored_terms import AnyTerm
+from tsengine.automatic.segments import MOST_IGNORED
+from tsengine.data.kinds import Kind
+from tsengine.explore.correlogram import MOST_LAGS
+from tsengine.explore.stl import LONGEST_WINDOW
+from tsengine.explore.transforms import LAMBDA_RANGE
+from tsengine.lab.settings import Lab, Simulation
+from tsengine.models import registry
+from tsengine.models.family import Family
+from tsengine.record import Name, Record
+from tsengine.relate import granger, var
+
+MOST_ADF_LAGS = 60
+MOST_JOINING = 3
+MOST_TERMS = 40
+MOST_PINNED = 8
+MOST_EXTRAS = 3
+MOST_COMPARED = 1000
+MOST_MEMBERS = 60
+MOST_COMPUTED = 12
+MOST_SUMMED = 1000
+PERIOD = r"^[1-9][0-9]{3}(Q[1-4]|-0[1-9]|-1[0-2])?$"  # 2028, 2028Q1 or 2028-03
+
+Lag = Annotated[int, Field(ge=1, le=MOST_LAGS)]
+Differences = Annotated[int, Field(ge=0, le=2)]
+Year = Annotated[int, Field(ge=1900, le=2200)]
+Period = Annotated[float, Field(ge=2, le=1e6)]
+Combine = Literal["sum", "mean", "last"]
+
+
+class Source(Record):
+    """Where the data come from. An upload is data, not a choice: only its digest is here."""
+
+    kind: Literal["example", "bank", "extract", "file", "simulated"] = "example"
+    example: Name = "gdp"
+    indicators: tuple[Name, ...] = Field(default=(), max_length=20)
+    countries: tuple[Name, ...] = Field(default=(), max_length=300)
+    years: tuple[Year, Year] | None = None
+    sampling: Literal["yearly", "quarterly", "monthly"] = "yearly"
+    only_years: bool = False  # without it, "yearly" takes the finest that the Bank sends
+    digest: Name = ""
+    sheet: Name | None = None
+    time: Name | None = None
+    date_order: Name | None = None
+    decimal: Name | None = None
+    encoding: Name | None = None
+    codes: Literal["missing", "values"] | None = None
+    aggregate: Literal[Combine, "count", "sum-of-rows"] | None = None
+    frequency: Name | None = None
+    recipe: Simulation = Simulation()
+    mystery: bool = False  # the process is drawn from the recipe's seed, and is not named
+
+
+class Parts(Record):
+    """How to decompose."""
+
+    method: Name | None = None
+    degree: int = Field(default=2, ge=2, le=8)
+    span: float = Field(default=0.4, ge=0.05, le=1)
+    smoothing: float | None = Field(default=None, gt=0, le=1e12)
+    window: int | None = Field(default=None, ge=2, le=LONGEST_WINDOW)  # of a moving average
+    season_window: int | None = Field(default=None, ge=3, le=LONGEST_WINDOW)
+    trend_window: int | None = Field(default=None, ge=3, le=LONGEST_WINDOW)
+    robust: bool = False
+
+
+class Derivation(Record):
+    """One step from a series to a new one."""
+
+    kind: Literal["remainder", "adjusted", "returns", "detrended", "difference"]
+    lag: Lag = 1
+    parts: Parts = Parts()
+
+
+OPERAND_COUNTS = {"difference": 2, "ratio": 2, "index": 1}
+
+
+class Computed(Record):
+    """A series made from others. It joins the main data set, with its name as its key."""
+
+    name: str = Field(min_length=1, max_length=200)
+    operation: Literal["sum", "ratio", "difference", "index"]
+    operands: tuple[Name, ...] = Field(min_length=1, max_length=MOST_SUMMED)
+    zero_outside: bool = False  # a part of a sum is zero before it starts and after it ends
+    scale: float = Field(default=1, gt=0, le=1e12)  # of a ratio
+    base: Name | None = None  # the date at which an index is 100
+
+    @model_validator(mode="after")
+    def _has_its_operands(self) -> Self:
+        count = OPERAND_COUNTS.get(self.operation, len(self.operands))
+        if len(self.operands) != count:
+            raise ValueError(f"this operation takes {count} series")
+        return self
+
+
+class Selection(Record):
+    """Which series, over which dates, with which seasons."""
+
+    computed: tuple[Computed, ...] = Field(default=(), max_length=MOST_COMPUTED)
+    series: Name | None = None
+    starts: Name = ""  # with `spacing`, dates a series that has none
+    spacing: Name | None = None
+    coarser: Name | None = None
+    combine: Combine = "mean"
+    blanked: tuple[Name, ...] = Field(default=(), max_length=20)  # stamps, as `str` writes them
+    trusted: bool = False  # the user has looked at its extreme values, and keeps them
+    first: Name | None = None
+    last: Name | None = None
+    periods: tuple[Period, ...] | None = Field(default=None, max_length=4)
+    derived: tuple[Derivation, ...] = Field(default=(), max_length=8)
+    extras: tuple[Source, ...] = Field(default=(), max_length=MOST_EXTRAS)  # more series to draw on
+
+
+class Model(registry.FamilyOptions):
+    """All that turns a series into a forecast."""
+
+    transform: Literal["none", "log", "box-cox", "logit"] | None = None
+    power: float | None = Field(default=None, ge=LAMBDA_RANGE[0], le=LAMBDA_RANGE[1])
+    d: Differences | None = None
+    seasonal_d: Differences | None = None
+    family: Literal[*registry.FAMILIES] | None = None  # type: ignore[valid-type]
+    terms: tuple[AnyTerm, ...] = Field(default=(), max_length=MOST_TERMS)
+
+    @property
+    def chosen(self) -> Family:
+        """The family in use, with its own options."""
+        family = registry.FAMILIES[self.family] if self.family else registry.DEFAULT
+        return family(**{name: getattr(self, name) for name in family.model_fields})
+
+
+class Relating(Record):
+    """How the series is set against another."""
+
+    partner: Name | None = None
+    pair_order: Differences | None = None
+    pair_lag: Lag = 1
+    pair_logs: bool = False
+    swapped: bool = False  # the partner comes first
+    granger_lags: int | None = Field(default=None, ge=1, le=granger.MOST_LAGS)
+    joining: tuple[Name, ...] = Field(default=(), max_length=MOST_JOINING)  # the pair, in a VAR
+    var_lags: int | None = Field(default=None, ge=1, le=var.MOST_LAGS)
+
+
+class Comparing(Record):
+    """Which series are forecast together, and how they are shown."""
+
+    among: Name | None = None  # a key of `batch_scopes.scopes`, such as all, chosen or a region
+    members: tuple[Name, ...] = Field(default=(), max_length=MOST_MEMBERS)  # the chosen ones
+    alike: bool = False  # each with this analysis's choices, instead of automatically
+    example_horizon: int | None = Field(default=None, ge=1, le=MOST_STEPS)  # of a stand-in
+    started: bool = False
+    panel: Literal["charts", "overlay", "table", "map"] = "charts"
+    chart_page: int = Field(default=1, ge=1, le=MOST_COMPARED)
+    indexed: bool = False
+    mapped: Literal["growth", "forecast"] = "growth"
+
+
+class View(Record):
+    """What is shown of the tests, the correlogram and the forecast."""
+
+    adf_terms: Literal["none", "constant", "trend"] = "constant"
+    adf_lags: int | None = Field(default=None, ge=0, le=MOST_ADF_LAGS)
+    lags: Lag | None = None
+    undifferenced: bool = False
+    horizon: int | None = Field(default=None, ge=1, le=MOST_STEPS)
+    until: str | None = Field(default=None, pattern=PERIOD)  # the horizon, if that is not set
+    level: float | None = Field(default=None, ge=1, le=99.9)
+    paths: bool = False
+    totals_by: Literal["hourly", "daily", "weekly", "monthly", "quarterly", "yearly"] | None = None
+    totals_as: Combine | None = None
+    nature: Kind | None = None
+    lower: float | None = None
+    upper: float | None = None
+    floor: bool = True  # False takes the automatic lower bound away
+    ignored: tuple[Name, ...] = Field(default=(), max_length=MOST_IGNORED)
+    discount: bool = True
+    textbook: bool = False
+    scenario: Name = ""  # the digest of typed future values
+    earlier: Name = ""  # that of the forecast which stood when the data were replaced
+    target: float | None = None
+    target_series: Name | None = None  # to be passed, in place of a fixed value
+    held_back: int | None = Field(default=None, ge=1, le=1_000_000)  # by a holdout
+    tested: tuple[AnyTerm, ...] = Field(default=(), max_length=MOST_TERMS)  # together, by an F test
+    break_date: Name | None = None  # of a Chow test
+    pinned: tuple[Model, ...] = Field(default=(), max_length=MOST_PINNED)
+
+
+# The choices that overrule what is assumed about the series.
+OVERRIDES = ("nature", "lower", "upper", "floor", "ignored", "discount")
+
+
+class Wording(Record):
+    """The user's own words, for people to read. None of them changes a figure."""
+
+    series_name: str = Field(default="", max_length=120)
+    series_unit: str = Field(default="", max_length=45)
+    report_title: str = Field(default="", max_length=120)
+    report_comment: str = Field(default="", max_length=700)  # it must fit a link, and the brief
+    appendix: bool = True  # whether the report goes on to the method
+
+
+def _tab_id(text: str) -> str:
+    """Links of format 1 may name a tab by the caption that its id was made from."""
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))
+
+
+class Place(Record):
+    """Where on the page, and where in a lesson."""
+
+    tab: Annotated[Name, AfterValidator(_tab_id)] | None = None
+    lesson: Name | None = None
+    step: int = Field(default=1, ge=1, le=100)
+
+
+# For a choice, those of the selection that mean nothing once it changes.
+_OUTDATES = {
+    "series": ("blanked", "trusted", "derived"),
+    "spacing": ("coarser", "blanked", "first", "last", "periods", "derived"),
+    "starts": ("blanked", "first", "last"),
+    "coarser": ("periods", "derived"),
+}
+
+
+class Analysis(Record):
+    source: Source = Source()
+    selection: Selection = Selection()
+    parts: Parts = Parts()
+    model: Model = Model()
+    view: View = View()
+    wording: Wording = Wording()
+    relating: Relating = Relating()
+    comparing: Comparing = Comparing()
+    lab: Lab = Lab()
+    place: Place = Place()
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (self.source, *self.selection.extras)
+
+    @property
+    def digests(self) -> list[str]:
+        """Of everything that the user uploaded or typed."""
+        every = [source.digest for source in self.sources]
+        every += [self.view.scenario, self.view.earlier]
+        return [digest for digest in dict.fromkeys(every) if digest]
+
+    def on(self, source: Source) -> "Analysis":
+        """A fresh analysis of a source. What has nothing to do with the data stays."""
+        return Analysis(source=source, lab=self.lab, place=self.place)
+
+    def with_sources(self, sources: Sequence[Source]) -> "Analysis":
+        """The same choices, with these in place of `self.sources`."""
+        return self.but(source=sources[0]).amend(extras=sources[1:])
+
+    def choice(self, name: str) -> Any:
+        """Any choice by its own name, whichever group holds it."""
+        return getattr(getattr(self, GROUPS[name]), name)
+
+    def choices_made(self, mode: Literal["python", "json"] = "python") -> dict[str, Any]:
+        """Those that differ from their defaults, by their own names, as plain values."""
+        groups = self.model_dump(mode=mode, exclude_defaults=True)
+        return {name: value for group in groups.values() for name, value in group.items()}
+
+    def amend(self, **choices: Any) -> "Analysis":
+        """A copy with these choices, and every other as it is."""
+        groups = {}
+        for group in {GROUPS[name] for name in choices}:
+            own = {name: value for name, value in choices.items() if GROUPS[name] == group}
+            groups[group] = getattr(self, group).but(**own)
+        return self.but(**groups)
+
+    def choose(self, **choices: Any) -> "Analysis":
+        """A copy with these choices. Those made for another series do not carry over to it."""
+        changed = {name for name, value in choices.items() if value != self.choice(name)}
+        kept = self
+        if changed & {"series", "derived", "coarser", "spacing"}:
+            kept = self.on(self.source).but(selection=self.selection, comparing=self.comparing)
+            if not changed & {"coarser", "spacing"}:  # a step is as long as it was
+                kept = kept.amend(horizon=self.view.horizon, until=self.view.until)
+            if "series" not in changed:
+                kept = kept.but(wording=self.wording)
+        outdated = [name for cause in changed for name in _OUTDATES.get(cause, ())]
+        return kept.amend(**defaults(*outdated) | choices)
+
+
+GROUPS = {
+    name: group
+    for group, record in Analysis()
+    if isinstance(record, Record)
+    for name in type(record).model_fields
+}
+
+
+def defaults(*names: str) -> dict[str, Any]:
+    return {name: Analysis().choice(name) for name in names}

@@ -1,0 +1,264 @@
+"""A study's models against the past and one another: holdouts, backtests and pinned models."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from tsengine import backtest
+from tsengine.app.analysis import dated_terms
+from tsengine.app.analysis.horizons import steps_in_words
+from tsengine.app.analysis.study import Study
+from tsengine.automatic.specification import Others, Specification
+from tsengine.cache import Cache, cached
+from tsengine.data.series import Period, checked, seasons_of
+from tsengine.data.timeaxis import label
+from tsengine.errors import AnalysisError
+from tsengine.models.baselines import Naive, SeasonalNaive
+from tsengine.models.comparison import Comparison, compare
+from tsengine.models.regression import Outliers, find_outliers
+from tsengine.models.regression.decay import FEWEST_AFTER
+from tsengine.models.terms import Regressor, Term
+from tsengine.models.terms.basic import counted_from
+from tsengine.wording import counted, quoted_listing
+
+LONGEST_BACKTEST = 3000
+TWO_SIDED = {"remainder", "adjusted", "detrended"}  # derivations that use later values
+OWN = "In use"
+
+
+def holdout_steps(study: Study) -> int:
+    return dated_terms.steps_to_test(study, list(dated_terms.starts(study).values()), parts=2)
+
+
+def origins(study: Study) -> range:
+    return backtest.valid_origins(study.y, holdout_steps(study))
+
+
+def holdout_origin(study: Study) -> int:
+    """How many points the holdout keeps as history: the user's choice, within what is valid."""
+    valid = origins(study)
+    wanted = len(study.y) - (study.analysis.view.held_back or 0)
+    return min(max(wanted, valid[0]), valid[-1])
+
+
+def holdout(study: Study) -> backtest.Holdout:
+    model = study.recipe.forecaster(study.others, cached)
+    origin = holdout_origin(study)
+    return backtest.holdout(study.y, model, holdout_steps(study), origin, study.recipe.period)
+
+
+def untested_by_holdout(study: Study) -> str:
+    """A sentence on the terms that start after the origin, or nothing."""
+    origin = holdout_origin(study)
+    untested = [term for term, start in dated_terms.starts(study).items() if start >= origin]
+    if not untested:
+        return ""
+    return (
+        f"This does not test {_labels(untested)}: the forecast starts too early, so "
+        "it is made without that. Try a later origin, or fewer steps ahead."
+    )
+
+
+def own_models(study: Study) -> dict[str, Study]:
+    """The pinned models, and the one in use, each under a name of its own."""
+    pinned = study.analysis.view.pinned
+    named = {f"Pinned {i}": study.under(model) for i, model in enumerate(pinned, 1)}
+    if study.analysis.model not in pinned:
+        named[OWN] = study
+    return named
+
+
+def comparison(study: Study) -> Comparison:
+    fits = {}
+    reasons = []
+    for name, each in own_models(study).items():
+        try:
+            fits[name] = each.fit, each.modelled.transform
+        except AnalysisError as error:
+            reasons.append(f"“{name}” cannot be fitted now. {error}")
+    result = compare(fits, study.analysis.choice("criterion"))
+    return replace(result, finding=" ".join([result.finding, *reasons]))
+
+
+def _backtest_length(study: Study) -> int:
+    return max(LONGEST_BACKTEST, 12 * study.horizon)
+
+
+class BacktestPlan(NamedTuple):
+    """How a backtest makes room for the terms that start at a date."""
+
+    steps: int
+    unused: int  # the first values of a long series
+    earliest: int  # origin, within the part of the series that the backtest uses
+    tested: list[Term]
+    untested: list[Term]
+
+
+def _plan(study: Study) -> BacktestPlan:
+    starts: dict[Term, int] = {}
+    for each in own_models(study).values():
+        with suppress(AnalysisError):  # the backtest will say why
+            starts |= dated_terms.starts(each)
+    steps = dated_terms.steps_to_test(study, list(starts.values()), parts=4)
+    length = len(_recent(study))
+    unused = len(study.y) - length
+    earliest = 0
+    tested = []
+    untested = []
+    for term, start in starts.items():
+        origin = start - unused + FEWEST_AFTER
+        is_too_old = start <= unused and not isinstance(term, Regressor)
+        if is_too_old or origin > length - steps:
+            untested.append(term)
+        else:
+            tested.append(term)
+            earliest = max(earliest, origin)
+    return BacktestPlan(steps, unused, earliest, tested, untested)
+
+
+def _recent(study: Study) -> pd.Series:
+    return checked(study.y.iloc[-_backtest_length(study) :])
+
+
+def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest.Backtest:
+    """Every rival, and the user's own models where they differ from those.
+
+    A model with a term that no origin can test runs without it, and its name says so.
+    """
+    y = _recent(study)
+    plan = _plan(study)
+    period = study.recipe.period
+    rivals = study.recipe.rivals(seasons_of(y, period))
+    recipes = dict(rivals)
+    others: Others = {}
+    for name, each in own_models(study).items():
+        recipe = each.recipe
+        if recipe in rivals.values():
+            continue
+        try:
+            others |= each.others
+            title = f"{name}: {each.model_name}"
+        except AnalysisError:  # the backtest will say why
+            title = name
+        untested = [term for term in recipe.terms if term in plan.untested]
+        if untested:
+            title = f"{name}, but without {_labels(untested)}"
+        recipes[title] = _as_tested(recipe, plan)
+    return _rolling(y, recipes, others, plan.steps, period, plan.earliest, progress=progress)
+
+
+def _labels(terms: list[Term]) -> str:
+    return quoted_listing(term.label for term in terms)
+
+
+def _as_tested(recipe: Specification, plan: BacktestPlan) -> Specification:
+    terms = tuple(term for term in recipe.terms if term not in plan.untested)
+    return replace(recipe, terms=counted_from(plan.unused, terms))
+
+
+def simple_rules(study: Study) -> dict[str, str]:
+    """By title, the rivals that anyone could work out by hand, in words."""
+    season = steps_in_words(study.y.index, round(study.seasons.shortest))
+    return {
+        Naive.title: "repeating the last value",
+        SeasonalNaive.title: f"repeating the last {season}",
+    }
+
+
+def track_record(study: Study) -> backtest.Backtest:
+    """The backtest of the model in use, as `OWN`, beside only the simple rules."""
+    y = _recent(study)
+    plan = _plan(study)
+    recipe = study.recipe
+    rivals = recipe.rivals(seasons_of(y, recipe.period))
+    recipes = {name: rivals[name] for name in simple_rules(study) if name in rivals}
+    recipes[OWN] = _as_tested(recipe, plan)
+    return _rolling(
+        y, recipes, study.others, plan.steps, recipe.period, plan.earliest, progress=None
+    )
+
+
+def record_caveats(study: Study) -> Iterator[str]:
+    """Only those that change how far a track record can be trusted."""
+    yield untested_by_backtest(study)
+    if len(study.y) > _backtest_length(study):
+        yield f"These trials used only the last {_backtest_length(study):,} values."
+    if _is_derived_with_hindsight(study):
+        yield "The series was derived with the help of later values, which flatters these trials."
+    elif _is_set_by_hand(study):
+        yield "The model was set by hand with hindsight, which flatters these trials."
+
+
+def _is_derived_with_hindsight(study: Study) -> bool:
+    return any(step.kind in TWO_SIDED for step in study.analysis.selection.derived)
+
+
+def _is_set_by_hand(study: Study) -> bool:
+    return study.recipe.family.is_set_by_hand or bool(study.recipe.terms)
+
+
+def span_of(result: backtest.Backtest) -> str:
+    """Its first and last origin, in words."""
+    return " to ".join(dict.fromkeys(map(label, result.origins[[0, -1]])))
+
+
+def untested_by_backtest(study: Study) -> str:
+    """A sentence on the terms that no origin can test, or nothing."""
+    untested = _plan(study).untested
+    if not untested:
+        return ""
+    return (
+        f"This does not test {_labels(untested)}: no origin has enough values on "
+        "both sides of that date and a whole horizon still to come."
+    )
+
+
+@cached
+def _rolling(
+    y: pd.Series,
+    recipes: dict[str, Specification],
+    others: Others,
+    horizon: int,
+    period: Period,
+    earliest: int,
+    progress: backtest.Progress | None,
+) -> backtest.Backtest:
+    cache = Cache()  # a combination and its members share their fits
+    models = {name: recipe.forecaster(others, cache) for name, recipe in recipes.items()}
+    return backtest.rolling(y, models, horizon, period, progress=progress, earliest=earliest)
+
+
+def caveats(study: Study, rolling: bool = False) -> Iterator[str]:
+    if rolling and len(study.y) > _backtest_length(study):
+        yield "To save time, the backtest uses only the recent part of the series."
+    if rolling:
+        plan = _plan(study)
+        steps = plan.steps
+        if plan.tested:
+            yield f"Every origin comes after the start of {_labels(plan.tested)}."
+    else:
+        steps = holdout_steps(study)
+    if steps < study.horizon:
+        yield (
+            f"This looks {counted(steps, 'step')} ahead and not {study.horizon:,}, so that a term "
+            "that starts late in the series can be estimated first and then tested."
+        )
+    afresh = "Every automatic choice is made again from the data up to the origin."
+    if _is_set_by_hand(study):
+        afresh += " The orders or terms that you set have the benefit of hindsight."
+    yield afresh
+    if study.others:
+        yield "Other series are cut off at the origin too, and forecast."
+    if _is_derived_with_hindsight(study):
+        yield (
+            "This series was derived from the whole of another, later values included, so these "
+            "errors flatter every model."
+        )
+
+
+def outliers(study: Study) -> Outliers:
+    terms = study.recipe.terms
+    return cached(find_outliers)(study.transformed, study.recipe.period, terms, study.others)

@@ -1,0 +1,127 @@
+"""The pair of series, or the several, that the Relationships page studies."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from tsengine import relate
+from tsengine.app.analysis.choices import Analysis
+from tsengine.app.analysis.study import Study
+from tsengine.cache import cached
+from tsengine.data.series import seasons_of
+from tsengine.explore.differences import differences_needed, seasonal_differences_needed
+from tsengine.relate.cointegration import FEWEST_LAGS, cointegration
+from tsengine.relate.impulse_responses import Responses
+from tsengine.relate.system import System, system
+from tsengine.relate.var import fit_var, most_lags
+
+USUAL_PARTNER = "CAN"
+MOST_RESPONSE_STEPS = 24
+
+
+def subject(study: Study) -> Study:
+    """The study itself; or, where it has only one series, GDP per capita."""
+    if study.catalogue:
+        return study
+    return Study.open(Analysis(relating=study.analysis.relating, place=study.analysis.place), {})
+
+
+def partner(study: Study) -> str:
+    wanted = (study.analysis.relating.partner, USUAL_PARTNER, "USA", *study.catalogue)
+    return next(key for key in wanted if key is not None and key in study.catalogue)
+
+
+def other_keys(study: Study) -> list[str]:
+    """The partner, and then the series that join the pair in a model of several."""
+    wanted = [partner(study), *study.analysis.relating.joining]
+    return [key for key in dict.fromkeys(wanted) if key in study.catalogue]
+
+
+class Participant(NamedTuple):
+    key: str | None  # None for the study's own series
+    series: pd.Series
+    unit: str
+
+
+def members(study: Study) -> dict[str, Participant]:
+    """By their shortest names, in the chosen order. The first two are the pair."""
+    found = [Participant(None, study.y, study.unit)]
+    labels = [study.short_name]
+    are_alike = not study.analysis.selection.derived
+    for key in other_keys(study):
+        data, own_key = study.catalogue[key]
+        found.append(Participant(key, study.other(key), data.units.get(own_key, "")))
+        labels.append(data.label(own_key))
+        are_alike = are_alike and data is study.dataset
+    if not are_alike:
+        labels = [str(member.series.name) for member in found]
+    named: list[tuple[str, Participant]] = []
+    for i, (label, member) in enumerate(zip(labels, found, strict=True)):
+        named.append((f"{label} ({i + 1})" if label in labels[:i] else label, member))
+    if study.analysis.relating.swapped:
+        named[:2] = reversed(named[:2])
+    return dict(named)
+
+
+def pair(study: Study) -> relate.Pair:
+    choices = study.analysis.relating
+    y, x, *_ = (member.series.rename(name) for name, member in members(study).items())
+    return cached(relate.pair)(y, x, choices.pair_order, choices.pair_lag, choices.pair_logs)
+
+
+def granger(study: Study) -> relate.BothWays:
+    """More lags than the series allow, as after a shorter date range, give way to BIC's choice."""
+    both = pair(study)
+    lags = study.analysis.relating.granger_lags
+    if lags and lags > relate.most_lags(both):
+        lags = None
+    return cached(relate.granger)(both, lags)
+
+
+def _system(study: Study) -> System:
+    table = {name: member.series for name, member in members(study).items()}
+    return cached(system)(table, study.analysis.relating.pair_logs)
+
+
+@cached
+def _differences(together: System, d: int | None) -> tuple[int, int, int]:
+    """d, D and the period: as many as any of the series needs, unless d is given."""
+    rows = together.shared.to_numpy().T
+    period = seasons_of(together.shared.iloc[:, 0]).lag
+    seasonal_d = max(seasonal_differences_needed(row, period) for row in rows)
+    if d is None:
+        d = max(differences_needed(row, seasonal_d, period) for row in rows)
+    return d, seasonal_d, period
+
+
+def most_var_lags(study: Study) -> int:
+    together = _system(study)
+    d, seasonal_d, period = _differences(together, study.analysis.relating.pair_order)
+    count, width = together.shared.shape
+    return most_lags(count - d - seasonal_d * period, width)
+
+
+def _var_lags(study: Study) -> int | None:
+    lags = study.analysis.relating.var_lags
+    return lags if lags and lags <= most_var_lags(study) else None
+
+
+def var(study: Study) -> relate.VarFit:
+    together = _system(study)
+    d, seasonal_d, _ = _differences(together, study.analysis.relating.pair_order)
+    return cached(fit_var)(together, _var_lags(study), d, seasonal_d)
+
+
+def response_steps(study: Study) -> int:
+    return min(study.horizon, MOST_RESPONSE_STEPS)
+
+
+def responses(study: Study) -> Responses:
+    return cached(relate.VarFit.responses)(var(study), response_steps(study))
+
+
+def johansen(study: Study) -> relate.Johansen:
+    lags = _var_lags(study)
+    if lags is not None and lags < FEWEST_LAGS:
+        lags = None
+    return cached(cointegration)(_system(study), lags)

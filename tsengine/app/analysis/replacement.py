@@ -1,0 +1,173 @@
+"""Other data under the same choices: next month's file, or the same file read another way."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tsengine.app.analysis.choices import GROUPS, Analysis, Computed, Source
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.analysis.study import Study
+from tsengine.data.dataset import Dataset
+from tsengine.data.timeaxis import frequency_name
+from tsengine.errors import AnalysisError
+from tsengine.models.regression.design import design_of
+from tsengine.models.terms import Regressor
+from tsengine.record import Record
+from tsengine.wording import listing
+
+# How a sentence names a choice. Any other goes by its group, or by its own name.
+NAMES = {
+    "computed": "the computed series",
+    "series": "the series",
+    "starts": "the start date",
+    "spacing": "the frequency",
+    "coarser": "the conversion",
+    "combine": "the conversion",
+    "blanked": "the values treated as missing",
+    "trusted": "the review of doubtful values",
+    "first": "the first date",
+    "last": "the last date",
+    "periods": "the seasonal period",
+    "derived": "the adjusted or derived series",
+    "extras": "the added data",
+    "transform": "the transform",
+    "power": "the transform",
+    "d": "the differences",
+    "seasonal_d": "the differences",
+    "terms": "the terms",
+    "horizon": "the steps ahead",
+    "until": "the end of the forecast",
+    "totals_by": "the period of the totals",
+    "totals_as": "the kind of total",
+    "nature": "the kind of series",
+    "lower": "the lower bound",
+    "upper": "the upper bound",
+    "ignored": "the dates to ignore",
+    "scenario": "the typed scenario",
+    "earlier": "the last forecast",
+    "pinned": "the pinned models",
+    "series_name": "your name for the series",
+    "series_unit": "your unit",
+    "report_title": "the report's title",
+    "report_comment": "your comment",
+    "appendix": "leaving out the report's appendix",
+    "partner": "the series set against it",
+    "target_series": "the series to pass",
+    "members": "the series picked on Compare",
+}
+GROUP_NAMES = {
+    "parts": "the decomposition",
+    "model": "the model",
+    "relating": "the settings on Relationships",
+    "comparing": "the settings on Compare",
+    "view": "the settings of the charts and tests",
+}
+COUNTED_IN_STEPS = ("periods", "horizon", "held_back", "blanked", "scenario", "earlier")
+KEPT_ITEM_BY_ITEM = ("computed", "terms", "members", "joining", "pinned")
+
+
+@dataclass(frozen=True)
+class Replacement:
+    study: Study
+    lost: list[str]  # the choices that had to go, in words
+
+
+def replace_data(
+    wanted: Analysis,
+    uploads: Mapping[str, Upload],
+    datasets: Mapping[Source, Dataset],
+    frequency: str | None = None,
+) -> Replacement:
+    """A study with each of the wanted choices that applies to these data sets.
+
+    `frequency` is that of the series which the choices were made for, if it is known.
+    """
+
+    def tried(analysis: Analysis) -> Study | None:
+        try:
+            study = Study.open(analysis, uploads, datasets)
+            _require_named_series(study)
+        except AnalysisError:
+            return None
+        return study
+
+    study = Study.open(Analysis().with_sources(wanted.sources), uploads, datasets)
+    choices = {name: wanted.choice(name) for name in _differences(study.analysis, wanted)}
+    key = wanted.selection.series or study.key
+    series = study.dataset.get(key, study.y)
+    lost = []
+    if frequency and frequency != frequency_name(series.index):
+        lost += [_name_of(name) for name in COUNTED_IN_STEPS if name in choices]
+        choices = {name: value for name, value in choices.items() if name not in COUNTED_IN_STEPS}
+    elif whole := tried(wanted):
+        return Replacement(whole, [])
+
+    for name, value in choices.items():
+        is_another_series = key not in study.dataset
+        if is_another_series and name in ("series_name", "series_unit"):
+            lost.append(_name_of(name))
+        elif better := tried(study.analysis.amend(**{name: value})):
+            study = better
+        elif name in KEPT_ITEM_BY_ITEM:
+            for item in value:
+                more = (*study.analysis.choice(name), item)
+                if better := tried(study.analysis.amend(**{name: more})):
+                    study = better
+                else:
+                    lost.append(_item_name(item))
+        elif name in ("series", "partner", "target_series"):
+            lost.append(_item_name(value))
+        else:
+            lost.append(_name_of(name))
+    return Replacement(study, list(dict.fromkeys(lost)))
+
+
+def reset_choices(before: Analysis, after: Analysis, ignoring: Iterable[str] = ()) -> list[str]:
+    """In words, the choices that had been made and are now back at their defaults."""
+    unmentioned = {*_differences(Analysis(), after), *ignoring, "series", "trusted"}
+    reset = [name for name in _differences(Analysis(), before) if name not in unmentioned]
+    return list(dict.fromkeys(_name_of(name) for name in reset))
+
+
+def loss_in_words(lost: list[str]) -> str:
+    if not lost:
+        return "Every choice is kept."
+    return f"What no longer applies had to go: {listing(lost, most=8)}. The other choices are kept."
+
+
+def _differences(one: Analysis, other: Analysis) -> list[str]:
+    choices = [name for name, group in GROUPS.items() if group != "source"]
+    return [name for name in choices if one.choice(name) != other.choice(name)]
+
+
+def series_set_against(analysis: Analysis) -> list[str]:
+    """The keys of the other series that choices name, apart from those in a model's terms."""
+    keys = [analysis.relating.partner, *analysis.relating.joining, analysis.view.target_series]
+    return [key for key in keys if key]
+
+
+def _require_named_series(study: Study) -> None:
+    """Opening a study does not look at the other series that its choices name."""
+    analysis = study.analysis
+    for key in series_set_against(analysis):
+        study.other(key)
+    if any(key not in study.dataset for key in analysis.comparing.members):
+        raise AnalysisError("A series that was picked is not in the data.")
+    for model in (analysis.model, *analysis.view.pinned):
+        if model.terms:
+            keys = [term.key for term in model.terms if isinstance(term, Regressor)]
+            design_of(study.y, model.terms, {key: study.other(key) for key in keys})
+
+
+def _name_of(choice: str) -> str:
+    return NAMES.get(choice) or GROUP_NAMES.get(GROUPS[choice], f"the choice of {choice}")
+
+
+def _item_name(item: Any) -> str:
+    if isinstance(item, str):
+        return f"the series “{item}”"
+    if isinstance(item, Computed):
+        return f"the series “{item.name}”"
+    if isinstance(item, Record):
+        return "a pinned model"
+    return f"the term “{item.label}”"

@@ -1,0 +1,202 @@
+"""From a source to its data set, and from a selection to its series."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+import pandas as pd
+
+from tsengine.app.analysis.choices import Analysis, Derivation, Parts, Selection, Source
+from tsengine.cache import cached
+from tsengine.data.bank import extract, worldbank
+from tsengine.data.dataset import Dataset
+from tsengine.data.examples import load_example
+from tsengine.data.files import read
+from tsengine.data.series import Seasons, checked
+from tsengine.data.timeaxis import coarsen, future_index, with_dates
+from tsengine.data.timeaxis.days import local_times
+from tsengine.errors import AnalysisError
+from tsengine.explore.decomposition import Decomposition, decompose, methods_for
+from tsengine.explore.derived import differenced, returns
+from tsengine.lab.series import simulated
+
+FILE_OPTIONS = (
+    "sheet",
+    "time",
+    "date_order",
+    "decimal",
+    "encoding",
+    "codes",
+    "aggregate",
+    "frequency",
+)
+PASTED = "Pasted data"  # the name of an upload that was never a file
+USUAL_START = "2000"
+BANK_YEARS = (1960, date.today().year)
+BANK_BOUNDS = {"yearly": ("", ""), "quarterly": ("Q1", "Q4"), "monthly": ("M01", "M12")}
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes = field(repr=False)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()[:24]
+
+
+def scenario_upload(values: Mapping[str, Mapping[str, float]]) -> Upload:
+    """Typed future values, by series and date. Equal values always get the same digest."""
+    floats = {key: {date: float(x) for date, x in typed.items()} for key, typed in values.items()}
+    return Upload("Scenario", json.dumps(floats, sort_keys=True).encode())
+
+
+def load(source: Source, uploads: Mapping[str, Upload]) -> Dataset:
+    """`uploads` are this visitor's own, by digest."""
+    if source.kind == "example":
+        return load_example(source.example)
+    if source.kind == "simulated":
+        return simulated(source.recipe, source.mystery)
+    if source.kind == "file":
+        if source.digest not in uploads:
+            raise AnalysisError("This analysis is of a file that is not open here. Upload it.")
+        upload = uploads[source.digest]
+        return read(upload.content, name=upload.name, **source.model_dump(include={*FILE_OPTIONS}))
+    countries = source.countries or "all"
+    start, end = bank_bounds(source) or (None, None)
+    if source.kind == "extract":
+        return extract(source.indicators, countries, start, end)
+    frequency = "yearly" if source.only_years else None
+    return worldbank(source.indicators, countries, start, end, frequency)
+
+
+def summed_from_rows(analysis: Analysis, uploads: Mapping[str, Upload]) -> Analysis:
+    """Sums of a list's sums, as a link may ask for, become sums of its rows if they are at hand.
+
+    Weeks do not add up to months, and only the rows show whether a month is complete.
+    """
+    source = analysis.source
+    selection = analysis.selection
+    sums_twice = selection.coarser and source.aggregate == selection.combine == "sum"
+    if not sums_twice or source.digest not in uploads:
+        return analysis
+    return analysis.amend(frequency=selection.coarser, coarser=None, blanked=())
+
+
+def bank_bounds(source: Source) -> list[str]:
+    if source.years is None and source.sampling == "yearly":
+        return []
+    ends = zip(source.years or BANK_YEARS, BANK_BOUNDS[source.sampling], strict=True)
+    return [f"{year}{part}" for year, part in ends]
+
+
+def dated(y: pd.Series, selection: Selection) -> pd.Series:
+    if selection.spacing and isinstance(y.index, pd.RangeIndex):
+        return with_dates(y, selection.starts or USUAL_START, selection.spacing)
+    return y
+
+
+@cached
+def at_frequency(y: pd.Series, frequency: str | None, how: str) -> pd.Series:
+    return checked(coarsen(y, frequency, how) if frequency else y)
+
+
+@cached
+def blanked(y: pd.Series, stamps: tuple[str, ...]) -> pd.Series:
+    return y.mask(y.index.map(str).isin(stamps))
+
+
+def within(y: pd.Series, first: str | None, last: str | None) -> pd.Series:
+    if first is None and last is None:
+        return y
+    try:
+        if {str(first).lower(), str(last).lower()} & {"nat", "nan"}:
+            raise ValueError("pandas takes these for a date that is missing")
+        start, end = slice_labels(y.index, first, last)
+        part = y.loc[start:end]
+    except (ValueError, TypeError, KeyError, OverflowError) as error:
+        raise AnalysisError(f"Write the range's dates like {y.index[0]}.") from error
+    return checked(part)
+
+
+def slice_labels(index: pd.Index, first: str | None, last: str | None) -> list[str | int | None]:
+    """The ends of a range as `loc` needs them for this index."""
+    is_fiscal = isinstance(index, pd.PeriodIndex) and index.freqstr in ("Q-OCT", "Q-NOV")
+    labels: list[str | int | None] = []
+    for bound, side in ((first, "start"), (last, "end")):
+        if bound and isinstance(index, pd.RangeIndex):
+            labels.append(int(bound))
+        elif bound and is_fiscal and "Q" in bound:  # `loc` would take it for a calendar quarter
+            labels.append(str(pd.Period(bound, index.freq).asfreq("M", side)))
+        else:
+            labels.append(bound or None)
+    return labels
+
+
+def without_partial_periods(
+    y: pd.Series, finer: pd.Index, first: str | None, last: str | None
+) -> tuple[str | None, str | None]:
+    """The range without a period at either end that takes in `finer` dates from outside it."""
+    index = within(y, first, last).index
+    stamps = local_times(finer)
+    opens = local_times(index[:1])[0]
+    last_opens = local_times(index[-1:])[0]
+    closes = local_times(future_index(index, 1))[0]
+    if first and first != str(index[0]):
+        start = pd.Period(first).start_time
+        if ((stamps >= opens) & (stamps < start)).any():
+            first = str(index[1])
+    if last and last != str(index[-1]):
+        end = pd.Period(last)
+        # A week or a day is named by its start.
+        names_it = isinstance(index, pd.DatetimeIndex) and end.start_time == last_opens
+        if not names_it and ((stamps > end.end_time) & (stamps < closes)).any():
+            last = str(index[-2])
+    return first, last
+
+
+@cached
+def decomposed(y: pd.Series, seasons: Seasons, parts: Parts) -> Decomposition:
+    return decompose(y, seasons, **dict(applicable(y, seasons, parts)))
+
+
+def applicable(y: pd.Series, seasons: Seasons, parts: Parts) -> Parts:
+    """Choices that no longer apply, as after a shorter date range, give way to the nearest."""
+    methods = methods_for(seasons)
+    parts = parts.but(method=parts.method if parts.method in methods else methods[0])
+    if parts.window:
+        parts = parts.but(window=min(parts.window, len(y) - 1))
+    if parts.trend_window and seasons.periods:
+        period = seasons.periods[-1] if parts.method == "mstl" else seasons.shortest
+        parts = parts.but(trend_window=max(parts.trend_window, round(period) + 1))
+    return parts
+
+
+@cached
+def derive(y: pd.Series, seasons: Seasons, step: Derivation) -> pd.Series:
+    if step.kind == "returns":
+        new = returns(y, step.lag)
+        name = "per-cent returns" if step.lag == 1 else f"per-cent returns over {step.lag}"
+    elif step.kind == "difference":
+        new = differenced(y, 0, 1, step.lag)
+        name = f"difference at lag {step.lag}"
+    elif step.kind == "detrended":
+        new = decompose(y, seasons, "linear").remainder
+        name = "detrended"
+    elif step.kind == "adjusted":
+        new = decomposed(y, seasons, step.parts).adjusted
+        name = "seasonally adjusted"
+    else:
+        parts = decomposed(y, seasons, step.parts)
+        new = parts.remainder
+        name = "remainder" if parts.seasons else "cycle"
+    return checked(new.rename(f"{y.name}: {name}"))
+
+
+def unit_after(unit: str, step: Derivation) -> str:
+    if step.kind == "remainder" and step.parts.method == "multiplicative":
+        return "ratio"
+    return "%" if step.kind == "returns" else unit

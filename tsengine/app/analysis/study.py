@@ -1,0 +1,223 @@
+"""The results of an analysis. Each is computed when first needed, from only what it depends on."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from tsengine.app.analysis import sources
+from tsengine.app.analysis.choices import Analysis, Model, Source
+from tsengine.app.analysis.horizons import MOST_STEPS, Horizons
+from tsengine.app.analysis.order_identification import Reading, read_correlogram
+from tsengine.app.analysis.specifications import recipe_of
+from tsengine.app.analysis.study_data import StudyData
+from tsengine.automatic.assumptions import Assumptions, decide
+from tsengine.automatic.specification import (
+    Modelled,
+    Others,
+    Scenario,
+    Specification,
+    choose_transform,
+)
+from tsengine.cache import cached
+from tsengine.data.dataset import Dataset
+from tsengine.data.timeaxis.days import is_dated
+from tsengine.explore.correlogram import Correlogram, correlogram
+from tsengine.explore.decomposition import Decomposition
+from tsengine.explore.derived import differenced
+from tsengine.explore.transforms import Transform
+from tsengine.explore.unitroots import Stationarity, stationarity
+from tsengine.lazy import lazy_property
+from tsengine.models.arima.family import structure
+from tsengine.models.base import Fit
+from tsengine.models.calendar.family import calendar_alone
+from tsengine.models.checks import Checks, check_residuals
+from tsengine.models.family import FitRequest, Leaderboard
+from tsengine.models.regression import Outlook
+from tsengine.models.terms import Regressor, Term
+from tsengine.results.forecast import Forecast
+
+if TYPE_CHECKING:
+    from tsengine.models.calendar.fit import CalendarFit
+
+
+@dataclass(frozen=True)
+class Study(StudyData):
+    @classmethod
+    def open(
+        cls,
+        analysis: Analysis,
+        uploads: Mapping[str, sources.Upload],
+        held: Mapping[Source, Dataset] | None = None,
+    ) -> "Study":
+        """Load what is not already `held`. Raises unless the series can be had as chosen."""
+        analysis = sources.summed_from_rows(analysis, uploads)
+        datasets = {s: (held or {}).get(s) or sources.load(s, uploads) for s in analysis.sources}
+        study = cls(analysis, datasets, {d: uploads[d] for d in analysis.digests if d in uploads})
+        _ = study.transformed, study.bounded
+        return study
+
+    def under(self, model: Model) -> "Study":
+        return replace(self, analysis=self.analysis.but(model=model))
+
+    def recommended(self, choice: str) -> "Study":
+        """This study with one choice left to the app."""
+        if self.analysis.choice(choice) is None:
+            return self
+        return replace(self, analysis=self.analysis.choose(**{choice: None}))
+
+    @lazy_property
+    def decomposition(self) -> Decomposition:
+        return sources.decomposed(self.y, self.seasons, self.analysis.parts)
+
+    @lazy_property
+    def calendar(self) -> "CalendarFit":
+        """The calendar's own effects, whichever model is in use."""
+        return cached(calendar_alone)(self.y, self.analysis.model.terms)
+
+    @lazy_property
+    def recipe(self) -> Specification:
+        recipe = recipe_of(self.analysis, self.source_label)
+        return replace(recipe, terms=tuple(map(self._named, recipe.terms)))
+
+    def _named(self, term: Term) -> Term:
+        if not isinstance(term, Regressor):
+            return term
+        name = self.name_of(term.key)
+        return replace(term, name=None if name == term.key else name)
+
+    @lazy_property
+    def bounded(self) -> Assumptions:
+        """What is assumed under every model: the kind of series, its bounds, and ignored dates."""
+        return cached(decide)(self.y, self.recipe.period, self.recipe.overrides, False)
+
+    @lazy_property
+    def transform(self) -> Transform:
+        """That of steps 3 and 4. The default model may take another: `modelled.transform`."""
+        return cached(choose_transform)(self.y, *self.recipe.transform_choices)
+
+    @lazy_property
+    def transformed(self) -> pd.Series:
+        return self.transform.apply(self.y)
+
+    @lazy_property
+    def differences(self) -> tuple[int, int, int]:
+        """d, D and the period that D is taken at."""
+        recipe = self.recipe
+        request = FitRequest(self.transformed, recipe.period, recipe.d, recipe.seasonal_d)
+        return cached(structure)(request)[0]
+
+    @lazy_property
+    def differenced(self) -> pd.Series:
+        return differenced(self.transformed, *self.differences)
+
+    @property
+    def preparation(self) -> list[str]:
+        """The steps from the series to what the correlogram sees, in words."""
+        d, seasonal_d, period = self.differences
+        steps = []
+        if self.transform:
+            steps.append(f"the {self.transform.name}")
+        if seasonal_d:
+            steps.append(f"{_spelt(seasonal_d, 'seasonal difference')} (lag {period})")
+        if d:
+            steps.append(_spelt(d, "ordinary difference" if seasonal_d else "difference"))
+        return steps
+
+    def stationarity(self, y: pd.Series) -> Stationarity:
+        return cached(stationarity)(y, self.analysis.view.adf_terms, self.analysis.view.adf_lags)
+
+    @lazy_property
+    def correlogram(self) -> Correlogram:
+        view = self.analysis.view
+        y = self.transformed if view.undifferenced else self.differenced
+        return cached(correlogram)(y, self.seasons.lag, view.lags)
+
+    @lazy_property
+    def reading(self) -> Reading:
+        return read_correlogram(self.correlogram)
+
+    @lazy_property
+    def others(self) -> Others:
+        return {key: self.other(key) for key in self.recipe.other_keys}
+
+    @lazy_property
+    def modelled(self) -> Modelled:
+        return Modelled(self.recipe, self.y, self.others, cached)
+
+    @property
+    def fit(self) -> Fit:
+        return self.modelled.fit
+
+    @lazy_property
+    def leaderboard(self) -> Leaderboard:
+        return self.modelled.family.leaderboard(self.modelled.request)
+
+    @property
+    def model_name(self) -> str:
+        return self.modelled.transform.after(self.fit.name)
+
+    @lazy_property
+    def checks(self) -> Checks:
+        return cached(check_residuals)(self.fit.lead, self.seasons.lag)
+
+    @lazy_property
+    def until(self) -> pd.Period | None:
+        """The period that the forecast runs to the end of, while that is ahead and in reach."""
+        view = self.analysis.view
+        if view.horizon or not view.until or not is_dated(self.y.index):
+            return None
+        period = pd.Period(view.until)
+        return period if 0 < Horizons(self.y.index).to_end_of(period) <= MOST_STEPS else None
+
+    @lazy_property
+    def horizon(self) -> int:
+        """By default two seasons, or ten steps, and no more than half the history."""
+        if self.until:
+            return Horizons(self.y.index).to_end_of(self.until)
+        usual = min(max(10, 2 * round(self.seasons.shortest)), max(3, len(self.y) // 2), 366)
+        return self.analysis.view.horizon or usual
+
+    @lazy_property
+    def forecast(self) -> Forecast:
+        return self.modelled.forecast(self.horizon, self.scenario)
+
+    @property
+    def typed_scenario(self) -> Scenario:
+        typed = self.uploads.get(self.analysis.view.scenario)
+        return json.loads(typed.content) if typed else {}
+
+    @property
+    def scenario(self) -> Scenario:
+        return {key: values for key, values in self.typed_scenario.items() if key in self.others}
+
+    @lazy_property
+    def outlook(self) -> Outlook | None:
+        """Where the future values of other series come from, if the model uses any."""
+        if not self.others:
+            return None
+        steps = self.horizon + self.modelled.assumptions.skipped
+        return cached(type(self.fit).outlook)(self.fit, steps, self.scenario)
+
+    @property
+    def levels(self) -> list[float]:
+        return sorted({50, 80, 95, self.analysis.view.level or 95})
+
+    @property
+    def forecast_table(self) -> pd.DataFrame:
+        return self.forecast.table(self.levels)
+
+    @property
+    def target(self) -> float:
+        """By default, the forecast that is furthest from the latest value, rounded."""
+        if self.analysis.view.target is not None:
+            return self.analysis.view.target
+        centre = self.forecast.mean
+        furthest = centre.iloc[(centre - self.y.iloc[-1]).abs().argmax()]
+        return float(f"{furthest:.3g}")
+
+
+def _spelt(count: int, noun: str) -> str:
+    return f"one {noun}" if count == 1 else f"two {noun}s"

@@ -1,0 +1,34 @@
+"""Another series as the target of the Chance tab."""
+
+from dataclasses import replace
+
+from tsengine.app.analysis.batch_scopes import short_names
+from tsengine.app.analysis.study import Study
+from tsengine.cache import cached
+from tsengine.errors import AnalysisError
+from tsengine.relate.overtaking import Overtaking, overtaking
+
+
+def can_have_series(study: Study) -> bool:
+    """A derived series, such as returns, is not in the units of the others."""
+    return bool(study.catalogue) and not study.analysis.selection.derived
+
+
+def passing(study: Study, key: str) -> Overtaking:
+    if study.analysis.selection.derived:
+        raise AnalysisError("A derived series is not in the units of another. Pass a fixed value.")
+    residuals = None if is_regressor(study, key) else study.fit.residuals
+    y = study.y.rename(study.source_name)
+    result = cached(overtaking)(study.forecast, y, study.other(key), residuals, study.recipe.period)
+    data, own_key = study.catalogue[key]
+    if data is not study.dataset:
+        return replace(result, y=study.y)
+    # Only now, since a series' full name can shape its forecast.
+    names, _ = short_names(data, [study.key, own_key])
+    y = result.y.rename(study.analysis.wording.series_name or names[study.key])
+    return replace(result, y=y, target=result.target.rename(names[own_key]))
+
+
+def is_regressor(study: Study, key: str) -> bool:
+    """If so, all that the two series share has been taken out of the model's residuals."""
+    return key in study.others

@@ -1,0 +1,145 @@
+"""Several series together: small fans, and an overlay of fans."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from tsengine.app.charts import base
+from tsengine.app.charts.base import BLUE, GREEN, GREY, ORANGE, PINK, Trace, faded, line, text
+from tsengine.wording import number
+
+VIOLET = "#8C6FE0"
+OLIVE = "#7F9114"
+COLOURS = (BLUE, ORANGE, GREEN, PINK, VIOLET, OLIVE)
+NO_MARGIN = dict.fromkeys("lrtb", 0)
+LONGEST_LABEL = 22
+LABEL_PIXELS = 18  # the height of a line's label
+FRAME_PIXELS = 70  # of a chart's height, what its margins and time axis take
+LOG_SCALE_FROM = 100  # times the smallest value
+
+
+class Track(NamedTuple):
+    """A series and, if it has one, its forecast."""
+
+    name: str
+    history: pd.Series
+    future: pd.DataFrame | None = None  # with "forecast", "lower_80", "upper_80" and so on
+
+    def ahead(self, column: str = "forecast") -> pd.Series:
+        """A column of the future, joined to the last value of the history."""
+        last = self.history.iloc[-1:]
+        if self.future is None:
+            return last
+        values = np.append(last.to_numpy(), self.future[column].to_numpy())
+        return pd.Series(values, last.index.append(self.future.index))
+
+    def indexed(self) -> "Track":
+        """With its last value at 100."""
+        scale = 100 / self.history.iloc[-1]
+        future = None if self.future is None else self.future * scale
+        return Track(self.name, self.history * scale, future)
+
+    def band(self, level: int, name: str, colour: str) -> list[Trace]:
+        if self.future is None:
+            return []
+        return base.band(self.ahead(f"lower_{level}"), self.ahead(f"upper_{level}"), name, colour)
+
+
+def small_fan(track: Track) -> go.Figure:
+    ahead = track.ahead()
+    alt = f"{track.name}: history"
+    traces = [
+        line(track.history, "History"),
+        *track.band(95, "95%", faded(ORANGE, 0.24)),
+        *track.band(80, "80%", faded(ORANGE, 0.3)),
+    ]
+    if track.future is not None:
+        traces.append(line(ahead, "Forecast", ORANGE))
+        alt += f", and a forecast that ends at {number(ahead.iloc[-1])}"
+    ticks = {"tickfont": {"size": 12}, "nticks": 5, "tickangle": 0}
+    x = base.time_axis(track.history.index.append(ahead.index[1:])) | ticks | {"title": {}}
+    y = ticks | {"hoverformat": ",.4~r"}
+    return base.figure(alt, traces, x, y, 150, margin=NO_MARGIN)
+
+
+def overlay(
+    alt: str, tracks: Sequence[Track], unit: str, behind: Sequence[Track] = (), height: int = 380
+) -> go.Figure:
+    """Up to six 80% fans, each labelled at its end in its own colour, over grey lines."""
+    traces = []
+    for track in behind:
+        path = pd.concat([track.history, track.ahead().iloc[1:]])
+        traces.append(line(path, track.name, faded(GREY, 0.2), 1))
+    opacity = 0.22 if len(tracks) <= 3 else 0.13  # many bands would hide the lines
+    for track, colour in zip(tracks, COLOURS, strict=False):
+        traces += track.band(80, f"{track.name}, 80%", faded(colour, opacity))
+    for track, colour in zip(tracks, COLOURS, strict=False):
+        traces.append(line(track.history, track.name, colour, 2.5))
+        traces.append(line(track.ahead(), f"{track.name}, forecast", colour, 2.5, "dot"))
+    y = _value_axis(tracks, unit)
+    dates = tracks[0].history.index.append([track.ahead().index for track in tracks]).unique()
+    x = base.time_axis(dates) | {"range": list(base.positions(dates.sort_values()[[0, -1]]))}
+    longest = min(max(len(track.name) for track in tracks), LONGEST_LABEL)
+    return base.figure(
+        alt,
+        traces,
+        x,
+        y,
+        height,
+        hovermode="closest",
+        annotations=_labels(tracks, y, height),
+        margin={"l": 10, "r": 12 + 9 * longest, "t": 20, "b": 10},
+    )
+
+
+def _value_axis(tracks: Sequence[Track], unit: str) -> dict[str, Any]:
+    """It spans these tracks alone, on a log scale if their sizes are far apart."""
+    columns = ("lower_80", "upper_80")
+    past = np.concatenate([track.history.dropna() for track in tracks])
+    values = np.concatenate([past, *(track.ahead(end) for track in tracks for end in columns)])
+    is_log = 0 < LOG_SCALE_FROM * past.min() < past.max()
+    if is_log:
+        values = np.log10(values[values > 0])
+    room = 0.04 * (np.ptp(values) or abs(values[0]) or 1)
+    span = [values.min() - room, values.max() + room]
+    if is_log:
+        return base.axis(f"{unit}, log scale", type="log", dtick=1, tickformat=",~r", range=span)
+    return base.axis(unit, range=span)
+
+
+def _labels(tracks: Sequence[Track], axis: dict[str, Any], height: int) -> list[dict[str, Any]]:
+    ends = np.array([track.ahead().iloc[-1] for track in tracks], float)
+    bottom, top = axis["range"]
+    if axis.get("type") == "log":  # where Plotly places a label by its logarithm
+        ends = np.log10(np.maximum(ends, 10**bottom))
+    gap = (top - bottom) * LABEL_PIXELS / (height - FRAME_PIXELS)
+    places = _spread_out(ends, gap, top)
+    return [
+        {
+            "text": f"<b>{text(track.name, LONGEST_LABEL)}</b>",
+            "font": {"color": colour, "size": 14},
+            "showarrow": False,
+            "xref": "paper",
+            "x": 1,
+            "xanchor": "left",
+            "y": place,
+        }
+        for track, colour, place in zip(tracks, COLOURS, places, strict=False)
+    ]
+
+
+def _spread_out(wanted: np.ndarray, gap: float, top: float) -> np.ndarray:
+    """Places in the same order as those wanted, at least `gap` apart and not above `top`."""
+    places = wanted.copy()
+    rising = np.argsort(wanted, kind="stable")
+    floor = -np.inf
+    for i in rising:
+        places[i] = max(places[i], floor)
+        floor = places[i] + gap
+    for i in reversed(rising):
+        places[i] = min(places[i], top)
+        top = places[i] - gap
+    return places

@@ -1,0 +1,134 @@
+"""Charts of a series, its parts and its differences."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from tsengine.app.charts.base import (
+    BLUE,
+    GREEN,
+    GREY,
+    LEGEND,
+    MOST_POINTS,
+    ORANGE,
+    PALETTE,
+    axis,
+    band,
+    faded,
+    figure,
+    line,
+    panels,
+    rule,
+    thinned,
+    time_axis,
+)
+from tsengine.data.timeaxis import describe, label
+from tsengine.explore.cycles import by_season
+from tsengine.explore.decomposition import Decomposition
+from tsengine.explore.derived import rolling
+
+MOST_CYCLES = 40
+
+
+def series_chart(y: pd.Series, unit: str, name: str, others: Mapping[str, pd.Series]) -> go.Figure:
+    """The chosen series in bold, among the others."""
+    styles = zip(others.items(), cycle(PALETTE[1:]), strict=False)
+    traces = [line(other, title, colour, 1.5) for (title, other), colour in styles]
+    traces.append(line(y, name, BLUE, 3 if others else 2, legendrank=1))
+    alt = f"Line chart of {y.name}: {describe(y)}"
+    return figure(alt, traces, time_axis(y.index), axis(unit), 370, showlegend=bool(others))
+
+
+def decomposition_chart(parts: Decomposition, unit: str) -> go.Figure:
+    time = time_axis(parts.y.index)
+    top = [line(parts.y, "Series"), line(parts.trend, "Trend", ORANGE, 3)]
+    rows = [("Series and trend", top, time, axis(unit, nticks=5))]
+    for period, season in parts.seasons.items():
+        title = f"Season (period {period:g})"
+        rows.append((title, [line(season, title, GREEN)], time, {"nticks": 4}))
+    rest = "Remainder" if parts.seasons else "Cycle: the series less its trend"
+    rows.append((rest, [line(parts.remainder, rest, GREY)], time, {"nticks": 4}))
+    height = max(440, 130 * len(rows))
+    zero = rule(1.0 if parts.multiplicative else 0.0, panel=len(rows) - 1)
+    return panels(
+        f"Decomposition of {parts.y.name}. {parts.finding}", rows, 1, height, shapes=[zero]
+    )
+
+
+def adjusted_chart(parts: Decomposition, unit: str) -> go.Figure:
+    traces = [line(parts.y, "Series", GREY, 1.5), line(parts.adjusted, "Seasonally adjusted")]
+    alt = f"{parts.y.name} with its season taken out"
+    return figure(alt, traces, time_axis(parts.y.index), axis(unit), showlegend=True)
+
+
+def seasonal_figure_chart(means: pd.Series, multiplicative: bool, unit: str) -> go.Figure:
+    base = 1.0 if multiplicative else 0.0
+    bars = {"type": "bar", "x": list(means.index), "y": means.to_numpy() - base, "base": base}
+    bars |= {"marker": {"color": GREEN}, "customdata": means.to_numpy()}
+    bars |= {"hovertemplate": "%{customdata:.4g}<extra></extra>"}
+    alt = f"The average season: highest at {means.idxmax()}, lowest at {means.idxmin()}"
+    y = axis("factor" if multiplicative else unit)
+    return figure(alt, [bars], {"type": "category", "nticks": 25}, y, 340)
+
+
+def seasonal_chart(y: pd.Series, period: float, unit: str) -> go.Figure:
+    """One line for each cycle, from pale and old to strong and recent."""
+    table = by_season(y, period).iloc[-MOST_CYCLES:]
+    shades = np.linspace(0.45, 1, len(table)).round(2)
+    traces = [
+        line(row, f"from {label(start)}", faded(BLUE, shade), 1.5, showlegend=i == 0)
+        for i, ((start, row), shade) in enumerate(zip(table.iterrows(), shades, strict=True))
+    ]
+    traces[-1] |= {"line": {"color": ORANGE, "width": 3}, "showlegend": True}
+    x = {"type": "category", "categoryarray": list(table), "nticks": 25}
+    alt = f"The last {len(table)} cycles of {y.name}, one over another"
+    return figure(alt, traces, x, axis(unit), showlegend=True, hovermode="closest")
+
+
+def subseries_chart(y: pd.Series, period: float, unit: str) -> go.Figure:
+    """All the Januaries, then all the Februaries, each with its mean."""
+    table = by_season(y, period)
+    table = table.iloc[-MOST_CYCLES:, :: math.ceil(table.shape[1] / 60)]
+    spaced = np.vstack([table, np.full(table.shape[1], np.nan)])
+    x = (np.arange(table.shape[1]) + np.linspace(-0.4, 0.45, len(spaced))[:, None]).T.ravel()
+    means = np.where(np.isnan(spaced), np.nan, table.mean())
+    traces = [
+        line(pd.Series(spaced.T.ravel(), x), "Values, oldest to newest", width=1.5),
+        line(pd.Series(means.T.ravel(), x), "Mean", ORANGE, 3),
+    ]
+    step = math.ceil(table.shape[1] / 24)
+    ticks = {"tickvals": list(range(0, table.shape[1], step)), "ticktext": list(table)[::step]}
+    alt = f"{y.name} split by place in the cycle, with the mean of each"
+    return figure(alt, traces, ticks, axis(unit), showlegend=True, hovermode=False)
+
+
+def periodogram_chart(power: pd.Series, name: object, periods: Sequence[float]) -> go.Figure:
+    # On a log axis the long periods are far apart, so only the short ones are thinned.
+    shown = pd.concat(
+        [power.iloc[: MOST_POINTS // 2], thinned(power.iloc[MOST_POINTS // 2 :], 900)]
+    )
+    x = axis(
+        "period, in steps",
+        type="log",
+        hoverformat=".4~g",
+        tickformat="~g",
+        dtick="D2",
+        minorloglabels="complete",
+    )
+    marks = [rule(period, "y", colour=ORANGE) for period in periods]
+    alt = f"Periodogram of {name}, highest at a period of {power.idxmax():.3g} steps"
+    return figure(alt, [line(shown, "Per cent")], x, axis("% of the variance"), shapes=marks)
+
+
+def rolling_chart(title: str, y: pd.Series, period: int, unit: str, verdict: str) -> go.Figure:
+    legend = LEGEND | {"x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
+    mean, spread = (column for _, column in rolling(y, period).items())
+    traces = band(mean - spread, mean + spread, "± 1 s.d.", faded(ORANGE, 0.2), showlegend=False)
+    traces += [line(y, "Series", showlegend=False), line(mean, "Rolling mean ± s.d.", ORANGE)]
+    alt = f"{title}: {y.name}, with its rolling mean and spread. {verdict}"
+    part = title, traces, time_axis(y.index), axis(unit)
+    return panels(alt, [part], height=340, showlegend=True, legend=legend)

@@ -1,0 +1,101 @@
+"""Charts of a fitted model."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from tsengine.app.charts.base import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    Trace,
+    axis,
+    dots,
+    figure,
+    line,
+    panels,
+    positions,
+    rule,
+    thinned,
+    time_axis,
+)
+from tsengine.app.charts.correlogram import lag_axis, spikes
+from tsengine.explore.cycles import by_season
+from tsengine.models.checks import Checks
+from tsengine.models.regression import Outliers
+
+OUTLIER_MARKS = {
+    "pulse": (ORANGE, "circle-open"),
+    "step": (GREEN, "square-open"),
+    "temporary": (PINK, "diamond-open"),
+}
+
+
+def fitted_chart(y: pd.Series, fitted: pd.Series, unit: str) -> go.Figure:
+    traces = [line(y, "Actual"), line(fitted, "Fitted", ORANGE, dash="dot")]
+    alt = f"{y.name} with the model's fitted values over it"
+    return figure(alt, traces, time_axis(y.index), axis(unit), 300, showlegend=True)
+
+
+def root_traces(roots: dict[str, np.ndarray], size: int = 11) -> list[Trace]:
+    circle = np.exp(np.linspace(0, 2j * np.pi, 121))
+    traces = [line(pd.Series(circle.imag, circle.real), "Unit circle", GREY, 1.5, hoverinfo="skip")]
+    for (name, z), colour, symbol in zip(
+        roots.items(), (BLUE, ORANGE), ("circle", "x"), strict=True
+    ):
+        hover = {"customdata": abs(z), "hovertemplate": "modulus %{customdata:.4f}"}
+        traces.append(dots(z.real, z.imag, name, colour, size, marker={"symbol": symbol}, **hover))
+    return traces
+
+
+def roots_chart(roots: dict[str, np.ndarray]) -> go.Figure:
+    largest = max(abs(z).max(initial=0) for z in roots.values())
+    alt = f"Inverse roots in the unit circle. The largest has modulus {largest:.3f}"
+    x = axis("real", constrain="domain")
+    y = axis("imaginary", scaleanchor="x")
+    return figure(alt, root_traces(roots), x, y, 400, showlegend=True, hovermode="closest")
+
+
+def residual_chart(checks: Checks) -> go.Figure:
+    residuals = checks.residuals
+    gram = checks.correlogram
+    few = {"nticks": 5}
+    parts = [("Over time", [line(residuals, "Residual")], time_axis(residuals.index), few)]
+    for title, each in (("ACF, by lag", gram), ("ACF of squares", checks.correlogram_of_squares)):
+        if each is not None:
+            bars = spikes(each.table["ACF"].loc[1 : each.lags], each.band, each.period)
+            parts.append((title, bars, lag_axis(each.lags, each.period) | {"title": {}}, few))
+    if gram is not None:
+        points = thinned(checks.quantiles(), 600)
+        ends = points.index[[0, -1]]
+        traces = [
+            line(pd.Series(ends, ends), "Normal", GREY),
+            dots(points.index, points, "Residual"),
+        ]
+        parts.append(("Q–Q: against normal", traces, {}, few))
+    if gram is not None and gram.period > 1:
+        cells = by_season(residuals, gram.period).iloc[-200:].melt().dropna()
+        boxes = {"type": "box", "x": cells["variable"], "y": cells["value"], "name": "Residual"}
+        boxes["marker"] = {"color": BLUE, "size": 4}
+        parts.insert(3, ("By season", [boxes], {"type": "category"}, few))
+    height = max(300, 200 * math.ceil(len(parts) / 2))
+    alt = f"Residual checks. {checks.verdict}"
+    return panels(alt, parts, 2, height, shapes=[rule(0)], hovermode="closest")
+
+
+def outlier_chart(y: pd.Series, outliers: Outliers, unit: str) -> go.Figure:
+    traces = [line(y, "Series")]
+    for kind, (colour, symbol) in OUTLIER_MARKS.items():
+        found = [outlier for outlier in outliers.found if outlier.term.kind == kind]
+        if found:
+            points = y.loc[[outlier.stamp for outlier in found]]
+            mark = {"symbol": symbol, "opacity": 1, "line": {"width": 3}}
+            name = found[0].kind.capitalize()
+            traces.append(
+                dots(positions(points.index), points.to_numpy(), name, colour, 15, marker=mark)
+            )
+    return figure(outliers.finding, traces, time_axis(y.index), axis(unit), 340, showlegend=True)

@@ -1,0 +1,182 @@
+"""A forecast on one page, for a reader who wants the answer and not the method."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from tsengine.app.analysis import evaluation, totalling
+from tsengine.app.analysis.horizons import steps_in_words
+from tsengine.app.analysis.study import Study
+from tsengine.app.content import data, forecast, key_figures, totals
+from tsengine.blocks import Table, Text, Tiles
+from tsengine.errors import AnalysisError
+from tsengine.wording import counted, number, quoted_listing, rounded
+
+MOST_TOTALS = 8
+MOST_DATES = 5  # after the first
+SIMILAR = 0.05  # errors within this share of each other
+
+
+class Brief(NamedTuple):
+    headline: str
+    cautions: list[str]
+    tiles: Tiles
+    fan: go.Figure
+    table: Table  # of text: the totals, or else some of the forecast's dates
+    record: list[str]
+    assumed: list[str]
+
+
+def title(study: Study) -> str:
+    return study.analysis.wording.report_title or f"Forecast: {study.y.name}"
+
+
+def brief(study: Study) -> Brief:
+    shown = forecast.page(study).panels["fan"].items
+    warned = cautions(study)
+    return Brief(
+        headline=key_figures.headline(study),
+        cautions=warned,
+        tiles=key_figures.tiles(study),
+        fan=next(item for item in shown if isinstance(item, go.Figure)),
+        table=_table(study),
+        record=[words for words in _record(study) if words],
+        assumed=[words for words in _assumed(study) if words and words not in warned],
+    )
+
+
+def cautions(study: Study) -> list[str]:
+    """What stands out on the Forecast page, because it changes the answer."""
+    page = forecast.page(study)
+    found = [data.doubt(study.doubtful), *page.problems]
+    items = list(page.panels["fan"].items)
+    if _has_totals(study):
+        items += totals.items(study)
+    for item in items:
+        if isinstance(item, Text) and item.kind == "problem":
+            found.append(item.words)
+    return [words for words in dict.fromkeys(found) if words]
+
+
+def _has_totals(study: Study) -> bool:
+    """A series may have no longer periods, or a forecast that completes none."""
+    if not totalling.frequencies(study):
+        return False
+    return not totalling.periods(study, totalling.frequency(study)).empty
+
+
+def totals_table(study: Study) -> Table | None:
+    """Those of the Totals tab. Unless the user chose the period, shorter ones that fit go first."""
+    if not _has_totals(study):
+        return None
+    table = totals.table(study)
+    if study.analysis.view.totals_by:
+        return table
+    offered = totalling.frequencies(study)
+    room = MOST_TOTALS - len(table.frame)
+    for shorter in offered[: offered.index(totalling.frequency(study))]:
+        if 1 < len(totalling.periods(study, shorter)) <= room:
+            finer = totals.table(replace(study, analysis=study.analysis.choose(totals_by=shorter)))
+            return table._replace(frame=pd.concat([finer.frame, table.frame]))
+    return table
+
+
+def _table(study: Study) -> Table:
+    level = totalling.level(study)
+    by_period = totals_table(study)
+    if by_period:
+        frame = by_period.frame.iloc[:MOST_TOTALS]
+        caption = f"{frame.columns[0]}s by period"
+        part = f"the first {len(frame)} of {len(by_period.frame):,}"
+        is_whole = len(frame) == len(by_period.frame)
+    else:
+        frame = _some_dates(study, level)
+        caption = "The forecast"
+        part = f"at {len(frame)} of its {study.horizon:,} dates"
+        is_whole = len(frame) == study.horizon
+    if study.stated_unit:
+        caption += f" ({study.stated_unit})"
+    if not is_whole:
+        caption += f", {part}"
+    return Table(caption, _in_words(frame, level))
+
+
+def _some_dates(study: Study, level: float) -> pd.DataFrame:
+    """The first date, and others at even steps up to the last."""
+    stride = math.ceil(study.horizon / MOST_DATES)
+    steps = sorted({0, *range(study.horizon - 1, 0, -stride)})
+    frame = study.forecast.interval(level).add_prefix(f"{level:g}% ")
+    frame.insert(0, "Forecast", study.forecast.mean)
+    dates = pd.Index([study.forecast.when(step) for step in steps], name="Date")
+    return frame.iloc[steps].set_axis(dates)
+
+
+def _in_words(frame: pd.DataFrame, level: float) -> pd.DataFrame:
+    """Each row has the digits that its interval supports, as the key figures have."""
+    lower = f"{level:g}% lower"
+    upper = f"{level:g}% upper"
+
+    def written(row: pd.Series) -> pd.Series:
+        width = row[upper] - row[lower]
+        return row.map(lambda value: "" if pd.isna(value) else rounded(value, width))
+
+    words = frame.apply(written, axis=1)
+    words.insert(1, f"{level:g}% interval", words.pop(lower) + " to " + words.pop(upper))
+    return words
+
+
+def _record(study: Study) -> Iterator[str]:
+    """How the same method did from earlier dates."""
+    try:
+        result = evaluation.track_record(study)
+    except AnalysisError:
+        yield "The history is too short to try this forecast on the past."
+        return
+    if evaluation.OWN in result.failures:
+        yield f"This method could not be tried on the past. {result.failures[evaluation.OWN]}"
+        return
+    own = result.table.loc[evaluation.OWN]
+    if pd.isna(own["MAE"]):
+        yield "Too many values are missing to try this forecast on the past."
+        return
+    span = evaluation.span_of(result)
+    yield (
+        f"The same method was tried from {counted(len(result.origins), 'earlier date')} ({span}), "
+        f"up to {steps_in_words(study.y.index, result.horizon)} ahead, on the data up to each date."
+    )
+    miss = key_figures.unit_of(study).on_difference(number(own["MAE"], 3))
+    yield f"It missed by {miss} on average{_against_simple_rules(study, result.table['MAE'])}."
+    yield f"Its 95% interval held {own['95% coverage']:.0f}% of what then happened."
+    if not result.conclusive:
+        yield "With so short a history, that is only a rough guide."
+    yield from evaluation.record_caveats(study)
+
+
+def _against_simple_rules(study: Study, misses: pd.Series) -> str:
+    """The end of a sentence that sets the method against the best of the simple rules."""
+    simple = misses.drop(evaluation.OWN)
+    if not simple.min() > 0:
+        return ""
+    rule = evaluation.simple_rules(study)[simple.idxmin()]
+    excess = misses[evaluation.OWN] / simple.min() - 1
+    if abs(excess) < SIMILAR:
+        return f", about as much as {rule} would have"
+    side = "less" if excess < 0 else "more"
+    return f", {abs(excess):.0%} {side} than {rule} would have"
+
+
+def _assumed(study: Study) -> Iterator[str]:
+    yield "The patterns of the past go on. Nothing is known of events that are not in the data."
+    yield study.modelled.assumptions.finding
+    yield study.fit.assumed
+    if study.modelled.terms:
+        yield f"It allows for {quoted_listing(term.label for term in study.modelled.terms)}."
+    if study.outlook:
+        yield study.outlook.finding
+    yield f"Model: {study.model_name}."
+    if not study.forecast.is_calibrated and not study.fit.has_measured_intervals:
+        yield "The intervals take that model to be exactly right, so they may be too narrow."

@@ -1,0 +1,153 @@
+"""Compare: many series' forecasts as small fans, an overlay, a table and a map."""
+
+from collections.abc import Iterator
+
+from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.charts.compare import Track, overlay, small_fan
+from tsengine.app.charts.world import world_map
+from tsengine.app.content.items import Items, Page, Panel
+from tsengine.blocks import Table, Text, notes
+from tsengine.wording import counted, listing, number
+
+MOST_BEHIND = 300
+FEWEST_FOR_QUARTILES = 8
+HEADINGS = {
+    "name": "Series",
+    "flags": "Flags",
+    "last": "Last",
+    "date": "Forecast for",
+    "forecast": "Forecast",
+    "growth": "Growth, %",
+    "lower_95": "95% lower",
+    "upper_95": "95% upper",
+    "smape": "Error, %",
+    "model": "Model",
+    "reason": "Why no forecast",
+}
+FLAGS = (
+    "Flags: “short” for a short history, “gaps” for gaps in it, “stale” for a last value that is "
+    "older than most, and “residuals” where those fail their check."
+)
+
+
+def page(results: BatchResults) -> Page:
+    panels = {
+        "charts": Panel("Charts", _fans(results)),
+        "overlay": Panel("Overlay", _overlay(results)),
+        "table": Panel("Table", _tables(results), in_report=True),
+    }
+    if results.countries:
+        panels["map"] = Panel("Map", _map(results))
+    return Page(finding(results), panels, values=_values(results))
+
+
+def finding(results: BatchResults) -> str:
+    rows = results.rows
+    if not results.batch.outcomes:
+        return f"{len(rows):,} series {'is' if len(rows) == 1 else 'are'} ready to forecast."
+    steps = counted(results.batch.horizon, "step")
+    start = f"{rows['forecast'].count():,} of {len(rows):,} series forecast {steps} ahead"
+    growth = rows["growth"].dropna()
+    if len(growth) < 2:
+        return f"{start}."
+    if len(growth) < FEWEST_FOR_QUARTILES:
+        ends = (growth.idxmin(), growth.idxmax())
+        low, high = (f"{number(growth[key], 2)}% for {results.names[key]}" for key in ends)
+        return f"{start}: growth runs from {low} to {high}."
+    low, middle, high = (number(growth.quantile(q), 2) for q in (0.25, 0.5, 0.75))
+    return f"{start}: median growth is {middle}%, and the middle half {low}% to {high}%."
+
+
+def _track(results: BatchResults, key: str) -> Track:
+    return Track(results.names[key], results.history(key), results.future(key))
+
+
+def _fans(results: BatchResults) -> Items:
+    """For each series on the page, its name and then its fan or why it has none. Then notes."""
+    for key in results.on_page:
+        yield Text("heading", results.names[key])
+        reason = results.rows.at[key, "reason"]
+        yield Text("plain", reason) if reason else small_fan(_track(results, key))
+    unit = f"Unit: {results.unit}. " if results.unit else ""
+    yield from notes(f"{unit}The bands hold 80% and 95%. {FLAGS}")
+
+
+def _overlay(results: BatchResults) -> Items:
+    is_indexed = results.study.analysis.comparing.indexed
+    dates = results.history(results.on_page[0]).index.dtype
+    tracks = {}
+    for key in dict.fromkeys([*results.on_page, *list(results.names)[:MOST_BEHIND]]):
+        track = _track(results, key)
+        if track.history.index.dtype != dates:
+            continue
+        if not is_indexed:
+            tracks[key] = track
+        elif track.history.iloc[-1] > 0:
+            tracks[key] = track.indexed()
+    left_out = [results.names[key] for key in results.on_page if key not in tracks]
+    named = [tracks.pop(key) for key in results.on_page if key in tracks]
+    if named:
+        unit = "last value = 100" if is_indexed else results.unit or "value"
+        alt = f"{listing((track.name for track in named), 6)} on one chart. {finding(results)}"
+        yield overlay(alt, named, unit, list(tracks.values()))
+        reading = "Each forecast is dotted, within its 80% band."
+        if tracks:
+            reading += f" In grey: {len(tracks):,} series from other pages."
+        yield from notes(reading)
+    if left_out:
+        why = "another kind of dates"
+        if is_indexed:
+            why += ", or a last value at or below zero"
+        yield from notes(f"Left out for having {why}: {listing(left_out, 6)}.")
+
+
+def _tables(results: BatchResults) -> Items:
+    """Each table's index holds the keys of its series.
+
+    A table on screen sorts an empty cell as zero, so rows that lack a figure stand apart.
+    """
+    rows = results.rows[list(HEADINGS)].rename_axis("Key")
+    has_forecast = rows["forecast"].notna()
+    has_growth = rows["growth"].notna()
+    has_error = rows["smape"].notna()
+    has_failed = rows["reason"] != ""
+    groups = {
+        "Forecasts": has_growth & has_error,
+        "Too short to measure the error": has_growth & ~has_error,
+        "No growth rate": has_forecast & ~has_growth,
+        "No forecast": has_failed,
+        "Not yet forecast": ~has_forecast & ~has_failed,
+    }
+    for title, is_member in groups.items():
+        if is_member.any():
+            members = rows[is_member]
+            is_filled = (members.notna() & (members != "")).any()
+            yield Table(title, members.loc[:, is_filled].rename(columns=HEADINGS))
+    if has_forecast.any():
+        yield from notes(
+            "Growth is over the whole horizon, and needs a last value above zero. The error is "
+            f"the sMAPE of one holdout. {FLAGS}"
+        )
+
+
+def _map(results: BatchResults) -> Items:
+    column = results.study.analysis.comparing.mapped if results.batch.outcomes else "last"
+    title = HEADINGS[column]
+    if results.unit and column != "growth":
+        title += f", {results.unit}"
+    rows = results.rows.loc[list(results.countries)].rename(results.countries)
+    labels = rows["name"] + ": " + rows[column].map(number)
+    if column != "last":
+        labels += " by " + rows["date"]
+    alt = f"World map: {title}. {finding(results)}"
+    yield world_map(alt, rows[column].rename(title), labels, is_change=column == "growth")
+    yield from notes(
+        "Grey: no value. The smallest states are in the table only. Colours stop at the 5th and "
+        "95th percentiles. Outlines: Natural Earth."
+    )
+
+
+def _values(results: BatchResults) -> Iterator[Table]:
+    table = results.tidy
+    dates = table["date"].astype(str).where(table["date"].notna())
+    yield Table("Every date", table.assign(date=dates))

@@ -1,0 +1,117 @@
+"""What is said of computed series: their names, their formulas, and the dates that they lose."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tsengine.app.analysis.batch_scopes import short_names
+from tsengine.app.analysis.choices import Computed
+from tsengine.app.analysis.computed import base_in_words
+from tsengine.app.analysis.study import Study
+from tsengine.data.files.headings import JOINER
+from tsengine.data.series import dates_of
+from tsengine.data.timeaxis import coarser_frequencies, frequency_name, label
+from tsengine.wording import counted, listing, quoted_listing, short_name
+
+MOST_SPELT_OUT = 3
+LONGEST_NAME = 120
+SIGNS = {"sum": " + ", "difference": " minus ", "ratio": " ÷ "}
+
+
+def usual_name(study: Study, formula: Computed) -> str:
+    """Such as "Sales, sum of 45 series" or "Exports minus Imports". No other series has it."""
+    keys = list(formula.operands)
+    names = [study.name_of(key) for key in keys]
+    shared = ""
+    if len(set(keys)) > 1 and all(key in study.dataset for key in keys):
+        short, shared = short_names(study.dataset, keys)
+        names = [short[key] for key in keys]
+    if len(set(map(short_name, names))) == len(names):
+        names = [short_name(name) for name in names]
+    if formula.operation == "index":
+        name = f"{names[0]}, index"
+    elif len(names) > MOST_SPELT_OUT:
+        name = f"{shared}, sum of {len(names)} series" if shared else f"Sum of {len(names)} series"
+    else:
+        name = ": ".join(filter(None, [shared, SIGNS[formula.operation].join(names)]))
+    name = name.replace(JOINER, ", ")[:LONGEST_NAME]  # or Compare would take it for a panel's
+    numbered = (f"{name} ({i})" for i in range(2, len(study.places) + 3))
+    return next(each for each in (name, *numbered) if each not in study.places)
+
+
+def definitions(study: Study) -> list[str]:
+    return [definition(study, formula) for formula in study.analysis.selection.computed]
+
+
+def definition(study: Study, formula: Computed) -> str:
+    names = [f"“{study.name_of(key)}”" for key in formula.operands]
+    match formula.operation:
+        case "sum":
+            words = f"the sum of {listing(names)}"
+            if formula.zero_outside:
+                words += ", each counted as zero before it starts and after it ends"
+        case "difference":
+            words = f"{names[0]} minus {names[1]}"
+        case "ratio":
+            words = f"{names[0]} divided by {names[1]}"
+            if formula.scale != 1:
+                words += f", times {formula.scale:,.10g}"
+            words += _on_frequencies(*_parts(study, formula))
+        case "index":
+            base = base_in_words(formula, study.dataset[formula.name])
+            words = f"{names[0]} as a per cent of its level in {base}"
+    return f"“{formula.name}” is {words}."
+
+
+def _on_frequencies(y: pd.Series, x: pd.Series) -> str:
+    if frequency_name(y.index) in coarser_frequencies(x.index):
+        return f". The divisor is used as its {frequency_name(y.index)} mean"
+    if frequency_name(x.index) in coarser_frequencies(y.index):
+        return f". The divisor is {frequency_name(x.index)}: each value holds throughout its period"
+    return ""
+
+
+def notes(study: Study) -> Iterator[str]:
+    formula = study.formula_of(study.key)
+    if formula:
+        yield definition(study, formula)
+
+
+def problems(study: Study) -> Iterator[str]:
+    """Dates that the chosen series lacks although some of its parts have them."""
+    formula = study.formula_of(study.key)
+    if formula is None or formula.operation == "index":
+        return
+    y = study.dataset[study.key]
+    parts = _parts(study, formula)
+    if formula.operation == "sum":
+        yield _lost_by_sum(y, parts)
+        return
+    first = parts[0]
+    is_lost = first.notna() & y.reindex(first.index).isna()
+    if is_lost.any():
+        fault = "is zero or has no value" if formula.operation == "ratio" else "has no value"
+        yield (
+            f"“{study.name_of(formula.operands[1])}” {fault} for "
+            f"{dates_of(first, is_lost.to_numpy())}, so this series has none either."
+        )
+
+
+def _parts(study: Study, formula: Computed) -> list[pd.Series]:
+    places = [study.places[name] for name in formula.operands]
+    return [data.kept(key) for data, key in places]
+
+
+def _lost_by_sum(y: pd.Series, parts: list[pd.Series]) -> str:
+    sentences = []
+    if max(map(len, parts)) > len(y):
+        sentences.append(
+            f"The sum runs only from {label(y.index[0])} to {label(y.index[-1])}, since parts "
+            f"such as “{min(parts, key=len).name}” start later or end sooner than others."
+        )
+    if y.hasnans:
+        gappy = [part.name for part in parts if part.hasnans]
+        where = f": see {quoted_listing(gappy, 3)}" if gappy else ""
+        gaps = counted(y.isna().sum(), "gap")
+        sentences.append(f"The sum has {gaps}, where a part has no value{where}.")
+    return " ".join(sentences)

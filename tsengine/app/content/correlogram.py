@@ -1,0 +1,107 @@
+"""Step 4: how the series is correlated with its own past."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tsengine.app.analysis.order_identification import dies_away_slowly, read_correlogram
+from tsengine.app.analysis.study import Study
+from tsengine.app.charts.correlogram import correlogram_chart, lag_scatter_chart
+from tsengine.app.content.items import Items, Page, Panel, one_chart
+from tsengine.blocks import Table, notes
+from tsengine.cache import cached
+from tsengine.explore.correlogram import LJUNG_BOX_NULL, Correlogram, correlogram
+from tsengine.explore.cycles import seasons_left
+from tsengine.models.arima.family import Arima
+from tsengine.models.arima.spec import Spec
+from tsengine.wording import listing
+
+
+def page(study: Study) -> Page:
+    gram = study.correlogram
+    panels = {
+        "acf-and-pacf": Panel("ACF and PACF", one_chart(correlogram_chart, gram)),
+        "inverse-acf-covariances": Panel("Inverse ACF, covariances", _inverse(gram)),
+        "lag-plots": Panel("Lag plots", _lag_plots(gram)),
+        "ljung-box": Panel("Ljung–Box", _ljung_box(gram), in_report=True),
+        "pacf-by-regression": Panel("PACF by regression", _regressions(gram)),
+    }
+    values = [Table("Autocorrelations", gram.table.loc[: gram.lags])]
+    return Page(_finding(study), panels, _remarks(study), values).ranked()
+
+
+def _finding(study: Study) -> str:
+    sentences = [
+        f"The season of period {period:g} is still in the series, and may mislead this reading."
+        for period in seasons_left(study.correlogram.y, study.seasons.long)
+    ]
+    sentences += [study.reading.finding, _without_the_difference(study)]
+    return " ".join(sentences).strip()
+
+
+def _without_the_difference(study: Study) -> str:
+    """Where ADF saw no need for the one difference taken, the reading without it is a rival."""
+    if study.analysis.view.undifferenced or study.differences[:2] != (1, 0):
+        return ""
+    if not study.stationarity(study.transformed).tests_disagree:
+        return ""
+    before = cached(correlogram)(study.transformed, study.seasons.lag)
+    p, q, *_ = read_correlogram(before).orders
+    if q or not p or dies_away_slowly(before):
+        return ""
+    return (
+        f"ADF doubts that the difference is needed: before differencing, the PACF suggests AR({p})."
+    )
+
+
+def _remarks(study: Study) -> Iterator[str]:
+    steps = study.preparation
+    if study.analysis.view.undifferenced:
+        steps = steps[:1] if study.transform else []
+    if steps:
+        yield f"This is the series after {listing(steps)}."
+    gram = study.correlogram
+    yield f"Noise stays within the grey band, ±{gram.band:.2f}, at 19 lags in 20."
+    if gram.period > 1:
+        yield "Seasonal lags are orange."
+
+
+def suggested_model(study: Study) -> tuple[str, dict[str, Any]]:
+    """Its name, and the choices that select it."""
+    p, q, big_p, big_q = study.reading.orders
+    d, big_d, period = study.differences
+    choices: dict[str, Any] = {
+        "family": Arima.key,
+        "orders": study.reading.orders,
+        "constant": None,
+    }
+    if study.analysis.view.undifferenced:
+        d = big_d = 0
+        choices |= {"d": 0, "seasonal_d": 0}
+    return Spec((p, d, q), (big_p, big_d, big_q), period).orders_name, choices
+
+
+def _inverse(gram: Correlogram) -> Items:
+    yield correlogram_chart(gram, ["Inverse ACF", "Autocovariance"])
+    yield from notes(
+        "The inverse ACF swaps the roles of AR and MA: it cuts off after lag p for an AR(p), and "
+        "dies away slowly after one difference too many."
+    )
+
+
+def _lag_plots(gram: Correlogram) -> Items:
+    yield lag_scatter_chart(gram)
+    yield from notes("Each value (up) against the one that many steps before it (across).")
+
+
+def _ljung_box(gram: Correlogram) -> Items:
+    yield Table("Ljung–Box tests", gram.ljung_box())
+    yield from notes(f"{LJUNG_BOX_NULL} A p-value under 0.05 says there is something to model.")
+
+
+def _regressions(gram: Correlogram) -> Items:
+    yield Table("Regressions on lags", gram.regressions())
+    yield from notes(
+        "Each row regresses the series on one more of its own lags. The last coefficient in a row "
+        "is what that lag adds to the earlier ones, which is the PACF. A regression drops the "
+        "first values and those near a gap, so on a short series the two can differ widely."
+    )

@@ -1,0 +1,126 @@
+"""Step 1: the series as it is."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from tsengine.app.analysis.study import Study
+from tsengine.app.charts.explore import series_chart
+from tsengine.app.content import computed
+from tsengine.app.content.items import Items, Page, Panel
+from tsengine.app.content.key_figures import unit_of
+from tsengine.blocks import Caveat, Remedy, Table
+from tsengine.data.bank import BankData
+from tsengine.data.files import FileData
+from tsengine.data.series import dates_of
+from tsengine.data.timeaxis import frequency_name, label, label_at
+from tsengine.models.calendar.grid import follows_calendar
+from tsengine.models.shrunk_season import has_young_season
+from tsengine.wording import counted, listing, number
+
+MOST_DECIMALS = 10
+
+
+def page(study: Study) -> Page:
+    y = study.y
+    kind = frequency_name(y.index)
+    extent = f"{y.count():,} values, {kind}"
+    if y.hasnans:
+        extent += f", with {counted(y.isna().sum(), 'gap')}"
+    finding = f"The series goes from {_value_at(study, 0)} to {_value_at(study, -1)}: {extent}."
+    values = [Table("Data", y.to_frame(), decimals=_own_decimals(y))]
+    panels = {"series": Panel("Series", _series(study))}
+    return Page(finding, panels, _notes(study), values, _problems(study)).ranked()
+
+
+def _value_at(study: Study, position: int) -> str:
+    y = study.y
+    value = unit_of(study).on(number(y.iloc[position]))
+    if isinstance(y.index, pd.RangeIndex):
+        return value
+    preposition = "in" if isinstance(y.index, pd.PeriodIndex) else "on"
+    return f"{value} {preposition} {label_at(y.index, position)}"
+
+
+def _own_decimals(y: pd.Series) -> int | None:
+    """As many as the values were written with. None for computed ones, whose digits never end."""
+    values = y.dropna().to_numpy()
+    for decimals in range(MOST_DECIMALS + 1):
+        if np.allclose(values.round(decimals), values, rtol=1e-14, atol=0):
+            return decimals
+    return None
+
+
+def _series(study: Study) -> Items:
+    yield series_chart(study.y, study.unit, study.short_name, study.companions)
+
+
+def _notes(study: Study) -> Iterator[str]:
+    data = study.dataset
+    selection = study.analysis.selection
+    # One note, and the first, so that nothing done to the data is folded away.
+    reading = list(computed.notes(study))
+    if isinstance(data, FileData):
+        reading.append(f"Read as: {data.reading.describe(data[study.anchor])}.")
+    yield " ".join([*reading, *data.notes])
+    if study.name != study.source_name:
+        yield f"In the source, this series is called “{study.source_name}”."
+    if selection.coarser:
+        yield (
+            f"Each value is a {selection.coarser} {selection.combine}. A first or last period "
+            "that is incomplete is left out."
+        )
+        if frequency_name(study.dated.index) == "weekly" and selection.combine == "sum":
+            words = "These periods hold unequal numbers of weeks, so sums jump. The mean does not."
+            yield Caveat(words, Remedy("Use the mean", {"combine": "mean"}))
+    if study.bounds != (selection.first, selection.last):
+        yield "A period that lies only partly within the chosen dates is left out."
+    if selection.blanked:
+        yield f"Treated as missing, by your choice: {listing(selection.blanked, 20)}."
+    if study.y.hasnans:
+        yield f"The gaps: {dates_of(study.y, study.y.isna().to_numpy())}."
+    yield from _short_history(study)
+
+
+def _short_history(study: Study) -> Iterator[str]:
+    """The automatic forecast can find a season in less history than the other methods need."""
+    period = study.recipe.period
+    if has_young_season(study.y, period):
+        yield Caveat(
+            "There is too little data for a full yearly season, which needs more than two years. "
+            "Only the automatic forecast looks for one, and shrinks it."
+        )
+    elif study.seasons.notes and not follows_calendar(study.y, period):
+        yield from study.seasons.notes
+
+
+def _problems(study: Study) -> Iterator[str]:
+    yield from computed.problems(study)
+    data = study.dataset
+    if not isinstance(data, FileData) or not data.reading.unread:
+        return
+    count = data.reading.unread_count
+    cells = listing(f"“{cell.text[:30]}” in row {cell.row}" for cell in data.reading.unread[:3])
+    if count > 3:
+        cells += ", …"
+    yield f"{counted(count, 'cell')} could not be read, and went unused: {cells}."
+
+
+def doubt(values: pd.Series) -> str:
+    """The warning about doubtful values, or "" if there are none."""
+    if values.empty:
+        return ""
+    each = listing(f"{number(value)} at {label(when)}" for when, value in values.items())
+    return f"Far from its neighbours, and so perhaps a typing error: {each}."
+
+
+def on_others(study: Study, keys: Iterable[str]) -> Iterator[str]:
+    for key in keys:
+        data, own_key = study.catalogue[key]
+        name = study.name_of(key)
+        if isinstance(data, BankData) and name != data[own_key].name:
+            yield f"“{name}” stands for {data[own_key].name}."
+        frequency = study.conversion_of(key)
+        if frequency:
+            yield f"“{name}” is used as its {frequency} {study.analysis.selection.combine}."

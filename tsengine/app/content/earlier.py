@@ -1,0 +1,70 @@
+"""The Last forecast tab: the forecast from before the data were replaced, against what came."""
+
+import pandas as pd
+
+from tsengine.app.analysis.earlier import LEVELS, Hindsight
+from tsengine.app.analysis.study import Study
+from tsengine.app.charts.fan import outcome_chart
+from tsengine.app.content.items import Items
+from tsengine.app.content.key_figures import change, unit_of
+from tsengine.blocks import Table, Text, Tile, Tiles, notes
+from tsengine.data.timeaxis import label
+from tsengine.wording import counted, number, rounded
+
+MOST_PRINTED = 24
+
+
+def items(study: Study, past: Hindsight) -> Items:
+    now = study.forecast.mean.reindex(past.table.index).dropna()
+    table = past.table.drop(columns=["80% lower", "80% upper"]).assign(Actual=past.actual)
+    table["Error"] = table["Actual"] - table["Forecast then"]
+    table["Forecast now"] = now
+    seen = table.dropna(subset="Actual")
+    finding = _finding(study, past, seen)
+    yield Text("finding", finding)
+    yield _tiles(study, seen, table.dropna(subset="Forecast now"))
+    yield outcome_chart(finding, past.history, past.table, past.actual, study.unit, LEVELS, now)
+    yield Table("Last forecast", table.dropna(axis=1, how="all"), printed=MOST_PRINTED)
+    yield from notes(
+        f"It is the forecast that stood when the data were replaced. Model: {past.model}.",
+        "An error is the actual value less the forecast.",
+    )
+
+
+def _finding(study: Study, past: Hindsight, seen: pd.DataFrame) -> str:
+    miss = unit_of(study).on_difference(number(seen["Error"].abs().mean(), 2))
+    inside = seen["Actual"].between(seen["95% lower"], seen["95% upper"]).sum()
+    opening = f"The forecast from {label(past.history.index[-1])} missed"
+    if len(seen) == 1:
+        where = "inside" if inside else "outside"
+        return f"{opening} the new value by {miss}, which is {where} its 95% interval."
+    held = "all" if inside == len(seen) else f"{inside:,}"
+    return (
+        f"{opening} the {counted(len(seen), 'new value')} by {miss} on average. "
+        f"Its 95% interval held {held} of them."
+    )
+
+
+def _tiles(study: Study, seen: pd.DataFrame, ahead: pd.DataFrame) -> Tiles:
+    """The latest value against its forecast, and the furthest date that both forecasts reach."""
+    latest = seen.iloc[-1]
+    row = _then_and_now(study, latest, "What came", latest["Actual"], number(latest["Actual"]))
+    if len(ahead):
+        furthest = ahead.iloc[-1]
+        now = furthest["Forecast now"]
+        row += _then_and_now(study, furthest, "Forecast now", now, rounded(now, _width(furthest)))
+    return Tiles(tuple(row))
+
+
+def _then_and_now(study: Study, row: pd.Series, title: str, now: float, figure: str) -> list[Tile]:
+    unit = unit_of(study)
+    then = row["Forecast then"]
+    moved = change(study, then, now, _width(row))
+    return [
+        Tile("Forecast then", unit.on(rounded(then, _width(row))), f"for {label(row.name)}"),
+        Tile(title, unit.on(figure), f"{moved} on that forecast"),
+    ]
+
+
+def _width(row: pd.Series) -> float:
+    return row["95% upper"] - row["95% lower"]

@@ -1,0 +1,199 @@
+"""Step 6: the fan, other ways to read it, and how forecasts like it did in the past."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tsengine.app.analysis import evaluation, totalling
+from tsengine.app.analysis.earlier import hindsight
+from tsengine.app.analysis.horizons import steps_in_words
+from tsengine.app.analysis.study import Study
+from tsengine.app.charts import fan as charts
+from tsengine.app.content import earlier, key_figures, model, overtaking, totals
+from tsengine.app.content.items import Items, Page, Panel
+from tsengine.automatic.calibration import EXPLANATION
+from tsengine.automatic.segments import ignored
+from tsengine.blocks import MORE_HISTORY, Caveat, Remedy, Table, Text, figures, notes
+from tsengine.models.regression import Outlook
+from tsengine.wording import chance_in_words, listing, number, quoted_listing, rounded
+
+MOST_LISTED = 12  # values of a scenario, in a CSV file
+SEASONLESS_DAYS = 56  # up to so far ahead, the time of year changes little
+QUICK = 1000  # points: the backtest of a longer series takes seconds
+
+
+def page(study: Study) -> Page:
+    remarks = list(_remarks(study))
+    caveats = [note for note in remarks if isinstance(note, Caveat)]
+    explanations = [note for note in remarks if note not in caveats]
+    panels = {
+        "fan": Panel("Fan", _fan(study, explanations)),
+        "table": Panel("Table", _table(study), in_report=True),
+    }
+    if totalling.frequencies(study):
+        panels["totals"] = Panel("Totals", totals.items(study), in_report=True)
+    past = hindsight(study)
+    if past:
+        panels["earlier"] = Panel("Last forecast", earlier.items(study, past), in_report=True)
+    if study.outlook:
+        panels["scenario"] = Panel("Scenario", _scenario(study, study.outlook), in_report=True)
+    view = study.analysis.view
+    has_target = view.target is not None or bool(view.target_series)
+    chance = overtaking.items(study, view.target_series) if view.target_series else _chance(study)
+    panels |= {
+        "chance": Panel("Chance", chance, in_report=has_target),
+        "growth": Panel("Growth", _growth(study)),
+        "holdout": Panel("Holdout", _holdout(study), in_report=True),
+        "backtest": Panel("Backtest", _backtest(study), in_report=len(study.y) <= QUICK),
+    }
+    return Page(key_figures.headline(study), panels, problems=[*model.problems(study), *caveats])
+
+
+def _fan(study: Study, explanations: list[str]) -> Items:
+    paths = study.analysis.view.paths
+    assumed = study.modelled.assumptions
+    yield key_figures.tiles(study)
+    yield charts.fan_chart(
+        study.y, study.forecast, study.unit, study.levels, paths, assumed.discounted
+    )
+    yield Text("plain", " ".join(filter(None, _premises(study))))
+    yield from notes(*explanations)
+
+
+def _premises(study: Study) -> Iterator[str]:
+    """What the forecast rests on, which is never folded away."""
+    yield study.modelled.assumptions.finding
+    yield study.fit.assumed
+    if study.recipe.terms:
+        labels = quoted_listing(term.label for term in study.recipe.terms)
+        yield f"It has your terms, which you can change on Model: {labels}."
+    if study.outlook:
+        yield study.outlook.finding
+
+
+def _remarks(study: Study) -> Iterator[str]:
+    forecast = study.forecast
+    is_measured = study.fit.has_measured_intervals
+    kind = "are calibrated" if forecast.is_calibrated else "are textbook"
+    if is_measured:
+        kind = "come from its own past errors"
+    yield f"Model: {study.model_name}. The intervals {kind}."
+    if study.fit.lead is study.fit and not is_measured and not study.checks.passed:
+        words = "This model fails a check of its residuals, so its intervals may mislead."
+        yield Caveat(words, Remedy("See the checks", {"tab": "residuals"}, "model"))
+        yield study.checks.verdict
+    yield from _idle_ignored(study)
+    yield from _unseen_year(study)
+    yield from forecast.notes
+    yield from model.remarks(study)
+    if not is_measured:
+        yield EXPLANATION
+
+
+def _idle_ignored(study: Study) -> Iterator[Caveat]:
+    every = study.analysis.view.ignored
+    idle = [dates for dates in every if not ignored(study.y, [dates])]
+    if idle:
+        remedy = Remedy("Remove them", {"ignored": [dates for dates in every if dates not in idle]})
+        yield Caveat(f"The series has no values at {listing(idle)} to ignore.", remedy)
+
+
+def _unseen_year(study: Study) -> Iterator[Caveat]:
+    """Daily and finer data are not told of it elsewhere, as it matters only this far ahead."""
+    index = study.y.index
+    if not isinstance(index, pd.DatetimeIndex) or study.seasons.notes:
+        return
+    is_short = (index[-1] - index[0]).days < 365
+    if is_short and (study.forecast.index[-1] - index[-1]).days > SEASONLESS_DAYS:
+        words = "No yearly season: too little data. The history is shorter than a year."
+        yield Caveat(words, MORE_HISTORY)
+
+
+def _table(study: Study) -> Items:
+    yield Table("Forecast", study.forecast_table)
+    if study.modelled.transform or study.forecast.is_calibrated:
+        yield from notes("Here a standard error is half the width of the central 68% band.")
+
+
+def download_table(study: Study) -> pd.DataFrame:
+    """The forecast, with what it rests on in every row, so that it can be read alone."""
+    table = study.forecast_table.assign(Series=study.y.name)
+    if study.stated_unit:
+        table["Unit"] = study.stated_unit
+    table["Model"] = study.model_name
+    typed = []
+    for key, values in study.scenario.items():
+        cells = [f"{number(value, 10)} in {date}" for date, value in sorted(values.items())]
+        if cells:
+            typed.append(f"{study.name_of(key)} set to {listing(cells, MOST_LISTED)}")
+    if typed:
+        table["Scenario"] = "; ".join(typed)
+    return table
+
+
+def _scenario(study: Study, outlook: Outlook) -> Items:
+    values = outlook.values.rename(columns=study.name_of)
+    origins = outlook.origins.rename(columns=study.name_of)
+    table = pd.concat([values, origins.add_suffix(": from")], axis=1)
+    yield Table("Future values of other series", table)
+
+
+def _chance(study: Study) -> Items:
+    """Upward if the target is above the latest value, and else downward."""
+    value = study.target
+    above = bool(value >= study.y.iloc[-1])
+    chances = study.forecast.probability(value, above)
+    side = "above" if above else "below"
+    at, up_to = map(chance_in_words, chances.iloc[-1])
+    target = key_figures.unit_of(study).on(number(value, 6))
+    finding = (
+        f"The chance of going {side} {target} at some time up to "
+        f"{study.forecast.when(-1)} is {up_to}. The chance of being {side} it at that date is {at}."
+    )
+    yield Text("finding", finding)
+    yield charts.chance_chart(chances, finding)
+
+
+def _growth(study: Study) -> Items:
+    lag = study.seasons.lag
+    rates = study.forecast.growth(study.y, lag, study.levels)
+    width = rates["95% upper"].iloc[0] - rates["95% lower"].iloc[0]
+    first = rates.iloc[0].map(lambda rate: f"{rounded(rate, width)}%")
+    before = steps_in_words(study.y.index, lag)
+    yield Text(
+        "finding",
+        f"For {study.forecast.when(0)}, growth on {before} before is forecast at "
+        f"{first['Growth (%)']}, with a 95% interval from {first['95% lower']} to "
+        f"{first['95% upper']}.",
+    )
+    yield charts.growth_chart(study.y, rates, lag, study.levels)
+    yield Table("Growth", rates)
+
+
+def _holdout(study: Study) -> Items:
+    result = evaluation.holdout(study)
+    yield Text("finding", result.finding_in(key_figures.unit_of(study)))
+    yield from _problem(evaluation.untested_by_holdout(study))
+    yield figures("Holdout errors", result.scores.dropna().to_dict())
+    yield charts.holdout_chart(result, study.unit, study.levels)
+    yield Table("Holdout", result.table(study.analysis.view.level or 95))
+    yield from notes("An error is the actual value less the forecast.", *evaluation.caveats(study))
+
+
+def _problem(words: str) -> Items:
+    if words:
+        yield Text("problem", words)
+
+
+def _backtest(study: Study) -> Items:
+    result = evaluation.rolling(study)
+    yield Text("finding", result.finding)
+    yield from _problem(evaluation.untested_by_backtest(study))
+    yield Table("Backtest", result.table)
+    yield charts.error_chart(result, study.unit)
+    span = evaluation.span_of(result)
+    yield from notes(
+        f"Origins: {len(result.origins)} ({span}). Steps: {result.horizon}.",
+        *evaluation.caveats(study, rolling=True),
+        *(f"{name} is left out. {why}" for name, why in result.failures.items()),
+    )

@@ -1,0 +1,153 @@
+"""Step 5: the model in use, its rivals and its checks."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tsengine.app.analysis import evaluation
+from tsengine.app.analysis.study import Study
+from tsengine.app.charts import model as charts
+from tsengine.app.charts.plots import plot_chart
+from tsengine.app.content import data, members, regression
+from tsengine.app.content.items import Items, Page, Panel
+from tsengine.app.content.truth import true_values
+from tsengine.blocks import Blocks, Caveat, ModelTab, Plot, Remedy, Table, Text, figures, notes
+from tsengine.explore.correlogram import LJUNG_BOX_NULL
+from tsengine.models import registry
+from tsengine.models.arima import equation
+from tsengine.models.arima.fit import ArimaFit
+from tsengine.models.checks import error_sizes
+from tsengine.models.terms import Trend
+from tsengine.wording import quoted_listing
+
+
+def page(study: Study) -> Page:
+    fit = study.fit
+    panels = {"fit": Panel("Fit", _fit(study))}
+    if fit.averaged:
+        panels["members"] = Panel("Members", members.items(study))
+    panels |= regression.panels(study)
+    for tab, view in fit.views(study.horizon).items():
+        panels[tab] = Panel(view.caption, _own_view(study, view), in_report=True)
+    if study.modelled.family.has_leaderboard:
+        panels["leaderboard"] = Panel("Leaderboard", _leaderboard(study), in_report=True)
+    if fit.inner_arima:
+        panels["roots"] = Panel("Roots", _roots(fit.inner_arima))
+    panels["residuals"] = Panel("Residuals", _residuals(study), in_report=True)
+    panels["outliers"] = Panel("Outliers", _outliers(study))
+    if study.analysis.view.pinned:
+        panels["pinned"] = Panel("Pinned", _pinned(study), in_report=True)
+    doubts = [*fit.doubts(), *problems(study)]
+    return Page(_finding(study), panels, remarks(study), _values(study), doubts).ranked()
+
+
+def _finding(study: Study) -> str:
+    fit = study.fit
+    checks = study.checks.headline
+    if fit.lead is not fit:
+        lead = fit.lead.name.replace("Regression", "regression")
+        checks = checks.replace("The residuals", f"The residuals of its {lead}")
+    return f"{study.modelled.transform.after(fit.title)}. {checks}."
+
+
+def problems(study: Study) -> Iterator[str]:
+    """Those that spoil a forecast too."""
+    if any(isinstance(term, Trend) and term.degree > 1 for term in study.recipe.terms):
+        yield "A polynomial trend soon bends away from the data. Do not forecast far with it."
+
+
+def remarks(study: Study) -> Iterator[str]:
+    if not study.fit.assumed:  # or else it says for itself which seasons it has
+        yield from study.seasons.notes
+    yield from study.fit.notes
+    yield from data.on_others(study, study.others)
+    yield from study.modelled.family.remarks(study.modelled.request)
+    if study.analysis.model.terms and not study.recipe.family.takes_terms:
+        families = registry.FAMILIES.values()
+        users = quoted_listing(family.title for family in families if family.takes_terms)
+        remedy = Remedy("Use the automatic model", {"family": None})
+        yield Caveat(f"Your terms are kept, but only {users} use them.", remedy)
+
+
+def _fit(study: Study) -> Items:
+    fitted = study.modelled.fitted
+    yield charts.fitted_chart(study.y, fitted, study.unit)
+    yield figures("Errors in the sample", error_sizes(study.y, fitted))
+    if study.fit.has_hindsight:
+        yield from notes("Seasons come from the whole series, so these errors flatter the model.")
+    assumed = study.modelled.assumptions
+    if assumed.discounted or assumed.increments:
+        yield from notes(f"{assumed.finding} Forecast has the controls for this.")
+    yield from _drawn(study.fit.summary(study.modelled.transform))
+    yield from _drawn(true_values(study))
+
+
+def _drawn(blocks: Blocks) -> Items:
+    for block in blocks:
+        yield plot_chart(block) if isinstance(block, Plot) else block
+
+
+def _own_view(study: Study, view: ModelTab) -> Items:
+    yield from _drawn(view.blocks)
+    transform = study.modelled.transform
+    if transform:
+        yield from notes(f"Sizes here are those after the {transform.name}.")
+
+
+def _leaderboard(study: Study) -> Items:
+    yield Table("Models tried", study.leaderboard.table, printed=5)
+    yield from notes(*study.leaderboard.remarks)
+
+
+def _roots(arima: ArimaFit) -> Items:
+    if not arima.lost_degrees:
+        yield Text("plain", "This ARIMA model has no AR or MA terms, so it has no roots.")
+        return
+    yield charts.roots_chart(equation.inverse_roots(arima))
+    shocks = "shocks to the differenced series" if arima.spec.differences else "shocks"
+    yield from notes(
+        f"The inverse roots of {arima.name}. With the AR ones inside the circle, {shocks} die "
+        "away. With the MA ones inside, shocks can be recovered from the data."
+    )
+
+
+def _residuals(study: Study) -> Items:
+    checks = study.checks
+    yield charts.residual_chart(checks)
+    yield Text("plain", checks.verdict)
+    if checks.ljung_box is not None:
+        yield Table("Ljung–Box tests of residuals", checks.ljung_box)
+        yield from notes(f"{LJUNG_BOX_NULL} Each AR or MA coefficient costs one degree of freedom.")
+    if checks.arch:
+        test = checks.arch
+        yield figures("ARCH test", {"ARCH statistic": test.statistic, "p-value": test.p})
+        yield from notes(
+            f"The ARCH test, up to lag {test.lags}. Its null hypothesis: {test.null.lower()}."
+        )
+    if study.fit.lead is not study.fit:
+        yield from notes(
+            f"These are the residuals of one part of the model: {study.fit.lead.name}."
+        )
+
+
+def _outliers(study: Study) -> Items:
+    search = evaluation.outliers(study)
+    yield Text("finding", search.finding)
+    yield charts.outlier_chart(study.y, search, study.unit)
+    yield Table("Outliers found", search.table.set_index("Date"))
+    if study.transform and search.found:
+        yield from notes(f"Sizes are those after the {study.transform.name}.")
+
+
+def _pinned(study: Study) -> Items:
+    comparison = evaluation.comparison(study)
+    yield Text("plain", comparison.finding)
+    yield Table("Pinned models", comparison.table)
+
+
+def _values(study: Study) -> Iterator[Table]:
+    fitted = study.modelled.fitted
+    columns = {"Actual": study.y, "Fitted": fitted, "Residual (as modelled)": study.fit.residuals}
+    yield Table("Fitted values", pd.DataFrame(columns))
+    for i, effect in enumerate(study.modelled.effects, 1):
+        yield Table(f"Effect {i}", effect.table.rename(columns=str.capitalize))

@@ -1,0 +1,96 @@
+"""A regression's tabs on the Model page: effects, tests of terms, and breaks."""
+
+import pandas as pd
+
+from tsengine.app.analysis.study import Study
+from tsengine.app.charts import regression as charts
+from tsengine.app.content.items import Items, Panel
+from tsengine.blocks import Table, Text, notes
+from tsengine.cache import cached
+from tsengine.models.regression import LeastSquaresFit, RegressionFit
+from tsengine.models.regression.cumulative import CumulativeEffect
+from tsengine.models.regression.joint import SIGNIFICANCE
+from tsengine.models.terms import Term
+from tsengine.wording import quoted_listing
+
+
+def panels(study: Study) -> dict[str, Panel]:
+    regression = study.fit.inner_regression
+    if regression is None:
+        return {}
+    tabs = {}
+    if regression.design.interventions or spread_effects(study):
+        tabs["effects"] = Panel("Effects", _effects(study), in_report=True)
+    least_squares = study.fit.inner_least_squares
+    if regression.terms or (least_squares and least_squares.lags):
+        tabs["f-tests"] = Panel("F tests", _tests(study, regression), in_report=True)
+    if least_squares:
+        is_asked = study.analysis.view.break_date is not None
+        tabs["breaks"] = Panel("Breaks", _breaks(study, least_squares), in_report=is_asked)
+    return tabs
+
+
+def spread_effects(study: Study) -> list[CumulativeEffect]:
+    """Those of other series that take more than one step to play out."""
+    regression = study.fit.inner_regression
+    if regression is None:
+        return []
+    effects = cached(RegressionFit.cumulative_effects)(regression, study.modelled.transform)
+    return [effect for effect in effects if (effect.table["added"] != 0).sum() > 1]
+
+
+def tested_terms(study: Study) -> list[Term]:
+    """Those chosen for a joint test that are still in the model."""
+    regression = study.fit.inner_regression
+    terms = regression.terms if regression else ()
+    return [term for term in terms if term in study.analysis.view.tested]
+
+
+def _effects(study: Study) -> Items:
+    for effect in study.modelled.effects:
+        yield Text("plain", effect.finding)
+        yield charts.effect_chart(effect, study.unit)
+    for number, spread in enumerate(spread_effects(study), 1):
+        yield Text("plain", spread.finding)
+        yield charts.cumulative_chart(spread)
+        table = spread.table.rename(columns=str.capitalize)
+        yield Table(f"Cumulative effect {number}", table, printed=13)
+
+
+def _tests(study: Study, fit: RegressionFit) -> Items:
+    table = fit.term_tests
+    tested = tested_terms(study)
+    yield Text("finding", fit.joint_test(tested).finding if tested else _doubtful_terms(table))
+    yield Table("F tests of terms", table)
+    yield from notes(
+        "The null hypothesis of each row is that all of that term's coefficients are zero, with "
+        "the other terms in the model. The tests use the same standard errors as the Fit tab."
+    )
+    if fit.rates:
+        yield from notes("The test of a term with an estimated decay rate is only a rough guide.")
+    least_squares = fit.inner_least_squares
+    if least_squares:
+        yield from notes(least_squares.residual_finding)
+
+
+def _doubtful_terms(table: pd.DataFrame) -> str:
+    doubtful = table.index[table["p-value"] >= SIGNIFICANCE]
+    if doubtful.empty:
+        return "Every term explains more than chance would."
+    labels = quoted_listing(doubtful)
+    return f"Taking one term at a time, there is no evidence that the model needs {labels}."
+
+
+def _breaks(study: Study, fit: LeastSquaresFit) -> Items:
+    date = study.analysis.view.break_date
+    if date is not None:
+        yield Text("finding", fit.chow(date).finding)
+        yield from notes("That p-value holds only for a date chosen before looking at the data.")
+    search = cached(LeastSquaresFit.sup_f)(fit)
+    yield Text("finding" if date is None else "plain", search.finding)
+    yield charts.break_chart(search)
+    yield from notes(
+        "The null hypothesis is that no coefficient changes. The line is Chow's F for a break at "
+        "each date, leaving out at least 15% at each end. The limit allows for having tried them "
+        "all. Both tests assume independent errors of constant variance."
+    )

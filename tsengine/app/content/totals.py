@@ -1,0 +1,121 @@
+"""The Totals tab: the forecast by week, month, quarter or year, beside what past ones came to."""
+
+import pandas as pd
+
+from tsengine.app.analysis import totalling
+from tsengine.app.analysis.horizons import MOST_STEPS, NOUNS, Horizons, period_label
+from tsengine.app.analysis.study import Study
+from tsengine.app.charts.totals import totals_chart
+from tsengine.app.content.items import Items
+from tsengine.app.content.key_figures import change, interval, unit_of
+from tsengine.blocks import Caveat, Remedy, Table, Text, notes
+from tsengine.cache import cached
+from tsengine.data.timeaxis import frequency_name
+from tsengine.data.timeaxis.frequencies import periods_of
+from tsengine.results.totals import past_totals
+from tsengine.wording import counted, rounded
+
+WAYS = {"sum": "Total", "mean": "Average", "last": "Last value"}
+FEWEST_PAST = 6  # periods in the chart
+MOST_PRINTED = 24
+
+
+def items(study: Study) -> Items:
+    frequency = totalling.frequency(study)
+    way = totalling.way(study)
+    if totalling.periods(study, frequency).empty:
+        yield from notes(_left_out(study, frequency, is_all=True))
+        return
+    result = totalling.table(study)
+    finding = _finding(study, result)
+    yield Text("finding", finding)
+    past = cached(past_totals)(study.y, frequency, way).iloc[-max(FEWEST_PAST, 2 * len(result)) :]
+    yield totals_chart(past, result, WAYS[way], study.unit, totalling.level(study), finding)
+    yield _table(study, result)
+    yield from notes(*_remarks(study, result))
+
+
+def table(study: Study) -> Table:
+    """A row for each whole period. Raises AnalysisError if there is none."""
+    return _table(study, totalling.table(study))
+
+
+def _table(study: Study, result: pd.DataFrame) -> Table:
+    level = totalling.level(study)
+    headings = {
+        "total": WAYS[totalling.way(study)],
+        "lower": f"{level:g}% lower",
+        "upper": f"{level:g}% upper",
+        "so_far": "Actual so far",
+        "year_before": "A year before",
+    }
+    frame = result[list(headings)].rename(columns=headings).dropna(axis=1, how="all")
+    frame.index = pd.Index(map(period_label, result.index), name="Period")
+    return Table("Totals", frame, printed=MOST_PRINTED)
+
+
+def _finding(study: Study, result: pd.DataFrame) -> str:
+    first = result.iloc[0]
+    way = totalling.way(study)
+    unit = unit_of(study)
+    width = first["upper"] - first["lower"]
+    words = (
+        f"The {WAYS[way].lower()} for {period_label(result.index[0], in_sentence=True)} is "
+        f"forecast at {unit.on(rounded(first['total'], width))} "
+        f"({interval(first['lower'], first['upper'], totalling.level(study))})"
+    )
+    if pd.notna(first["year_before"]) and not _sums_weeks(study):
+        words += f", {change(study, first['year_before'], first['total'], width)} on a year before"
+    if way == "sum" and pd.notna(first["so_far"]):
+        words += f". So far: {unit.on(rounded(first['so_far'], width))}"
+    return f"{words}."
+
+
+def _sums_weeks(study: Study) -> bool:
+    """Into periods that hold unequal numbers of them, so that two sums may not compare."""
+    return frequency_name(study.y.index) == "weekly" and totalling.way(study) == "sum"
+
+
+def _remarks(study: Study, result: pd.DataFrame) -> list[str]:
+    frequency = totalling.frequency(study)
+    remarks: list[str] = []
+    gaps = result["gaps"].iloc[0]
+    if gaps and totalling.way(study) != "last":
+        first = period_label(result.index[0], in_sentence=True)
+        remarks.append(
+            Caveat(
+                f"The data lack {counted(gaps, 'value')} of {first}. Estimates stand in for "
+                "them, and the interval allows for that."
+            )
+        )
+    if periods_of(study.forecast.index[-1:], frequency)[0] != result.index[-1]:
+        remarks.append(_left_out(study, frequency, is_all=False))
+    if _sums_weeks(study):
+        noun = NOUNS[frequency]
+        words = (
+            f"A week counts in the {noun} of its date, so a {noun} can hold one week more than "
+            "another, or than a year before."
+        )
+        remarks.append(Caveat(words, Remedy("Show the average", {"totals_as": "mean"})))
+    remarks.append(
+        "The period in progress counts what has already happened. Intervals come from whole "
+        "simulated futures, so they allow for errors that last and for errors that cancel."
+    )
+    if study.y.hasnans:
+        remarks.append("A past period that lacks more than 5% of its values has no figure.")
+    return remarks
+
+
+def _left_out(study: Study, frequency: str, is_all: bool) -> str:
+    """Why the last period has no figure. It stands out only if no other has one."""
+    period = periods_of(study.forecast.index[-1:], frequency)[0]
+    name = period_label(period, in_sentence=True)
+    steps = Horizons(study.y.index).to_end_of(period)
+    if steps <= study.horizon:
+        return Caveat(f"The data cover only part of {name}, so it has no total.")
+    words = f"The forecast covers only part of {name}, which is therefore left out."
+    if not is_all:
+        return words
+    if steps > MOST_STEPS:
+        return Caveat(f"{words} Choose a shorter period.")
+    return Caveat(words, Remedy(f"Forecast to the end of {name}", {"horizon": steps}))

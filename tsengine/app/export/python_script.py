@@ -1,0 +1,217 @@
+"""An analysis as a Python script on the public API."""
+
+from collections.abc import Sequence
+from math import inf
+
+from tsengine.app.analysis import pairing, target, totalling
+from tsengine.app.analysis.study import Study
+from tsengine.app.content import regression, relationships, several
+from tsengine.app.export.code import script
+from tsengine.app.export.python_data import (
+    compute_series,
+    decompose_call,
+    other_series,
+    prepare_series,
+    read_source,
+)
+from tsengine.app.export.settings import credit
+from tsengine.errors import AnalysisError
+from tsengine.scripting.python import call, enclosed, literal, mapping, period_argument
+from tsengine.scripting.text import Lines, comment, in_rows
+
+# It keeps names off the first two lines, where a comment can set a Python file's encoding.
+OPENING = '"""An analysis from the tsengine dashboard."""\n\n{}import tsengine as ts\n\n'
+
+
+def python_script(study: Study) -> str:
+    steps = [prepare_series, _decomposition, _tests, _correlogram, _model]
+    if totalling.frequencies(study):
+        steps.append(_totals)
+    if study.analysis.view.target_series in study.catalogue:
+        steps.append(_overtaking)
+    if relationships.is_in_use(study):
+        steps += [_related, _pair]
+        if several.is_in_use(study):
+            steps += [_var, _johansen]
+    return _with_imports(script(study, steps))
+
+
+def many_script(study: Study, keys: Sequence[str]) -> str:
+    """The automatic forecasts of these series of the study's data."""
+    lines = [
+        comment(f"Source: {credit(study)}"),
+        *read_source(study, study.analysis.source, "data", keys),
+        *compute_series(study),
+        enclosed("keys = [", in_rows([literal(key) for key in keys]), "]"),
+        f"table = ts.forecast_many({{key: data[key] for key in keys}}, {study.horizon})",
+        "print(table.to_string())\n",
+    ]
+    return _with_imports("\n".join(lines))
+
+
+def _with_imports(body: str) -> str:
+    pandas = "import pandas as pd\n" if "pd.Series(" in body else ""
+    return OPENING.format(pandas) + body
+
+
+def _decomposition(study: Study) -> Lines:
+    yield f"parts = {decompose_call(study, study.y, study.analysis.parts)}"
+    yield "print(parts.finding)"
+
+
+def _tests(study: Study) -> Lines:
+    yield f"transform = {literal(study.transform)}  # {study.transform.name}"
+    yield "z = transform.apply(y)"
+    try:
+        _ = study.differenced
+    except AnalysisError as error:  # the model may still need `z`
+        yield comment(error)
+        return
+    view = study.analysis.view
+    d, seasonal_d, period = study.differences
+    seasonal = {"seasonal_d": seasonal_d, "period": period} if seasonal_d else {}
+    yield f"changes = {call('differenced', 'z', d=d, **seasonal)}"
+    terms = None if view.adf_terms == "constant" else view.adf_terms
+    yield f"tests = {call('stationarity', 'changes', deterministic=terms, lags=view.adf_lags)}"
+    yield "print(tests.verdict)"
+
+
+def _correlogram(study: Study) -> Lines:
+    gram = study.correlogram
+    name = "z" if study.analysis.view.undifferenced else "changes"
+    yield f"gram = {call('correlogram', name, period=gram.period, lags=gram.lags)}"
+    yield 'print(gram.table.loc[1 : gram.lags, ["ACF", "PACF"]].round(3))'
+
+
+def _model(study: Study) -> Lines:
+    recipe = study.recipe
+    yield comment(f"In the dashboard: {study.model_name}. {study.forecast.finding}")
+    yield from other_series(study, "others", list(study.others))
+    if study.modelled.terms:
+        yield enclosed("terms = [", [literal(term) for term in study.modelled.terms], "]")
+    yield from _assumed(study)
+    yield f"fit = {study.modelled.family.python_code(study.fit, study.modelled.request)}"
+    yield from _regression(study)
+    yield 'print(fit.name, fit.coefficients, sep="\\n")\n'
+    ahead = str(study.horizon + study.modelled.assumptions.skipped)
+    if study.scenario:
+        yield mapping("scenario", {key: literal(x) for key, x in study.scenario.items()})
+        ahead += ", scenario"
+    textbook = f"fit.forecast({ahead})"
+    calibrated = f"ts.calibrated(fit, {ahead})"
+    if recipe.calibrate:
+        yield f"forecast = {calibrated}  # for textbook intervals: {textbook}"
+    else:
+        yield f"forecast = {textbook}  # for calibrated intervals: {calibrated}"
+    yield "forecast = ts.as_assumed(forecast, assumed, transform)"
+    yield f"table = forecast.table({literal(study.levels)})"
+    yield "print(table.to_string())"
+
+
+def _regression(study: Study) -> Lines:
+    """What the user has asked of a regression, beyond its coefficients."""
+    if regression.spread_effects(study):
+        yield "for effect in fit.cumulative_effects(transform):"
+        yield "    print(effect.finding)"
+    tested = regression.tested_terms(study)
+    if tested:
+        yield enclosed("tested = [", [literal(term) for term in tested], "]")
+        yield "print(fit.joint_test(tested).finding)"
+    fit = study.fit.inner_least_squares
+    date = study.analysis.view.break_date
+    if fit is None or not (date or study.analysis.place.tab == "breaks"):
+        return
+    try:
+        if date:
+            fit.chow(date)
+            yield f"print(fit.chow({literal(date)}).finding)"
+        fit.sup_f()
+        yield "print(fit.sup_f().finding)"
+    except AnalysisError as error:  # the forecast can still be made
+        yield comment(error)
+
+
+def _assumed(study: Study) -> Lines:
+    """What is assumed about the series, and `z`: what that leaves for the model."""
+    overrides = study.recipe.overrides
+    code = ["y"]
+    if overrides.lower is not None or overrides.upper is not None:
+        lower = 'float("-inf")' if overrides.lower == -inf else literal(overrides.lower)
+        code.append(f"bounds=({lower}, {literal(overrides.upper)})")
+    options: dict[str, object] = {"ignore": list(overrides.ignore) or None, "kind": overrides.kind}
+    if overrides.label != str(study.y.name):
+        options["label"] = overrides.label
+    if not overrides.discount:
+        options["discount"] = False
+    if not study.recipe.family.adapts:
+        options["adapt"] = False
+    elif study.recipe.terms:
+        code.append("terms=terms")
+        if study.others:
+            code.append("others=others")
+    period = period_argument(study.recipe.period)
+    yield f"assumed = {call('assume', *code, period=period, **options)}"
+    yield "print(assumed.finding)"
+    transform = study.modelled.transform
+    if transform != study.transform:
+        yield f"transform = {literal(transform)}  # {transform.name}"
+    yield "z = transform.apply(assumed.history)"
+
+
+def _totals(study: Study) -> Lines:
+    frequency = totalling.frequency(study)
+    if totalling.periods(study, frequency).empty:
+        return
+    options = {"level": totalling.level(study), "how": totalling.way(study)}
+    yield f"totals = {call('totals', 'forecast', 'y', literal(frequency), **options)}"
+    yield "print(totals.to_string())"
+
+
+def _overtaking(study: Study) -> Lines:
+    key = study.analysis.view.target_series or ""
+    yield comment(f"In the dashboard: {target.passing(study, key).finding}")
+    yield from other_series(study, "targets", [key])
+    code = ["forecast", "y", f"targets[{literal(key)}]"]
+    if not target.is_regressor(study, key):
+        code.append("fit.residuals")
+    elif study.name != study.source_name:  # it is modelled afresh, which reads its name
+        code[1] = f"y.rename({literal(study.source_name)})"
+    yield f"passing = {call('overtaking', *code, period=period_argument(study.recipe.period))}"
+    yield 'print(passing.finding, passing.chances, sep="\\n")'
+
+
+def _related(study: Study) -> Lines:
+    yield "from tsengine import relate\n"
+    yield from other_series(study, "related", pairing.other_keys(study))
+    code = {}
+    for name, member in pairing.members(study).items():
+        code[name] = "y" if member.key is None else f"related[{literal(member.key)}]"
+    yield mapping("together", code)
+
+
+def _pair(study: Study) -> Lines:
+    pair = pairing.pair(study)
+    lags = pairing.granger(study).lags
+    logs = study.analysis.relating.pair_logs
+    yield "first, second, *_ = (x.rename(name) for name, x in together.items())"
+    yield f"pair = relate.pair(first, second, order={pair.order}, lag={pair.lag}, logs={logs})"
+    yield "print(relate.relation(pair).finding)"
+    yield "print(relate.cross_correlation(pair).finding)"
+    yield f"print(relate.granger(pair, lags={lags}).finding)"
+
+
+def _var(study: Study) -> Lines:
+    fit = pairing.var(study)
+    d, seasonal_d, _ = fit.differences
+    options = {"lags": fit.lags, "d": d, "seasonal_d": seasonal_d, "logs": fit.system.logs}
+    yield f"var = {call('var', 'together', **options)}"
+    yield f"fans = var.forecast({study.horizon})"
+    yield f"shocks = var.responses({pairing.response_steps(study)})"
+    yield 'print(var, fans, shocks.finding, shocks.ordering, shocks.last_shares, sep="\\n")'
+
+
+def _johansen(study: Study) -> Lines:
+    lags = pairing.johansen(study).lags
+    logs = study.analysis.relating.pair_logs
+    yield f"ties = relate.johansen(together, lags={lags}, logs={logs})"
+    yield 'print(ties.finding, ties.table, sep="\\n")'

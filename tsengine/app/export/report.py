@@ -1,0 +1,139 @@
+"""An analysis as one HTML file, which opens offline and prints."""
+
+import re
+from datetime import date
+
+import pandas as pd
+import plotly.graph_objects as go
+import plotly.io as pio
+from jinja2 import Environment, PackageLoader
+from plotly.offline import get_plotlyjs
+
+from tsengine import memory
+from tsengine.app.analysis.study import Study
+from tsengine.app.content import brief, rounding
+from tsengine.app.content.items import Item
+from tsengine.app.export.contents import Sections, contents
+from tsengine.app.export.settings import credit, name_and_unit, settings
+from tsengine.blocks import Table, Text, Tiles
+from tsengine.data.timeaxis import describe, label
+from tsengine.errors import AnalysisError
+
+# Set here, because importing Streamlit gives Plotly's default template placeholder colours.
+GRID = {"gridcolor": "#E6E8EB"}
+LOOK = {"layout": {"font": {"family": "system-ui, sans-serif"}, "xaxis": GRID, "yaxis": GRID}}
+MEMORY_TO_RENDER = 40 * memory.MB  # mostly copies of Plotly's script
+LONG_CELL = 20  # characters: a longer one may wrap
+# All the LaTeX that an equation uses, as HTML. No user's text ever enters an equation.
+LATEX = {
+    r"\\(begin|end)\{aligned\}|&|\\,": "",
+    r"\\\\ *\\quad": "",
+    r"\\qquad": "&emsp;",
+    r"\\log": "log",
+    r"\\varepsilon": "&epsilon;",
+    r"\\(beta|lambda|sigma|times) ?": r"&\1; ",
+    r"\^(?:\{(.*?)\}|(\d))": r"<sup>\1\2</sup>",
+    r"_t": "<sub>t</sub>",
+    r"-": "−",
+    r"\b([Btxy])\b|(?<=\d)([Bt])": r"<i>\1\2</i>",
+}
+
+
+def report(study: Study, first: Sections | None = None) -> str:
+    """Any sections that come `first`, the brief, and the method unless it is left out."""
+    wording = study.analysis.wording
+    title = brief.title(study)
+    subject = f"Data: {describe(study.y)}"
+    if name_and_unit(study) not in title:
+        subject = f"{name_and_unit(study)}: {describe(study.y)}"
+    opening = _brief(study)  # first, as it needs the most memory
+    appendix: Sections = {}
+    if wording.appendix:
+        appendix = contents(study)
+        appendix["Choices"] = [Table("", settings(study))]
+    return _render(
+        "brief.html",
+        title=title,
+        credit=credit(study),
+        subject=subject,
+        comment=wording.report_comment,
+        first=_blocks(first or {}),
+        steps=_blocks(appendix),
+        **opening,
+    )
+
+
+def as_html(title: str, source: str, steps: Sections) -> str:
+    """A report without a brief."""
+    return _render("report.html", title=title, credit=source, steps=_blocks(steps))
+
+
+def _render(template: str, **values: object) -> str:
+    memory.require(MEMORY_TO_RENDER, "The report", "Save the analysis instead")
+    templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
+    today = label(pd.Timestamp(date.today()))
+    return templates.get_template(template).render(today=today, plotly=get_plotlyjs(), **values)
+
+
+def _brief(study: Study) -> dict:
+    try:
+        made = brief.brief(study)
+    except AnalysisError as error:
+        return {"failure": str(error)}
+    return {"brief": made, "fan": _chart(made.fan)}
+
+
+def _blocks(sections: Sections) -> dict[str, list[dict]]:
+    return {heading: [_block(item) for item in items] for heading, items in sections.items()}
+
+
+def _block(item: Item) -> dict:
+    if isinstance(item, Table):
+        return _table(item)
+    if isinstance(item, Tiles):
+        return {"kind": "tiles", "row": item.row}
+    if isinstance(item, Text):
+        words = _equation(item.words) if item.kind == "equation" else item.words
+        return {"kind": item.kind, "words": words}
+    return _chart(item)
+
+
+def _equation(latex: str) -> str:
+    for pattern, html in LATEX.items():
+        latex = re.sub(pattern, html, latex)
+    return latex
+
+
+def _chart(figure: go.Figure) -> dict:
+    """The alternative text leaves the figure, where a label could call it up as markup."""
+    plain = figure.to_dict()
+    layout = plain["layout"]
+    alt = layout.pop("meta")
+    height = layout.pop("height")  # the page sets it
+    layout.pop("updatemenus", None)  # buttons do nothing on paper
+    layout["template"] = LOOK
+    # Plotly writes < and > as escapes, so no label can end the script that holds it.
+    as_json = pio.to_json(plain, validate=False)
+    return {"kind": "chart", "alt": alt, "height": height, "json": as_json}
+
+
+def _table(table: Table) -> dict:
+    frame = table.frame.iloc[: table.printed]
+    title = table.title
+    if len(frame) < len(table.frame):
+        title += f": the first {len(frame):,} of {len(table.frame):,}"
+    frame = frame.set_axis(frame.index.astype(str).rename(frame.index.name or ""))
+    columns = []
+    letters = 0  # across the table, which decides the size of its type
+    for name, column in frame.reset_index(allow_duplicates=True).items():
+        cells = rounding.cells(column)
+        if any(cells):
+            columns.append({"name": name, "cells": cells, "numeric": column.dtype.kind in "fi"})
+            letters += min(max(map(len, cells)), LONG_CELL) + 2
+    return {
+        "kind": "table",
+        "title": title,
+        "columns": columns,
+        "letters": letters,
+        "long_cell": LONG_CELL,
+    }

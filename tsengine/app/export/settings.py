@@ -1,0 +1,122 @@
+"""The source of an analysis and its choices, in words."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import pandas as pd
+
+from tsengine.app.analysis import sources
+from tsengine.app.analysis.choices import OVERRIDES, Analysis
+from tsengine.app.analysis.horizons import steps_in_words
+from tsengine.app.analysis.study import Study
+from tsengine.app.content.computed import definitions
+from tsengine.data.timeaxis import frequency_name, label
+from tsengine.errors import AnalysisError
+from tsengine.explore.decomposition import METHODS
+from tsengine.models.family import Setting
+from tsengine.wording import listing
+
+# Shown only where the user has set them.
+FINE_POINTS = {
+    "combine": "Finer values are combined by",
+    "degree": "Degree of a polynomial trend",
+    "span": "Span of LOESS",
+    "smoothing": "Hodrick–Prescott λ",
+    "window": "Window of the moving average",
+    "season_window": "STL's season window",
+    "trend_window": "STL's trend window",
+    "robust": "Robust STL",
+    "adf_terms": "The ADF test allows for",
+    "adf_lags": "Lags in the ADF test",
+    "lags": "Lags in the correlogram",
+    "floor": "Stop at zero",
+    "target_series": "Series to pass",
+    "break_date": "Date of the Chow test",
+    "totals_by": "Totals are",
+    "totals_as": "Totals are taken as the",
+    "held_back": "Values held back",
+    "partner": "Set against",
+    "pair_order": "Differences of the pair",
+    "pair_lag": "Lag of those differences",
+    "pair_logs": "Logs of the pair",
+    "swapped": "The pair is swapped",
+    "granger_lags": "Lags in the Granger tests",
+    "var_lags": "Lags in the VAR",
+}
+
+
+def credit(study: Study) -> str:
+    """A user's own file is credited by its name."""
+    credits = (data.credit or data.title for data in study.datasets.values())
+    return "; ".join(dict.fromkeys(text.removesuffix(".") for text in credits)) + "."
+
+
+def name_and_unit(study: Study) -> str:
+    name = str(study.y.name)
+    if study.stated_unit in name:
+        return name
+    return f"{name} ({study.stated_unit})"
+
+
+def settings(study: Study) -> pd.DataFrame:
+    """What each choice came to, and whether the user made it."""
+    rows = {}
+    for step in (_data, _decomposition, _model, _forecast, _fine_points):
+        with suppress(AnalysisError):  # the step's own part of the report says why
+            for title, value, names in step(study):
+                is_own = any(_is_set(study, name) for name in names)
+                if value:
+                    rows[title] = value, "set" if is_own else "automatic"
+    return pd.DataFrame.from_dict(rows, "index", columns=["Value", "How"]).rename_axis("Choice")
+
+
+def _is_set(study: Study, name: str) -> bool:
+    return study.analysis.choice(name) != Analysis().choice(name)
+
+
+def _data(study: Study) -> Iterator[Setting]:
+    y = study.y
+    yield Setting("Series", str(y.name), ("series", "derived", "series_name"))
+    yield Setting("Computed", " ".join(definitions(study)), ("computed",))
+    yield Setting("Unit", study.stated_unit, ("series_unit",))
+    yield Setting("Range", " to ".join(map(label, y.index[[0, -1]])), ("first", "last", "starts"))
+    yield Setting("Treated as missing", listing(study.analysis.selection.blanked, 20), ("blanked",))
+    yield Setting("Frequency", frequency_name(y.index), ("spacing", "coarser"))
+    periods = listing(f"{period:g}" for period in study.seasons.periods)
+    yield Setting("Seasonal periods", periods or "none", ("periods",))
+
+
+def _decomposition(study: Study) -> Iterator[Setting]:
+    """Without decomposing, which takes long on a huge series."""
+    method = sources.applicable(study.y, study.seasons, study.analysis.parts).method
+    if method:
+        yield Setting("Decomposition", METHODS[method], ("method",))
+
+
+def _model(study: Study) -> Iterator[Setting]:
+    family = study.modelled.family
+    yield Setting("Assumed", study.modelled.assumptions.finding, OVERRIDES)
+    yield Setting("Transform", study.modelled.transform.name, ("transform",))
+    yield Setting("Model", family.title, ("family",))
+    yield Setting("Terms", "; ".join(term.label for term in study.recipe.terms), ("terms",))
+    yield from family.settings(study.fit, study.modelled.request)
+
+
+def _forecast(study: Study) -> Iterator[Setting]:
+    yield Setting("Horizon", steps_in_words(study.y.index, study.horizon), ("horizon", "until"))
+    kind = "calibrated" if study.recipe.calibrate else "textbook"
+    yield Setting("Intervals", kind, ("textbook",))
+    yield Setting("Levels", listing(f"{level:g}%" for level in study.levels), ("level",))
+
+
+def _fine_points(study: Study) -> Iterator[Setting]:
+    options = type(study.recipe.family).model_fields
+    titles = FINE_POINTS | {name: field.title for name, field in options.items() if field.title}
+    for name, title in titles.items():
+        if _is_set(study, name):
+            value = study.analysis.choice(name)
+            if isinstance(value, bool):
+                value = "yes" if value else "no"
+            elif name == "partner":
+                value = study.name_of(value)
+            yield Setting(title, str(value), (name,))

@@ -1,0 +1,167 @@
+"""The sheet that a workbook opens on: the forecast, its totals, and a chart of Excel's own."""
+
+import math
+import textwrap
+
+import pandas as pd
+from xlsxwriter import Workbook
+from xlsxwriter.chart import Chart
+
+from tsengine.app.analysis.study import Study
+from tsengine.app.charts.base import BLUE, ORANGE
+from tsengine.app.content import brief, key_figures
+from tsengine.app.export.settings import credit, name_and_unit
+from tsengine.app.export.sheets import write_table, write_text
+from tsengine.blocks import Table
+from tsengine.errors import AnalysisError
+from tsengine.scripting.text import printable
+
+NAVY = "#14365C"
+AMBER = "#A85A00"
+COLUMNS = 6  # under the sentences, and beside the chart
+COLUMN_WIDTH = 17  # characters
+FEWEST_SHOWN = 36  # values of the history, in the chart
+MOST_TICKS = 7
+CHART_DATA = "Chart data"
+# Areas are stacked on one another, so each holds the height of a band. The first is not seen.
+AREAS = {
+    "95% lower": None,
+    "95% interval": "#FBE5C8",
+    "80% interval": "#F5C68C",
+    "95% interval, upper part": "#FBE5C8",
+}
+
+
+class SummarySheet:
+    """Written from the top down."""
+
+    def __init__(self, book: Workbook) -> None:
+        self.book = book
+        self.sheet = book.add_worksheet("Summary")
+        self.sheet.hide_gridlines(2)
+        self.sheet.set_column(0, COLUMNS - 1, COLUMN_WIDTH, book.add_format({"align": "right"}))
+        self.sheet.set_column(COLUMNS, COLUMNS, 3)
+        self.sheet.set_landscape()
+        self.sheet.fit_to_pages(1, 0)
+        self.row = 0
+
+    def say(self, words: str, size: int = 11, **look: object) -> None:
+        """Excel does not fit a row's height to merged cells, so the lines are counted here."""
+        if not words:
+            return
+        width = COLUMNS * COLUMN_WIDTH * 11 // size
+        lines = sum(len(textwrap.wrap(line, width)) or 1 for line in words.splitlines())
+        style = self.book.add_format({"font_size": size, "text_wrap": True, "valign": "top"} | look)
+        self.sheet.set_row(self.row, min(1.4 * size * lines + 3, 409))  # Excel's tallest row
+        self.sheet.merge_range(self.row, 0, self.row, COLUMNS - 1, "", style)
+        write_text(self.sheet, self.row, 0, words, style)
+        self.row += 1
+
+    def table(self, title: str, frame: pd.DataFrame) -> None:
+        """The values are whole. Only their display is rounded."""
+        self.row += 1
+        self.say(title, 12, bold=True, font_color=NAVY)
+        look = {"bold": True, "font_color": "white", "bg_color": NAVY, "align": "right"}
+        heading = self.book.add_format(look)
+        largest = frame.abs().max(axis=None)
+        numbers = self.book.add_format({"num_format": _number_format(largest, digits=4)})
+        write_table(self.sheet, self.row, frame, heading, numbers)
+        self.row += 1 + len(frame)
+
+
+def write_summary(
+    book: Workbook, study: Study, left_out: str, cautions: list[str], totals: Table | None
+) -> None:
+    summary = SummarySheet(book)
+    summary.say(brief.title(study), 16, bold=True, font_color=NAVY)
+    summary.say(f"{name_and_unit(study)}. Source: {credit(study)}", 9, font_color="#555B63")
+    summary.say(study.analysis.wording.report_comment, italic=True)
+    summary.say(left_out, font_color=AMBER)
+    try:
+        table = study.forecast.table((80, 95)).drop(columns="Standard error")
+    except AnalysisError as error:
+        summary.say(f"There is no forecast. {error}", bold=True)
+        return
+    summary.say(key_figures.headline(study), bold=True)
+    for words in cautions:
+        summary.say(words, font_color=AMBER)
+    if totals:
+        summary.table("Totals", totals.frame)
+    summary.table("Forecast", table)
+    summary.sheet.insert_chart(0, COLUMNS + 1, _fan(book, study, table), {"y_offset": 8})
+
+
+def _number_format(size: float, digits: int) -> str:
+    """One that shows at least so many digits of a number of this size."""
+    if not size > 0:
+        return "0"
+    if not 1e-4 < size < 1e15:
+        return "0.000E+00"
+    decimals = digits - 1 - math.floor(math.log10(size))
+    if decimals <= 0:
+        return "#,##0"
+    return "#,##0." + "0" * decimals
+
+
+def _chart_data(y: pd.Series, table: pd.DataFrame) -> pd.DataFrame:
+    """Under the history the bands have no height, so that the fan opens from its last value."""
+    history = y.iloc[-max(FEWEST_SHOWN, 2 * len(table)) :]
+    centre = table.iloc[:, 0]
+    frame = pd.DataFrame(index=history.index.append(table.index))
+    frame["History"] = history
+    frame["Forecast"] = pd.concat([history.iloc[-1:], centre])
+    frame["95% lower"] = pd.concat([history.bfill(), table["95% lower"]])
+    edges = table[["95% lower", "80% lower", "80% upper", "95% upper"]]
+    heights = edges.diff(axis=1).iloc[:, 1:].set_axis(list(AREAS)[1:], axis=1)
+    return frame.join(heights.reindex(frame.index, fill_value=0.0))
+
+
+def _fan(book: Workbook, study: Study, table: pd.DataFrame) -> Chart:
+    frame = _chart_data(study.y, table)
+    sheet = book.add_worksheet(CHART_DATA)
+    sheet.set_column(0, frame.shape[1], 22)
+    write_table(sheet, 0, frame, book.add_format({"bold": True}))
+
+    def series(name: str) -> dict:
+        column = 1 + frame.columns.get_loc(name)
+        return {
+            "name": name,
+            "categories": [CHART_DATA, 1, 0, len(frame), 0],
+            "values": [CHART_DATA, 1, column, len(frame), column],
+        }
+
+    chart = book.add_chart({"type": "area", "subtype": "stacked"})
+    for name, colour in AREAS.items():
+        fill = {"color": colour} if colour else {"none": True}
+        chart.add_series(series(name) | {"fill": fill, "border": {"none": True}})
+    lines = book.add_chart({"type": "line"})
+    for name, colour in (("History", BLUE), ("Forecast", ORANGE)):
+        lines.add_series(series(name) | {"line": {"color": colour, "width": 2}})
+    chart.combine(lines)
+    stride = math.ceil(len(frame) / 6)
+    chart.set_x_axis({"interval_unit": stride, "interval_tick": stride, "label_position": "low"})
+    shown = pd.concat([frame["History"], table["95% lower"], table["95% upper"]])
+    chart.set_y_axis(_value_axis(shown) | {"name": _chart_text(study.stated_unit)})
+    chart.set_title({"name": _chart_text(study.y.name), "name_font": {"size": 13}})
+    chart.set_legend({"position": "bottom", "delete_series": [0, 3]})
+    chart.set_size({"width": 620, "height": 380})
+    return chart
+
+
+def _chart_text(words: object) -> str:
+    """XlsxWriter would take a title such as Sales!A1 for a formula."""
+    return printable(words).replace("!", "!\N{WORD JOINER}")
+
+
+def _value_axis(values: pd.Series) -> dict:
+    """Between round numbers. Left to itself, an area chart starts at zero."""
+    axis: dict = {"major_gridlines": {"visible": True, "line": {"color": "#E6E8EB"}}}
+    spread = values.max() - values.min()
+    if 0 < spread < math.inf:
+        power = 10.0 ** math.floor(math.log10(spread / MOST_TICKS))
+        step = next(size * power for size in (1, 2, 5, 10) if spread <= MOST_TICKS * size * power)
+        axis["major_unit"] = step
+        axis["min"] = step * math.floor(values.min() / step)
+        axis["max"] = step * math.ceil(values.max() / step)
+        axis["num_format"] = _number_format(step, digits=1)
+    return axis

@@ -1,0 +1,159 @@
+"""The data that an analysis uses, in a form that JSON holds without loss."""
+
+import hashlib
+import math
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from tsengine import memory
+from tsengine.app.analysis.choices import MOST_EXTRAS, Analysis, Source
+from tsengine.app.analysis.earlier import EarlierForecast, stored
+from tsengine.app.analysis.replacement import series_set_against
+from tsengine.app.analysis.sources import Upload, scenario_upload
+from tsengine.app.analysis.study import Study
+from tsengine.data.bank import BankData
+from tsengine.data.dataset import Dataset
+from tsengine.data.files.limits import POINTS, SERIES
+from tsengine.data.timeaxis import regularise
+from tsengine.data.timeaxis.regular import COUNTER
+from tsengine.errors import AnalysisError
+from tsengine.record import Name, Record
+
+MOST_NOTES = 1000
+BYTES_A_VALUE = 160
+Text = Annotated[str, Field(max_length=10_000)]
+Step = Annotated[int, Field(gt=0, lt=2**63)]
+
+
+class Values(Record):
+    """One series. `start` is a position, a period of `unit`, or a moment in UTC."""
+
+    name: Text
+    index: Literal["positions", "periods", "moments"]
+    start: Name
+    unit: Name = ""
+    zone: str | None = Field(default=None, pattern=r"^[\w+:-]{1,40}(/[\w+-]{1,40}){0,2}$")
+    steps: list[Step] = Field(default=[], max_length=POINTS)  # between moments, in `unit`
+    values: list[float | None] = Field(min_length=1, max_length=POINTS)
+    measured_in: Text = ""
+    bank: tuple[Name, Name] | None = None  # indicator and country
+
+    @classmethod
+    def of(cls, data: Dataset, key: str) -> "Values":
+        y = data[key]
+        index = y.index
+        fields: dict = {"name": str(y.name), "measured_in": data.units.get(key, "")}
+        axis: dict = {"index": "positions", "start": str(index[0])}
+        if isinstance(index, pd.PeriodIndex):
+            axis |= {"index": "periods", "unit": index.freqstr}
+        elif isinstance(index, pd.DatetimeIndex):
+            start = index[0].to_datetime64()  # in UTC
+            axis = {"index": "moments", "start": str(start), "unit": index.unit}
+            axis |= {"zone": index.tz and str(index.tz), "steps": np.diff(index.asi8).tolist()}
+        if isinstance(data, BankData):
+            axis["bank"] = data.indicators[key], data.countries[key]
+        values = [None if math.isnan(value) else value for value in y.tolist()]
+        return cls(**fields, **axis, values=values)
+
+    def series(self) -> pd.Series:
+        count = len(self.values)
+        if self.index == "positions":
+            index = pd.RangeIndex(int(self.start), int(self.start) + count, name=COUNTER)
+        elif self.index == "periods":
+            index = pd.period_range(self.start, periods=count, freq=self.unit)
+        else:
+            first = pd.DatetimeIndex([self.start]).as_unit(self.unit).to_numpy()
+            index = pd.DatetimeIndex(first + np.cumsum([0, *self.steps]))
+            if self.zone:
+                index = index.tz_localize("UTC").tz_convert(self.zone)
+        return regularise(pd.Series(np.array(self.values, float), index, name=self.name))
+
+
+class Snapshot(Record):
+    """Some or all of one data set."""
+
+    title: Text
+    credit: Text = ""
+    notes: list[Text] = Field(default=[], max_length=MOST_NOTES)
+    series: dict[Name, Values] = Field(min_length=1, max_length=SERIES)
+
+    def dataset(self) -> Dataset:
+        fields: dict = {
+            "title": self.title,
+            "credit": self.credit,
+            "notes": tuple(self.notes),
+            "series": {key: values.series() for key, values in self.series.items()},
+            "units": {key: values.measured_in for key, values in self.series.items()},
+        }
+        codes = {key: values.bank for key, values in self.series.items() if values.bank}
+        if len(codes) < len(self.series):
+            return Dataset(**fields)
+        indicators = {key: indicator for key, (indicator, _) in codes.items()}
+        countries = {key: country for key, (_, country) in codes.items()}
+        return BankData(**fields, indicators=indicators, countries=countries)
+
+
+class Bundle(Record):
+    """A snapshot for each source of an analysis, in their order, and what else it holds."""
+
+    snapshots: list[Snapshot | None] = Field(default=[], max_length=1 + MOST_EXTRAS)
+    scenario: dict[Name, dict[Name, float]] = Field(default={})
+    earlier: EarlierForecast | None = None
+
+    def unpack(self, analysis: Analysis) -> tuple[dict[Source, Dataset], dict[str, Upload]]:
+        try:
+            pairs = zip(analysis.sources, self.snapshots, strict=False)
+            held = {source: snapshot.dataset() for source, snapshot in pairs if snapshot}
+        except (ValueError, TypeError, KeyError, OverflowError, NotImplementedError) as error:
+            raise AnalysisError("The data inside are damaged. Ask for a new copy.") from error
+        uploads = [scenario_upload(self.scenario)]
+        if self.earlier:
+            uploads.append(self.earlier.upload)
+        return held, {upload.digest: upload for upload in uploads}
+
+
+def used_keys(study: Study, also: Sequence[str] = ()) -> dict[Source, list[str]]:
+    """By source, the series that the models, the chosen relationship and the formulas draw on.
+
+    `also` are further keys of the main source.
+    """
+    analysis = study.analysis
+    names = series_set_against(analysis)
+    for model in (analysis.model, *analysis.view.pinned):
+        names += study.under(model).recipe.other_keys
+    used = {source: study.given_keys(source, [study.key, *names]) for source in study.datasets}
+    # With any namesake, which decides what an added series is called.
+    main = study.datasets[analysis.source]
+    namesakes = [key for keys in used.values() for key in keys if key in main]
+    used[analysis.source] = list(dict.fromkeys([*used[analysis.source], *namesakes, *also]))
+    return {source: keys or [next(iter(study.datasets[source]))] for source, keys in used.items()}
+
+
+def bundle(study: Study, keys: Mapping[Source, list[str]]) -> Bundle:
+    """Sources absent from `keys` are left to be loaded again."""
+
+    def snapshot(source: Source) -> Snapshot:
+        data = study.datasets[source]
+        count = sum(len(data[key]) for key in keys[source])
+        memory.require(BYTES_A_VALUE * count, f"Saving {count:,} values", "Open a smaller file")
+        series = {key: Values.of(data, key) for key in keys[source]}
+        notes = list(data.notes[:MOST_NOTES])
+        return Snapshot(title=data.title, credit=data.credit, notes=notes, series=series)
+
+    snapshots = [snapshot(source) if source in keys else None for source in study.analysis.sources]
+    return Bundle(snapshots=snapshots, scenario=study.typed_scenario, earlier=stored(study))
+
+
+def vintage(study: Study) -> str:
+    """A fingerprint of the World Bank values in use; empty if there are none."""
+    bank = {source: data for source, data in study.datasets.items() if isinstance(data, BankData)}
+    if not bank:
+        return ""
+    used = used_keys(study)
+    series = [data[key] for source, data in bank.items() for key in used[source]]
+    content = b"".join(f"{y.index[0]}{y.tolist()}".encode() for y in series)
+    return hashlib.sha256(content).hexdigest()[:6]

@@ -1,0 +1,146 @@
+"""A teacher's lesson with its data, as a file or a link. docs/formats.md describes the format."""
+
+from collections.abc import Mapping, Sequence
+from urllib.parse import urlencode
+
+from pydantic import ConfigDict, Field
+
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.sharing import data_link, link, saved
+from tsengine.app.sharing.bundle import Snapshot, bundle, used_keys
+from tsengine.app.sharing.json_file import FileFormat
+from tsengine.app.teaching.lessons import MOST_STEPS, Lesson
+from tsengine.errors import AnalysisError
+from tsengine.record import Name
+from tsengine.wording import counted
+
+VERSION = 1
+FORMAT = FileFormat("tsengine_lesson", VERSION, "lesson file", "lesson")
+CARRIED = ("file", "bank")  # every server has the other kinds of source
+DATA_TITLE = "Data from a lesson"
+COPIED = "The lesson's own copy, credited to: "
+
+
+class LessonFile(Lesson):
+    model_config = ConfigDict(defer_build=True)  # most visitors never open one
+
+    tsengine_lesson: int
+    data: dict[Name, saved.Saved] = Field(default={}, max_length=MOST_STEPS)  # by `Step.data`
+
+
+def step_data(study: Study, also: Sequence[str] = ()) -> Upload | None:
+    """What another server needs to show this study; None if it needs nothing.
+
+    Of an upload, that is the series in use, and `also` these of the main source. Its name and its
+    notes stay behind. World Bank data are public, so they go whole unless they are very large.
+    """
+    analysis = study.analysis
+    used = used_keys(study, also)
+    keys = {source: used[source] for source in analysis.sources if source.kind in CARRIED}
+    for source in keys:
+        if source.kind == "bank" and saved.is_small(study.datasets[source]):
+            keys[source] = list(study.datasets[source])
+    if not keys and not analysis.digests:
+        return None
+    values = bundle(study, keys)
+    snapshots = []
+    for source, snapshot in zip(analysis.sources, values.snapshots, strict=True):
+        if snapshot and source.kind == "file":
+            snapshot = snapshot.but(title=DATA_TITLE, notes=[])
+        snapshots.append(snapshot)
+    named = Analysis().with_sources(analysis.sources)
+    data = values.but(snapshots=snapshots)
+    return as_upload(saved.Saved(tsengine=saved.VERSION, choices=named, data=data))
+
+
+def as_upload(data: saved.Saved) -> Upload:
+    """A step's data, for the tab to keep. Anyone can write a lesson, so credits say whose it is."""
+    snapshots: list[Snapshot | None] = []
+    for source, snapshot in zip(data.choices.sources, data.data.snapshots, strict=False):
+        if snapshot is None or source.kind not in CARRIED:
+            snapshots.append(None)
+        elif snapshot.credit and not snapshot.credit.startswith(COPIED):
+            snapshots.append(snapshot.but(credit=COPIED + snapshot.credit))
+        else:
+            snapshots.append(snapshot)
+    data = data.but(data=data.data.but(snapshots=snapshots))
+    return Upload(DATA_TITLE, data.model_dump_json(exclude_defaults=True).encode())
+
+
+def assemble(lesson: Lesson, uploads: Mapping[str, Upload]) -> LessonFile:
+    """With the data of its steps, and no others. They are among the uploads, by digest."""
+    data = {}
+    for number, step in enumerate(lesson.steps, 1):
+        if not step.data or step.data in data:
+            continue
+        if step.data not in uploads:
+            raise AnalysisError(
+                f"This tab no longer has the data of step {number}. Open them again, and press "
+                "“Use this view instead” in that step."
+            )
+        data[step.data] = saved.parse(uploads[step.data].content)
+    return LessonFile(tsengine_lesson=VERSION, data=data, **dict(lesson))
+
+
+def write(lesson: LessonFile) -> bytes:
+    fields = lesson.model_dump_json(exclude_defaults=True, exclude={"tsengine_lesson"})
+    content = f'{{"tsengine_lesson":{VERSION},{fields[1:]}'.encode()  # the version stands first
+    FORMAT.require_size(content)
+    return content
+
+
+def read(content: bytes) -> LessonFile:
+    lesson = FORMAT.parse(content, LessonFile)
+    for number, step in enumerate(lesson.steps, 1):
+        needed = {source for source in lesson.view(number).sources if source.kind in CARRIED}
+        data = lesson.data.get(step.data)
+        if (step.data and data is None) or not needed <= set(_snapshots(data)):
+            raise AnalysisError(f"This lesson was edited: step {number} lacks its data.")
+    return lesson
+
+
+def _snapshots(data: saved.Saved | None) -> dict[Source, Snapshot]:
+    if data is None:
+        return {}
+    pairs = zip(data.choices.sources, data.data.snapshots, strict=False)
+    return {source: snapshot for source, snapshot in pairs if snapshot}
+
+
+def holdings(lesson: LessonFile) -> list[str]:
+    """In words, all the values that whoever has the lesson can read."""
+    held = []
+    for data in lesson.data.values():
+        for source, snapshot in _snapshots(data).items():
+            if source.kind == "bank":
+                held.append(f"World Bank figures for “{snapshot.title}”")
+                continue
+            for series in snapshot.series.values():
+                held.append(f"“{series.name}” ({counted(len(series.values), 'value')})")
+        if data.data.scenario:
+            held.append("a typed scenario")
+        if data.data.earlier:
+            held.append("the forecast made before the data were replaced")
+    return list(dict.fromkeys(held))
+
+
+def to_params(content: bytes) -> dict[str, str] | None:
+    """The link to a lesson file. None if it would be too long."""
+    ending = link.deflated(content[-10 * data_link.LONGEST :])  # all of a large file would be slow
+    if len(content) > link.MOST_UNPACKED or len(ending) > data_link.LONGEST:
+        return None
+    params = {link.LESSON_FILE: link.deflated(content)}
+    return params if len(urlencode(params)) <= data_link.LONGEST else None
+
+
+def from_params(params: Mapping[str, str]) -> bytes:
+    text = params[link.LESSON_FILE]
+    if len(text) > link.LONGEST:
+        raise AnalysisError(f"This link is longer than {link.LONGEST:,} characters.")
+    try:
+        return link.inflated(text)
+    except ValueError as error:
+        raise AnalysisError(
+            "The lesson in this link is cut short or damaged. Ask for the link again, or the file."
+        ) from error

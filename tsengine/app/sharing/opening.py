@@ -1,0 +1,173 @@
+"""From a link, and the files at hand, to its study; and back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tsengine.app.analysis import sources
+from tsengine.app.analysis.choices import Source
+from tsengine.app.analysis.earlier import hindsight_in_words, remembering
+from tsengine.app.analysis.replacement import loss_in_words, replace_data
+from tsengine.app.analysis.revisions import Outline, unseen_in_words
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.sharing import data_link, privacy, saved
+from tsengine.app.sharing.bundle import vintage
+from tsengine.app.sharing.link import Link
+from tsengine.data.dataset import Dataset
+from tsengine.errors import AnalysisError
+
+EDITED = (
+    "This link was cut short or edited, so some of its choices may be missing. "
+    "If you did not edit it, ask for it again."
+)
+REVISED = (
+    "The World Bank has revised or added to these figures since this link was made, so the "
+    "results differ from those that its sender saw."
+)
+NO_SCENARIO = (
+    "This analysis had a typed scenario, which only a link with data carries, so it is left out."
+)
+NO_EARLIER = "The tab “Last forecast” is left out: only a saved analysis carries its figures."
+STILL_SEALED = "the link's series, which is not in this file, with its dates and terms"
+
+
+@dataclass(frozen=True)
+class Enclosed:
+    """Data that came inside a link or a saved analysis, and so cannot be loaded by their source."""
+
+    datasets: Mapping[Source, Dataset] = field(default_factory=dict)
+    copy: str = ""  # the digest of the saved analysis; empty for a link
+    scenario: str = ""  # the digest of a link's own
+
+    def in_use(self, study: Study) -> list[Source]:
+        return [s for s, data in self.datasets.items() if study.datasets.get(s) is data]
+
+    def address(self, study: Study) -> dict[str, str]:
+        """What came in an address stays there while it is in use. No values are ever added."""
+        keys = {source: list(self.datasets[source]) for source in self.in_use(study)}
+        if self.copy:
+            return privacy.params_for(study, copy=self.copy if keys else "")
+        with_scenario = bool(self.scenario) and self.scenario == study.analysis.view.scenario
+        if keys or with_scenario:
+            return privacy.params_for(study, data_link.packed(study, keys, with_scenario))
+        return privacy.params_for(study)
+
+
+@dataclass(frozen=True)
+class Opened:
+    study: Study
+    enclosed: Enclosed
+    notices: list[str]
+
+
+class MissingFiles(AnalysisError):
+    def __init__(self, digests: list[str]) -> None:
+        super().__init__("This link needs its file. Open the same file again.")
+        self.digests = digests
+
+
+def open_link(
+    found: Link,
+    uploads: Mapping[str, Upload],
+    loaded: Mapping[Source, Dataset] | None = None,
+    instead: Mapping[str, str] | None = None,
+) -> Opened:
+    """`loaded` need no loading again. `instead` maps a file's digest to that of a newer file."""
+    instead = instead or {}
+    enclosed, typed = _enclosed(found, uploads)
+    uploads = {**uploads, **typed}
+    at_hand = {
+        privacy.masked(source): (source, data)
+        for source, data in [*(loaded or {}).items(), *enclosed.datasets.items()]
+    }
+    absent = [s.digest for s in found.analysis.sources if privacy.masked(s) not in at_hand]
+    missing = [digest for digest in absent if digest and instead.get(digest, digest) not in uploads]
+    if missing:
+        raise MissingFiles(list(dict.fromkeys(missing)))
+
+    real = []
+    datasets = {}
+    for named in found.analysis.sources:
+        if privacy.masked(named) in at_hand:
+            source, data = at_hand[privacy.masked(named)]
+        else:
+            source, data = load(named.but(digest=instead.get(named.digest, named.digest)), uploads)
+        real.append(source)
+        datasets[source] = data
+
+    notices = [] if found.intact else [EDITED]
+    analysis = found.analysis.with_sources(real)
+    upload = privacy.first_upload(analysis)
+    revealed = privacy.reveal(found, datasets[upload]) if upload and found.sealed else None
+    if upload and revealed:
+        analysis = revealed.analysis.with_sources(real)
+        was_first_series = upload == analysis.source and analysis.selection.series is None
+        if was_first_series and revealed.key != next(iter(datasets[analysis.source])):
+            analysis = analysis.amend(series=revealed.key)
+    if analysis.view.scenario and analysis.view.scenario not in uploads:
+        analysis = analysis.choose(scenario="")
+        notices.append(NO_SCENARIO)
+    lacks_earlier = analysis.view.earlier and analysis.view.earlier not in uploads
+    if lacks_earlier:
+        analysis = analysis.choose(earlier="")
+
+    lost = [STILL_SEALED] if found.sealed and not revealed else []
+    if instead or lost:
+        frequency = revealed.outline.frequency if revealed else None
+        replacement = replace_data(analysis, uploads, datasets, frequency)
+        study = replacement.study
+        change = ""
+        if upload and revealed:
+            change = f": {revealed.outline.change_to(datasets[upload][revealed.key])}"
+            study = _with_links_forecast(study, revealed.outline)
+        notices.append(f"The data are replaced{change}. {loss_in_words(lost + replacement.lost)}")
+        notices += [unseen_in_words(study), hindsight_in_words(study)]
+    else:
+        study = Study.open(analysis, uploads, datasets)
+    if lacks_earlier and not study.analysis.view.earlier:
+        notices.append(NO_EARLIER)
+    if found.vintage and found.vintage != vintage(study):
+        notices.append(REVISED)
+    return Opened(study, enclosed, [notice for notice in notices if notice])
+
+
+def _with_links_forecast(study: Study, outline: Outline) -> Study:
+    """A link holds no forecast. It can be made again if none of the values behind it has changed.
+
+    Only the outlined series is known to be unchanged, so it must be all that the model uses.
+    """
+    selection = study.analysis.selection
+    is_alone = study.key in study.dataset and not study.recipe.other_keys
+    if not is_alone or selection.spacing or not outline.begins(study.dataset[study.key]):
+        return study
+    try:
+        analysis = study.analysis.choose(last=selection.last or outline.last)
+        return remembering(Study.open(analysis, study.uploads, study.datasets), study)
+    except AnalysisError:
+        return study
+
+
+def load(source: Source, uploads: Mapping[str, Upload]) -> tuple[Source, Dataset]:
+    """The source as this file knows it, and its data.
+
+    A reading option that the file refuses is a fingerprint of one that it offers, or else it was
+    chosen for another file and is left to the reader.
+    """
+    try:
+        return source, sources.load(source, uploads)
+    except AnalysisError as error:
+        chosen = source.model_dump(exclude_defaults=True).get(error.argument)
+        if error.argument not in sources.FILE_OPTIONS or chosen in (None, *error.options):
+            raise
+        meant = (option for option in error.options if privacy.fingerprint(option) == chosen)
+        return load(source.but(**{error.argument: next(meant, None)}), uploads)
+
+
+def _enclosed(found: Link, uploads: Mapping[str, Upload]) -> tuple[Enclosed, Mapping[str, Upload]]:
+    """With the typed scenario that came along."""
+    if found.copy in uploads:
+        datasets, typed = saved.parse(uploads[found.copy].content).unpack()
+        return Enclosed(datasets, copy=found.copy), typed
+    datasets, typed = found.bundle().unpack(found.analysis)
+    scenario = found.analysis.view.scenario
+    return Enclosed(datasets, scenario=scenario if scenario in typed else ""), typed

@@ -1,0 +1,118 @@
+"""What keeps an upload's headings, labels and dates out of an address.
+
+Any choice that can hold free text is private, unless it is listed here. So a new choice is safe
+until someone decides otherwise. Private choices are sealed with the name of the analysed series,
+which the same file and next month's both have. Those needed to read the file in the first place,
+such as its sheet, stand as fingerprints.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+from urllib.parse import parse_qsl, urlencode
+
+from pydantic import ValidationError
+
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.revisions import Outline
+from tsengine.app.analysis.study import Study
+from tsengine.app.sharing import cipher, link
+from tsengine.app.sharing.bundle import used_keys, vintage
+from tsengine.cache import cached
+from tsengine.data.dataset import Dataset
+from tsengine.record import Record
+
+# These hold only our own words, public codes or digests.
+PUBLIC = {
+    "example",
+    "indicators",
+    "countries",
+    "digest",
+    "date_order",
+    "decimal",
+    "encoding",
+    "frequency",
+    "spacing",
+    "coarser",
+    "method",
+    "form",
+    "scenario",
+    "earlier",
+    "tab",
+    "lesson",
+}
+FINGERPRINT = re.compile(r"_[0-9a-f]{8}")
+
+
+def _holds_text(kind: Any) -> bool:
+    if get_origin(kind) is Literal or kind in (bool, int, float, type(None), Ellipsis):
+        return False
+    if get_args(kind):
+        return any(_holds_text(part) for part in get_args(kind))
+    if isinstance(kind, type) and issubclass(kind, Record):
+        return bool(_private_fields(kind))
+    return True
+
+
+def _private_fields(record: type[Record]) -> set[str]:
+    hints = get_type_hints(record)
+    return {name for name in record.model_fields if name not in PUBLIC and _holds_text(hints[name])}
+
+
+FINGERPRINTED = _private_fields(Source)
+SEALED = {name for _, group in Analysis() for name in _private_fields(type(group))}
+SEALED -= {*FINGERPRINTED, "extras"}  # extras are sources
+
+
+def fingerprint(text: str) -> str:
+    if FINGERPRINT.fullmatch(text):
+        return text
+    return "_" + hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def masked(source: Source) -> Source:
+    """The source as an address names it."""
+    private = source.model_dump(include=FINGERPRINTED, exclude_defaults=True)
+    return source.but(**{name: fingerprint(text) for name, text in private.items()})
+
+
+def first_upload(analysis: Analysis) -> Source | None:
+    return next((source for source in analysis.sources if source.kind == "file"), None)
+
+
+def params_for(study: Study, data: str = "", copy: str = "") -> dict[str, str]:
+    """The study's address. `copy` is the digest of the saved file that its data came from."""
+    analysis = study.analysis
+    rest = {"vintage": vintage(study), "data": data, "copy": copy}
+    upload = first_upload(analysis)
+    if upload is None:
+        return link.signed(link.choice_params(analysis), **rest)
+    params = link.choice_params(analysis.with_sources([masked(each) for each in analysis.sources]))
+    private = {path: text for path, text in params.items() if path.split(".")[0] in SEALED}
+    public = {path: text for path, text in params.items() if path not in private}
+    key = study.anchor if upload == analysis.source else used_keys(study)[upload][0]
+    private["outline"] = cached(Outline.of)(study.datasets[upload][key]).model_dump_json()
+    return link.signed(public, sealed=cipher.seal(urlencode(private).encode(), key), **rest)
+
+
+@dataclass(frozen=True)
+class Revealed:
+    analysis: Analysis
+    key: str  # of the series that opened the seal
+    outline: Outline  # of that series, as the link's maker had it
+
+
+def reveal(found: link.Link, data: Dataset) -> Revealed | None:
+    """A link's choices with the sealed ones. None unless the data have the link's series."""
+    opened = cipher.unseal(found.sealed, data, link.MOST_UNPACKED)
+    if opened is None:
+        return None
+    key, content = opened
+    private = dict(parse_qsl(content.decode(errors="replace"), keep_blank_values=True))
+    try:
+        outline = Outline.model_validate_json(private.pop("outline", ""))
+    except ValidationError:
+        return None
+    analysis = link.analysis_of(private | link.choice_params(found.analysis))
+    return Revealed(analysis, key, outline)

@@ -1,0 +1,154 @@
+"""Widgets that show a choice of the current analysis, and change it. They keep no state."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from tsengine.app.analysis.choices import GROUPS, Analysis, Derivation, defaults
+from tsengine.app.sharing import privacy
+from tsengine.app.ui import hidden_findings, history, show, state
+
+# To a widget, None would mean that nothing is selected. No series' name starts with a space.
+AUTOMATIC = " automatic"
+COUNTS = {0: "0", 1: "1", 2: "2"}
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    shown: Any = None,
+    changes: Callable[[Any], dict[str, Any]] | None = None,
+    **options: Any,
+) -> Any:
+    """A widget for the choice `name`. It holds `shown` where that differs from the choice."""
+
+    def store() -> None:
+        value = st.session_state[name]
+        if value == AUTOMATIC:
+            value = None
+        with state.refusable():
+            state.choose(**(changes(value) if changes else {name: value}))
+
+    st.session_state[name] = state.study().analysis.choice(name) if shown is None else shown
+    return widget(label, key=name, on_change=store, **options)
+
+
+def written(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    store: Callable[[Any], None],
+    **options: Any,
+) -> None:
+    """A widget for a value of the notebook, which is no choice of the analysis."""
+    if st.session_state.get(key) != value:  # setting it on every run would undo typing
+        st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: store(st.session_state[key]), **options)
+
+
+@cache
+def bounds(name: str) -> tuple[Any, Any]:
+    """The least and the most that a number among the choices may be, or None."""
+    record = type(getattr(Analysis(), GROUPS[name]))
+    schema = record.model_json_schema()["properties"][name]
+    schema = schema.get("anyOf", [schema])[0]
+    kind = int if schema["type"] == "integer" else float
+    low = kind(schema["minimum"]) if "minimum" in schema else None
+    high = kind(schema["maximum"]) if "maximum" in schema else None
+    return low, high
+
+
+def number(
+    label: str, name: str, shown: float | None = None, widget: Any = st.number_input, **options: Any
+) -> Any:
+    """It runs between the bounds of the choice itself."""
+    least, most = bounds(name)
+    ends: dict = {"min_value": least, "max_value": most}
+    return bound(widget, label, name, shown, **ends | options)
+
+
+def slider(label: str, name: str, shown: float | None = None, **options: Any) -> Any:
+    return number(label, name, shown, st.slider, **options)
+
+
+def pick(
+    label: str,
+    name: str,
+    names: Mapping[Any, str],
+    automatic: str = "",
+    shown: Any = None,
+    **options: Any,
+) -> Any:
+    """A list to pick from. `automatic` words the entry that leaves the choice to the app."""
+    if automatic:
+        names = {AUTOMATIC: hidden_findings.label(automatic), **names}
+    if shown is None:
+        chosen = state.study().analysis.choice(name)
+        shown = chosen if chosen in names else next(iter(names))
+    widget = options.pop("widget", st.selectbox)
+    return bound(widget, label, name, shown, options=list(names), format_func=names.get, **options)
+
+
+def buttons(
+    label: str, name: str, names: Mapping[Any, str], automatic: str = "", **options: Any
+) -> Any:
+    return pick(
+        label, name, names, automatic, widget=st.segmented_control, required=True, **options
+    )
+
+
+def button(label: str, choices: Mapping[str, Any], **options: Any) -> None:
+    """A click makes these choices."""
+    st.button(label, on_click=state.choose, kwargs=dict(choices), **options)
+
+
+def advice(label: str, choices: Mapping[str, Any], **options: Any) -> None:
+    """A button whose presence is itself a recommendation."""
+    if not hidden_findings.is_drawn():
+        button(label, choices, **options)
+
+
+def reset(*names: str, label: str = "Reset to automatic") -> None:
+    """A button that hands these choices back to the app, once any has been made."""
+    automatic = defaults(*names)
+    analysis = state.study().analysis
+    if any(analysis.choice(name) != value for name, value in automatic.items()):
+        button(label, automatic, icon=":material/restart_alt:")
+
+
+def derive(label: str, step: Derivation) -> None:
+    """A button that makes a new series the subject of every page."""
+    derived = (*state.study().analysis.selection.derived, step)
+    button(label, {"derived": derived}, width="stretch")
+
+
+def underive(page: str) -> None:
+    """A button back to the series before, with the choices that were made for it."""
+    if not st.button("Back to the series before", icon=":material/arrow_back:"):
+        return
+    analysis = state.study().analysis
+    before = analysis.selection.derived[:-1]
+    source = privacy.masked(analysis.source)
+    entry = history.latest(lambda old: old.source == source and old.selection.derived == before)
+    if entry:
+        history.return_to(entry, page)
+    state.choose(derived=before)
+    st.rerun()
+
+
+def remove(label: str, name: str, position: int, noun: str) -> None:
+    """A button that takes one item out of the choice `name`. Its label is plain text."""
+    items = state.study().analysis.choice(name)
+    button(
+        show.plain(label),
+        {name: items[:position] + items[position + 1 :]},
+        key=f"remove {noun} {position}",
+        help=f"Remove this {noun}",
+        icon=":material/close:",
+        type="tertiary",
+        wrap=True,
+    )

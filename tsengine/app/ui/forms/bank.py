@@ -1,0 +1,197 @@
+"""Choosing World Bank indicators, countries and years."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from tsengine.app.analysis.choices import Source
+from tsengine.app.analysis.sources import BANK_BOUNDS, BANK_YEARS
+from tsengine.app.analysis.study import Study
+from tsengine.app.sharing.bundle import used_keys
+from tsengine.app.ui import loading, show, state
+from tsengine.app.ui.background import Task, rerun_when_done
+from tsengine.app.ui.loading import Opener
+from tsengine.data import bank
+from tsengine.data.bank.api import address
+from tsengine.data.bank.catalogue import wdi_indicators
+from tsengine.data.bank.query import MAX_INDICATORS
+from tsengine.data.bank.records import WDI_ID
+from tsengine.errors import AnalysisError
+
+Answer = TypeVar("Answer")
+
+MOST_RESULTS = 200
+REMEMBERED_SECONDS = 120  # for an answer of the Bank's, or its failure to give one
+
+
+@st.cache_resource(ttl=REMEMBERED_SECONDS, max_entries=500, show_spinner=False)
+def _shared_task(key: tuple[str, ...], _work: Callable[[], Any]) -> Task:
+    return Task(_work)
+
+
+def _look_up(question: Callable[..., Answer], *arguments: str) -> Answer | None:
+    """The Bank's answer; None if it has failed to give one, or is still to."""
+    task = _shared_task((address(), question.__name__, *arguments), partial(question, *arguments))
+    if not task.is_done():
+        rerun_when_done(task)
+        return None
+    try:
+        return task.result()
+    except AnalysisError:
+        return None
+
+
+def economies() -> list[bank.Economy]:
+    """The extract's list stands in while the Bank is away."""
+    return _look_up(bank.economies) or bank.extract_economies()
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _labels(codes: str, _listed: list[bank.Economy]) -> dict[str, str]:
+    return bank.economy_labels(_listed)
+
+
+def picker(open_source: Opener) -> None:
+    current = state.study().analysis.source
+    memory = st.session_state
+    memory.setdefault("bank indicators", list(current.indicators or [bank.POPULAR[0].code]))
+    given_countries = current.countries or ("USA",)
+    memory.setdefault("bank countries", list(given_countries))
+    memory.setdefault("bank years", current.years or BANK_YEARS)
+    known = memory.setdefault("bank catalogue", {item.code: item for item in bank.POPULAR})
+
+    codes = _pick_indicators(known)
+    countries = _pick_countries()
+    years = st.slider("Years", *BANK_YEARS, key="bank years", persist_state="session")
+    source = Source(kind="bank").but(
+        # The first series is the one shown, so what was just asked for goes first.
+        indicators=_new_first(codes[::-1], current.indicators),
+        countries=_new_first(countries, given_countries),
+        years=None if years == BANK_YEARS else years,
+    )
+    described = [known[code] for code in codes if code in known]
+    if any(item.source_id != WDI_ID for item in described):  # WDI has years alone
+        sampling = st.selectbox(
+            "Frequency", BANK_BOUNDS, key="bank sampling", persist_state="session"
+        )
+        source = source.but(sampling=sampling, only_years=sampling == "yearly")
+    st.button("Load", type="primary", on_click=open_source, args=[source], disabled=not codes)
+    for item in described:
+        st.caption(
+            f"**{show.plain(item.name)}**: {show.plain(item.definition)} {show.plain(item.source)}."
+        )
+
+
+def _new_first(picked: Sequence[str], loaded: Sequence[str]) -> list[str]:
+    new = [code for code in picked if code not in loaded]
+    return new + [code for code in loaded if code in picked]
+
+
+def _pick_indicators(known: dict[str, bank.Indicator]) -> list[str]:
+    """`known` has every indicator that this visitor has met, and gains those that are found."""
+    words = st.text_input(
+        "Search indicators", key="bank words", type="search", placeholder="Words or a code"
+    )
+    with st.container():  # always there, so that the list below keeps its place and its focus
+        found = _search(words, list(known.values())) if words.strip() else bank.POPULAR
+    known.update({item.code: item for item in found})
+    picked = st.session_state["bank indicators"]
+    return st.multiselect(
+        "Indicators",
+        list(dict.fromkeys([*picked, *(item.code for item in found)])),
+        format_func=lambda code: f"{known[code].name} · {code}" if code in known else code,
+        key="bank indicators",
+        max_selections=MAX_INDICATORS,
+        select_all=False,
+        wrap=True,
+        persist_state="session",
+    )
+
+
+def _search(words: str, known: list[bank.Indicator]) -> list[bank.Indicator]:
+    catalogue = _look_up(wdi_indicators)
+    found = _look_up(bank.search_indicators, words) if catalogue else None
+    is_partial = found is None
+    if found is None:
+        found = bank.search_among(catalogue or known, words)
+    found = found[:MOST_RESULTS]
+    remark = f"Matches: {len(found)}. Pick from them below." if found else "Nothing matches."
+    if is_partial:
+        remark += " The World Bank has not answered, so only indicators known here were searched."
+    st.caption(remark)
+    return found
+
+
+def _pick_countries() -> list[str]:
+    with st.container():  # as above
+        listed = economies()
+    labels = _labels(" ".join(economy.code for economy in listed), listed)
+    return st.multiselect(
+        "Countries",
+        list(dict.fromkeys([*labels, *st.session_state["bank countries"]])),
+        format_func=lambda code: labels.get(code, code),
+        key="bank countries",
+        placeholder="All economies",
+        filter_mode="contains",  # a fuzzy "USA" would find Australia
+        select_all=False,
+        wrap=True,
+        persist_state="session",
+    )
+
+
+def waiting() -> None:
+    """Shown on every page while a download is under way."""
+    if "requested" not in st.session_state:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(
+            "Waiting for the World Bank, which can take a minute. Its data will open when they "
+            "arrive, and you can look around until then.",
+            icon=":material/hourglass_top:",
+        )
+        st.button("Stop waiting", on_click=st.session_state.pop, args=["requested", None])
+    rerun_when_done(st.session_state.requested.download)
+
+
+def is_in_extract(source: Source) -> bool:
+    return set(source.indicators) <= {item.code for item in bank.EXTRACT_INDICATORS}
+
+
+def explain(source: Source, error: AnalysisError, open_source: Opener) -> None:
+    """Say why the Bank sent nothing, and offer the bundled extract if it has these indicators."""
+    show.problem(error)
+    if isinstance(error, bank.BankUnreachable) and is_in_extract(source):
+        offline = source.but(kind="extract")
+        st.button("Use the bundled extract instead", on_click=open_source, args=[offline])
+
+
+def offers(study: Study) -> None:
+    """One click to the latest figures, or to the same indicator without inflation."""
+    data = study.dataset
+    source = study.analysis.source
+    if not isinstance(data, bank.BankData) or source.kind == "file":
+        return
+    code = data.indicators[study.anchor]
+    if source.kind == "example":
+        in_use = tuple(used_keys(study)[source])
+        source = Source(kind="extract", indicators=(code,), countries=in_use)
+    live = source.but(kind="bank")
+    indicator = bank.Indicator(code, study.source_name)
+    in_current_prices = indicator.in_current_prices and not study.formula_of(study.key)
+    twin = _look_up(bank.constant_price, code) if in_current_prices else None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if source.kind != "bank":
+            st.button(
+                "Load the latest from the World Bank",
+                on_click=loading.request_instead,
+                args=[live, study.key],
+                icon=":material/cloud_download:",
+            )
+        if twin:
+            indicators = [twin if other == code else other for other in live.indicators]
+            arguments = [live.but(indicators=indicators), study.key.replace(code, twin)]
+            st.button("Use constant prices", on_click=loading.request_instead, args=arguments)
+        if in_current_prices:
+            st.caption("This is in current prices, so its growth includes inflation.")

@@ -1,0 +1,142 @@
+"""The controls of the Compare page, and the two panels in which a series can be clicked."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from tsengine.app.analysis import batch_plan, batch_scopes
+from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.analysis.batch_scopes import Scope
+from tsengine.app.analysis.choices import MOST_MEMBERS
+from tsengine.app.analysis.study import Study
+from tsengine.app.content.items import Items
+from tsengine.app.content.rounding import number_format
+from tsengine.app.ui import controls, hidden_findings, show, state
+from tsengine.app.ui.forms import bank, selection
+from tsengine.blocks import Table, Text
+from tsengine.data.bank import extract_economies
+
+PER_CENTS = ("Growth, %", "Error, %")
+LONGEST_NAME = 28  # letters, in a table
+LONGEST_IN_PAGE_LIST = 14
+
+
+def scopes(study: Study) -> dict[str, Scope]:
+    is_live = study.analysis.source.kind == "bank"
+    return batch_scopes.scopes(study, bank.economies() if is_live else extract_economies())
+
+
+def which(study: Study, offered: dict[str, Scope]) -> None:
+    titles = {name: f"{scope.title} ({len(scope.keys):,})" for name, scope in offered.items()}
+    titles["chosen"] = offered["chosen"].title
+    controls.pick("Which series", "among", titles, width=240)
+    if batch_scopes.in_use(study, offered) == "chosen":
+        keys = offered["chosen"].keys
+        names = selection.names(study.dataset, keys)
+        controls.bound(
+            st.multiselect,
+            "Series",
+            "members",
+            keys,
+            options=names,
+            format_func=names.get,
+            max_selections=MOST_MEMBERS,
+        )
+
+
+def page_picker(results: BatchResults) -> None:
+    if len(results.pages) == 1:
+        return
+    titles = {}
+    for number, keys in enumerate(results.pages, 1):
+        first, last = (results.names[key][:LONGEST_IN_PAGE_LIST] for key in (keys[0], keys[-1]))
+        titles[number] = f"{number}. {first} – {last}"
+    shown = results.page_number
+    controls.pick(
+        "Page", "chart_page", titles, shown=shown, label_visibility="collapsed", width=300
+    )
+    for label, number in (("Previous", shown - 1), ("Next", shown + 1)):
+        controls.button(label, {"chart_page": number}, disabled=number not in titles)
+
+
+def _open(study: Study, key: str) -> None:
+    with state.refusable():
+        state.adopt(batch_plan.opened(study, key))
+        st.session_state.row_opened = True
+
+
+def follow_row() -> None:
+    if st.session_state.pop("row_opened", False):
+        st.switch_page(state.path("data"))
+
+
+def fans(results: BatchResults, items: Items) -> None:
+    """In a grid, where each heading becomes a button that opens its series."""
+    cells = [*st.columns(3), *st.columns(3)]
+    for key, cell in zip(results.on_page, cells, strict=False):
+        next(items)  # the heading
+        fan = next(items)
+        label = f"**{show.plain(results.names[key])}**"
+        if flags := hidden_findings.words(results.rows.at[key, "flags"]):
+            label += f" :gray[{flags}]"
+        with cell, st.container(gap=None):
+            st.button(
+                label, f"open {key}", on_click=partial(_open, results.study, key), type="tertiary"
+            )
+            if isinstance(fan, Text):
+                st.caption(show.plain(fan.words))
+            else:
+                show.chart(fan, f"fan {key}", with_credit=False)
+    show.panel(items)
+    credit = show.plain(results.study.dataset.credit)
+    st.caption(f"Click a name to open it in the six steps. {credit}")
+
+
+def tables(study: Study, items: Items) -> None:
+    for position, item in enumerate(items):
+        if not isinstance(item, Table):
+            show.panel([item])
+            continue
+        if position:
+            st.markdown(f"**{item.title}**")
+        _table(study, item)
+    st.caption("Click a heading to sort. Tick a row to open it in the six steps.")
+
+
+def _table(study: Study, table: Table) -> None:
+    key = f"compared {table.title}"
+
+    def ticked() -> None:
+        for row in st.session_state[key].selection.rows:
+            _open(study, table.frame.index[row])
+
+    show.table(
+        table.frame.reset_index(drop=True),
+        table.title,
+        column_config={name: _column(table.frame, name) for name in table.frame},
+        hide_index=True,
+        width="stretch",
+        key=key,
+        on_select=ticked,
+        selection_mode="single-row",
+    )
+
+
+def _column(frame: pd.DataFrame, name: str) -> Any:
+    """Left to itself, a column keeps its first width, and cuts off the rows that come later."""
+    column = frame[name]
+    if column.dtype.kind == "f":
+        spec = ",.1f" if name in PER_CENTS else number_format(frame["Last"])
+        letters = len(f"{-column.abs().max():{spec}}")
+        return st.column_config.NumberColumn(format=f"%{spec}", width=_pixels(name, letters))
+    letters = int(column.str.len().max())
+    if name == "Series":
+        width = _pixels(name, min(letters, LONGEST_NAME))
+        return st.column_config.TextColumn(width=width, pinned=True)
+    return st.column_config.TextColumn(width=_pixels(name, letters))
+
+
+def _pixels(heading: str, letters: int) -> int:
+    return 24 + 7 * max(len(heading), letters)

@@ -1,0 +1,177 @@
+"""The choice of model, and a form for each family that has options."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from tsengine.app.analysis.choices import Model, defaults
+from tsengine.app.analysis.study import Study
+from tsengine.app.ui import controls, hidden_findings, state
+from tsengine.app.ui.forms.terms import LAGS
+from tsengine.explore.volatility import CLUSTERING_LEVEL
+from tsengine.models import ets, registry
+from tsengine.models.arima.family import MOST_ORDINARY, MOST_SEASONAL, Arima, choices_for
+from tsengine.models.arima.spec import Spec
+from tsengine.models.base import Fit
+from tsengine.models.combination import Automatic, Combination
+from tsengine.models.ets import ANY_FORM, Ets, smoothing_of
+from tsengine.models.family import Family
+from tsengine.models.garch import Garch
+from tsengine.models.regression.family import LeastSquares
+from tsengine.models.smoothing import SmoothingFit
+from tsengine.models.smoothing.form import forms
+
+Form = Callable[[Study, Fit | None], None]  # the fit is None where the options cannot be fitted
+CHOICES = Model.model_fields.keys() - {"transform", "power", "terms"}  # what these forms set
+WEIGHTS = {  # the choice behind each, and its label
+    "alpha": ("alpha", "Level α"),
+    "beta": ("beta", "Slope β"),
+    "gamma": ("gamma", "Season γ"),
+    "phi": ("damping", "Damping φ"),
+}
+DIFFERENCES = {"d": "d", "D": "seasonal_d"}  # the choice behind each letter
+
+
+def picker(study: Study) -> None:
+    chosen = study.analysis.model.family
+    applicable = registry.applicable(study.seasons)
+    names = {
+        key: family.title
+        for key, family in registry.FAMILIES.items()
+        if family is not registry.DEFAULT and (family in applicable or key == chosen)
+    }
+    controls.pick("Model", "family", names, registry.DEFAULT.title)
+
+
+def options(study: Study, fit: Fit | None) -> None:
+    form = FORMS.get(type(study.recipe.family))
+    if form:
+        form(study, fit)
+
+
+def _combination(study: Study, fit: Fit | None) -> None:
+    if fit and fit.inner_arima:
+        alone = {"family": Arima.key, "orders": None}
+        controls.button("Use its best ARIMA alone", alone, width="stretch")
+
+
+def _arima(study: Study, fit: Fit | None) -> None:
+    """It shows the model at hand, and changing an order makes that model the user's own."""
+    family = study.recipe.family
+    assert isinstance(family, Arima)
+    if hidden_findings.is_drawn() and not family.is_set_by_hand:
+        controls.button("Set the orders yourself", {"orders": (0, 0, 0, 0)}, width="stretch")
+        return
+    spec = fit.inner_arima.spec if fit and fit.inner_arima else family.spec(study.differences)
+    st.caption("Your own orders" if family.is_set_by_hand else "The best orders found")
+    _orders(spec, dict(zip("pdq", spec.order, strict=True)), MOST_ORDINARY)
+    if study.seasons.lag > 1 or any(spec.seasonal):
+        _orders(spec, dict(zip("PDQ", spec.seasonal, strict=True)), MOST_SEASONAL)
+    if spec.differences <= 1:
+        controls.bound(
+            st.checkbox,
+            f"With {spec.constant_name}",
+            "constant",
+            spec.constant,
+            lambda constant: choices_for(spec) | {"constant": constant},
+        )
+
+
+def _orders(spec: Spec, values: dict[str, int], most: int) -> None:
+    for column, (letter, value) in zip(st.columns(3, gap="xsmall"), values.items(), strict=True):
+        names = controls.COUNTS if letter in DIFFERENCES else {n: str(n) for n in range(most + 1)}
+        changes = partial(_with_order, spec, letter)
+        with column:
+            controls.pick(letter, f"order {letter}", names, shown=value, changes=changes)
+
+
+def _with_order(spec: Spec, letter: str, value: int) -> dict[str, Any]:
+    choices = choices_for(spec)
+    if letter in DIFFERENCES:  # after which a mean would be a drift, or impossible
+        return choices | {DIFFERENCES[letter]: value, "constant": None}
+    orders = list(choices["orders"])
+    orders["pqPQ".index(letter)] = value
+    return choices | {"orders": tuple(orders)}
+
+
+def _least_squares(study: Study, fit: Fit | None) -> None:
+    chosen = list(study.analysis.choice("own_lags"))
+    lags = sorted({*LAGS[1:], *chosen})
+    controls.bound(
+        st.multiselect, "Its own lags", "own_lags", chosen, options=lags, placeholder="None"
+    )
+    why = "Gives models with different lags the same sample, so that criteria can compare them."
+    controls.number("Leave out the first", "skip", help=why)
+    why = "Newey–West errors, which allow for autocorrelation and a changing variance."
+    if controls.bound(st.toggle, "HAC standard errors", "hac", help=why):
+        controls.number("Lags that they cover", "hac_lags", value=None, placeholder="Automatic")
+
+
+def _ets(study: Study, fit: Fit | None) -> None:
+    """It shows the model at hand, and moving a weight makes that model the user's own."""
+    family = study.recipe.family
+    assert isinstance(family, Ets)
+    choices: dict[str, dict[str, Any]] = {
+        "Best of all forms, by AICc": {"form": ANY_FORM, "damped": None}
+    }
+    for form in forms(ANY_FORM, None, study.seasons.lag):
+        choices[form.name] = {"form": form.letters, "damped": form.damped}
+    own = {"form": family.form, "damped": family.damped}
+    if family.form and own not in choices.values():  # as in a link written by hand
+        choices[family.form] = own
+
+    def picked(name: str | None) -> dict[str, Any]:
+        if name is None:
+            return defaults(*Ets.model_fields)
+        if study.analysis.model.transform is None and not choices[name]["form"].startswith("A"):
+            return choices[name] | {"transform": "none"}  # multiplying does the log's job
+        return choices[name]
+
+    shown = next((name for name in choices if choices[name] == own), controls.AUTOMATIC)
+    hint = "Error, trend and season: additive, multiplicative or none, and d for damped."
+    names = {name: name for name in choices}
+    controls.pick("Form", "form", names, "Automatic (additive)", shown, changes=picked, help=hint)
+    if fit:
+        _weights(smoothing_of(fit))
+
+
+def _weights(fit: SmoothingFit) -> None:
+    own = ets.choices_for(fit.form)
+    for weight in fit.form.weights:
+        name, label = WEIGHTS[weight]
+        low, high = controls.bounds(name)
+        shown = min(max(round(getattr(fit, weight), 2), low), high)
+        if state.study().analysis.choice(name) is None:
+            label += " (estimated)"
+        changes = partial(_with_weight, own, name)
+        controls.slider(label, name, shown, step=0.01, changes=changes)
+
+
+def _with_weight(own: dict[str, Any], name: str, value: float) -> dict[str, Any]:
+    return own | {name: value}
+
+
+def _garch(study: Study, fit: Fit | None) -> None:
+    controls.buttons("Errors", "errors", {"normal": "Normal", "t": "Student's t"})
+    controls.bound(st.toggle, "Falls and rises may differ", "asymmetric")
+
+
+def offer_garch(study: Study) -> None:
+    """Where the residual checks find that volatility clusters."""
+    test = study.checks.arch
+    if test and test.p < CLUSTERING_LEVEL and not study.fit.has_changing_variance:
+        controls.advice(
+            "Model the volatility with GARCH", {"family": Garch.key, "tab": "volatility"}
+        )
+
+
+FORMS: dict[type[Family], Form] = {
+    Automatic: _combination,
+    Combination: _combination,
+    Arima: _arima,
+    Ets: _ets,
+    LeastSquares: _least_squares,
+    Garch: _garch,
+}

@@ -1,0 +1,157 @@
+"""Opening a visitor's file, and correcting how it was read."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from tsengine import memory
+from tsengine.app.analysis.choices import Source
+from tsengine.app.analysis.sources import FILE_OPTIONS, PASTED, Upload
+from tsengine.app.sharing import lesson_file, saved
+from tsengine.app.sharing.opening import Enclosed
+from tsengine.app.ui import course, runs, show, state
+from tsengine.app.ui.loading import Opener
+from tsengine.data.files import CODE_READINGS, DATE_ORDERS, DECIMALS, ENCODINGS, NO_DATES, FileData
+from tsengine.data.files.limits import MEMORY_A_BYTE, require_memory
+from tsengine.data.files.lists import METHODS
+from tsengine.errors import AnalysisError
+
+Restorer = Callable[[Upload], None]
+
+IDLE_SERVER = 400 * memory.MB
+QUESTIONS = {
+    "sheet": "Sheet",
+    "time": "Time column",
+    "date_order": "Date order",
+    "decimal": "Decimal mark",
+    "encoding": "Text encoding",
+    "codes": "Numbers that look like codes",
+    "aggregate": "Combine the values of each period by",
+    "frequency": "Convert to",
+}
+ANSWERS = {  # those that are not shown as they are passed
+    "decimal": {".": "point (1.5)", ",": "comma (1,5)"},
+    "encoding": ENCODINGS,
+    "codes": {"missing": "are missing values", "values": "are real values"},
+    "aggregate": METHODS,
+}
+
+
+def restore(upload: Upload) -> None:
+    """For callbacks: open a saved analysis."""
+    with state.refusable():
+        study = saved.restore(upload.content)
+        inside = Enclosed(study.datasets, copy=state.receive(upload))
+        for typed in study.uploads.values():
+            state.receive(typed)
+        notice = "The analysis is restored, with the data as they were when it was saved."
+        state.replace(study, notice, inside=inside)
+
+
+def take(key: str, use: Callable[[Upload], None]) -> None:
+    """For callbacks: use what the uploader or the box with this key holds, if there is room."""
+    value = st.session_state[key]
+    if isinstance(value, str) and value:
+        use(Upload(PASTED, value.encode()))
+    elif isinstance(value, UploadedFile):
+        with state.refusable():
+            require_memory(MEMORY_A_BYTE * value.size)
+            use(Upload(value.name, value.getvalue()))
+        if MEMORY_A_BYTE * value.size >= memory.SMALL:
+            runs.forget_upload(value)
+
+
+def _open(open_source: Opener, open_saved: Restorer, upload: Upload) -> None:
+    if lesson_file.FORMAT.version_of(upload.content):
+        with state.refusable():
+            course.request(course.receive(upload.content))
+    elif saved.FORMAT.version_of(upload.content):
+        open_saved(upload)
+    else:
+        open_source(Source(kind="file", digest=state.receive(upload)))
+
+
+def uploader(label: str, key: str, open_source: Opener, open_saved: Restorer = restore) -> None:
+    kinds = (
+        "CSV, text, Excel, ODS, JSON, Parquet, Stata or SAS, just as you downloaded or saved it."
+    )
+    arguments = [key, partial(_open, open_source, open_saved)]
+    most = _most_megabytes()
+    st.file_uploader(
+        label, key=key, on_change=take, args=arguments, help=kinds, max_upload_size=most
+    )
+
+
+def _most_megabytes() -> int:
+    """The browser then refuses a file that the server could never both hold and read."""
+    fitting = (memory.budget() - IDLE_SERVER) // (1 + MEMORY_A_BYTE) // memory.MB
+    return min(max(fitting, 1), st.get_option("server.maxUploadSize"))
+
+
+def picker(open_source: Opener, open_saved: Restorer = restore) -> None:
+    uploader("Upload a file", "upload", open_source, open_saved)
+    hint = "Copy cells from a spreadsheet, paste them here, then click outside the box."
+    st.text_area(
+        "Or paste data",
+        key="paste",
+        on_change=take,
+        args=["paste", partial(_open, open_source, open_saved)],
+        placeholder=hint,
+        persist_state="session",
+    )
+
+
+def ask(source: Source, error: AnalysisError, open_source: Opener) -> None:
+    """Where one choice would settle the reading, offer it. Else say what went wrong."""
+    if error.argument not in FILE_OPTIONS or not error.options:
+        show.problem(error)
+        return
+    with st.container(border=True):
+        st.warning(show.plain(error.cause), icon=":material/help:")
+        if error.argument == "time" and error.options == (NO_DATES,):
+            undated = source.but(time=NO_DATES)
+            st.button("Analyse the rows in their order", on_click=open_source, args=[undated])
+        else:
+            _option(source, error.argument, error.options, None, open_source, key="answer")
+
+
+def reading(source: Source, data: FileData, open_source: Opener) -> None:
+    """The raw cells, beside the choices that the reader made."""
+    how = data.reading
+    choices = {
+        "sheet": (how.sheets, how.sheet),
+        "time": (how.time_columns, how.time),
+        "date_order": (DATE_ORDERS, how.date_order),
+        "decimal": (DECIMALS, how.decimal),
+        "encoding": (dict.fromkeys([*ENCODINGS, how.encoding or "utf-8"]), how.encoding),
+        "codes": (CODE_READINGS, how.codes),
+    }
+    with st.container(horizontal=True):
+        for name, (options, used) in choices.items():
+            if used is not None:
+                _option(source, name, list(options), used, open_source, key=f"file {name}")
+    st.caption("The first cells of the file")
+    show.table(how.preview, "The first cells of the file", height=240)
+    if how.unread:
+        st.caption(f"Cells that could not be read: {how.unread_count:,}. The first of them:")
+        show.table(pd.DataFrame(how.unread), "Cells that could not be read", hide_index=True)
+
+
+def _option(
+    source: Source, name: str, options: Sequence[str], used: Any, open_source: Opener, key: str
+) -> None:
+    def answered() -> None:
+        changes = {name: st.session_state[key]}
+        if name == "sheet":
+            changes["time"] = None
+        open_source(source.but(**changes))
+
+    def words(option: str) -> str:
+        return ANSWERS.get(name, {}).get(option, option)
+
+    st.session_state[key] = used
+    st.selectbox(QUESTIONS[name], options, None, words, key, on_change=answered, width=260)

@@ -1,0 +1,111 @@
+"""The one control for a series' frequency, and for how the values of each period are combined.
+
+A list is read again from its rows for every choice. Any other series is converted as it stands.
+"""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from tsengine.app.analysis.study import Study
+from tsengine.app.ui import controls, loading, state
+from tsengine.data.files import FileData
+from tsengine.data.files.columns import is_additive
+from tsengine.data.files.lists import COUNT, METHODS, SUM_OF_ROWS, SUMS
+from tsengine.data.timeaxis import AGGREGATES, coarser_frequencies, frequency_name
+
+FREQUENCY = "Convert to"
+METHOD = "Each period's"
+AS_IT_IS = "As it is"
+
+
+def control(study: Study) -> None:
+    data = study.dataset
+    is_converted_as_series = bool(study.analysis.selection.coarser)
+    if isinstance(data, FileData) and data.reading.frequencies and not is_converted_as_series:
+        _of_rows(study, data)
+    elif study.analysis.source.aggregate and not isinstance(data, FileData):
+        _of_combined_rows(study)
+    else:
+        _of_series(study)
+
+
+def _of_rows(study: Study, data: FileData) -> None:
+    source = study.analysis.source
+    current = frequency_name(study.whole.index)
+    how = source.aggregate or ("sum" if is_additive(study.key) else "mean")
+
+    def convert(frequency: str) -> None:
+        if frequency != AS_IT_IS:
+            loading.request_instead(source.but(frequency=frequency, aggregate=how))
+        elif data.reading.is_regular:
+            loading.request_instead(source.but(frequency=None, aggregate=None))
+        else:
+            loading.request_instead(source.but(frequency=None))
+
+    def combine(method: str) -> None:
+        frequency = current if current in data.reading.frequencies else None
+        loading.request_instead(source.but(aggregate=method, frequency=frequency))
+
+    options = list(data.reading.frequencies)
+    is_converted = source.aggregate is not None and current in options
+    if data.reading.is_regular or not is_converted:
+        options.insert(0, AS_IT_IS)
+    _pick(
+        FREQUENCY, {name: name for name in options}, current if is_converted else AS_IT_IS, convert
+    )
+    if source.aggregate:
+        methods = {key: name for key, name in METHODS.items() if key != SUM_OF_ROWS or key == how}
+        _pick(METHOD, methods, how, combine)
+
+
+def _of_combined_rows(study: Study) -> None:
+    """A link or a saved file holds no rows, so only what gives the same result is offered."""
+    aggregate = study.analysis.source.aggregate
+    selection = study.analysis.selection
+    is_exact = aggregate != "mean" and frequency_name(study.dated.index) != "weekly"
+    offered = coarser_frequencies(study.dated.index) if is_exact else []
+    how = "sum" if aggregate in SUMS else aggregate
+    controls.pick(
+        FREQUENCY,
+        "coarser",
+        {name: name for name in [*offered, selection.coarser] if name},
+        AS_IT_IS,
+        changes=lambda frequency: {"coarser": frequency, "combine": how},
+        help="The rows of the list did not come with this analysis. Upload it for every choice.",
+    )
+
+
+def _of_series(study: Study) -> None:
+    coarser = coarser_frequencies(study.dated.index)
+    selection = study.analysis.selection
+    if not coarser:
+        return
+    controls.pick(FREQUENCY, "coarser", {name: name for name in coarser}, AS_IT_IS)
+    if not selection.coarser:
+        return
+    methods = list(AGGREGATES)
+    if isinstance(study.dataset, FileData) and not selection.spacing:
+        methods += [COUNT, SUM_OF_ROWS]
+
+    def combine(method: str) -> None:
+        if method in AGGREGATES:
+            state.choose(combine=method)
+        else:
+            source = study.analysis.source
+            state.choose(coarser=None)
+            loading.request_instead(source.but(aggregate=method, frequency=selection.coarser))
+
+    _pick(METHOD, {key: METHODS[key] for key in methods}, selection.combine, combine)
+
+
+def _pick(label: str, names: Mapping[str, str], shown: str, picked: Callable[[str], None]) -> None:
+    key = f"rows {label}"
+    st.session_state[key] = shown
+    st.selectbox(
+        label,
+        list(names),
+        format_func=names.__getitem__,
+        key=key,
+        on_change=lambda: picked(st.session_state[key]),
+    )

@@ -1,0 +1,132 @@
+"""The Lab's controls."""
+
+from typing import Any
+
+import streamlit as st
+
+from tsengine.app.analysis.lab_source import source_of
+from tsengine.app.ui import controls, loading, state
+from tsengine.app.ui.controls import COUNTS
+from tsengine.errors import AnalysisError
+from tsengine.lab import words
+from tsengine.lab.experiments import EXPERIMENTS
+from tsengine.lab.kinds import GUESSES, KINDS, PRESETS, TERMS, settings_of
+from tsengine.lab.settings import MOST_COEFFICIENT, MOST_SEED, Lab
+from tsengine.models.arima.family import Arima
+
+SLIDERS = {
+    "drift": ("Drift per step", 0.01),
+    "swing": ("Seasonal swing", 0.5),
+    "angle": ("Frequency θ, in radians per step", 0.05),
+    "length": ("Length", 10),
+    "apart": ("Lag", 1),
+    "phi": ("True φ of the AR(1)", 0.01),
+    "steps": ("Length of each series", 10),
+    "runs": ("Runs", 1000),
+}
+LISTS = {
+    "sums": ("d", COUNTS),
+    "seasonal_sums": ("D", COUNTS),
+    "season": ("Period", {4: "4", 12: "12"}),
+}
+TERM_NAMES = {"ar": "AR", "ma": "MA", "sar": "Seas. AR", "sma": "Seas. MA"}
+JUST_EXPLOSIVE = 1.1
+
+
+def settings(lab: Lab) -> None:
+    """Those that the open experiment reads."""
+    values = {name: getattr(lab, name) for name in EXPERIMENTS[lab.experiment].reads}
+    if lab.experiment == "guess":
+        controls.pick("Your guess", "guess", GUESSES, "No guess yet", disabled=lab.revealed)
+        if not lab.revealed:
+            controls.button("Reveal", {"revealed": True}, type="primary", width="stretch")
+    elif lab.has_process:
+        _process(lab)
+        _sliders(values)
+    else:
+        for name, value in values.items():
+            _sliders({name: value})
+
+
+def _sliders(values: dict[str, float]) -> None:
+    """Side by side."""
+    if not values:
+        return
+    for name, place in zip(values, st.columns(len(values)), strict=True):
+        label, step = SLIDERS[name]
+        with place:
+            controls.slider(label, name, values[name], step=step)
+
+
+def _process(lab: Lab) -> None:
+    controls.pick(
+        "Process",
+        "process",
+        {key: kind.name for key, kind in KINDS.items()},
+        changes=lambda kind: PRESETS | {"process": kind},
+        label_visibility="collapsed",
+    )
+    values = settings_of(lab)
+    terms = [name for name in TERMS if name in values]
+    if len(terms) == len(TERMS):
+        places = [*st.columns(2), *st.columns(2)]
+    else:
+        places = [st.container() for _ in terms]
+    for name, place in zip(terms, places, strict=True):
+        with place:
+            if lab.process == "typed":
+                _typed_coefficients(name, values[name])
+            else:
+                for position in range(len(values[name])):
+                    _coefficient(name, values[name], position)
+    _sliders({name: values[name] for name in SLIDERS if name in values})
+    lists = [name for name in LISTS if name in values]
+    if lists:
+        for name, place in zip(lists, st.columns(len(lists), gap="xsmall"), strict=True):
+            label, options = LISTS[name]
+            with place:
+                controls.pick(label, name, options, shown=values[name])
+
+
+def _coefficient(name: str, values: tuple[float, ...], position: int) -> None:
+    def replaced(value: float) -> dict[str, Any]:
+        return {name: (*values[:position], value, *values[position + 1 :])}
+
+    if position < len(values) - 1:  # it can reach 2 before a root leaves the circle
+        most = MOST_COEFFICIENT
+    else:
+        most = max(JUST_EXPLOSIVE, abs(values[position]))
+    symbol = words.symbols(name, len(values))[position]
+    controls.bound(
+        st.slider,
+        f"{TERM_NAMES[name]} {symbol}",
+        f"{name} {position}",
+        values[position],
+        replaced,
+        min_value=-most,
+        max_value=most,
+        step=0.01,
+    )
+
+
+def _typed_coefficients(name: str, values: tuple[float, ...]) -> None:
+    def read(text: str | None) -> dict[str, Any]:
+        numbers = (text or "").replace("−", "-").replace(",", " ").split()
+        try:
+            return {name: tuple(map(float, numbers))}
+        except ValueError as error:
+            raise AnalysisError("Write coefficients as numbers, such as 0.5, -0.3.") from error
+
+    shown = ", ".join(f"{value:g}" for value in values)
+    label = f"{TERM_NAMES[name]} {words.SYMBOLS[name]}"
+    controls.bound(st.text_input, label, name, shown, read, placeholder="none")
+
+
+def actions(lab: Lab) -> None:
+    fresh = {"seed": (lab.seed + 1) % (MOST_SEED + 1), "guess": None, "revealed": False}
+    with st.container(horizontal=True, gap="xsmall"):
+        controls.button("New sample", fresh, width="stretch")
+        if st.button("Analyse this series", width="stretch"):
+            # Only such a fit has estimates to set beside the truth.
+            loading.request(source_of(lab), family=Arima.key, transform="none")
+            st.switch_page(state.path("data"))

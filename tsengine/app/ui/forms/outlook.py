@@ -1,0 +1,154 @@
+"""The controls within the Forecast page's tabs."""
+
+import math
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from tsengine.app.analysis import evaluation, target, totalling
+from tsengine.app.analysis.horizons import NOUNS, Horizons, steps_in_words
+from tsengine.app.analysis.sources import scenario_upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.analysis.typed_numbers import typed_number
+from tsengine.app.content.rounding import number_format
+from tsengine.app.content.totals import WAYS
+from tsengine.app.ui import controls, hidden_findings, show, state
+from tsengine.app.ui.forms import selection
+from tsengine.cache import cached
+from tsengine.data.timeaxis import label
+from tsengine.data.timeaxis.days import is_dated
+from tsengine.data.timeaxis.keys import date_key
+
+MOST_STOPS = 400
+FEWEST_OFFERED = 24  # steps ahead
+
+
+def horizon(study: Study) -> None:
+    """A list in the calendar's words. Its keys are steps, or the period to run to the end of."""
+    if not is_dated(study.y.index):
+        return
+    names = dict(cached(_horizon_names)(study.y))
+    shown = study.horizon if study.until is None else str(study.until)
+    if study.until:
+        names.setdefault(shown, f"To the end of {label(study.until)}")
+    elif shown not in names:
+        names = {shown: steps_in_words(study.y.index, study.horizon), **names}
+    controls.pick("How far ahead", "until", names, shown=shown, changes=horizon_choices)
+
+
+def horizon_choices(chosen: int | str | None) -> dict[str, Any]:
+    if isinstance(chosen, str):
+        return {"horizon": None, "until": chosen}
+    return {"horizon": chosen, "until": None}
+
+
+def _horizon_names(y: pd.Series) -> dict[int | str, str]:
+    """None reaches further than the history does, but for the shortest."""
+    horizons = Horizons(y.index)
+    furthest = max(len(y), FEWEST_OFFERED)
+    names: dict[int | str, str] = {}
+    for steps, words in sorted(horizons.spans().items()):
+        if steps <= furthest:
+            names[steps] = words
+    for period, steps in horizons.ends().items():
+        if steps <= furthest:
+            names[str(period)] = f"To the end of {label(period)}"
+    return names
+
+
+def totals(study: Study) -> None:
+    periods = {by: NOUNS[by].capitalize() for by in totalling.frequencies(study)}
+    hidden: dict = {"label_visibility": "collapsed"}
+    with st.container(horizontal=True, gap="medium"):
+        controls.buttons("By", "totals_by", periods, shown=totalling.frequency(study), **hidden)
+        controls.buttons("Show the", "totals_as", WAYS, shown=totalling.way(study), **hidden)
+
+
+def scenario(study: Study) -> None:
+    outlook = study.outlook
+    assert outlook is not None
+    dates = [date_key(stamp) for stamp in outlook.values.index]
+    keys = list(outlook.values)
+    memory = st.session_state
+    # The table keeps its key, and so its focus, for as long as it alone changes the scenario.
+    if memory.get("scenario shown") != study.analysis.view.scenario:
+        memory["scenario shown"] = study.analysis.view.scenario
+        memory["scenario tables"] = memory.get("scenario tables", 0) + 1
+    widget = f"scenario {memory['scenario tables']}"
+
+    def edited() -> None:
+        memory["scenario shown"] = None  # a refused edit must leave the table
+        current = state.study()
+        values = current.scenario
+        with state.refusable():
+            for row, cells in memory[widget]["edited_rows"].items():
+                for column, text in cells.items():
+                    key = keys[int(column)]
+                    typed = values.setdefault(key, {})
+                    typed.pop(dates[int(row)], None)
+                    if text and text.strip():
+                        before = outlook.values[key].iloc[int(row)]
+                        typed[dates[int(row)]] = typed_number(text, near=before)
+            current.modelled.forecast(current.horizon, values)  # which refuses impossible values
+            digest = state.receive(scenario_upload(values)) if any(values.values()) else ""
+            state.adopt(current.analysis.choose(scenario=digest), asked=["scenario"])
+            memory["scenario shown"] = digest
+
+    st.markdown(show.plain(hidden_findings.words(outlook.finding)))
+    st.caption("Type or paste over any value, with a decimal point or a decimal comma.")
+    # Columns go by number, as the editor gives some names a meaning of its own. They hold text,
+    # since a column of numbers would read 0,18 as 18.
+    cells = {}
+    columns = {}
+    for i, key in enumerate(keys):
+        rounding = number_format(outlook.values[key]).replace(",", "")
+        cells[f"{i}"] = ["" if pd.isna(x) else format(x, rounding) for x in outlook.values[key]]
+        cells[f"{i} from"] = list(outlook.origins[key])
+        columns[f"{i}"] = st.column_config.TextColumn(
+            show.WORD_JOINER + study.name_of(key), alignment="right"
+        )
+        columns[f"{i} from"] = st.column_config.TextColumn("From", disabled=True)
+    st.data_editor(
+        pd.DataFrame(cells, index=dates),
+        column_config=columns,
+        disabled=["_index"],
+        key=widget,
+        on_change=edited,
+        alt="Future values of the other series",
+    )
+
+
+def chance_target(study: Study) -> None:
+    chosen = study.analysis.view.target_series
+    with st.container(horizontal=True):
+        if chosen or target.can_have_series(study):
+            names = selection.other_names(study, chosen if chosen in study.catalogue else None)
+            controls.pick("What to pass", "target_series", names, "A fixed value", width=300)
+        if not chosen:
+            controls.number("Value to pass", "target", study.target, format="%g", width=240)
+
+
+def origin(study: Study) -> None:
+    valid = evaluation.origins(study)
+    if len(valid) < 2:
+        return
+    y = study.y
+    chosen = evaluation.holdout_origin(study)
+    stride = math.ceil(len(valid) / MOST_STOPS)
+    stops = sorted({*valid[::stride], valid[-1], chosen})
+    names = {len(y) - stop: label(y.index[stop - 1]) for stop in stops}
+    shown = len(y) - chosen
+    controls.pick("Forecast from", "held_back", names, shown=shown, widget=st.select_slider)
+
+
+def run_backtest(study: Study) -> None:
+    """With a progress bar. The panel then finds the result in the cache."""
+    bar = st.empty()
+
+    def progress(done: int, total: int) -> None:
+        if done % 5 == 0:
+            bar.progress(done / total, "Forecasting from each origin with each model…")
+
+    evaluation.rolling(study, progress)
+    bar.empty()

@@ -1,0 +1,131 @@
+"""Controls for which series is analysed: its name, dates, frequency and seasons."""
+
+import math
+from collections.abc import Iterable
+
+import pandas as pd
+import streamlit as st
+
+from tsengine.app.analysis.sources import USUAL_START
+from tsengine.app.analysis.study import Study
+from tsengine.app.content.data import doubt
+from tsengine.app.ui import controls, hidden_findings, show
+from tsengine.cache import cached
+from tsengine.data.dataset import Dataset
+from tsengine.data.timeaxis import FREQUENCIES, label, seasonal_periods
+from tsengine.data.timeaxis.keys import date_key
+from tsengine.errors import AnalysisError
+from tsengine.explore.cycles import likely_period
+
+MOST_DATES = 1200
+MOST_SERIES = 2000
+
+
+def findable(keys: Iterable[str], *chosen: str | None, verb: str = "Find") -> list[str]:
+    """`verb` tells the search box from another on the same page."""
+    keys = list(keys)
+    if len(keys) <= MOST_SERIES:
+        return keys
+    # Too many for the browser to search.
+    words = st.text_input(f"{verb} among {len(keys):,} series", type="search").lower().split()
+    found = [key for key in keys if all(word in key.lower() for word in words)]
+    return [*filter(None, chosen), *found[:MOST_SERIES]]
+
+
+def names(data: Dataset, chosen: Iterable[str]) -> dict[str, str]:
+    return {key: data.label(key) for key in findable(data, *chosen)}
+
+
+def series(study: Study) -> None:
+    if len(study.dataset) > 1:
+        found = names(study.dataset, [study.key])
+        controls.pick("Series to analyse", "series", found, shown=study.key)
+
+
+def other_names(study: Study, chosen: str | None = None) -> dict[str, str]:
+    return {key: study.name_of(key) for key in findable(study.catalogue, chosen)}
+
+
+def date_names(index: pd.Index) -> dict[str, str]:
+    """Dates to pick from. Of a long index, a sample: its control takes any typed date too."""
+    stride = math.ceil(len(index) / MOST_DATES)
+    sample = index[::stride].append(index[-1:])
+    return {date_key(stamp): label(stamp) for stamp in sample}
+
+
+def dates(study: Study) -> None:
+    selection = study.analysis.selection
+    index = study.whole.index
+    if isinstance(study.dataset[study.key].index, pd.RangeIndex):
+        controls.pick("Frequency", "spacing", {name: name for name in FREQUENCIES}, "No dates")
+        if selection.spacing:
+            controls.bound(
+                st.text_input,
+                "Start",
+                "starts",
+                selection.starts or USUAL_START,
+                help="Such as 1946, 1946-01, 1946Q1 or 1973-05-01.",
+            )
+    names = date_names(index)
+    typed = len(index) > len(names)
+    first, last = study.bounds
+    for title, name, shown in (
+        ("From", "first", first or date_key(index[0])),
+        ("To", "last", last or date_key(index[-1])),
+    ):
+        options = names | {shown: names.get(shown, shown)}
+        controls.pick(title, name, options, shown=shown, accept_new_options=typed)
+
+
+def periods(study: Study) -> None:
+    natural = seasonal_periods(study.y.index)
+    chosen = study.analysis.selection.periods
+    automatic = _written(study.seasons.periods if chosen is None else natural)
+    offered = [(), *((period,) for period in (*natural, 4, 7, 12)), chosen or ()]
+    names = {_written(each): _written(each) for each in offered}
+    controls.pick(
+        "Seasonal period",
+        "periods",
+        names,
+        f"Automatic ({automatic})",
+        shown=controls.AUTOMATIC if chosen is None else _written(chosen),
+        changes=lambda text: {"periods": _read(text)},
+        accept_new_options=True,
+        help="Steps in one cycle: 12 for months. Type any other number, or several: 24, 168.",
+    )
+
+
+def _written(periods: tuple[float, ...]) -> str:
+    return ", ".join(f"{period:g}" for period in periods) or "none"
+
+
+def _read(text: str | None) -> tuple[float, ...] | None:
+    if text is None:
+        return None
+    try:
+        numbers = map(float, text.lower().replace("none", "").replace(",", " ").split())
+        return tuple(number for number in numbers if number != 1)
+    except ValueError as error:
+        raise AnalysisError(
+            "Write a period as a number, such as 12, or several: 24, 168."
+        ) from error
+
+
+def offer_period(study: Study) -> None:
+    if not isinstance(study.y.index, pd.RangeIndex) or study.analysis.selection.periods is not None:
+        return
+    period = cached(likely_period)(study.y)
+    if period:
+        label = f"This seems to repeat every {period} steps: use that as its season"
+        controls.advice(label, {"periods": (period,)}, type="primary", icon=":material/lightbulb:")
+
+
+def offer_blanks(study: Study) -> None:
+    """On every step, since one slip of the finger spoils them all."""
+    doubtful = study.doubtful
+    if len(doubtful) and not hidden_findings.is_drawn():
+        dates = (*study.analysis.selection.blanked, *map(str, doubtful.index))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(show.plain(doubt(doubtful)), icon=":material/warning:")
+            controls.button("Treat as missing", {"blanked": dates}, type="primary")
+            controls.button("Keep", {"trusted": True})

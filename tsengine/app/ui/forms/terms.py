@@ -1,0 +1,160 @@
+"""Adding terms to a regression, and taking them out."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from tsengine.app.analysis import evaluation
+from tsengine.app.analysis.choices import MOST_LAGS
+from tsengine.app.analysis.study import Study
+from tsengine.app.ui import controls, hidden_findings, show, state
+from tsengine.app.ui.forms import calendar, selection
+from tsengine.data.timeaxis.days import is_monthly
+from tsengine.explore.cycles import UNITS, season_unit
+from tsengine.models.terms import (
+    Dummy,
+    Intervention,
+    Regressor,
+    SeasonDummies,
+    Term,
+    TradingDays,
+    Trend,
+    Waves,
+)
+from tsengine.models.terms.basic import MOST_PAIRS, POWERS
+from tsengine.models.terms.regressor import ESTIMATE, TRANSFORMS
+
+Maker = Callable[[], Term]  # called on the click, so that a refusal is shown like any other
+EVENTS = {
+    "step": "Step: a lasting change",
+    "pulse": "Pulse: one date only",
+    "ramp": "Ramp: a change of slope",
+    "temporary": "Temporary change, which dies away",
+    "gradual": "Gradual change, which builds up",
+}
+LAGS = [*range(61), 168, 364, 365]
+
+
+def add(study: Study, terms: Iterable[Term]) -> None:
+    """A model that cannot use them gives way to the default."""
+    model = study.analysis.model
+    family = model.family if model.chosen.takes_terms else None
+    state.choose(family=family, terms=calendar.joined(model.terms, tuple(terms)))
+
+
+def offer_outliers(study: Study) -> None:
+    with show.working():
+        terms = evaluation.outliers(study).terms
+    if terms and not hidden_findings.is_drawn():
+        st.button("Add them as terms", type="primary", on_click=add, args=(study, terms))
+
+
+def editor(study: Study) -> None:
+    with st.popover(
+        "Add a term", icon=":material/add:", width="stretch", key="terms", on_change="rerun"
+    ) as box:
+        if box.open:
+            with st.container(width=320):
+                _new_term(study)
+    for position, term in enumerate(study.recipe.terms):  # which have their series' names
+        controls.remove(term.label, "terms", position, "term")
+
+
+def _new_term(study: Study) -> None:
+    kinds = list(FORMS)
+    if not study.seasons.periods:
+        kinds = [kind for kind in kinds if FORMS[kind] not in (_season_dummies, _dummy)]
+    if not calendar.applies(study):
+        dated = (calendar.holidays_maker, calendar.events_maker)
+        kinds = [kind for kind in kinds if FORMS[kind] not in dated]
+    if not is_monthly(study.y.index):
+        kinds = [kind for kind in kinds if FORMS[kind] is not _trading_days]
+    kind = st.selectbox("Kind of term", kinds, key="term kind")
+    make = FORMS[kind](study)
+
+    def added() -> None:
+        if make is not None:
+            with state.refusable():
+                add(study, [make()])
+
+    st.button("Add", type="primary", on_click=added, disabled=make is None)
+
+
+def _period(study: Study) -> float:
+    return study.seasons.shortest if study.seasons.periods else 12
+
+
+def _date(study: Study, label: str, **options: Any) -> str | None:
+    dates = selection.date_names(study.y.index)
+    is_sample = len(study.y) > len(dates)  # so any other date may be typed
+    return st.selectbox(
+        label, dates, format_func=lambda d: dates.get(d, d), accept_new_options=is_sample, **options
+    )
+
+
+def _trend(study: Study) -> Maker:
+    degree = st.number_input("Degree (1 is a straight line)", 1, len(POWERS))
+    broken_at = _date(study, "Broken at", index=None, placeholder="No break")
+    return partial(Trend, degree, broken_at)
+
+
+def _waves(study: Study) -> Maker:
+    period = st.number_input("Period", 2.0, 1e6, float(_period(study)), 1.0, "%g")
+    pairs = st.number_input("Pairs", 1, MOST_PAIRS)
+    return partial(Waves, period, pairs)
+
+
+def _season_dummies(study: Study) -> Maker:
+    period = st.number_input("Period", 2, MOST_LAGS, min(round(_period(study)), MOST_LAGS))
+    return partial(SeasonDummies, period)
+
+
+def _dummy(study: Study) -> Maker | None:
+    period = min(round(_period(study)), MOST_LAGS)
+    unit = season_unit(study.y.index, period)
+    seasons = UNITS.get(unit) or [str(position) for position in range(1, period + 1)]
+    names = dict(enumerate(seasons, 1))
+    members = st.multiselect(f"{unit.title()}s", names, format_func=names.__getitem__)
+    return partial(Dummy, unit, tuple(members), period) if members else None
+
+
+def _regressor(study: Study) -> Maker | None:
+    if not study.catalogue:
+        st.caption("These data have no other series. Add some at the foot of this page.")
+        return None
+    names = selection.other_names(study)
+    key = st.selectbox("Series", names, format_func=names.__getitem__)
+    lags = st.multiselect("At lags", LAGS, [0])
+    transform = st.selectbox(
+        "Its transform", TRANSFORMS, format_func=lambda t: TRANSFORMS[t].format("x")
+    )
+    why = "As with advertising: each value goes on acting, by a share that is estimated."
+    decays = st.checkbox("Its effect dies away slowly", help=why)
+    if not (key and lags):
+        return None
+    return partial(Regressor, key, tuple(lags), transform, ESTIMATE if decays else None)
+
+
+def _intervention(study: Study) -> Maker | None:
+    kind = st.selectbox("Shape", EVENTS, format_func=EVENTS.__getitem__)
+    date = _date(study, "Date", index=None)
+    return partial(Intervention, kind, date) if date else None
+
+
+def _trading_days(study: Study) -> Maker:
+    return TradingDays
+
+
+FORMS: dict[str, Callable[[Study], Maker | None]] = {
+    "Trend": _trend,
+    "Sine and cosine": _waves,
+    "Season dummies": _season_dummies,
+    "Dummy for chosen seasons": _dummy,
+    "Another series": _regressor,
+    "Intervention at a date": _intervention,
+    "Public holidays": calendar.holidays_maker,
+    "Trading days and Easter": _trading_days,
+    "Your own events": calendar.events_maker,
+}

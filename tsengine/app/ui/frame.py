@@ -1,0 +1,132 @@
+"""What surrounds every page: navigation, the heading and the link onward."""
+
+import runpy
+from itertools import pairwise
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from tsengine.app.analysis import batch_plan
+from tsengine.app.analysis.study import Study
+from tsengine.app.teaching import glossary
+from tsengine.app.ui import (
+    address,
+    controls,
+    history,
+    latest,
+    lessons,
+    loading,
+    share,
+    show,
+    state,
+    welcome,
+)
+from tsengine.app.ui.forms import bank, selection, sources, wording
+from tsengine.app.ui.launch import APP_FOLDER
+from tsengine.data.bank import BankData
+
+STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
+EXTRAS = ("relationships", "compare", "lab")
+
+
+def navigation() -> st.Page:
+    pages = [
+        st.Page(state.path(page), title=f"{i}. {page.title()}", default=i == 1)
+        for i, page in enumerate(STEPS, 1)
+    ]
+    pages += [st.Page(state.path(page), title=page.title()) for page in EXTRAS]
+    st.session_state.navigated = True
+    return st.navigation(pages, position="top")
+
+
+def begin(page: str) -> Study:
+    """The first call of every page."""
+    if not st.session_state.pop("navigated", False):
+        # A fresh server runs a page from pages/ without app.py, until navigation is declared.
+        runpy.run_path(str(APP_FOLDER / "app.py"))
+        st.stop()
+    latest.greet(page)
+    loading.serve_request()
+    address.synchronise(page)
+    study = state.study()
+    from_bank = isinstance(study.dataset, BankData) and page != "lab"
+    st.session_state.credit = study.dataset.credit if from_bank else ""
+    in_lesson = study.analysis.place.lesson is not None
+    # These containers are always there, so that what they hold moves nothing below in the tree.
+    with st.container():
+        if page == "data" and latest.is_opening(study.analysis.source) and not in_lesson:
+            welcome.banner()
+    with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
+        st.title(page.title(), anchor=False, width="content")
+        _subject(study, page)
+        history.undo_button()
+        if page in ("data", "lab"):
+            lessons.menu()
+        _glossary(page)
+        share.control(study, page)
+        following = dict(pairwise(STEPS)).get(page)
+        if following and not in_lesson:
+            st.page_link(
+                state.path(following),
+                label=f"Next: {following.title()}",
+                icon=":material/arrow_forward:",
+                icon_position="right",
+            )
+    with st.container(key="answers"):
+        bank.waiting()
+        sources.failure()
+        refusal = st.session_state.pop("refusal", None)
+        if refusal:
+            show.problem(refusal)
+    with st.container():
+        _notices()
+        if page in STEPS:
+            selection.offer_period(study)
+            selection.offer_blanks(study)
+        with show.guard():
+            lessons.sidebar(study, page)
+        wording.dialog(study)
+    return study
+
+
+def _notices() -> None:
+    def accept(offer: state.Offer) -> None:
+        with state.refusable():
+            offer.accept()
+
+    notices = st.session_state.get("notices")
+    if notices:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(show.plain(" ".join(notices)), icon=":material/info:")
+            offer = st.session_state.offer
+            if offer:
+                st.button(offer.label, on_click=accept, args=[offer])
+
+
+def _glossary(page: str) -> None:
+    options: dict = {"icon": ":material/menu_book:", "type": "tertiary", "on_change": "rerun"}
+    box = st.popover("Glossary", key="glossary", **options)
+    if box.open:
+        with box, st.container(width=540):
+            word = st.text_input("Find any term", type="search", live=True)
+            names = glossary.search(word) if word else glossary.on_page(page)
+            st.markdown(glossary.explain(*names) or "No term mentions that.")
+
+
+def _subject(study: Study, page: str) -> None:
+    if page == "lab":  # which makes its own series
+        st.space("stretch")
+    elif page == "compare":
+        title = batch_plan.study_to_compare(study).dataset.title
+        st.markdown(f":gray[{show.plain(title)}]", width="stretch")
+    else:
+        st.markdown(f":gray[{show.plain(study.y.name)}]", width="stretch")
+        if study.analysis.selection.derived:
+            controls.underive(page)
+
+
+def layout(ratio: float = 3) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:
+    """Places for the finding, the chart and the controls."""
+    top = st.container()
+    main, side = st.columns([ratio, 1], gap="medium")
+    return top, main, side.container(key="controls")

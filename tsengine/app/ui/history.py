@@ -1,0 +1,78 @@
+"""The addresses that this tab has been through. Every way back opens one of them."""
+
+from collections.abc import Callable, Iterable
+from typing import NoReturn
+
+import streamlit as st
+
+from tsengine.app.analysis.choices import Analysis
+from tsengine.app.sharing import link
+from tsengine.app.ui import state
+from tsengine.errors import AnalysisError
+from tsengine.record import Name, Record
+
+MOST_ENTRIES = 50
+NOT_A_CHANGE = ("tab", "check")
+
+
+class Entry(Record):
+    page: Name  # where the analysis was last seen
+    params: dict[str, str]
+
+    def shows(self, params: dict[str, str]) -> bool:
+        names = {*self.params, *params}.difference(NOT_A_CHANGE)
+        return all(self.params.get(name) == params.get(name) for name in names)
+
+
+def entries() -> list[Entry]:
+    """Oldest first. The last is the current analysis."""
+    return st.session_state.setdefault("history", [])
+
+
+def record(entry: Entry) -> None:
+    trail = entries()
+    if trail and trail[-1].shows(entry.params):
+        trail.pop()
+    trail.append(entry)
+    if len(trail) > MOST_ENTRIES:
+        # However long a lesson takes, the work that it interrupted stays.
+        precedes_lesson = "lesson" not in trail[0].params and "lesson" in trail[1].params
+        del trail[1 if precedes_lesson else 0]
+
+
+def precede_with(earlier: Iterable[Entry]) -> None:
+    since = entries()
+    st.session_state.history = []
+    for entry in (*earlier, *since):
+        record(entry)
+
+
+def arrive_at(params: dict[str, str]) -> None:
+    """A step back, by Undo or the browser's button, is not itself a step to undo."""
+    trail = entries()
+    if len(trail) > 1 and trail[-2].shows(params):
+        trail.pop()
+
+
+def latest(condition: Callable[[Analysis], bool]) -> Entry | None:
+    """Among the earlier entries. The condition does not see an upload's sealed choices."""
+    for entry in reversed(entries()[:-1]):
+        try:
+            if condition(link.analysis_of(entry.params)):
+                return entry
+        except AnalysisError:  # another release wrote it
+            continue
+    return None
+
+
+def return_to(entry: Entry, page: str | None = None) -> NoReturn:
+    st.session_state.awaited = entry.params
+    st.switch_page(state.path(page or entry.page))
+
+
+def undo_button() -> None:
+    trail = entries()
+    can_undo = len(trail) > 1
+    is_clicked = st.button("Undo", icon=":material/undo:", type="tertiary", disabled=not can_undo)
+    if is_clicked and can_undo:  # a second quick click can arrive after the last step back
+        return_to(trail[-2])

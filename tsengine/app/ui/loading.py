@@ -1,0 +1,168 @@
+"""Opening a source: afresh, in place of the current data, or beside them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from tsengine.app.analysis import sources
+from tsengine.app.analysis.choices import Source
+from tsengine.app.analysis.earlier import hindsight_in_words, remembering
+from tsengine.app.analysis.replacement import NAMES, loss_in_words, replace_data
+from tsengine.app.analysis.revisions import (
+    change_between,
+    continues,
+    uncorrected,
+    unseen_in_words,
+    unsummed_in_words,
+)
+from tsengine.app.analysis.study import Study
+from tsengine.app.sharing import opening
+from tsengine.app.ui import state
+from tsengine.app.ui.background import Task
+from tsengine.app.ui.state import Offer
+from tsengine.data.dataset import Dataset
+from tsengine.data.timeaxis import frequency_name
+from tsengine.errors import AnalysisError
+from tsengine.lazy import lazy_property
+
+Opener = Callable[[Source], None]
+
+
+@dataclass(frozen=True)
+class Request:
+    source: Source
+    serve: Callable[[], None]
+    again: Opener  # makes the same request of a corrected source
+
+    @lazy_property
+    def download(self) -> Task:
+        """Brings a World Bank source into the Bank's cache, where `serve` then finds it."""
+        return Task(partial(sources.load, self.source, {}))
+
+
+def request(source: Source, **choices: Any) -> None:
+    """For callbacks: open a source when the page runs, where its progress can be seen."""
+    serve = partial(_open, source, choices)
+    st.session_state.requested = Request(source, serve, partial(request, **choices))
+
+
+def request_instead(source: Source, series: str | None = None) -> None:
+    """As `request`, for other figures of the same series. The choices stay."""
+    serve = partial(_open_instead, source, series)
+    st.session_state.requested = Request(source, serve, partial(request_instead, series=series))
+
+
+def request_extra(source: Source) -> None:
+    """As `request`, but the source joins the current data."""
+    st.session_state.requested = Request(source, partial(_add, source), request_extra)
+
+
+def serve_request() -> None:
+    """A request that fails is kept as `failure`, so that the page can ask how to go on."""
+    if "requested" not in st.session_state:
+        return
+    requested: Request = st.session_state.requested
+    from_bank = requested.source.kind == "bank"
+    with st.spinner("Asking the World Bank…" if from_bank else "Reading…", show_time=True):
+        try:
+            if from_bank:
+                if not requested.download.is_done():
+                    st.session_state.pop("failure", None)
+                    return  # the request stays, and the page goes on with the data that it has
+                requested.download.result()  # raises its failure
+            requested.serve()
+        except AnalysisError as error:
+            st.session_state.failure = requested.source, error, requested.again
+        del st.session_state.requested
+
+
+def _open(source: Source, choices: dict[str, Any]) -> None:
+    earlier = state.study()
+    if source.kind == earlier.analysis.source.kind == "file":
+        _open_next_file(earlier, source)
+    else:
+        analysis = earlier.analysis.on(source).choose(**choices)
+        new = Study.open(analysis, state.uploads())
+        state.replace(new, state.reset_notice(analysis, asked=choices))
+
+
+def _open_next_file(earlier: Study, upload: Source) -> None:
+    """The choices stay if it goes on with the same series. Either way, offer the other course."""
+    loaded = {}
+    like_before = earlier.analysis.source.but(**upload.model_dump(exclude_defaults=True))
+    with suppress(AnalysisError):  # it may still be readable on its own terms
+        source, data = opening.load(like_before, state.uploads())
+        loaded[source] = data
+        key = earlier.anchor
+        if key in data and continues(earlier.dataset[key], data[key]):
+            _carry_over(earlier, source, data, offer=Offer("Start afresh instead", _afresh))
+            return
+    new = Study.open(earlier.analysis.on(upload), state.uploads(), loaded)
+    source, data = next(iter(loaded.items()), (upload, new.dataset))
+    state.replace(new)
+    state.tell(
+        f"This is a new analysis. Undo brings back that of {earlier.dataset.title}.",
+        offer=Offer("Keep my choices instead", partial(_carry_over, earlier, source, data)),
+    )
+
+
+def _afresh() -> None:
+    state.adopt(state.study().analysis.on(state.study().analysis.source))
+
+
+def _open_instead(source: Source, series: str | None) -> None:
+    earlier = state.study()
+    _carry_over(earlier, source, sources.load(source, state.uploads()), series)
+
+
+def _carry_over(
+    earlier: Study,
+    source: Source,
+    data: Dataset,
+    series: str | None = None,
+    offer: Offer | None = None,
+) -> None:
+    """Replace the data, keep every choice that still applies, and say what changed."""
+    old = earlier.dataset[earlier.key]
+    key = series or earlier.key
+    selection = earlier.analysis.selection.but(series=key)
+    lost = []
+    if series and selection.last:  # the Bank's latest figures are asked for to see beyond it
+        selection = selection.but(last=None)
+        lost.append(NAMES["last"])
+    blanked = uncorrected(selection.blanked, old, data.get(key, old))
+    if blanked != selection.blanked:
+        selection = selection.but(blanked=blanked)
+        lost.append("treating as missing the values that are now corrected")
+    wanted = earlier.analysis.but(source=source, selection=selection)
+    datasets = {**earlier.datasets, source: data}
+    outcome = replace_data(wanted, state.uploads(), datasets, frequency_name(old.index))
+    new = outcome.study
+    lost += outcome.lost
+    is_same_file = source.kind == "file" and source.digest == earlier.analysis.source.digest
+    if source.kind == "file" and not is_same_file:
+        new = remembering(earlier, new)
+        last_forecast = new.analysis.view.earlier
+        if last_forecast in new.uploads:
+            state.receive(new.uploads[last_forecast])  # so that Undo can come back to it
+    state.replace(new)
+    if not is_same_file:
+        change = f"The data are replaced: {change_between(old, new.dataset[new.key])}."
+        remarks = unseen_in_words(new), unsummed_in_words(earlier, new), hindsight_in_words(new)
+        state.tell(change, loss_in_words(lost), *remarks, offer=offer)
+    elif lost:
+        state.tell(loss_in_words(lost))
+
+
+def _add(source: Source) -> None:
+    current = state.study()
+    if source in current.analysis.sources:
+        return
+    # Another reading of a file that was added takes its place.
+    extras = current.analysis.selection.extras
+    kept = [other for other in extras if not other.digest or other.digest != source.digest]
+    state.adopt(current.analysis.choose(extras=(*kept, source)))

@@ -1,0 +1,194 @@
+"""The Share control: links, the saved analysis and exports. Files are built on the click."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from tsengine.app.analysis import batch_plan, batch_scopes, pairing
+from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.analysis.choices import Relating, Source
+from tsengine.app.analysis.study import Study
+from tsengine.app.content import forecast
+from tsengine.app.export import compare as compare_exports
+from tsengine.app.export import lab as lab_exports
+from tsengine.app.export.python_script import python_script
+from tsengine.app.export.r_script import r_script
+from tsengine.app.export.report import as_html, report
+from tsengine.app.export.workbook import workbook
+from tsengine.app.sharing import data_link, privacy
+from tsengine.app.sharing.saved import save, values_saved
+from tsengine.app.ui import course, downloads, hidden_findings, show, workers
+from tsengine.app.ui.forms import compare, files, wording
+from tsengine.wording import listing
+
+SAVED = "saved analysis"
+ENDINGS = {"Report": "html", "Excel tables": "xlsx", "Python script": "py", "R script": "R"}
+Builders = dict[str, Callable[..., str | bytes]]  # by label
+STUDY_EXPORTS: Builders = {
+    "Report": report,
+    "Excel tables": workbook,
+    "Python script": python_script,
+    "R script": r_script,
+}
+COMPARE_EXPORTS: Builders = {
+    "Report": compare_exports.report,
+    "Excel tables": compare_exports.workbook,
+    "Python script": compare_exports.python_script,
+}
+LAB_EXPORTS: Builders = {
+    "Report": lab_exports.report,
+    "Excel tables": lab_exports.workbook,
+    "Python script": lab_exports.python_script,
+}
+
+
+def file_name(title: str, ending: str, content: str = "analysis") -> str:
+    words = re.findall(r"[^\W_]+", title.lower())
+    stem = "_".join(words)[:50].strip("_") or "series"
+    return f"{stem}_{content}.{ending}"
+
+
+def control(study: Study, page: str) -> None:
+    box = st.popover(
+        "Share", icon=":material/share:", type="tertiary", key="share", on_change="rerun"
+    )
+    if box.open:
+        with box, st.container(width=540):
+            _links(linked(study, page), page)
+            st.markdown("**Download**")
+            _buttons(*_exports(study, page), "share")
+            if page not in ("lab", "compare"):
+                wording.button("Edit the title, comment, name and unit", "share")
+            formats: dict = {
+                "key": "picture format",
+                "persist_state": "session",
+                "horizontal": True,
+            }
+            st.radio("The camera icon on any chart saves it as", ["PNG", "SVG"], **formats)
+            st.markdown("**Keep it for later**")
+            name = file_name(str(study.y.name), "json")
+            label = "Save the analysis, with all its data"
+            downloads.button(label, name, partial(save, study), values_saved(study), "save")
+            st.file_uploader(
+                "Open a saved analysis",
+                "json",
+                key=SAVED,
+                on_change=files.take,
+                args=[SAVED, files.restore],
+            )
+
+
+def _exports(study: Study, page: str) -> tuple[Builders, object, str]:
+    """Those of what is on screen, with what they are made from, and its name."""
+    if page == "lab":
+        lab = study.analysis.lab
+        return LAB_EXPORTS, lab, f"lab {lab.experiment}"
+    if page == "compare":
+        study = batch_plan.study_to_compare(study)
+        keys = batch_scopes.keys_in_use(study, compare.scopes(study))
+        offered = dict(COMPARE_EXPORTS)
+        if study.analysis.comparing.alike:  # the script repeats only automatic forecasts
+            del offered["Python script"]
+        return offered, workers.results_for(study, keys), "comparison"
+    return STUDY_EXPORTS, study, str(study.y.name)
+
+
+def report_button(study: Study, page: str) -> None:
+    builders, exported, title = _exports(study, page)
+    _buttons({"Report": builders["Report"]}, exported, title, "lesson")
+
+
+def _in_lesson(builders: Builders, position: course.Position) -> Builders:
+    """The report opens with the student's answers. While findings are hidden, it has no more."""
+    sheet = partial(course.notebook().answer_sheet, position.key, position.lesson)
+    if not hidden_findings.is_drawn():
+        return builders | {"Report": lambda exported: builders["Report"](exported, sheet())}
+    st.caption("Reveal the findings to download the analysis.")
+    if not position.lesson.has_questions:
+        return {}
+    return {"Report": lambda _: as_html(position.lesson.title, "Your answers.", sheet())}
+
+
+def forecast_downloads(study: Study) -> None:
+    """Those that stand on the Forecast page itself."""
+    name = str(study.y.name)
+    rows = partial(forecast.download_table, study)
+    csv_name = file_name(name, "csv", "forecast")
+    downloads.csv_button(rows, study.dataset.credit, csv_name, study.horizon)
+    _buttons({"Report": report, "Excel tables": workbook}, study, name, "forecast")
+    wording.button("Title and comment", "forecast")
+
+
+def _buttons(builders: Builders, exported: object, title: str, place: str) -> None:
+    if position := course.current():
+        builders = _in_lesson(builders, position)
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, build in builders.items():
+            name = file_name(title, ENDINGS[label])
+            key = f"{place} {label}"
+            downloads.button(label, name, partial(build, exported), _values_in(exported), key)
+
+
+def _values_in(exported: object) -> int:
+    if isinstance(exported, Study):
+        return len(exported.y)
+    if isinstance(exported, BatchResults):
+        return exported.values_forecast
+    return 0  # the Lab's
+
+
+def linked(study: Study, page: str) -> Study:
+    """A page that does not show the visitor's own data has a link without them."""
+    if page == "lab":
+        return Study.open(study.analysis.on(Source()), {})
+    if page == "compare":
+        return batch_plan.study_to_compare(study)
+    return study
+
+
+def show_link(params: dict[str, str]) -> None:
+    st.code(f"{st.context.url or ''}?{urlencode(params)}", None)
+
+
+def _links(study: Study, page: str) -> None:
+    st.markdown("**Link to this page and these choices**")
+    show_link(privacy.params_for(study))
+    if not study.analysis.digests:
+        return
+    if privacy.first_upload(study.analysis):
+        st.caption("It holds none of your file's values, so it will ask for the file.")
+    if study.analysis.view.scenario:
+        st.caption("It leaves out the scenario that you typed. A link with data carries that.")
+    if not st.toggle("Make a link with the data inside"):
+        return
+    subject, compared = on_screen(study, page)
+    made = data_link.make(subject, compared)
+    if made is None:
+        st.info("These data are too large for a link. Save the analysis and send that file.")
+        return
+    contents = [f"“{name}”" for name in made.series]
+    if subject.analysis.view.scenario:
+        contents.append("the typed scenario")
+    if subject.analysis.wording.report_title or subject.analysis.wording.report_comment:
+        contents.append("your words for the report")
+    held = listing(contents, most=len(contents)) or "none of your data"
+    warning = f"Whoever has this link can read all that it holds: {held}."
+    st.warning(show.plain(warning), icon=":material/lock_open:")
+    show_link(made.params)
+
+
+def on_screen(study: Study, page: str) -> tuple[Study, list[str]]:
+    """The study that a link with data should hold, and the series that it compares."""
+    analysis = study.analysis
+    compared = []
+    if page == "relationships" and study.catalogue:
+        analysis = analysis.choose(partner=pairing.partner(study))
+    elif page == "compare" and analysis.source.kind == "file" and len(study.dataset) > 1:
+        compared = batch_scopes.keys_in_use(study, compare.scopes(study))
+        key = study.key if study.key in compared else compared[0]
+        analysis = batch_plan.opened(study, key).but(relating=Relating())
+        analysis = analysis.choose(pinned=(), target_series=None)
+    return Study.open(analysis, study.uploads, study.datasets), compared

@@ -1,0 +1,240 @@
+"""How findings, charts, tables and errors appear. Users' text is escaped here."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from tsengine.app.charts.base import credited
+from tsengine.app.content.items import Item, Page, Panel, is_empty
+from tsengine.app.content.rounding import cells, holds_p_values, number_format
+from tsengine.app.export import sheets
+from tsengine.app.teaching import glossary
+from tsengine.app.ui import hidden_findings, history, state
+from tsengine.app.ui.warmup import warm
+from tsengine.blocks import Caveat, Table, Text, Tiles
+from tsengine.errors import AnalysisError
+from tsengine.wording import counted
+
+WORD_JOINER = "\u2060"
+MOST_ROWS = 16  # a longer table scrolls
+TILE_STYLE = """<style>
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 8px }
+.tiles p { margin: 0; padding: 6px 12px; border: 1px solid #858b9455; border-radius: 6px }
+.tiles small { display: block; font-size: 13px; line-height: 1.3; opacity: .75 }
+.tiles b { font-size: 22px; font-weight: 600; line-height: 1.25 }
+</style>"""
+
+
+def plain(text: object) -> str:
+    """Markdown that renders as exactly this text."""
+    escaped = re.sub(r"[\\`*_\[\]<>$~|#&]", r"\\\g<0>", " ".join(str(text).split()))
+    escaped = re.sub(r"^(\d*)([-+.)])(?= )", r"\1\\\2", escaped)  # not a list either
+    # Links, emoji and icons are recognised after escapes are read, so those are broken up.
+    return re.sub(r":(?=[^\s\d])|@|(?i:www)(?=\.)", rf"\g<0>{WORD_JOINER}", escaped)
+
+
+def finding(text: str, place: DeltaGenerator) -> None:
+    text = hidden_findings.words(text, instead=hidden_findings.HEADLINE)
+    terms = glossary.explain(*glossary.mentioned_in(text)[:6])
+    place.markdown(f"##### {plain(text)}", anchors=False, help=terms or None)
+
+
+def notes(lines: Iterable[str]) -> None:
+    """By rank: caveats stand out, the first explanation shows, and the others fold away."""
+    if hidden_findings.is_drawn():
+        return
+    explanations = []
+    for line in dict.fromkeys(filter(None, lines)):
+        if isinstance(line, Caveat):
+            caveat(line)
+        else:
+            explanations.append(line)
+    if explanations:
+        st.caption(f":material/info: {plain(explanations[0])}")
+    folded = explanations[1:]
+    if folded:
+        with st.expander(counted(len(folded), "more note"), type="compact"):
+            st.caption("\n\n".join(map(plain, folded)))
+
+
+def caveat(words: str) -> None:
+    """What changes the answer, beside its remedy if it has one."""
+    remedy = words.remedy if isinstance(words, Caveat) else None
+    if remedy is None or remedy.page == history.entries()[-1].page:
+        st.warning(plain(words), icon=":material/warning:")
+        return
+    left, right = st.columns([3, 1], gap="medium", vertical_alignment="center")
+    left.warning(plain(words), icon=":material/warning:")
+    choices = dict(remedy.choices or {})
+    look: dict[str, Any] = {"key": f"remedy {words}", "width": "stretch", "wrap": True}
+    if remedy.page is None:
+        right.button(remedy.label, on_click=state.choose, kwargs=choices, **look)
+    elif right.button(remedy.label, **look):
+        state.choose(**choices)
+        st.switch_page(state.path(remedy.page))
+
+
+def tiles(figures: Tiles) -> None:
+    """As one element, which is half as tall as a row of metrics and wraps on a phone."""
+    boxes = []
+    for tile in figures.row:
+        label, value, detail = map(html.escape, tile)
+        boxes.append(f"<p><small>{label}</small><b>{value}</b><small>{detail}</small></p>")
+    st.html(f'<div class="tiles">{TILE_STYLE}{"".join(boxes)}</div>')
+
+
+def problem(error: AnalysisError) -> None:
+    st.error(plain(error), icon=":material/error:")
+
+
+@contextmanager
+def guard() -> Iterator[None]:
+    """Show why a part of the page cannot be drawn, and go on with the rest."""
+    try:
+        yield
+    except AnalysisError as error:
+        problem(error)
+
+
+def chart(figure: go.Figure, key: str | None = None, with_credit: bool = True) -> None:
+    credit = st.session_state.get("credit")
+    if with_credit and credit:
+        figure = credited(figure, credit)
+    picture = {"format": st.session_state.get("picture format", "PNG").lower(), "scale": 2}
+    config = {
+        "displaylogo": False,
+        "showSendToCloud": False,  # that button would hand the values to a third party
+        # Plotly would fetch a base map from the internet, even for a map with its own outlines.
+        "topojsonURL": 'data:application/json,{"objects":{}}#',
+        "modeBarButtons": [["toImage", "resetScale2d"]],  # each is a stop for the Tab key
+        "toImageButtonOptions": picture | {"filename": "tsengine_chart"},
+    }
+    if hidden_findings.is_drawn():
+        figure.layout.meta = hidden_findings.CHART
+    if "Mobi" in st.context.headers.get("User-Agent", ""):
+        # A finger on a chart scrolls the page instead of zooming, and buttons would cover the key.
+        figure.layout.dragmode = False
+        config["displayModeBar"] = False
+    st.plotly_chart(figure, key=key, alt=figure.layout.meta, config=config)
+
+
+def row(figures: Iterable[go.Figure]) -> None:
+    """Side by side, or stacked on a narrow screen."""
+    every = list(figures)
+    for column, figure in zip(st.columns(len(every)), every, strict=True):
+        with column:
+            chart(figure)
+
+
+def table(frame: pd.DataFrame, alt: str, decimals: int | None = None, **options: Any) -> Any:
+    """Numbers rounded for reading. A cell of a data frame is never read as Markdown."""
+    frame = hidden_findings.table(frame)
+    frame = sheets.without_formulas(frame, WORD_JOINER)  # its toolbar saves cells as they stand
+    is_one_row = [*frame.index[:2]] == [""]  # of like values, which share their rounding
+    formats = {}
+    for name, column in frame.select_dtypes("floating").items():
+        if holds_p_values(column):
+            frame = frame.assign(**{name: cells(column)})
+            formats[name] = st.column_config.TextColumn(alignment="right")
+        elif decimals is not None:
+            formats[name] = st.column_config.NumberColumn(format=f"%,.{decimals}f")
+        else:
+            spec = number_format(frame.iloc[0] if is_one_row else column)
+            formats[name] = st.column_config.NumberColumn(format=f"%{spec}")
+    if isinstance(frame.index, pd.PeriodIndex | pd.DatetimeIndex):
+        frame = frame.set_axis(frame.index.astype(str).rename("Date"))
+    if pd.api.types.is_string_dtype(frame.index):  # as an index, long names would be cut off
+        width = min(30 + 7 * max(map(len, frame.index), default=0), 340)
+        formats["_index"] = st.column_config.TextColumn(width=width)
+    formats |= options.pop("column_config", {})
+    height = "content" if len(frame) <= MOST_ROWS else "auto"
+    usual: dict[str, Any] = {"hide_index": is_one_row, "width": "content", "height": height}
+    return st.dataframe(frame, column_config=formats, placeholder="", alt=alt, **usual | options)
+
+
+def details(label: str) -> Any:
+    """An expander whose `open` says whether its content is worth computing."""
+    return st.expander(label, key=f"details {label}", on_change="rerun")
+
+
+@contextmanager
+def open_tab(key: str, panels: Mapping[str, Panel]) -> Iterator[str]:
+    """Inside the open tab, with its id, so that no other is computed."""
+    ids = list(panels)
+    captions = [panel.caption for panel in panels.values()]
+    chosen = state.study().analysis.place.tab
+    position = ids.index(chosen) if chosen in ids else 0
+
+    def opened() -> None:
+        clicked = ids[captions.index(st.session_state[key])]
+        state.choose(tab=None if clicked == ids[0] else clicked)
+
+    st.session_state[key] = captions[position]
+    with st.tabs(captions, key=key, on_change=opened)[position], guard():
+        yield ids[position]
+
+
+def working() -> AbstractContextManager:
+    """It appears only if the wait is long enough to notice."""
+    words = "Working…"
+    if not warm.is_set():
+        words += " The first fit after installing also compiles the engine."
+    return st.spinner(words, show_time=True)
+
+
+def heading(page: Page, top: DeltaGenerator) -> DeltaGenerator:
+    """The page's finding and problems. Returns the finding's place, for a panel to take."""
+    headline = top.empty()
+    if page.finding:
+        finding(page.finding, headline)
+    with top:
+        for words in dict.fromkeys(filter(None, map(hidden_findings.words, page.problems))):
+            caveat(words)
+    return headline
+
+
+def panel(items: Iterable[Item], headline: DeltaGenerator | None = None) -> None:
+    """Its notes come together at the end."""
+    remarks = []
+    with working():
+        every = [item for item in hidden_findings.items(items) if not is_empty(item)]
+    for item in every:
+        match item:
+            case Text("finding", words) if headline:
+                finding(words, headline)
+            case Text("note", words):
+                remarks.append(words)
+            case Text("problem", words):
+                caveat(words)
+            case Tiles():
+                tiles(item)
+            case Text("equation", words):
+                st.latex(words)
+            case Text(kind, words):
+                st.markdown(f"**{plain(words)}**" if kind == "heading" else plain(words))
+            case Table(frame=frame, inline=True):
+                pairs = (f":gray[{name}] **{cells(column)[0]}**" for name, column in frame.items())
+                st.markdown(" &emsp; ".join(pair.replace(" ", "\u00a0") for pair in pairs))
+            case Table(title, frame):
+                table(frame, title)
+            case list():
+                row(item)
+            case _:
+                chart(item)
+    notes(remarks)
+
+
+def values(page: Page) -> None:
+    with details("The values") as box:
+        if box.open:
+            with guard():
+                for each in page.values:
+                    st.caption(each.title)
+                    table(each.frame, each.title, each.decimals)

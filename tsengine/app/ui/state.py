@@ -1,0 +1,148 @@
+"""A visitor's state: the analysis, and the data that it refers to."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.replacement import loss_in_words, replace_data, reset_choices
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.sharing.opening import Enclosed
+from tsengine.data.dataset import Dataset
+from tsengine.data.files.limits import FILE_BYTES
+from tsengine.errors import AnalysisError
+from tsengine.wording import listing
+
+MOST_HELD = 100
+MOST_HELD_BYTES = 4 * FILE_BYTES
+MOST_UNUSED_BYTES = 5_000_000  # Undo gets a larger upload back from the browser
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A button under the notices."""
+
+    label: str
+    accept: Callable[[], None]
+
+
+def path(page: str) -> str:
+    return f"pages/{page}.py"
+
+
+def study() -> Study:
+    if "study" not in st.session_state:
+        st.session_state.study = Study.open(Analysis(), {})
+    return st.session_state.study
+
+
+def enclosed() -> Enclosed:
+    return st.session_state.get("enclosed", Enclosed())
+
+
+def loaded() -> dict[Source, Dataset]:
+    """The current data, but for those that came inside a link or a file."""
+    current = study()
+    inside = enclosed().in_use(current)
+    return {source: data for source, data in current.datasets.items() if source not in inside}
+
+
+def receive(upload: Upload) -> str:
+    """Hold a visitor's latest uploads, for an analysis to take up by the digest returned."""
+    received = st.session_state.setdefault("received", {})
+    digest = upload.digest
+    received.pop(digest, None)
+    received[digest] = upload
+    while (
+        len(received) > MOST_HELD
+        or sum(len(each.content) for each in received.values()) > MOST_HELD_BYTES
+    ):
+        del received[next(iter(received))]
+    return digest
+
+
+def uploads() -> dict[str, Upload]:
+    return {**study().uploads, **st.session_state.get("received", {})}
+
+
+def uploads_in_use() -> dict[str, Upload]:
+    digests = [*study().analysis.digests, enclosed().copy]
+    return {digest: upload for digest, upload in uploads().items() if digest in digests}
+
+
+def replace(new: Study, *notices: str, inside: Enclosed | None = None) -> None:
+    """Make this the current study. `inside` are its data that came in a link or a saved file."""
+    st.session_state.study = new
+    if inside:
+        st.session_state.enclosed = inside
+    st.session_state.pop("failure", None)
+    _drop_large_unused_uploads()
+    tell(*notices)
+
+
+def _drop_large_unused_uploads() -> None:
+    """The latest stays: it may be about to be opened."""
+    received = st.session_state.get("received", {})
+    in_use = uploads_in_use()
+    held = 0
+    for digest in reversed(list(received)[:-1]):
+        if digest not in in_use:
+            held += len(received[digest].content)
+            if held > MOST_UNUSED_BYTES:
+                del received[digest]
+
+
+def tell(*notices: str, offer: Offer | None = None) -> None:
+    """Plain text, which stays on every page until the next choice."""
+    st.session_state.notices = [notice for notice in notices if notice]
+    st.session_state.offer = offer
+
+
+def adopt(analysis: Analysis, asked: Iterable[str] = ()) -> None:
+    """Make this the current analysis. If its series cannot be had, raise and change nothing.
+
+    The visitor is told of choices that it resets, unless that is what they `asked` for.
+    """
+    new = Study.open(analysis, uploads(), study().datasets)
+    replace(new, reset_notice(analysis, asked))
+
+
+def reset_notice(analysis: Analysis, asked: Iterable[str] = ()) -> str:
+    reset = reset_choices(study().analysis, analysis, ignoring=asked)
+    if not reset:
+        return ""
+    return f"This has reset {listing(reset, most=8)}. Undo brings back what you had."
+
+
+@contextmanager
+def refusable() -> Iterator[None]:
+    """For callbacks: a refused choice leaves the analysis as it was, and the page says why."""
+    try:
+        yield
+    except AnalysisError as error:
+        st.session_state.refusal = error
+
+
+def choose(**choices: Any) -> None:
+    with refusable():
+        adopt(study().analysis.choose(**choices), asked=choices)
+
+
+def remove_extra(source: Source) -> None:
+    _go_on_with(extras=[other for other in study().analysis.selection.extras if other != source])
+
+
+def remove_computed(name: str) -> None:
+    formulas = study().analysis.selection.computed
+    _go_on_with(computed=[each for each in formulas if each.name != name], series=study().anchor)
+
+
+def _go_on_with(**choices: Any) -> None:
+    """For choices that take series away. Whatever needed those goes too."""
+    current = study()
+    outcome = replace_data(current.analysis.choose(**choices), uploads(), current.datasets)
+    replace(outcome.study, loss_in_words(outcome.lost) if outcome.lost else "")

@@ -1,0 +1,91 @@
+"""The server's workers, which all visitors share, and each visitor's own batch."""
+
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from tsengine.app.analysis.batch_plan import BatchPlan
+from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.analysis.study import Study
+from tsengine.app.ui import state
+from tsengine.cancellation import checkpoint
+from tsengine.errors import AnalysisError
+from tsengine.many.batch import Batch
+from tsengine.many.local import local_workers
+
+SECONDS_A_TURN = 0.7
+SECONDS_A_SERIES = 0.004  # a large batch is slow to draw, so its turns are longer
+DASK_WORKERS = 8
+
+
+class OwnThread(Executor):
+    """Works in the visitor's own run, so it ends with that run and holds up nobody else."""
+
+    def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future:
+        future: Future = Future()
+        future.set_result(work(*args, **kwargs))
+        return future
+
+
+def results_for(study: Study, keys: list[str]) -> BatchResults:
+    """Those of the visitor's batch, which starts afresh when anything it depends on changes."""
+    plan = BatchPlan.of(study, keys)
+    earlier_plan, batch = st.session_state.get("batch", (None, None))
+    if batch and (plan != earlier_plan or not study.analysis.comparing.started):
+        batch.cancel()
+    if plan != earlier_plan:
+        batch = plan.batch(study)
+        st.session_state.batch = plan, batch
+    return BatchResults(batch, study)
+
+
+def take_turn(batch: Batch) -> None:
+    """Work a moment, then draw the page again. So the work ends when its visitor leaves."""
+    try:
+        executor, count = _workers()
+        end = time.monotonic() + max(SECONDS_A_TURN, SECONDS_A_SERIES * len(batch.data))
+        while not batch.is_done and time.monotonic() < end:
+            checkpoint()
+            batch.advance(executor, 2 * count, SECONDS_A_TURN)
+    except AnalysisError as error:
+        state.choose(started=False)
+        st.session_state.refusal = error
+    st.rerun()
+
+
+def _workers() -> tuple[Executor, int]:
+    """By default no processes: a small host has no memory for even one more."""
+    setting = os.environ.get("TSENGINE_WORKERS") or "0"
+    if not setting.isdecimal():
+        raise AnalysisError("This server's TSENGINE_WORKERS must be a whole number.")
+    count = int(setting)
+    address = os.environ.get("TSENGINE_DASK_SCHEDULER")
+    if address:
+        return _dask(address).executor, count or DASK_WORKERS
+    if count:
+        return local_workers(count), count
+    return OwnThread(), 1
+
+
+class DaskConnection(NamedTuple):
+    client: Any
+    executor: Executor
+
+
+@st.cache_resource(show_spinner=False, validate=lambda dask: dask.client.status == "running")
+def _dask(address: str) -> DaskConnection:
+    try:
+        from distributed import Client
+
+        client = Client(address, timeout=3, set_as_default=False)
+    except (ImportError, OSError, ValueError) as error:
+        raise AnalysisError(
+            "The Dask scheduler cannot be reached. Whoever runs this server should check "
+            "TSENGINE_DASK_SCHEDULER, and that tsengine[dask] is installed."
+        ) from error
+    # Not pure: equal tasks of two visitors stay apart, so that each cancels only their own.
+    return DaskConnection(client, client.get_executor(pure=False))

@@ -1,0 +1,171 @@
+"""Stretches of a series that say little about its future, and the simple ways to find them."""
+
+import re
+from collections.abc import Collection, Iterable
+from datetime import date
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tsengine.arguments import refusal
+from tsengine.data.series import Seasons
+from tsengine.data.timeaxis import label
+from tsengine.data.timeaxis.days import is_dated
+from tsengine.data.timeaxis.keys import DATE, POSITION, checked_date, date_key
+from tsengine.errors import AnalysisError
+
+Reason = Literal["ignored", "launch", "stock-out", "regime", "wild", "shock", "shift"]
+REASONS: dict[Reason, str] = {
+    "ignored": "ignored by you",
+    "launch": "zeros before the start",
+    "stock-out": "a pause at zero",
+    "regime": "an old, wilder time",
+    "wild": "a wild value",
+    "shock": "a shock",
+    "shift": "a lasting shift",
+}
+MOST_IGNORED = 100
+TIMES_WILDER = 10.0  # an old regime's changes, against recent ones
+
+
+class Segment(NamedTuple):
+    """The positions from `start` up to `stop`. A shift has none: it lies just before `start`."""
+
+    start: int
+    stop: int
+    reason: Reason
+
+    def is_explained(self, jumps: Collection[int]) -> bool:
+        """Whether it begins or ends at one of these positions, where a term jumps too."""
+        return any(edge in jumps for edge in (self.start, self.start + 1, self.stop))
+
+    def dates(self, index: pd.Index) -> str:
+        first = label(index[self.start])
+        if self.stop <= self.start + 1:
+            return first
+        return f"{first} to {label(index[self.stop - 1])}"
+
+
+def date_ranges(ignore: object) -> tuple[str, ...]:
+    """Dates and (first, last) pairs as text, such as "2020-03 to 2021-06"."""
+    if ignore is None:
+        return ()
+    if isinstance(ignore, str) or not isinstance(ignore, Iterable):
+        ignore = [ignore]
+    entries = list(ignore)
+    if len(entries) > MOST_IGNORED:
+        raise AnalysisError(f"At most {MOST_IGNORED} dates or ranges can be ignored.")
+    return tuple(" to ".join(_ends(entry)) for entry in entries)
+
+
+def _ends(entry: object) -> list[str]:
+    if isinstance(entry, str):
+        entry = [end.strip() for end in re.split(r" to |–|\.\.", entry)]
+    ends = list(entry) if isinstance(entry, tuple | list) else [entry]
+    if len(ends) not in (1, 2):
+        raise refusal("What to ignore", "a date, or a first and a last date", entry)
+    return [checked_date(pd.Timestamp(end) if isinstance(end, date) else end) for end in ends]
+
+
+def ignored(y: pd.Series, ranges: Iterable[str]) -> list[Segment]:
+    """Ranges beyond the series are passed over, since a backtest's history may not reach them."""
+    stretches = []
+    for text in ranges:
+        places = np.flatnonzero(_within(text, y.index))
+        if len(places):
+            stretches.append(Segment(int(places[0]), int(places[-1]) + 1, "ignored"))
+    return stretches
+
+
+def _within(text: str, index: pd.Index) -> np.ndarray:
+    """Which entries lie in the range. A date stands for all of its year, month or day."""
+    ends = _ends(text)
+    spelling = DATE if is_dated(index) else POSITION
+    if not all(spelling.fullmatch(end) and end != "0000" for end in ends):
+        raise AnalysisError(f"“{text}” cannot be ignored. Write it like {date_key(index[-1])}.")
+    if is_dated(index):
+        first = pd.Period(ends[0]).start_time
+        last = pd.Period(ends[-1]).end_time
+    else:
+        first = int(ends[0])
+        last = int(ends[-1])
+    if first > last:
+        raise AnalysisError(f"“{text}” runs backward. Write the earlier date first.")
+    if isinstance(index, pd.PeriodIndex):
+        return (index.end_time >= first) & (index.start_time <= last)
+    if isinstance(index, pd.DatetimeIndex):
+        index = index.tz_localize(None)
+    return (index >= first) & (index <= last)
+
+
+def _runs(mask: np.ndarray) -> np.ndarray:
+    """The start and stop of each run of true values, one run a row."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def before_launch(values: np.ndarray) -> list[Segment]:
+    """Leading zeros, if the later values would hardly ever give so many in a row."""
+    launch = int(np.argmax(values > 0))
+    later = values[launch:]
+    if not launch or np.nanmin(values) < 0 or np.count_nonzero(later > 0) < 3:
+        return []
+    chance_of_zero = (np.count_nonzero(later == 0) + 0.5) / (len(later) + 1)
+    longest_later = np.diff(_runs(later == 0)).max(initial=0)
+    if chance_of_zero**launch > 1e-3 or launch <= 1.5 * longest_later:
+        return []
+    return [Segment(0, launch, "launch")]
+
+
+def stock_outs(values: np.ndarray, seasons: Seasons, shortest: int) -> list[Segment]:
+    """Runs of at least `shortest` zeros in a series that otherwise keeps well clear of zero."""
+    is_zero = values == 0
+    selling = values[values > 0]
+    if not is_zero.any() or len(selling) < 1.5 * is_zero.sum() or np.nanmin(values) < 0:
+        return []
+    low, middle = np.quantile(selling, [0.05, 0.5])
+    is_small_count = middle < 8 and not (selling % 1).any()
+    runs = _runs(is_zero)
+    runs = runs[runs[:, 1] - runs[:, 0] >= shortest]
+    if low < 0.1 * middle or is_small_count or len(runs) > 2 + len(values) / 20:
+        return []
+    found = [
+        Segment(start, stop, "stock-out")
+        for start, stop in runs.tolist()
+        if start and not _recurs(is_zero, start, stop, seasons)
+    ]
+    if found and found[-1].stop == len(values):  # longer than any before, it may be the end
+        lengths = [stop - start for start, stop, _ in found]
+        if lengths[-1] > max([*lengths[:-1], shortest + 2]):
+            found.pop()
+    return found
+
+
+def _recurs(is_zero: np.ndarray, start: int, stop: int, seasons: Seasons) -> bool:
+    """Whether the same places are zero in most other cycles, as in a yearly closure."""
+    for period in seasons.periods:
+        if stop - start >= period:
+            continue
+        cycles = np.arange(-(start // period), (len(is_zero) - stop) // period + 1)
+        offsets = np.round(cycles[cycles != 0] * period).astype(int)
+        places = (offsets[:, None] + np.arange(start, stop)).clip(0, len(is_zero) - 1)
+        if places.size and is_zero[places].mean() > 0.5:
+            return True
+    return False
+
+
+def old_regime(values: np.ndarray, lag: int) -> list[Segment]:
+    """All up to the end of a time when changes were many times larger, as in a hyperinflation."""
+    recent = max(12, 3 * lag + 1)
+    changes = np.abs(np.diff(values))
+    if len(changes) <= recent:
+        return []
+    usual = np.quantile(changes[-recent:], 0.8)
+    wild = np.flatnonzero(changes > TIMES_WILDER * usual)
+    if not usual or len(wild) < max(3, lag):
+        return []
+    if len(changes) - wild[-1] <= max(recent, len(values) / 5):  # too little would be left
+        return []
+    if len(wild) < 0.25 * (wild[-1] - wild[0]):  # scattered, they are wild values
+        return []
+    return [Segment(0, int(wild[-1]) + 1, "regime")]

@@ -1,0 +1,153 @@
+"""The terms of a regression: plain validated values, each of which makes its own columns.
+
+Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, §7.4.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tsengine.arguments import one_of, real, settle, whole, wholes
+from tsengine.data.timeaxis.keys import checked_date, date_label, position_of
+from tsengine.explore.cycles import UNITS, season_numbers, season_unit
+from tsengine.models.arima.spec import LONGEST_LAG
+from tsengine.models.regressors import Columns, Harmonics, fourier
+from tsengine.models.terms.intervention import Intervention
+from tsengine.models.terms.regressor import Regressor
+from tsengine.models.terms.special_days import Events, Holidays
+from tsengine.models.terms.trading_days import TradingDays
+
+POWERS = ("t", "t²", "t³", "t⁴", "t⁵")
+TREND_NAMES = {1: "Linear trend", 2: "Quadratic trend", 3: "Cubic trend"}
+MOST_PAIRS = 50
+
+
+@dataclass(frozen=True)
+class Trend:
+    """Powers of t, which is 1 at the first value. After `broken_at`, the slope changes."""
+
+    degree: int = 1
+    broken_at: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.broken_at is not None:
+            settle(self, broken_at=checked_date(self.broken_at))
+        settle(self, degree=whole("A trend's degree", self.degree, 1, len(POWERS)))
+
+    @property
+    def label(self) -> str:
+        name = TREND_NAMES.get(self.degree, f"Trend of degree {self.degree}")
+        if self.broken_at:
+            return f"{name}, broken at {date_label(self.broken_at)}"
+        return name
+
+    def columns(self, index: pd.Index) -> Columns:
+        t = np.arange(1.0, len(index) + 1)
+        columns = {name: t**power for power, name in enumerate(POWERS[: self.degree], 1)}
+        if self.broken_at:
+            since = np.maximum(t - 1 - position_of(self.broken_at, index), 0)
+            columns[f"t after {date_label(self.broken_at)}"] = since
+        return columns
+
+
+@dataclass(frozen=True)
+class Waves:
+    """Sine and cosine pairs that go round 1, 2, … `pairs` times in each period."""
+
+    period: float
+    pairs: int = 1
+
+    def __post_init__(self) -> None:
+        period = real("A period", self.period, 2, 1_000_000)
+        most = min(MOST_PAIRS, int(period // 2))
+        settle(self, period=period, pairs=whole("The number of pairs", self.pairs, 1, most))
+
+    @property
+    def label(self) -> str:
+        pairs = f", {self.pairs} pairs" if self.pairs > 1 else ""
+        return f"Sine and cosine of period {self.period:g}{pairs}"
+
+    @property
+    def harmonics(self) -> Harmonics:
+        return tuple((self.period, cycles) for cycles in range(1, self.pairs + 1))
+
+    def columns(self, index: pd.Index) -> Columns:
+        return fourier(self.harmonics, np.arange(1.0, len(index) + 1))
+
+
+@dataclass(frozen=True)
+class SeasonDummies:
+    """A dummy for each season but the first, against which the others are measured."""
+
+    period: int
+
+    def __post_init__(self) -> None:
+        settle(self, period=whole("The period of season dummies", self.period, 2, LONGEST_LAG))
+
+    @property
+    def label(self) -> str:
+        return f"Season dummies of period {self.period}"
+
+    def columns(self, index: pd.Index) -> Columns:
+        unit = season_unit(index, self.period)
+        numbers = season_numbers(index, unit, self.period)
+        return {
+            _seasons_label(unit, (number,), self.period): (numbers == number).astype(float)
+            for number in np.unique(numbers)[1:]
+        }
+
+
+@dataclass(frozen=True)
+class Dummy:
+    """1 in the chosen months, quarters, weekdays (Monday is 1) or positions in `period`."""
+
+    unit: str
+    members: tuple[int, ...]
+    period: int | None = None
+
+    def __post_init__(self) -> None:
+        unit = one_of("A dummy's unit", self.unit, (*UNITS, "position"))
+        period = whole("The period", self.period, 2, 10_000) if unit == "position" else None
+        members = wholes(f"The {unit}s", self.members, 1, period or len(UNITS[unit]))
+        settle(self, unit=unit, members=members, period=period)
+
+    @property
+    def label(self) -> str:
+        return f"Dummy for {_seasons_label(self.unit, self.members, self.period)}"
+
+    def columns(self, index: pd.Index) -> Columns:
+        is_chosen = np.isin(season_numbers(index, self.unit, self.period), self.members)
+        name = _seasons_label(self.unit, self.members, self.period)
+        return {name: is_chosen.astype(float)}
+
+
+def _seasons_label(unit: str, members: tuple[int, ...], period: int | None) -> str:
+    if unit == "position":
+        return f"position {', '.join(map(str, members))} of {period}"
+    return ", ".join(UNITS[unit][member - 1] for member in members)
+
+
+Term = (
+    Trend
+    | Waves
+    | SeasonDummies
+    | Dummy
+    | Regressor
+    | Intervention
+    | Holidays
+    | Events
+    | TradingDays
+)
+TERM_TYPES: dict[str, type[Term]] = {kind.__name__: kind for kind in Term.__args__}
+
+
+def counted_from(start: int, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+    """The same terms, for a series that has lost its first `start` values."""
+    moved = []
+    for term in terms:
+        if isinstance(term, Dummy) and term.period:
+            members = tuple((member - 1 - start) % term.period + 1 for member in term.members)
+            term = Dummy(term.unit, members, term.period)
+        moved.append(term)
+    return tuple(moved)

@@ -1,0 +1,150 @@
+"""Another series, as a term."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Final, Literal
+
+import numpy as np
+
+from tsengine.arguments import one_of, real, refusal, settle, wholes
+from tsengine.data.series import filled
+from tsengine.models.arima.spec import LONGEST_LAG
+from tsengine.models.ols import lagged
+from tsengine.models.regressors import Columns
+from tsengine.models.terms.intervention import DECAY_RANGE, USUAL_DECAY
+from tsengine.wording import listing
+
+ESTIMATE: Final = "estimate"
+RUN_IN = 500  # steps of a decaying series' earlier values that count, where it has them
+LONGEST_NAME = 500
+TAKEN_NAMES = re.compile(r"mean|drift|intercept|t|lag \d+|s?(ar|ma)\d+")
+TRANSFORMS = {
+    "none": "{}",
+    "log": "log {}",
+    "difference": "change in {}",
+    "log difference": "change in log {}",
+    "returns": "% change in {}",
+}
+
+
+@dataclass(frozen=True)
+class Regressor:
+    """Another series, by its key, transformed and then taken at each of the lags.
+
+    With `decay`, a rate or "estimate", each value's effect dies away geometrically (Koyck, 1954,
+    Distributed Lags and Investment Analysis). Tables and sentences call the series `name`,
+    or else by its key.
+    """
+
+    key: str
+    lags: tuple[int, ...] = (0,)
+    transform: str = "none"
+    decay: float | Literal["estimate"] | None = None
+    name: str | None = field(default=None, compare=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        key = _text("A series' key", self.key)
+        transform = one_of("A regressor's transform", self.transform, TRANSFORMS)
+        lags = wholes("The lags", self.lags, 0, LONGEST_LAG)
+        settle(self, key=key, lags=lags, transform=transform)
+        if self.decay not in (None, ESTIMATE):
+            settle(
+                self, decay=real(f"A decay rate other than “{ESTIMATE}”", self.decay, *DECAY_RANGE)
+            )
+        if self.name is not None:
+            settle(self, name=_text("A series' name", self.name))
+
+    @property
+    def series_name(self) -> str:
+        return self.name or self.key
+
+    @property
+    def transformed_name(self) -> str:
+        return TRANSFORMS[self.transform].format(self.series_name)
+
+    @property
+    def label(self) -> str:
+        label = self.transformed_name
+        if self.lags != (0,):
+            label += f" at {lags_in_words(self.lags)}"
+        return f"{label}, decaying" if self.decays else label
+
+    @property
+    def decays(self) -> bool:
+        return self.decay is not None
+
+    @property
+    def rate(self) -> float:
+        """The decay rate given, or else the one that its estimate starts from."""
+        if self.decay == ESTIMATE:
+            return USUAL_DECAY
+        return float(self.decay or 0)
+
+    @property
+    def is_change(self) -> bool:
+        return self.transform not in ("none", "log")
+
+    @property
+    def needs_positive(self) -> bool:
+        return self.transform not in ("none", "difference")
+
+    @property
+    def reach(self) -> int:
+        """How many steps back it looks."""
+        steps = self.lags[-1]
+        if self.is_change:
+            steps += 1
+        if self.decays:
+            steps += RUN_IN
+        return steps
+
+    def column_name(self, lag: int) -> str:
+        name = self.transformed_name
+        if TAKEN_NAMES.fullmatch(name):
+            name += " (series)"
+        if lag:
+            name += f", lag {lag}"
+        return f"{name}, decaying" if self.decays else name
+
+    def lagged(self, values: np.ndarray) -> Columns:
+        """Along the last axis, which must begin early enough for every lag."""
+        column = self._transformed(values)
+        if self.decays:
+            column = np.where(np.isnan(column), np.nan, self._with_its_past(values))
+        return {self.column_name(lag): lagged(column, lag) for lag in self.lags}
+
+    def _transformed(self, values: np.ndarray) -> np.ndarray:
+        if "log" in self.transform:
+            values = np.log(values)
+        if self.transform == "returns":
+            return 100 * (values / lagged(values, 1) - 1)
+        if self.is_change:
+            return values - lagged(values, 1)
+        return values
+
+    def _with_its_past(self, values: np.ndarray) -> np.ndarray:
+        """The series is taken to run straight across gaps, and to stand still before it starts."""
+        if np.isnan(values).all():
+            return values
+        if np.isnan(values).any():
+            values = np.apply_along_axis(filled, -1, values)
+        return _fading_sums(np.nan_to_num(self._transformed(values)), self.rate)
+
+
+def _text(what: str, value: object) -> str:
+    if not (isinstance(value, str) and 0 < len(value) <= LONGEST_NAME):
+        raise refusal(what, f"text of 1 to {LONGEST_NAME} characters", value)
+    return str(value)
+
+
+def lags_in_words(lags: tuple[int, ...]) -> str:
+    noun = "lags" if len(lags) > 1 else "lag"
+    return f"{noun} {listing(lags)}"
+
+
+def _fading_sums(values: np.ndarray, rate: float) -> np.ndarray:
+    """Each value, plus `rate` times the sum before it. The first is taken to have always held."""
+    from scipy.signal import lfilter
+
+    first = values[..., :1]
+    return lfilter([1.0], [1.0, -rate], values - first) + first / (1 - rate)

@@ -1,0 +1,1 @@
+"""What a forecast is: its distribution, its totals and its accuracy."""

@@ -1,0 +1,227 @@
+"""The joint distributions that a forecast can have. In every array, the last axis is the date."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtrit
+
+from tsengine.lazy import lazy_property
+
+Probability = float | np.ndarray  # one for all dates, or one for each
+
+
+class Distribution(ABC):
+    """Quantiles by date and joint paths are all that a new kind has to give."""
+
+    @abstractmethod
+    def quantile(self, probability: Probability) -> np.ndarray: ...
+
+    @abstractmethod
+    def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
+        """One path a row. At each date they follow the quantiles."""
+
+    @property
+    def centre(self) -> np.ndarray:
+        return self.quantile(0.5)
+
+    @property
+    def centre_name(self) -> str:
+        return "median"
+
+    @property
+    def half_band(self) -> np.ndarray:
+        """Of the central 68%, which for a normal distribution is its standard deviation."""
+        return (self.quantile(ndtr(1)) - self.quantile(ndtr(-1))) / 2
+
+    @property
+    def unbounded(self) -> "Distribution":
+        """As it was before any bounds cut it off."""
+        return self
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether a bound cuts into the 99% band."""
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class StudentT(Distribution):
+    """Normal or Student's t at each date, as from a linear model."""
+
+    location: np.ndarray
+    scale: np.ndarray
+    response: np.ndarray  # to one shock: it ties the dates of a path together
+    degrees: float = np.inf  # of freedom
+    lasting: np.ndarray | float = 0.0  # the share of the variance from one error at every date
+
+    def quantile(self, probability: Probability) -> np.ndarray:
+        if self.degrees == np.inf:
+            return self.location + ndtri(probability) * self.scale
+        return self.location + stdtrit(self.degrees, probability) * self.scale
+
+    def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
+        moves = random_moves(self.response, count, random)
+        standard = moves * np.sqrt((1 - self.lasting) / np.cumsum(self.response**2))
+        standard += random.standard_normal((count, 1)) * np.sqrt(self.lasting)
+        if self.degrees < np.inf:  # each path has a volatility of its own
+            standard /= np.sqrt(random.chisquare(self.degrees, (count, 1)) / self.degrees)
+        return self.location + standard * self.scale
+
+    @property
+    def centre(self) -> np.ndarray:
+        return self.location
+
+    @property
+    def centre_name(self) -> str:
+        return "mean"
+
+
+def random_moves(response: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Paths that have a standard normal shock at every step, each followed by this response."""
+    steps = len(response)
+    shocks = np.fft.rfft(random.standard_normal((count, steps)), 2 * steps)
+    return np.fft.irfft(shocks * np.fft.rfft(response, 2 * steps))[:, :steps]
+
+
+def between_quantiles(quantiles: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Straight lines through each date's column of quantiles, carried on past both ends.
+
+    A place of 2.5 lies half way from the quantile in row 2 to that in row 3.
+    """
+    count, steps = quantiles.shape
+    below = places.astype(int).clip(0, count - 2)
+    low = quantiles[below, np.arange(steps)]
+    high = quantiles[below + 1, np.arange(steps)]
+    return low + (places - below) * (high - low)
+
+
+def as_student_t(distribution: Distribution) -> StudentT:
+    """For methods that build on a linear model's forecast."""
+    assert isinstance(distribution, StudentT)
+    return distribution
+
+
+@dataclass(frozen=True, eq=False)
+class Averaged(StudentT):
+    """The average of several models' forecasts."""
+
+    disagreement: np.ndarray = field(kw_only=True)  # the variance between their centres
+
+
+@dataclass(frozen=True, eq=False)
+class Mapped(Distribution):
+    """Another distribution through an increasing function, such as a transform's inverse."""
+
+    inner: Distribution
+    function: Callable[[np.ndarray], np.ndarray]
+
+    def quantile(self, probability: Probability) -> np.ndarray:
+        return self.function(self.inner.quantile(probability))
+
+    def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
+        return self.function(self.inner.paths(count, random))
+
+
+@dataclass(frozen=True, eq=False)
+class Bounded(Distribution):
+    """Another distribution, with whatever lies beyond a bound moved onto it."""
+
+    inner: Distribution
+    lower: float = -np.inf
+    upper: float = np.inf
+
+    def quantile(self, probability: Probability) -> np.ndarray:
+        return self.inner.quantile(probability).clip(self.lower, self.upper)
+
+    def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
+        return self.inner.paths(count, random).clip(self.lower, self.upper)
+
+    @property
+    def centre(self) -> np.ndarray:
+        return self.inner.centre.clip(self.lower, self.upper)
+
+    @property
+    def centre_name(self) -> str:
+        return "median" if self.is_cut else self.inner.centre_name
+
+    @property
+    def unbounded(self) -> Distribution:
+        return self.inner.unbounded
+
+    @property
+    def is_cut(self) -> bool:
+        below = self.inner.quantile(0.005) < self.lower
+        above = self.inner.quantile(0.995) > self.upper
+        return bool(below.any() or above.any())
+
+
+@dataclass(frozen=True, eq=False)
+class Rounded(Distribution):
+    """Another distribution, rounded to whole numbers. Its centre is not, so that it adds up."""
+
+    inner: Distribution
+
+    def quantile(self, probability: Probability) -> np.ndarray:
+        return self.inner.quantile(probability).round() + 0.0  # no negative zero
+
+    def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
+        return self.inner.paths(count, random).round() + 0.0
+
+    @property
+    def centre(self) -> np.ndarray:
+        return self.inner.centre
+
+    @property
+    def centre_name(self) -> str:
+        return self.inner.centre_name
+
+    @property
+    def unbounded(self) -> Distribution:
+        return self.inner.unbounded
+
+
+@dataclass(frozen=True, eq=False)
+class Accumulated(Distribution):
+    """The running total of another distribution. Its quantiles are those of simulated paths."""
+
+    inner: Distribution
+    start: float
+
+    @lazy_property
+    def _ordered(self) -> np.ndarray:
+        count = min(2000, 2_000_000 // len(self.inner.centre))
+        return np.sort(self.paths(count, np.random.default_rng(0)), axis=0)
+
+    def quantile(self, probability: Probability) -> np.ndarray:
+        count, steps = self._ordered.shape
+        rows = np.round(np.multiply(probability, count - 1)).astype(int)
+        return self._ordered[rows, np.arange(steps)]
+
+    def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
+        return self.start + self.inner.paths(count, random).cumsum(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Sliced(Distribution):
+    """Another distribution without its first dates."""
+
+    inner: Distribution
+    skipped: int
+
+    def quantile(self, probability: Probability) -> np.ndarray:
+        if np.ndim(probability):
+            probability = np.concatenate([np.full(self.skipped, 0.5), probability])
+        return self.inner.quantile(probability)[self.skipped :]
+
+    def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
+        return self.inner.paths(count, random)[:, self.skipped :]
+
+    @property
+    def centre(self) -> np.ndarray:
+        return self.inner.centre[self.skipped :]
+
+    @property
+    def centre_name(self) -> str:
+        return self.inner.centre_name

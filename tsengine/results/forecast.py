@@ -1,0 +1,154 @@
+"""A forecast: a distribution on future dates, and everything that is read from it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from tsengine import memory
+from tsengine.arguments import whole
+from tsengine.data.series import checked, filled
+from tsengine.data.timeaxis import label_at
+from tsengine.errors import AnalysisError
+from tsengine.results.distributions import Distribution, Sliced, StudentT
+from tsengine.wording import counted, number
+
+LARGEST = 1e150  # a fan is cut here, so that even its squares are finite
+BYTES_A_PATH_VALUE = 70
+PATH_VALUES = 2_000_000  # the most that a simulated probability or band draws
+MOST_PATHS = 10_000
+BISECTIONS = 36  # enough for ten decimals of a probability
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecast:
+    model: str
+    index: pd.Index
+    distribution: Distribution
+    is_calibrated: bool = False  # or else its intervals are the textbook's
+    notes: tuple[str, ...] = ()
+
+    def quantile(self, probability: float) -> np.ndarray:
+        return self.distribution.quantile(probability)
+
+    def paths(self, count: int, seed: int = 0) -> pd.DataFrame:
+        """Possible futures, one a column. At each date they follow the bands."""
+        count = whole("The number of paths", count, 1, 1_000_000)
+        size = BYTES_A_PATH_VALUE * count * len(self.index)
+        memory.require(size, "Simulating the future", "Choose fewer steps ahead")
+        values = self.distribution.paths(count, np.random.default_rng(seed))
+        return pd.DataFrame(values.T, self.index)
+
+    def many_paths(self) -> np.ndarray:
+        """As many as a simulated figure can afford, one a column."""
+        return self.paths(min(MOST_PATHS, PATH_VALUES // len(self.index))).to_numpy()
+
+    @property
+    def mean(self) -> pd.Series:
+        """The centre of the fan. Its name says whether that is the mean or the median."""
+        return pd.Series(self.distribution.centre, self.index, name=self.distribution.centre_name)
+
+    @property
+    def std_error(self) -> pd.Series:
+        """The model's own; after a transform or calibration, half the central 68% band."""
+        free = self.distribution.unbounded
+        if isinstance(free, StudentT) and not self.is_calibrated:
+            return pd.Series(free.scale, self.index)
+        return pd.Series(free.half_band, self.index)
+
+    def interval(self, level: float = 95) -> pd.DataFrame:
+        tail = tail_of(level)
+        ends = {"lower": self.quantile(tail), "upper": self.quantile(1 - tail)}
+        return pd.DataFrame(ends, self.index)
+
+    def table(self, levels: Iterable[float] = (50, 80, 95)) -> pd.DataFrame:
+        centre = self.mean
+        columns = {f"Forecast ({centre.name})": centre, "Standard error": self.std_error}
+        for level in levels:
+            for end, band in self.interval(level).items():
+                columns[f"{level:g}% {end}"] = band
+        return pd.DataFrame(columns)
+
+    def probability(self, value: float, above: bool = True) -> pd.DataFrame:
+        """The chance of being beyond `value` `at` each date, and at any time `up_to` it."""
+        if not (isinstance(value, Real) and np.isfinite(value)):
+            raise AnalysisError(f"The value to pass must be a finite number, and not {value!r}.")
+        at = self._chance_beyond(value, above)
+        paths = self.many_paths()
+        is_beyond = paths > value if above else paths < value
+        ever = np.logical_or.accumulate(is_beyond).mean(axis=1)
+        ever[0] = at[0]  # known exactly
+        up_to = np.maximum.accumulate(np.maximum(ever, at))
+        return pd.DataFrame({"at": at, "up_to": up_to}, self.index)
+
+    def _chance_beyond(self, value: float, above: bool) -> np.ndarray:
+        """By bisection: the largest tail whose quantile is still beyond the value."""
+        low = np.zeros(len(self.index))
+        high = np.ones(len(self.index))
+        for _ in range(BISECTIONS):
+            tail = (low + high) / 2
+            if above:
+                is_beyond = self.distribution.quantile(1 - tail) > value
+            else:
+                is_beyond = self.distribution.quantile(tail) < value
+            low = np.where(is_beyond, tail, low)
+            high = np.where(is_beyond, high, tail)
+        return low.round(10)
+
+    def growth(
+        self, y: pd.Series, lag: int = 1, levels: Iterable[float] = (50, 80, 95)
+    ) -> pd.DataFrame:
+        """Per cent change on `lag` steps before. `y` is the history, in the original units."""
+        y = checked(y)
+        lag = whole("The lag", lag, 1, len(y))
+        futures = np.column_stack([self.distribution.centre, self.many_paths()])
+        recent = np.repeat(filled(y.to_numpy())[-lag:, None], futures.shape[1], axis=1)
+        bases = np.vstack([recent, futures])[: len(self.index)]
+        if bases[:, 0].min() <= 0 or y.min() < 0:
+            raise AnalysisError(
+                "Growth rates need positive values, and this series or its forecast reaches "
+                "zero or below. Read the forecast in its own units."
+            )
+        with np.errstate(over="ignore"):  # a path that has reached zero has no growth rate
+            rates = 100 * (futures / np.where(bases > 0, bases, np.nan) - 1).clip(max=LARGEST)
+        columns = {"Growth (%)": rates[:, 0]}
+        for level in levels:
+            tail = tail_of(level)
+            lower, upper = np.nanquantile(rates, [tail, 1 - tail], axis=1)
+            columns |= {f"{level:g}% lower": lower, f"{level:g}% upper": upper}
+        return pd.DataFrame(columns, self.index)
+
+    def last(self, index: pd.Index) -> "Forecast":
+        """The final steps only, on these dates."""
+        skipped = len(self.index) - len(index)
+        if not skipped:
+            return replace(self, index=index)
+        return replace(self, index=index, distribution=Sliced(self.distribution, skipped))
+
+    def when(self, step: int) -> str:
+        """One of the dates, in words."""
+        if isinstance(self.index, pd.RangeIndex):
+            return f"{counted(step % len(self.index) + 1, 'step')} ahead"
+        return label_at(self.index, step)
+
+    @property
+    def finding(self) -> str:
+        low, high = self.interval(95).iloc[-1]
+        start = f"The forecast for {self.when(-1)} is {number(self.mean.iloc[-1])}"
+        if low == high:
+            return f"{start}, with no spread around it."
+        return f"{start}, with a 95% interval from {number(low)} to {number(high)}."
+
+    def __repr__(self) -> str:
+        return f"Forecast from {self.model}\n{self.table((80, 95))}"
+
+
+def tail_of(level: float) -> float:
+    """The probability on each side of a central interval."""
+    if not (isinstance(level, Real) and 1 <= float(level) < 100):
+        raise AnalysisError(
+            f"A level is one number in per cent, from 1 to under 100, and not {level!r}."
+        )
+    return (1 - level / 100) / 2

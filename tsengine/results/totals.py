@@ -1,0 +1,162 @@
+"""A forecast added up by week, month, quarter or year.
+
+The interval of a total is read from joint sample paths, since the errors of neighbouring dates
+neither cancel nor add up in full (Hyndman and Athanasopoulos, Forecasting: Principles and
+Practice, 3rd edition, §13.5).
+"""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from tsengine.arguments import one_of
+from tsengine.data.kinds import Kind, is_level, kind_of
+from tsengine.data.series import checked, filled, seasons_of
+from tsengine.data.timeaxis import AGGREGATES, coarser_frequencies, frequency_name, future_index
+from tsengine.data.timeaxis.days import is_dated, steps_in_days
+from tsengine.data.timeaxis.frequencies import began_earlier, periods_of
+from tsengine.data.timeaxis.spacing import spacing_of
+from tsengine.errors import AnalysisError
+from tsengine.results.forecast import PATH_VALUES, Forecast, tail_of
+
+How = Literal["sum", "mean", "last"]
+FEWEST_PATHS = 500
+MOST_PATHS = 4000
+MOST_FILLED = 0.05  # of a past period's values: with more gaps it has no figure
+LONGEST_HOLIDAY = 4  # days
+PERIODS_A_YEAR = {
+    "yearly": 1,
+    "quarterly": 4,
+    "monthly": 12,
+    "weekly": 52,
+    "daily": 52 * 7,  # so that a Monday meets a Monday
+    "hourly": 52 * 7 * 24,
+}
+
+
+def totals(
+    forecast: Forecast, y: pd.Series, frequency: str, level: float = 95, how: How | None = None
+) -> pd.DataFrame:
+    """The sum, mean or last value of each period that the history and the forecast cover in full.
+
+    `y` is the history that the forecast continues. Beside `total`, `lower` and `upper` stand
+    `so_far`, the same figure of the values already known; `gaps`, how many past values of the
+    period had to be estimated; and `year_before`, the actual figure a year earlier.
+    """
+    y = checked(y)
+    tail = tail_of(level)
+    _require_fit(forecast, y, frequency)
+    if how is None:
+        name = str(y.name)
+        how = usual_way(kind_of(y, name, seasons_of(y)), name)
+    one_of("how", how, AGGREGATES)
+    periods = whole_periods(y.index, forecast.index, frequency)
+    if periods.empty:
+        raise AnalysisError(
+            f"The history and the forecast cover no {frequency} period in full. "
+            "Forecast further ahead, or choose a shorter period."
+        )
+    earlier = periods - PERIODS_A_YEAR[frequency]
+    past = _past(y, frequency, since=earlier[0])
+    known = past.groupby(level=0)["value"]
+    gaps = past.groupby(level=0)["is_gap"].sum().reindex(periods, fill_value=0)
+    future = periods_of(forecast.index, frequency)
+    if how == "last" or frequency == frequency_name(y.index):
+        table = forecast.interval(level).assign(total=forecast.mean).groupby(future).last()
+    else:
+        table = _sums(forecast, future, tail, gaps.iloc[0], periods[0])
+        table = table.add(known.sum().reindex(table.index, fill_value=0), axis=0)
+        if how == "mean":
+            counts = future.value_counts().add(known.size(), fill_value=0)
+            table = table.div(counts.reindex(table.index), axis=0)
+    table = table.loc[periods, ["total", "lower", "upper"]]
+    table["so_far"] = past.loc[~past["is_gap"], "value"].groupby(level=0).agg(how)
+    table["gaps"] = gaps
+    table["year_before"] = _finished(past, y, frequency, how).reindex(earlier).to_numpy()
+    return table.rename_axis("period")
+
+
+def usual_way(kind: Kind, label: str) -> How:
+    """Flows add up, levels such as prices and rates do not, and a running total has done so."""
+    if kind == "cumulative":
+        return "last"
+    if kind in ("share", "rate") or is_level(label):
+        return "mean"
+    return "sum"
+
+
+def whole_periods(history: pd.Index, ahead: pd.Index, frequency: str) -> pd.PeriodIndex:
+    """Those periods with dates `ahead` that the two indexes cover from start to end."""
+    periods = periods_of(ahead, frequency).unique()
+    following = future_index(history, len(ahead) + 1)[-1:]
+    partial = list(periods_of(following, frequency))
+    if began_earlier(history, frequency):
+        partial += list(periods_of(history[:1], frequency))
+    return periods[~periods.isin(partial)]
+
+
+def past_totals(y: pd.Series, frequency: str, how: How) -> pd.Series:
+    """The actual figure of each finished period. One with many gaps has none."""
+    return _finished(_past(y, frequency), y, frequency, how)
+
+
+def _finished(past: pd.DataFrame, y: pd.Series, frequency: str, how: How) -> pd.Series:
+    groups = past.groupby(level=0)
+    figures = groups["value"].agg(how)
+    if how == "last":
+        figures = figures.mask(groups["is_gap"].last())
+    else:
+        figures = figures.mask(groups["is_gap"].mean() > MOST_FILLED)
+        if began_earlier(y.index, frequency):
+            figures = figures.drop(periods_of(y.index[:1], frequency), errors="ignore")
+    in_progress = periods_of(future_index(y.index, 1), frequency)
+    return figures.drop(in_progress, errors="ignore").rename(y.name)
+
+
+def _require_fit(forecast: Forecast, y: pd.Series, frequency: str) -> None:
+    if not isinstance(forecast, Forecast):
+        raise AnalysisError("Pass a forecast first, and then the series that it continues.")
+    if not is_dated(y.index):
+        raise AnalysisError("Totals need a series with dates. Give it dates first.")
+    own = frequency_name(y.index)
+    offered = coarser_frequencies(y.index)
+    if own in PERIODS_A_YEAR:
+        offered.insert(0, own)
+    one_of("The frequency", frequency, offered)
+    if forecast.index[0] != future_index(y.index, 1)[0]:
+        raise AnalysisError(
+            "The forecast does not start where the series ends. "
+            "Pass the history that it was made from."
+        )
+
+
+def _past(y: pd.Series, frequency: str, since: pd.Period | None = None) -> pd.DataFrame:
+    """By period: each `value`, estimated where it `is_gap`. A holiday's gap is no trade."""
+    is_gap = y.isna()
+    values = filled(y.to_numpy(), seasons_of(y).lag)
+    past = pd.DataFrame(
+        {"value": values, "is_gap": is_gap.to_numpy()}, periods_of(y.index, frequency)
+    )
+    spacing = spacing_of(y.index)
+    if spacing and spacing.pauses:
+        lengths = is_gap.groupby((~is_gap).cumsum()).transform("sum")
+        is_holiday = is_gap & (lengths <= steps_in_days(y.index, LONGEST_HOLIDAY))
+        past = past[~is_holiday.to_numpy()]
+    return past if since is None else past[past.index >= since]
+
+
+def _sums(
+    forecast: Forecast, future: pd.PeriodIndex, tail: float, gaps: int, first: pd.Period
+) -> pd.DataFrame:
+    """Of the forecast alone, by period. The `first` also bears the errors of its filled `gaps`."""
+    count = np.clip(PATH_VALUES // len(future), FEWEST_PATHS, MOST_PATHS)
+    paths = forecast.paths(count)
+    sums = paths.groupby(future).sum()
+    if gaps:
+        # Filling so many values is taken to be as hard as forecasting them, by another path.
+        errors = paths.sub(forecast.mean, axis=0).iloc[:gaps].mean().to_numpy()
+        sums.loc[first] += gaps * np.roll(errors, 1)
+    lower, upper = np.quantile(sums, [tail, 1 - tail], axis=1)
+    total = forecast.mean.groupby(future).sum()
+    return pd.DataFrame({"total": total, "lower": lower, "upper": upper})
