@@ -14,7 +14,7 @@ from tsengine.models.regressors import require_columns
 from tsengine.relate.pairs import Pair
 from tsengine.wording import counted, listing, p_value
 
-MOST_LAGS = 36
+MOST_GRANGER_LAGS = 36
 MOST_AUTOMATIC_LAGS = 12
 NULL = "The past of {} does not help to predict {}"
 
@@ -54,7 +54,7 @@ class BothWays:
 
 def most_lags(pair: Pair) -> int:
     """The most that these series are long enough for."""
-    return max(1, min(MOST_LAGS, (len(pair.changes.dropna()) - 3) // 3))
+    return max(1, min(MOST_GRANGER_LAGS, (len(pair.changes.dropna()) - 3) // 3))
 
 
 def granger(pair: Pair, lags: int | None = None) -> BothWays:

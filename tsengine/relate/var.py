@@ -24,7 +24,7 @@ from tsengine.relate.system import Several, System, system
 from tsengine.results.distributions import StudentT, random_moves
 from tsengine.results.forecast import Forecast
 
-MOST_LAGS = 24
+MOST_VAR_LAGS = 24
 MOST_STEPS = 1000
 EXACT = 1e-7  # of a series' standard deviation
 DEGENERATE = (
@@ -173,7 +173,7 @@ class VarFit:
 
 def most_lags(count: int, width: int) -> int:
     """The most that leave the residuals of `width` series some freedom, on `count` dates."""
-    return min(MOST_LAGS, (count - width - 3) // (width + 1))
+    return min(MOST_VAR_LAGS, (count - width - 3) // (width + 1))
 
 
 def var(

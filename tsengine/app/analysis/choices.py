@@ -17,7 +17,8 @@ from tsengine.lab.settings import Lab, Simulation
 from tsengine.models import registry
 from tsengine.models.family import Family
 from tsengine.record import Name, Record
-from tsengine.relate import granger, var
+from tsengine.relate.granger import MOST_GRANGER_LAGS
+from tsengine.relate.var import MOST_VAR_LAGS
 
 MOST_ADF_LAGS = 60
 MOST_JOINING = 3
@@ -145,9 +146,9 @@ class Relating(Record):
     pair_lag: Lag = 1
     pair_logs: bool = False
     swapped: bool = False  # the partner comes first
-    granger_lags: int | None = Field(default=None, ge=1, le=granger.MOST_LAGS)
+    granger_lags: int | None = Field(default=None, ge=1, le=MOST_GRANGER_LAGS)
     joining: tuple[Name, ...] = Field(default=(), max_length=MOST_JOINING)  # the pair, in a VAR
-    var_lags: int | None = Field(default=None, ge=1, le=var.MOST_LAGS)
+    var_lags: int | None = Field(default=None, ge=1, le=MOST_VAR_LAGS)
 
 
 class Comparing(Record):
