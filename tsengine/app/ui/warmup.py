@@ -1,6 +1,6 @@
-"""The first fit after installing compiles the kernel, so a server starts on one at once.
+"""Compile the engine and make a first forecast as soon as a server starts.
 
-A process of its own does the compiling. In the server, that would slow every page while it lasts,
+A separate process does the compiling. In the server itself, that would slow every page while it lasts,
 and leave the compiler's memory behind.
 """
 
@@ -24,7 +24,7 @@ _compiler_ended = threading.Event()
 
 
 def prepare() -> None:
-    """Before a page, which may itself need the kernel."""
+    """Set up the process before the first page runs, since that page may need compiled code."""
     memory.keep_little()
     compiling.before_loading = _wait_for_compiler
 
@@ -35,14 +35,14 @@ def start() -> None:
 
 
 def _warm_up() -> None:
-    _usual_fit()
+    ts.forecast(ts.example("births")["births"], 1)
     gc.collect()
     gc.freeze()  # the libraries are loaded, and later collections need not go through them
     warm.set()
 
 
 def _wait_for_compiler(is_on_disk: Callable[[], bool]) -> None:
-    """If the compiler fails, the server finds nothing on disk, and compiles for itself."""
+    """Wait until a function is compiled. If the compiler fails, the server compiles it itself."""
     while not is_on_disk():
         if _compiler_started.acquire(blocking=False):
             threading.Thread(target=_run_compiler, daemon=True).start()
@@ -53,22 +53,6 @@ def _wait_for_compiler(is_on_disk: Callable[[], bool]) -> None:
 
 def _run_compiler() -> None:
     with suppress(OSError):
-        subprocess.run([sys.executable, "-m", __name__], cwd=Path(ts.__file__).parents[1])
+        command = [sys.executable, "-m", "tsengine.app.ui.launch", "compile"]
+        subprocess.run(command, cwd=Path(ts.__file__).parents[1])
     _compiler_ended.set()
-
-
-def _usual_fit() -> None:
-    ts.forecast(ts.example("births")["births"], 1)
-
-
-def _use_the_whole_kernel() -> None:
-    """In the order in which a first visit needs it."""
-    births = ts.example("births")["births"]
-    ts.decompose(births)
-    _usual_fit()
-    ts.auto_arima(ts.example("co2")["co2"])  # a search across gaps
-    ts.ets(births, "MAM")
-
-
-if __name__ == "__main__":
-    _use_the_whole_kernel()
