@@ -1,7 +1,7 @@
 """Compile the engine and make a first forecast as soon as a server starts.
 
-A separate process does the compiling. In the server itself, that would slow every page while it lasts,
-and leave the compiler's memory behind.
+A separate process does the compiling. In the server itself, that would slow every page while it
+lasts, and leave the compiler's memory behind.
 """
 
 import gc
