@@ -9,7 +9,6 @@ from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 import tsengine as ts
 from tests.series import AWKWARD, R, arma, dated, example, gdp, noise, with_gaps
-from tsengine.models.arima import equation
 from tsengine.models.checks import check_residuals, error_sizes
 
 
@@ -36,7 +35,7 @@ def test_us_gdp_per_capita():
     future = fit.forecast(5)
     assert future.mean[["2012", "2016"]].to_list() == approx([51069.4, 55831.9], abs=0.05)
     assert future.std_error.iloc[[0, 4]].to_list() == approx([553.8, 2302.0], abs=0.05)
-    assert "(1 - 0.4197B)(1 - B)^2\\,y_t = (1 - 0.8793B)" in equation.backshift_equation(fit)
+    assert "(1 - 0.4197B)(1 - B)^2\\,y_t = (1 - 0.8793B)" in fit.equation()
 
 
 def test_airline_model():
@@ -112,8 +111,8 @@ def test_hundreds_of_gaps_do_not_bias_the_estimate():
 def test_mean_and_intercept_are_both_labelled():
     fit = ts.arima(20 + arma(2000, [0.8]), (1, 0, 0), constant=True)
     assert fit.coefficients.estimate["mean"] == approx(20, abs=0.3)
-    assert equation.intercept(fit) == approx(4, abs=0.4)
-    assert "The mean, " in (words := equation.constant_in_words(fit)) and "intercept" in words
+    assert fit.intercept == approx(4, abs=0.4)
+    assert "The mean, " in (words := fit.constant_in_words) and "intercept" in words
 
 
 def test_differencing_leaves_no_first_residual():

@@ -6,7 +6,6 @@ from pytest import approx
 import tsengine as ts
 from tests.series import AWKWARD, R, arma, dated, example, gdp, noise, two_cycles, with_gaps
 from tsengine.models.arima import window
-from tsengine.models.arima.equation import inverse_roots, roots_in_words
 from tsengine.models.arima.search import search_arima
 
 
@@ -98,14 +97,14 @@ def test_over_differencing_is_explained():
     y = pd.Series(noise(100))
     table = search_arima(y, d=1).leaderboard().set_index("Model")
     assert "over-differencing" in table.loc["ARIMA(0,1,1)", "Set aside"]
-    assert "over-differencing" in roots_in_words(ts.arima(y, (0, 1, 1)))
+    assert "over-differencing" in next(ts.arima(y, (0, 1, 1)).warnings())
 
 
 @pytest.mark.parametrize("seed", range(15))
 def test_winner_is_sound_and_free_of_units(seed):
     y = dated(20 + 0.8 * np.arange(70) * (seed % 2) + arma(70, [0.2 * (seed % 5)], seed=seed))
     fit, small = ts.auto_arima(y), ts.auto_arima(y * 1e-8)
-    assert max(abs(z).max(initial=0) for z in inverse_roots(fit).values()) < 1 / 1.01
+    assert max(abs(z).max(initial=0) for z in fit.inverse_roots.values()) < 1 / 1.01
     assert np.isfinite(fit.coefficients.std_error).all()
     assert small.spec == fit.spec
     assert small.forecast(6).table().to_numpy() * 1e8 == approx(
@@ -185,5 +184,5 @@ def test_a_long_search_ends_at_the_exact_maximum_and_as_well_as_an_exact_search(
     y = dated(arma(360, list(-seasonal_ar[1:]), [ma], seed).to_numpy(), "M")
     fit = ts.auto_arima(y, criterion="bic")
     assert fit.loglik == approx(ts.arima(y, *fit.spec).loglik, abs=0.01)
-    monkeypatch.setattr("tsengine.models.arima.search.FEWEST_TO_SKETCH", 1000)
+    monkeypatch.setattr("tsengine.models.arima.search.FEWEST_TO_APPROXIMATE", 1000)
     assert fit.bic < ts.auto_arima(y, criterion="bic").bic + 0.01

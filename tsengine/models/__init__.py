@@ -1,1 +1,1 @@
-"""Models: each is fitted to a series and gives residuals and forecasts."""
+"""The families of models. Each is fitted to a series, and gives residuals and forecasts."""

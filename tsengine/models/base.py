@@ -1,8 +1,8 @@
-"""What every fitted model offers, so that pages, charts and checks need no special cases."""
+"""The interface of a fitted model, which pages, charts and checks use without special cases."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,21 +17,24 @@ from tsengine.results.distributions import Distribution
 from tsengine.results.forecast import Forecast
 from tsengine.wording import number
 
-if TYPE_CHECKING:
-    from tsengine.models.arima.fit import ArimaFit
-    from tsengine.models.combination import Member
-    from tsengine.models.regression import Effect, LeastSquaresFit, Outlook, RegressionFit
-    from tsengine.models.regression.future import Scenario
-
 LONGEST_HORIZON = 10_000
 
 
+class Member(NamedTuple):
+    """One model of a weighted average."""
+
+    fit: "Fit"
+    weight: float
+
+
 class Fit(ABC):
+    """A model fitted to one series."""
+
     y: pd.Series  # as fitted: regular, with its ends trimmed
     notes: tuple[str, ...]
-    finding_has_sizes: ClassVar[bool] = True  # which a transform changes
-    has_measured_intervals: ClassVar[bool] = False  # so that calibration would count twice
-    has_changing_variance: ClassVar[bool] = False  # it models how its errors vary in size
+    finding_has_sizes: ClassVar[bool] = True  # whether it quotes sizes, which transforms change
+    has_measured_intervals: ClassVar[bool] = False  # if so, they need no calibration
+    has_changing_variance: ClassVar[bool] = False  # whether it models the errors' variance
 
     @property
     @abstractmethod
@@ -43,45 +46,30 @@ class Fit(ABC):
 
     @abstractmethod
     def distribution(self, index: pd.Index, exog: Exog) -> Distribution:
-        """The textbook forecast for these future dates, on the scale that the model saw."""
+        """Return the forecast distribution at these dates, uncalibrated and on the fitted scale."""
 
     def forecast(self, horizon: int, exog: Exog = None) -> Forecast:
-        """This model's forecast, with textbook intervals. `exog` holds future regressors."""
+        """Forecast with the model's own intervals. `exog` holds the regressors' future values."""
         index = future_index(self.y.index, require_horizon(horizon))
         return Forecast(self.name, index, self.distribution(index, exog))
 
     @property
     def title(self) -> str:
-        """Its name at the start of a headline."""
+        """The model's name as it stands at the start of a headline."""
         return self.name
 
     @property
     def lead(self) -> "Fit":
-        """The model whose estimates and residual checks stand for this one."""
+        """The model whose estimates and residual checks are shown for this one."""
         return self
 
     @property
-    def averaged(self) -> "tuple[Member, ...]":
-        """The models that this one is a weighted average of."""
+    def averaged(self) -> tuple[Member, ...]:
+        """The members, if this model is a weighted average of others."""
         return ()
 
     @property
-    def inner_arima(self) -> "ArimaFit | None":
-        """The ARIMA model that this one is, has as its errors, or has as its lead."""
-        return None
-
-    @property
-    def inner_regression(self) -> "RegressionFit | None":
-        """The regression on terms that this model is, or that measures its terms."""
-        return None
-
-    @property
-    def inner_least_squares(self) -> "LeastSquaresFit | None":
-        """This model, if it is a regression by least squares."""
-        return None
-
-    @property
-    def lost_degrees(self) -> int:
+    def model_df(self) -> int:
         """The degrees of freedom that a Ljung–Box test of the residuals loses."""
         return 0
 
@@ -91,17 +79,17 @@ class Fit(ABC):
 
     @property
     def innovations(self) -> pd.Series:
-        """The residuals on the scale where the model takes them to be alike, for its checks."""
+        """The residuals on the scale where the model gives them constant variance."""
         return self.residuals
 
     @property
     def has_hindsight(self) -> bool:
-        """Whether later values helped to make the fitted ones."""
+        """Whether the fitted values use later data, as those of a two-sided smoother do."""
         return False
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """What was estimated, by name: at least the column `estimate`, and perhaps no rows."""
+        """The estimates by name, in a table that has at least the column `estimate`."""
         return estimates({})
 
     @property
@@ -117,36 +105,28 @@ class Fit(ABC):
 
     @property
     def assumed(self) -> str:
-        """What it took the calendar to do, if it looks at one."""
+        """A sentence on the seasons and calendar effects that the model chose, if any."""
         return ""
 
-    def doubts(self) -> Iterator[str]:
-        """Reasons not to trust this fit."""
+    def warnings(self) -> Iterator[str]:
+        """Give any reasons not to trust this fit."""
         yield from ()
 
     def summary(self, transform: Transform) -> Blocks:
-        """`transform` is the one that was applied to the series before."""
-        words = self.finding
+        """Describe the fit. `transform` is the one applied to the series before fitting."""
+        finding = self.finding
         if transform and self.finding_has_sizes:
-            words += f" Sizes here are those after the {transform.name}."
-        yield Text("plain", words)
+            finding += f" Sizes here are those after the {transform.name}."
+        yield Text("plain", finding)
         yield from self.details(transform)
 
     def details(self, transform: Transform) -> Blocks:
-        """The equation and tables of the summary."""
+        """Give the equation and the tables of the summary."""
         yield Table("Coefficients", self.coefficients.rename(columns=COEFFICIENT_HEADINGS))
 
     def views(self, horizon: int) -> dict[str, ModelTab]:
-        """Its own tabs on the Model page, by the ids that links hold."""
+        """Return the model's own tabs for the Model page, by the ids that links hold."""
         return {}
-
-    def effects(self, transform: Transform | None = None) -> "tuple[Effect, ...]":
-        """One for each intervention. `transform` is the one applied to the series before."""
-        return ()
-
-    def outlook(self, horizon: int, scenario: "Scenario" = None) -> "Outlook":
-        """The forecast, with the future values of other series that it rests on."""
-        raise AnalysisError(f"{self.name} uses no other series.")
 
     def __repr__(self) -> str:
         return f"<{self.name}>"
@@ -163,7 +143,7 @@ class OwnPastFit(Fit):
 
     @abstractmethod
     def ahead(self, steps: np.ndarray) -> Distribution:
-        """The forecast at steps 1, 2, … ahead."""
+        """Return the forecast distribution at 1, 2, … steps ahead."""
 
     def distribution(self, index: pd.Index, exog: Exog) -> Distribution:
         refuse_regressors(self.name, exog)

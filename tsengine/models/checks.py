@@ -1,4 +1,4 @@
-"""Has a model left anything behind? Tests of its residuals, and its in-sample errors."""
+"""Residual diagnostics, and the sizes of a model's in-sample errors."""
 
 from dataclasses import dataclass
 
@@ -27,29 +27,30 @@ class Checks:
 
     @property
     def correlogram_of_squares(self) -> Correlogram | None:
-        """What the ARCH test looks at, where that could run."""
+        """The correlogram of the squared residuals, if the ARCH test could run."""
         if self.arch is None:
             return None
         standard = (self.residuals - self.residuals.mean()) / self.residuals.std()
         return correlogram(standard**2)
 
     def quantiles(self) -> pd.Series:
-        """Sorted residuals, indexed by where normal ones of the same spread would fall."""
+        """Return the points of a normal Q–Q plot: sorted residuals, indexed by normal quantiles."""
         values = np.sort(self.residuals.dropna().to_numpy())
         normal = ndtri((np.arange(len(values)) + 0.5) / len(values))
         return pd.Series(values, values.mean() + values.std() * normal)
 
 
 def check_residuals(fit: Fit, period: int = 1) -> Checks:
+    """Test the residuals for autocorrelation, bias, seasonality, ARCH effects and normality."""
     residuals = fit.innovations
     residuals = residuals.loc[residuals.first_valid_index() : residuals.last_valid_index()]
     try:
-        gram = correlogram(residuals, period)
+        acf = correlogram(residuals, period)
     except AnalysisError as error:
         headline = "The residuals cannot be checked"
         return Checks(residuals, headline, f"{headline}. {error}")
-    lag = _ljung_box_lag(gram, fit.lost_degrees)
-    table = gram.ljung_box(sorted({*TABLE_LAGS, lag}), fit.lost_degrees)
+    lag = _ljung_box_lag(acf, fit.model_df)
+    table = acf.ljung_box(sorted({*TABLE_LAGS, lag}), fit.model_df)
     p = table["p-value"].loc[lag]
     arch = arch_test(residuals)
     is_clustered = arch is not None and arch.p < CLUSTERING_LEVEL
@@ -82,22 +83,22 @@ def check_residuals(fit: Fit, period: int = 1) -> Checks:
             f"Large swings follow large ones (ARCH test: {arch.p_text}), so intervals are too wide "
             "in calm times and too narrow in rough ones."
         )
-    if _not_normal(residuals.dropna().to_numpy()):
+    if _fails_jarque_bera(residuals.dropna().to_numpy()):
         remarks.append("They are not normally distributed, so intervals are approximate.")
     verdict = " ".join([f"{claim}{evidence}{rest}.", *remarks])
     passed = not (p < 0.05 or is_biased or is_seasonal)
-    return Checks(residuals, claim + rest, verdict, passed, gram, table, arch)
+    return Checks(residuals, claim + rest, verdict, passed, acf, table, arch)
 
 
-def _ljung_box_lag(gram: Correlogram, lost: int) -> int:
-    """As in R's `checkresiduals`."""
-    usual = 2 * gram.period if gram.period > 1 else 10
-    lag = max(min(usual, round(gram.y.count() / 5)), lost + 3)
-    return min(lag, len(gram.table) - 1)
+def _ljung_box_lag(acf: Correlogram, model_df: int) -> int:
+    """Choose the lag of the Ljung–Box test as R's `checkresiduals` does."""
+    usual = 2 * acf.period if acf.period > 1 else 10
+    lag = max(min(usual, round(acf.y.count() / 5)), model_df + 3)
+    return min(lag, len(acf.table) - 1)
 
 
-def _not_normal(values: np.ndarray) -> bool:
-    """The test of Jarque and Bera (1980), Economics Letters 6, at 1%."""
+def _fails_jarque_bera(values: np.ndarray) -> bool:
+    """Say whether the test of Jarque and Bera (1980) rejects normality at 1%."""
     z = (values - values.mean()) / values.std()
     skewness = (z**3).mean()
     excess_kurtosis = (z**4).mean() - 3

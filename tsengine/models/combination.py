@@ -1,11 +1,10 @@
-"""The usual default: a weighted average of four that tend to err in different ways.
+"""The usual default: a weighted average of four models that tend to err in different ways.
 
-Averaging forecasts goes back to Bates and Granger (1969).
+Combining forecasts goes back to Bates and Granger (1969).
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,12 +13,11 @@ from tsengine.blocks import Blocks, Text
 from tsengine.data.series import Period, checked
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
-from tsengine.models.arima.family import Searching
-from tsengine.models.arima.fit import ArimaFit
+from tsengine.models.arima.family import ArimaSearchFamily
 from tsengine.models.arima.search import Search, search_arima
-from tsengine.models.base import Fit, refuse_regressors
+from tsengine.models.base import Fit, Member, refuse_regressors
 from tsengine.models.ets import Ets
-from tsengine.models.family import Ahead, FitRequest
+from tsengine.models.family import FitRequest, ForecastRequest
 from tsengine.models.regressors import Exog
 from tsengine.models.stl import Stl, drifting
 from tsengine.models.theta import Theta
@@ -28,12 +26,7 @@ from tsengine.scripting.python import call, period_argument
 from tsengine.scripting.text import Lines
 from tsengine.wording import listing
 
-CYCLES_JUDGED = 12  # weights follow the errors of this many cycles, or steps without a season
-
-
-class Member(NamedTuple):
-    fit: Fit
-    weight: float
+WEIGHTING_CYCLES = 12  # weights use the errors of this many cycles, or steps if there is no season
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,11 +47,7 @@ class CombinationFit(Fit):
 
     @property
     def lead(self) -> Fit:
-        """Its ARIMA: the other members' errors are smoothed both ways, so tests would mislead."""
-        return self.search.best
-
-    @property
-    def inner_arima(self) -> ArimaFit:
+        """The ARIMA member. The others' residuals may be smoothed, which would mislead tests."""
         return self.search.best
 
     @property
@@ -91,15 +80,18 @@ class CombinationFit(Fit):
             "weigh more, and as their errors partly cancel, the average usually beats each one."
         )
 
-    def doubts(self) -> Iterator[str]:
-        return self.lead.doubts()
+    def warnings(self) -> Iterator[str]:
+        return self.lead.warnings()
 
     def details(self, transform: Transform) -> Blocks:
         yield Text("heading", f"The best ARIMA among them: {self.lead.name}")
         yield from self.lead.details(transform)
 
     def distribution(self, index: pd.Index, exog: Exog) -> Averaged:
-        """Only the centre is weighted: weights favour the members whose bands are too narrow."""
+        """Average the members' forecasts by weight, and their standard errors equally.
+
+        Weighting the standard errors would favour the members whose intervals are too narrow.
+        """
         refuse_regressors("The combination", exog)
         parts = [as_student_t(member.fit.distribution(index, None)) for member in self.members]
         centres = np.array([part.location for part in parts])
@@ -115,7 +107,32 @@ class CombinationFit(Fit):
 def combination(
     y: pd.Series, period: Period = None, search: Search | None = None
 ) -> CombinationFit:
-    """`search` is an ARIMA search already made on this series, without regressors."""
+    """Fit a weighted average of ARIMA, exponential smoothing, Theta and STL.
+
+    Without a season, ARIMA(1,1,1) with drift takes the place of STL. Each weight is inversely
+    proportional to the member's recent mean absolute error.
+
+    Parameters
+    ----------
+    y : pandas.Series
+        The series to fit.
+    period : float or sequence of float, optional
+        The seasonal period or periods. By default they come from the dates.
+    search : Search, optional
+        A result of `search_arima` on the same series, without regressors, to use again.
+
+    Returns
+    -------
+    CombinationFit
+        The fitted model. Each of its `members` has a `fit` and a `weight`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> fit = ts.combination(ts.example("nile")["flow"])
+    >>> len(fit.members), round(float(fit.weights.sum()), 6)
+    (4, 1.0)
+    """
     y = checked(y)
     search = search or search_arima(y, period)
     if search.best.problem.exog or not np.array_equal(search.best.y, y, equal_nan=True):
@@ -123,10 +140,10 @@ def combination(
             "The combination needs an ARIMA search of the same series, without regressors. "
             "Search again, or pass no search."
         )
-    return _combined(FitRequest(y, period), search)
+    return _fit_members(FitRequest(y, period), search)
 
 
-def _combined(request: FitRequest, search: Search) -> CombinationFit:
+def _fit_members(request: FitRequest, search: Search) -> CombinationFit:
     y = request.y
     seasons = request.seasons
     fits = [
@@ -135,29 +152,29 @@ def _combined(request: FitRequest, search: Search) -> CombinationFit:
         request.fitted(Theta()),
         request.fitted(Stl()) if seasons.periods else drifting(y),
     ]
-    weights = _weights(fits, CYCLES_JUDGED * round(seasons.shortest))
+    weights = _inverse_error_weights(fits, WEIGHTING_CYCLES * round(seasons.shortest))
     members = tuple(map(Member, fits, weights.tolist()))
     notes = dict.fromkeys(note for fit in fits for note in fit.notes)
     return CombinationFit(y, members, search, tuple(notes))
 
 
-def _weights(fits: Iterable[Fit], window: int) -> np.ndarray:
-    """In inverse proportion to recent mean absolute errors. Exact fits share everything."""
+def _inverse_error_weights(fits: Iterable[Fit], window: int) -> np.ndarray:
+    """Weight fits by the inverse of their recent MAE. Exact fits share all the weight."""
     errors = [fit.residuals.to_numpy() for fit in fits]
-    misses = np.array([np.abs(each[~np.isnan(each)][-window:]).mean() for each in errors])
-    is_exact = misses == 0
+    maes = np.array([np.abs(each[~np.isnan(each)][-window:]).mean() for each in errors])
+    is_exact = maes == 0
     if is_exact.any():
         return is_exact / is_exact.sum()
-    merits = misses.min() / misses
-    return merits / merits.sum()
+    inverse_maes = maes.min() / maes
+    return inverse_maes / inverse_maes.sum()
 
 
-class Combination(Searching):
+class Combination(ArimaSearchFamily):
     key = "combination"
     title = "Combination"
 
     def fit(self, request: FitRequest) -> Fit:
-        return _combined(request, self.search(request))
+        return _fit_members(request, self.search(request))
 
     def python_code(self, fit: Fit, request: FitRequest) -> str:
         options = self.chosen_search_options(request)
@@ -167,15 +184,15 @@ class Combination(Searching):
         search = call("search_arima", "z", period=period, **options)
         return call("combination", "z", f"search={search}", period=period)
 
-    def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
+    def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
         yield "# R has no equivalent of the combination, so this is its ARIMA member alone."
         yield from super().r_code(fit.lead, request, ahead)
 
 
 class Automatic(Combination):
-    """The default: the combination, unless what is assumed about a series calls for another."""
+    """The default, which is the combination unless the series calls for another family."""
 
     key = "automatic"
     title = "Automatic"
     adapts = True
-    takes_terms = True  # the recipe hands them to a family that fits them
+    takes_terms = True  # the specification passes them to a family that can fit them

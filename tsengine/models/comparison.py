@@ -1,4 +1,4 @@
-"""Can information criteria compare these models? If so, rank them; if not, say why."""
+"""Ranking of models by information criteria, where their likelihoods are comparable."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from tsengine.arguments import one_of
 from tsengine.data.timeaxis import label
 from tsengine.explore.transforms import Transform
 from tsengine.models.base import Fit
+from tsengine.models.lead import arima_of
 from tsengine.models.likelihood import CRITERIA, LikelihoodFit
 from tsengine.wording import listing, number
 
@@ -22,7 +23,7 @@ class Comparison:
 
 
 class Basis(NamedTuple):
-    """What a likelihood is the likelihood of."""
+    """The data behind a likelihood. Two likelihoods are comparable only if these agree."""
 
     values: pd.Series  # in the original units
     transform: Transform
@@ -31,10 +32,10 @@ class Basis(NamedTuple):
 
 
 def compare(fits: Mapping[str, tuple[Fit, Transform]], criterion: str = "aicc") -> Comparison:
-    """Each fit comes with the transform that was applied to its series."""
+    """Rank fits within comparable groups. Each comes with the transform applied to its series."""
     heading = CRITERIA[one_of("The criterion", criterion, CRITERIA)]
-    leaders: dict[str, Basis] = {}  # the first model of each group
-    rows = {}
+    group_bases: dict[str, Basis] = {}  # by the name of each group's first model
+    rows: dict[str, dict[str, object]] = {}
     reasons = []
     for name, (fit, transform) in fits.items():
         rows[name] = {"Model": fit.name, "Transform": transform.name}
@@ -42,15 +43,15 @@ def compare(fits: Mapping[str, tuple[Fit, Transform]], criterion: str = "aicc") 
             reasons.append(f"“{name}” has no likelihood of the same kind")
             continue
         basis = _basis(fit, transform)
-        obstacles = [_obstacle(other, basis) for other in leaders.values()]
+        obstacles = [_why_not_comparable(other, basis) for other in group_bases.values()]
         if "" in obstacles:
             group = obstacles.index("") + 1
         else:
-            if leaders:
-                reasons.append(f"“{next(iter(leaders))}” and “{name}” {obstacles[0]}")
-            leaders[name] = basis
-            group = len(leaders)
-        rows[name] |= _row(fit, basis, group)
+            if group_bases:
+                reasons.append(f"“{next(iter(group_bases))}” and “{name}” {obstacles[0]}")
+            group_bases[name] = basis
+            group = len(group_bases)
+        rows[name] |= {"Values": len(basis.dates), **fit.scores, "Group": group}
     columns = ["Model", "Transform", "Values", "Log-likelihood", *CRITERIA.values()]
     table = pd.DataFrame(list(rows.values()), list(rows), [*columns, "Group"])
     scores = table[heading].astype(float).groupby(table["Group"])
@@ -63,17 +64,14 @@ def compare(fits: Mapping[str, tuple[Fit, Transform]], criterion: str = "aicc") 
 
 
 def _basis(fit: LikelihoodFit, transform: Transform) -> Basis:
-    arima = fit.inner_arima
-    d, big_d, period = arima.problem.differences if arima else (0, 0, 1)
-    differences = d, big_d, period if big_d else 1
+    arima = arima_of(fit)
+    d, seasonal_d, period = arima.problem.differences if arima else (0, 0, 1)
+    differences = d, seasonal_d, period if seasonal_d else 1
     return Basis(transform.invert(fit.y), transform, differences, fit.residuals.dropna().index)
 
 
-def _row(fit: LikelihoodFit, basis: Basis, group: int) -> dict:
-    return {"Values": len(basis.dates), **fit.scores, "Group": group}
-
-
-def _obstacle(a: Basis, b: Basis) -> str:
+def _why_not_comparable(a: Basis, b: Basis) -> str:
+    """Give the reason that two likelihoods cannot be compared, or an empty string."""
     if not _same_series(a.values.dropna(), b.values.dropna()):
         return "model different series"
     if a.transform != b.transform:

@@ -1,4 +1,4 @@
-"""What a family of models offers to the rest of the program. docs/architecture.md has a recipe."""
+"""The interface of a family of models. docs/architecture.md explains how to add one."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from tsengine.scripting.text import Lines
 
 
 class FitRequest(NamedTuple):
-    """What a family is asked to fit."""
+    """The series and the settings that a family is asked to fit."""
 
     y: pd.Series  # checked, and already transformed
     period: Period = None
@@ -31,11 +31,11 @@ class FitRequest(NamedTuple):
     def seasons(self) -> Seasons:
         return seasons_of(self.y, self.period)
 
-    def fitted(self, family: "Family") -> Fit:
-        return self.cache(type(family).fit)(family, self)
+    def fitted(self, estimator: "Estimator") -> Fit:
+        return self.cache(type(estimator).fit)(estimator, self)
 
     def python_arguments(self, *after_terms: str) -> list[str]:
-        """The script's variables, as a call that takes terms needs them."""
+        """List the variables that an exported script passes to a function that takes terms."""
         arguments = ["z"]
         if self.terms:
             arguments.append("terms")
@@ -45,8 +45,8 @@ class FitRequest(NamedTuple):
         return arguments
 
 
-class Ahead(NamedTuple):
-    """What a script is to forecast."""
+class ForecastRequest(NamedTuple):
+    """The horizon and the scenario that an exported script forecasts."""
 
     horizon: int
     scenario: dict[str, dict[str, float]]
@@ -54,7 +54,7 @@ class Ahead(NamedTuple):
 
 class Leaderboard(NamedTuple):
     table: pd.DataFrame  # a row for each model tried, by name, the best first
-    choices: list[dict[str, Any]]  # those that select each row
+    choices: list[dict[str, Any]]  # the options that select each row
     in_use: int | None  # the row of the model in use, if it is on the board
     remarks: list[str]
 
@@ -64,57 +64,74 @@ class Setting(NamedTuple):
 
     title: str
     value: str
-    choices: tuple[str, ...]  # the names of those that can set it
+    choices: tuple[str, ...]  # the names of the choices that can set it
 
 
-class Family(Record):
-    """A kind of model. Its fields are its options, which links and saved files carry by name.
+class Estimator(Record):
+    """Whatever can fit a request and write it as code: a family, or a wrapper around one."""
 
-    An option with a `title` is listed in the report once the user has set it.
-    """
-
-    key: ClassVar[str]  # it stands in links, so it never changes
     title: ClassVar[str]
-    needs_season: ClassVar[bool] = False
     takes_terms: ClassVar[bool] = False
-    is_rival: ClassVar[bool] = True  # whether every backtest tries it, with its default options
     has_leaderboard: ClassVar[bool] = False
-    adapts: ClassVar[bool] = False  # whether the recipe may discount shocks and use another family
 
     @abstractmethod
     def fit(self, request: FitRequest) -> Fit: ...
 
-    @classmethod
-    def rival_title(cls) -> str:
-        """Its title where every option is automatic."""
-        return cls.title
+    @abstractmethod
+    def python_code(self, fit: Fit, request: FitRequest) -> str:
+        """Write an expression that fits `z`, and leaves automatic whatever was automatic."""
 
-    @property
-    def is_set_by_hand(self) -> bool:
-        """Whether the user has fixed something that a backtest cannot choose again."""
-        return False
-
-    def picks_its_scale(self, terms: tuple[Term, ...]) -> bool:
-        """Whether it decides on logs for itself, and so wants no automatic transform."""
+    def chooses_transform(self, terms: tuple[Term, ...]) -> bool:
+        """Say whether it chooses its own transform, so that no automatic one should come first."""
         return False
 
     def leaderboard(self, request: FitRequest) -> Leaderboard:
         raise AnalysisError(f"{self.title} does not search among models.")
 
     def remarks(self, request: FitRequest) -> Iterator[str]:
-        """On options that this series cannot use."""
+        """Point out any options that this series cannot use."""
         yield from ()
 
     def settings(self, fit: Fit, request: FitRequest) -> Iterator[Setting]:
-        """What the main options came to, whether the user or the family chose them."""
+        """List the values of the main options, whether the user or the family chose them."""
         yield from ()
 
+    def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
+        """Write R code that turns `z`, `h` and `level` into `result`: the forecast and bands."""
+        raise AnalysisError(f"R's forecast package has no equivalent of {fit.name}.")
+
+
+class Family(Estimator):
+    """A kind of model. Its fields are its options, which links and saved files carry by name.
+
+    An option with a `title` is listed in the report once the user has set it.
+    """
+
+    key: ClassVar[str]  # it stands in links, so it never changes
+    needs_season: ClassVar[bool] = False
+    is_candidate: ClassVar[bool] = True  # whether every backtest tries it, with its default options
+    adapts: ClassVar[bool] = False  # whether outliers may be adjusted, and another family chosen
+
+    @classmethod
+    def candidate_title(cls) -> str:
+        """Return its title in a backtest, where every option is automatic."""
+        return cls.title
+
+    @classmethod
+    def applies_to(cls, y: pd.Series, period: Period) -> bool:
+        """Say whether the family is meant for a series with these dates and this length."""
+        return True
+
+    @property
+    def is_set_by_hand(self) -> bool:
+        """Whether the user has fixed something that a backtest cannot choose again."""
+        return False
+
+    def after_transform(self, is_chosen: bool) -> "Family":
+        """Return the family to fit, which adds no transform to one that the user has chosen."""
+        return self
+
     def python_code(self, fit: Fit, request: FitRequest) -> str:
-        """An expression that fits `z`, given any `terms` and `others`. Automatic stays so."""
         options = self.model_dump(exclude_defaults=True)
         period = period_argument(request.period)
         return call("fit", "z", literal(self.key), period=period, **options)
-
-    def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
-        """Lines that turn `z`, `h` and `level` into `result`: the forecast, then each band."""
-        raise AnalysisError(f"R's forecast package has no equivalent of {fit.name}.")

@@ -1,4 +1,4 @@
-"""What models fitted by likelihood share: a table of coefficients, and information criteria."""
+"""The coefficient table and the information criteria of models fitted by likelihood."""
 
 import math
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ T_COLUMNS = pd.Index(["estimate", "std_error", "t", "p_value"])
 
 
 def penalty(criterion: str, coefficients: int, observations: int) -> float:
-    """What a criterion adds to −2 log L (Hyndman and Athanasopoulos, 3rd edition, §9.6)."""
+    """Return what a criterion adds to −2 log L (Hyndman and Athanasopoulos, 3rd edition, §9.6)."""
     k = coefficients + 1  # σ² counts too
     if criterion == "aic":
         return 2.0 * k
@@ -84,7 +84,7 @@ class LikelihoodFit(Fit):
 
     @property
     def shown_scores(self) -> dict[str, float]:
-        """Those in the summary."""
+        """The scores that the summary shows."""
         return self.scores
 
     def details(self, transform: Transform) -> Blocks:

@@ -1,5 +1,6 @@
-"""A yearly season for monthly series with more than one cycle, but not the two that others need."""
+"""A yearly season, shrunk towards zero, for monthly series too short for other seasonal models."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,17 +12,17 @@ from tsengine.data.timeaxis.days import is_monthly
 from tsengine.errors import AnalysisError
 from tsengine.models.base import Fit
 from tsengine.models.combination import Combination, combination
-from tsengine.models.family import Ahead, Family, FitRequest
+from tsengine.models.family import Family, FitRequest, ForecastRequest
 from tsengine.models.seasonal import Adjusted, Cycle
 from tsengine.scripting.python import call
 from tsengine.scripting.text import Lines
 
 MONTHS = 12
 FEWEST_MONTHS = 15
-# Variances, relative to that of the noise, with their prior weights.
-SEASONS = {0.0: 4, 0.3: 1, 1.0: 1, 3.0: 1, 10.0: 1, 30.0: 1}
-LEVEL_CHANGES = (0.02, 0.2, 2.0)
-DRIFT = 0.05
+# Variances are relative to that of the noise. The season's come with their prior weights.
+SEASON_VARIANCES = {0.0: 4, 0.3: 1, 1.0: 1, 3.0: 1, 10.0: 1, 30.0: 1}
+LEVEL_VARIANCES = (0.02, 0.2, 2.0)
+DRIFT_VARIANCE = 0.05
 MOST_LEVERAGE = 0.5
 
 
@@ -39,16 +40,37 @@ class ShrunkSeasonFit(Adjusted):
         )
 
 
-def has_young_season(y: pd.Series, period: Period = None) -> bool:
+def suits_shrunk_season(y: pd.Series, period: Period = None) -> bool:
+    """Say whether a series has 15 to 24 monthly values that vary, and no period set by hand."""
     if period is not None or len(y) > 2 * MONTHS or y.count() < FEWEST_MONTHS:
         return False
     return is_monthly(y.index) and not is_constant(y.to_numpy())
 
 
 def shrunk_season(y: pd.Series) -> ShrunkSeasonFit:
-    """The combination, on the series less the expected value of its season."""
+    """Fit the combination to a short monthly series, after removing a shrunk yearly season.
+
+    The less the months seen twice agree, the more the season is shrunk towards zero.
+
+    Parameters
+    ----------
+    y : pandas.Series
+        A series of 15 to 24 monthly values.
+
+    Returns
+    -------
+    ShrunkSeasonFit
+        The fitted model, whose forecast adds the season back.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> fit = ts.shrunk_season(ts.example("airline")["passengers"].iloc[:22])
+    >>> fit.name
+    'Shrunk season + Combination'
+    """
     y = checked(y)
-    if not has_young_season(y):
+    if not suits_shrunk_season(y):
         raise AnalysisError(
             f"A shrunk season is for {FEWEST_MONTHS} to {2 * MONTHS} monthly values that vary. "
             "Use the combination."
@@ -59,38 +81,57 @@ def shrunk_season(y: pd.Series) -> ShrunkSeasonFit:
 
 
 def _expected_season(values: np.ndarray) -> Cycle:
-    """Beside a drifting level and noise, averaged over their variances by Bayes' rule."""
+    """Return the posterior mean of the season in a model with a local level, drift and noise.
+
+    The variances are unknown, so it averages over a grid of them by their posterior weights.
+    """
     count = len(values)
-    apart = np.arange(count)[:, None] - np.arange(count)
+    lags = np.arange(count)[:, None] - np.arange(count)
     harmonics = np.arange(1, MONTHS // 2 + 1)
     sizes = harmonics**-1.5  # smooth seasons are likelier
-    alike = np.cos(2 * np.pi * apart[..., None] * harmonics / MONTHS) @ sizes / sizes.sum()
+    correlation = np.cos(2 * np.pi * lags[..., None] * harmonics / MONTHS) @ sizes / sizes.sum()
     difference = np.diff(np.eye(count), axis=0)
     changes = difference @ values / np.ptp(values)
     smoothers = []
-    evidence = []
-    for (season, weight), level in product(SEASONS.items(), LEVEL_CHANGES):
-        covariance = difference @ (season * alike + np.eye(count)) @ difference.T
-        precision = np.linalg.inv(covariance + level * np.eye(count - 1) + DRIFT)
-        misfit = (count - 1) * np.log(changes @ precision @ changes)
-        evidence.append(np.log(weight) + (np.linalg.slogdet(precision)[1] - misfit) / 2)
-        smoothers.append(season * alike @ difference.T @ precision @ difference)
-    smoother = np.average(smoothers, axis=0, weights=np.exp(evidence - np.max(evidence)))
+    log_posterior = []
+    for (season, weight), level in product(SEASON_VARIANCES.items(), LEVEL_VARIANCES):
+        covariance = difference @ (season * correlation + np.eye(count)) @ difference.T
+        precision = np.linalg.inv(covariance + level * np.eye(count - 1) + DRIFT_VARIANCE)
+        deviance = (count - 1) * np.log(changes @ precision @ changes)
+        log_posterior.append(np.log(weight) + (np.linalg.slogdet(precision)[1] - deviance) / 2)
+        smoothers.append(season * correlation @ difference.T @ precision @ difference)
+    smoother = np.average(smoothers, axis=0, weights=np.exp(log_posterior - np.max(log_posterior)))
     return Cycle(MONTHS, smoother @ values, min(np.trace(smoother) / count, MOST_LEVERAGE))
 
 
 class ShrunkSeason(Family):
     key = "shrunk-season"
     title = "Shrunk season"
+    is_candidate = False
+
+    @classmethod
+    def applies_to(cls, y: pd.Series, period: Period) -> bool:
+        return suits_shrunk_season(y, period)
 
     def fit(self, request: FitRequest) -> Fit:
-        if not has_young_season(request.y):  # terms can leave too few values, or a constant
+        # Terms or a backtest's early origins can leave too few values, and new data too many.
+        if not self.applies_to(request.y, request.period):
             return request.fitted(Combination())
         return shrunk_season(request.y)
 
+    def remarks(self, request: FitRequest) -> Iterator[str]:
+        if not self.applies_to(request.y, request.period):
+            yield (
+                f"A shrunk season is for {FEWEST_MONTHS} to {2 * MONTHS} monthly values with no "
+                "period set by hand, so the combination is used instead."
+            )
+
     def python_code(self, fit: Fit, request: FitRequest) -> str:
+        if not self.applies_to(request.y, request.period):
+            return super().python_code(fit, request)
         return call("shrunk_season", "z")
 
-    def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
-        yield "# R fits no season to so few values, so this leaves it out."
+    def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
+        if self.applies_to(request.y, request.period):
+            yield "# R fits no season to so few values, so this leaves it out."
         yield from Combination().r_code(request.fitted(Combination()), request, ahead)

@@ -1,29 +1,25 @@
-"""Terms for a model that has none of its own: a regression measures them, and it does the rest."""
+"""Regression terms for any family: a regression estimates them, and the family fits the rest."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import SerializeAsAny
 
 from tsengine.blocks import Blocks, Text
-from tsengine.data.series import Period, checked
+from tsengine.data.series import checked
+from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
-from tsengine.models import registry
 from tsengine.models.arima.family import Arima
-from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.base import Fit
-from tsengine.models.family import Ahead, Family, FitRequest
-from tsengine.models.regression import ArimaErrorsFit, Effect, Outlook
+from tsengine.models.family import Estimator, Family, FitRequest, ForecastRequest
+from tsengine.models.regression import ArimaErrorsFit, Effect, Outlook, RegressionFit
 from tsengine.models.regression.cumulative import CumulativeEffect
-from tsengine.models.regression.design import checked_terms
 from tsengine.models.regression.future import Scenario
 from tsengine.models.regression.joint import FTest
 from tsengine.models.regressors import Columns, Exog
-from tsengine.models.shrunk_season import ShrunkSeason
 from tsengine.models.terms import Term
 from tsengine.models.terms.trading_days import TradingDays
 from tsengine.results.distributions import Distribution, Mapped, StudentT
@@ -43,8 +39,8 @@ def _always_open(index: pd.Index) -> np.ndarray:
 class WithTermsFit(Fit):
     y: pd.Series
     regression: ArimaErrorsFit
-    rest: Fit  # of the series less what its terms explain
-    is_open: IsOpen  # where it is not, terms do nothing
+    rest: Fit  # fitted to the series minus what its terms explain
+    is_open: IsOpen  # terms have no effect on dates when the series is closed
     notes: tuple[str, ...]
     finding_has_sizes = False
 
@@ -58,14 +54,6 @@ class WithTermsFit(Fit):
 
     @property
     def lead(self) -> Fit:
-        return self.regression
-
-    @property
-    def inner_arima(self) -> ArimaFit:
-        return self.regression.arima
-
-    @property
-    def inner_regression(self) -> ArimaErrorsFit:
         return self.regression
 
     @property
@@ -94,8 +82,8 @@ class WithTermsFit(Fit):
             f"is set aside and added back. {self.rest.description}"
         )
 
-    def doubts(self) -> Iterator[str]:
-        return self.regression.doubts()
+    def warnings(self) -> Iterator[str]:
+        return self.regression.warnings()
 
     def details(self, transform: Transform) -> Blocks:
         yield Text("heading", self.regression.name)
@@ -118,38 +106,40 @@ class WithTermsFit(Fit):
         index = outlook.forecast.index
         is_open = self.is_open(index)
         added = np.where(is_open, _explained(self.regression, outlook.columns, horizon), 0)
-        doubt = np.where(is_open, outlook.doubt, 0)
+        added_std = np.where(is_open, outlook.doubt, 0)
         rest = self.rest.distribution(index, None)
         if isinstance(rest, StudentT):
-            moved: Distribution = replace(
-                rest, location=rest.location + added, scale=np.hypot(rest.scale, doubt)
+            shifted: Distribution = replace(
+                rest, location=rest.location + added, scale=np.hypot(rest.scale, added_std)
             )
         else:
             spread = rest.half_band
-            wider = np.hypot(1, doubt / np.where(spread > 0, spread, np.inf))
-            moved = Mapped(rest, partial(_moved, centre=rest.centre, wider=wider, added=added))
-        return replace(outlook, forecast=Forecast(self.name, index, moved))
+            wider = np.hypot(1, added_std / np.where(spread > 0, spread, np.inf))
+            shifted = Mapped(
+                rest, partial(_shift_and_widen, centre=rest.centre, wider=wider, added=added)
+            )
+        return replace(outlook, forecast=Forecast(self.name, index, shifted))
 
 
-def _moved(
+def _shift_and_widen(
     values: np.ndarray, centre: np.ndarray, wider: np.ndarray, added: np.ndarray
 ) -> np.ndarray:
     return centre + (values - centre) * wider + added
 
 
 def _explained(regression: ArimaErrorsFit, columns: Columns, steps: int) -> np.ndarray:
-    """By the last `steps` values of the columns."""
+    """Return the regression's fitted effect over the last `steps` values of the columns."""
     sizes = dict(zip(regression.parameters.names, regression.parameters.estimates, strict=True))
     return sum((sizes[name] * values[-steps:] for name, values in columns.items()), np.zeros(steps))
 
 
-def around(
+def fit_with_regression(
     y: pd.Series,
     regression: ArimaErrorsFit,
     model: Callable[[pd.Series], Fit],
     is_open: IsOpen = _always_open,
 ) -> WithTermsFit:
-    """Fit `model` to what the terms of a regression of `y` leave."""
+    """Fit `model` to `y` minus the effects that the regression estimated."""
     design = regression.design
     explained = _explained(regression, design.columns, len(design.y))
     if len(design.unfitted):  # another series ends early, so its own forecast stands in
@@ -161,8 +151,9 @@ def around(
     return WithTermsFit(y.loc[rest.y.index], regression, rest, is_open, notes)
 
 
-class WithTerms(Family):
-    key = "with-terms"
+class WithTerms(Estimator):
+    """A wrapper that gives terms to a family that cannot fit them itself."""
+
     title = "With terms"
     takes_terms = True
 
@@ -175,7 +166,7 @@ class WithTerms(Family):
         def model(rest: pd.Series) -> Fit:
             return request._replace(y=checked(rest), terms=(), others=None).fitted(self.rest)
 
-        return around(request.y, regression, model)
+        return fit_with_regression(request.y, regression, model)
 
     def python_code(self, fit: Fit, request: FitRequest) -> str:
         return call(
@@ -187,24 +178,13 @@ class WithTerms(Family):
             **self.rest.model_dump(exclude_defaults=True),
         )
 
-    def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
+    def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
         yield "# R has no equivalent of this model, so this is its regression alone."
         yield from Arima().r_code(fit.lead, request, ahead)
 
 
-def with_terms(
-    y: pd.Series,
-    terms: Iterable[Term],
-    model: str = "combination",
-    others: Mapping[str, pd.Series] | None = None,
-    period: Period = None,
-    d: int | None = None,
-    seasonal_d: int | None = None,
-    **options: Any,
-) -> Fit:
-    """Any family by its key, on what a regression with ARIMA errors leaves. It never transforms."""
-    known = None if others is None else dict(others)
-    request = FitRequest(checked(y), period, d, seasonal_d, checked_terms(terms), known)
-    family = ShrunkSeason if model == ShrunkSeason.key else registry.family(model)
-    rest = family().but(**options)
-    return request.fitted(WithTerms(rest=rest) if request.terms else rest)
+def outlook_of(fit: Fit, horizon: int, scenario: Scenario) -> Outlook:
+    """Forecast a fit with terms, and report the future values of other series that it uses."""
+    if not isinstance(fit, RegressionFit | WithTermsFit):
+        raise AnalysisError(f"{fit.name} uses no other series.")
+    return fit.outlook(horizon, scenario)

@@ -1,4 +1,4 @@
-"""Fit the ARIMA model that a user asks for."""
+"""Maximum likelihood estimation of an ARIMA model with given orders."""
 
 import numpy as np
 import pandas as pd
@@ -7,17 +7,12 @@ from tsengine.compiled.optimiser import maximise_widely
 from tsengine.data.series import checked
 from tsengine.data.timeaxis import seasonal_periods
 from tsengine.errors import AnalysisError
-from tsengine.models.arima.fit import ArimaFit, build
-from tsengine.models.arima.problem import (
-    Design,
-    Problem,
-    pose,
-    require_independent,
-)
-from tsengine.models.arima.spec import Order, Spec, validated
+from tsengine.models.arima.fit import ArimaFit, fit_at_solution
+from tsengine.models.arima.problem import Design, Problem, prepare_problem, require_independent
+from tsengine.models.arima.spec import Order, Spec, checked_spec
 from tsengine.models.regressors import Exog, Harmonics, named_columns, require_columns
 
-WORKING_COLUMNS = 4  # the optimiser's, beside one for each regressor and coefficient
+WORKING_COLUMNS = 4  # arrays that the optimiser needs, besides one per regressor and coefficient
 
 
 def arima(
@@ -29,17 +24,44 @@ def arima(
     exog: Exog = None,
     harmonics: Harmonics = (),
 ) -> ArimaFit:
-    """Fit one model by exact maximum likelihood.
+    """Fit an ARIMA model with given orders by exact maximum likelihood.
 
-    `constant` is the mean when d + D = 0 and the drift when d + D = 1. `period` comes from the
-    index unless it is given. `harmonics` lists Fourier pairs as (period, cycles in that period).
+    Parameters
+    ----------
+    y : pandas.Series
+        The series to fit.
+    order, seasonal : tuple of int
+        The orders (p, d, q), and the seasonal orders (P, D, Q), which are 0 by default.
+    period : int, optional
+        The seasonal period. By default it comes from the dates.
+    constant : bool, default False
+        Whether to include a mean (when d + D = 0) or a drift (when d + D = 1).
+    exog : pandas.DataFrame, pandas.Series or array, optional
+        Regressors, with a row for each value of `y`.
+    harmonics : tuple of (float, int), optional
+        Fourier terms. Each sine and cosine pair is given as (period, cycles in that period).
+
+    Returns
+    -------
+    ArimaFit
+        The fitted model, with `coefficients`, `aicc`, `residuals` and `forecast`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> y = ts.Transform(0).apply(ts.example("airline")["passengers"])
+    >>> fit = ts.arima(y, (0, 1, 1), (0, 1, 1))
+    >>> fit.coefficients["estimate"].round(2).to_dict()
+    {'ma1': -0.4, 'sma1': -0.56}
     """
-    series, given_index, regressors = inputs(y, exog)
+    series, given_index, regressors = checked_inputs(y, exog)
     if not period:
         periods = seasonal_periods(series.index)
         period = periods[0] if periods else 1
-    spec = validated(order, seasonal, period, constant)
-    problem = pose(series, (spec.order[1], spec.seasonal[1], spec.period), regressors, harmonics)
+    spec = checked_spec(order, seasonal, period, constant)
+    problem = prepare_problem(
+        series, (spec.order[1], spec.seasonal[1], spec.period), regressors, harmonics
+    )
     design = problem.design(spec.constant)
     count = spec.arma_count + len(design.names)
     if problem.observations <= count:
@@ -53,12 +75,17 @@ def arima(
             "The series is fitted exactly without AR or MA terms, so they cannot be estimated. "
             "Set p, q, P and Q to 0."
         )
-    free, _, _ = solve(problem, design, spec)
-    return build(problem, design, spec, free, given_index, ())
+    free, _, _ = maximise_likelihood(problem, design, spec)
+    return fit_at_solution(problem, design, spec, free, given_index, ())
 
 
-def solve(problem: Problem, design: Design, spec: Spec) -> tuple[np.ndarray, float, int]:
-    """The kernel's free values at the highest maximum found, its sum of squares and its verdict."""
+def maximise_likelihood(
+    problem: Problem, design: Design, spec: Spec
+) -> tuple[np.ndarray, float, int]:
+    """Maximise the likelihood from several starting points.
+
+    Returns the unconstrained parameters, the sum of squares and the verdict on the roots.
+    """
     count, length = design.columns.shape
     require_columns(count + spec.arma_count + WORKING_COLUMNS, length)
     free = np.zeros(spec.arma_count)
@@ -67,8 +94,8 @@ def solve(problem: Problem, design: Design, spec: Spec) -> tuple[np.ndarray, flo
     return free, squares, verdict
 
 
-def inputs(y: pd.Series, exog: Exog) -> tuple[pd.Series, pd.Index, dict[str, np.ndarray]]:
-    """The checked series, the index that it came with, and its regressors by name."""
+def checked_inputs(y: pd.Series, exog: Exog) -> tuple[pd.Series, pd.Index, dict[str, np.ndarray]]:
+    """Return the checked series, its original index, and its regressors by name."""
     series = checked(y)
     given = y.index if isinstance(y, pd.Series) else pd.RangeIndex(len(y))
     if exog is None:

@@ -16,7 +16,8 @@ from tsengine.models.arima.search import Search, search_arima
 from tsengine.models.arima.spec import Spec
 from tsengine.models.arima.structure import choose_structure
 from tsengine.models.base import Fit
-from tsengine.models.family import Ahead, Family, FitRequest, Leaderboard, Setting
+from tsengine.models.family import Family, FitRequest, ForecastRequest, Leaderboard, Setting
+from tsengine.models.lead import arima_of
 from tsengine.models.likelihood import CRITERIA
 from tsengine.models.regression import ArimaErrorsFit, arima_errors
 from tsengine.models.regression.arima_errors import periods_left
@@ -34,7 +35,7 @@ Seasonal = Annotated[int, Field(ge=0, le=MOST_SEASONAL)]
 
 
 def structure(request: FitRequest) -> tuple[tuple[int, int, int], Harmonics]:
-    """The differences (d, D and its period) and Fourier terms that the search would use."""
+    """Return the differences (d, D and the period) and Fourier terms that the search would use."""
     if not request.terms:
         return choose_structure(request.y, request.seasons, {}, request.d, request.seasonal_d)
     design = design_of(request.y, request.terms, request.others)
@@ -43,12 +44,12 @@ def structure(request: FitRequest) -> tuple[tuple[int, int, int], Harmonics]:
 
 
 def choices_for(spec: Spec) -> dict[str, Any]:
-    """Those that make this very model the user's own."""
+    """Return the choices that set this model by hand."""
     return {"family": Arima.key, "orders": spec.shape[:4], "constant": spec.constant}
 
 
-class Searching(Family):
-    """A family that rests on the automatic ARIMA search."""
+class ArimaSearchFamily(Family):
+    """A family that uses the automatic ARIMA search."""
 
     has_leaderboard = True
 
@@ -58,7 +59,7 @@ class Searching(Family):
     grid: bool = Field(default=False, title="Full grid search")
 
     def chosen_search_options(self, request: FitRequest) -> dict[str, Any]:
-        """The arguments of `search_arima` that the user has set."""
+        """Return the arguments of `search_arima` that the user has set."""
         options = {"d": request.d, "seasonal_d": request.seasonal_d}
         options = {name: value for name, value in options.items() if value is not None}
         return options | self.model_dump(include={"criterion", "grid"}, exclude_defaults=True)
@@ -97,23 +98,23 @@ class Searching(Family):
             remarks.append(f"So few values have no AICc, so {used} ranks them.")
         table = board.drop(columns="spec").set_index("Model").replace([-inf, inf], nan)
         choices = [choices_for(spec) for spec in board["spec"]]
-        own = _arima_of(request.fitted(self)).spec.name
+        own = _required_arima(request.fitted(self)).spec.name
         in_use = table.index.get_loc(own) if own in table.index else None
         return Leaderboard(table, choices, in_use, remarks)
 
     def settings(self, fit: Fit, request: FitRequest) -> Iterator[Setting]:
-        spec = _arima_of(fit).spec
+        spec = _required_arima(fit).spec
         yield Setting("Differences (d)", str(spec.order[1]), ("d",))
         if request.seasons.lag > 1:
             yield Setting("Seasonal differences (D)", str(spec.seasonal[1]), ("seasonal_d",))
         yield Setting("ARIMA orders", spec.name, ("orders",))
 
-    def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
+    def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
         searched_by = None if self.is_set_by_hand else self.criterion
-        return arima_in_r(fit, _arima_of(fit), ahead, searched_by)
+        return arima_in_r(fit, _required_arima(fit), ahead, searched_by)
 
 
-class Arima(Searching):
+class Arima(ArimaSearchFamily):
     key = "arima"
     title = "ARIMA"
     takes_terms = True
@@ -122,7 +123,7 @@ class Arima(Searching):
     constant: bool | None = None
 
     @classmethod
-    def rival_title(cls) -> str:
+    def candidate_title(cls) -> str:
         return "Automatic ARIMA"
 
     @property
@@ -137,20 +138,20 @@ class Arima(Searching):
         return self.search(request).best
 
     def spec(self, differences: tuple[int, int, int]) -> Spec:
-        """Seasonal orders wait while there is no season for them, as in too short a date range."""
-        d, big_d, period = differences
-        p, q, big_p, big_q = self.orders or (0, 0, 0, 0)
-        if d + big_d > 1:
+        """Combine the user's orders with the differences. Seasonal orders need a season."""
+        d, seasonal_d, period = differences
+        p, q, seasonal_p, seasonal_q = self.orders or (0, 0, 0, 0)
+        if d + seasonal_d > 1:
             constant = False
         elif self.constant is None:
-            constant = d + big_d == 0
+            constant = d + seasonal_d == 0
         else:
             constant = self.constant
-        seasonal = (big_p, big_d, big_q) if period > 1 else (0, 0, 0)
+        seasonal = (seasonal_p, seasonal_d, seasonal_q) if period > 1 else (0, 0, 0)
         return Spec((p, d, q), seasonal, period, constant)
 
     def _fit_by_hand(self, request: FitRequest) -> Fit:
-        """Unless the user has said, a drift is kept where the criterion prefers it."""
+        """Fit the user's orders. If the drift was left open, the criterion decides on it."""
         differences, harmonics = request.cache(structure)(request)
 
         def fit(spec: Spec) -> ArimaFit | ArimaErrorsFit:
@@ -163,7 +164,7 @@ class Arima(Searching):
         spec = self.spec(differences)
         fits = [fit(spec)]
         if self.constant is None and spec.differences == 1:
-            with suppress(AnalysisError):  # as when a trend term is the drift already
+            with suppress(AnalysisError):  # a trend term may already be the drift
                 fits.append(fit(spec._replace(constant=True)))
         return min(fits, key=lambda each: each.criterion(self.criterion))
 
@@ -179,7 +180,7 @@ class Arima(Searching):
                 period=period_argument(request.period),
                 **self.chosen_search_options(request),
             )
-        inner = _arima_of(fit)
+        inner = _required_arima(fit)
         spec = inner.spec._asdict()
         if not any(inner.seasonal):
             del spec["seasonal"], spec["period"]
@@ -190,6 +191,7 @@ class Arima(Searching):
         return call("arima", "z", **spec, harmonics=harmonics)
 
 
-def _arima_of(fit: Fit) -> ArimaFit:
-    assert fit.inner_arima is not None
-    return fit.inner_arima
+def _required_arima(fit: Fit) -> ArimaFit:
+    model = arima_of(fit)
+    assert model is not None
+    return model

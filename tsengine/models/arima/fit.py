@@ -14,19 +14,20 @@ from tsengine.blocks import Blocks, Text, notes
 from tsengine.compiled.arma import polynomials
 from tsengine.compiled.filters import innovations
 from tsengine.compiled.hessian import in_units
+from tsengine.compiled.optimiser import SMALLEST_ROOT
 from tsengine.data.series import filled
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference
 from tsengine.explore.transforms import Transform
-from tsengine.models.arima import equation
+from tsengine.models.arima.equation import backshift_equation
 from tsengine.models.arima.problem import Design, Problem, locate_gaps
 from tsengine.models.arima.spec import Order, Spec
 from tsengine.models.likelihood import LikelihoodFit, Parameters
 from tsengine.models.regressors import Exog, aligned
 from tsengine.results.distributions import StudentT
-from tsengine.wording import counted, listing
+from tsengine.wording import counted, listing, number
 
-EXACT_SQUARES = 1e-24  # a smaller sum of squares, in the kernel's units, is only rounding
+EXACT_SQUARES = 1e-24  # a smaller sum of squares, once standardised, is only rounding
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,10 +59,6 @@ class ArimaFit(LikelihoodFit):
         return name
 
     @property
-    def inner_arima(self) -> "ArimaFit":
-        return self
-
-    @property
     def order(self) -> Order:
         return self.spec.order
 
@@ -70,21 +67,21 @@ class ArimaFit(LikelihoodFit):
         return self.spec.seasonal
 
     @property
-    def lost_degrees(self) -> int:
-        return sum(self.spec.shape[:4])
+    def model_df(self) -> int:
+        return self.spec.arma_count
 
     @property
     def description(self) -> str:
         p, d, q = self.order
-        big_p, big_d, big_q = self.seasonal
-        kind = "value of the differenced series" if d + big_d else "value"
+        seasonal_p, seasonal_d, seasonal_q = self.seasonal
+        kind = "value of the differenced series" if d + seasonal_d else "value"
         parts = [
             words.format(counted(count, noun).removeprefix("1 "))
             for count, noun, words in (
                 (p, "value", "the last {}"),
                 (q, "error", "the last {}"),
-                (big_p, "cycle", "the value at the same point in the last {}"),
-                (big_q, "cycle", "the error at the same point in the last {}"),
+                (seasonal_p, "cycle", "the value at the same point in the last {}"),
+                (seasonal_q, "cycle", "the error at the same point in the last {}"),
             )
             if count
         ]
@@ -92,19 +89,65 @@ class ArimaFit(LikelihoodFit):
             return f"The model finds nothing in the past that helps to predict the next {kind}."
         return f"The model predicts each {kind} from {listing(parts)}."
 
-    def doubts(self) -> Iterator[str]:
-        words = equation.roots_in_words(self)
-        if words:
-            yield words
+    def warnings(self) -> Iterator[str]:
+        """Give the reason for which a search would set this model aside, if there is one."""
+        roots = self.inverse_roots
+        near = {name: abs(z).max(initial=0) > 1 / SMALLEST_ROOT for name, z in roots.items()}
+        if near["MA"] and self.spec.differences:
+            yield (
+                "An MA root is on or near the unit circle, where it undoes a difference. "
+                "That is a sign of over-differencing: try one difference fewer."
+            )
+        elif near["MA"]:
+            yield "An MA root is on or near the unit circle, so the estimates are unreliable."
+        elif near["AR"]:
+            yield (
+                "An AR root is on or near the unit circle: the series may need one more difference."
+            )
+        elif not np.isfinite(self.parameters.covariance).all():
+            yield "Standard errors cannot be found: some terms cancel. Try lower orders."
 
     def details(self, transform: Transform) -> Blocks:
-        yield Text("equation", equation.backshift_equation(self, transform))
+        yield Text("equation", self.equation(transform))
         yield from super().details(transform)
-        yield from notes(equation.constant_in_words(self))
+        yield from notes(self.constant_in_words)
+
+    def equation(self, transform: Transform | None = None) -> str:
+        """Write the fitted model in LaTeX, for a series that was given this transform."""
+        power = transform.power if transform else None
+        series = {None: "y_t", 0.0: r"\log y_t"}.get(power, r"y_t^{(\lambda)}")
+        return backshift_equation(self.spec, self.estimates, self.sigma2**0.5, series)
+
+    @property
+    def intercept(self) -> float:
+        """The c of φ(B)(1 − B)ᵈ y = c + θ(B)ε, which many textbooks write in place of the mean."""
+        steps = self.spec.period if self.spec.seasonal[1] else 1
+        return self.estimates[self.model_df] * steps * self.polynomials[0].sum()
+
+    @property
+    def constant_in_words(self) -> str:
+        if not self.spec.constant:
+            return ""
+        value = number(self.estimates[self.model_df])
+        if self.spec.differences:
+            meaning = f"The drift, {value}, is the average change per step."
+        elif len(self.names) > self.model_df + 1:
+            return f"The mean, {value}, is the level when every regressor is zero."
+        else:
+            meaning = f"The mean, {value}, is the level that the series returns to."
+        if len(self.polynomials[0]) == 1:
+            return meaning
+        intercept = number(self.intercept)
+        return f"{meaning} As a regression on its own past, its intercept is {intercept}."
+
+    @property
+    def inverse_roots(self) -> dict[str, np.ndarray]:
+        ar, ma = self.polynomials
+        return {"AR": np.roots(ar), "MA": np.roots(ma)}
 
     @property
     def residuals(self) -> pd.Series:
-        """On the index that the series came with, if only its ends were trimmed."""
+        """The residuals, on the series' original index if only its ends were trimmed."""
         residuals = pd.Series(self.errors, self.y.index, name="residual")
         given = self.given_index
         if len(given) > len(residuals) and given.dtype == self.y.index.dtype and given.is_unique:
@@ -114,18 +157,20 @@ class ArimaFit(LikelihoodFit):
     @property
     def polynomials(self) -> tuple[np.ndarray, np.ndarray]:
         """The multiplied-out AR and MA polynomials, by rising power."""
-        return polynomials(self.estimates[: self.lost_degrees], self.spec.shape)
+        return polynomials(self.estimates[: self.model_df], self.spec.shape)
 
     def distribution(self, index: pd.Index, exog: Exog) -> StudentT:
         from scipy.signal import lfilter
 
         problem = self.problem
         horizon = len(index)
-        k = self.lost_degrees
+        k = self.model_df
         steps = len(self.y) + np.arange(1.0, horizon + 1)
-        regressors = problem.regressors(self.spec.constant, steps, self._future(exog, index))
+        regressors = problem.regressors(
+            self.spec.constant, steps, self._future_regressors(exog, index)
+        )
         regression = self.estimates[k:] @ np.reshape([*regressors.values()], (-1, horizon))
-        # The future is one long gap, which the filter bridges.
+        # The filter forecasts by treating the future as missing values.
         noise = np.append(self.noise, np.full(horizon, np.nan))
         gaps = locate_gaps(np.isnan(noise), problem.differences)
         filler = filled(noise)
@@ -134,10 +179,10 @@ class ArimaFit(LikelihoodFit):
         centre = regression + filler[-horizon:] - errors[0, -horizon:]
         ar, ma = self.polynomials
         response = lfilter(ma, np.convolve(ar, gaps[1]), np.eye(1, horizon)[0])
-        spread = np.sqrt(self.sigma2 * variances[-horizon:])
-        return StudentT(centre, spread, response)
+        std_error = np.sqrt(self.sigma2 * variances[-horizon:])
+        return StudentT(centre, std_error, response)
 
-    def _future(self, exog: Exog, index: pd.Index) -> dict[str, np.ndarray]:
+    def _future_regressors(self, exog: Exog, index: pd.Index) -> dict[str, np.ndarray]:
         names = list(self.problem.exog)
         if exog is None and not names:
             return {}
@@ -154,7 +199,7 @@ class ArimaFit(LikelihoodFit):
         return {name: frame[name].to_numpy() for name in names}
 
 
-def build(
+def fit_at_solution(
     problem: Problem,
     design: Design,
     spec: Spec,
@@ -162,7 +207,7 @@ def build(
     given_index: pd.Index,
     notes: tuple[str, ...],
 ) -> ArimaFit:
-    """The fit at the kernel's solution `free`."""
+    """Make the fitted model from the unconstrained parameters `free` that the optimiser found."""
     count = problem.observations
     estimates, covariance, squares, standardised = in_units(
         free, spec.shape, design.columns, problem.gaps, design.triangle, count

@@ -1,4 +1,4 @@
-"""A series and its regressors, differenced and standardised as the kernel takes them."""
+"""A series and its regressors, differenced and standardised for the compiled likelihood."""
 
 import math
 from dataclasses import dataclass
@@ -25,18 +25,18 @@ NO_GAPS: Gaps = (np.zeros(0, np.int8), np.ones(1), np.zeros((0, 0)))
 
 
 class Design(NamedTuple):
-    """The QR of the differenced regressors and series, which makes units irrelevant."""
+    """The QR decomposition of the differenced regressors and series, which removes their units."""
 
     names: list[str]
     raw: list[np.ndarray]  # before differencing, and not copied: each regressor, then the series
-    columns: np.ndarray
-    triangle: np.ndarray
+    columns: np.ndarray  # Q, with the series in its first row
+    triangle: np.ndarray  # R
     offset: float  # the deviance at a sum of squares of 1; −∞ if the regressors fit exactly
     redundant: str | None  # the first regressor that adds nothing to those before it
 
     @property
     def scale(self) -> float:
-        """What one unit of the series' row in `columns` is worth."""
+        """The size, in the series' units, of one unit of its row in `columns`."""
         return self.triangle[-1, -1]
 
     @property
@@ -46,7 +46,7 @@ class Design(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """All that the models of one search share."""
+    """The series, differences and regressors that all the models of one search share."""
 
     y: pd.Series
     values: np.ndarray
@@ -64,7 +64,7 @@ class Problem:
     def regressors(
         self, constant: bool, steps: np.ndarray, exog: dict[str, np.ndarray]
     ) -> dict[str, np.ndarray]:
-        """Every column of the regression part at these steps, of which the first value's is 1."""
+        """Return the constant, Fourier terms and regressors at these steps, counted from 1."""
         terms = {}
         if constant and self.is_differenced:
             terms["drift"] = steps
@@ -78,7 +78,7 @@ class Problem:
         regressors = self.regressors(constant, np.arange(1.0, length + 1), self.exog)
         names = list(regressors)
         raw = [*regressors.values(), self.values]
-        rows = self.bridged(np.array(raw))
+        rows = self.interpolated(np.array(raw))
         rounding = rounding_of(rows)
         rows = difference(rows, *self.differences)
         columns, triangle = orthonormalise(rows)
@@ -86,26 +86,26 @@ class Problem:
         offset = -math.inf if fits_exactly else unit_deviance(triangle[-1, -1], self.observations)
         return Design(names, raw, columns, triangle, offset, redundant)
 
-    def bridged(self, rows: np.ndarray) -> np.ndarray:
-        """With straight lines across the series' gaps, so that no regressor gains by a gap."""
+    def interpolated(self, rows: np.ndarray) -> np.ndarray:
+        """Interpolate each row across the series' gaps, so that no regressor gains from a gap."""
         status, _, _ = self.gaps
         if len(status) == 0:
             return rows
         is_gap = np.isnan(self.values)
-        bridged = np.empty(rows.shape)
-        for target, row in zip(bridged, rows, strict=True):
+        interpolated = np.empty(rows.shape)
+        for target, row in zip(interpolated, rows, strict=True):
             target[:] = filled(np.where(is_gap, np.nan, row))
-        return bridged
+        return interpolated
 
 
 def unit_deviance(scale: float, count: int) -> float:
-    """−2 × the log-likelihood of `count` normal errors whose sum of squares is `scale`²."""
+    """Return −2 log L for `count` normal errors whose sum of squares is `scale`²."""
     if scale == 0:
         return -math.inf
     return count * (2 * math.log(scale) + math.log(2 * math.pi / count) + 1)
 
 
-def pose(
+def prepare_problem(
     y: pd.Series,
     differences: tuple[int, int, int],
     exog: dict[str, np.ndarray],
@@ -129,7 +129,7 @@ def pose(
 
 
 def locate_gaps(missing: np.ndarray, differences: tuple[int, int, int]) -> Gaps:
-    """The kernel's account of the gaps in a series that is to be differenced."""
+    """Describe the missing values of a series in the form that the compiled filter needs."""
     polynomial = differencing_polynomial(*differences)
     used = len(polynomial) - 1
     status = np.where(missing[used:], MISSING, OBSERVED).astype(np.int8)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.base import Fit
-from tsengine.models.family import Ahead
+from tsengine.models.family import ForecastRequest
 from tsengine.models.regression import RegressionFit
 from tsengine.models.regression.r_code import (
     matrix,
@@ -21,8 +21,11 @@ from tsengine.scripting.text import Lines, comment
 NEAR_UNIT_ROOT = 0.9  # the modulus of an inverse AR root
 
 
-def arima_in_r(fit: Fit, arima: ArimaFit, ahead: Ahead, searched_by: str | None) -> Lines:
-    """`arima` is the fit itself, or its errors. `searched_by` is the search's criterion, if any."""
+def arima_in_r(fit: Fit, arima: ArimaFit, ahead: ForecastRequest, searched_by: str | None) -> Lines:
+    """Write R code that fits and forecasts the model.
+
+    `arima` is the fit itself, or its errors. `searched_by` is the search's criterion, if any.
+    """
     columns = {}
     series = arima.y
     if isinstance(fit, RegressionFit):
@@ -64,7 +67,7 @@ def arima_in_r(fit: Fit, arima: ArimaFit, ahead: Ahead, searched_by: str | None)
         f"{fitted}, {orders},",
         f'include.constant = {r.logical(spec.constant)}{xreg(rows)}, method = "ML"',
     ]
-    yield from _fit(arima, arguments)
+    yield from _estimation_code(arima, arguments)
     yield "print(fit)"
     if stop < len(series):
         yield f"fit <- Arima(z, model = fit{xreg('past')})  # to go on from the last value"
@@ -76,10 +79,10 @@ def arima_in_r(fit: Fit, arima: ArimaFit, ahead: Ahead, searched_by: str | None)
     yield r.RESULT
 
 
-def _fit(arima: ArimaFit, arguments: list[str]) -> Lines:
+def _estimation_code(arima: ArimaFit, arguments: list[str]) -> Lines:
+    """Write the call to `Arima`, with a fallback if an AR root is near the unit circle."""
     first, second = arguments
-    ar, _ = arima.polynomials
-    if np.abs(np.roots(ar)).max(initial=0) < NEAR_UNIT_ROOT:
+    if np.abs(arima.inverse_roots["AR"]).max(initial=0) < NEAR_UNIT_ROOT:
         yield f"fit <- Arima({first}"
         yield f"             {second})"
         return
@@ -88,7 +91,7 @@ def _fit(arima: ArimaFit, arguments: list[str]) -> Lines:
         "coefficients."
     )
     known = np.full(len(arima.names), np.nan)
-    known[: arima.lost_degrees] = arima.estimates[: arima.lost_degrees]
+    known[: arima.model_df] = arima.estimates[: arima.model_df]
     yield f"estimate <- function(...) Arima({first}"
     yield f"  {second}, ...)"
     yield f"known <- {r.vector(known)}"

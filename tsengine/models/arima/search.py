@@ -1,6 +1,7 @@
-"""Automatic ARIMA: search the orders, and keep a record of every model tried."""
+"""Automatic ARIMA: the search over orders, and the leaderboard of the models that it tried."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,13 +12,23 @@ import pandas as pd
 
 from tsengine.arguments import one_of, whole
 from tsengine.compiled import stepwise
-from tsengine.compiled.optimiser import EXACT, ROUGH, SKETCHED, SOUND, Method, maximise
+from tsengine.compiled.hessian import in_units
+from tsengine.compiled.optimiser import (
+    AR_ROOT,
+    EXACT,
+    MA_ROOT,
+    NO_STANDARD_ERRORS,
+    ROUGH,
+    SKETCHED,
+    SOUND,
+    Method,
+    maximise,
+)
 from tsengine.data.series import Period, Seasons, seasons_of
 from tsengine.errors import AnalysisError
-from tsengine.models.arima.estimate import inputs
-from tsengine.models.arima.fit import ArimaFit, build
-from tsengine.models.arima.leaderboard import ranked_table
-from tsengine.models.arima.problem import Design, Problem, pose, require_independent
+from tsengine.models.arima.estimate import checked_inputs, maximise_likelihood
+from tsengine.models.arima.fit import EXACT_SQUARES, ArimaFit, fit_at_solution
+from tsengine.models.arima.problem import Design, Problem, prepare_problem, require_independent
 from tsengine.models.arima.spec import Spec
 from tsengine.models.arima.structure import choose_structure
 from tsengine.models.arima.window import SearchWindow, search_window
@@ -30,26 +41,34 @@ GRID_ORDER = 5
 FIRST_MODELS = [(0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1), (2, 2, 1, 1)]  # as in R
 MOST_FINALISTS = 10
 FINAL_TOLERANCE = 1e-4  # in log-likelihood
-SKETCH_TOLERANCE = 0.02
-FEWEST_TO_SKETCH = 200  # values: with fewer, the start weighs too much for rough derivatives
+APPROXIMATE_TOLERANCE = 0.02
+FEWEST_TO_APPROXIMATE = 200  # shorter series need exact derivatives, as their start matters more
+SET_ASIDE_REASONS = {
+    SOUND: "",
+    AR_ROOT: "An AR root is on or near the unit circle: it may need one more difference",
+    MA_ROOT: "An MA root is on or near the unit circle",
+    NO_STANDARD_ERRORS: "Its standard errors are not finite: some terms cancel",
+}
 
 
 class Candidates(NamedTuple):
-    """The models that a search tried, a row for each, as roughly as it fitted them."""
+    """The models that a search tried, one in each row, with their approximate fits."""
 
     models: np.ndarray  # p, q, P, Q and constant
     scores: np.ndarray
     verdicts: np.ndarray
-    free: np.ndarray  # the kernel's solutions, each at the start of its row
+    free: np.ndarray  # the unconstrained parameters, padded to the same length
 
     def sound_rows(self) -> np.ndarray:
-        """Best first."""
+        """Return the rows of the models that were not set aside, best first."""
         order = np.argsort(self.scores, kind="stable")
         return order[self.verdicts[order] == SOUND]
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
+    """The result of an ARIMA search."""
+
     best: ArimaFit
     criterion: str
     observations: int  # how many values the orders were compared on
@@ -57,33 +76,64 @@ class Search:
 
     @property
     def models(self) -> np.ndarray:
-        """p, q, P, Q and constant, with a row for each model tried."""
+        """The p, q, P, Q and constant of each model tried, one in each row."""
         return self.candidates.models
 
     def leaderboard(self, top: int | None = None) -> pd.DataFrame:
-        """Sound models by the criterion, then those set aside. `spec` refits any row.
+        """Rank the models by the criterion, with those set aside last. `spec` refits any row.
 
-        Each row is fitted anew as `arima` fits it, which takes far longer than the search did.
-        `top` keeps it to that many of the best sound models, and as many of the simplest that
-        scored better still but were set aside.
+        Each row is fitted again as `arima` fits it, which takes far longer than the search did.
+        `top` keeps that many of the best models, and as many of the simplest that scored better
+        still but were set aside.
         """
         models = self.models
         if top is not None:
             whole("The number of top models", top, 1, 1000)
             scores = self.candidates.scores
             sound = self.candidates.sound_rows()[:top]
-            is_ahead = (self.candidates.verdicts != SOUND) & (scores < scores[sound[0]])
-            ahead = sorted(np.flatnonzero(is_ahead), key=lambda row: models[row].sum())[:top]
-            models = models[[*sound, *ahead]]
+            scored_better = (self.candidates.verdicts != SOUND) & (scores < scores[sound[0]])
+            set_aside = sorted(np.flatnonzero(scored_better), key=lambda row: models[row].sum())[
+                :top
+            ]
+            models = models[[*sound, *set_aside]]
         problem = self.best.problem
         specs = [_spec(model, problem) for model in models]
         if self.best.spec not in specs:
             specs.append(self.best.spec)
-        return ranked_table(problem, specs, self.criterion)
+        designs = {each: problem.design(each) for each in {spec.constant for spec in specs}}
+        table = pd.DataFrame(
+            [_leaderboard_row(problem, designs[spec.constant], spec) for spec in specs]
+        )
+        is_set_aside = table["Set aside"] != ""
+        order = np.lexsort([table[CRITERIA[self.criterion]], is_set_aside])
+        return table.iloc[order].reset_index(drop=True)
 
 
 def auto_arima(y: pd.Series, period: Period = None, exog: Exog = None, **options: Any) -> ArimaFit:
-    """The best seasonal ARIMA model found. The options are those of `search_arima`."""
+    """Choose and fit a seasonal ARIMA model automatically.
+
+    Parameters
+    ----------
+    y : pandas.Series
+        The series to fit.
+    period : float or sequence of float, optional
+        The seasonal period or periods. By default they come from the dates.
+    exog : pandas.DataFrame, pandas.Series or array, optional
+        Regressors, with a row for each value of `y`.
+    **options
+        The options of `search_arima`: `d`, `seasonal_d`, `criterion` and `grid`.
+
+    Returns
+    -------
+    ArimaFit
+        The best model found.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.auto_arima(ts.example("nile")["flow"]).order
+    (1, 1, 1)
+    """
     return search_arima(y, period, exog, **options).best
 
 
@@ -97,16 +147,44 @@ def search_arima(
     criterion: str = "aicc",
     grid: bool = False,
 ) -> Search:
-    """Search p, q ≤ 5 and P, Q ≤ 2, best first. `grid` also fits all of p + q + P + Q ≤ 5."""
+    """Search the ARIMA orders p, q ≤ 5 and P, Q ≤ 2, and keep a record of the models tried.
+
+    Parameters
+    ----------
+    y : pandas.Series
+        The series to fit.
+    period : float or sequence of float, optional
+        The seasonal period or periods. By default they come from the dates.
+    exog : pandas.DataFrame, pandas.Series or array, optional
+        Regressors, with a row for each value of `y`.
+    d, seasonal_d : int, optional
+        The numbers of ordinary and seasonal differences. By default, tests choose them.
+    criterion : {"aicc", "aic", "bic"}, default "aicc"
+        The information criterion to minimise.
+    grid : bool, default False
+        Whether to fit every model with p + q + P + Q ≤ 5 as well as those of the stepwise search.
+
+    Returns
+    -------
+    Search
+        Its `best` is the fitted winner, and its `leaderboard()` ranks the models tried.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> search = ts.search_arima(ts.example("nile")["flow"], criterion="bic")
+    >>> search.best.spec.differences, search.criterion
+    (1, 'bic')
+    """
     one_of("The criterion", criterion, CRITERIA)
     if d is not None:
         d = whole("Each of d and D", d, 0, 2)
     if seasonal_d is not None:
         seasonal_d = whole("Each of d and D", seasonal_d, 0, 2)
-    series, given_index, regressors = inputs(y, exog)
+    series, given_index, regressors = checked_inputs(y, exog)
     seasons = seasons_of(series, period)
     differences, harmonics = choose_structure(series, seasons, regressors, d, seasonal_d)
-    problem = pose(series, differences, regressors, harmonics)
+    problem = prepare_problem(series, differences, regressors, harmonics)
     designs, constants = _designs(problem)
     if penalty(criterion, len(designs[constants[-1]].names), problem.observations) == np.inf:
         criterion = "aic"  # AICc does not exist for so few values
@@ -117,7 +195,7 @@ def search_arima(
             models = np.array([[0, 0, 0, 0, constant]])
             only = Candidates(models, np.array([-np.inf]), np.array([SOUND]), np.zeros((1, 0)))
             spec = _spec(models[0], problem)
-            fit = build(problem, designs[constant], spec, np.zeros(0), given_index, notes)
+            fit = fit_at_solution(problem, designs[constant], spec, np.zeros(0), given_index, notes)
             return Search(fit, criterion, problem.observations, only)
 
     window = search_window(problem, designs)
@@ -131,7 +209,7 @@ def search_arima(
         )
 
     for spec, free in _finalists(problem, designs, window, candidates):
-        fit = build(problem, designs[spec.constant], spec, free, given_index, notes)
+        fit = fit_at_solution(problem, designs[spec.constant], spec, free, given_index, notes)
         if np.isfinite(fit.parameters.covariance).all():
             break
     return Search(fit, criterion, compared, candidates)
@@ -140,11 +218,11 @@ def search_arima(
 def _finalists(
     problem: Problem, designs: tuple[Design, Design], window: SearchWindow, candidates: Candidates
 ) -> Iterator[tuple[Spec, np.ndarray]]:
-    """The best few models and their solutions, if their roots are sound on the series itself.
+    """Refine the best few models on the whole series, and yield those whose roots are sound.
 
-    The winner comes again at the end, to serve if none of them will.
+    The winner is yielded again at the end, to be used if none of them is acceptable.
     """
-    # With gaps, each step is dear, and the last few would only crawl along a flat ridge.
+    # With gaps, each iteration is slow, and the last few gain almost no likelihood.
     tolerance = _tolerance(window.observations) if window.is_filled else FINAL_TOLERANCE
     tried = []
     for row in candidates.sound_rows()[:MOST_FINALISTS]:
@@ -154,7 +232,7 @@ def _finalists(
         verdict = SOUND
         columns = designs[spec.constant].columns
         if window.is_shortened:
-            maximise(free, spec.shape, columns, problem.gaps, SKETCH_TOLERANCE, SKETCHED)
+            maximise(free, spec.shape, columns, problem.gaps, APPROXIMATE_TOLERANCE, SKETCHED)
         if window.is_filled or _is_long(problem):
             _, verdict = maximise(free, spec.shape, columns, problem.gaps, tolerance, EXACT)
         if verdict == SOUND:
@@ -163,7 +241,7 @@ def _finalists(
 
 
 def _designs(problem: Problem) -> tuple[tuple[Design, Design], tuple[int, ...]]:
-    """The designs without and with a constant, and which of them (0, 1 or both) may be chosen."""
+    """Return the designs without and with a constant, and which of them (0 or 1) are allowed."""
     keeps_mean = not problem.is_differenced and bool(problem.exog or problem.harmonics)
     plain = problem.design(keeps_mean)
     if problem.observations <= len(plain.names):
@@ -194,12 +272,12 @@ def _try_models(
     third = len(problem.values) // 3
     most_ordinary = min(MOST_ORDINARY, third)
     most_seasonal = min(MOST_SEASONAL, third // period) if period > 1 else 0
-    first, bounds = _space(most_ordinary, most_seasonal, constants, grid)
+    first, bounds = _search_space(most_ordinary, most_seasonal, constants, grid)
     found = stepwise.search(
         first,
         bounds,
         period,
-        _effort(problem, window.observations),
+        _search_settings(problem, window.observations),
         _penalties(criterion, regression_terms, window.observations),
         window.columns,
         window.offsets,
@@ -209,22 +287,22 @@ def _try_models(
     return Candidates(*found)
 
 
-def _effort(problem: Problem, observations: int) -> tuple[int, float, Method]:
-    """The kernel's beam, tolerance and method."""
+def _search_settings(problem: Problem, observations: int) -> tuple[int, float, Method]:
+    """Choose the beam width, tolerance and method of the stepwise search."""
     _, _, period = problem.differences
     if _is_long(problem):
-        return 8, max(SKETCH_TOLERANCE, _tolerance(observations)), SKETCHED
+        return 8, max(APPROXIMATE_TOLERANCE, _tolerance(observations)), SKETCHED
     if period <= 4:
         return 6, ROUGH, EXACT
     return 10, ROUGH, EXACT
 
 
 def _is_long(problem: Problem) -> bool:
-    return len(problem.values) >= FEWEST_TO_SKETCH
+    return len(problem.values) >= FEWEST_TO_APPROXIMATE
 
 
 def _tolerance(observations: int) -> float:
-    return ROUGH * max(1.0, observations / 500)  # long series crawl along flat ridges
+    return ROUGH * max(1.0, observations / 500)  # long series converge slowly
 
 
 def _fourier_notes(seasons: Seasons, harmonics: Harmonics) -> tuple[str, ...]:
@@ -246,10 +324,10 @@ def _spec(model: np.ndarray, problem: Problem) -> Spec:
 
 
 @lru_cache(maxsize=256)
-def _space(
+def _search_space(
     ordinary: int, seasonal: int, constants: tuple[int, ...], grid: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The models to fit first; and the lowest and the highest model allowed."""
+    """Return the models to fit first, and the lowest and highest orders allowed."""
     lowest = (0, 0, 0, 0, min(constants))
     highest = (ordinary, ordinary, seasonal, seasonal, max(constants))
     first = [np.minimum((*orders, 1), highest) for orders in FIRST_MODELS]
@@ -262,9 +340,37 @@ def _space(
 
 @lru_cache(maxsize=256)
 def _penalties(criterion: str, regressors: int, observations: int) -> np.ndarray:
-    """By the number of ARMA and constant terms; infinite where the values are too few."""
+    """Tabulate the penalty by number of ARMA and constant terms. Too many make it infinite."""
     most_terms = 2 * (MOST_ORDINARY + MOST_SEASONAL) + 1
     counts = range(regressors, regressors + most_terms + 1)
     return np.array(
         [penalty(criterion, k, observations) if k < observations else np.inf for k in counts]
     )
+
+
+def _leaderboard_row(problem: Problem, design: Design, spec: Spec) -> dict[str, Any]:
+    deviance, verdict = _deviance_and_verdict(problem, design, spec)
+    coefficients = spec.arma_count + len(design.names)
+    scores = {
+        label: deviance + penalty(name, coefficients, problem.observations)
+        for name, label in CRITERIA.items()
+    }
+    reason = SET_ASIDE_REASONS[verdict]
+    if verdict == MA_ROOT and spec.differences > 0:
+        reason += ": a sign of over-differencing"
+    return {"Model": spec.name, **scores, "Set aside": reason, "spec": spec}
+
+
+def _deviance_and_verdict(problem: Problem, design: Design, spec: Spec) -> tuple[float, int]:
+    if design.fits_exactly:
+        return -math.inf, SOUND
+    free, squares, verdict = maximise_likelihood(problem, design, spec)
+    if squares < EXACT_SQUARES:
+        return -math.inf, verdict
+    if verdict == SOUND:
+        _, covariance, _, _ = in_units(
+            free, spec.shape, design.columns, problem.gaps, design.triangle, problem.observations
+        )
+        if not np.isfinite(covariance).all():
+            verdict = NO_STANDARD_ERRORS
+    return design.offset + problem.observations * math.log(squares), verdict

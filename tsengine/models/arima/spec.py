@@ -1,4 +1,4 @@
-"""Which ARIMA model: its orders and its constant."""
+"""The specification of an ARIMA model: its orders and its constant."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,24 @@ LONGEST_LAG = 400
 
 
 class Spec(NamedTuple):
+    """The orders and the constant of an ARIMA model.
+
+    Parameters
+    ----------
+    order, seasonal : tuple of int
+        The orders (p, d, q), and the seasonal orders (P, D, Q), which are 0 by default.
+    period : int, default 1
+        The seasonal period.
+    constant : bool, default False
+        Whether there is a mean (when d + D = 0) or a drift (when d + D = 1).
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.Spec((0, 1, 1), (0, 1, 1), 12).name
+    'ARIMA(0,1,1)(0,1,1)[12]'
+    """
+
     order: Order
     seasonal: Order = (0, 0, 0)
     period: int = 1
@@ -17,7 +35,7 @@ class Spec(NamedTuple):
 
     @property
     def shape(self) -> tuple[int, int, int, int, int]:
-        """(p, q, P, Q, period), as the kernel takes them."""
+        """The tuple (p, q, P, Q, period) that the compiled code takes."""
         p, _, q = self.order
         seasonal_p, _, seasonal_q = self.seasonal
         return p, q, seasonal_p, seasonal_q, self.period
@@ -55,7 +73,7 @@ class Spec(NamedTuple):
         return self.orders_name
 
 
-def validated(order: Order, seasonal: Order, period: float, constant: bool) -> Spec:
+def checked_spec(order: Order, seasonal: Order, period: float, constant: bool) -> Spec:
     if not (_is_order(order) and _is_order(seasonal)):
         raise AnalysisError(
             f"Orders are three whole numbers from 0 up, and not {order!r} and {seasonal!r}."

@@ -1,4 +1,4 @@
-"""What is settled before orders are searched: the differences, and Fourier terms."""
+"""The choice of differences and Fourier terms, which comes before the search over orders."""
 
 from collections.abc import Iterable
 from functools import lru_cache, partial
@@ -29,16 +29,16 @@ def choose_structure(
     d: int | None = None,
     seasonal_d: int | None = None,
 ) -> tuple[tuple[int, int, int], Harmonics]:
-    """(d, D, period), and the harmonics of long seasons.
+    """Choose (d, D, period), and the Fourier terms of any long seasons.
 
-    D is settled first and d by KPSS tests, as in Hyndman and Khandakar (2008), "Automatic time
-    series forecasting: the forecast package for R", section 3.1.
+    D is chosen first and then d by KPSS tests, as in Hyndman and Khandakar (2008), "Automatic
+    time series forecasting: the forecast package for R".
     """
     values = y.to_numpy()
-    harmonics = _harmonics(filled(values), seasons) if seasons.long else ()
-    if harmonics:  # estimated on changes, where a wandering level cannot pass for a season
-        waves = np.array([*fourier(harmonics, np.arange(1.0, len(y) + 1)).values()])
-        values = values - _slopes(difference(waves, 1), difference(filled(values), 1)) @ waves
+    harmonics = _choose_harmonics(filled(values), seasons) if seasons.long else ()
+    if harmonics:  # estimated on differences, so that a unit root is not taken for a season
+        terms = np.array([*fourier(harmonics, np.arange(1.0, len(y) + 1)).values()])
+        values = values - _slopes(difference(terms, 1), difference(filled(values), 1)) @ terms
     regressors = np.array([*exog.values()]) if exog else None
     if seasonal_d is None or seasons.lag == 1:
         seasonal_d = _seasonal_differences(values, regressors, seasons.lag)
@@ -50,10 +50,12 @@ def choose_structure(
 def _seasonal_differences(values: np.ndarray, regressors: np.ndarray | None, period: int) -> int:
     errors = values
     if regressors is not None and period > 1:
-        # Estimated on changes: in levels, a step would soak up the trend and hide a season.
+        # Estimated on differences: in levels, a step would absorb the trend and hide a season.
         changes = (np.diff(filled(row)) for row in regressors)
         errors = values - _slopes(changes, np.diff(filled(values))) @ regressors
-    if seasonal_differences_needed(errors, period) and _survives(regressors, values, 0, 1, period):
+    if seasonal_differences_needed(errors, period) and _survives_differencing(
+        regressors, values, 0, 1, period
+    ):
         return 1
     return 0
 
@@ -68,13 +70,13 @@ def _ordinary_differences(
         d = differences_needed(errors, seasonal_d, period)
         if d + seasonal_d == 0 and _may_be_spurious(values, regressors, errors):
             d = 1
-    while d > 0 and not _survives(regressors, values, d, seasonal_d, period):
+    while d > 0 and not _survives_differencing(regressors, values, d, seasonal_d, period):
         d -= 1
     return d
 
 
 def _slopes(regressors: Iterable[np.ndarray], values: np.ndarray) -> np.ndarray:
-    """By least squares beside an intercept, over the dates that have a value."""
+    """Estimate least-squares slopes, with an intercept, over the dates that have a value."""
     seen = ~np.isnan(values)
     targets = values[seen]
     # One copy, changed in place, because there may be many long regressors.
@@ -86,8 +88,10 @@ def _slopes(regressors: Iterable[np.ndarray], values: np.ndarray) -> np.ndarray:
     return np.linalg.lstsq(columns, targets - targets[0])[0] / sizes
 
 
-def _survives(regressors: np.ndarray | None, values: np.ndarray, *differences: int) -> bool:
-    """Whether differencing leaves something of every regressor, and of the series."""
+def _survives_differencing(
+    regressors: np.ndarray | None, values: np.ndarray, *differences: int
+) -> bool:
+    """Say whether differencing leaves some values of the series, and no regressor all zero."""
     if np.isnan(difference(values, *differences)).all():
         return False
     if regressors is None:
@@ -98,28 +102,31 @@ def _survives(regressors: np.ndarray | None, values: np.ndarray, *differences: i
 
 
 def _may_be_spurious(values: np.ndarray, regressors: np.ndarray, errors: np.ndarray) -> bool:
-    """The series wanders, and the test of Engle and Granger (1987) does not tie it to them."""
+    """Say whether the series has a unit root and is not cointegrated with the regressors.
+
+    The test is that of Engle and Granger (1987).
+    """
     if len(values) < FEWEST_FOR_TESTS or not differences_needed(values):
         return False
     if is_constant(errors, np.nanmax(np.abs(values))):  # the regressors fit exactly
         return False
-    wandering = sum(differences_needed(row) > 0 for row in regressors)
-    variables = min(MOST_TABULATED_VARIABLES, 1 + wandering)
+    unit_roots = sum(differences_needed(row) > 0 for row in regressors)
+    variables = min(MOST_TABULATED_VARIABLES, 1 + unit_roots)
     statistic, _ = adf_statistic(filled(errors) - np.nanmean(errors), 0)
-    return statistic > _engle_granger_limit(variables, len(values))
+    return statistic > _engle_granger_critical_value(variables, len(values))
 
 
 @lru_cache(maxsize=256)
-def _engle_granger_limit(variables: int, count: int) -> float:
-    """The 5% critical value of MacKinnon (2010), "Critical values for cointegration tests"."""
+def _engle_granger_critical_value(variables: int, count: int) -> float:
+    """Return the 5% value of MacKinnon (2010), "Critical values for cointegration tests"."""
     from statsmodels.tsa.adfvalues import mackinnoncrit
 
     _, at_five_per_cent, _ = mackinnoncrit(variables, "c", count - 1)
     return float(at_five_per_cent)
 
 
-def _harmonics(values: np.ndarray, seasons: Seasons) -> Harmonics:
-    """For each long season, the number of pairs with the lowest BIC beside a few lagged changes."""
+def _choose_harmonics(values: np.ndarray, seasons: Seasons) -> Harmonics:
+    """Choose each long season's Fourier pairs by BIC, in an autoregression of the differences."""
     changes = difference(values, 1)
     lags = min(max(seasons.lag + 1, 4), len(values) // 5)
     lagged = [changes[lags - lag : -lag] for lag in range(1, lags + 1)]
@@ -127,9 +134,9 @@ def _harmonics(values: np.ndarray, seasons: Seasons) -> Harmonics:
     count = len(steps)
 
     def variables(harmonics: Harmonics, part: slice) -> list[np.ndarray]:
-        waves = fourier(harmonics, steps[part]).values()
+        terms = fourier(harmonics, steps[part]).values()
         past = [row[part] for row in lagged]
-        return [np.ones_like(steps[part]), *past, *waves, changes[lags:][part]]
+        return [np.ones_like(steps[part]), *past, *terms, changes[lags:][part]]
 
     chosen: Harmonics = ()
     for period in seasons.long:
@@ -143,7 +150,7 @@ def _harmonics(values: np.ndarray, seasons: Seasons) -> Harmonics:
 
 
 def _new_pairs(period: float, seasons: Seasons) -> list[tuple[float, int]]:
-    """The season's harmonics, but for those that are harmonics of a shorter season too."""
+    """List the season's harmonics, except those that a shorter season already has."""
     shorter = [other for other in seasons.periods if other < period]
     pairs = []
     for cycles in range(1, min(MOST_HARMONICS, int(period - 1) // 2) + 1):

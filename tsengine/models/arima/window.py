@@ -1,4 +1,4 @@
-"""The values that a search compares models on. The winner is then fitted to the series itself."""
+"""The values on which a search compares models, before the winner is fitted to the whole series."""
 
 from typing import NamedTuple
 
@@ -20,8 +20,8 @@ MOST_FILLED_SHARE = 0.125
 FEWEST_VALUES_TO_FILL = 100
 
 _PILOT_TOLERANCE = 0.1
-_PILOT_COLUMNS = 25  # of memory, beside those for its seasonal lags and the regressors
-_EXACT = 1e-6  # the length of the pilot's errors, where that of the series is 1
+_PILOT_COLUMNS = 25  # arrays that the pilot needs, besides seasonal lags and regressors
+_EXACT = 1e-6  # the norm of the pilot's errors, relative to that of the series
 
 
 class SearchWindow(NamedTuple):
@@ -34,11 +34,11 @@ class SearchWindow(NamedTuple):
 
 
 def search_window(problem: Problem, designs: tuple[Design, Design]) -> SearchWindow:
-    """Everything, or the end of a very long series; with a few gaps filled."""
+    """Take the whole series, or the end of a very long one, and fill its gaps if they are few."""
     steps = _steps_to_compare(problem, designs[0])
     left_out = designs[0].columns.shape[1] - steps
     is_shortened = left_out > 0
-    if is_shortened:  # less its least-squares regression on the whole series
+    if is_shortened:  # keep only the least-squares residuals, from a fit to the whole series
         columns = [design.columns[:1, -steps:].copy() for design in designs]
     else:
         columns = [design.columns for design in designs]
@@ -50,7 +50,7 @@ def search_window(problem: Problem, designs: tuple[Design, Design]) -> SearchWin
     if missing.any():
         gaps = locate_gaps(missing, problem.differences)
         if steps >= FEWEST_VALUES_TO_FILL and missing.sum() <= MOST_FILLED_SHARE * steps:
-            change = _draw_gaps(columns[1], gaps, problem.differences[2])
+            change = _simulate_missing_values(columns[1], gaps, problem.differences[2])
         if change is None:
             observations = int(np.count_nonzero(gaps[0] == OBSERVED))
     if change is not None:
@@ -70,22 +70,21 @@ def _steps_to_compare(problem: Problem, design: Design) -> int:
     latest = status[-MOST_VALUES:]
     has_many_gaps = np.count_nonzero(latest) > MOST_FILLED_SHARE * len(latest)
     most = MOST_VALUES_WITH_MANY_GAPS if has_many_gaps else MOST_VALUES
-    if problem.observations <= most or series[-most:].std() < 1e-9:  # a flat end tells nothing
+    if problem.observations <= most or series[-most:].std() < 1e-9:  # a flat end ranks no model
         return len(series)
     if len(status) == 0:
         return most
     return len(series) - int(np.flatnonzero(status == OBSERVED)[-most])
 
 
-def _draw_gaps(columns: np.ndarray, gaps: Gaps, period: int) -> np.ndarray | None:
-    """The change to the series that fills its gaps with a draw from a pilot model.
+def _simulate_missing_values(columns: np.ndarray, gaps: Gaps, period: int) -> np.ndarray | None:
+    """Return the change to the series that fills its gaps with a draw from a pilot model.
 
     Expected values alone would be smoother than real ones, and the search would add terms to
-    explain that. So they get their own uncertainty, from a seeded simulation, as in Durbin and
-    Koopman (2002), "A simple and efficient simulation smoother for state space time series
-    analysis".
+    explain that. So they are simulated, with a seed, as in Durbin and Koopman (2002), "A simple
+    and efficient simulation smoother for state space time series analysis".
 
-    None if the pilot fits exactly: the search would then model the rounding of the draw.
+    Returns None if the pilot fits exactly, as the search would then model rounding errors.
     """
     from scipy.signal import lfilter
 
@@ -95,7 +94,7 @@ def _draw_gaps(columns: np.ndarray, gaps: Gaps, period: int) -> np.ndarray | Non
     free = np.zeros(sum(shape[:4]))
     pilot_columns = columns.copy()
     is_seen = gaps[0] == OBSERVED
-    shocks = np.random.default_rng(0).standard_normal(len(is_seen))
+    draws = np.random.default_rng(0).standard_normal(len(is_seen))
     for _ in range(2):  # the first pilot is fitted to straight lines across the gaps
         maximise(free, shape, pilot_columns, NO_GAPS, _PILOT_TOLERANCE, SKETCHED)
         coefficients = coefficients_of(free, shape)
@@ -106,7 +105,7 @@ def _draw_gaps(columns: np.ndarray, gaps: Gaps, period: int) -> np.ndarray | Non
         if sigma * np.sqrt(len(errors[0])) < _EXACT:
             return None
         ar, ma = polynomials(coefficients, shape)
-        difference = columns[0] - slopes @ columns[1:] - lfilter(ma, ar, sigma * shocks)
+        difference = columns[0] - slopes @ columns[1:] - lfilter(ma, ar, sigma * draws)
         change = interpolate(coefficients, shape, difference, gaps) - difference
         pilot_columns[0] = columns[0] + change
     return change

@@ -1,19 +1,20 @@
 """The calendar model as a family."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
-from tsengine.data.series import checked
+from tsengine.data.series import Period, checked
 from tsengine.models.base import Fit
-from tsengine.models.calendar.grid import required_grid
-from tsengine.models.family import Ahead, Family, FitRequest
+from tsengine.models.calendar.grid import follows_calendar, required_grid
+from tsengine.models.family import Family, FitRequest, ForecastRequest
 from tsengine.models.regression import arima_errors
 from tsengine.models.terms import Events, Holidays, Term
-from tsengine.models.with_terms import around
+from tsengine.models.with_terms import fit_with_regression
 from tsengine.scripting.python import call
 from tsengine.scripting.text import Lines
 
@@ -27,30 +28,57 @@ def calendar_model(
     others: Mapping[str, pd.Series] | None = None,
     rescale: bool = True,
 ) -> Fit:
-    """For weekly, daily and finer series. Without a `Holidays` term, the data choose them.
+    """Fit the calendar model to a weekly, daily or finer series.
 
-    With `rescale`, it may work on logs or square roots, unless it has other terms than
-    `Holidays` and `Events`: those add up on the scale that it is given.
+    Parameters
+    ----------
+    y : pandas.Series
+        The series to fit.
+    terms : iterable of Term, optional
+        Holidays, events and regression terms. Without `Holidays`, the data choose the holidays.
+    others : mapping of str to pandas.Series, optional
+        The series that `Regressor` terms name, by key.
+    rescale : bool, default True
+        Whether the model may work on logs or square roots. It never does with terms other than
+        `Holidays` and `Events`, whose effects add up on the scale of `y`.
+
+    Returns
+    -------
+    Fit
+        The fitted model, which forecasts in the units of `y`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> import pandas as pd
+    >>> days = pd.date_range("2024-01-01", periods=70)
+    >>> y = pd.Series(100.0 + 50 * (days.day_of_week == 1), days)
+    >>> ts.calendar_model(y).forecast(3).mean.round().tolist()
+    [100.0, 150.0, 100.0]
     """
     y = checked(y)
     terms = tuple(terms)
-    measured = [term for term in terms if not isinstance(term, Holidays | Events)]
-    if not measured:
-        return calendar_alone(y, terms, rescale)
+    regression_terms = [term for term in terms if not isinstance(term, Holidays | Events)]
+    if not regression_terms:
+        return calendar_without_regression(y, terms, rescale)
     grid = required_grid(y)
 
     def is_open(index: pd.Index) -> np.ndarray:
         return ~grid.place(index)[1]
 
-    # Terms do nothing when it is closed. The last value stays, so that the forecast starts there.
+    # Closed times are left out, except the last value, from which the forecast must start.
     trading = y.where(is_open(y.index))
     trading.iloc[-1] = trading.ffill().iloc[-1]
-    regression = arima_errors(trading, measured, others=others)
-    return around(y, regression, partial(calendar_alone, terms=terms, rescale=False), is_open)
+    regression = arima_errors(trading, regression_terms, others=others)
+    return fit_with_regression(
+        y, regression, partial(calendar_without_regression, terms=terms, rescale=False), is_open
+    )
 
 
-def calendar_alone(y: pd.Series, terms: tuple[Term, ...], rescale: bool = True) -> "CalendarFit":
-    """Of its terms, only `Holidays` and `Events` count."""
+def calendar_without_regression(
+    y: pd.Series, terms: tuple[Term, ...], rescale: bool = True
+) -> "CalendarFit":
+    """Fit the calendar model with its `Holidays` and `Events`, and ignore any other terms."""
     from tsengine.models.calendar.estimate import fit_calendar  # SciPy's filters load slowly
 
     y = checked(y)
@@ -63,17 +91,28 @@ class CalendarModel(Family):
     key = "calendar"
     title = "Calendar model"
     takes_terms = True
-    is_rival = False
+    is_candidate = False
 
-    rescale: bool = True
+    rescale: bool = Field(default=True, title="May work on logs or square roots")
+
+    @classmethod
+    def applies_to(cls, y: pd.Series, period: Period) -> bool:
+        return follows_calendar(y, period)
+
+    def after_transform(self, is_chosen: bool) -> Family:
+        return self.but(rescale=False) if is_chosen else self
+
+    def remarks(self, request: FitRequest) -> Iterator[str]:
+        if request.period is not None:
+            yield "The calendar model takes its seasons from the dates, so your period is unused."
 
     def fit(self, request: FitRequest) -> Fit:
         return calendar_model(request.y, request.terms, request.others, self.rescale)
 
-    def picks_its_scale(self, terms: tuple[Term, ...]) -> bool:
+    def chooses_transform(self, terms: tuple[Term, ...]) -> bool:
         return all(isinstance(term, Holidays | Events) for term in terms)
 
-    def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
+    def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
         yield "# R has no equivalent of the calendar model. Its own default knows no holidays."
         yield "fan <- forecast(na.interp(z), h = h, level = level)"
         yield "ends <- lapply(setNames(seq_along(level), level), function(i) {"

@@ -92,7 +92,7 @@ def test_the_spread_allows_for_a_season_estimated_from_few_cycles():
     assert np.std(misses) == pytest.approx(1, abs=0.1)  # without that allowance, 1.4
 
 
-@pytest.mark.parametrize("key", [key for key in FAMILIES if FAMILIES[key].is_rival])
+@pytest.mark.parametrize("key", [key for key in FAMILIES if FAMILIES[key].is_candidate])
 def test_every_model_has_a_summary_and_refuses_regressors(key):
     fit = fitted(key, example("births"))
     assert fit.description.endswith(".") and any(map(str.isdigit, fit.description))

@@ -1,0 +1,32 @@
+"""Find the ARIMA model or the regression that leads a fit, if it has one."""
+
+from tsengine.explore.transforms import Transform
+from tsengine.models.arima.fit import ArimaFit
+from tsengine.models.base import Fit
+from tsengine.models.regression import ArimaErrorsFit, Effect, LeastSquaresFit, RegressionFit
+from tsengine.models.seasonal import Adjusted
+
+
+def arima_of(fit: Fit) -> ArimaFit | None:
+    """Return the ARIMA model that a fit is, has as its errors, or has as its lead."""
+    if isinstance(fit, Adjusted):  # its ARIMA models another series, the seasonally adjusted one
+        return None
+    if isinstance(fit.lead, ArimaErrorsFit):
+        return fit.lead.arima
+    return fit.lead if isinstance(fit.lead, ArimaFit) else None
+
+
+def regression_of(fit: Fit) -> RegressionFit | None:
+    """Return the regression that a fit is, or that estimates its terms."""
+    return fit.lead if isinstance(fit.lead, RegressionFit) else None
+
+
+def least_squares_of(fit: Fit) -> LeastSquaresFit | None:
+    """Return the fit itself if it is a regression by least squares."""
+    return fit if isinstance(fit, LeastSquaresFit) else None
+
+
+def intervention_effects(fit: Fit, transform: Transform) -> tuple[Effect, ...]:
+    """Return the effect of each intervention in a fit, with `transform` undone."""
+    regression = regression_of(fit)
+    return regression.effects(transform) if regression else ()
