@@ -1,7 +1,6 @@
-"""Ordinary least squares on named columns, by QR decomposition.
+"""Ordinary least squares on named columns by QR decomposition, with a check for collinearity.
 
-Golub and Van Loan, Matrix Computations, §5.3. Unlike statsmodels' OLS it names a redundant column,
-and keeps the calendar across gaps.
+Unlike statsmodels' OLS, it names a redundant column and keeps the calendar across gaps.
 """
 
 import math
@@ -13,19 +12,19 @@ import numpy as np
 from tsengine.data.series import is_constant
 from tsengine.errors import AnalysisError
 from tsengine.models.likelihood import Parameters
-from tsengine.models.rank import dependence, redundancy, rounding_of
 from tsengine.models.regressors import Columns, require_columns
 
 INTERCEPT = "intercept"
 WORKING_COLUMNS = 6
+ROUNDING = 1e-13  # relative to the size of the values
 
 
 @dataclass(frozen=True, eq=False)
 class Ols(Parameters):
-    root: np.ndarray  # times its transpose, the inverse of XᵀX
+    inverse_r: np.ndarray  # R⁻¹ of the QR decomposition, so that R⁻¹R⁻ᵀ is the inverse of XᵀX
     errors: np.ndarray  # NaN where a row was incomplete
     basis: np.ndarray  # orthonormal, over the complete rows
-    squares: float
+    ssr: float  # the sum of squared residuals
     r_squared: float
 
     @property
@@ -38,19 +37,16 @@ class Ols(Parameters):
 
     @property
     def durbin_watson(self) -> float:
-        """Durbin and Watson (1950), over neighbours that both have a residual.
-
-        It is scaled up for the pairs lost to gaps.
-        """
+        """The Durbin–Watson statistic, scaled up for the pairs of residuals lost to gaps."""
         steps = np.diff(self.errors)
         steps = steps[~np.isnan(steps)]
-        if self.squares == 0 or len(steps) == 0:
+        if self.ssr == 0 or len(steps) == 0:
             return math.nan
-        return float(np.mean(steps**2) * (self.observations - 1) / self.squares)
+        return float(np.mean(steps**2) * (self.observations - 1) / self.ssr)
 
 
 def ols(y: np.ndarray, columns: Columns, intercept: bool = True) -> Ols:
-    """Rows that lack any value are left out."""
+    """Regress `y` on the columns, leaving out the rows that lack any value."""
     from scipy.linalg import qr
 
     require_columns(len(columns) + WORKING_COLUMNS, len(y))
@@ -64,33 +60,33 @@ def ols(y: np.ndarray, columns: Columns, intercept: bool = True) -> Ols:
             f"The model needs at least {len(names) + 1} complete rows, and there are {count}. "
             "Use fewer terms or lags, or more of the series."
         )
-    rounding = rounding_of(rows)
+    tolerance = rank_tolerance(rows)
     q, r = qr(rows.T, mode="economic", overwrite_a=True, check_finite=False)
-    redundant, fits_exactly = dependence(names, r, rounding)
+    redundant, fits_exactly = check_rank(names, r, tolerance)
     if redundant is not None:
-        raise redundancy(redundant)
+        raise redundancy_error(redundant)
 
     errors = np.full(len(y), np.nan)
     errors[is_complete] = 0.0 if fits_exactly else q[:, -1] * r[-1, -1]
-    squares = 0.0 if fits_exactly else float(r[-1, -1] ** 2)
+    ssr = 0.0 if fits_exactly else float(r[-1, -1] ** 2)
     values = y[is_complete]
-    root = np.linalg.inv(r[:-1, :-1])
+    inverse_r = np.linalg.inv(r[:-1, :-1])
     degrees = count - len(names)
     return Ols(
         names=names,
-        estimates=root @ r[:-1, -1],
-        covariance=root @ root.T * squares / degrees,
+        estimates=inverse_r @ r[:-1, -1],
+        covariance=inverse_r @ inverse_r.T * ssr / degrees,
         degrees=degrees,
-        root=root,
+        inverse_r=inverse_r,
         errors=errors,
         basis=q[:, :-1],
-        squares=squares,
-        r_squared=math.nan if is_constant(values) else float(1 - squares / (count * values.var())),
+        ssr=ssr,
+        r_squared=math.nan if is_constant(values) else float(1 - ssr / (count * values.var())),
     )
 
 
 def _complete_rows(columns: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """One copy of the columns, each as a row, at the dates where all have a value; and those."""
+    """Stack the columns as rows at the dates where all have a value, and mark those dates."""
     is_complete = np.ones(len(columns[0]), bool)
     for column in columns:
         is_complete &= ~np.isnan(column)
@@ -100,8 +96,8 @@ def _complete_rows(columns: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return rows, is_complete
 
 
-def remainder(matrix: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """What the columns of `matrix` leave unexplained, even if some are redundant."""
+def partial_out(matrix: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Return the residuals of `values` on the columns of `matrix`, which may be collinear."""
     if not matrix.size:
         return values
     sizes = np.abs(matrix).max(axis=0)
@@ -110,14 +106,40 @@ def remainder(matrix: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def lagged(values: np.ndarray, lag: int) -> np.ndarray:
-    """`lag` steps later along the last axis, with NaN in the steps that this opens."""
+    """Lag the values along the last axis, with NaN in the first `lag` steps."""
     later = np.roll(np.asarray(values, float), lag, axis=-1)
     later[..., :lag] = np.nan
     return later
 
 
 def each_lagged(values: np.ndarray, lags: Sequence[int]) -> list[np.ndarray]:
-    """As `lagged` at each of these, but as views of one copy."""
+    """Lag the values by each of `lags`, as views of one copy to save memory."""
     most = max(lags, default=0)
     padded = np.append(np.full(most, np.nan), values)
     return [padded[most - lag :][: len(values)] for lag in lags]
+
+
+def rank_tolerance(rows: np.ndarray) -> np.ndarray:
+    """Return, for each row, the norm below which its residual is only rounding error."""
+    largest = np.maximum(rows.max(axis=1), -rows.min(axis=1))
+    return ROUNDING * largest * math.sqrt(rows.shape[1])
+
+
+def check_rank(
+    names: list[str], triangle: np.ndarray, tolerance: np.ndarray
+) -> tuple[str | None, bool]:
+    """Return the first regressor collinear with earlier ones, and whether the fit is exact.
+
+    `triangle` is R from the QR decomposition of the named regressors followed by the series.
+    """
+    *is_redundant, fits_exactly = (np.abs(triangle.diagonal()) <= tolerance).tolist()
+    redundant = names[is_redundant.index(True)] if any(is_redundant) else None
+    return redundant, fits_exactly
+
+
+def redundancy_error(name: str, differenced: bool = False) -> AnalysisError:
+    when = "after differencing, " if differenced else ""
+    return AnalysisError(
+        f"The regressor “{name}” is redundant: {when}it is zero or a combination of the constant "
+        "and the other regressors. Leave it out."
+    )

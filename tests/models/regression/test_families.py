@@ -82,9 +82,9 @@ def test_a_constant_series_is_forecast_and_says_why_nothing_is_tested():
 
 def test_skipping_values_keeps_t_and_makes_lags_comparable():
     t = np.arange(2, 145)
-    waves = sm.add_constant(np.column_stack([np.sin(t * np.pi / 6), np.cos(t * np.pi / 6)]))
+    fourier = sm.add_constant(np.column_stack([np.sin(t * np.pi / 6), np.cos(t * np.pi / 6)]))
     fit = ts.least_squares(AIRLINE, [Waves(12)], skip=1)
-    assert fit.ols.estimates == approx(sm.OLS(AIRLINE.to_numpy()[1:], waves).fit().params)
+    assert fit.ols.estimates == approx(sm.OLS(AIRLINE.to_numpy()[1:], fourier).fit().params)
     fits = {str(k): (ts.least_squares(AIRLINE, lags=[k], skip=12), Transform(0)) for k in (1, 12)}
     assert compare(fits).table["Rank"].tolist() == [1, 2]
 
@@ -158,7 +158,7 @@ def test_units_of_a_regressor_change_only_its_coefficient_and_the_mean(family, s
     assert tables[1].to_numpy() == approx(tables[0].to_numpy(), rel=1e-3)
 
 
-def test_waves_of_a_long_season_replace_the_automatic_ones():
+def test_fourier_terms_of_a_long_season_replace_the_automatic_ones():
     weeks = pd.date_range("2018-01-07", periods=208, freq="W")
     y = (ar(0.3, 208) + 5 * np.sin(np.arange(1, 209) * 2 * np.pi / 52)).set_axis(weeks)
     fit = ts.arima_errors(y, [Waves(52)])

@@ -81,7 +81,7 @@ def test_the_search_finds_the_niles_step_unaided_and_not_twice():
     assert not ts.find_outliers(NILE, terms=[Intervention("step", "1899")]).found
 
 
-def test_the_search_finds_steps_in_a_wandering_seasonal_series():
+def test_the_search_finds_steps_in_a_nonstationary_seasonal_series():
     year = np.r_[1, [0] * 11, -1]
     ma, both = np.convolve([1, -0.4], np.r_[1, [0] * 11, -0.6]), np.convolve([1, -1], year)
     series = [lfilter(ma, both, ar(0, seed, 220))[100:] + 6 * (T >= 70) for seed in range(20)]
@@ -90,7 +90,7 @@ def test_the_search_finds_steps_in_a_wandering_seasonal_series():
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_a_step_in_a_long_twice_summed_series_survives_the_refit(seed):
+def test_a_step_in_a_long_twice_integrated_series_survives_the_refit(seed):
     changes = lfilter([1, -0.6], [1], ar(0, seed, 2000))
     y = pd.Series(changes.cumsum().cumsum() + 9 * (np.arange(2000) >= 900))
     (size,) = (o.size for o in ts.find_outliers(y).found if o.stamp == 900)
@@ -105,7 +105,7 @@ def test_the_search_names_its_shortcuts():
 
 
 @pytest.mark.parametrize("phi", [0, 0.6, 1])
-def test_the_search_is_quiet_on_clean_series_and_finds_six_sigma(phi):
+def test_the_search_finds_nothing_in_clean_series_and_finds_six_sigma(phi):
     assert sum(bool(ts.find_outliers(ar(phi, seed)).found) for seed in range(40)) < 4
     for size in (6.0 * (T == 45), 6.0 * (T >= 45)):
         results = [ts.find_outliers(ar(phi, seed) + size) for seed in range(20)]

@@ -1,6 +1,8 @@
-"""Regression whose errors follow an ARIMA model.
+"""Regression with ARIMA errors, and the whitening that turns it into least squares.
 
-Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, chapter 10.
+See Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, chapter 10. The
+whitening follows Harvey and Phillips (1979), Maximum likelihood estimation of regression models
+with autoregressive-moving average disturbances, Biometrika 66.
 """
 
 from collections.abc import Iterable, Iterator
@@ -10,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from tsengine.blocks import COEFFICIENT_HEADINGS, Blocks, Table, Text, notes
+from tsengine.compiled.filters import innovations
 from tsengine.data.series import Period, seasons_of
 from tsengine.errors import AnalysisError
+from tsengine.explore.differences import difference, differencing_polynomial
 from tsengine.explore.transforms import Transform
 from tsengine.lazy import lazy_property
 from tsengine.models.arima import equation
@@ -21,10 +25,9 @@ from tsengine.models.arima.search import Search, search_arima
 from tsengine.models.arima.spec import Spec
 from tsengine.models.likelihood import Parameters
 from tsengine.models.ols import INTERCEPT, Ols, ols
-from tsengine.models.regression.decay import estimate_decays, with_rates
+from tsengine.models.regression.decay import add_decay_rates, estimate_decays
 from tsengine.models.regression.design import Others, RegressionDesign, design_of
 from tsengine.models.regression.fit import RegressionFit
-from tsengine.models.regression.whitening import regressors_of, shock_filter, whitened
 from tsengine.models.regressors import Columns, Harmonics
 from tsengine.models.terms.basic import SeasonDummies, Term, Waves
 from tsengine.results.distributions import StudentT
@@ -54,8 +57,8 @@ class ArimaErrorsFit(RegressionFit):
 
     @lazy_property
     def plain(self) -> Ols:
-        """The same terms by least squares on the undifferenced series."""
-        columns = regressors_of(self.arima)
+        """The ordinary least-squares fit of the same terms to the undifferenced series."""
+        columns = regression_part(self.arima)
         columns.pop("mean", None)
         values = self.y.to_numpy()
         try:
@@ -65,7 +68,7 @@ class ArimaErrorsFit(RegressionFit):
 
     @property
     def side_by_side(self) -> pd.DataFrame:
-        """Plain least squares beside the values corrected for the errors' autocorrelation."""
+        """A table of the least-squares estimates beside those with ARIMA errors."""
         corrected = self.coefficients.iloc[self.lost_degrees :]
         plain = self.plain.table.rename({INTERCEPT: "mean"}).reindex(corrected.index)
         kept = ["estimate", "std_error", "p_value"]
@@ -106,13 +109,13 @@ class ArimaErrorsFit(RegressionFit):
         yield Text("equation", equation.backshift_equation(self.arima, transform))
         yield from super().details(transform)
         yield from notes(equation.constant_in_words(self.arima))
-        yield Table("Plain and corrected errors", self.side_by_side.rename(columns=_heading))
+        yield Table("Plain and corrected errors", self.side_by_side.rename(columns=_column_heading))
 
-    def _given(self, index: pd.Index, columns: Columns) -> StudentT:
+    def _conditional_forecast(self, index: pd.Index, columns: Columns) -> StudentT:
         arima = replace(self.arima, sigma2=self.sigma2)
         unfitted = self.design.unfitted
         count = len(unfitted)
-        if count:  # those values did not shape the estimates, but the forecast goes on from them
+        if count:  # these values were not used in estimation, but the forecast continues from them
             steps = len(arima.y) + np.arange(1.0, count + 1)
             during = {name: values[:count] for name, values in columns.items()}
             regressors = arima.problem.regressors(arima.spec.constant, steps, during)
@@ -122,18 +125,18 @@ class ArimaErrorsFit(RegressionFit):
         future = {name: values[count:] for name, values in columns.items()}
         return arima.distribution(index, as_exog(future, index))
 
-    def _unforeseen(self, push: np.ndarray, horizon: int) -> np.ndarray:
+    def _forecast_errors(self, direct_effect: np.ndarray, horizon: int) -> np.ndarray:
         from scipy.signal import lfilter
 
         if self.design.unfitted.empty:
-            return push
-        # What came before the horizon was taken for shocks to the errors, and so was foreseen.
-        numerator, denominator = shock_filter(self.arima)
-        shocks = lfilter(numerator, denominator, push - np.median(push, axis=0))
-        return lfilter(denominator, numerator, shocks[:, -horizon:])
+            return direct_effect
+        # Effects before the horizon are already in the observed innovations, so they add no error.
+        numerator, denominator = innovation_filter(self.arima)
+        filtered = lfilter(numerator, denominator, direct_effect - np.median(direct_effect, axis=0))
+        return lfilter(denominator, numerator, filtered[:, -horizon:])
 
 
-def _heading(column: str) -> str:
+def _column_heading(column: str) -> str:
     how, _, what = column.partition("_")
     return f"{how.title()} {COEFFICIENT_HEADINGS[what].lower()}"
 
@@ -151,10 +154,38 @@ def arima_errors(
     grid: bool = False,
     harmonics: Harmonics = (),
 ) -> ArimaErrorsFit:
-    """The errors follow `spec`, with `harmonics` as in `arima`; or else the model that
-    `search_arima` finds with the options."""
+    """Fit a regression with ARIMA errors by maximum likelihood.
+
+    Parameters
+    ----------
+    y : pandas.Series
+        The series to explain.
+    terms : iterable of terms, optional
+        The regressors, such as `Trend()` or `Regressor("price")`.
+    spec : Spec, optional
+        The ARIMA model of the errors. By default, `search_arima` chooses it.
+    others : DataFrame or mapping of str to Series, optional
+        The series that `Regressor` terms name by key.
+    period, d, seasonal_d, criterion, grid : optional
+        The options of `search_arima`, which are used when there is no `spec`.
+    harmonics : tuple of (period, k), optional
+        Fourier terms to fit beside `spec`, as in `arima`.
+
+    Returns
+    -------
+    ArimaErrorsFit
+        The fitted model, with its `coefficients`, `effects()` and `forecast()`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> y = ts.example("huron")["level"]
+    >>> fit = ts.arima_errors(y, [ts.Trend()], ts.Spec((2, 0, 0), constant=True))
+    >>> print(fit.coefficients.at["t", "estimate"].round(3))
+    -0.022
+    """
     design = design_of(y, terms, others)
-    period = periods_left(design, period)
+    period = uncovered_periods(design, period)
 
     def estimate(columns: Columns) -> tuple[ArimaFit, Search | None]:
         exog = as_exog(columns, design.y.index)
@@ -165,11 +196,11 @@ def arima_errors(
         )
         return search.best, search
 
-    def rows(model: tuple[ArimaFit, Search | None], columns: Columns) -> np.ndarray:
-        every = regressors_of(model[0]) | columns
-        return whitened(model[0], np.array([*every.values(), design.y.to_numpy()]))[0]
+    def whitened_problem(model: tuple[ArimaFit, Search | None], columns: Columns) -> np.ndarray:
+        every = regression_part(model[0]) | columns
+        return whiten(model[0], np.array([*every.values(), design.y.to_numpy()]))[0]
 
-    design, (fit, search), rates = estimate_decays(design, estimate, rows)
+    design, (fit, search), rates = estimate_decays(design, estimate, whitened_problem)
 
     def refit(columns: Columns) -> Parameters:
         exog = as_exog(columns, design.y.index)
@@ -180,7 +211,7 @@ def arima_errors(
         y=fit.y,
         notes=design.notes + fit.notes,
         design=design,
-        parameters=with_rates(fit.parameters, design, rates, refit),
+        parameters=add_decay_rates(fit.parameters, design, rates, refit),
         rates=rates,
         loglik=fit.loglik,
         sigma2=fit.sigma2 * degrees / max(degrees - len(rates), 1),
@@ -196,8 +227,8 @@ def as_exog(columns: Columns, index: pd.Index) -> pd.DataFrame | None:
     return pd.DataFrame(columns, index, copy=False)
 
 
-def periods_left(design: RegressionDesign, period: Period) -> Period:
-    """Without the long seasons that the terms cover, or the search would add its own waves."""
+def uncovered_periods(design: RegressionDesign, period: Period) -> Period:
+    """Drop the long seasonal periods that terms cover, so that they get no more Fourier terms."""
     own = [term.period for term in design.terms if isinstance(term, Waves | SeasonDummies)]
     if not own:
         return period
@@ -206,3 +237,27 @@ def periods_left(design: RegressionDesign, period: Period) -> Period:
     if not covered:
         return period
     return [m for m in seasons.periods if m not in covered] or 1
+
+
+def whiten(fit: ArimaFit, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's standardised innovations and their variances, where `fit` has residuals."""
+    problem = fit.problem
+    columns = np.ascontiguousarray(difference(problem.bridged(rows), *problem.differences))
+    coefficients = fit.estimates[: fit.lost_degrees]
+    errors, variances = innovations(coefficients, fit.spec.shape, columns, problem.gaps)
+    is_seen = ~np.isnan(fit.errors[-len(variances) :])
+    errors = errors.compress(is_seen, axis=1)
+    errors /= np.sqrt(variances[is_seen])
+    return errors, variances[is_seen]
+
+
+def innovation_filter(fit: ArimaFit) -> tuple[np.ndarray, np.ndarray]:
+    """Return the numerator and denominator of the filter from the series to its innovations."""
+    ar, ma = fit.polynomials
+    return np.convolve(ar, differencing_polynomial(*fit.problem.differences)), ma
+
+
+def regression_part(fit: ArimaFit) -> Columns:
+    """Return every regressor of the fit, including the constant and the Fourier terms."""
+    steps = np.arange(1.0, len(fit.y) + 1)
+    return fit.problem.regressors(fit.spec.constant, steps, fit.problem.exog)

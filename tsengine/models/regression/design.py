@@ -1,4 +1,4 @@
-"""A series and its terms, turned into columns over the dates that can be used."""
+"""The design matrix of a regression: its terms as columns, over the dates that can be used."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -22,17 +22,17 @@ from tsengine.wording import counted, listing
 
 Others: TypeAlias = Mapping[str, pd.Series] | pd.DataFrame | None
 MOST_COLUMNS = 500
-NEEDED_BEFORE = {"step": 1, "ramp": 2}  # steps, without which it is the constant or a trend
+NEEDED_BEFORE = {"step": 1, "ramp": 2}  # earlier values, or it equals the constant or a trend
 
 
 @dataclass(frozen=True, eq=False)
 class RegressionDesign:
     whole: pd.Series  # t is 1 at its first value
     span: slice  # of `whole`, where the other series have values
-    y: pd.Series  # that span, with a gap wherever one of them has
+    y: pd.Series  # `whole` over that span, with a gap wherever another series has one
     terms: tuple[Term, ...]
     others: dict[str, pd.Series]
-    tracks: Columns  # of the other series, by key: see `tracks_of`
+    aligned: Columns  # the other series by key, from `align_regressors`
     columns: Columns  # over the span
     notes: tuple[str, ...]
 
@@ -50,26 +50,26 @@ class RegressionDesign:
         return [term for term in self.terms if isinstance(term, Intervention)]
 
     def columns_for(self, term: Term) -> Columns:
-        columns = columns_of([term], self.whole.index, self.tracks)
+        columns = columns_of([term], self.whole.index, self.aligned)
         return {name: values[self.span] for name, values in columns.items()}
 
     def since(self, term: Intervention) -> np.ndarray:
-        """Steps since the intervention, at each date of the span."""
+        """Count the steps since the intervention, at each date of the span."""
         return np.arange(self.span.start, self.span.stop) - position_of(term.date, self.whole.index)
 
 
 def design_of(
     y: pd.Series, terms: Iterable[Term], others: Others, unusable: int = 0
 ) -> RegressionDesign:
-    """`unusable` counts the first values that the model will spend on lags."""
+    """Build the design for `y`. The model's own lags use up the first `unusable` values."""
     whole = checked(y)
     terms = checked_terms(terms)
     regressors = [term for term in terms if isinstance(term, Regressor)]
-    series = {term.key: _other(term, others) for term in regressors}
+    series = {term.key: _checked_regressor(term, others) for term in regressors}
     names = listing(dict.fromkeys(term.series_name for term in regressors))
-    tracks = tracks_of(regressors, series, whole.index)
+    aligned = align_regressors(regressors, series, whole.index)
     is_known = np.isfinite(whole.to_numpy())
-    for column in columns_of(regressors, whole.index, tracks).values():
+    for column in columns_of(regressors, whole.index, aligned).values():
         is_known &= np.isfinite(column)
     known = np.flatnonzero(is_known)
     if len(known) < FEWEST_VALUES:
@@ -80,7 +80,7 @@ def design_of(
     span = slice(int(known[0]), int(known[-1]) + 1)
     usable = known[known >= unusable]
     usable = usable if len(usable) else known
-    kept, notes = _within(terms, whole.index, usable)
+    kept, notes = _estimable_terms(terms, whole.index, usable)
     fitted = whole
     is_lost = ~is_known & whole.notna().to_numpy()
     if is_lost.any():
@@ -94,19 +94,21 @@ def design_of(
             f"The forecast still starts after {label(whole.index[-1])}, with estimates in place "
             "of the missing values.",
         )
-    columns = {name: row[span] for name, row in columns_of(kept, whole.index, tracks).items()}
+    columns = {name: row[span] for name, row in columns_of(kept, whole.index, aligned).items()}
     for term in kept:
         if isinstance(term, Holidays):
-            for name in _unmeasured_holidays(term.columns(whole.index), usable):
+            for name in _inestimable_holidays(term.columns(whole.index), usable):
                 columns.pop(name, None)
-    return RegressionDesign(whole, span, fitted, kept, series, tracks, columns, notes)
+    return RegressionDesign(whole, span, fitted, kept, series, aligned, columns, notes)
 
 
-def columns_of(terms: Iterable[Term], index: pd.Index, tracks: Columns) -> Columns:
-    """Over `index`, which starts with the series and may run past it. Tracks end with it."""
+def columns_of(terms: Iterable[Term], index: pd.Index, aligned: Columns) -> Columns:
+    """Build the terms' columns over `index`, which starts with the series and may run past it."""
     columns: Columns = {}
     for term in terms:
-        made = term.lagged(tracks[term.key]) if isinstance(term, Regressor) else term.columns(index)
+        made = (
+            term.lagged(aligned[term.key]) if isinstance(term, Regressor) else term.columns(index)
+        )
         for name, values in made.items():
             column = values[-len(index) :]
             if name in columns and not np.array_equal(columns[name], column, equal_nan=True):
@@ -117,21 +119,21 @@ def columns_of(terms: Iterable[Term], index: pd.Index, tracks: Columns) -> Colum
     return columns
 
 
-def reach(regressors: Iterable[Regressor]) -> int:
-    """How many steps back these terms look."""
-    return max((term.reach for term in regressors), default=0)
+def lookback(regressors: Iterable[Regressor]) -> int:
+    """Return the most steps that any of these terms looks back."""
+    return max((term.lookback for term in regressors), default=0)
 
 
-def tracks_of(
+def align_regressors(
     regressors: list[Regressor], others: dict[str, pd.Series], index: pd.Index
 ) -> Columns:
-    """By key, each other series on `index`, preceded by as many values as the terms reach back."""
-    padding = np.full(reach(regressors), np.nan)
-    tracks = {}
+    """Align each other series with `index`, after the earlier values that the lags need."""
+    padding = np.full(lookback(regressors), np.nan)
+    aligned = {}
     for term in regressors:
         before, during = matched(others[term.key], index, term.series_name)
-        tracks[term.key] = np.concatenate([padding, before, during])[len(before) :]
-    return tracks
+        aligned[term.key] = np.concatenate([padding, before, during])[len(before) :]
+    return aligned
 
 
 def checked_terms(terms: Iterable[Term]) -> tuple[Term, ...]:
@@ -142,7 +144,7 @@ def checked_terms(terms: Iterable[Term]) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(given))
 
 
-def _other(term: Regressor, others: Others) -> pd.Series:
+def _checked_regressor(term: Regressor, others: Others) -> pd.Series:
     if others is None or term.key not in others:
         remedy = "Pass it in `others`."
         if others is not None and list(others):
@@ -165,15 +167,15 @@ def require_usable(term: Regressor, x: pd.Series) -> None:
         require_positive(x, f"The {term.transform} transform of “{term.series_name}”")
 
 
-def _within(
+def _estimable_terms(
     terms: tuple[Term, ...], index: pd.Index, usable: np.ndarray
 ) -> tuple[tuple[Term, ...], tuple[str, ...]]:
-    """Without the dated terms that the usable values say nothing about, and a note on each."""
+    """Drop the dated terms that the usable values cannot estimate, and write a note on each."""
     kept: list[Term] = []
     notes = []
     for term in terms:
         if isinstance(term, Intervention):
-            reason = _why_unmeasurable(term.kind, position_of(term.date, index), usable)
+            reason = _why_inestimable(term.kind, position_of(term.date, index), usable)
             if reason:
                 notes.append(f"“{term.label}” is left out: {reason}.")
                 continue
@@ -194,17 +196,17 @@ def _within(
     return tuple(dict.fromkeys(kept)), tuple(Caveat(note, CHANGE_TERMS) for note in notes)
 
 
-def _unmeasured_holidays(columns: Columns, usable: np.ndarray) -> Iterator[str]:
-    """Those with no value to go by, or that add nothing to others, as within one week."""
-    measured = [np.ones(len(usable))]
+def _inestimable_holidays(columns: Columns, usable: np.ndarray) -> Iterator[str]:
+    """Yield the holidays that never occur or are collinear, as two in one week can be."""
+    independent = [np.ones(len(usable))]
     for name, column in columns.items():
-        if np.linalg.matrix_rank(np.array([*measured, column[usable]])) > len(measured):
-            measured.append(column[usable])
+        if np.linalg.matrix_rank(np.array([*independent, column[usable]])) > len(independent):
+            independent.append(column[usable])
         else:
             yield name
 
 
-def _why_unmeasurable(kind: str, at: int, usable: np.ndarray) -> str | None:
+def _why_inestimable(kind: str, at: int, usable: np.ndarray) -> str | None:
     if at > usable[-1]:
         return "it comes after the last value fitted"
     if at < usable[0] + NEEDED_BEFORE.get(kind, 0):

@@ -1,4 +1,4 @@
-"""What both families of regression share: terms, effects and forecasts."""
+"""The base class of both regression fits: their effects, joint tests and forecasts."""
 
 from abc import abstractmethod
 from collections.abc import Iterable
@@ -12,12 +12,16 @@ from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
 from tsengine.models.base import require_horizon
 from tsengine.models.likelihood import LikelihoodFit
-from tsengine.models.regression.cumulative import CumulativeEffect, cumulative_effect
 from tsengine.models.regression.decay import Rates
 from tsengine.models.regression.design import RegressionDesign, columns_of
-from tsengine.models.regression.effects import Effect, effect_of
-from tsengine.models.regression.future import Scenario, Supply, supplies
-from tsengine.models.regression.joint import FTest, joint_finding, wald_test
+from tsengine.models.regression.effects import (
+    CumulativeEffect,
+    Effect,
+    cumulative_effect,
+    intervention_effect,
+)
+from tsengine.models.regression.future import FutureValues, Scenario, future_values
+from tsengine.models.regression.inference import FTest, joint_finding, wald_test
 from tsengine.models.regressors import Columns, Exog
 from tsengine.models.terms.basic import Term
 from tsengine.models.terms.regressor import Regressor
@@ -35,7 +39,7 @@ class Outlook:
     origins: pd.DataFrame  # a key of `future.SOURCES`, or "" if the value is not needed
     finding: str
     columns: Columns  # every term after the last date fitted, as the model sees it
-    doubt: np.ndarray  # the standard deviation that the unknown values add to the forecast
+    added_standard_error: np.ndarray  # the part that is due to unknown regressor values
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +49,7 @@ class RegressionFit(LikelihoodFit):
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        """Those in the model: `notes` names any that were left out."""
+        """The terms in the model. `notes` names any that were left out."""
         return self.design.terms
 
     @property
@@ -55,18 +59,18 @@ class RegressionFit(LikelihoodFit):
     def effects(self, transform: Transform | None = None) -> tuple[Effect, ...]:
         transform = transform or Transform()
         return tuple(
-            effect_of(term, self.design, self.parameters, self._carry, transform)
+            intervention_effect(term, self.design, self.parameters, self._lag_filter, transform)
             for term in self.design.interventions
         )
 
     def cumulative_effects(self, transform: Transform | None = None) -> list[CumulativeEffect]:
-        """One for each other series, under each of its transforms."""
+        """Compute the cumulative multipliers of each other series, under each transform."""
         groups: dict[str, list[Regressor]] = {}
         for term in self.design.regressors:
             groups.setdefault(term.transformed_name, []).append(term)
         transform = transform or Transform()
         return [
-            cumulative_effect(terms, self.parameters, self._carry, self._settles, transform)
+            cumulative_effect(terms, self.parameters, self._lag_filter, self._is_stable, transform)
             for terms in groups.values()
         ]
 
@@ -80,7 +84,7 @@ class RegressionFit(LikelihoodFit):
         return {label: names for label, names in groups.items() if names}
 
     def joint_test(self, tested: Iterable[Term | str]) -> FTest:
-        """That these terms, or coefficients by name, are all zero."""
+        """Test whether these terms, or coefficients given by name, are all zero (Wald test)."""
         if isinstance(tested, Term | str):
             tested = [tested]
         groups = {name: [name] for name in self.parameters.names} | self.groups
@@ -94,7 +98,7 @@ class RegressionFit(LikelihoodFit):
 
     @property
     def term_tests(self) -> pd.DataFrame:
-        """The joint test of each of `groups`, with the others in the model."""
+        """A table with the F test of each term, given the other terms."""
         rows = {}
         for label, names in self.groups.items():
             test = wald_test(self.parameters, names)
@@ -102,27 +106,27 @@ class RegressionFit(LikelihoodFit):
         return pd.DataFrame.from_dict(rows, "index", columns=["Coefficients", "F", "p-value"])
 
     @property
-    def _settles(self) -> bool:
-        """Whether a lasting push leads the series to a new level."""
+    def _is_stable(self) -> bool:
+        """Whether the model is stable, so that a lasting change has a finite long-run effect."""
         return True
 
-    def _carry(self, push: np.ndarray, estimates: np.ndarray) -> np.ndarray:
-        """What a push from the terms does to the series."""
-        return push
+    def _lag_filter(self, direct_effect: np.ndarray, estimates: np.ndarray) -> np.ndarray:
+        """Pass the terms' direct effect through the series' own lags, if the model has any."""
+        return direct_effect
 
     @abstractmethod
-    def _given(self, index: pd.Index, columns: Columns) -> StudentT:
-        """The forecast if the columns, which run on from the last date fitted, are certain."""
+    def _conditional_forecast(self, index: pd.Index, columns: Columns) -> StudentT:
+        """Forecast as if `columns`, which start after the last date fitted, were known."""
 
     @abstractmethod
-    def _unforeseen(self, push: np.ndarray, horizon: int) -> np.ndarray:
-        """The errors of the forecast that come of pushes it does not know of, one in each row.
+    def _forecast_errors(self, direct_effect: np.ndarray, horizon: int) -> np.ndarray:
+        """Return the forecast errors that each row of unknown direct effects would cause.
 
-        They start after the last date fitted, so the series may already show part of them.
+        The rows start after the last date fitted, so the series may already show part of them.
         """
 
     def forecast(self, horizon: int, exog: Exog = None) -> Forecast:
-        """From the end of the whole series, even if the fit had to stop before it."""
+        """Forecast from the end of the whole series, even if the fit had to stop before it."""
         if isinstance(exog, pd.Series | np.ndarray):
             if len(self.design.others) != 1:
                 raise AnalysisError("Pass future values as a table, with a column for each key.")
@@ -133,25 +137,26 @@ class RegressionFit(LikelihoodFit):
         return self.forecast(len(index), exog).distribution
 
     def outlook(self, horizon: int, scenario: Scenario = None) -> Outlook:
-        """`scenario` maps a key to one number, a list, or values by date."""
+        """Forecast under a scenario, which maps a key to a number, a list or values by date."""
         design = self.design
         horizon = require_horizon(horizon)
         future = future_index(design.whole.index, horizon)
         index = design.whole.index.append(future)
-        dates, supplied = supplies(design, index, horizon, scenario)
-        tracks = {key: supply.track for key, supply in supplied.items()}
-        columns = columns_of(self._estimated_terms, index, tracks)
+        dates, completed = future_values(design, index, horizon, scenario)
+        aligned = {key: regressor.aligned for key, regressor in completed.items()}
+        columns = columns_of(self._estimated_terms, index, aligned)
         later = {name: columns[name][design.span.stop :].copy() for name in design.columns}
-        certain = self._given(future, later)
+        conditional = self._conditional_forecast(future, later)
         added = np.zeros(horizon)
-        for key, supply in supplied.items():
-            if supply.draws.size:
-                added += self._added_variance(key, supply, horizon)
-        finding = " ".join(supply.sentence for supply in supplied.values())
+        for key, regressor in completed.items():
+            if regressor.draws.size:
+                added += self._added_variance(key, regressor, horizon)
+        finding = " ".join(regressor.sentence for regressor in completed.values())
+        widened = replace(conditional, scale=np.sqrt(conditional.scale**2 + added))
         return Outlook(
-            Forecast(self.name, future, replace(certain, scale=np.sqrt(certain.scale**2 + added))),
-            pd.DataFrame({key: track[-len(dates) :] for key, track in tracks.items()}, dates),
-            pd.DataFrame({key: supply.origins for key, supply in supplied.items()}, dates),
+            Forecast(self.name, future, widened),
+            pd.DataFrame({key: x[-len(dates) :] for key, x in aligned.items()}, dates),
+            pd.DataFrame({key: regressor.origins for key, regressor in completed.items()}, dates),
             finding or "Every term follows from the calendar, so no future values are needed.",
             later,
             np.sqrt(added),
@@ -159,23 +164,23 @@ class RegressionFit(LikelihoodFit):
 
     @property
     def _estimated_terms(self) -> list[Term]:
-        """With the estimated decay rates written in."""
+        """The terms, with their decay rates fixed at the estimates."""
         estimated: dict[Term, Term] = {
             term: replace(term, decay=rate) for term, rate in self.rates.items()
         }
         return [estimated.get(term, term) for term in self.terms]
 
-    def _added_variance(self, key: str, supply: Supply, horizon: int) -> np.ndarray:
-        """From not knowing one series' future, taken as independent of everything else."""
+    def _added_variance(self, key: str, regressor: FutureValues, horizon: int) -> np.ndarray:
+        """Estimate the forecast variance due to one regressor, taken as independent of the rest."""
         terms = [t for t in self._estimated_terms if isinstance(t, Regressor) and t.key == key]
         steps = len(self.design.unfitted) + horizon
         longest_lag = max(term.lags[-1] for term in terms)
-        tracks = np.tile(supply.track[-(steps + longest_lag + 1) :], (len(supply.draws), 1))
-        tracks[:, -supply.draws.shape[1] :] = supply.draws
-        sizes = dict(zip(self.parameters.names, self.parameters.estimates, strict=True))
-        columns = {name: rows for term in terms for name, rows in term.lagged(tracks).items()}
-        push = sum(sizes[name] * rows[:, -steps:] for name, rows in columns.items())
-        # From the 95% band, because a forecast with heavy tails may have no variance.
-        errors = self._unforeseen(np.asarray(push), horizon)
+        paths = np.tile(regressor.aligned[-(steps + longest_lag + 1) :], (len(regressor.draws), 1))
+        paths[:, -regressor.draws.shape[1] :] = regressor.draws
+        coefficients = dict(zip(self.parameters.names, self.parameters.estimates, strict=True))
+        columns = {name: rows for term in terms for name, rows in term.lagged(paths).items()}
+        direct_effect = sum(coefficients[name] * rows[:, -steps:] for name, rows in columns.items())
+        # Use the 95% interval, because a forecast with heavy tails may have no finite variance.
+        errors = self._forecast_errors(np.asarray(direct_effect), horizon)
         low, high = np.quantile(errors, [0.025, 0.975], axis=0)
         return ((high - low) / (2 * 1.96)) ** 2

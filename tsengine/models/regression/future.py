@@ -1,8 +1,8 @@
-"""Future values of other series: from the data, else a scenario, else their own forecast."""
+"""Future values of regressors, taken from the data, a scenario or their own forecast."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,12 @@ from tsengine.data.timeaxis.keys import checked_date, position_of
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.search import auto_arima
 from tsengine.models.arima.spec import LONGEST_LAG
-from tsengine.models.regression.design import RegressionDesign, reach, require_usable, tracks_of
+from tsengine.models.regression.design import (
+    RegressionDesign,
+    align_regressors,
+    lookback,
+    require_usable,
+)
 from tsengine.models.regressors import on_index, until
 from tsengine.wording import listing
 
@@ -30,25 +35,22 @@ SOURCES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Supply:
-    """One other series, completed up to the horizon."""
+class FutureValues:
+    """One regressor's values up to the horizon, and where they came from."""
 
-    track: np.ndarray
+    aligned: np.ndarray
     origins: np.ndarray  # a key of SOURCES for each row of the table, or "" if it is not needed
-    draws: np.ndarray  # possible endings of the track, one a row; none if all of it is known
+    draws: np.ndarray  # simulated last values, one path in each row; empty if all are known
     sentence: str
 
 
-class OwnForecast(NamedTuple):
-    centre: np.ndarray
-    draws: np.ndarray  # one possible future a row
-    model: str
-
-
-def supplies(
+def future_values(
     design: RegressionDesign, index: pd.Index, horizon: int, scenario: Scenario
-) -> tuple[pd.Index, dict[str, Supply]]:
-    """The dates of the scenario table, and each series. `index` runs from t = 1 to the horizon."""
+) -> tuple[pd.Index, dict[str, FutureValues]]:
+    """Complete every regressor over `index`, which runs from t = 1 to the horizon.
+
+    Returns the dates of the scenario table, and each regressor's values by key.
+    """
     given = {} if scenario is None else dict(scenario.items())
     unknown = [key for key in given if key not in design.others]
     if unknown:
@@ -56,39 +58,39 @@ def supplies(
             f"The scenario has values of {listing(unknown)}, which the model does not use. "
             f"It uses {listing(design.others) or 'no other series'}."
         )
-    earlier = reach(design.regressors)
-    tracks = tracks_of(design.regressors, design.others, index)
+    earlier = lookback(design.regressors)
+    aligned = align_regressors(design.regressors, design.others, index)
     # Where another series ends before this one does, the table starts early.
-    ends = [_known_length(values) - earlier for values in tracks.values()]
+    ends = [_known_length(values) - earlier for values in aligned.values()]
     dates = index[max(0, min([len(index) - horizon, *ends])) :]
-    supplied = {}
-    for key, data in tracks.items():
-        wished = _scenario_values(given.get(key), index, dates, key)
-        supplied[key] = _supply(design, key, data, dates, wished)
-    return dates, supplied
+    completed = {}
+    for key, data in aligned.items():
+        assumed = _scenario_values(given.get(key), index, dates, key)
+        completed[key] = _complete_regressor(design, key, data, dates, assumed)
+    return dates, completed
 
 
 def _known_length(values: np.ndarray) -> int:
-    """Up to and including the last value that is not NaN."""
+    """Count the values up to and including the last that is not NaN."""
     return int(np.flatnonzero(~np.isnan(values))[-1]) + 1
 
 
-def _supply(
-    design: RegressionDesign, key: str, data: np.ndarray, dates: pd.Index, wished: np.ndarray
-) -> Supply:
-    """`data` is the series' track, and `wished` holds the scenario on its last steps, `dates`."""
+def _complete_regressor(
+    design: RegressionDesign, key: str, data: np.ndarray, dates: pd.Index, scenario: np.ndarray
+) -> FutureValues:
+    """Complete one regressor's aligned `data`. Its last steps are the scenario's `dates`."""
     terms = [term for term in design.regressors if term.key == key]
     for term in terms:
-        require_usable(term, pd.Series(wished, dates))
+        require_usable(term, pd.Series(scenario, dates))
     rows = len(dates)
     is_known = ~np.isnan(data[-rows:])
-    is_wished = ~np.isnan(wished)
+    in_scenario = ~np.isnan(scenario)
     values = data.copy()
-    values[-rows:] = np.where(is_known, data[-rows:], wished)
+    values[-rows:] = np.where(is_known, data[-rows:], scenario)
     x = checked(until(design.others[key], dates))
-    is_switch = x.dropna().isin((0, 1)).all()
-    if is_switch:
-        values = _with_habit(values, x, _known_length(data))
+    is_binary = x.dropna().isin((0, 1)).all()
+    if is_binary:
+        values = _fill_binary(values, x, _known_length(data))
     end = _known_length(values)
     values[:end] = filled(values[:end])
 
@@ -96,44 +98,43 @@ def _supply(
     draws = np.zeros((0, 0))
     model = ""
     if end < needed:
-        own = _own_forecast(
+        paths, model = _forecast_regressor(
             x,
-            typed=values[_known_length(data) : end],
+            given=values[_known_length(data) : end],
             steps=needed - end,
             in_logs=any(term.needs_positive for term in terms),
             count=min(DRAWS, MOST_DRAWN_VALUES // rows),
             seed=list(design.others).index(key),
         )
-        values[end:needed] = own.centre
-        draws = np.pad(own.draws, ((0, 0), (0, len(values) - needed)), mode="edge")
-        model = own.model
+        values[end:needed] = paths[0]
+        draws = np.pad(paths[1:], ((0, 0), (0, len(values) - needed)), mode="edge")
 
     place = np.arange(len(values))[-rows:]
     origins = np.select(
-        [place >= needed, place >= end, is_known, is_wished],
+        [place >= needed, place >= end, is_known, in_scenario],
         ["", "forecast", "data", "scenario"],
-        "held" if is_switch else "interpolated",
+        "held" if is_binary else "interpolated",
     )
-    sentence = _sentence(terms[0].series_name, origins, dates, model)
-    is_overruled = is_known & is_wished
-    if not np.allclose(wished[is_overruled], values[-rows:][is_overruled], atol=0):
+    sentence = _describe_sources(terms[0].series_name, origins, dates, model)
+    is_overruled = is_known & in_scenario
+    if not np.allclose(scenario[is_overruled], values[-rows:][is_overruled], atol=0):
         sentence += " Where the data has a value, the scenario is not used."
-    return Supply(values, origins, draws, sentence)
+    return FutureValues(values, origins, draws, sentence)
 
 
-def _with_habit(values: np.ndarray, switch: pd.Series, data_end: int) -> np.ndarray:
-    """Fill a 0/1 series' blanks. `values` has the data up to `data_end`, then the scenario."""
+def _fill_binary(values: np.ndarray, binary: pd.Series, data_end: int) -> np.ndarray:
+    """Fill a 0/1 regressor's blanks. `values` has the data up to `data_end`, then the scenario."""
     completed = pd.Series(values).ffill().bfill().to_numpy(copy=True)
-    changes = np.count_nonzero(np.diff(switch.dropna()))
+    changes = np.count_nonzero(np.diff(binary.dropna()))
     if changes > 1:  # a promotion is on only where it is typed, but a law stays in force
-        typed = values[data_end:]
-        habit = _switched(switch.ffill().to_numpy(), len(typed))
-        completed[data_end:] = np.where(np.isnan(typed), habit, typed)
+        given = values[data_end:]
+        extended = _extend_binary(binary.ffill().to_numpy(), len(given))
+        completed[data_end:] = np.where(np.isnan(given), extended, given)
     return completed
 
 
 def _scenario_values(given: Any, index: pd.Index, dates: pd.Index, key: str) -> np.ndarray:
-    """One number throughout, a list from the first row on, or values by date. Blanks are NaN."""
+    """Spread a number, a list or values by date over `dates`, with NaN for blanks."""
     values = np.full(len(dates), np.nan)
     start = len(index) - len(dates)
     try:
@@ -155,30 +156,35 @@ def _scenario_values(given: Any, index: pd.Index, dates: pd.Index, key: str) -> 
     return values
 
 
-def _own_forecast(
-    x: pd.Series, typed: np.ndarray, steps: int, in_logs: bool, count: int, seed: int
-) -> OwnForecast:
-    """Only real values shape the model. After typed ones, it supplies the changes from the last.
+def _forecast_regressor(
+    x: pd.Series, given: np.ndarray, steps: int, in_logs: bool, count: int, seed: int
+) -> tuple[np.ndarray, str]:
+    """Forecast a regressor by automatic ARIMA, in logs if it must stay positive.
 
-    A series that must stay positive is forecast in logs.
+    The model is fitted to the data alone. After the scenario's `given` values, the forecast adds
+    the model's changes to the last of them. Returns the mean with simulated paths in the rows below
+    it, and the model's name.
     """
-    last = typed[-1] if len(typed) else x.iloc[-1]
+    last = given[-1] if len(given) else x.iloc[-1]
     if in_logs:
         x = np.log(x)
         last = np.log(last)
-    forecast = auto_arima(x).forecast(len(typed) + steps)
+    forecast = auto_arima(x).forecast(len(given) + steps)
     paths = np.vstack([forecast.mean, forecast.paths(count, seed).T])
-    if len(typed):
-        paths = paths[:, len(typed) :] - paths[:, [len(typed) - 1]] + last
+    if len(given):
+        paths = paths[:, len(given) :] - paths[:, [len(given) - 1]] + last
     model = forecast.model
     if in_logs:
         paths = np.exp(paths)
         model += ", on logs"
-    return OwnForecast(paths[0], paths[1:], model)
+    return paths, model
 
 
-def _switched(known: np.ndarray, steps: int) -> np.ndarray:
-    """A switch repeats a strict cycle, keeps a state that has outlasted all such, or else rests."""
+def _extend_binary(known: np.ndarray, steps: int) -> np.ndarray:
+    """Continue a 0/1 series by its exact cycle, if it has one.
+
+    Otherwise keep the last state if its run is the longest yet, or else use the commoner state.
+    """
     for lag in range(2, min(LONGEST_LAG, len(known) // 3) + 1):
         if np.array_equal(known[lag:], known[:-lag]):
             return np.resize(known[-lag:], steps)
@@ -188,7 +194,7 @@ def _switched(known: np.ndarray, steps: int) -> np.ndarray:
     return np.full(steps, float(np.median(known) > 0.5))
 
 
-def _sentence(name: str, origins: np.ndarray, dates: pd.Index, model: str) -> str:
+def _describe_sources(name: str, origins: np.ndarray, dates: pd.Index, model: str) -> str:
     used = [origin for origin in SOURCES if origin in origins]
     if not used:
         return f"“{name}” enters at a lag, so its values in the data are enough."
@@ -196,15 +202,10 @@ def _sentence(name: str, origins: np.ndarray, dates: pd.Index, model: str) -> st
     for origin in used:
         part = f"from {SOURCES[origin]}"
         if len(used) > 1:
-            part += f" ({_span(dates[origins == origin])})"
+            first, last = map(label, dates[origins == origin][[0, -1]])
+            part += f" ({first})" if first == last else f" ({first} to {last})"
         parts.append(part)
     fan = "The fan takes them as certain."
     if model:
         fan = f"That forecast is by {model}, and its uncertainty widens the fan."
     return f"Future values of “{name}” come {listing(parts)}. {fan}"
-
-
-def _span(dates: pd.Index) -> str:
-    first = label(dates[0])
-    last = label(dates[-1])
-    return first if first == last else f"{first} to {last}"

@@ -16,10 +16,9 @@ from tsengine.data.timeaxis.keys import date_key, date_label
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.search import Search, auto_arima
-from tsengine.models.regression.arima_errors import arima_errors, as_exog, periods_left
+from tsengine.models.regression.arima_errors import arima_errors, as_exog, uncovered_periods, whiten
 from tsengine.models.regression.design import Others, checked_terms
-from tsengine.models.regression.scan import Estimate, Event, scan, threshold
-from tsengine.models.regression.whitening import whitened
+from tsengine.models.regression.outlier_scan import Estimate, Event, critical_value, scan
 from tsengine.models.terms.basic import Term
 from tsengine.models.terms.intervention import Intervention
 from tsengine.wording import counted, listing
@@ -58,25 +57,48 @@ class Outliers:
         return pd.DataFrame(rows, columns=["Date", "Kind", "Size", "t"])
 
 
-class Explanation(NamedTuple):
-    """One way to explain the series: events with their size and t, and the model around them."""
+class OutlierModel(NamedTuple):
+    """A candidate set of outliers with their estimates, and the ARIMA model fitted with them."""
 
     fit: ArimaFit
     events: dict[Event, Estimate]
-    sought: int  # how many of the model's regressors are events
+    outlier_count: int  # how many of the model's regressors are outliers
 
 
 def find_outliers(
     y: pd.Series, period: Period = None, terms: Iterable[Term] = (), others: Others = None
 ) -> Outliers:
-    """Events that an automatic ARIMA model with these terms does not explain."""
+    """Search for additive outliers, level shifts and temporary changes, under automatic ARIMA.
+
+    Parameters
+    ----------
+    y : pandas.Series
+        The series to search.
+    period : number or list of numbers, optional
+        The seasonal period. By default, it follows from the dates.
+    terms : iterable of terms, optional
+        Regressors and known interventions to allow for.
+    others : DataFrame or mapping of str to Series, optional
+        The series that `Regressor` terms name by key.
+
+    Returns
+    -------
+    Outliers
+        What was found, as a `table`, as a `finding` in words and as `terms` for a regression.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.find_outliers(ts.example("nile")["flow"]).terms[0].label
+    'Step from 1899'
+    """
     y = checked(y)
     terms = checked_terms(terms)
     seasons = seasons_of(y, period)
     cycle = seasons.full_cycle(len(y))
-    # Other terms can share the cycle, and would then be fitted to what is no longer there.
+    # Other terms may model the same cycle, so it is removed only beside interventions.
     if cycle > seasons.shortest and all(isinstance(term, Intervention) for term in terms):
-        y = y - _usual_path(y, round(cycle))
+        y = y - _seasonal_profile(y, round(cycle))
     start = arima_errors(y, terms, None, others, period=period, criterion="bic")
     design = start.design
     base = start.arima
@@ -85,8 +107,8 @@ def find_outliers(
     if not base.sigma2:
         return Outliers((), "The model fits the series exactly, so nothing stands out.")
     most = min(MOST_OUTLIERS, int(design.y.count()) // 6)
-    period = periods_left(design, period)
-    seasonal_d = base.seasonal[1] or None  # a step that takes up a trend can blur the season
+    period = uncovered_periods(design, period)
+    seasonal_d = base.seasonal[1] or None  # fixed, since a level shift can mislead its test
 
     def model(events: list[Event], d: int | None = None) -> ArimaFit:
         columns = design.columns | {str(event): event.column(len(base.y)) for event in events}
@@ -96,56 +118,61 @@ def find_outliers(
         misled = d is None and fit.order[1] != base.order[1] and fit.sigma2 > base.sigma2
         return model(events, base.order[1]) if misled else fit
 
-    # In a long series, chance alone gives weak signs, and following them up is slow.
+    # A long series has borderline candidates by chance alone, and refitting for them is slow.
     thorough = len(base.y) <= LONGEST_THOROUGH
     suspects = scan(base, [], most)
-    if thorough and not suspects:  # a model fitted without an event bends to hide it
+    if thorough and not suspects:  # an outlier can mask itself by biasing the fitted model
         suspects = scan(base, [], 1, strictness=0.8)
-    explanations = [Explanation(base, {}, 0), *_settled(model, list(suspects), most)]
+    candidates = [OutlierModel(base, {}, 0), *_refit_until_stable(model, list(suspects), most)]
     if thorough and base.order[1]:  # differencing can absorb a level shift
-        explanations += _settled(lambda events: model(events, 0), [_largest_step(base)], most)
+        candidates += _refit_until_stable(
+            lambda events: model(events, 0), [_largest_step(base)], most
+        )
     dates = base.y.index
     found = tuple(
         Outlier(Intervention(kind, date_key(dates[at])), dates[at], size, t)
-        for (at, kind), (size, t) in _best(explanations).events.items()
+        for (at, kind), (size, t) in _lowest_bic(candidates).events.items()
     )
     finding = _finding(found, most, bool(design.interventions))
     if not thorough:
-        finding += _shortcuts(start.search)
+        finding += _describe_shortcuts(start.search)
     if found and seasons.notes:
         finding += " The series is too short for it to tell an event from a seasonal peak."
     return Outliers(found, finding)
 
 
-def _usual_path(y: pd.Series, cycle: int) -> np.ndarray:
-    """By median changes. Fourier terms round off sharp turns, which would pass for events."""
+def _seasonal_profile(y: pd.Series, cycle: int) -> np.ndarray:
+    """Estimate the seasonal pattern from the median change at each position in the cycle.
+
+    Fourier terms would round off sharp turns, which would then look like outliers.
+    """
     places = np.arange(len(y)) % cycle
     changes = y.diff().groupby(places).median().fillna(0).to_numpy()
     return np.cumsum(changes - changes.mean())[places]
 
 
-def _settled(
+def _refit_until_stable(
     model: Callable[[list[Event]], ArimaFit], events: list[Event], most: int
-) -> list[Explanation]:
-    """Refit and rescan in turn: events distort the model, and the model decides what is one."""
+) -> list[OutlierModel]:
+    """Refit and rescan in turn, since outliers bias the model that is used to detect them."""
     if not events:
         return []
-    explanations = []
+    candidates = []
     for _ in range(MOST_ROUNDS):
         try:
             fit = model(events)
         except AnalysisError:  # redundant beside the terms, or too many for so short a series
             break
         found = scan(fit, events, most)
-        explanations = [Explanation(fit, found, len(events))] if found else []
+        candidates = [OutlierModel(fit, found, len(events))] if found else []
         if not found or list(found) == events:
             break
         events = list(found)
-    return explanations
+    return candidates
 
 
 def _largest_step(fit: ArimaFit) -> Event:
-    """Where the mean before differs most from the mean after."""
+    """Find the level shift with the most significant difference between the means on each side."""
     dates = np.flatnonzero(~np.isnan(fit.problem.values))
     values = fit.problem.values[dates]
     before = np.arange(2, len(dates) - 1)  # how many values precede the step
@@ -154,26 +181,26 @@ def _largest_step(fit: ArimaFit) -> Event:
     return Event(int(dates[before[np.argmax(gains)]]), "step")
 
 
-def _best(explanations: list[Explanation]) -> Explanation:
-    """By BIC on the dates that all predict, with each event charged for having been sought."""
-    shared = np.all([~np.isnan(explanation.fit.errors) for explanation in explanations], axis=0)
+def _lowest_bic(candidates: list[OutlierModel]) -> OutlierModel:
+    """Choose by BIC on the dates that all models predict, with a larger penalty for outliers."""
+    shared = np.all([~np.isnan(candidate.fit.errors) for candidate in candidates], axis=0)
     count = int(shared.sum())
 
-    def score(explanation: Explanation) -> float:
-        fit, _, sought = explanation
+    def bic(candidate: OutlierModel) -> float:
+        fit, _, outlier_count = candidate
         if not fit.sigma2:
             return -np.inf
-        _, variances = whitened(fit, fit.problem.values[None])
+        _, variances = whiten(fit, fit.problem.values[None])
         variances = variances[shared[~np.isnan(fit.errors)]]
         degrees = max(count - len(fit.names), 1)
-        charge = count * np.log1p(threshold(count, degrees) ** 2 / degrees)
+        penalty = count * np.log1p(critical_value(count, degrees) ** 2 / degrees)
         deviance = count * np.log(np.mean(fit.errors[shared] ** 2)) + np.log(variances).sum()
-        return deviance + (len(fit.names) - sought) * np.log(count) + sought * charge
+        return deviance + (len(fit.names) - outlier_count) * np.log(count) + outlier_count * penalty
 
-    return min(explanations, key=score)
+    return min(candidates, key=bic)
 
 
-def _shortcuts(search: Search | None) -> str:
+def _describe_shortcuts(search: Search | None) -> str:
     words = " To save time on so long a series, it follows up only clear signs"
     if search and search.observations < search.best.observations:
         words += f", and compares orders on the last {search.observations:,} values"

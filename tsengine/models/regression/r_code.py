@@ -1,8 +1,9 @@
-"""A regression's columns, written in R."""
+"""R code for a regression's columns, standard errors and forecasts."""
 
 import textwrap
 
 import numpy as np
+import pandas as pd
 
 from tsengine.data.timeaxis.keys import position_of
 from tsengine.models.arima.spec import LONGEST_LAG
@@ -24,7 +25,7 @@ SHAPES = {
 
 
 def regression_remarks(fit: RegressionFit, ahead: Ahead) -> Lines:
-    """Where R must differ from the dashboard."""
+    """Write a comment on each way in which R's results must differ from the dashboard's."""
     if fit.rates:
         yield comment(
             "R cannot estimate a decay rate here, so the dashboard's is written in as if known."
@@ -37,7 +38,7 @@ def regression_remarks(fit: RegressionFit, ahead: Ahead) -> Lines:
 
 
 def matrix(columns: dict[str, str]) -> Lines:
-    """`x`, with a row for each `t` up to the horizon, of which `past` are the history."""
+    """Write the matrix `x`, with a row for each `t` up to the horizon. `past` indexes the data."""
     named = ",\n".join(f"{r.quoted(name)} = {code}" for name, code in columns.items())
     yield "t <- seq_len(length(z) + h)"
     yield "past <- seq_along(z)"
@@ -45,7 +46,7 @@ def matrix(columns: dict[str, str]) -> Lines:
 
 
 def rescaled_columns(columns: Columns) -> Lines:
-    """R's Arima cannot invert a Hessian whose coefficients are of very different sizes."""
+    """Rescale columns far from 1, since R's Arima cannot invert a badly scaled Hessian."""
     for number, values in enumerate(columns.values(), 1):
         unit = r.unit_of(values)
         if unit != 1:
@@ -53,7 +54,7 @@ def rescaled_columns(columns: Columns) -> Lines:
 
 
 def hac_table(lags: int) -> Lines:
-    """For an `lm` called `fit`, whose rows are named by t. The sandwich package is not needed."""
+    """Write Newey–West errors in base R, for an `lm` called `fit` whose rows are named by t."""
     yield "# Newey-West standard errors, with Bartlett's weights."
     yield "rows <- as.integer(rownames(model.matrix(fit)))"
     yield "n <- max(rows)"
@@ -66,22 +67,22 @@ def hac_table(lags: int) -> Lines:
     yield 'print(cbind(Estimate = coef(fit), "HAC error" = hac))'
 
 
-def waves(harmonics: Harmonics) -> dict[str, str]:
+def fourier_columns(harmonics: Harmonics) -> dict[str, str]:
     columns = {}
     for period, k in harmonics:
         # At two steps a cycle, the sine is zero throughout.
-        for wave in ("cos",) if 2 * k == period else ("sin", "cos"):
-            columns[f"{wave}({k}/{period:g})"] = f"{wave}(2 * pi * {k} * t / {period:.15g})"
+        for function in ("cos",) if 2 * k == period else ("sin", "cos"):
+            columns[f"{function}({k}/{period:g})"] = f"{function}(2 * pi * {k} * t / {period:.15g})"
     return columns
 
 
 def regression_columns(fit: RegressionFit, ahead: Ahead) -> dict[str, str]:
-    """Each column from t = 1 to the horizon: as a formula in t where it has one."""
+    """Write each column from t = 1 to the horizon, as a formula in t where it has one."""
     design = fit.design
     formulas: dict[str, str] = {}
     for term in design.terms:
         if isinstance(term, Waves):
-            formulas |= waves(term.harmonics)
+            formulas |= fourier_columns(term.harmonics)
         elif isinstance(term, Intervention):
             at = position_of(term.date, design.whole.index) + 1
             decay = fit.rates.get(term, term.decay)
@@ -91,14 +92,29 @@ def regression_columns(fit: RegressionFit, ahead: Ahead) -> dict[str, str]:
     before = np.full(design.span.start, np.nan)
     later = fit.outlook(*ahead).columns
     return {
-        name: formulas.get(name) or _values(np.concatenate([before, past, later[name]]))
+        name: formulas.get(name) or _literal_column(np.concatenate([before, past, later[name]]))
         for name, past in design.columns.items()
     }
 
 
-def _values(values: np.ndarray) -> str:
-    """A dummy repeats, so one cycle of it is enough."""
+def _literal_column(values: np.ndarray) -> str:
+    """Write the values as an R vector, or only one cycle of them if they repeat."""
     for lag in range(1, min(LONGEST_LAG, len(values) // 2)):
         if np.array_equal(values[lag:], values[:-lag]):
             return f"rep_len({r.vector(values[:lag])}, length(t))"
     return r.vector(values)
+
+
+def recursive_forecast(y: pd.Series) -> Lines:
+    yield "# R has no intervals for a regression on its own lags. Each forecast feeds the next."
+    if y.hasnans:
+        yield f"path[past] <- {r.filled('z', y)}"
+    yield "for (i in t[-past]) path[i] <- predict(fit, frame()[i, ])"
+    yield "result <- data.frame(Forecast = path[-past])"
+
+
+def forecast_with_intervals() -> Lines:
+    yield "future <- frame()[-past, , drop = FALSE]"
+    yield 'band <- function(p) predict(fit, future, interval = "prediction", level = p / 100)'
+    yield "ends <- lapply(setNames(level, level), function(p) band(p)[, -1, drop = FALSE])"
+    yield "result <- data.frame(Forecast = predict(fit, future), ends, check.names = FALSE)"

@@ -1,6 +1,6 @@
-"""The terms of a regression: plain validated values, each of which makes its own columns.
+"""The trend and seasonal terms of a regression, and `Term`, the union of all kinds of term.
 
-Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, §7.4.
+See Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, §7.4.
 """
 
 from dataclasses import dataclass
@@ -25,7 +25,22 @@ MOST_PAIRS = 50
 
 @dataclass(frozen=True)
 class Trend:
-    """Powers of t, which is 1 at the first value. After `broken_at`, the slope changes."""
+    """A polynomial trend in t, where t is 1 at the first value.
+
+    Parameters
+    ----------
+    degree : int, default 1
+        The highest power of t, up to 5.
+    broken_at : str, optional
+        A date after which the slope changes.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> fit = ts.least_squares(ts.example("huron")["level"], [ts.Trend()])
+    >>> print(fit.coefficients.at["t", "estimate"].round(3))
+    -0.024
+    """
 
     degree: int = 1
     broken_at: str | None = None
@@ -53,7 +68,21 @@ class Trend:
 
 @dataclass(frozen=True)
 class Waves:
-    """Sine and cosine pairs that go round 1, 2, … `pairs` times in each period."""
+    """Fourier terms: the sine and cosine of 2πkt / period, for k from 1 to `pairs`.
+
+    Parameters
+    ----------
+    period : float
+        The length of the season in steps, which need not be whole.
+    pairs : int, default 1
+        The number of sine and cosine pairs, up to half the period and at most 50.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.Waves(12, pairs=2).label
+    'Sine and cosine of period 12, 2 pairs'
+    """
 
     period: float
     pairs: int = 1
@@ -78,7 +107,19 @@ class Waves:
 
 @dataclass(frozen=True)
 class SeasonDummies:
-    """A dummy for each season but the first, against which the others are measured."""
+    """A dummy variable for each season but the first, against which the others are measured.
+
+    Parameters
+    ----------
+    period : int
+        The number of seasons, such as 12 for months.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> len(ts.SeasonDummies(12).columns(ts.example("airline")["passengers"].index))
+    11
+    """
 
     period: int
 
@@ -100,7 +141,23 @@ class SeasonDummies:
 
 @dataclass(frozen=True)
 class Dummy:
-    """1 in the chosen months, quarters, weekdays (Monday is 1) or positions in `period`."""
+    """A dummy variable that is 1 in the chosen seasons and 0 in the others.
+
+    Parameters
+    ----------
+    unit : {"month", "quarter", "weekday", "position"}
+        What the seasons are.
+    members : sequence of int
+        The chosen seasons, counted from 1. Monday is weekday 1.
+    period : int, optional
+        The length of the cycle, which only "position" needs.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.Dummy("position", (1, 2), period=5).label
+    'Dummy for position 1, 2 of 5'
+    """
 
     unit: str
     members: tuple[int, ...]
@@ -142,8 +199,8 @@ Term = (
 TERM_TYPES: dict[str, type[Term]] = {kind.__name__: kind for kind in Term.__args__}
 
 
-def counted_from(start: int, terms: tuple[Term, ...]) -> tuple[Term, ...]:
-    """The same terms, for a series that has lost its first `start` values."""
+def shift_terms(start: int, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+    """Renumber position dummies for a series that has lost its first `start` values."""
     moved = []
     for term in terms:
         if isinstance(term, Dummy) and term.period:

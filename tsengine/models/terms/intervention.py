@@ -1,4 +1,4 @@
-"""An event at a known date, as a term.
+"""Interventions: terms for an event at a known date.
 
 Box and Tiao (1975), Intervention analysis with applications to economic and environmental
 problems, Journal of the American Statistical Association 70.
@@ -14,8 +14,8 @@ from tsengine.data.timeaxis.keys import checked_date, date_label, position_of
 from tsengine.models.regressors import Columns
 
 DECAY_RANGE = (0.01, 0.99)
-USUAL_DECAY = 0.7
-FADED = 4000  # steps, after which the slowest decay is below rounding; and powers are costly
+DEFAULT_DECAY = 0.7
+LONGEST_DECAY = 4000  # steps after which even the slowest decay is negligible
 KINDS = {
     "pulse": "Pulse at",
     "step": "Step from",
@@ -27,7 +27,25 @@ KINDS = {
 
 @dataclass(frozen=True)
 class Intervention:
-    """An event at a date. A temporary or gradual change estimates `decay` unless it is given."""
+    """An event at a known date, as a term of a regression.
+
+    Parameters
+    ----------
+    kind : {"pulse", "step", "ramp", "temporary", "gradual"}
+        The shape of the effect. A pulse is 1 at the date alone. At k steps after the date, a step
+        is 1, a ramp is k + 1, a temporary change is δᵏ and a gradual change is 1 − δᵏ⁺¹.
+    date : str
+        When it starts, such as "1899", "1983Q1" or "1983-02".
+    decay : float, optional
+        The rate δ of a temporary or gradual change, from 0.01 to 0.99. By default it is estimated.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> fit = ts.least_squares(ts.example("nile")["flow"], [ts.Intervention("step", "1899")])
+    >>> round(fit.effects()[0].size)
+    -248
+    """
 
     kind: str
     date: str
@@ -47,8 +65,8 @@ class Intervention:
 
     @property
     def rate(self) -> float:
-        """The decay rate given, or else the one that its estimate starts from."""
-        return self.decay or USUAL_DECAY
+        """The given decay rate, or else the starting value for its estimate."""
+        return self.decay or DEFAULT_DECAY
 
     @property
     def label(self) -> str:
@@ -59,8 +77,8 @@ class Intervention:
         return {self.label: shape(self.kind, since, self.rate)}
 
 
-def shape(kind: str, since: np.ndarray, decay: float = USUAL_DECAY) -> np.ndarray:
-    """An intervention of size 1, `since` steps after its date."""
+def shape(kind: str, since: np.ndarray, decay: float = DEFAULT_DECAY) -> np.ndarray:
+    """Return the effect of an intervention of size 1, at `since` steps after its date."""
     if kind == "pulse":
         return (since == 0).astype(float)
     if kind == "ramp":
@@ -68,9 +86,9 @@ def shape(kind: str, since: np.ndarray, decay: float = USUAL_DECAY) -> np.ndarra
     has_begun = since >= 0
     if kind == "step":
         return has_begun.astype(float)
-    is_fading = has_begun & (since < FADED)
-    left = np.zeros(len(since))
-    left[is_fading] = decay ** since[is_fading]
+    is_decaying = has_begun & (since < LONGEST_DECAY)
+    remaining = np.zeros(len(since))
+    remaining[is_decaying] = decay ** since[is_decaying]
     if kind == "temporary":
-        return left
-    return np.where(has_begun, 1 - decay * left, 0.0)
+        return remaining
+    return np.where(has_begun, 1 - decay * remaining, 0.0)

@@ -1,4 +1,4 @@
-"""Another series, as a term."""
+"""The term for another series, with its transform, lags and geometric decay."""
 
 import re
 from dataclasses import dataclass, field
@@ -11,11 +11,11 @@ from tsengine.data.series import filled
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.ols import lagged
 from tsengine.models.regressors import Columns
-from tsengine.models.terms.intervention import DECAY_RANGE, USUAL_DECAY
+from tsengine.models.terms.intervention import DECAY_RANGE, DEFAULT_DECAY
 from tsengine.wording import listing
 
 ESTIMATE: Final = "estimate"
-RUN_IN = 500  # steps of a decaying series' earlier values that count, where it has them
+BURN_IN = 500  # a decaying regressor uses up to this many values from before the series starts
 LONGEST_NAME = 500
 TAKEN_NAMES = re.compile(r"mean|drift|intercept|t|lag \d+|s?(ar|ma)\d+")
 TRANSFORMS = {
@@ -29,11 +29,27 @@ TRANSFORMS = {
 
 @dataclass(frozen=True)
 class Regressor:
-    """Another series, by its key, transformed and then taken at each of the lags.
+    """Another series as a term of a regression, transformed and then lagged.
 
-    With `decay`, a rate or "estimate", each value's effect dies away geometrically (Koyck, 1954,
-    Distributed Lags and Investment Analysis). Tables and sentences call the series `name`,
-    or else by its key.
+    Parameters
+    ----------
+    key : str
+        The series' key in the model's `others`. Its values are matched by date.
+    lags : sequence of int, default (0,)
+        The lags at which it enters.
+    transform : {"none", "log", "difference", "log difference", "returns"}, default "none"
+        What is done to the series first. Returns are in per cent.
+    decay : float or "estimate", optional
+        The rate at which each value's effect dies away, in a geometric distributed lag (Koyck,
+        1954, Distributed Lags and Investment Analysis).
+    name : str, optional
+        What tables and sentences call the series. The default is its key.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.Regressor("price", lags=(0, 1), transform="log").label
+    'log price at lags 0 and 1'
     """
 
     key: str
@@ -75,9 +91,9 @@ class Regressor:
 
     @property
     def rate(self) -> float:
-        """The decay rate given, or else the one that its estimate starts from."""
+        """The given decay rate, or else the starting value for its estimate."""
         if self.decay == ESTIMATE:
-            return USUAL_DECAY
+            return DEFAULT_DECAY
         return float(self.decay or 0)
 
     @property
@@ -89,13 +105,13 @@ class Regressor:
         return self.transform not in ("none", "difference")
 
     @property
-    def reach(self) -> int:
-        """How many steps back it looks."""
+    def lookback(self) -> int:
+        """The number of earlier values that the term needs."""
         steps = self.lags[-1]
         if self.is_change:
             steps += 1
         if self.decays:
-            steps += RUN_IN
+            steps += BURN_IN
         return steps
 
     def column_name(self, lag: int) -> str:
@@ -107,10 +123,10 @@ class Regressor:
         return f"{name}, decaying" if self.decays else name
 
     def lagged(self, values: np.ndarray) -> Columns:
-        """Along the last axis, which must begin early enough for every lag."""
+        """Build the column for each lag, along the last axis. `values` must start early enough."""
         column = self._transformed(values)
         if self.decays:
-            column = np.where(np.isnan(column), np.nan, self._with_its_past(values))
+            column = np.where(np.isnan(column), np.nan, self._distributed_lag(values))
         return {self.column_name(lag): lagged(column, lag) for lag in self.lags}
 
     def _transformed(self, values: np.ndarray) -> np.ndarray:
@@ -122,13 +138,13 @@ class Regressor:
             return values - lagged(values, 1)
         return values
 
-    def _with_its_past(self, values: np.ndarray) -> np.ndarray:
-        """The series is taken to run straight across gaps, and to stand still before it starts."""
+    def _distributed_lag(self, values: np.ndarray) -> np.ndarray:
+        """Apply the decay. Gaps are interpolated, and the first value is taken to extend back."""
         if np.isnan(values).all():
             return values
         if np.isnan(values).any():
             values = np.apply_along_axis(filled, -1, values)
-        return _fading_sums(np.nan_to_num(self._transformed(values)), self.rate)
+        return _geometric_sums(np.nan_to_num(self._transformed(values)), self.rate)
 
 
 def _text(what: str, value: object) -> str:
@@ -142,8 +158,8 @@ def lags_in_words(lags: tuple[int, ...]) -> str:
     return f"{noun} {listing(lags)}"
 
 
-def _fading_sums(values: np.ndarray, rate: float) -> np.ndarray:
-    """Each value, plus `rate` times the sum before it. The first is taken to have always held."""
+def _geometric_sums(values: np.ndarray, rate: float) -> np.ndarray:
+    """Compute sₜ = xₜ + rate · sₜ₋₁, starting from the steady state of the first value."""
     from scipy.signal import lfilter
 
     first = values[..., :1]
