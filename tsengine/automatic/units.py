@@ -1,41 +1,87 @@
-"""From what a model saw back to the series itself: its units, its bounds and its dates."""
+"""Back-transform a model's forecast, and apply what is assumed about the series to it."""
 
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import boxcox
 
 from tsengine.automatic.assumptions import Assumptions
 from tsengine.data.series import filled
-from tsengine.explore.transforms import Transform
+from tsengine.explore.transforms import Transform, box_cox, inverse_box_cox
 from tsengine.results.distributions import Accumulated, Averaged, Bounded, Mapped, Rounded, StudentT
 from tsengine.results.forecast import LARGEST, Forecast
 from tsengine.wording import number
 
-TIMES_THE_RECORD = 100.0  # where the centre of one model's calibrated fan stops compounding
+TIMES_THE_RECORD = 100.0  # the multiple of the record at which one model stops compounding
 RECOVERY = 0.04  # the share of a shortfall that is made up in a step
-STEADY_CYCLES = 40  # over which steady compounding must have kept to a line
-STEADINESS = 0.25  # the usual distance from that line, in cycles' growth
-BRAKING = 0.9  # of its recent low: below that, a positive amount falls ever more slowly
+STEADY_CYCLES = 40  # the number of cycles over which exponential growth is judged
+STEADINESS = 0.25  # the largest spread of the logs about their line, in one cycle's growth
+SOFT_FLOOR = 0.9  # the share of its recent low below which a positive series falls more slowly
 
 
 def in_original_units(
     forecast: Forecast, y: pd.Series, transform: Transform, floor: bool = True
 ) -> Forecast:
-    """Undo the transform. With `floor`, a series that has never been negative stays so."""
+    """Back-transform a forecast to the units of the series.
+
+    Parameters
+    ----------
+    forecast : Forecast
+        A forecast of the transformed series.
+    y : pandas.Series
+        The series in its original units.
+    transform : Transform
+        The transform that was applied before fitting.
+    floor : bool, default True
+        Whether to keep the forecast from going below zero if the series never has.
+
+    Returns
+    -------
+    Forecast
+        The forecast in the units of `y`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> y = ts.example("airline")["passengers"]
+    >>> log = ts.Transform(0)
+    >>> logged = ts.fit(log.apply(y), "naive").forecast(3)
+    >>> print(round(ts.in_original_units(logged, y, log).mean.iloc[0]))
+    432
+    """
     if transform:
-        forecast = _untransformed(forecast, y, transform)
+        forecast = _back_transformed(forecast, y, transform)
     if floor and y.min() >= 0:
         forecast = replace(forecast, distribution=Bounded(forecast.distribution, lower=0.0))
     return forecast
 
 
 def as_assumed(forecast: Forecast, assumed: Assumptions, transform: Transform) -> Forecast:
-    """The forecast of a series, from that of its transformed `assumed.history`.
+    """Back-transform a forecast, and apply the bounds and other assumptions about its series.
 
-    That one must reach `assumed.skipped` steps further, to pass any discounted last values.
+    Parameters
+    ----------
+    forecast : Forecast
+        A forecast of the transformed `assumed.history`. It must run `assumed.skipped` steps past
+        the horizon, to cover any last values that were left out as outliers.
+    assumed : Assumptions
+        The result of `assume`.
+    transform : Transform
+        The transform that was applied before fitting.
+
+    Returns
+    -------
+    Forecast
+        The forecast of the original series.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> assumed = ts.assume(ts.example("airline")["passengers"])
+    >>> own = ts.fit(assumed.history, "naive").forecast(3 + assumed.skipped)
+    >>> print(round(ts.as_assumed(own, assumed, ts.Transform()).mean.iloc[0]))
+    432
     """
     if assumed.increments:
         forecast = as_assumed(forecast, assumed.increments, transform)
@@ -44,7 +90,7 @@ def as_assumed(forecast: Forecast, assumed: Assumptions, transform: Transform) -
     if assumed.is_adapted:
         forecast = _adapted(forecast, assumed, transform)
     elif transform:
-        forecast = _untransformed(forecast, assumed.history, transform)
+        forecast = _back_transformed(forecast, assumed.history, transform)
     return _bounded(forecast.last(forecast.index[assumed.skipped :]), assumed)
 
 
@@ -56,13 +102,18 @@ def _bounded(forecast: Forecast, assumed: Assumptions) -> Forecast:
 
 
 def _adapted(forecast: Forecast, assumed: Assumptions, transform: Transform) -> Forecast:
+    """Back-transform, allow for recent outliers, and keep counts whole and amounts positive."""
     past = assumed.past
     lag = assumed.seasons.lag
     values = past.values
     if past.unrest and forecast.is_calibrated:
-        forecast = _widened(forecast, past.unrest * transform.slope(np.nanmean(values[-lag:])))
+        forecast = _with_extra_variance(
+            forecast, past.unrest * transform.slope(np.nanmean(values[-lag:]))
+        )
     if transform:
-        forecast = _untransformed(forecast, assumed.history, transform, _compounds(values, lag))
+        forecast = _back_transformed(
+            forecast, assumed.history, transform, _grows_exponentially(values, lag)
+        )
     fan = forecast.distribution
     if past.shortfall:
         steps = np.arange(1, len(forecast.index) + 1)
@@ -72,31 +123,33 @@ def _adapted(forecast: Forecast, assumed: Assumptions, transform: Transform) -> 
         fan = Rounded(fan)
     elif not transform and assumed.lower == 0 and np.nanmin(values) > 0:
         recent = values if assumed.is_calendar else values[-lag:]  # holidays dip
-        brake = BRAKING * np.nanmin(recent)
-        if fan.quantile(0.005).min() < brake:
-            fan = Mapped(fan, partial(_braked, brake=brake))
+        threshold = SOFT_FLOOR * np.nanmin(recent)
+        if fan.quantile(0.005).min() < threshold:
+            fan = Mapped(fan, partial(_soft_floor, threshold=threshold))
     return replace(forecast, distribution=fan)
 
 
-def _widened(forecast: Forecast, unrest: float) -> Forecast:
-    """By a further error of this size, which builds up as the model's own errors do."""
-    bell = forecast.distribution
-    if not isinstance(bell, StudentT):
+def _with_extra_variance(forecast: Forecast, extra_sd: float) -> Forecast:
+    """Add the variance of an extra one-step error, which grows as the model's own errors do."""
+    student_t = forecast.distribution
+    if not isinstance(student_t, StudentT):
         return forecast
-    growth = np.sqrt(np.arange(1, len(bell.scale) + 1))
-    if bell.scale[0]:
-        growth = bell.scale / bell.scale[0]
-    scale = np.hypot(bell.scale, unrest * growth)
-    return replace(forecast, distribution=replace(bell, scale=scale))
+    growth = np.sqrt(np.arange(1, len(student_t.scale) + 1))
+    if student_t.scale[0]:
+        growth = student_t.scale / student_t.scale[0]
+    scale = np.hypot(student_t.scale, extra_sd * growth)
+    return replace(forecast, distribution=replace(student_t, scale=scale))
 
 
-def _braked(values: np.ndarray, brake: float) -> np.ndarray:
-    """Below `brake`, along the hyperbola that leaves it smoothly and never reaches zero."""
-    return np.where(values < brake, brake / (2 - np.minimum(values, brake) / brake), values)
+def _soft_floor(values: np.ndarray, threshold: float) -> np.ndarray:
+    """Map values below `threshold` onto a hyperbola that joins smoothly and never reaches zero."""
+    return np.where(
+        values < threshold, threshold / (2 - np.minimum(values, threshold) / threshold), values
+    )
 
 
-def _compounds(values: np.ndarray, lag: int) -> bool:
-    """Whether the logs have long kept to a rising straight line."""
+def _grows_exponentially(values: np.ndarray, lag: int) -> bool:
+    """Return whether the series has long grown exponentially, with its logs close to a line."""
     values = values[-STEADY_CYCLES * lag :]
     if not np.nanmin(values) > 0 or len(values) < max(10, 4 * lag):
         return False
@@ -107,17 +160,17 @@ def _compounds(values: np.ndarray, lag: int) -> bool:
     return np.std(cycles - growth * time) < STEADINESS * growth
 
 
-def _untransformed(
+def _back_transformed(
     forecast: Forecast, y: pd.Series, transform: Transform, compounds: bool = False
 ) -> Forecast:
     power = transform.power
     bend = None
     if power is not None and power < 1 and y.max() > 0:
-        # One model's textbook fan stays as the textbook has it.
+        # A single model's uncalibrated forecast is left as the textbook gives it.
         if isinstance(forecast.distribution, Averaged) and not compounds:
-            forecast = _steady_above(y.max(), forecast, transform)
+            forecast = _linear_above(y.max(), forecast, power)
         elif forecast.is_calibrated:
-            forecast = _steady_above(TIMES_THE_RECORD * y.max(), forecast, transform)
+            forecast = _linear_above(TIMES_THE_RECORD * y.max(), forecast, power)
         if forecast.is_calibrated:  # the exponential of a heavy tail would explode
             median = _inverse(forecast.distribution.centre, transform)
             # A root's median can be zero, where its inverse has no slope.
@@ -129,21 +182,18 @@ def _untransformed(
 def _inverse(
     values: np.ndarray, transform: Transform, bend: np.ndarray | float | None = None
 ) -> np.ndarray:
-    """Above `bend`, in the original units, the inverse carries on along its tangent."""
-    restored = transform.invert(values)
-    if bend is not None and transform.power is not None:
-        beyond = values - boxcox(bend, transform.power)
-        tangent = bend + bend ** (1 - transform.power) * beyond
-        restored = np.where(beyond > 0, tangent, restored)
-    return np.minimum(restored, LARGEST)
+    """Undo the transform, along its tangent above `bend`, and cap the result to keep it finite."""
+    if transform.power is None:
+        return np.minimum(transform.invert(values), LARGEST)
+    return np.minimum(inverse_box_cox(values, transform.power, bend), LARGEST)
 
 
-def _steady_above(limit: float, forecast: Forecast, transform: Transform) -> Forecast:
-    """Stop the centre from compounding above `limit`, as real series seldom keep doing so."""
-    bell = forecast.distribution
-    if not isinstance(bell, StudentT):
+def _linear_above(limit: float, forecast: Forecast, power: float) -> Forecast:
+    """Make the centre grow linearly above `limit`, since real series seldom keep compounding."""
+    student_t = forecast.distribution
+    if not isinstance(student_t, StudentT):
         return forecast
-    median = _inverse(bell.location, transform, limit)
+    median = _inverse(student_t.location, Transform(power), limit)
     above = median > limit
     if not above.any():
         return forecast
@@ -151,7 +201,7 @@ def _steady_above(limit: float, forecast: Forecast, transform: Transform) -> For
         f"Above {number(limit)}, the forecast grows by steady amounts rather than by steady "
         "percentages, since real series seldom keep compounding."
     )
-    location = np.where(above, boxcox(median, transform.power), bell.location)
+    location = np.where(above, box_cox(median, power), student_t.location)
     return replace(
-        forecast, distribution=replace(bell, location=location), notes=(*forecast.notes, note)
+        forecast, distribution=replace(student_t, location=location), notes=(*forecast.notes, note)
     )

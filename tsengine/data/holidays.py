@@ -10,7 +10,7 @@ from dateutil.easter import easter
 
 from tsengine.arguments import refusal
 
-MOVED = re.compile(r" \((observed|estimated|observed, estimated)\)$")
+OBSERVED_SUFFIX = re.compile(r" \((observed|estimated|observed, estimated)\)$")
 # The calendars that are tried when none is named. The first wins a tie.
 COMMON = (
     *("US", "GB-ENG", "GB-SCT", "IE", "CA-ON", "CA-QC", "AU-NSW", "AU-VIC", "NZ", "ZA"),
@@ -30,7 +30,7 @@ class PublicHolidays(NamedTuple):
 
 @cache
 def country_names() -> dict[str, str]:
-    """Of every country that has a calendar, by code, in alphabetical order."""
+    """Return the name of every country that has a calendar, by code, in alphabetical order."""
     import holidays
     from babel import Locale
 
@@ -42,7 +42,7 @@ def country_names() -> dict[str, str]:
 
 @lru_cache(maxsize=512)
 def regions(country: str) -> dict[str, str]:
-    """The names of those with holidays of their own, by code."""
+    """Return the names of a country's regions that have holidays of their own, by code."""
     import holidays
 
     if country not in country_names():
@@ -52,7 +52,7 @@ def regions(country: str) -> dict[str, str]:
 
 
 def checked_code(code: object) -> str:
-    """A country's ISO 3166 code, with or without a region's: "US" or "GB-ENG"."""
+    """Check and normalise the ISO 3166 code of a country ("US") or a region ("GB-ENG")."""
     if isinstance(code, str):
         country, _, region = code.upper().partition("-")
         if country in country_names() and not region:
@@ -65,14 +65,14 @@ def checked_code(code: object) -> str:
 
 
 def years_of(days: np.ndarray) -> range:
-    """The years that hold these sorted days and their neighbours."""
+    """Return the years that these sorted days fall in, with a margin of two weeks."""
     ends = np.array([days[0] - 14, days[-1] + 14], "M8[D]")
     first, last = ends.astype("M8[Y]").astype(int) + 1970
     return range(max(first, 1), min(last, 9998) + 1)
 
 
 def easter_days(days: np.ndarray) -> np.ndarray:
-    """Easter Sunday in the years of these days."""
+    """Return the day number of Easter Sunday in each year that these days fall in."""
     return np.array([easter(year) for year in years_of(days)], "M8[D]").astype(int)
 
 
@@ -95,15 +95,11 @@ def _of_year(code: str, year: int) -> PublicHolidays:
     with warnings.catch_warnings(action="ignore"):  # of years that a lunar table does not reach
         found = holidays.country_holidays(country, region or None, year, language="en_US")
     titles = [title.split("; ")[0] for title in found.values()]
+    # Each "Day off" names the date that is worked instead, so they are given one name.
+    names = ["Extra day off" if title.startswith("Day off") else title for title in titles]
     return PublicHolidays(
         np.array(list(found), "M8[D]").astype(int),
-        np.array([_plain(title) for title in titles], str),
+        np.array([OBSERVED_SUFFIX.sub("", name) for name in names], str),
         np.array(["(observed" in title for title in titles], bool),
         tuple(sorted(found.weekend)),
     )
-
-
-def _plain(title: str) -> str:
-    if title.startswith("Day off"):  # each of these names the date that is worked instead
-        return "Extra day off"
-    return MOVED.sub("", title)

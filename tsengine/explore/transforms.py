@@ -1,4 +1,4 @@
-"""Logs and Box–Cox powers, for swings that grow with the level, and the logit, for shares."""
+"""Box–Cox, log and logit transforms, and the automatic choice of λ."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -17,11 +17,55 @@ Values = TypeVar("Values", np.ndarray, pd.Series)
 LAMBDA_RANGE = (-1.0, 2.0)
 EVIDENCE_FOR_LOG = 4.0  # in log-likelihood
 LOGIT_MARGIN = 0.03
+SCALE_POWERS = (1.0, 0.5, 0.0)
+ZERO_SHIFT = 0.03  # of the median, added so that zeros have a log
+LOG_PREFERENCE = 0.02  # in log-likelihood for each value
+LARGEST_CHANGE = 3  # in mean changes, so that holidays and closures do not decide
+SCALE_WINDOW = 4000  # the power is chosen on this many of the latest values
+
+
+def box_cox(values: Values, power: float) -> Values:
+    with np.errstate(over="ignore", divide="ignore"):
+        if power == 0:
+            return np.log(values)
+        return (values**power - 1) / power
+
+
+def inverse_box_cox(values: Values, power: float, bend: np.ndarray | float | None = None) -> Values:
+    """Undo a Box–Cox transform.
+
+    Above `bend`, in the original units, the inverse follows its tangent, so that no tail explodes.
+    """
+    with np.errstate(over="ignore", divide="ignore"):
+        if power == 0:
+            restored = np.exp(values)
+        else:
+            restored = np.maximum(power * values + 1, 0) ** (1 / power)
+    if bend is None:
+        return restored
+    beyond = values - box_cox(np.asarray(bend), power)
+    return np.where(beyond > 0, bend + bend ** (1 - power) * beyond, restored)
 
 
 @dataclass(frozen=True)
 class Transform:
-    """Box–Cox with this λ, where 0 is the log; or the logit between two limits; or nothing."""
+    """A Box–Cox or logit transform. With no arguments, it changes nothing.
+
+    Parameters
+    ----------
+    power : float, optional
+        The Box–Cox λ, from -5 to 5. The log is 0.
+    logit : (float, float), optional
+        The lower and upper limits of a scaled logit. It cannot be combined with `power`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> log = ts.Transform(0)
+    >>> logged = log.apply(ts.example("airline")["passengers"])
+    >>> print(round(logged.iloc[0], 3), round(log.invert(logged).iloc[0]))
+    4.718 112
+    """
 
     power: float | None = None
     logit: tuple[float, float] | None = None
@@ -50,7 +94,7 @@ class Transform:
         return f"Box–Cox (λ = {self.power:.2f})" if self.power else "log"
 
     def after(self, model: str) -> str:
-        """A model's name, with the transform that came before it."""
+        """Add the transform to a model's name, as in "Theta, after the log"."""
         return f"{model}, after the {self.name}" if self else model
 
     def apply(self, y: pd.Series) -> pd.Series:
@@ -61,7 +105,7 @@ class Transform:
         if self.power is None:
             return y
         require_positive(y, f"The {self.name} transform", zeros=self.power > 0)
-        return (y**self.power - 1) / self.power if self.power else np.log(y)
+        return box_cox(y, self.power)
 
     def invert(self, values: Values) -> Values:
         if self.logit:
@@ -69,13 +113,10 @@ class Transform:
             return lower + (upper - lower) * expit(values)
         if self.power is None:
             return values
-        with np.errstate(over="ignore", divide="ignore"):
-            if self.power == 0:
-                return np.exp(values)
-            return np.maximum(self.power * values + 1, 0) ** (1 / self.power)
+        return inverse_box_cox(values, self.power)
 
     def slope(self, value: float) -> float:
-        """How far the transformed value moves for each unit of the original one."""
+        """Return the derivative of the transform at a value in the original units."""
         if self.logit:
             lower, upper = self.logit
             return 1 / (value - lower) + 1 / (upper - value)
@@ -95,23 +136,27 @@ def _require_between(y: pd.Series, lower: float, upper: float) -> None:
 
 
 def logit_within(lower: float, upper: float, highest: float) -> Transform:
-    """With limits a little beyond the bounds, which a series may reach. `highest` is its record."""
+    """Return a logit with limits just outside the bounds, since a series may reach those.
+
+    `highest` is the largest value of the series.
+    """
     below = LOGIT_MARGIN * (highest - lower)
     above = LOGIT_MARGIN * (upper - lower)
     return Transform(logit=(lower - below, upper + above))
 
 
 def automatic_transform(y: pd.Series, period: int = 1) -> Transform:
-    """The log, if it clearly makes the series' changes more alike in size; else none."""
+    """Choose the log if it clearly stabilises the variance of the differences, else nothing."""
     values = filled(y.to_numpy())
     if values.min() <= 0 or len(values) < 8:
         return Transform()
-    # Seasonal swings that grow count as evidence, and so does noise that grows under them.
+    # Lag 1 detects a growing seasonal amplitude, and the seasonal lag detects growing noise.
     gain = max(_gain_from_log(values, lag) for lag in {1, period})
     return Transform(0.0 if gain > EVIDENCE_FOR_LOG else None)
 
 
 def _gain_from_log(values: np.ndarray, period: int) -> float:
+    """Return the gain in the Gaussian log-likelihood of the differences from taking logs."""
     changes = difference(np.array([values, np.log(values)]), 1, int(period > 1), period)
     if is_constant(changes[0], values.max()):
         return 0.0
@@ -122,7 +167,7 @@ def _gain_from_log(values: np.ndarray, period: int) -> float:
 
 
 def guerrero(y: pd.Series, period: int = 1) -> float:
-    """The λ under which the spread within each cycle, or pair, varies least (Guerrero, 1993)."""
+    """Choose the λ that makes the spread within cycles most constant (Guerrero, 1993)."""
     from scipy.optimize import minimize_scalar
 
     require_positive(y, "Estimating λ")
@@ -139,3 +184,61 @@ def guerrero(y: pd.Series, period: int = 1) -> float:
         return ratios.std() / ratios.mean()
 
     return float(minimize_scalar(variation, bounds=LAMBDA_RANGE, method="bounded").x)
+
+
+@dataclass(frozen=True)
+class StandardisedBoxCox:
+    """A shifted Box–Cox transform, after which the values have mean 0 and variance 1."""
+
+    power: float
+    shift: float
+    mean: float = 0.0
+    sd: float = 1.0
+
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        if self.power != 1:
+            values = box_cox(values + self.shift, self.power)
+        return (values - self.mean) / self.sd
+
+    def invert(self, scaled: np.ndarray, bend: np.ndarray | None = None) -> np.ndarray:
+        """Undo the transform. Above `bend`, in the original units, follow the tangent."""
+        values = scaled * self.sd + self.mean
+        if self.power == 1:
+            return values
+        if bend is not None:
+            bend = bend + self.shift
+        return inverse_box_cox(values, self.power, bend) - self.shift
+
+
+def choose_scale(values: np.ndarray, lag: int, may_transform: bool) -> StandardisedBoxCox:
+    """Choose the values, their square roots or their logs, and standardise them."""
+    known = values[~np.isnan(values)]
+    power = 1.0
+    shift = 0.0
+    if may_transform and known.min() >= 0 and known.max() > 0:
+        shift = ZERO_SHIFT * float(np.median(known[known > 0]))
+        power = _best_power((values[-max(SCALE_WINDOW, 3 * lag) :] + shift) / shift, lag)
+    # The sd is found in units of the largest value, as tiny or huge squares are out of range.
+    transformed = StandardisedBoxCox(power, shift).apply(known)
+    size = np.abs(transformed).max() or 1.0
+    sd = (transformed / size).std() * size or size
+    return StandardisedBoxCox(power, shift, transformed.mean(), sd)
+
+
+def _best_power(values: np.ndarray, lag: int) -> float:
+    """Return the power under which differences at `lag` are likeliest as Laplace errors."""
+    later = values[lag:]
+    earlier = values[:-lag]
+    paired = ~np.isnan(later + earlier)
+    if not paired.any():
+        return 1.0
+    later = later[paired]
+    earlier = earlier[paired]
+    typical = np.log(later * earlier).mean() / 2
+
+    def cost(power: float) -> float:
+        changes = np.abs(box_cox(later, power) - box_cox(earlier, power))
+        change = np.minimum(changes, LARGEST_CHANGE * changes.mean()).mean()
+        return np.log(change + 1e-300) + (1 - power) * typical + LOG_PREFERENCE * power
+
+    return min(SCALE_POWERS, key=cost)

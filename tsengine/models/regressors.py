@@ -14,18 +14,21 @@ from tsengine.errors import AnalysisError
 
 Exog: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | None
 Dated: TypeAlias = pd.PeriodIndex | pd.DatetimeIndex
-COPIES_OF_A_COLUMN = 4  # that a fit holds at once
+COPIES_OF_A_COLUMN = 4  # how many copies of each column a fit holds at once
 Columns = dict[str, np.ndarray]
 Harmonics = tuple[tuple[float, int], ...]  # (period, cycles in that period)
 
 
 def aligned(exog: Exog, index: pd.Index) -> pd.DataFrame:
-    """`exog` on `index`: by period where both have dates, else by label or position."""
+    """Align `exog` with `index`: by period where both have dates, else by label or position."""
     return pd.DataFrame(named_columns(exog, index), index)
 
 
 def named_columns(exog: Exog, index: pd.Index, needed: np.ndarray | None = None) -> Columns:
-    """As `aligned`, without building a table: that would cost as much as a small search."""
+    """Align and check `exog`, and return its columns as arrays, which is faster than a table.
+
+    `needed` marks the rows that must have values. By default, all must.
+    """
     if not pd.api.types.is_list_like(exog):
         raise AnalysisError(f"The regressors need {len(index)} rows, and {exog!r} is one value.")
     frame = exog if isinstance(exog, pd.DataFrame) else pd.DataFrame(exog)
@@ -58,7 +61,7 @@ def _names(labels: list[object]) -> list[str]:
 
 
 def _on_rows(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
-    """By period, else by label, else as it stands."""
+    """Align `frame` with `index` by period, else by label, else by position."""
     both_dated = isinstance(frame.index, Dated) and isinstance(index, Dated)
     if both_dated or (frame.index.is_unique and index.isin(frame.index).all()):
         return on_index(frame, index)
@@ -68,7 +71,7 @@ def _on_rows(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
 
 
 def on_index(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
-    """By period where both have dates, else by label. NaN where `frame` has no row."""
+    """Reindex by period where both have dates, else by label, with NaN for missing rows."""
     own, wanted = _keys(frame.index, index)
     if not own.is_unique:
         raise AnalysisError(
@@ -79,7 +82,7 @@ def on_index(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
 
 
 def matched(x: pd.Series, index: pd.Index, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """A regular series' values in the periods before `index`, and those on it."""
+    """Return the values of a regular series before `index` begins, and its values on `index`."""
     if x.index.equals(index):
         return np.zeros(0), x.to_numpy()
     its_kind = frequency_name(x.index)
@@ -99,7 +102,7 @@ def matched(x: pd.Series, index: pd.Index, name: str) -> tuple[np.ndarray, np.nd
 
 
 def until(x: pd.Series, index: pd.Index) -> pd.Series:
-    """Without the periods that come after the end of `index`."""
+    """Drop the periods of `x` that come after the end of `index`."""
     if is_dated(x.index) != is_dated(index):  # which `matched` will refuse
         return x
     own, wanted = _keys(x.index, index)
@@ -107,7 +110,7 @@ def until(x: pd.Series, index: pd.Index) -> pd.Series:
 
 
 def _keys(own: pd.Index, index: pd.Index) -> tuple[pd.Index, pd.Index]:
-    """Both as the periods that their entries fall in, however each stamps a period."""
+    """Convert both indexes to periods, so that a month's first and last days match."""
     if not (isinstance(own, Dated) and isinstance(index, Dated)):
         return own, index
     code = _period_code(own, index)
@@ -123,7 +126,7 @@ def _keys(own: pd.Index, index: pd.Index) -> tuple[pd.Index, pd.Index]:
 
 
 def _period_code(own: Dated, index: Dated) -> str | pd.DateOffset | None:
-    """Of the periods to match by. None for steps that are no period of the calendar."""
+    """Return the frequency to match by, or None if the step is not a calendar period."""
     for dates in (index, own):
         if isinstance(dates, pd.PeriodIndex):
             return dates.freq
@@ -144,7 +147,10 @@ def require_columns(count: int, length: int) -> None:
 
 
 def fourier(harmonics: Harmonics, steps: np.ndarray) -> Columns:
-    """Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, §7.4."""
+    """Return the Fourier terms at these steps: a sine and a cosine for each harmonic.
+
+    See Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, §7.4.
+    """
     require_columns(COPIES_OF_A_COLUMN * 2 * len(harmonics), len(steps))
     columns = {}
     for period, k in harmonics:

@@ -6,8 +6,7 @@ import pytest
 
 import tsengine as ts
 from tests.series import noise
-from tsengine.models.calendar.residual_autoregression import memory_of
-from tsengine.models.calendar.spectrum import processes
+from tsengine.models.calendar.residual_autoregression import fit_autoregression, spectral_components
 
 pytestmark = pytest.mark.filterwarnings("error")
 WEEK = np.array([1, 0.9, 0.95, 1.05, 1.3, 1.6, 0.7])
@@ -22,20 +21,20 @@ def true_week(index):
     return 100 * WEEK[index.day_of_week]
 
 
-def test_each_process_has_the_spectrum_of_its_autocovariances():
-    spectra, covariances = processes(400, (24,), 200_000, 24)
+def test_each_component_has_the_spectrum_of_its_autocovariances():
+    spectra, covariances = spectral_components(400, (24,), 200_000, 24)
     lags = np.arange(1, covariances.shape[1])
     for place in (3, 33, 250):
-        waves = np.cos(np.pi * (place + 1) / 400 * lags)
-        summed = covariances[:, 0] + 2 * covariances[:, 1:] @ waves
+        cosines = np.cos(np.pi * (place + 1) / 400 * lags)
+        summed = covariances[:, 0] + 2 * covariances[:, 1:] @ cosines
         np.testing.assert_allclose(spectra[:, place], summed, rtol=0.01, atol=1e-5)
 
 
-def test_the_memory_of_an_autoregression_is_its_coefficient():
+def test_the_residual_autoregression_recovers_an_ar1():
     values = np.convolve(noise(1500), 0.7 ** np.arange(60))[:1500]
-    memory = memory_of(values, (), 1)
-    np.testing.assert_allclose(memory.response(4), 0.7 ** np.arange(4), atol=0.07)
-    assert memory.deviation == pytest.approx(1, rel=0.06)
+    fitted = fit_autoregression(values, (), 1)
+    np.testing.assert_allclose(fitted.response(4), 0.7 ** np.arange(4), atol=0.07)
+    assert fitted.sd == pytest.approx(1, rel=0.06)
 
 
 @pytest.mark.parametrize("days", [21, 60, 200, 900])
@@ -129,7 +128,7 @@ def test_a_steady_trend_goes_on():
 
 
 @pytest.mark.parametrize(("days", "expected"), [(1, 1), (6, 2), (30, 2)])
-def test_a_lasting_shift_is_followed_and_one_wild_value_is_not(days, expected):
+def test_a_lasting_shift_is_followed_and_one_outlier_is_not(days, expected):
     y = shop(700)
     y.iloc[-days:] *= 2
     got = ts.forecast(y, 14).mean[2:]

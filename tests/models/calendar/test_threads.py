@@ -1,6 +1,6 @@
 from threadpoolctl import ThreadpoolController
 
-from tsengine.models.calendar.threads import one_thread
+from tsengine.models.threads import one_thread
 
 
 def test_overlapping_callers_restore_the_threads_when_the_last_leaves():

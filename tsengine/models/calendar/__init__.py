@@ -1,17 +1,20 @@
-"""The default model of weekly, daily and finer series.
+"""The calendar model, which is the default for weekly, daily and finer series.
 
-1. Scale. The values, their square roots or their logs, whichever makes week-on-week changes
-   likeliest.
-2. Search. Each day is set against its weekday and a running median, and ranked. Calendars of
-   holidays are compared by Bayes factors, and other days by their normal scores.
-3. Effects. One regression with autocorrelated errors measures them all, and each group is shrunk.
-   Finer data use their daily means here, and a second regression gives the shape of the day.
-4. Memory. What is left is a sum of noise and of levels, slopes and patterns that fade at different
-   speeds. A clear cycle of another length, such as the tide's, is repeated. A drift goes on as far
-   as it is clear, and slowly fades. A sudden jump is doubted until it has lasted.
-5. Bands. They are the quantiles of the model's past errors at each distance ahead, scaled by recent
-   volatility, the weekday, the hour and the month. Doubt about the effects and the drift is added.
-   Sample paths share those doubts and the model's memory, so that they can be summed to totals.
+`fit.fit_calendar` lays the series out by day (`grid`) and takes these steps:
 
-Gaps are filled with their expected values, and count in no band.
+1. It chooses the values, their square roots or their logs, whichever makes the week-on-week
+   changes likeliest.
+2. It compares each day with its weekday and a running median. Holiday calendars are then chosen
+   by Bayes factors, and other recurring days by their normal scores (`holiday_search`).
+3. One regression with autocorrelated errors estimates all the effects, and shrinks them in groups
+   (`design`, `regression`). Finer data use their daily means here, and a second regression gives
+   the intraday profile.
+4. A jump in the residuals counts as an additive outlier until it has lasted long enough to be a
+   level shift (`outliers`). An autoregression forecasts the rest, with a damped drift and any
+   clear cycle of another length, such as the tide's (`residual_autoregression`).
+5. The bands are the quantiles of past errors at each lead, scaled by local volatility, the
+   weekday, the hour and the month (`bands`). The uncertainty of the effects and the drift is
+   added. Sample paths share it and the autocorrelation, so that they can be summed to totals.
+
+Gaps are filled with their expected values, and do not count towards the bands.
 """

@@ -1,52 +1,67 @@
-"""One fitted calendar model: its residuals, its summary and its forecasts."""
+"""Fit the calendar model, and forecast from it."""
 
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.fft import prev_fast_len
 
-from tsengine.blocks import Blocks, Table
+from tsengine.blocks import CHANGE_TERMS, Blocks, Caveat, Table
 from tsengine.data.series import filled
-from tsengine.explore.transforms import Transform
+from tsengine.data.timeaxis import label
+from tsengine.explore.transforms import StandardisedBoxCox, Transform, choose_scale
 from tsengine.lazy import lazy_property
 from tsengine.models.base import Fit, refuse_regressors
-from tsengine.models.calendar import words
-from tsengine.models.calendar.bands import Measured, PastErrors, bands_of
-from tsengine.models.calendar.daily import CalendarEffects, shut_days
-from tsengine.models.calendar.dates import YEAR, dates_of
+from tsengine.models.calendar.bands import EmpiricalDistribution, measure_band_widths
+from tsengine.models.calendar.design import YEAR, date_fields
 from tsengine.models.calendar.grid import DayGrid
-from tsengine.models.calendar.parts import CalendarParts
-from tsengine.models.calendar.profile import day_kinds
-from tsengine.models.calendar.residual_autoregression import LongMemory
-from tsengine.models.calendar.scale import Scale
-from tsengine.models.calendar.threads import one_thread
+from tsengine.models.calendar.outliers import detect_level_shift, residual_outliers
+from tsengine.models.calendar.regression import (
+    CalendarRegression,
+    closed_holidays,
+    day_levels,
+    fit_intraday_profiles,
+    fit_regression,
+    profile_regressors,
+)
+from tsengine.models.calendar.residual_autoregression import (
+    ResidualAutoregression,
+    fit_autoregression,
+)
+from tsengine.models.calendar.summary import CalendarParts, describe_patterns
 from tsengine.models.regressors import Exog
+from tsengine.models.terms.special_days import Events, Holidays
+from tsengine.models.threads import one_thread
 from tsengine.results.distributions import Distribution, Mapped
 from tsengine.results.forecast import Forecast
 
 DAYS_FOR_MONTHLY_SPREADS = 700
-UNSEEN = 0.8  # in standard deviations of what the calendar leaves, a history's length ahead
-SHIFT_DOUBT = 0.2  # the share of a recent shift that may yet be undone, or added
+SLOW_CHANGE_SD = 0.8  # in residual standard deviations, reached one history's length ahead
+SHIFT_CHANGE = 0.2  # the share of a recent shift that may yet be undone, or added
 RECENT_ROWS = 14
-TIMES_THE_RECORD = 10  # where the centre stops compounding
+TIMES_THE_RECORD = 10  # the multiple of the record at which the centre stops compounding
+WINDOW_ROWS = 1500  # the autoregression is fitted to so many days or weeks
+WINDOW_INTRADAY_DAYS = 140  # or to so many days of finer data
+LONGEST_WINDOW = 20_000
+SCALES = {0.0: "It works on logs. ", 0.5: "It works on square roots. ", 1.0: ""}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CalendarFit(Fit):
-    """Arrays lie on the grid, from the first row that is used up to the last value."""
+    """A fitted calendar model. Its arrays follow the grid, from the first row that is used."""
 
     y: pd.Series
     grid: DayGrid
-    scale: Scale
+    scale: StandardisedBoxCox
     scaled: np.ndarray
-    totals: np.ndarray  # of the sizes of each row's values
-    daily: CalendarEffects
-    shapes: np.ndarray | None  # of the day, if it has several values
-    remainder: np.ndarray  # without the calendar and the spikes
-    spikes: np.ndarray
-    shift: float  # the size of a recent one in the level, or 0
-    memory: LongMemory
+    totals: np.ndarray  # the sum of the absolute values in each row
+    regression: CalendarRegression
+    profiles: np.ndarray | None  # the intraday profiles, if a day has several values
+    remainder: np.ndarray  # the residuals, without the outliers
+    outliers: np.ndarray
+    shift: float  # the size of a recent level shift, or 0
+    autoregression: ResidualAutoregression
     is_named: bool  # whether the user chose the holidays
     notes: tuple[str, ...]
     finding_has_sizes = False
@@ -66,11 +81,11 @@ class CalendarFit(Fit):
 
     @lazy_property
     def _errors(self) -> np.ndarray:
-        return self.memory.errors(filled(self.remainder)) + self.spikes
+        return self.autoregression.errors(filled(self.remainder)) + self.outliers
 
     @property
     def innovations(self) -> pd.Series:
-        errors = np.where(np.isnan(self.scaled), np.nan, self._errors * self.scale.deviation)
+        errors = np.where(np.isnan(self.scaled), np.nan, self._errors * self.scale.sd)
         return self._on_dates(errors, np.nan).rename("residual")
 
     @lazy_property
@@ -92,16 +107,20 @@ class CalendarFit(Fit):
         days = self.grid.days(len(is_known))
         year = 366 * self.grid.width * self.grid.rows_a_week // 7
         level = float(np.nanmean(self.scaled[-year:]))
-        is_relative = 0 < self.scale.shift < self.scale.invert(np.array(level))
-        return CalendarParts(self.daily, days, is_known, self.scale, level, bool(is_relative))
+        is_relative = bool(0 < self.scale.shift < self.scale.invert(np.array(level)))
+        return CalendarParts(self.regression, days, is_known, self.scale, level, is_relative)
 
     @property
     def assumed(self) -> str:
-        return words.assumed(self.parts, self.grid, self.is_named)
+        return describe_patterns(self.parts, self.grid, self.is_named)
 
     @property
     def description(self) -> str:
-        return f"{self.assumed} {words.method(self.scale)}"
+        return (
+            f"{self.assumed} {SCALES[self.scale.power]}What the calendar leaves is carried forward "
+            "as far as such departures have lasted before, and the bands come from the model's own "
+            "past errors."
+        )
 
     @property
     def _effects_table(self) -> pd.DataFrame:
@@ -115,7 +134,7 @@ class CalendarFit(Fit):
         yield Table("Calendar effects", self.parts.headed(self._effects_table))
 
     def forecast(self, horizon: int, exog: Exog = None) -> Forecast:
-        """It has no textbook intervals: its only ones are measured."""
+        """Forecast with empirical intervals, the only kind that this model has."""
         return replace(super().forecast(horizon, exog), is_calibrated=True)
 
     @one_thread()
@@ -127,73 +146,158 @@ class CalendarFit(Fit):
         positions = positions.clip(min=count)  # an hour comes twice when the clocks go back
         rows, times = np.divmod(positions, width)
         days = self.grid.days(rows.max() + 1)
-        closed = closed | shut_days(self.daily.calendar, days, self.totals)[rows]
+        closed = closed | closed_holidays(self.regression.calendar, days, self.totals)[rows]
         first = max((count - 1) // width + 1 - RECENT_ROWS, 0)
-        columns = self.daily.columns(days[first:])
-        sizes, root = self.daily.posterior
-        location = (sizes @ columns)[rows - first]
-        if self.shapes is not None:
-            kinds = np.vstack(day_kinds(self.daily.calendar, days[first:]))
-            location += (kinds.T @ self.shapes)[rows - first, times]
-        # An error in the effects of recent days has been taken up by the level.
+        columns = self.regression.columns(days[first:])
+        coefficients, root = self.regression.posterior
+        location = (coefficients @ columns)[rows - first]
+        if self.profiles is not None:
+            kinds = np.vstack(profile_regressors(self.regression.calendar, days[first:]))
+            location += (kinds.T @ self.profiles)[rows - first, times]
+        # The level has absorbed any error in the recent days' effects, so only contrasts count.
         recent = columns[:, : (count - 1) // width + 1 - first].mean(axis=1, keepdims=True)
-        doubts = (root @ (columns - recent))[:, rows - first]
+        parameter_errors = (root @ (columns - recent))[:, rows - first]
 
         steps = positions - count
         reach = steps.max() + 1
-        bands = bands_of(self._past, self.memory, *self._classes(days, reach))
-        location += (self.memory.ahead(reach) + bands.shift + bands.bias)[steps]
-        lasting = [
-            self.memory.drift_doubt * (steps + 1),
-            bands.shift[steps],
-            np.full(len(steps), SHIFT_DOUBT * self.shift),
-            self._unseen(steps),
+        classes = self._error_classes(days, reach)
+        outliers = np.where(np.isnan(self.remainder), np.nan, self.outliers)
+        bands = measure_band_widths(self.autoregression, outliers, width, *classes)
+        location += (self.autoregression.ahead(reach) + bands.carryover + bands.bias)[steps]
+        persistent_errors = [
+            self.autoregression.drift_sd * (steps + 1),
+            bands.carryover[steps],
+            np.full(len(steps), SHIFT_CHANGE * self.shift),
+            self._slow_change_sd(steps),
         ]
-        doubts = np.vstack([doubts, *lasting])
-        record = np.nanmax(self.scaled)
-        highest = self.scale.apply(TIMES_THE_RECORD * self.scale.invert(record))
-        bend = np.clip(location, record, max(highest, record))
-        lowest = 0.0 if self.scale.shift else -np.inf
-        restore = partial(_restored, scale=self.scale, bend=bend, lowest=lowest, closed=closed)
-        scaled = Measured(location, bands, self.memory.response(reach), doubts, steps)
-        return Mapped(scaled, restore)
+        parameter_errors = np.vstack([parameter_errors, *persistent_errors])
+        record = self.scale.invert(np.nanmax(self.scaled))
+        bend = np.clip(self.scale.invert(location), record, TIMES_THE_RECORD * record)
+        response = self.autoregression.response(reach)
+        scaled = EmpiricalDistribution(location, bands, response, parameter_errors, steps)
+        return Mapped(scaled, partial(_back_transform, scale=self.scale, bend=bend, closed=closed))
 
-    def _unseen(self, steps: np.ndarray) -> np.ndarray:
-        """Room for slow changes that the history was too short to show, such as a season."""
-        values = self.memory.values
-        left = values - self.memory.drift * np.arange(len(values))
-        size = min(self.grid.width, len(left) // 2)
-        by_row = left[len(left) % size :].reshape(-1, size).mean(axis=1)
+    def _slow_change_sd(self, steps: np.ndarray) -> np.ndarray:
+        """Return a standard deviation for slow changes that the history is too short to show."""
+        values = self.autoregression.values
+        detrended = values - self.autoregression.drift * np.arange(len(values))
+        size = min(self.grid.width, len(detrended) // 2)
+        by_row = detrended[len(detrended) % size :].reshape(-1, size).mean(axis=1)
         ahead = np.minimum((steps + 1) / len(self.scaled), 1)
-        return UNSEEN * by_row.std() * np.sqrt(ahead * min(YEAR / self.daily.calendar.length, 1))
+        short_history = min(YEAR / self.regression.calendar.length, 1)
+        return SLOW_CHANGE_SD * by_row.std() * np.sqrt(ahead * short_history)
 
-    @property
-    def _past(self) -> PastErrors:
-        count = len(self.memory.values)
-        known = ~np.isnan(self.remainder[-count:])
-        errors = self.memory.errors(self.memory.values)
-        return PastErrors(errors, self.spikes[-count:], known, self.grid.width)
-
-    def _classes(self, days: np.ndarray, steps: int) -> tuple[list[np.ndarray], np.ndarray]:
-        """Of the remembered and the future steps: their kinds of time and day, and their month."""
+    def _error_classes(self, days: np.ndarray, steps: int) -> tuple[list[np.ndarray], np.ndarray]:
+        """Classify the past and future steps by hour and type of day, and separately by month."""
         count = len(self.scaled)
-        positions = np.arange(count - len(self.memory.values), count + steps)
+        positions = np.arange(count - len(self.autoregression.values), count + steps)
         rows, times = np.divmod(positions, self.grid.width)
-        dates = dates_of(days)
+        dates = date_fields(days)
         kinds = []
         if self.grid.width > 1:
             hours = times * min(self.grid.width, 24) // self.grid.width
-            kinds = [hours, self.daily.calendar.is_weekend(dates)[rows].astype(int)]
+            kinds = [hours, self.regression.calendar.is_weekend(dates)[rows].astype(int)]
         elif not self.grid.is_weekly:
             kinds = [dates.weekday[rows]]
-        if self.daily.calendar.code and not self.grid.is_weekly:
-            kinds.append(self.daily.calendar.is_off(days)[rows].astype(int))
+        if self.regression.calendar.code and not self.grid.is_weekly:
+            kinds.append(self.regression.calendar.is_day_off(days)[rows].astype(int))
         if days[rows[-steps]] - days[rows[0]] < DAYS_FOR_MONTHLY_SPREADS:
             return kinds, np.zeros(len(rows), int)
         return kinds, dates.month[rows]
 
 
-def _restored(
-    scaled: np.ndarray, scale: Scale, bend: np.ndarray, lowest: float, closed: np.ndarray
+def _back_transform(
+    scaled: np.ndarray, scale: StandardisedBoxCox, bend: np.ndarray, closed: np.ndarray
 ) -> np.ndarray:
+    lowest = 0.0 if scale.shift else -np.inf
     return np.where(closed, 0.0, np.maximum(scale.invert(scaled, bend), lowest))
+
+
+@one_thread()
+def fit_calendar(
+    y: pd.Series,
+    grid: DayGrid,
+    holidays: Holidays | None,
+    events: tuple[Events, ...],
+    rescale: bool,
+) -> CalendarFit:
+    """Fit the calendar regression, and then an autoregression to its residuals."""
+    grid, values = _on_grid(y, grid)
+    width = grid.width
+    count = len(values)
+    scale = choose_scale(values, width * grid.rows_a_week, may_transform=rescale)
+    scaled = scale.apply(values)
+
+    table = np.append(values, np.full(-count % width, np.nan)).reshape(-1, width)
+    totals = np.where(np.isnan(table).all(axis=1), np.nan, np.nansum(np.abs(table), axis=1))
+    table = scale.apply(table)
+    days = grid.days(len(table))
+    levels = day_levels(table)
+    regression, by_day = fit_regression(levels, days, grid, holidays, events)
+    table -= by_day[:, None]
+    periods = tuple(sorted({width, width * grid.rows_a_week} - {1}))
+    profiles = None
+    if width > 1:
+        within_day = table - (levels - by_day)[:, None]
+        profiles = fit_intraday_profiles(within_day, regression.calendar, days)
+        table -= np.vstack(profile_regressors(regression.calendar, days)).T @ profiles
+
+    residuals = table.ravel()[:count]
+    remainder, outliers, shift, autoregression = _fit_residuals(residuals, periods, width)
+    shares = regression.calendar.event_shares(days[~np.isnan(levels)])
+    unseen = [event for event, share in zip(events, shares, strict=True) if not share.any()]
+    notes: tuple[str, ...] = tuple(Caveat(event.why_left_out, CHANGE_TERMS) for event in unseen)
+    if shift.any():
+        since = days[np.count_nonzero(shift) // width].astype("M8[D]")
+        notes += (f"The level shifted on {label(pd.Timestamp(since))}, and is expected to stay.",)
+    return CalendarFit(
+        y=y,
+        grid=grid,
+        scale=scale,
+        scaled=scaled,
+        totals=totals,
+        regression=regression,
+        profiles=profiles,
+        remainder=remainder,
+        outliers=outliers,
+        shift=shift[0],
+        autoregression=autoregression,
+        is_named=holidays is not None,
+        notes=notes,
+    )
+
+
+def _on_grid(y: pd.Series, grid: DayGrid) -> tuple[DayGrid, np.ndarray]:
+    """Place the values on the grid, dropping a few early rows if that makes the FFT faster."""
+    positions, closed = grid.place(y.index)
+    is_used = (positions >= 0) & ~closed & y.notna().to_numpy()
+    values = np.full(positions[is_used].max() + 1, np.nan)
+    # Backwards, so that the first value stays where two meet: a repeated hour, or a stray Saturday.
+    values[positions[is_used][::-1]] = y.to_numpy()[is_used][::-1]
+    rows = (len(values) - 1) // grid.width + 1
+    dropped = rows - _fast_length(rows)
+    return grid.from_row(dropped), values[dropped * grid.width :]
+
+
+def _fit_residuals(
+    residuals: np.ndarray, periods: tuple[int, ...], width: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, ResidualAutoregression]:
+    """Remove outliers and any recent level shift from the residuals, then fit an autoregression.
+
+    Returns the cleaned residuals, the outliers, the shift and the fitted model.
+    """
+    wanted = WINDOW_ROWS if width == 1 else min(WINDOW_INTRADAY_DAYS * width, LONGEST_WINDOW)
+    known = np.flatnonzero(~np.isnan(residuals))  # gaps do not count towards the window
+    count = _fast_length(len(residuals) - known[-wanted:][0])
+    outliers = residual_outliers(residuals)
+    autoregression = fit_autoregression((residuals - outliers)[-count:], periods, width)
+    shift = detect_level_shift(residuals, autoregression, width)
+    if shift.any():
+        residuals = residuals + shift
+        outliers = residual_outliers(residuals)
+        autoregression = fit_autoregression((residuals - outliers)[-count:], periods, width)
+    return residuals - outliers, outliers, shift, autoregression
+
+
+def _fast_length(count: int) -> int:
+    return count if count < 500 else prev_fast_len(count)

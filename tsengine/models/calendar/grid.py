@@ -1,4 +1,4 @@
-"""A series laid out by the clock on the wall: a row a day or week, and a column a time."""
+"""Lay a series out by local time, with a row for each day or week and a column for each time."""
 
 from dataclasses import dataclass, replace
 
@@ -20,7 +20,7 @@ FEWEST_CLOSED = 3
 
 @dataclass(frozen=True, eq=False)
 class DayGrid:
-    """Weekdays and times that are never open have no rows or columns. Holidays have."""
+    """The rows and columns. Weekdays and times that are never open are left out; holidays stay."""
 
     step: np.timedelta64
     origin: np.datetime64  # the first time of the first day
@@ -41,6 +41,7 @@ class DayGrid:
         return 1 if self.is_weekly else len(self.weekdays)
 
     def days(self, rows: int) -> np.ndarray:
+        """Return the day numbers of the first `rows` rows."""
         first = day_number(self.origin)
         if self.is_weekly:
             return first + 7 * np.arange(rows)
@@ -48,11 +49,12 @@ class DayGrid:
         return every[np.isin(weekday_of(every), self.weekdays)][:rows]
 
     def from_row(self, row: int) -> "DayGrid":
+        """Return the same grid, starting at a later row."""
         first = self.days(row + 1)[-1]
         return replace(self, origin=self.origin + (first - day_number(self.origin)) * DAY)
 
     def place(self, index: pd.Index) -> tuple[np.ndarray, np.ndarray]:
-        """Each entry's position, counted along the rows, and whether it is closed."""
+        """Return each date's position, counted along the rows, and whether it is closed then."""
         elapsed, times = _elapsed(clock_of(index), self.origin, self.step)
         if self.is_weekly:
             return elapsed, np.zeros(len(index), bool)
@@ -65,11 +67,12 @@ class DayGrid:
 
 
 def follows_calendar(y: pd.Series, period: Period = None) -> bool:
-    """Whether the calendar model suits a checked series. A user's own period rules it out."""
+    """Return whether the calendar model suits a checked series. A given period rules it out."""
     return period is None and _grid_if_any(y) is not None
 
 
 def required_grid(y: pd.Series) -> DayGrid:
+    """Return the grid of a series, or raise if the calendar model does not suit it."""
     grid = _grid_if_any(y)
     if grid is None:
         raise AnalysisError(
@@ -81,7 +84,7 @@ def required_grid(y: pd.Series) -> DayGrid:
 
 
 def _grid_if_any(y: pd.Series) -> DayGrid | None:
-    """None unless there are enough values that vary, at steps of a week, a day or part of a day."""
+    """Return the grid, or None unless there are enough weekly, daily or finer values that vary."""
     spacing = spacing_of(y.index) if isinstance(y.index, pd.DatetimeIndex) else None
     if spacing is None or spacing.months or (spacing.step != WEEK and DAY % spacing.step):
         return None
@@ -109,7 +112,7 @@ def _grid_of(y: pd.Series, spacing: Spacing) -> DayGrid:
         return DayGrid(step, origin, np.arange(7), np.arange(1), np.zeros((7, 1), bool))
     elapsed, times = _elapsed(clock, origin, step)
     weekdays = weekday_of(midnights[0].astype(int) + elapsed)
-    closed = _closed(y.to_numpy(), elapsed, weekdays, times, int(DAY // step))
+    closed = _closed_times(y.to_numpy(), elapsed, weekdays, times, int(DAY // step))
     is_open = ~closed
     if spacing.weekdays:
         is_open[~np.isin(np.arange(7), spacing.weekdays)] = False
@@ -124,15 +127,15 @@ def _grid_of(y: pd.Series, spacing: Spacing) -> DayGrid:
 def _elapsed(
     clock: np.ndarray, origin: np.datetime64, step: np.timedelta64
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Whole days (or weeks) since the origin, and steps into the day."""
+    """Return the whole days (or weeks) since the origin, and the steps into the day."""
     steps = np.rint((clock - origin) / step).astype(int)
     return np.divmod(steps, max(int(DAY // step), 1))
 
 
-def _closed(
+def _closed_times(
     values: np.ndarray, elapsed: np.ndarray, weekdays: np.ndarray, times: np.ndarray, width: int
 ) -> np.ndarray:
-    """The times of the week with nothing but zeros lately, where chance cannot explain that."""
+    """Find the times of the week that have lately been zero too regularly for chance."""
     recent = (elapsed > elapsed[-1] - 7 * CLOSED_WEEKS) & ~np.isnan(values)
     cells = (weekdays * width + times)[recent]
     seen = np.bincount(cells, minlength=7 * width).reshape(7, width)

@@ -1,9 +1,14 @@
-"""The best linear forecast of what the calendar leaves, from its autocovariances.
+"""The autoregression that forecasts the residuals of the calendar regression.
 
-See Brockwell and Davis, Time Series: Theory and Methods, chapter 5.
+The residuals are modelled as a sum of components that decay at different speeds. Their variances
+maximise Whittle's likelihood on the cosine transform, which needs no taper for a random walk. The
+autoregression is the best linear predictor for the resulting autocovariances (Brockwell and Davis,
+Time Series: Theory and Methods, chapter 5).
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.fft import dct, idct
@@ -12,22 +17,117 @@ from scipy.signal import fftconvolve, lfilter
 from scipy.sparse.linalg import LinearOperator, cg
 
 from tsengine.data.series import filled
-from tsengine.models.calendar.spectrum import cosines, processes, variances_of
 
+WHITTLE_ROUNDS = 16  # stopping early keeps a little of each component that has thin evidence
+LEAST_VARIANCE = 1e-12
+SMOOTH_HARMONICS = 3
+DECAY_RATIO = 4.0  # between the decay times of neighbouring components
+WALK_LIFE = 30  # the decay time of the near random walk, in lengths of the history
+SLOPE_LIFE = 0.1
+SEASONAL_LIVES = (2, 8, 32, 128)  # the decay times of the seasonal components, in cycles
 FEWEST_LAGS = 500
 MOST_LAGS = 3100
-CLEAR_CYCLE = 0.5  # the autocorrelation of the changes
-CLEAR_DRIFT = 3.0  # standard errors, at which half of it is believed
-DRIFT_LIFE = 3  # in lengths of the history
-DRIFT_DOUBT = 0.3  # the share of the drift by which it may change
-CLEAR_SHIFT = 6.0  # standard errors
-SHIFT_ROWS = (4, 60)  # the least and the most that a recent shift has lasted
+CLEAR_CYCLE = 0.5  # the autocorrelation of the differences that a cycle needs
+CLEAR_DRIFT = 3.0  # standard errors, at which the drift is shrunk by half
+DRIFT_LIFE = 3  # the decay time of the drift, in lengths of the history
+DRIFT_CHANGE = 0.3  # the share of the drift by which it may change
+
+
+class Components(NamedTuple):
+    """The components' spectra and autocovariances, with a row for each and a variance of 1."""
+
+    spectra: np.ndarray  # at the frequencies of the cosine transform, from the first above zero
+    autocovariances: np.ndarray
+
+
+def cosine_transform(values: np.ndarray) -> np.ndarray:
+    """Take the discrete cosine transform along the last axis, and drop the term for the mean."""
+    return dct(values, norm="ortho")[..., 1:]
+
+
+@lru_cache(maxsize=4)
+def spectral_components(
+    count: int, periods: tuple[int, ...], lags: int, day: int = 1
+) -> Components:
+    """Build white noise, and AR processes for the level, the slope and each seasonal period.
+
+    If a day has several steps (`day`), smooth short-term movements and stochastic cycles at the
+    day's first harmonics are added.
+    """
+    angles = np.pi * np.arange(1, count) / count
+    cosine = np.cos(angles)
+    steps = np.arange(lags + 1)
+    rows = [(np.ones(count - 1), np.where(steps == 0, 1.0, 0.0))]
+    level_lives = DECAY_RATIO ** np.arange(np.log(count / 2) / np.log(DECAY_RATIO))
+    walk = WALK_LIFE * count
+    for life in (*level_lives, walk):
+        rows.append((_ar1_spectrum(life, cosine), np.exp(-steps / life)))
+    rows.append(_ar2_component(walk, SLOPE_LIFE * count, cosine, steps))
+    if day > 1:
+        rows += [_ar2_component(2 * life, life, cosine, steps) for life in level_lives[:2]]
+    for period in periods:
+        seasonal_cosine = np.cos(period * angles)
+        for life in SEASONAL_LIVES:
+            if life * period <= 4 * count:
+                covariance = np.where(steps % period == 0, np.exp(-steps / (life * period)), 0)
+                rows.append((_ar1_spectrum(life, seasonal_cosine), covariance))
+    for harmonic in range(1, min(SMOOTH_HARMONICS, day // 2) + 1):
+        angle = 2 * np.pi * harmonic / day
+        above = np.cos(angles + angle)
+        below = np.cos(angles - angle)
+        for life in (day, 6 * day):
+            spectrum = (_ar1_spectrum(life, above) + _ar1_spectrum(life, below)) / 2
+            rows.append((spectrum, np.exp(-steps / life) * np.cos(angle * steps)))
+    return Components(*map(np.array, zip(*rows, strict=True)))
+
+
+def _ar1_spectrum(life: float, cosine: np.ndarray) -> np.ndarray:
+    """Return the spectrum of an AR(1) with variance 1 that decays by 1/e in `life` steps."""
+    phi = np.exp(-1 / life)
+    return (1 - phi**2) / ((1 - phi) ** 2 + 2 * phi * (1 - cosine))
+
+
+def _ar2_component(
+    life: float, slope_life: float, cosine: np.ndarray, steps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the spectrum and autocovariances of an AR(2) whose slope decays before its level."""
+    a = np.exp(-1 / life)
+    b = np.exp(-1 / slope_life)
+    spectrum = (
+        _ar1_spectrum(life, cosine) * _ar1_spectrum(slope_life, cosine) * (1 - a * b) / (1 + a * b)
+    )
+    covariance = (1 - b**2) * a ** (steps + 1) - (1 - a**2) * b ** (steps + 1)
+    return spectrum, covariance / covariance[0]
+
+
+def whittle_variances(
+    spectra: np.ndarray,
+    power: np.ndarray,
+    start: np.ndarray | None = None,
+    freedom: np.ndarray | float = 1.0,
+) -> np.ndarray:
+    """Estimate the components' variances from a periodogram, by Whittle's likelihood.
+
+    `freedom` is the share of each frequency's power that an earlier regression has left.
+    """
+    power = power + LEAST_VARIANCE
+    variances = start
+    if variances is None:  # each component alone just fits under the spectrum
+        smoothed = np.convolve(np.pad(power, 3, "symmetric"), np.full(7, 1 / 7), "valid")
+        variances = 0.5 / (spectra / smoothed).max(axis=1)
+    for _ in range(WHITTLE_ROUNDS):
+        inverse = 1 / (variances @ spectra)
+        observed = spectra @ (power * inverse**2)
+        expected = spectra @ (freedom * inverse)
+        variances = variances * observed / expected
+    return variances
 
 
 def _expected_in_gaps(values: np.ndarray, gaps: np.ndarray, spectrum: np.ndarray) -> np.ndarray:
+    """Replace the values in the gaps by their conditional means, found by conjugate gradients."""
     precision = np.append(0, 1 / spectrum)
 
-    def pull(series: np.ndarray) -> np.ndarray:
+    def gradient(series: np.ndarray) -> np.ndarray:
         return idct(precision * dct(series))[gaps]
 
     def on_gaps(changes: np.ndarray) -> np.ndarray:
@@ -35,138 +135,119 @@ def _expected_in_gaps(values: np.ndarray, gaps: np.ndarray, spectrum: np.ndarray
         series[gaps] = changes
         return series
 
-    operator = LinearOperator((len(gaps), len(gaps)), lambda x: pull(on_gaps(x)), dtype=float)
-    return values - on_gaps(cg(operator, pull(values), rtol=0.01, maxiter=10)[0])
+    operator = LinearOperator((len(gaps), len(gaps)), lambda x: gradient(on_gaps(x)), dtype=float)
+    return values - on_gaps(cg(operator, gradient(values), rtol=0.01, maxiter=10)[0])
 
 
 @dataclass(frozen=True, eq=False)
-class LongMemory:
-    """A long autoregression about a straight line, and the values that it was fitted to."""
+class ResidualAutoregression:
+    """A high-order autoregression about a linear trend, with the values that it was fitted to."""
 
     values: np.ndarray  # with gaps filled
-    drift: float  # a step
-    drift_doubt: float  # the standard deviation of the future's
-    shape: np.ndarray  # of any cycle that the calendar lacks, from the last value on
-    polynomial: np.ndarray  # 1, then minus the weight of each lag
-    deviation: float  # of a one-step error
+    drift: float  # per step
+    drift_sd: float  # the standard deviation of the future drift
+    pattern: np.ndarray  # of any cycle that the calendar lacks, from the last value on
+    polynomial: np.ndarray  # 1, then minus the coefficient of each lag
+    sd: float  # the standard deviation of a one-step error
 
     def errors(self, values: np.ndarray) -> np.ndarray:
-        """One step ahead, for any values that end with its own. Before them, all stood still."""
-        left = values - self._usual(np.arange(1 - len(values), 1))
-        before = np.full(len(self.polynomial) - 1, left[:5].mean())
-        return fftconvolve(np.append(before, left), self.polynomial, "valid")
+        """Return the one-step errors of any values that end on the same date as its own."""
+        detrended = values - self._deterministic(np.arange(1 - len(values), 1))
+        before = np.full(len(self.polynomial) - 1, detrended[:5].mean())  # a constant past
+        return fftconvolve(np.append(before, detrended), self.polynomial, "valid")
 
     def ahead(self, steps: int) -> np.ndarray:
+        """Return the point forecasts, in which the drift is slowly damped."""
         lags = len(self.polynomial) - 1
-        latest_first = self.values[::-1][:lags] - self._usual(-np.arange(lags))
+        latest_first = self.values[::-1][:lags] - self._deterministic(-np.arange(lags))
         state = -np.correlate(self.polynomial[1:], latest_first, "full")[lags - 1 :]
         departures = lfilter([1.0], self.polynomial, np.zeros(steps), zi=state)[0]
         future = np.arange(1, steps + 1)
-        return self._line(self._drifted(future)) + self.shape[future % len(self.shape)] + departures
-
-    def _drifted(self, steps: np.ndarray) -> np.ndarray:
-        """The steps' worth of drift so many steps ahead: it slowly fades."""
         life = DRIFT_LIFE * len(self.values)
-        return -life * np.expm1(-steps / life)
+        damped_steps = -life * np.expm1(-future / life)
+        return self._line(damped_steps) + self.pattern[future % len(self.pattern)] + departures
 
     def response(self, steps: int) -> np.ndarray:
-        """To an error of 1."""
+        """Return the impulse response, or psi weights."""
         return lfilter([1.0], self.polynomial[:steps], np.eye(1, steps)[0])
 
-    def _usual(self, steps: np.ndarray) -> np.ndarray:
-        return self._line(steps) + self.shape[steps % len(self.shape)]
+    def _deterministic(self, steps: np.ndarray) -> np.ndarray:
+        return self._line(steps) + self.pattern[steps % len(self.pattern)]
 
     def _line(self, steps: np.ndarray) -> np.ndarray:
-        """At these steps from the last value."""
+        """Return the linear trend at these steps from the last value."""
         return self.values.mean() + self.drift * (steps + (len(self.values) - 1) / 2)
 
 
-def memory_of(values: np.ndarray, periods: tuple[int, ...], day: int) -> LongMemory:
-    """`periods` are those of the calendar, and `day` is the number of steps in one."""
+def fit_autoregression(
+    values: np.ndarray, periods: tuple[int, ...], day: int
+) -> ResidualAutoregression:
+    """Fit the autoregression by solving the Yule–Walker equations for the fitted components.
+
+    `periods` are the calendar's seasonal periods, and `day` is the number of steps in a day.
+    """
     gaps = np.flatnonzero(np.isnan(values))
     values = filled(values)
     cycle = _other_cycle(values, periods)
     periods += cycle
-    if cycle and day > 1:  # or changes in the day's shape would mimic it, at the wrong speed
+    if cycle and day > 1:  # or changes in the intraday profile would mimic it, at the wrong speed
         day = cycle[0]
-    shape = _mean_shape(values, cycle[0]) if cycle else np.zeros(1)
-    repeated = shape[np.arange(1 - len(values), 1) % len(shape)]
+    pattern = _mean_cycle(values, cycle[0]) if cycle else np.zeros(1)
+    repeated = pattern[np.arange(1 - len(values), 1) % len(pattern)]
     values = values - repeated
     lags = min(max(FEWEST_LAGS, 5 * max(periods, default=0)), MOST_LAGS, len(values))
     periods = tuple(period for period in periods if 2 * period <= lags)
-    spectra, autocovariances = processes(len(values), periods, lags, day if day in periods else 1)
-    drift, error = _drift(cosines(values), spectra)
+    intraday_period = day if day in periods else 1
+    spectra, autocovariances = spectral_components(len(values), periods, lags, intraday_period)
+    drift, standard_error = _drift(cosine_transform(values), spectra)
     line = drift * np.arange(len(values))
-    left = values - line
-    variances = variances_of(spectra, cosines(left) ** 2)
+    detrended = values - line
+    variances = whittle_variances(spectra, cosine_transform(detrended) ** 2)
     if len(gaps):
         for _ in range(2):
             spectrum = variances @ spectra
-            left = _expected_in_gaps(left, gaps, spectrum)
+            detrended = _expected_in_gaps(detrended, gaps, spectrum)
             # Expected values are smoother than real ones would have been.
-            unseen = len(gaps) / len(left) * np.minimum(spectrum, 1 / np.mean(1 / spectrum))
-            variances = variances_of(spectra, cosines(left) ** 2 + unseen, variances)
+            missing = len(gaps) / len(values) * np.minimum(spectrum, 1 / np.mean(1 / spectrum))
+            power = cosine_transform(detrended) ** 2 + missing
+            variances = whittle_variances(spectra, power, variances)
     covariance = variances @ autocovariances
     covariance[0] *= 1 + 1e-11  # keeps the equations solvable for a series without noise
     weights = solve_toeplitz(covariance[:-1], covariance[1:], check_finite=False)
-    deviation = np.sqrt(covariance[0] - weights @ covariance[1:])
-    doubt = np.hypot(error, DRIFT_DOUBT * drift)
-    return LongMemory(
-        left + line + repeated, drift, doubt, shape, np.append(1, -weights), deviation
+    sd = np.sqrt(covariance[0] - weights @ covariance[1:])
+    drift_sd = np.hypot(standard_error, DRIFT_CHANGE * drift)
+    return ResidualAutoregression(
+        detrended + line + repeated, drift, drift_sd, pattern, np.append(1, -weights), sd
     )
 
 
 def _drift(transformed: np.ndarray, spectra: np.ndarray) -> tuple[float, float]:
-    """By generalised least squares, shrunk unless it is clear; and its error."""
-    ramp = cosines(np.arange(len(transformed) + 1.0))
+    """Estimate the drift and its standard error by GLS, and shrink both unless it is clear."""
+    ramp = cosine_transform(np.arange(len(transformed) + 1.0))
     weights = ramp
     variances = None
     for _ in range(2):
         precision = weights @ ramp
-        left = transformed - ramp * (weights @ transformed) / precision
-        variances = variances_of(spectra, left**2, variances, 1 - weights * ramp / precision)
+        detrended = transformed - ramp * (weights @ transformed) / precision
+        freedom = 1 - weights * ramp / precision
+        variances = whittle_variances(spectra, detrended**2, variances, freedom)
         weights = ramp / (variances @ spectra)
     drift = (weights @ transformed) / (weights @ ramp)
-    error = (weights @ ramp) ** -0.5
-    kept = drift**2 / (drift**2 + (CLEAR_DRIFT * error) ** 2)
-    return kept * drift, kept * error
+    standard_error = (weights @ ramp) ** -0.5
+    shrinkage = drift**2 / (drift**2 + (CLEAR_DRIFT * standard_error) ** 2)
+    return shrinkage * drift, shrinkage * standard_error
 
 
-def recent_shift(values: np.ndarray, memory: LongMemory, day: int) -> np.ndarray:
-    """What to add to the values before a clear and recent shift of level, if there is one.
-
-    The test is that of Tsay (1988), and nearly all values since must be at the new level.
-    """
-    count = len(values)
-    values = filled(values)
-    errors = memory.errors(values)
-    shortest = SHIFT_ROWS[0] * day
-    longest = min(SHIFT_ROWS[1] * day, count // 3, len(memory.polynomial))
-    if longest < shortest:
-        return np.zeros(count)
-    step = np.cumsum(memory.polynomial)[:longest]
-    products = np.correlate(errors[-len(step) :], step, "full")[len(step) - 1 :][::-1]
-    energies = np.cumsum(step**2)
-    scores = np.abs(products) / np.sqrt(energies)
-    lasted = shortest + int(scores[shortest - 1 :].argmax())
-    size = products[lasted - 1] / energies[lasted - 1]
-    is_clear = scores[lasted - 1] > CLEAR_SHIFT * errors[:-lasted].std()
-    moved = (values[-lasted:] - np.median(values[:-lasted][-7 * day :])) / (size or 1)
-    if not is_clear or np.mean(np.abs(moved - 1) < 0.5) < 0.9:
-        return np.zeros(count)
-    return np.where(np.arange(count) < count - lasted, size, 0)
-
-
-def _mean_shape(values: np.ndarray, period: int) -> np.ndarray:
-    """Over the whole cycles, starting at the last value's place in the cycle."""
+def _mean_cycle(values: np.ndarray, period: int) -> np.ndarray:
+    """Average the complete cycles after detrending, starting at the last value's phase."""
     cycles = values[len(values) % period :].reshape(-1, period)
     slope = (cycles[-1].mean() - cycles[0].mean()) / (cycles.size - period)
-    shape = cycles.mean(axis=0) - slope * np.arange(period)
-    return np.roll(shape - shape.mean(), 1)
+    pattern = cycles.mean(axis=0) - slope * np.arange(period)
+    return np.roll(pattern - pattern.mean(), 1)
 
 
 def _other_cycle(values: np.ndarray, periods: tuple[int, ...]) -> tuple[int, ...]:
-    """A clear cycle that the calendar does not have, such as the tide's or a rota's."""
+    """Find the period of any clear cycle that the calendar lacks, such as a tide's or a rota's."""
     changes = np.diff(values)
     changes = changes.clip(*np.quantile(changes, [0.02, 0.98]))
     changes -= changes.mean()

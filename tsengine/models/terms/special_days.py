@@ -25,9 +25,22 @@ EASTER_RUN_UP = 8  # the days before Easter Sunday, over which its effect is spr
 
 @dataclass(frozen=True)
 class Holidays:
-    """The public holidays of a country ("US") or a region ("GB-ENG"), or "none".
+    """A regression term for the public holidays of a country or region.
 
     Each holiday is a column. Months and quarters get their working days and Easter instead.
+
+    Parameters
+    ----------
+    calendar : str
+        The code of a country ("US") or a region ("GB-ENG"), or "none" for no holidays.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> import pandas as pd
+    >>> months = pd.period_range("2024-01", periods=3, freq="M")
+    >>> ts.Holidays("GB-ENG").columns(months)["working days"].tolist()
+    [22.0, 21.0, 20.0]
     """
 
     calendar: str
@@ -65,10 +78,23 @@ class Holidays:
 
 @dataclass(frozen=True)
 class Events:
-    """Days of one kind, past and future, which share one effect.
+    """A regression term for days of one kind, past and future, which share one effect.
 
-    Each of `dates` is a day, a month, a (first, last) pair, or a range like
-    "2024-11-25 to 2024-12-02". The column is the share of each period's days that are covered.
+    Its column is the share of each period's days that the event covers.
+
+    Parameters
+    ----------
+    name : str
+        The name under which the effect is reported.
+    dates : sequence
+        Each entry is a day, a month, a (first, last) pair, or a range such as
+        "2024-11-25 to 2024-12-02".
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.Events("Sale", ["2024-02", "2024-11-29"]).dates
+    ('2024-02-01 to 2024-02-29', '2024-11-29')
     """
 
     name: str
@@ -93,7 +119,7 @@ class Events:
         return f"“{self.name}” is left out: none of its dates has a value to measure it by."
 
     def shares(self, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-        """Of the days from each `first` to its `last`."""
+        """Return the share of the days from each `first` to its `last` that the event covers."""
         covered = np.zeros(last[-1] - first[0] + 1, bool)
         for text in self.dates:
             start, _, end = text.partition(RANGE)
@@ -106,7 +132,7 @@ class Events:
 
 
 def special_days(holidays: Any, events: Any) -> tuple[Holidays | Events, ...]:
-    """The terms for a public function's arguments. `events` has the dates of each, by name."""
+    """Turn the `holidays` and `events` arguments of a public function into terms."""
     if not (events is None or isinstance(events, Mapping)):
         raise refusal("The events", 'dates by name, such as {"Sale": ["2024-11-29"]}', events)
     own = tuple(Events(name, dates) for name, dates in (events or {}).items())
@@ -114,7 +140,7 @@ def special_days(holidays: Any, events: Any) -> tuple[Holidays | Events, ...]:
 
 
 def easter_share(first: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """Of the days leading up to Easter, from each `first` day to its `last`."""
+    """Return the share of the days before Easter that fall from each `first` to its `last`."""
     run_up = np.ravel(
         easter_days(np.append(first[0], last[-1]))[:, None] - np.arange(EASTER_RUN_UP, 0, -1)
     )
@@ -122,7 +148,7 @@ def easter_share(first: np.ndarray, last: np.ndarray) -> np.ndarray:
 
 
 def _counts(marked: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """The marked days from each `first` to its `last`. The marks begin with the earliest."""
+    """Count the marked days from each `first` to its `last`. `marked` starts at `first[0]`."""
     so_far = np.append(0.0, np.cumsum(marked))
     return so_far[last - first[0] + 1] - so_far[first - first[0]]
 
@@ -143,7 +169,7 @@ def _checked_range(given: object) -> str:
 
 
 def _period(given: object) -> pd.Period:
-    """None if it is not a date."""
+    """Parse a day or a longer period, and return None if it is not a date."""
     if isinstance(given, date | np.datetime64) and not pd.isna(given):
         given = pd.Timestamp(given)
     text = date_key(given).strip()

@@ -1,4 +1,4 @@
-"""Months differ in their weekdays, and Easter moves between them: a term, and a test for it."""
+"""Trading-day and Easter regressors for monthly data, and a test for whether they matter."""
 
 from calendar import day_name
 from dataclasses import dataclass
@@ -15,15 +15,28 @@ from tsengine.models.terms.special_days import easter_share
 
 MONTHS = 12
 FEWEST_MONTHS = 60
-MOST_MONTHS = 240  # the latest, which are tested
-CLEAR = 1e-5  # a p-value: the errors' model is only a guess, so the usual 5% would be far too kind
-SMOOTHING = 0.5  # of that guess, the airline model
-SEASONAL_SMOOTHING = 0.6
+MOST_MONTHS = 240  # only this many of the latest months are tested
+SIGNIFICANCE = (
+    1e-5  # the p-value needed: the errors' model is only assumed, so 5% would be too lenient
+)
+THETA = 0.5  # the MA coefficients of that airline model
+SEASONAL_THETA = 0.6
 
 
 @dataclass(frozen=True)
 class TradingDays:
-    """For monthly data: how many more of each weekday than Sundays, leap days, and Easter."""
+    """A regression term for trading days, leap days and Easter in monthly data.
+
+    It takes no parameters. Six columns count each weekday in the month, less the Sundays.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> import pandas as pd
+    >>> months = pd.period_range("2024-01", periods=3, freq="M")
+    >>> ts.TradingDays().columns(months)["extra Monday"].tolist()
+    [1.0, 0.0, -1.0]
+    """
 
     @property
     def label(self) -> str:
@@ -44,7 +57,7 @@ class TradingDays:
 
 
 def has_trading_days(y: pd.Series) -> bool:
-    """By F tests of all the columns and of Easter alone, after filtering by the airline model."""
+    """Run F tests of all the columns and of Easter alone, after an airline-model filter."""
     if len(y) < FEWEST_MONTHS or not is_monthly(y.index):
         return False
     y = y.iloc[-MOST_MONTHS:]
@@ -56,24 +69,25 @@ def has_trading_days(y: pd.Series) -> bool:
     rows = np.diff([scaled, *columns.values()])
     rows = rows[:, MONTHS:] - rows[:, :-MONTHS]
     steps = np.arange(rows.shape[1])
-    seasonal = np.where(steps % MONTHS, 0, SEASONAL_SMOOTHING ** (steps // MONTHS))
-    weights = np.convolve(SMOOTHING**steps, seasonal)[: len(steps)]
+    seasonal = np.where(steps % MONTHS, 0, SEASONAL_THETA ** (steps // MONTHS))
+    weights = np.convolve(THETA**steps, seasonal)[: len(steps)]
     target, *regressors = (np.convolve(row, weights)[: len(steps)] for row in rows)
     design = np.transpose(regressors)
     if np.ptp(rows[0]) <= 1e-9 * np.ptp(scaled) or np.linalg.matrix_rank(design) < len(columns):
         return False
-    left = _unexplained(target, design)
+    rss = _residual_sum_of_squares(target, design)
     freedom = len(target) - len(columns)
     gains = {
-        len(columns): float(target @ target) - left,
-        1: _unexplained(target, design[:, :-1]) - left,
+        len(columns): float(target @ target) - rss,
+        1: _residual_sum_of_squares(target, design[:, :-1]) - rss,
     }
-    variance = max(left, 1e-300) / freedom
+    variance = max(rss, 1e-300) / freedom
     return any(
-        fdtrc(count, freedom, gain / count / variance) < CLEAR for count, gain in gains.items()
+        fdtrc(count, freedom, gain / count / variance) < SIGNIFICANCE
+        for count, gain in gains.items()
     )
 
 
-def _unexplained(target: np.ndarray, design: np.ndarray) -> float:
+def _residual_sum_of_squares(target: np.ndarray, design: np.ndarray) -> float:
     errors = target - design @ np.linalg.lstsq(design, target)[0]
     return float(errors @ errors)

@@ -22,7 +22,7 @@ def _controller() -> ThreadpoolController:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """The limit holds for the whole process, so the first caller sets it and the last lifts it."""
+    """Limit BLAS to one thread. The first caller sets this for the process; the last lifts it."""
     global _callers
     with _lock:
         if not _callers:

@@ -1,0 +1,110 @@
+"""Detect additive outliers and recent level shifts, as distinct from the calendar's own peaks."""
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from tsengine.data.series import filled
+from tsengine.models.calendar.residual_autoregression import ResidualAutoregression
+
+OUTLIER_LIMIT = 3.0  # standard deviations, beyond which a value is clipped for the regression
+RESIDUAL_OUTLIER_LIMIT = 3.5  # the same, for the residual autoregression
+RECENT_VALUES = 7
+ALLOWANCE = 1.5  # an occasion may stand out this much more than it does at other times
+MANY_OUTLIERS = 0.04  # above this share of outliers, an occasion must recur to excuse one
+ONE_OCCASION = 20  # days, within which dates count as a single occurrence
+WEEKS_A_YEAR = 52
+CLEAR_SHIFT = 6.0  # standard errors
+SHIFT_ROWS = (4, 60)  # the fewest and the most days (or weeks) since a recent level shift
+
+
+def median_deviations(values: np.ndarray, weekdays: np.ndarray, window: int) -> np.ndarray:
+    """Subtract the running median and each weekday's median from the values."""
+    detrended = values - median_filter(filled(values), window, mode="mirror")
+    known = ~np.isnan(detrended)
+    usual = np.zeros(7)
+    for weekday in np.unique(weekdays[known]):
+        usual[weekday] = np.median(detrended[known & (weekdays == weekday)])
+    adjusted = values - usual[weekdays]
+    return adjusted - median_filter(filled(adjusted), window, mode="mirror")
+
+
+def robust_sd(deviations: np.ndarray) -> float:
+    """Estimate a standard deviation from the 80th percentile of the absolute deviations."""
+    sizes = np.abs(deviations[~np.isnan(deviations)])
+    return max(np.quantile(sizes, 0.8) / 1.28, sizes.mean() / 4, 1e-9)
+
+
+def daily_outliers(deviations: np.ndarray, occasions: np.ndarray) -> np.ndarray:
+    """Return the size of each day's additive outlier, or 0 where it has none.
+
+    `occasions` has a row of dummies for each special day. A deviation counts as an outlier only
+    as far as it exceeds those on the other days of the same occasion.
+    """
+    known = np.nan_to_num(deviations)
+    lowest = np.zeros(len(known))
+    highest = np.zeros(len(known))
+    limit = OUTLIER_LIMIT * robust_sd(deviations)
+    has_many_outliers = np.mean(np.abs(known[~occasions.any(axis=0)]) > limit) > MANY_OUTLIERS
+    for marks in occasions[occasions[:, np.abs(known) > limit].any(axis=1)]:
+        days = np.flatnonzero(marks)
+        if days[-1] - days[0] > (ONE_OCCASION if has_many_outliers else 0):
+            ordered = np.sort(known[days])
+            extremes = 1 + len(days) // 10
+            lowest[days] = np.minimum(lowest[days], ordered[extremes])
+            highest[days] = np.maximum(highest[days], ordered[-1 - extremes])
+    return known - known.clip(ALLOWANCE * lowest - limit, ALLOWANCE * highest + limit)
+
+
+def weekly_outliers(deviations: np.ndarray) -> np.ndarray:
+    """Return the size of each week's additive outlier: a peak or dip that adjacent years lack."""
+    margin = WEEKS_A_YEAR + 1
+    padded = np.pad(deviations, margin, constant_values=np.nan)
+
+    def other_years(offset: int) -> np.ndarray:
+        starts = (margin - WEEKS_A_YEAR + offset, margin + WEEKS_A_YEAR + offset)
+        return np.array([padded[start : start + len(deviations)] for start in starts])
+
+    nearby = np.vstack([other_years(offset) for offset in (-1, 0, 1)])
+    is_repeated = (nearby * np.sign(deviations) > np.abs(deviations) / 3).any(axis=0)
+    is_untested = np.isnan(other_years(0)).all(axis=0)
+    limit = OUTLIER_LIMIT * robust_sd(deviations)
+    return np.where(is_repeated | is_untested, 0, deviations - deviations.clip(-limit, limit))
+
+
+def residual_outliers(values: np.ndarray) -> np.ndarray:
+    """Return the additive outliers, measured against the median of the latest few values.
+
+    A jump that lasts moves that median, and so soon stops counting as an outlier.
+    """
+    median = median_filter(filled(values), RECENT_VALUES, origin=RECENT_VALUES // 2)
+    jumps = values - median
+    limit = RESIDUAL_OUTLIER_LIMIT * robust_sd(jumps)
+    return np.nan_to_num(jumps - jumps.clip(-limit, limit))
+
+
+def detect_level_shift(
+    values: np.ndarray, autoregression: ResidualAutoregression, day: int
+) -> np.ndarray:
+    """Detect a recent level shift, and return what moves the earlier values to the new level.
+
+    The test is that of Tsay (1988), and nearly all values since the shift must be at the new
+    level. Without a shift, the result is all zeros.
+    """
+    count = len(values)
+    values = filled(values)
+    errors = autoregression.errors(values)
+    shortest = SHIFT_ROWS[0] * day
+    longest = min(SHIFT_ROWS[1] * day, count // 3, len(autoregression.polynomial))
+    if longest < shortest:
+        return np.zeros(count)
+    step = np.cumsum(autoregression.polynomial)[:longest]
+    products = np.correlate(errors[-len(step) :], step, "full")[len(step) - 1 :][::-1]
+    energies = np.cumsum(step**2)
+    scores = np.abs(products) / np.sqrt(energies)
+    lasted = shortest + int(scores[shortest - 1 :].argmax())
+    size = products[lasted - 1] / energies[lasted - 1]
+    is_clear = scores[lasted - 1] > CLEAR_SHIFT * errors[:-lasted].std()
+    moved = (values[-lasted:] - np.median(values[:-lasted][-7 * day :])) / (size or 1)
+    if not is_clear or np.mean(np.abs(moved - 1) < 0.5) < 0.9:
+        return np.zeros(count)
+    return np.where(np.arange(count) < count - lasted, size, 0)
