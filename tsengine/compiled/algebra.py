@@ -1,4 +1,4 @@
-"""The kernel's linear algebra. On a few dozen values, loops beat calls to BLAS."""
+"""Linear algebra for compiled code. On a few dozen values, loops are faster than calls to BLAS."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,7 @@ def add(target: Array, source: Array, factor: float) -> None:
 
 @in_place
 def dot(left: Array, right: Array) -> float:
-    """The inner product over the length of `left`."""
+    """Return the inner product over the length of `left`."""
     a = b = c = d = 0.0  # four sums, so that no addition waits for the one before
     blocks = len(left) // 4
     for block in range(blocks):
@@ -58,10 +58,10 @@ def inner_products(rows: Array, gram: Array) -> None:
 
 @in_place
 def regress(gram: Array, ridge: float, slopes: Array) -> None:
-    """Least-squares slopes of row 0 on the others, by Cholesky; NaN unless positive definite.
+    """Solve the normal equations of row 0 on the other rows, by Cholesky decomposition.
 
-    It reads the lower triangle of `gram` and keeps it. The factor goes above the diagonal, with
-    the reciprocals of its own diagonal.
+    The slopes are NaN unless `gram` is positive definite. Its lower triangle is read and kept. The
+    Cholesky factor is written above the diagonal, with its own diagonal stored as reciprocals.
     """
     count = len(slopes)
     for i in range(count):
@@ -87,7 +87,7 @@ def regress(gram: Array, ridge: float, slopes: Array) -> None:
 
 @in_place
 def subtract_regression(target: Array, rows: Array, slopes: Array) -> None:
-    """Take the regressors, which are the rows after the first, times their slopes off `target`."""
+    """Subtract the fitted regression from `target`. The regressors are the rows after the first."""
     for i in range(len(slopes)):
         add(target, rows[i + 1], -slopes[i])
 
@@ -104,9 +104,9 @@ def least_squares(rows: Array, gram: Array, slopes: Array) -> float:
 
 @entry_point
 def orthonormalise(rows: Array) -> tuple[Array, Array]:
-    """QR of a matrix given by rows, by modified Gram–Schmidt.
+    """Return the QR decomposition of a matrix given by rows, by modified Gram–Schmidt.
 
-    What is left of the last row comes first in Q, as the series does in `columns`.
+    The residual of the last row comes first in Q, as the series does in `columns`.
     """
     count = len(rows)
     basis = np.zeros(rows.shape)

@@ -1,7 +1,7 @@
-"""The derivatives of an ARMA model's errors, roughly, for the price of one pass of the filter.
+"""An approximate Jacobian of an ARMA model's errors, at the cost of one pass of the filter.
 
-They are those of a filter that has settled, so they are wrong only near the start and near gaps.
-Box and Jenkins (1976), Time Series Analysis: Forecasting and Control, chapter 7.
+The derivatives are those of the steady-state filter, so they are inexact only near the start and
+near gaps. See Box and Jenkins (1976), Time Series Analysis: Forecasting and Control.
 """
 
 import numpy as np
@@ -11,12 +11,14 @@ from tsengine.compiled.arma import constrain
 from tsengine.compiled.compiling import in_place
 from tsengine.compiled.filters import AR, MA, SCRATCH
 
-_NUDGE = 1e-6  # of a free value, to see which way it moves the coefficients
+_STEP = 1e-6  # for the derivatives of the coefficients by a free parameter
 
 
 @in_place
-def _feed_back(values: Array, weights: Array, sign: float, spacing: int, result: Array) -> None:
-    """Each result is its value plus weighted earlier results, `spacing` steps apart."""
+def _recursive_filter(
+    values: Array, weights: Array, sign: float, spacing: int, result: Array
+) -> None:
+    """Apply a recursive filter whose lags are multiples of `spacing`."""
     for phase in range(spacing):
         latest = 0.0  # reading it back from `result` would be slower
         for t in range(phase, len(values), spacing):
@@ -30,15 +32,15 @@ def _feed_back(values: Array, weights: Array, sign: float, spacing: int, result:
 
 
 @in_place
-def sketch_derivatives(free: Array, shape: Shape, linearised: Array, rows: Array) -> None:
-    """From the errors in row 0, fill each later row with minus their derivative by a free value.
+def approximate_jacobian(free: Array, shape: Shape, linearised: Array, rows: Array) -> None:
+    """Fill the rows after the errors in row 0 with minus their derivative by each free parameter.
 
-    By a coefficient, that is the errors divided by its own part's polynomial, at its lag.
+    The derivative by a coefficient is the lagged errors, divided by that coefficient's polynomial.
     """
     errors = linearised[0]
     divided = rows[SCRATCH, : len(errors)]
     coefficients = rows[AR, : len(free)]
-    nudged = rows[MA, : len(free)]
+    shifted = rows[MA, : len(free)]
     constrain(free, shape, coefficients)
     first = 0
     for part in range(4):
@@ -49,13 +51,13 @@ def sketch_derivatives(free: Array, shape: Shape, linearised: Array, rows: Array
         is_moving_average = part % 2 == 1
         spacing = shape[4] if is_seasonal else 1
         sign = -1.0 if is_moving_average else 1.0
-        _feed_back(errors, coefficients[first:end], sign, spacing, divided)
+        _recursive_filter(errors, coefficients[first:end], sign, spacing, divided)
         for i in range(first, end):
-            free[i] += _NUDGE
-            constrain(free, shape, nudged)
-            free[i] -= _NUDGE
+            free[i] += _STEP
+            constrain(free, shape, shifted)
+            free[i] -= _STEP
             clear(linearised[i + 1])
             for j in range(first, end):
                 lag = (j - first + 1) * spacing
-                add(linearised[i + 1, lag:], divided, (nudged[j] - coefficients[j]) / _NUDGE)
+                add(linearised[i + 1, lag:], divided, (shifted[j] - coefficients[j]) / _STEP)
         first = end

@@ -1,4 +1,4 @@
-"""ARMA algebra: from free values to coefficients, polynomials and autocovariances."""
+"""ARMA algebra: from unconstrained parameters to coefficients, polynomials and autocovariances."""
 
 import math
 
@@ -10,7 +10,7 @@ from tsengine.compiled.compiling import entry_point, in_place
 
 @in_place
 def _levinson_step(values: Array, count: int, partial: float, scale: float) -> None:
-    """One step of the Durbin–Levinson recursion, up or down, on the first `count` values."""
+    """Take one step of the Durbin–Levinson recursion, up or down, on the first `count` values."""
     for i in range((count + 1) // 2):
         j = np.uint64(count - 1 - i)
         low = values[i]
@@ -40,7 +40,7 @@ def constrain(free: Array, shape: Shape, coefficients: Array) -> None:
 
 @in_place
 def _multiply(ordinary: Array, seasonal: Array, period: int, sign: float, product: Array) -> None:
-    """The product of two lag polynomials that start with 1 and go on with `sign` times these."""
+    """Multiply an ordinary and a seasonal lag polynomial, each 1 + sign × (c₁B + c₂B² + …)."""
     clear(product)
     for j in range(len(seasonal) + 1):
         outer = 1.0 if j == 0 else sign * seasonal[j - 1]
@@ -51,7 +51,7 @@ def _multiply(ordinary: Array, seasonal: Array, period: int, sign: float, produc
 
 @in_place
 def multiply_out(coefficients: Array, shape: Shape, ar: Array, ma: Array) -> tuple[int, int]:
-    """Start `ar` and `ma` with the whole polynomials, by rising power. Returns their lengths."""
+    """Write the full polynomials into `ar` and `ma`, by rising power, and return their lengths."""
     p, q, seasonal_p, seasonal_q, period = shape
     ar_length = p + seasonal_p * period + 1
     ma_length = q + seasonal_q * period + 1
@@ -120,7 +120,7 @@ def coefficients_of(free: Array, shape: Shape) -> Array:
 
 @entry_point
 def polynomials(coefficients: Array, shape: Shape) -> tuple[Array, Array]:
-    """The multiplied-out AR and MA polynomials, by rising power."""
+    """Return the multiplied-out AR and MA polynomials, by rising power."""
     longest = len(coefficients) * shape[4] + 1
     ar = np.empty(longest)
     ma = np.empty(longest)

@@ -1,4 +1,4 @@
-"""How the kernel is compiled, and how the compiled code is kept between runs."""
+"""Decorators that compile functions with numba, and cache the compiled code on disk."""
 
 import functools
 import zlib
@@ -16,27 +16,27 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 _SOURCE_FILES = sorted(Path(__file__).parent.glob("*.py"))
 _CHECKSUM = zlib.crc32(b"".join(file.read_bytes() for file in _SOURCE_FILES))
 
-# A server puts here a way to have the kernel compiled apart. It is called before a function's first
-# use, with a test of whether that function is on disk yet.
+# A server sets this hook in order to compile in another process. It is called before a function's
+# first use, with a test of whether that function is on disk yet.
 before_loading: Callable[[Callable[[], bool]], None] | None = None
 
 
 def compiled(function: Callable[..., Any], **options: Any) -> Any:
-    """For a function that only other compiled functions call. It is cached as a part of them."""
+    """Compile a function that only other compiled functions call. It is cached as part of them."""
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # quicker to compile
     return numba.njit(function, **_OPTIONS, **options)
 
 
 def in_place(function: Callable[..., Any]) -> Any:
-    """As `compiled`, for a function that neither allocates an array nor returns one.
+    """Compile, as `compiled` does, a function that neither allocates an array nor returns one.
 
-    It runs without reference counts, so its slices are free. numba has no public switch for that.
+    It runs without reference counting, so slicing costs nothing. numba has no public switch for it.
     """
     return compiled(function, _nrt=False)
 
 
 def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
-    """For a function that Python calls. It is cached on disk, where the disk allows."""
+    """Compile a function that Python calls, and cache it on disk if a folder is writable."""
     # numba's cache watches only a function's own file, and would miss a change in one it calls.
     function.__qualname__ += f"_{_CHECKSUM:x}"
     try:
@@ -65,20 +65,20 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def stoppable_entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
-    """As `entry_point`, for a function whose last parameter is `stop`, which callers leave out."""
+    """Compile an entry point, and supply the job's `stop` flag as its last argument."""
     run = entry_point(function)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         result = run(*arguments, current_job().stop)
-        checkpoint()  # so that nobody sees what a stopped function left
+        checkpoint()  # a cancelled function's result is meaningless, so it must not be returned
         return result
 
     return call
 
 
 def _recompiled(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    """Compiled into an emptied cache or, if that cannot be written, for this process alone."""
+    """Compile afresh into an emptied cache or, if that cannot be written, for this process only."""
     with suppress(OSError, RuntimeError):
         dispatcher = numba.njit(function, cache=True, **_OPTIONS)
         dispatcher.recompile()  # which empties the function's cache

@@ -1,18 +1,28 @@
-"""Maximum likelihood for any smoothing model, with weights that may be fixed.
+"""The recursion of exponential smoothing (ETS), and two ways to maximise its likelihood.
 
-A `point` lists α, β, γ, φ, the starting level and slope, and every starting season but the last.
-A weight is fixed where its `lower` and `upper` limits are equal. An estimated β stands there as a
-share of α, and an estimated γ as a share of 1 − α, so that every limit is a constant.
+A state is the level, the slope, and one value for each season.
+
+An additive model with no fixed weight goes to the ARMA optimiser, through `additive_errors`. Its
+`shape` is (ADDITIVE_ETS, trended, damped, seasonal, period), and each row of `columns` is an
+initial state followed by values. The errors are linear in that row, so the initial state is
+profiled out like the slopes of regressors.
+
+Any other model goes to `estimate_jointly`. There, a `point` lists α, β, γ, φ, the initial level and
+slope, and every initial season but the last. A weight is fixed if its `lower` and `upper` bounds
+are equal. An estimated β is stored as a share of α, and γ of 1 − α, so that bounds are constants.
 """
 
 import math
 
 import numpy as np
 
-from tsengine.compiled.algebra import Array, Stop, copy, dot, inner_products, regress
-from tsengine.compiled.compiling import compiled, in_place, stoppable_entry_point
-from tsengine.compiled.smoothing import recurse
+from tsengine.compiled.algebra import Array, Shape, Stop, clear, copy, dot, inner_products, regress
+from tsengine.compiled.compiling import compiled, entry_point, in_place, stoppable_entry_point
 
+ADDITIVE_ETS = -1  # stands in the place of p in a `shape`
+LOWEST_PHI = 0.8  # both as in R
+HIGHEST_PHI = 0.98
+_FIRST_SEASON = 2  # its place in the state, after the level and the slope
 _WEIGHTS = 4
 _STEP = 1e-6  # of the numerical derivatives
 _MOST_ITERATIONS = 100
@@ -21,8 +31,84 @@ _MOST_DAMPING = 1e8
 
 
 @in_place
+def _logistic(free: float) -> float:
+    """Map an unconstrained parameter into (0, 1)."""
+    return 1.0 / (1.0 + math.exp(-2.0 * free))
+
+
+@in_place
+def _recursion(
+    weights: Array, state: Array, values: Array, multiplies: bool, errors: Array
+) -> None:
+    """Run the ETS state equations over the values, updating `state` and filling in the errors.
+
+    `weights` are α, β, γ and φ, and `multiplies` says whether the season is multiplicative.
+    """
+    alpha = weights[0]
+    beta = weights[1]
+    gamma = weights[2]
+    phi = weights[3]
+    level = state[0]
+    slope = state[1]
+    season = _FIRST_SEASON
+    for t in range(len(values)):
+        if multiplies:
+            trend = level + phi * slope
+            errors[t] = values[t] - trend * state[season]
+            innovation = values[t] / state[season] - trend
+            state[season] += gamma * errors[t] / trend
+        else:
+            innovation = values[t] - state[season] - level - phi * slope
+            errors[t] = innovation
+            state[season] += gamma * innovation
+        level += phi * slope + alpha * innovation
+        slope = phi * slope + beta * innovation
+        season += 1
+        if season == len(state):
+            season = _FIRST_SEASON
+    state[0] = level
+    state[1] = slope
+
+
+@entry_point
+def filter_states(
+    weights: Array, start: Array, values: Array, multiplies: bool
+) -> tuple[Array, Array]:
+    """Return the one-step errors, and the level, slope and season after each value."""
+    errors = np.empty(len(values))
+    states = np.empty((len(values), 3))
+    period = len(start) - _FIRST_SEASON
+    for t in range(len(values)):
+        state = states[t]
+        copy(state, states[t - 1] if t > 0 else start)
+        state[2] = states[t - period, 2] if t >= period else start[_FIRST_SEASON + t]
+        _recursion(weights, state, values[t : t + 1], multiplies, errors[t : t + 1])
+    return errors, states
+
+
+@in_place
+def additive_errors(free: Array, shape: Shape, columns: Array, errors: Array, out: Array) -> None:
+    """Fill in the errors of each column. `out` gets α, β, γ and φ in row 0; row 1 is scratch."""
+    _, trended, damped, seasonal, period = shape
+    alpha = _logistic(free[0])
+    beta = alpha * _logistic(free[1]) if trended else 0.0
+    phi = LOWEST_PHI + (HIGHEST_PHI - LOWEST_PHI) * _logistic(free[2]) if damped else 1.0
+    gamma = (1.0 - alpha) * _logistic(free[-1]) if seasonal else 0.0
+    out[0, 0] = alpha
+    out[0, 1] = beta
+    out[0, 2] = gamma
+    out[0, 3] = phi
+    state = out[1, : _FIRST_SEASON + period]
+    size = len(state)
+    for column in range(len(columns)):
+        copy(state, columns[column])
+        clear(errors[column, :size])
+        _recursion(out[0], state, columns[column, size:], False, errors[column, size:])
+
+
+@in_place
 def _unpack(point: Array, lower: Array, upper: Array, multiplies: bool, model: Array) -> None:
-    """Fill in `model`: the four weights themselves, and then the whole starting state."""
+    """Fill in `model` with the four weights themselves, followed by the whole initial state."""
     copy(model, point)
     if lower[1] < upper[1]:
         model[1] *= point[0]
@@ -36,31 +122,31 @@ def _unpack(point: Array, lower: Array, upper: Array, multiplies: bool, model: A
 
 
 @in_place
-def _misses(
-    model: Array, values: Array, multiplies_errors: bool, multiplies_season: bool, misses: Array
+def _scaled_errors(
+    model: Array, values: Array, multiplies_errors: bool, multiplies_season: bool, errors: Array
 ) -> float:
-    """Fill in the terms whose sum of squares the likelihood falls with, and return that sum."""
-    recurse(model[:_WEIGHTS], model[_WEIGHTS:], values, multiplies_season, misses)
+    """Fill in the errors, scaled for the likelihood, and return their sum of squares."""
+    _recursion(model[:_WEIGHTS], model[_WEIGHTS:], values, multiplies_season, errors)
     if multiplies_errors:
         logs = 0.0
         product = 1.0  # a log for each value would cost more than all the rest
         for t in range(len(values)):
-            fitted = values[t] - misses[t]
+            fitted = values[t] - errors[t]
             if not fitted > 0.0:
                 return math.inf
-            misses[t] /= fitted
+            errors[t] /= fitted
             product *= fitted
             if not 1e-100 < product < 1e100:
                 logs += math.log(product)
                 product = 1.0
         geometric_mean = math.exp((logs + math.log(product)) / len(values))
         for t in range(len(values)):
-            misses[t] *= geometric_mean
-    return dot(misses, misses)
+            errors[t] *= geometric_mean
+    return dot(errors, errors)
 
 
 @compiled
-def _descend(
+def _bounded_least_squares(
     point: Array,
     lower: Array,
     upper: Array,
@@ -69,18 +155,18 @@ def _descend(
     multiplies_season: bool,
     stop: Stop,
 ) -> float:
-    """Move `point` to a minimum within the limits, by Marquardt's (1963) damped Gauss–Newton."""
+    """Move `point` to a minimum within the bounds, by the Levenberg–Marquardt method."""
     size = len(point)
     model = np.empty(size + 1)
     trial = np.empty(size)
     step = np.empty(size)
-    rows = np.empty((size + 1, len(values)))  # the misses, then their derivatives
-    trial_misses = np.empty(len(values))
+    rows = np.empty((size + 1, len(values)))  # the errors, then their derivatives
+    trial_errors = np.empty(len(values))
     gram = np.empty((size + 1, size + 1))
     diagonal = np.empty(size)
 
     _unpack(point, lower, upper, multiplies_season, model)
-    squares = _misses(model, values, multiplies_errors, multiplies_season, rows[0])
+    squares = _scaled_errors(model, values, multiplies_errors, multiplies_season, rows[0])
     if not 0.0 < squares < math.inf:
         return squares
     damping = 1e-2
@@ -94,7 +180,7 @@ def _descend(
                 copy(trial, point)
                 trial[i] += _STEP
                 _unpack(trial, lower, upper, multiplies_season, model)
-                nearby = _misses(model, values, multiplies_errors, multiplies_season, row)
+                nearby = _scaled_errors(model, values, multiplies_errors, multiplies_season, row)
                 for t in range(len(row)):
                     row[t] = (row[t] - rows[0, t]) / _STEP
                 gradient = dot(row, rows[0])
@@ -117,21 +203,21 @@ def _descend(
             for i in range(size):
                 trial[i] = min(max(point[i] - step[i], lower[i]), upper[i])
             _unpack(trial, lower, upper, multiplies_season, model)
-            trial_squares = _misses(
-                model, values, multiplies_errors, multiplies_season, trial_misses
+            trial_squares = _scaled_errors(
+                model, values, multiplies_errors, multiplies_season, trial_errors
             )
             damping *= 0.2 if trial_squares < squares else 5.0
         gain = len(values) / 2 * (1.0 - trial_squares / squares)
         squares = trial_squares
         copy(point, trial)
-        copy(rows[0], trial_misses)
+        copy(rows[0], trial_errors)
         if gain < _TOLERANCE:
             break
     return squares
 
 
 @stoppable_entry_point
-def fit_ets(
+def estimate_jointly(
     guesses: Array,
     lower: Array,
     upper: Array,
@@ -140,11 +226,11 @@ def fit_ets(
     multiplies_season: bool,
     stop: Stop,
 ) -> tuple[Array, Array]:
-    """α, β, γ and φ, and the starting state, at the best maximum that the guesses lead to."""
+    """Optimise from each guess, and return the best α, β, γ and φ, and the initial state."""
     best = 0
     least = math.inf
     for i in range(len(guesses)):
-        squares = _descend(
+        squares = _bounded_least_squares(
             guesses[i], lower, upper, values, multiplies_errors, multiplies_season, stop
         )
         if squares < least:

@@ -1,14 +1,15 @@
-"""One-step prediction errors of an ARMA process, exactly, with or without gaps.
+"""The Kalman filter and smoother of an ARMA process: exact one-step errors, and missing values.
 
-Both filters keep their state in the errors still to come: those start as the series with its AR
-polynomial applied, and each step takes what it has learnt off the next few.
+There are two filters, for series with and without gaps. Both keep their state in the array of
+future errors. It starts as the series with its AR polynomial applied, and each step subtracts its
+contribution to the next few predictions.
 """
 
 import math
 
 import numpy as np
 
-from tsengine.compiled.algebra import Array, Gaps, Shape, Stop, add, clear, copy
+from tsengine.compiled.algebra import Array, Gaps, Shape, Stop, add, clear, copy, dot
 from tsengine.compiled.arma import autocovariances, multiply_out
 from tsengine.compiled.compiling import compiled, in_place, stoppable_entry_point
 
@@ -17,11 +18,11 @@ OBSERVED = 0
 MISSING = 1
 USED_UP = 2
 
-UNKNOWN_VARIANCE = 1e6  # of a missing starting value, as in R
-_SETTLED = 1e-12  # this close to their limits, the gains need no more updates
+DIFFUSE_VARIANCE = 1e6  # the prior variance of a missing starting value, as in R
+_STEADY_STATE = 1e-12  # a variance this close to 1 means that the filter has converged
 
-# The rows named below; the Kalman filter's band of covariances; room for the covariances of each
-# step with the next ones, if they are wanted; and `stop`.
+# The workspace holds the rows named below, the Kalman filter's banded covariance matrix, optional
+# room to keep each step's covariances with the next ones, and `stop`.
 Work = tuple[Array, Array, Array, Stop]
 AR, MA, GAMMA, GAIN, SCRATCH, VARIANCES = range(6)
 
@@ -46,9 +47,9 @@ def apply_polynomial(polynomial: Array, values: Array, result: Array) -> None:
 
 @in_place
 def _chandrasekhar(ar: Array, q: int, gain: Array, errors: Array, rows: Array) -> None:
-    """The Kalman filter without its covariance matrix, which changes by rank one at each step.
+    """Run the Chandrasekhar recursions: the Kalman filter without its covariance matrix.
 
-    Morf, Sidhu and Kailath (1974); for ARMA models, Mélard (1984), algorithm AS 197.
+    See Morf, Sidhu and Kailath (1974) and, for ARMA models, Mélard (1984), algorithm AS 197.
     """
     steps = errors.shape[1]
     p = len(ar) - 1
@@ -63,10 +64,10 @@ def _chandrasekhar(ar: Array, q: int, gain: Array, errors: Array, rows: Array) -
         width = np.uint64(min(max(q, p - t), steps - t - 1))
         after = np.uint64(t + 1)
         for column in range(len(errors)):
-            surprise = errors[column, t] * precision
+            scaled_error = errors[column, t] * precision
             for i in range(width):
-                errors[column, after + i] -= gain[i] * surprise
-        if variance > 1.0 + _SETTLED:
+                errors[column, after + i] -= gain[i] * scaled_error
+        if variance > 1.0 + _STEADY_STATE:
             step = change[t] * precision
             variance -= step * change[t]
             for i in range(width):
@@ -77,8 +78,8 @@ def _chandrasekhar(ar: Array, q: int, gain: Array, errors: Array, rows: Array) -
 
 
 @in_place
-def _first_band(ar: Array, gain: Array, early_gaps: Array, work: Work) -> None:
-    """What the unknown past adds to the first steps, with a vast variance for each early gap."""
+def _initial_covariance(ar: Array, gain: Array, early_gaps: Array, work: Work) -> None:
+    """Fill in the initial state covariance, with a diffuse prior for each missing initial value."""
     rows, band, _, _ = work
     size = len(band) - 1
     clear(band[size])
@@ -92,12 +93,12 @@ def _first_band(ar: Array, gain: Array, early_gaps: Array, work: Work) -> None:
     for gap in range(len(early_gaps)):
         apply_polynomial(ar, early_gaps[gap], effect)
         for i in range(size):
-            add(band[i], effect[i:], UNKNOWN_VARIANCE * effect[i])
+            add(band[i], effect[i:], DIFFUSE_VARIANCE * effect[i])
 
 
 @in_place
 def _add_outer_product(band: Array, row: int, vector: Array, factor: float) -> None:
-    """To the band from `row` on. Its first row follows its last."""
+    """Add `factor` times the outer product of `vector` to the circular band, from `row` on."""
     for i in range(len(vector)):
         weight = factor * vector[i]
         if weight != 0.0:  # between the seasonal AR lags, it mostly is
@@ -110,17 +111,17 @@ def _add_outer_product(band: Array, row: int, vector: Array, factor: float) -> N
 
 @in_place
 def _kalman(ar: Array, ma: Array, errors: Array, gaps: Gaps, work: Work) -> None:
-    """The full Kalman filter, which skips gaps. Its state is the true value less the filler.
+    """Run the full Kalman filter, which skips gaps. The state is the value minus its placeholder.
 
-    Jones (1980), "Maximum likelihood fitting of ARMA models to time series with missing
+    See Jones (1980), "Maximum likelihood fitting of ARMA models to time series with missing
     observations". A row of the band has one step's covariances with itself and the steps after it,
-    less those of the MA part. The rows are used in a circle, so that nothing is shifted.
+    less those of the MA part. The rows form a circular buffer, so that nothing is shifted.
     """
     status, differencing, _ = gaps
     rows, band, kept, stop = work
     q = len(ma) - 1
     size = len(band) - 1
-    whole_ar = rows[GAMMA, : size + 1]  # these two rows have served their first purpose
+    whole_ar = rows[GAMMA, : size + 1]  # these two rows are free for reuse by now
     of_ma = rows[GAIN, : size + 1]
     covariance = rows[SCRATCH, : size + 1]
     apply_polynomial(ar, differencing, whole_ar)
@@ -129,13 +130,13 @@ def _kalman(ar: Array, ma: Array, errors: Array, gaps: Gaps, work: Work) -> None
         add(of_ma, ma[lag:], ma[lag])
     row = 0
     width = size + 1
-    calm_steps = 0
+    steady_steps = 0
     for t in range(len(status)):
         if stop[0]:
             return
         missing = status[t] == MISSING
         width = size if missing else max(q, width - 1)  # each value seen fixes one more AR lag
-        is_changing = missing or calm_steps <= size
+        is_changing = missing or steady_steps <= size
         if is_changing:
             for i in range(width + 1):
                 covariance[i] = of_ma[i] + band[row, i]
@@ -148,7 +149,7 @@ def _kalman(ar: Array, ma: Array, errors: Array, gaps: Gaps, work: Work) -> None
             copy(kept[t], covariance[: width + 1])
         if is_changing:
             _add_outer_product(band, row, ahead, -1.0 / variance)
-        if missing:  # nothing was learnt after all, and the doubt passes down the AR lags
+        if missing:  # undo the update, and propagate the variance through the AR lags
             add(ahead, whole_ar[1:], -variance)
             _add_outer_product(band, row, ahead, 1.0 / variance)
         for column in range(len(errors)):
@@ -156,10 +157,10 @@ def _kalman(ar: Array, ma: Array, errors: Array, gaps: Gaps, work: Work) -> None
                 add(errors[column, t + 1 :], whole_ar[1:], -errors[column, t])
             else:
                 add(errors[column, t + 1 :], ahead, -errors[column, t] / variance)
-        if missing or variance > 1.0 + _SETTLED:
-            calm_steps = 0
+        if missing or variance > 1.0 + _STEADY_STATE:
+            steady_steps = 0
         else:
-            calm_steps += 1
+            steady_steps += 1
 
 
 @in_place
@@ -179,7 +180,7 @@ def predict(
     for column in range(len(columns)):
         apply_polynomial(ar, columns[column], errors[column])
     if len(status) > 0:
-        _first_band(ar, gain[1:], early_gaps, work)
+        _initial_covariance(ar, gain[1:], early_gaps, work)
         _kalman(ar, ma, errors, gaps, work)
     else:
         _chandrasekhar(ar, ma_length - 1, gain[1:], errors, rows)
@@ -187,7 +188,7 @@ def predict(
 
 @in_place
 def is_unseen(gaps: Gaps, step: int) -> bool:
-    """Whether the step adds nothing to the likelihood."""
+    """Return whether the step is left out of the likelihood."""
     status = gaps[0]
     return len(status) > 0 and status[step] != OBSERVED
 
@@ -196,7 +197,7 @@ def is_unseen(gaps: Gaps, step: int) -> bool:
 def whiten(
     coefficients: Array, shape: Shape, columns: Array, gaps: Gaps, white: Array, work: Work
 ) -> None:
-    """Fill in errors that are scaled so that the least sum of squares is the greatest likelihood.
+    """Fill in errors that are scaled so that least squares on them maximises the likelihood.
 
     Each is standardised, then multiplied by the geometric mean of the standard deviations, as in
     Ansley (1979), "An algorithm for the exact likelihood of a mixed autoregressive-moving average
@@ -231,10 +232,47 @@ def whiten(
 def innovations(
     coefficients: Array, shape: Shape, columns: Array, gaps: Gaps, stop: Stop
 ) -> tuple[Array, Array]:
-    """One-step prediction errors and their variances. At a gap: the filler less its forecast."""
+    """Return the one-step errors and their variances. At a gap, the placeholder is the value."""
     steps = columns.shape[1]
     errors = np.empty(columns.shape)
     work = workspace(shape, steps, gaps, stop)
     predict(coefficients, shape, columns, gaps, errors, work)
     rows = work[0]
     return errors, rows[VARIANCES, :steps]
+
+
+@stoppable_entry_point
+def interpolate(coefficients: Array, shape: Shape, series: Array, gaps: Gaps, stop: Stop) -> Array:
+    """Return the differenced series, with each missing value replaced by its smoothed estimate.
+
+    See de Jong (1989), "Smoothing and interpolation with the state-space model".
+    """
+    status, differencing, early_gaps = gaps
+    steps = len(series)
+    rows, band, _, _ = workspace(shape, steps, gaps, stop)
+    width = len(band)
+    covariances = np.zeros((steps, width))
+    errors = np.empty((1, steps))
+    work = (rows, band, covariances, stop)
+    predict(coefficients, shape, series.reshape((1, steps)), gaps, errors, work)
+
+    ar_length, _ = multiply_out(coefficients, shape, rows[AR], rows[MA])
+    ar = rows[AR, :ar_length]
+    whole_ar = np.empty(width)
+    apply_polynomial(ar, differencing, whole_ar)
+    result = series.copy()
+    gradient = np.zeros(steps + width)  # the derivative of half the sum of squares, by each error
+    for t in range(steps - 1, -1, -1):
+        covariance = covariances[t]
+        if status[t] == MISSING:
+            gradient[t] = -dot(whole_ar[1:], gradient[t + 1 :])
+            excess = errors[0, t] - dot(covariance, gradient[t:])
+            add(result[t:], differencing, -excess)
+        else:
+            gradient[t] = (errors[0, t] - dot(covariance[1:], gradient[t + 1 :])) / covariance[0]
+
+    effect = np.empty(width)
+    for gap in range(len(early_gaps)):
+        apply_polynomial(ar, early_gaps[gap], effect)
+        add(result, early_gaps[gap], -DIFFUSE_VARIANCE * dot(effect, gradient))
+    return result

@@ -1,4 +1,4 @@
-"""At the likelihood's maximum: the estimates, their covariance and the residuals."""
+"""The Hessian of the ARMA likelihood, and from it the covariance matrix of the estimates."""
 
 import numpy as np
 
@@ -19,21 +19,21 @@ from tsengine.compiled.compiling import compiled, in_place, stoppable_entry_poin
 from tsengine.compiled.filters import VARIANCES, is_unseen, predict, whiten, workspace
 
 _STEP = 3e-4  # of the central differences
-_NUDGE = 1e-4  # of a free value, to see which way it moves the coefficients
+_FREE_STEP = 1e-4  # for the derivatives of the coefficients by a free parameter
 
 
 @in_place
 def _find_directions(free: Array, shape: Shape, coefficients: Array, directions: Array) -> None:
-    """A basis of the coefficients to step along: short where an AR root is near the circle."""
+    """Fill in the directions of differentiation, which shorten as an AR root nears modulus 1."""
     p, q, seasonal_p, _, _ = shape
     for i in range(len(free)):
         is_autoregressive = i < p or p + q <= i < p + q + seasonal_p
         if is_autoregressive:
-            free[i] += _NUDGE
+            free[i] += _FREE_STEP
             constrain(free, shape, directions[i])
-            free[i] -= _NUDGE
+            free[i] -= _FREE_STEP
             for j in range(len(free)):
-                directions[i, j] = (directions[i, j] - coefficients[j]) / _NUDGE
+                directions[i, j] = (directions[i, j] - coefficients[j]) / _FREE_STEP
         else:
             directions[i, i] = 1.0
 
@@ -42,7 +42,7 @@ def _find_directions(free: Array, shape: Shape, coefficients: Array, directions:
 def inverse_hessian(
     free: Array, shape: Shape, columns: Array, gaps: Gaps, stop: Stop
 ) -> tuple[Array, Array, Array, float]:
-    """The inverse Hessian of half the log of the sum of squares, by central differences.
+    """Invert the Hessian of half the log of the sum of squares, found by central differences.
 
     Returns the estimates (coefficients, then slopes), that inverse, the directions that it is
     taken along, and the sum of squares.
@@ -115,7 +115,7 @@ def _undo_orthonormalising(triangle: Array, slopes: Array, directions: Array) ->
 
 
 @stoppable_entry_point
-def in_units(
+def estimates_and_covariance(
     free: Array,
     shape: Shape,
     columns: Array,
@@ -124,9 +124,9 @@ def in_units(
     observations: int,
     stop: Stop,
 ) -> tuple[Array, Array, float, Array]:
-    """The estimates, their covariance, the sum of squares, and the residuals v/√F.
+    """Return the estimates, their covariance, the sum of squares, and the residuals v/√F.
 
-    `triangle` is the one that `orthonormalise` gave with `columns`.
+    `triangle`, which `orthonormalise` gave with `columns`, restores the original units.
     """
     estimates, inverse, directions, squares = inverse_hessian(free, shape, columns, gaps, stop)
     coefficients = estimates[: len(free)]

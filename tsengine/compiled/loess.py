@@ -1,7 +1,7 @@
-"""The inner loop of STL: Cleveland, Cleveland, McRae and Terpenning (1990).
+"""The inner loop of STL, from Cleveland, Cleveland, McRae and Terpenning (1990).
 
-statsmodels has the same, and the tests compare the two. Its version is slower, and holds the GIL,
-so that one long series would freeze every visitor's page.
+The tests compare it with statsmodels' version, which is slower and holds the GIL, so that one long
+series would freeze every visitor's page.
 """
 
 import math
@@ -13,12 +13,12 @@ from tsengine.compiled.compiling import entry_point, in_place
 
 
 @in_place
-def _local_fit(values: Array, weights: Array, window: int, is_sloped: bool, at: int) -> float:
-    """A tricube-weighted mean or line through the nearest values. NaN if none has any weight."""
+def _local_fit(values: Array, weights: Array, window: int, is_linear: bool, at: int) -> float:
+    """Fit a tricube-weighted mean or line at one point. Return NaN if all the weights are zero."""
     count = len(values)
     first = max(0, min(at - window // 2, count - window))
     end = min(first + window, count)
-    reach = max(at - first, end - 1 - at) + max(0, window - count) // 2
+    bandwidth = max(at - first, end - 1 - at) + max(0, window - count) // 2
     total = 0.0
     offsets = 0.0
     squares = 0.0
@@ -26,7 +26,7 @@ def _local_fit(values: Array, weights: Array, window: int, is_sloped: bool, at: 
     products = 0.0
     for i in range(first, end):
         offset = float(i - at)
-        distance = abs(offset) / reach
+        distance = abs(offset) / bandwidth
         if distance > 0.999:
             continue
         weight = weights[i]
@@ -41,21 +41,21 @@ def _local_fit(values: Array, weights: Array, window: int, is_sloped: bool, at: 
         return np.nan
     mean = level / total
     centre = offsets / total
-    spread = squares / total - centre * centre
-    if is_sloped and spread > (0.001 * (count - 1)) ** 2:
-        return mean - centre * (products / total - centre * mean) / spread
+    variance = squares / total - centre * centre
+    if is_linear and variance > (0.001 * (count - 1)) ** 2:
+        return mean - centre * (products / total - centre * mean) / variance
     return mean
 
 
 @in_place
-def _loess(values: Array, weights: Array, window: int, is_sloped: bool, smooth: Array) -> None:
-    """Like R, it fits at every tenth of a window and interpolates, so the cost is linear."""
+def _loess(values: Array, weights: Array, window: int, is_linear: bool, smooth: Array) -> None:
+    """Smooth by loess. As in R, fit at every tenth of a window and interpolate, for linear cost."""
     last = len(values) - 1
     jump = math.ceil(window / 10)
     before = 0
     for position in range(0, last + jump, jump):
         at = min(position, last)
-        fitted = _local_fit(values, weights, window, is_sloped, at)
+        fitted = _local_fit(values, weights, window, is_linear, at)
         smooth[at] = values[at] if math.isnan(fitted) else fitted
         for i in range(before + 1, at):
             share = (i - before) / (at - before)
@@ -64,8 +64,8 @@ def _loess(values: Array, weights: Array, window: int, is_sloped: bool, smooth: 
 
 
 @in_place
-def _smooth_cycle(values: Array, weights: Array, window: int, smooth: Array) -> None:
-    """One place in the cycle, over all the cycles. `smooth` reaches one further at each end."""
+def _smooth_subseries(values: Array, weights: Array, window: int, smooth: Array) -> None:
+    """Smooth one cycle-subseries, and extrapolate it by one value at each end."""
     count = len(values)
     _loess(values, weights, window, False, smooth[1:])
     earlier = _local_fit(values, weights, window, False, -1)
@@ -75,7 +75,7 @@ def _smooth_cycle(values: Array, weights: Array, window: int, smooth: Array) -> 
 
 
 @in_place
-def _average(values: Array, window: int) -> None:
+def _moving_average(values: Array, window: int) -> None:
     """Replace each value with the mean of the window that it starts, where one fits."""
     total = 0.0
     for i in range(window - 1):
@@ -88,7 +88,7 @@ def _average(values: Array, window: int) -> None:
 
 
 @entry_point
-def improve(
+def stl_inner_loop(
     values: Array,
     weights: Array,
     period: int,
@@ -96,7 +96,7 @@ def improve(
     trend: Array,
     season: Array,
 ) -> None:
-    """One pass, which overwrites `trend` and `season`. The windows are odd."""
+    """Run one pass of the inner loop, which overwrites `trend` and `season`. Windows are odd."""
     season_window, low_pass_window, trend_window = windows
     count = len(values)
     cycles = np.empty(count + 2 * period)  # from a period before the series to one after it
@@ -106,16 +106,16 @@ def improve(
         for i in range(length):
             scratch[0, i] = values[place + i * period] - trend[place + i * period]
             scratch[1, i] = weights[place + i * period]
-        _smooth_cycle(scratch[0, :length], scratch[1], season_window, scratch[2])
+        _smooth_subseries(scratch[0, :length], scratch[1], season_window, scratch[2])
         for i in range(length + 2):
             cycles[place + i * period] = scratch[2, i]
 
     for t in range(count):
         season[t] = cycles[period + t]
         scratch[1, t] = 1.0
-    _average(cycles, period)
-    _average(cycles[: count + period + 1], period)
-    _average(cycles[: count + 2], 3)
+    _moving_average(cycles, period)
+    _moving_average(cycles[: count + period + 1], period)
+    _moving_average(cycles[: count + 2], 3)
     _loess(cycles[:count], scratch[1], low_pass_window, True, scratch[2])
     for t in range(count):
         season[t] -= scratch[2, t]

@@ -1,4 +1,4 @@
-"""Maximum likelihood for one model, as nonlinear least squares."""
+"""Maximum likelihood for an ARMA or additive ETS model, by Levenberg–Marquardt least squares."""
 
 import numpy as np
 
@@ -13,28 +13,28 @@ from tsengine.compiled.algebra import (
     regress,
     subtract_regression,
 )
-from tsengine.compiled.approximate_jacobian import sketch_derivatives
+from tsengine.compiled.approximate_jacobian import approximate_jacobian
 from tsengine.compiled.arma import constrain, multiply_out, step_down
 from tsengine.compiled.compiling import compiled, in_place, stoppable_entry_point
+from tsengine.compiled.ets import ADDITIVE_ETS, additive_errors
 from tsengine.compiled.filters import AR, MA, SCRATCH, Work, whiten, workspace
-from tsengine.compiled.smoothing import SMOOTHING, smooth
 
-SOUND, AR_ROOT, MA_ROOT, NO_STANDARD_ERRORS, IN_DOUBT = range(5)  # the verdicts on a fit
+ADMISSIBLE, AR_ROOT, MA_ROOT, NO_STANDARD_ERRORS, BORDERLINE = range(5)  # verdicts on a fit
 SMALLEST_ROOT = 1.01
 
-# A climb ends when a step gains less log-likelihood than its tolerance.
-ROUGH = 1e-3
-FINE = 1e-8
+# The optimiser stops when a step gains less log-likelihood than its tolerance.
+LOOSE_TOLERANCE = 1e-3
+TIGHT_TOLERANCE = 1e-8
 
-Method = np.int64  # of a climb. For each plain int, numba would compile a copy of the function
+Method = np.int64  # with plain ints, numba would compile a copy of a function for each value
 EXACT = Method(0)
-SKETCHED = Method(1)
+APPROXIMATE = Method(1)
 
 _MOST_ITERATIONS = 200
 _FIRST_DAMPING = 0.03
 _MOST_DAMPING = 1e4
-_NUDGE = 1e-6  # of the forward differences
-_EDGE = 6.0  # its tanh is 0.99999: further out, the likelihood is flat to rounding
+_STEP = 1e-6  # of the forward differences
+_FREE_BOUND = 6.0  # its tanh is 0.99999: further out, the likelihood is flat to rounding
 _BUDGET = 300_000  # scattered starts × terms × steps: long series cost more, and need fewer starts
 _COST_OF_GAPS = 8
 
@@ -49,29 +49,29 @@ def _errors(
     white: Array,
     work: Work,
 ) -> None:
-    """All that the optimiser knows of a model: the errors whose squares it minimises."""
-    if shape[0] == SMOOTHING:
-        smooth(free, shape, columns, white, work[0])
+    """Fill in the errors whose sum of squares is minimised, for either kind of model."""
+    if shape[0] == ADDITIVE_ETS:
+        additive_errors(free, shape, columns, white, work[0])
     else:
         constrain(free, shape, coefficients)
         whiten(coefficients, shape, columns, gaps, white, work)
 
 
 @in_place
-def _judge_roots(free: Array, shape: Shape, limit: float, coefficients: Array, rows: Array) -> int:
-    if shape[0] == SMOOTHING:
-        return SOUND
+def _check_roots(free: Array, shape: Shape, limit: float, coefficients: Array, rows: Array) -> int:
+    if shape[0] == ADDITIVE_ETS:
+        return ADMISSIBLE
     constrain(free, shape, coefficients)
     ar_length, ma_length = multiply_out(coefficients, shape, rows[AR], rows[MA])
     if np.isnan(step_down(rows[MA, :ma_length], limit, rows[SCRATCH])):
         return MA_ROOT
     if np.isnan(step_down(rows[AR, :ar_length], limit, rows[SCRATCH])):
         return AR_ROOT
-    return SOUND
+    return ADMISSIBLE
 
 
 @in_place
-def _exact_derivatives(
+def _numerical_jacobian(
     free: Array,
     shape: Shape,
     noise: Array,
@@ -80,37 +80,37 @@ def _exact_derivatives(
     linearised: Array,
     work: Work,
 ) -> None:
-    """As `sketch_derivatives`, by forward differences: a pass of the filter for each free value."""
+    """Fill in minus the Jacobian by forward differences, at one filter pass for each parameter."""
     _, _, _, stop = work
     for i in range(len(free)):
         if stop[0]:
             return
-        free[i] += _NUDGE
+        free[i] += _STEP
         _errors(free, shape, noise, gaps, coefficients, linearised[i + 1 : i + 2], work)
-        free[i] -= _NUDGE
+        free[i] -= _STEP
         for t in range(linearised.shape[1]):
-            linearised[i + 1, t] = (linearised[0, t] - linearised[i + 1, t]) * (1.0 / _NUDGE)
+            linearised[i + 1, t] = (linearised[0, t] - linearised[i + 1, t]) * (1.0 / _STEP)
 
 
 @compiled
-def climb(
+def optimise(
     free: Array,
     shape: Shape,
     columns: Array,
     gaps: Gaps,
     tolerance: float,
-    hopeless: float,
+    cutoff: float,
     method: Method,
     stop: Stop,
 ) -> tuple[float, int]:
-    """Move `free` to the nearest maximum. Returns the sum of squares, and a verdict on the roots.
+    """Move `free` to the nearest maximum, and return the sum of squares and the roots' verdict.
 
-    Far above the sum of squares `hopeless`, the tolerance is wider. The steps are
-    Levenberg–Marquardt's, damped as in Madsen, Nielsen and Tingleff (2004), "Methods for non-linear
-    least squares problems", section 3.2. The regressors' slopes are profiled out.
+    The Levenberg–Marquardt damping follows Madsen, Nielsen and Tingleff (2004), "Methods for
+    non-linear least squares problems", section 3.2. The regressors' slopes are profiled out. The
+    tolerance is wider far above the sum of squares `cutoff`, where a fit will be discarded.
 
-    A `SKETCHED` climb has rough derivatives, and keeps its first slopes. Its likelihood is exact,
-    but it may stop a little short of the maximum.
+    The `APPROXIMATE` method uses the approximate Jacobian, and keeps its first slopes. Its
+    likelihood is exact, but it may stop a little short of the maximum.
     """
     terms = len(free)
     count, steps = columns.shape
@@ -128,20 +128,20 @@ def climb(
     _errors(free, shape, columns, gaps, coefficients, white, work)
     squares = least_squares(white, gram, slopes)
     if terms == 0:
-        return squares, SOUND
+        return squares, ADMISSIBLE
     damping = _FIRST_DAMPING
     for _ in range(_MOST_ITERATIONS):
         # The slopes are at their optimum, so holding them fixed leaves the gradient exact.
         copy(noise[0], columns[0])
         subtract_regression(noise[0], columns, slopes)
         copy(linearised[0], white[0])
-        if method == SKETCHED:
-            sketch_derivatives(free, shape, linearised, work[0])
+        if method == APPROXIMATE:
+            approximate_jacobian(free, shape, linearised, work[0])
             columns = noise
             white = white[:1]
             slopes = slopes[:0]
         else:
-            _exact_derivatives(free, shape, noise, gaps, coefficients, linearised, work)
+            _numerical_jacobian(free, shape, noise, gaps, coefficients, linearised, work)
         if stop[0]:
             break
         inner_products(linearised, curvature)
@@ -151,7 +151,7 @@ def climb(
             regress(curvature, damping * before, move)
             expected_gain = 0.0
             for i in range(terms):
-                trial[i] = min(max(free[i] + move[i], -_EDGE), _EDGE)
+                trial[i] = min(max(free[i] + move[i], -_FREE_BOUND), _FREE_BOUND)
                 expected_gain += move[i] * (curvature[i + 1, 0] + damping * before * move[i])
             _errors(trial, shape, columns, gaps, coefficients, white, work)
             after = least_squares(white, gram, slopes)
@@ -159,44 +159,44 @@ def climb(
                 copy(free, trial)
                 squares = after
                 damping *= max(0.2, 1.0 - (2.0 * (before - after) / expected_gain - 1.0) ** 3)
-            elif method == SKETCHED and expected_gain < 20.0 * tolerance * before / steps:
+            elif method == APPROXIMATE and expected_gain < 20.0 * tolerance * before / steps:
                 break  # a shorter step in a wrong direction would gain nothing either
             else:
                 damping = max(4.0 * damping, 1e-2)
-        worthwhile = max(2.0 * tolerance * squares / steps, 0.01 * (squares - hopeless))
+        worthwhile = max(2.0 * tolerance * squares / steps, 0.01 * (squares - cutoff))
         if not before - squares > worthwhile:
             break
 
-    verdict = _judge_roots(free, shape, SMALLEST_ROOT, coefficients, work[0])
-    if method == SKETCHED and verdict != SOUND:
-        lenient_limit = SMALLEST_ROOT - 1.0 / steps  # a sketch misplaces a root by about that much
-        if _judge_roots(free, shape, lenient_limit, coefficients, work[0]) == SOUND:
-            verdict = IN_DOUBT
+    verdict = _check_roots(free, shape, SMALLEST_ROOT, coefficients, work[0])
+    if method == APPROXIMATE and verdict != ADMISSIBLE:
+        lenient_limit = SMALLEST_ROOT - 1.0 / steps  # about the error in an approximate root
+        if _check_roots(free, shape, lenient_limit, coefficients, work[0]) == ADMISSIBLE:
+            verdict = BORDERLINE
     return squares, verdict
 
 
 @compiled
-def climb_widely(
+def multistart(
     free: Array, shape: Shape, columns: Array, gaps: Gaps, starts: int, stop: Stop
 ) -> tuple[float, int]:
-    """As `climb`, from scattered points as well: the likelihood can have several maxima."""
+    """Optimise from `free` and from scattered starts, since there can be several local maxima."""
     status = gaps[0]
     steps = columns.shape[1]
     cost = max(len(free), 1) * steps
     if len(status) > 0:
         cost *= _COST_OF_GAPS
-    lowest, _ = climb(free, shape, columns, gaps, ROUGH, np.inf, EXACT, stop)
+    lowest, _ = optimise(free, shape, columns, gaps, LOOSE_TOLERANCE, np.inf, EXACT, stop)
     trial = np.empty(len(free))
     seed = 1
     for _ in range(min(starts, _BUDGET // cost)):
         for i in range(len(free)):
             seed = seed * 48271 % 2147483647  # Lehmer's generator: the same points on any machine
             trial[i] = 3.5 * (seed / 2147483647 - 0.5)
-        squares, _ = climb(trial, shape, columns, gaps, ROUGH, lowest, EXACT, stop)
+        squares, _ = optimise(trial, shape, columns, gaps, LOOSE_TOLERANCE, lowest, EXACT, stop)
         if squares < lowest * (1.0 - 0.02 / steps):  # a gain of 0.01 in log-likelihood
             lowest = squares
             copy(free, trial)
-    return climb(free, shape, columns, gaps, FINE, np.inf, EXACT, stop)
+    return optimise(free, shape, columns, gaps, TIGHT_TOLERANCE, np.inf, EXACT, stop)
 
 
 @stoppable_entry_point
@@ -209,30 +209,30 @@ def maximise(
     method: Method,
     stop: Stop,
 ) -> tuple[float, int]:
-    """`climb`, for Python to call."""
-    return climb(free, shape, columns, gaps, tolerance, np.inf, method, stop)
+    """Run `optimise` from Python."""
+    return optimise(free, shape, columns, gaps, tolerance, np.inf, method, stop)
 
 
 @stoppable_entry_point
-def maximise_widely(
+def maximise_multistart(
     free: Array, shape: Shape, columns: Array, gaps: Gaps, starts: int, stop: Stop
 ) -> tuple[float, int]:
-    """`climb_widely`, for Python to call."""
-    return climb_widely(free, shape, columns, gaps, starts, stop)
+    """Run `multistart` from Python."""
+    return multistart(free, shape, columns, gaps, starts, stop)
 
 
 @stoppable_entry_point
-def fit_smoothing(
+def estimate_additive(
     free: Array, shape: Shape, columns: Array, gaps: Gaps, starts: int, stop: Stop
 ) -> tuple[Array, Array]:
-    """Additive smoothing at its maximum: α, β, γ and φ, and the starting state."""
-    climb_widely(free, shape, columns, gaps, starts, stop)
+    """Estimate an additive ETS model, and return α, β, γ and φ, and the initial state."""
+    multistart(free, shape, columns, gaps, starts, stop)
     count = len(columns)
     state_size = 2 + shape[4]
     results = np.empty((2, state_size + 1))
     errors = np.empty(columns.shape)
     start = np.empty(count - 1)
-    smooth(free, shape, columns, errors, results)
+    additive_errors(free, shape, columns, errors, results)
     least_squares(errors, np.empty((count, count)), start)
     state = np.zeros(state_size)
     subtract_regression(state, columns, start)

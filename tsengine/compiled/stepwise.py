@@ -13,25 +13,25 @@ from tsengine.compiled.algebra import Array, Gaps, Shape, Stop
 from tsengine.compiled.compiling import compiled, in_place, stoppable_entry_point
 from tsengine.compiled.hessian import inverse_hessian
 from tsengine.compiled.optimiser import (
+    ADMISSIBLE,
+    APPROXIMATE,
+    BORDERLINE,
     EXACT,
-    IN_DOUBT,
+    LOOSE_TOLERANCE,
     NO_STANDARD_ERRORS,
-    ROUGH,
-    SKETCHED,
-    SOUND,
     Method,
-    climb,
-    climb_widely,
+    multistart,
+    optimise,
 )
 
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
-_NONE = -1  # in place of a row or a model's number
-_REACH = 8.0  # a model further than this from the best score has no neighbours tried
-_BEAM_SET_ASIDE = 2
-_STARTS_PER_TERM = 2  # more for a would-be winner
-_SKETCHED_SHORTFALL = 1.0  # how far a sketched score usually is, at most, from its final one
+_NONE = -1  # in place of a row or a model's index
+_SCORE_MARGIN = 8.0  # a model further than this from the best score has no neighbours tried
+_REJECTED_BEAM = 2
+_STARTS_PER_TERM = 2  # extra starting points for a possible winner
+_APPROXIMATION_ERROR = 1.0  # the most by which an approximate fit usually misses the best score
 _FURTHEST_START = 2.0  # a parent's value near the unit circle would hold its child there
 
 _SINGLE_MOVES = np.eye(5, dtype=np.int64)
@@ -40,7 +40,7 @@ _MOVES = np.concatenate([-_SINGLE_MOVES, -_PAIRED_MOVES, _SINGLE_MOVES, _PAIRED_
 
 
 @in_place
-def _inherit(parent_free: Array, parent: Integers, child_free: Array, child: Integers) -> None:
+def _warm_start(parent_free: Array, parent: Integers, child_free: Array, child: Integers) -> None:
     """Start from the parent's partial autocorrelations, and from zero where it has none."""
     source = 0
     target = 0
@@ -53,14 +53,14 @@ def _inherit(parent_free: Array, parent: Integers, child_free: Array, child: Int
 
 
 @in_place
-def _number(model: Integers, lowest: Integers, highest: Integers) -> int:
-    """The model's number among all those allowed, if it is one of them."""
-    number = 0
+def _index(model: Integers, lowest: Integers, highest: Integers) -> int:
+    """Return the model's index among all those within the bounds, or `_NONE` if it is outside."""
+    index = 0
     for i in range(len(model)):
         if not lowest[i] <= model[i] <= highest[i]:
             return _NONE
-        number = number * (highest[i] + 1) + model[i]
-    return number
+        index = index * (highest[i] + 1) + model[i]
+    return index
 
 
 @in_place
@@ -70,11 +70,11 @@ def _shape_and_constant(model: Integers, period: int) -> tuple[Shape, int]:
 
 
 @in_place
-def _best_sound(scores: Array, verdicts: Integers) -> int:
+def _best_admissible(scores: Array, verdicts: Integers) -> int:
     best = _NONE
     best_score = np.inf
     for row in range(len(scores)):
-        if verdicts[row] == SOUND and scores[row] < best_score:
+        if verdicts[row] == ADMISSIBLE and scores[row] < best_score:
             best = row
             best_score = scores[row]
     return best
@@ -84,33 +84,33 @@ def _best_sound(scores: Array, verdicts: Integers) -> int:
 def _next_to_expand(
     scores: Array, verdicts: Integers, expanded: Flags, best_score: float, beam: int
 ) -> int:
-    """The best contender whose neighbours have not been tried, if there is one.
+    """Return the row of the best candidate whose neighbours have not been tried, or `_NONE`.
 
-    The best `beam` sound models contend. A model set aside can lead to a sound one, so those that
-    are far ahead of every sound model contend too.
+    The candidates are the best `beam` admissible models. A rejected model can lead to an
+    admissible one, so those that score far better than every admissible model count too.
     """
     chosen = _NONE
     for row in range(len(scores)):
-        sound = verdicts[row] == SOUND
-        limit = best_score + _REACH if sound else best_score - _REACH
+        admissible = verdicts[row] == ADMISSIBLE
+        limit = best_score + _SCORE_MARGIN if admissible else best_score - _SCORE_MARGIN
         if expanded[row] or not scores[row] < limit:
             continue
         ahead = 0
         for other in range(len(scores)):
-            if scores[other] < scores[row] and (verdicts[other] == SOUND) == sound:
+            if scores[other] < scores[row] and (verdicts[other] == ADMISSIBLE) == admissible:
                 ahead += 1
-        places = beam if sound else _BEAM_SET_ASIDE
+        places = beam if admissible else _REJECTED_BEAM
         if ahead < places and (chosen == _NONE or scores[row] < scores[chosen]):
             chosen = row
     return chosen
 
 
 @in_place
-def _next_to_polish(scores: Array, verdicts: Integers, polished: Flags, limit: float) -> int:
-    """The best sound model that is not polished yet, if its score is within the limit."""
+def _next_to_refine(scores: Array, verdicts: Integers, refined: Flags, limit: float) -> int:
+    """Return the row of the best unrefined admissible model that scores within the limit."""
     chosen = _NONE
     for row in range(len(scores)):
-        if verdicts[row] != SOUND or polished[row] or not scores[row] <= limit:
+        if verdicts[row] != ADMISSIBLE or refined[row] or not scores[row] <= limit:
             continue
         if chosen == _NONE or scores[row] < scores[chosen]:
             chosen = row
@@ -118,16 +118,18 @@ def _next_to_polish(scores: Array, verdicts: Integers, polished: Flags, limit: f
 
 
 @compiled
-def _polish(
+def _refine(
     free: Array, shape: Shape, columns: Array, gaps: Gaps, method: Method, stop: Stop
 ) -> tuple[float, int]:
-    """Only a would-be winner gets a closer fit, and a check of its Hessian."""
-    if method == SKETCHED:
-        squares, verdict = climb(free, shape, columns, gaps, ROUGH, np.inf, EXACT, stop)
+    """Optimise a possible winner more thoroughly, and check that its standard errors are finite."""
+    if method == APPROXIMATE:
+        squares, verdict = optimise(
+            free, shape, columns, gaps, LOOSE_TOLERANCE, np.inf, EXACT, stop
+        )
     else:
         starts = _STARTS_PER_TERM * len(free)
-        squares, verdict = climb_widely(free, shape, columns, gaps, starts, stop)
-    if verdict == SOUND:
+        squares, verdict = multistart(free, shape, columns, gaps, starts, stop)
+    if verdict == ADMISSIBLE:
         _, inverse, _, _ = inverse_hessian(free, shape, columns, gaps, stop)
         if not math.isfinite(inverse.sum()):
             verdict = NO_STANDARD_ERRORS
@@ -156,20 +158,20 @@ def search(
     - `designs` and `offsets` are the columns, and the deviance at a unit sum of squares, without
       and with the constant.
 
-    Returns the models tried, and their scores, verdicts and free values.
+    Returns the models tried, and their scores, verdicts and free parameters.
     """
     beam, tolerance, method = effort
-    shortfall = _SKETCHED_SHORTFALL if method == SKETCHED else 0.0
+    shortfall = _APPROXIMATION_ERROR if method == APPROXIMATE else 0.0
     lowest = bounds[0]
     highest = bounds[1]
-    room = _number(highest, lowest, highest) + 2  # every model, and a row to try the next in
-    seen = np.zeros(room, np.bool_)  # by a model's number; the rest are by row
+    room = _index(highest, lowest, highest) + 2  # every model, and a row to try the next in
+    seen = np.zeros(room, np.bool_)  # by a model's index; the rest are by row
     models = np.empty((room, 5), np.int64)
     free = np.empty((room, highest[:4].sum()))
     scores = np.empty(room)
     verdicts = np.empty(room, np.int64)
     expanded = np.zeros(room, np.bool_)
-    polished = np.zeros(room, np.bool_)
+    refined = np.zeros(room, np.bool_)
 
     count = 0
     best_score = np.inf
@@ -181,46 +183,48 @@ def search(
             model = models[count]
             for i in range(len(model)):
                 model[i] = parent[i] + move[i]
-            number = _number(model, lowest, highest)
-            if number == _NONE or seen[number] or penalties[model.sum()] == np.inf:
+            index = _index(model, lowest, highest)
+            if index == _NONE or seen[index] or penalties[model.sum()] == np.inf:
                 continue
-            seen[number] = True
-            _inherit(parent_free, parent, free[count], model)
+            seen[index] = True
+            _warm_start(parent_free, parent, free[count], model)
             shape, constant = _shape_and_constant(model, period)
             base = offsets[constant] + penalties[model.sum()]
-            hopeless = math.exp((best_score + _REACH - base) / observations)
+            cutoff = math.exp((best_score + _SCORE_MARGIN - base) / observations)
             values = free[count, : model[:4].sum()]
             columns = designs[constant]
-            squares, verdict = climb(
-                values, shape, columns, gaps, tolerance, hopeless, method, stop
+            squares, verdict = optimise(
+                values, shape, columns, gaps, tolerance, cutoff, method, stop
             )
-            if verdict == IN_DOUBT and squares < hopeless:
-                squares, verdict = climb(values, shape, columns, gaps, ROUGH, hopeless, EXACT, stop)
+            if verdict == BORDERLINE and squares < cutoff:
+                squares, verdict = optimise(
+                    values, shape, columns, gaps, LOOSE_TOLERANCE, cutoff, EXACT, stop
+                )
             scores[count] = base + observations * math.log(squares)
             verdicts[count] = verdict
-            if verdict == SOUND:
+            if verdict == ADMISSIBLE:
                 best_score = min(best_score, scores[count])
             count += 1
 
-        while True:  # polishing can change the winner, and so who contends
+        while True:  # refining can change the winner, and so the candidates
             if stop[0]:
                 return models[:0], scores[:0], verdicts[:0], free[:0]
-            best = _best_sound(scores[:count], verdicts)
+            best = _best_admissible(scores[:count], verdicts)
             best_score = scores[best]
             row = _next_to_expand(scores[:count], verdicts, expanded, best_score, beam)
             if row != _NONE:
                 break
-            row = _next_to_polish(scores[:count], verdicts, polished, best_score + shortfall)
+            row = _next_to_refine(scores[:count], verdicts, refined, best_score + shortfall)
             if row == _NONE:
                 return models[:count], scores[:count], verdicts[:count], free[:count]
             model = models[row]
             shape, constant = _shape_and_constant(model, period)
             values = free[row, : model[:4].sum()]
-            squares, verdict = _polish(values, shape, designs[constant], gaps, method, stop)
+            squares, verdict = _refine(values, shape, designs[constant], gaps, method, stop)
             base = offsets[constant] + penalties[model.sum()]
             scores[row] = base + observations * math.log(squares)
             verdicts[row] = verdict
-            polished[row] = True
+            refined[row] = True
 
         expanded[row] = True
         parent = models[row]

@@ -1,6 +1,6 @@
-"""The four simple forecasts that any other model has to beat.
+"""The benchmark forecasts that any other model has to beat: naive, seasonal naive, drift and mean.
 
-Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, §5.2 and §5.5.
+See Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, §5.2 and §5.5.
 """
 
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ from tsengine.wording import number
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class WalkFit(OwnPastFit):
-    """Each value is the one `lag` steps before it, plus any drift."""
+class RandomWalkFit(OwnPastFit):
+    """A random walk, in which each value is the one `lag` steps before it, plus any drift."""
 
     y: pd.Series
     lag: int
@@ -86,24 +86,24 @@ class MeanFit(OwnPastFit):
 
     def ahead(self, steps: np.ndarray) -> StudentT:
         count = self.y.count()
-        spread = self.y.std() * np.sqrt(1 + 1 / count)
+        scale = self.y.std() * np.sqrt(1 + 1 / count)
         return StudentT(
             np.full(len(steps), self.mean),
-            np.full(len(steps), spread),
+            np.full(len(steps), scale),
             response=np.where(steps == 1, 1.0, 0.0),
             degrees=count - 1,
         )
 
 
-def walk(
+def _random_walk(
     y: pd.Series, lag: int = 1, drift: float | None = None, notes: tuple[str, ...] = ()
-) -> WalkFit:
+) -> RandomWalkFit:
     values = y.to_numpy()
     changes = values[lag:] - filled(values)[:-lag] - (drift or 0.0)
     errors = np.append(np.full(lag, np.nan), changes)
     seen = errors[~np.isnan(errors)]
     degrees = len(seen) if drift is None else len(seen) - 1
-    return WalkFit(y, lag, drift, errors, seen @ seen / degrees, notes + gap_notes(y))
+    return RandomWalkFit(y, lag, drift, errors, seen @ seen / degrees, notes + gap_notes(y))
 
 
 class Naive(Family):
@@ -111,7 +111,7 @@ class Naive(Family):
     title = "Naive"
 
     def fit(self, request: FitRequest) -> Fit:
-        return walk(request.y)
+        return _random_walk(request.y)
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
         yield from r.fill_gaps(request.y)
@@ -129,7 +129,7 @@ class SeasonalNaive(Family):
         notes = seasons.notes
         if period % 1:
             notes += (f"The period {period:g} is rounded to {round(period)} here.",)
-        return walk(request.y, round(period), notes=notes)
+        return _random_walk(request.y, round(period), notes=notes)
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
         yield from r.fill_gaps(request.y)
@@ -145,7 +145,7 @@ class Drift(Family):
 
     def fit(self, request: FitRequest) -> Fit:
         y = request.y
-        return walk(y, drift=(y.iloc[-1] - y.iloc[0]) / (len(y) - 1))
+        return _random_walk(y, drift=(y.iloc[-1] - y.iloc[0]) / (len(y) - 1))
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
         yield from r.fill_gaps(request.y)

@@ -41,7 +41,7 @@ Differences = tuple[int, int, int]  # d, D and its period
 class GarchFit(OwnPastFit, LikelihoodFit):
     errors: np.ndarray
     volatility: pd.Series  # the standard deviation of each value, given those before it
-    differences: Differences  # the model is of the series after these
+    differences: Differences  # applied to the series before the fit
     has_measured_intervals = True
     has_changing_variance = True
 
@@ -74,17 +74,17 @@ class GarchFit(OwnPastFit, LikelihoodFit):
         return self.residuals / self.volatility
 
     def volatility_ahead(self, horizon: int) -> pd.Series:
-        """The forecast standard deviation of each coming value, or change."""
+        """Forecast the conditional standard deviation of each coming value, or change."""
         index = future_index(self.y.index, require_horizon(horizon))
-        shock = self.residuals.dropna().iloc[-1]
+        last_error = self.residuals.dropna().iloc[-1]
         weight = self.estimate("alpha1")
-        if shock < 0:
+        if last_error < 0:
             weight += self.estimate("gamma1")
         omega = self.estimate("omega")
         latest = self.volatility.dropna().iloc[-1] ** 2
-        first = omega + weight * shock**2 + self.estimate("beta1") * latest
-        left = self.persistence ** np.arange(len(index))
-        variance = first * left + omega * (np.cumsum(left) - left)
+        first = omega + weight * last_error**2 + self.estimate("beta1") * latest
+        decay = self.persistence ** np.arange(len(index))
+        variance = first * decay + omega * (np.cumsum(decay) - decay)
         return pd.Series(np.sqrt(variance), index, name="volatility")
 
     def ahead(self, steps: np.ndarray) -> StudentT:
@@ -96,17 +96,16 @@ class GarchFit(OwnPastFit, LikelihoodFit):
         centre = lfilter([1.0], polynomial, means, zi=history)[0]
         response = lfilter([1.0], polynomial, np.where(steps == 1, 1.0, 0.0))
         variances = self.volatility_ahead(len(steps)).to_numpy() ** 2
-        spread = np.sqrt(fftconvolve(response**2, variances)[: len(steps)])
-        return StudentT(centre, spread * self._scale_of_errors, response, self.degrees)
+        std_error = np.sqrt(fftconvolve(response**2, variances)[: len(steps)])
+        return StudentT(centre, std_error * self._scale_of_errors, response, self.degrees)
 
     @property
     def _scale_of_errors(self) -> float:
-        """Student's t needs shrinking to have a variance of 1."""
+        """The factor that gives Student's t a variance of 1."""
         return math.sqrt(1 - 2 / self.degrees)
 
     def value_at_risk(self, level: float = 99) -> pd.DataFrame:
-        """For each date: the `value`, the `limit` that it should stay above with this chance in
-        per cent, and whether it was a `breach`."""
+        """Return each date's `value`, its `limit` at `level` per cent, and any `breach` of it."""
         limit = self._limit(self.volatility, level)
         value = self.residuals + self.estimate("mean")
         return pd.DataFrame({"value": value, "limit": limit, "breach": value < limit}).dropna()
@@ -118,7 +117,7 @@ class GarchFit(OwnPastFit, LikelihoodFit):
 
     @property
     def breaches(self) -> pd.DataFrame:
-        """The record of the value at risk, with Kupiec's (1995) test of the rate of breaches."""
+        """The backtest of the value at risk, with Kupiec's (1995) test of the rate of breaches."""
         rows = {}
         for level in RISK_LEVELS:
             is_breach = self.value_at_risk(level)["breach"]
@@ -205,10 +204,34 @@ def garch(
     errors: str = "normal",
     differences: Differences = (0, 0, 1),
 ) -> GarchFit:
-    """A constant mean and a GARCH(1,1) variance, of returns or of `y` after its `differences`.
+    """Fit a constant mean and a GARCH(1,1) variance by maximum likelihood.
 
-    `errors` is "normal" or "t". With `asymmetric`, falls and rises may differ in their effect.
+    Parameters
+    ----------
+    y : pandas.Series
+        Returns, or a series that `differences` turns into returns. It needs at least 50 of them.
+    asymmetric : bool, default False
+        Whether falls and rises may differ in their effect on the variance (GJR-GARCH).
+    errors : {"normal", "t"}, default "normal"
+        The distribution of the standardised errors.
+    differences : tuple of int, default (0, 0, 1)
+        The ordinary differences, the seasonal differences and their period, applied to `y` first.
+
+    Returns
+    -------
+    GarchFit
+        The fitted model, which adds `volatility`, `volatility_ahead` and `value_at_risk` to what
+        every fit has. Its forecasts are of `y` itself.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> returns = 100 * ts.example("stocks")["DAX"].pct_change().dropna()
+    >>> print(round(ts.garch(returns).persistence, 2))
+    0.96
     """
+    from arch import arch_model
+
     options = Garch().but(asymmetric=asymmetric, errors=errors)
     y = checked(y)
     changes = differenced(y, *differences).dropna()
@@ -221,7 +244,12 @@ def garch(
         raise AnalysisError("GARCH needs a series that varies by chance. Choose another model.")
     values = changes.iloc[-MOST_VALUES:]
     unit = values.std()  # the optimiser needs values of about this size
-    result = _estimate(values.to_numpy() / unit, options)
+    model = arch_model(values.to_numpy() / unit, o=int(options.asymmetric), dist=options.errors)
+    result: Any = model.fit(disp="off", show_warning=False)
+    if result.convergence_flag:
+        raise AnalysisError(
+            "GARCH found no stable estimates for this series. Choose another model."
+        )
     names = [NAMES.get(name, name) for name in result.params.index]
     units = np.array([{"mean": unit, "omega": unit**2}.get(name, 1.0) for name in names])
     with np.errstate(over="ignore"):
@@ -241,18 +269,6 @@ def garch(
     )
 
 
-def _estimate(values: np.ndarray, options: "Garch") -> Any:
-    from arch import arch_model
-
-    model = arch_model(values, p=1, o=int(options.asymmetric), q=1, dist=options.errors)
-    result = model.fit(disp="off", show_warning=False)
-    if result.convergence_flag:
-        raise AnalysisError(
-            "GARCH found no stable estimates for this series. Choose another model."
-        )
-    return result
-
-
 def _notes(y: pd.Series, changes: pd.Series) -> Iterator[str]:
     if y.hasnans:
         yield f"Gaps ({y.isna().sum():,}) are closed up: volatility carries straight across them."
@@ -261,7 +277,7 @@ def _notes(y: pd.Series, changes: pd.Series) -> Iterator[str]:
 
 
 class Garch(Family):
-    """It takes the differences chosen for the series, so that prices become returns."""
+    """GARCH on the series after its chosen differences, so that log prices become returns."""
 
     key = "garch"
     title = "Changing volatility (GARCH)"

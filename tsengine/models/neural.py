@@ -16,22 +16,23 @@ from tsengine.cancellation import checkpoint
 from tsengine.errors import AnalysisError
 from tsengine.lazy import lazy_property
 from tsengine.models.base import Fit, OwnPastFit
+from tsengine.models.ets.estimate import fit_ets
+from tsengine.models.ets.form import SIMPLE
 from tsengine.models.family import Family, FitRequest
-from tsengine.models.smoothing import SIMPLE, smoothing
 from tsengine.results.distributions import Distribution, Probability, StudentT, between_quantiles
 
-ON_THE_HUB = "amazon/chronos-2"
-CONTEXT = 2048  # the most values that it is shown
+MODEL_ID = "amazon/chronos-2"
+CONTEXT = 2048  # the most values that the network reads
 LONGEST_HORIZON = 1024  # what the network gives in one pass
 CHECKED_VALUES = 4000  # the most that all the passes behind its residuals may read
 MEMORY_TO_LOAD = 830 * memory.MB  # with PyTorch
-MEMORY_A_PASS = 35 * memory.MB
+MEMORY_PER_PASS = 35 * memory.MB
 _one_at_a_time = threading.Lock()  # a pass already uses every core
 
 
 def _pipeline() -> Any:
     with _one_at_a_time:
-        return _load(os.environ.get("TSENGINE_CHRONOS") or ON_THE_HUB)
+        return _load(os.environ.get("TSENGINE_CHRONOS") or MODEL_ID)
 
 
 @cache
@@ -54,16 +55,16 @@ def _load(place: str) -> Any:
 
 
 def _predict(histories: list[np.ndarray], horizon: int) -> tuple[np.ndarray, np.ndarray]:
-    """The probabilities that it was trained on, and the quantiles by history, then by those."""
+    """Return the network's quantile levels, and its forecasts by history, level and step."""
     histories = [history[-CONTEXT:] for history in histories]
-    # The network has 32-bit floats, which would round away small swings at a high level.
+    # The network has 32-bit floats, which would round away small changes at a high level.
     origin = np.nanmean(histories[-1])
     unit = np.nanstd(histories[-1])
     standard = [(history - origin) / (unit or 1.0) for history in histories]
     pipeline = _pipeline()
     with _one_at_a_time:
         checkpoint()  # its visitor may have left while it waited
-        memory.require(MEMORY_A_PASS, "Chronos-2", "Choose another model")
+        memory.require(MEMORY_PER_PASS, "Chronos-2", "Choose another model")
         answers = pipeline.predict(standard, prediction_length=horizon)
     quantiles = np.array([answer[0].numpy() for answer in answers], float)
     return np.array(pipeline.quantiles), origin + unit * np.sort(quantiles, axis=1)
@@ -71,17 +72,17 @@ def _predict(histories: list[np.ndarray], horizon: int) -> tuple[np.ndarray, np.
 
 @dataclass(frozen=True, eq=False)
 class Interpolated(Distribution):
-    """Given quantiles, joined and extended by straight lines against normal scores."""
+    """A distribution that interpolates and extrapolates quantiles linearly in normal scores."""
 
     scores: np.ndarray
     quantiles: np.ndarray  # a row for each score
-    ties: StudentT  # a standard normal at each date, whose paths say how the dates move together
+    copula: StudentT  # standard normal at each date; its paths give the dependence between dates
 
     def quantile(self, probability: Probability) -> np.ndarray:
         return self._at(ndtri(probability))
 
     def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
-        return self._at(self.ties.paths(count, random))
+        return self._at(self.copula.paths(count, random))
 
     def _at(self, scores: np.ndarray) -> np.ndarray:
         from scipy.interpolate import make_interp_spline
@@ -102,7 +103,7 @@ class ChronosFit(OwnPastFit):
 
     @lazy_property
     def errors(self) -> np.ndarray:
-        """Of the latest values only, since each takes a pass of its own."""
+        """The one-step errors of the latest values only, since each costs a pass of the network."""
         values = self.y.to_numpy()
         count = max(3, CHECKED_VALUES // min(len(values), CONTEXT))
         ends = np.arange(max(1, len(values) - count), len(values))
@@ -126,14 +127,14 @@ class ChronosFit(OwnPastFit):
                 f"Chronos-2 forecasts up to {LONGEST_HORIZON:,} steps. Choose a shorter horizon."
             )
         probabilities, (quantiles,) = _predict([self.y.to_numpy()], len(steps))
-        # It says nothing of how dates move together, so simple smoothing supplies that.
-        response = smoothing(self.y, SIMPLE).ahead(steps).response
-        ties = StudentT(np.zeros(len(steps)), np.ones(len(steps)), response)
-        return Interpolated(ndtri(probabilities), quantiles, ties)
+        # The network gives only marginal quantiles, so simple smoothing supplies the copula.
+        response = fit_ets(self.y, SIMPLE).ahead(steps).response
+        copula = StudentT(np.zeros(len(steps)), np.ones(len(steps)), response)
+        return Interpolated(ndtri(probabilities), quantiles, copula)
 
 
 class Chronos(Family):
-    """Never a rival, so that a link gives the same numbers with or without the extra."""
+    """Chronos-2. Backtests leave it out unless chosen, so no figure depends on the extra."""
 
     key = "chronos"
     title = "Chronos-2 (pretrained network)"

@@ -1,7 +1,7 @@
-"""Rates such as growth and inflation, which return to their usual level after any excursion.
+"""A robust mean-reverting model for rates, such as growth and inflation.
 
-The model is an AR(1) on the inverse hyperbolic sine of the distance from that level. The asinh is
-straight for ordinary years and a log for extreme ones, so a hyperinflation is only a large value.
+The model is an AR(1) on the inverse hyperbolic sine of the deviation from a recent median. The
+asinh is linear for ordinary values and logarithmic for extreme ones, which tames a hyperinflation.
 """
 
 from dataclasses import dataclass
@@ -15,15 +15,15 @@ from tsengine.models.family import Family, FitRequest
 from tsengine.results.distributions import Distribution, Mapped, StudentT
 from tsengine.wording import number
 
-LEVEL_MEMORY = 0.9  # the weight of each value in the usual level, relative to the next one
-ERROR_MEMORY = 0.85
-PERSISTENCE_MEMORY = 0.95
-USUAL_PERSISTENCE = 0.5
-PRIOR_VALUES = 4.0  # how many values the usual persistence counts for
+LEVEL_DECAY = 0.9  # each decay is the weight of a value relative to the next one
+ERROR_DECAY = 0.85
+PERSISTENCE_DECAY = 0.95
+PRIOR_PERSISTENCE = 0.5
+PRIOR_VALUES = 4.0  # the number of observations that the prior counts for
 MOST_PERSISTENCE = 0.97
-UNIT = 3.0  # median distances from the level, at which the asinh begins to bend
-ORDINARY = 0.5  # on the asinh's scale: a value beyond it is a shock
-LEVEL_DRIFT = 0.1  # the variance that the level gains in a step, relative to an error's
+ASINH_SCALE = 3.0  # the asinh's scale, in median absolute deviations from the level
+OUTLIER_LIMIT = 0.5  # on the asinh's scale, a value beyond this is an outlier
+LEVEL_VARIANCE = 0.1  # the variance that the level gains in a step, relative to an error's
 DEGREES = 4.0
 
 
@@ -34,7 +34,7 @@ class RateFit(OwnPastFit):
     unit: float
     persistence: float
     start: float  # the last value, on the asinh's scale
-    noise: float
+    error_scale: float
     errors: np.ndarray
     notes: tuple[str, ...] = ()
 
@@ -60,22 +60,25 @@ class RateFit(OwnPastFit):
 
     def ahead(self, steps: np.ndarray) -> Distribution:
         response = self.persistence ** (steps - 1)
-        drift = LEVEL_DRIFT * steps
-        variance = np.cumsum(response**2) + drift
-        bell = StudentT(
+        level_variance = LEVEL_VARIANCE * steps
+        variance = np.cumsum(response**2) + level_variance
+        transformed = StudentT(
             self.start * self.persistence**steps,
-            self.noise * np.sqrt(variance),
+            self.error_scale * np.sqrt(variance),
             response,
             DEGREES,
-            lasting=drift / variance,
+            lasting=level_variance / variance,
         )
-        bend = np.maximum(np.abs(bell.location), 1.0)
-        return Mapped(bell, partial(_restored, level=self.level, unit=self.unit, bend=bend))
+        linear_from = np.maximum(np.abs(transformed.location), 1.0)
+        inverse = partial(_inverse_asinh, level=self.level, unit=self.unit, linear_from=linear_from)
+        return Mapped(transformed, inverse)
 
 
-def _restored(values: np.ndarray, level: float, unit: float, bend: np.ndarray) -> np.ndarray:
-    """The sinh, and its tangent beyond `bend`: the exponential of a heavy tail would explode."""
-    within = values.clip(-bend, bend)
+def _inverse_asinh(
+    values: np.ndarray, level: float, unit: float, linear_from: np.ndarray
+) -> np.ndarray:
+    """Invert the asinh, but linearly beyond `linear_from`, since a t tail would explode in sinh."""
+    within = values.clip(-linear_from, linear_from)
     return level + unit * (np.sinh(within) + np.cosh(within) * (values - within))
 
 
@@ -85,40 +88,40 @@ def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
     return float(np.interp(weights.sum() / 2, midpoints, values[order]))
 
 
-def _persistence(distances: np.ndarray, ages: np.ndarray) -> float:
-    """The slope on the value before, shrunk toward the usual one unless the fit is close."""
-    ordinary = distances.clip(-ORDINARY, ORDINARY)
-    before = ordinary[:-1]
-    after = ordinary[1:]
-    weights = PERSISTENCE_MEMORY ** ages[1:]
+def _persistence(deviations: np.ndarray, ages: np.ndarray) -> float:
+    """Estimate the AR(1) coefficient, shrunk toward its prior mean unless the fit is close."""
+    winsorised = deviations.clip(-OUTLIER_LIMIT, OUTLIER_LIMIT)
+    before = winsorised[:-1]
+    after = winsorised[1:]
+    weights = PERSISTENCE_DECAY ** ages[1:]
     if not weights @ before**2:
-        return USUAL_PERSISTENCE
+        return PRIOR_PERSISTENCE
     slope = np.clip(weights @ (before * after) / (weights @ before**2), -1, 1)
     prior = PRIOR_VALUES * (1 - slope**2)
-    shrunk = (weights.sum() * slope + prior * USUAL_PERSISTENCE) / (weights.sum() + prior)
+    shrunk = (weights.sum() * slope + prior * PRIOR_PERSISTENCE) / (weights.sum() + prior)
     return float(np.clip(shrunk, 0, MOST_PERSISTENCE))
 
 
-def rate(y: pd.Series) -> RateFit:
-    """Gaps are closed up."""
+def _fit_rate(y: pd.Series) -> RateFit:
+    """Fit the model to the observed values, ignoring any gaps between them."""
     known = y.notna().to_numpy()
     values = y.to_numpy()[known]
     ages = np.arange(len(values))[::-1]
-    weights = LEVEL_MEMORY**ages
+    weights = LEVEL_DECAY**ages
     level = _weighted_median(values, weights)
-    gaps = np.abs(values - level)
-    unit = UNIT * _weighted_median(gaps, weights)
+    absolute = np.abs(values - level)
+    unit = ASINH_SCALE * _weighted_median(absolute, weights)
     if not unit:  # most values are the same
-        unit = UNIT * gaps.mean()
-    distances = np.arcsinh((values - level) / unit) if unit else np.zeros(len(values))
-    persistence = _persistence(distances, ages)
-    # A slump passes, as a rule, where a surge carries on.
-    carried = np.maximum(distances, -ORDINARY)
+        unit = ASINH_SCALE * absolute.mean()
+    deviations = np.arcsinh((values - level) / unit) if unit else np.zeros(len(values))
+    persistence = _persistence(deviations, ages)
+    # A large fall is usually temporary, whereas a large rise persists.
+    carried = np.maximum(deviations, -OUTLIER_LIMIT)
     expected = persistence * carried[:-1]
-    noise = np.average(np.abs(distances[1:] - expected), weights=ERROR_MEMORY ** ages[1:])
+    error_scale = np.average(np.abs(deviations[1:] - expected), weights=ERROR_DECAY ** ages[1:])
     errors = np.full(len(y), np.nan)
     errors[np.flatnonzero(known)[1:]] = values[1:] - level - unit * np.sinh(expected)
-    return RateFit(y, level, unit, persistence, carried[-1], float(noise), errors)
+    return RateFit(y, level, unit, persistence, carried[-1], float(error_scale), errors)
 
 
 class Rate(Family):
@@ -127,4 +130,4 @@ class Rate(Family):
     is_rival = False
 
     def fit(self, request: FitRequest) -> Fit:
-        return rate(request.y)
+        return _fit_rate(request.y)

@@ -1,4 +1,4 @@
-"""Take seasons out of a series, model the rest, and put them back."""
+"""Forecasting with seasonal adjustment: remove the seasons, model the rest, and add them back."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -20,19 +20,19 @@ from tsengine.wording import listing, number
 CYCLES_SMOOTHED = 8  # about as many as STL's seasonal window of 11 averages over
 
 
-class Cycle(NamedTuple):
+class SeasonalComponent(NamedTuple):
     period: float
     part: np.ndarray  # the seasonal part of every value
-    leverage: float  # the share of each value's own noise that went into that part
+    leverage: float  # the weight of a value in its own seasonal estimate
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Adjusted(Fit):
+class SeasonallyAdjustedFit(Fit):
     """A model of the seasonally adjusted series. Each season repeats its last cycle."""
 
     y: pd.Series
     method: str
-    cycles: tuple[Cycle, ...]
+    cycles: tuple[SeasonalComponent, ...]
     rest: Fit
     notes: tuple[str, ...]
 
@@ -80,29 +80,30 @@ class Adjusted(Fit):
             back = np.round(np.ceil(steps / period) * period).astype(int)
             centre = centre + part[steps - back - 1]
         # A season that has absorbed noise makes past errors look smaller, and future ones larger.
-        unseen = sum(2 * cycle.leverage / (1 - cycle.leverage) for cycle in self.cycles)
-        spread = np.hypot(rest.scale, rest.scale[0] * unseen**0.5)
-        return replace(rest, location=centre, scale=spread)
+        extra_variance = sum(2 * cycle.leverage / (1 - cycle.leverage) for cycle in self.cycles)
+        scale = np.hypot(rest.scale, rest.scale[0] * extra_variance**0.5)
+        return replace(rest, location=centre, scale=scale)
 
 
 def adjusted(
     y: pd.Series, seasons: Seasons, model: Callable[[pd.Series], Fit], long_only: bool = False
 ) -> Fit:
-    """Fit `model` to the series less its seasons, or less the long ones only."""
+    """Fit `model` to the seasonally adjusted series. `long_only` leaves the short seasons in."""
     removed = seasons.long if long_only else seasons.periods
     if not removed:
         return model(y)
     # All are estimated together, so that a short season cannot leak into a long one.
     values = filled(y.to_numpy(), seasons.shortest)
-    cycles = _cycles(values.tobytes(), seasons.periods)[-len(removed) :]
+    cycles = _shrunk_components(values.tobytes(), seasons.periods)[-len(removed) :]
     rest = model(y - sum(cycle.part for cycle in cycles))
     method = "MSTL" if len(seasons.periods) > 1 else "STL"
-    return Adjusted(y, method, cycles, rest, tuple(dict.fromkeys(gap_notes(y) + rest.notes)))
+    notes = tuple(dict.fromkeys(gap_notes(y) + rest.notes))
+    return SeasonallyAdjustedFit(y, method, cycles, rest, notes)
 
 
 @lru_cache(maxsize=2)  # three members of the combination ask in turn
-def _cycles(content: bytes, periods: tuple[float, ...]) -> tuple[Cycle, ...]:
-    """MSTL's seasons, each shrunk by the share of it that is only noise."""
+def _shrunk_components(content: bytes, periods: tuple[float, ...]) -> tuple[SeasonalComponent, ...]:
+    """Estimate the seasons by MSTL, and shrink each by the share of its variance that is noise."""
     values = np.frombuffer(content)
     cycles = []
     trend, parts = mstl(values, periods)
@@ -110,13 +111,13 @@ def _cycles(content: bytes, periods: tuple[float, ...]) -> tuple[Cycle, ...]:
     for period, part in zip(periods, parts, strict=True):
         repeats = min(len(values) / period, CYCLES_SMOOTHED)
         noise = remainder.var() / (repeats - 1)
-        kept = 1 - noise / part.var() if part.var() > noise and not is_constant(values) else 0.0
-        cycles.append(Cycle(period, kept * part, kept / repeats))
+        weight = 1 - noise / part.var() if part.var() > noise and not is_constant(values) else 0.0
+        cycles.append(SeasonalComponent(period, weight * part, weight / repeats))
     return tuple(cycles)
 
 
 def require_season(seasons: Seasons, method: str) -> float:
-    """The shortest period."""
+    """Return the shortest seasonal period, or raise an error if the series has none."""
     if not seasons.periods:
         cause = " ".join(seasons.notes) or "This series has none."
         raise AnalysisError(f"{method} needs a season. {cause} Set a period, or use another model.")

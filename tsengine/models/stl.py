@@ -1,4 +1,4 @@
-"""STL for the seasons, and a drifting ARIMA for the rest (Hyndman and Athanasopoulos, §5.7)."""
+"""Forecasting by decomposition: STL for the seasons, and ARIMA with drift for the rest."""
 
 from dataclasses import replace
 
@@ -7,15 +7,15 @@ import pandas as pd
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.estimate import arima
 from tsengine.models.base import Fit
+from tsengine.models.ets.family import R_DIFFERS
 from tsengine.models.family import Ahead, Family, FitRequest
 from tsengine.models.seasonal import adjusted, require_season
-from tsengine.models.smoothing import R_DIFFERS
 from tsengine.scripting import r
 from tsengine.scripting.text import Lines
 
 
-def drifting(y: pd.Series, notes: tuple[str, ...] = ()) -> Fit:
-    """Growth that returns to its long-run average, and so keeps the whole trend."""
+def arima_with_drift(y: pd.Series, notes: tuple[str, ...] = ()) -> Fit:
+    """Fit ARIMA(1,1,1) with drift, whose growth returns to its long-run average."""
     try:
         fit = arima(y, (1, 1, 1), period=1, constant=True)
     except AnalysisError:  # too short, or a straight line
@@ -31,7 +31,7 @@ class Stl(Family):
     def fit(self, request: FitRequest) -> Fit:
         seasons = request.seasons
         require_season(seasons, "STL")
-        return adjusted(request.y, seasons, lambda rest: drifting(rest, seasons.notes))
+        return adjusted(request.y, seasons, lambda rest: arima_with_drift(rest, seasons.notes))
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
         yield R_DIFFERS

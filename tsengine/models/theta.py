@@ -10,9 +10,12 @@ import pandas as pd
 
 from tsengine.data.series import filled
 from tsengine.models.base import Fit, OwnPastFit, estimates
+from tsengine.models.ets.estimate import fit_ets
+from tsengine.models.ets.family import R_DIFFERS
+from tsengine.models.ets.fit import EtsFit
+from tsengine.models.ets.form import SIMPLE
 from tsengine.models.family import Ahead, Family, FitRequest
 from tsengine.models.seasonal import adjusted
-from tsengine.models.smoothing import R_DIFFERS, SIMPLE, SmoothingFit, smoothing
 from tsengine.results.distributions import StudentT
 from tsengine.scripting import r
 from tsengine.scripting.text import Lines
@@ -22,7 +25,7 @@ from tsengine.wording import number
 @dataclass(frozen=True, eq=False, repr=False)
 class ThetaFit(OwnPastFit):
     y: pd.Series
-    simple: SmoothingFit
+    simple: EtsFit
     drift: float
     level: float
     errors: np.ndarray
@@ -53,15 +56,15 @@ class ThetaFit(OwnPastFit):
         return replace(self.simple.ahead(steps), location=self.level + self.drift * steps)
 
 
-def _theta(y: pd.Series, notes: tuple[str, ...]) -> ThetaFit:
-    simple = smoothing(y, SIMPLE, notes)
+def _fit_theta(y: pd.Series, notes: tuple[str, ...]) -> ThetaFit:
+    simple = fit_ets(y, SIMPLE, notes)
     values = filled(y.to_numpy())
     time = np.arange(len(y)) - (len(y) - 1) / 2
     drift = float(time @ (values - values[0]) / (time @ time)) / 2
-    # A smoothed level trails a trend, by this much at each date.
-    trail = drift * np.cumsum((1 - simple.alpha) ** np.arange(len(y)))
-    errors = simple.errors - np.append(0.0, trail[:-1])
-    return ThetaFit(y, simple, drift, simple.level + trail[-1] - drift, errors, simple.notes)
+    # A smoothed level lags behind a trend, by this much at each date.
+    lag = drift * np.cumsum((1 - simple.alpha) ** np.arange(len(y)))
+    errors = simple.errors - np.append(0.0, lag[:-1])
+    return ThetaFit(y, simple, drift, simple.level + lag[-1] - drift, errors, simple.notes)
 
 
 class Theta(Family):
@@ -70,7 +73,7 @@ class Theta(Family):
 
     def fit(self, request: FitRequest) -> Fit:
         seasons = request.seasons
-        return adjusted(request.y, seasons, lambda rest: _theta(rest, seasons.notes))
+        return adjusted(request.y, seasons, lambda rest: _fit_theta(rest, seasons.notes))
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
         yield R_DIFFERS

@@ -10,24 +10,18 @@ from pydantic import Field
 from tsengine.data.series import Period, checked
 from tsengine.errors import AnalysisError
 from tsengine.models.base import Fit
+from tsengine.models.ets.estimate import fit_candidates, fit_ets
+from tsengine.models.ets.fit import EtsFit
+from tsengine.models.ets.form import ALL_ESTIMATED, DAMPED, HOLT, SIMPLE, Form, Weights, forms
 from tsengine.models.family import Ahead, Family, FitRequest, Leaderboard
-from tsengine.models.seasonal import Adjusted, adjusted, require_season
-from tsengine.models.smoothing import (
-    DAMPED,
-    HOLT,
-    R_DIFFERS,
-    SIMPLE,
-    Form,
-    SmoothingFit,
-    Weights,
-    every_fit,
-    smoothing,
-)
-from tsengine.models.smoothing.form import forms
+from tsengine.models.seasonal import SeasonallyAdjustedFit, adjusted, require_season
 from tsengine.scripting import r
 from tsengine.scripting.python import call, literal, period_argument
 from tsengine.scripting.text import Lines
 
+R_DIFFERS = (
+    "# R estimates the smoothing weights and seasons in its own way, so its numbers will differ."
+)
 ANY_FORM = "ZZZ"
 LETTERS = "^[AMZ][NAZ][NAMZ]$"
 Weight = Annotated[float | None, Field(ge=0, le=1)]
@@ -43,9 +37,36 @@ def ets(
     phi: float | None = None,
     period: Period = None,
 ) -> Fit:
-    """Exponential smoothing, as R's `ets`. What is left as Z or None is chosen, by AICc.
+    """Fit an exponential smoothing model by maximum likelihood, as R's `ets` does.
 
-    `model` has a letter for the error (A or M), the trend (N or A) and the season (N, A or M).
+    Parameters
+    ----------
+    y : pandas.Series
+        The series.
+    model : str, default "ZZZ"
+        A letter each for the error (A or M), the trend (N or A) and the season (N, A or M), meaning
+        none, additive or multiplicative. A component given as Z is chosen by AICc.
+    damped : bool, optional
+        Whether the trend is damped. By default this is chosen by AICc.
+    alpha, beta, gamma, phi : float, optional
+        The smoothing weights of the level, the slope and the season, and the damping factor. Those
+        that are left out are estimated.
+    period : float or sequence of float, optional
+        The seasonal period or periods, which by default come from the dates. STL first removes
+        any season that is too long to smooth.
+
+    Returns
+    -------
+    Fit
+        The fitted model, with its `coefficients`, `residuals` and `forecast` method.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> y = ts.example("airline")["passengers"]
+    >>> fit = ts.ets(y, "MAM", damped=True, alpha=0.3)
+    >>> fit.name, fit.alpha
+    ('ETS(M,Ad,M)', 0.3)
     """
     if not (isinstance(model, str) and re.match(LETTERS, model.upper())):
         raise AnalysisError(
@@ -58,28 +79,28 @@ def ets(
     return family.fit(FitRequest(checked(y), period))
 
 
-def smoothing_of(fit: Fit) -> SmoothingFit:
-    """The fit itself, or its model of what STL left."""
-    inner = fit.rest if isinstance(fit, Adjusted) else fit
-    assert isinstance(inner, SmoothingFit)
+def inner_ets(fit: Fit) -> EtsFit:
+    """Return the ETS fit itself, or the one of the seasonally adjusted series inside it."""
+    inner = fit.rest if isinstance(fit, SeasonallyAdjustedFit) else fit
+    assert isinstance(inner, EtsFit)
     return inner
 
 
 def choices_for(form: Form) -> dict[str, Any]:
-    """Those that make this very form the user's own."""
+    """Return the choices that select exactly this form."""
     return {"family": Ets.key, "form": form.letters, "damped": form.damped}
 
 
 class Smoothing(Family):
     @property
     def weights(self) -> Weights:
-        return Weights()
+        return ALL_ESTIMATED
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: Ahead) -> Lines:
         yield R_DIFFERS
         yield from r.fill_gaps(request.y)
-        form = smoothing_of(fit).form
-        if isinstance(fit, Adjusted):  # in R, STL takes out every season
+        form = inner_ets(fit).form
+        if isinstance(fit, SeasonallyAdjustedFit):  # in R, STL takes out every season
             yield f"fit <- stlm(z, etsmodel = {self._r_arguments(form._replace(period=1))})"
         else:
             yield f"fit <- ets(z, {self._r_arguments(form)})"
@@ -97,7 +118,7 @@ class Smoothing(Family):
 
 
 class Ets(Smoothing):
-    """STL first takes out any season that is too long to smooth.
+    """Any ETS model. STL first removes a season that is too long to smooth.
 
     With no `form`, it tries the four additive forms without an undamped trend. Those are quick,
     and forecast better than a choice among all fifteen.
@@ -124,7 +145,7 @@ class Ets(Smoothing):
 
     @property
     def is_set_by_hand(self) -> bool:
-        return self.form not in (None, ANY_FORM) or self.weights != Weights()
+        return self.form not in (None, ANY_FORM) or self.weights != ALL_ESTIMATED
 
     def fit(self, request: FitRequest) -> Fit:
         seasons = request.seasons
@@ -132,7 +153,7 @@ class Ets(Smoothing):
         return adjusted(
             request.y,
             seasons,
-            lambda rest: every_fit(rest, candidates, seasons.notes, self.weights)[0],
+            lambda rest: fit_candidates(rest, candidates, seasons.notes, self.weights)[0],
             long_only=True,
         )
 
@@ -144,7 +165,7 @@ class Ets(Smoothing):
             ]
         if self.form[2] in "AM":
             require_season(request.seasons, "A seasonal form")
-        # A long season is STL's, whatever the letter.
+        # STL removes a long season, whatever the seasonal letter says.
         letters = self.form[:2] + "N" if period == 1 else self.form
         candidates = forms(letters, self.damped, period)
         if not candidates:
@@ -152,14 +173,14 @@ class Ets(Smoothing):
                 "There is no such form: damping needs a trend, and a multiplicative season needs "
                 "multiplicative errors."
             )
-        # A weight set by hand asks for its part, where the letters leave that open.
+        # Where the letters leave a component open, fixing its weight asks for that component.
         wanted = {name for name, weight in self.weights._asdict().items() if weight is not None}
         return [form for form in candidates if wanted <= set(form.weights)] or candidates
 
     def leaderboard(self, request: FitRequest) -> Leaderboard:
-        in_use = smoothing_of(request.fitted(self))
+        in_use = inner_ets(request.fitted(self))
         candidates = forms(ANY_FORM, None, request.seasons.lag)
-        fits = request.cache(every_fit)(in_use.y, candidates)
+        fits = request.cache(fit_candidates)(in_use.y, candidates)
         table = pd.DataFrame({fit.name: fit.scores for fit in fits}).T.rename_axis("Model")
         estimated = dict.fromkeys(["alpha", "beta", "gamma", "damping"])
         choices = [choices_for(fit.form) | estimated for fit in fits]
@@ -173,7 +194,7 @@ class Ets(Smoothing):
                 "The automatic model is the best additive one without an undamped trend."
             )
         row = None
-        if self.weights == Weights() and in_use.name in table.index:
+        if self.weights == ALL_ESTIMATED and in_use.name in table.index:
             row = table.index.get_loc(in_use.name)
         return Leaderboard(table.replace(np.inf, np.nan), choices, row, remarks)
 
@@ -199,7 +220,7 @@ class WithoutSeason(Smoothing):
     fixed_form: ClassVar[Form]
 
     def fit(self, request: FitRequest) -> Fit:
-        return smoothing(request.y, self.fixed_form)
+        return fit_ets(request.y, self.fixed_form)
 
 
 class Simple(WithoutSeason):
@@ -233,6 +254,4 @@ class HoltWinters(Smoothing):
             f"The season of period {period:g} is too long to smooth, so STL estimates it."
             for period in seasons.long
         )
-        return adjusted(
-            request.y, seasons, lambda rest: smoothing(rest, form, notes), long_only=True
-        )
+        return adjusted(request.y, seasons, lambda rest: fit_ets(rest, form, notes), long_only=True)

@@ -7,9 +7,8 @@ from statsmodels.tsa.arima_process import arma_acovf
 
 from tests.series import noise
 from tsengine.compiled.arma import coefficients_of, polynomials
-from tsengine.compiled.filters import innovations
-from tsengine.compiled.interpolation import interpolate
-from tsengine.compiled.optimiser import EXACT, FINE, SKETCHED, maximise
+from tsengine.compiled.filters import innovations, interpolate
+from tsengine.compiled.optimiser import APPROXIMATE, EXACT, TIGHT_TOLERANCE, maximise
 from tsengine.explore.differences import difference
 from tsengine.models.arima.problem import NO_GAPS, locate_gaps
 
@@ -24,7 +23,7 @@ def covariance_of(shape, coefficients, length):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_a_filter_that_settles_between_gaps_is_still_a_cholesky_factor(seed):
+def test_a_filter_that_converges_between_gaps_is_still_a_cholesky_factor(seed):
     random = np.random.default_rng(seed)
     shape, coefficients = some_model(random)
     y = noise(700, seed)
@@ -53,12 +52,12 @@ def test_interpolation_is_generalised_least_squares_on_a_pulse_for_each_gap(seed
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_rough_derivatives_lead_close_to_the_maximum_of_a_long_series(seed):
+def test_the_approximate_jacobian_leads_close_to_the_maximum_of_a_long_series(seed):
     shape = (2, 1, 1, 1, 4)
     signs = np.random.default_rng(seed).choice([-1, 1], 5)
     truth = np.array([0.7, 0.4, -0.5, 0.5, -0.5]) * signs[[0, 1, 0, 3, 3]]
     ar, ma = polynomials(coefficients_of(truth, shape), shape)
     y = lfilter(ma, ar, noise(3000, seed))[None]
-    rough, _ = maximise(np.zeros(5), shape, y, NO_GAPS, 1e-4, SKETCHED)
-    exact, _ = maximise(truth.copy(), shape, y, NO_GAPS, FINE, EXACT)
-    assert 3000 / 2 * np.log(rough / exact) == approx(0, abs=0.05)
+    approximate, _ = maximise(np.zeros(5), shape, y, NO_GAPS, 1e-4, APPROXIMATE)
+    exact, _ = maximise(truth.copy(), shape, y, NO_GAPS, TIGHT_TOLERANCE, EXACT)
+    assert 3000 / 2 * np.log(approximate / exact) == approx(0, abs=0.05)

@@ -1,33 +1,40 @@
-"""Estimate a smoothing model's weights and starting state by maximum likelihood."""
+"""Maximum likelihood estimation of an ETS model's smoothing weights and initial state."""
 
 import math
-from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from tsengine.compiled.ets import fit_ets
-from tsengine.compiled.optimiser import fit_smoothing
-from tsengine.compiled.smoothing import HIGHEST_PHI, LOWEST_PHI, SMOOTHING, trace
+from tsengine.compiled.ets import (
+    ADDITIVE_ETS,
+    HIGHEST_PHI,
+    LOWEST_PHI,
+    estimate_jointly,
+    filter_states,
+)
+from tsengine.compiled.optimiser import estimate_additive
 from tsengine.data.series import filled, is_constant, require_positive
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.problem import NO_GAPS
 from tsengine.models.base import gap_notes
-from tsengine.models.smoothing.fit import SmoothingFit
-from tsengine.models.smoothing.form import ALL_ESTIMATED, Form, Weights
+from tsengine.models.ets.fit import EtsFit
+from tsengine.models.ets.form import ALL_ESTIMATED, Form, Weights
 
 EXTRA_STARTS = 2
-MOST_VALUES = 5000  # smoothing has forgotten older ones
-EXACT = 1e-20  # a mean squared error, as a share of the variance, that is only rounding
+MOST_VALUES = 5000  # older values have next to no weight in the forecast
+PERFECT_FIT = 1e-20  # a mean squared error, as a share of the variance, that is only rounding
 MARGIN = 1e-4  # as in R, an estimated weight stays this far inside its range
-# Where the search begins: α, then β and γ as shares of their ranges, then φ.
-FIRST_WEIGHTS = np.array([[0.3, 0.1, 0.1, 0.95], [0.02, 0.02, 0.01, 0.95], [0.8, 0.5, 0.3, 0.85]])
+# The optimiser's starting points: α, then β and γ as shares of their ranges, then φ.
+STARTING_WEIGHTS = np.array(
+    [[0.3, 0.1, 0.1, 0.95], [0.02, 0.02, 0.01, 0.95], [0.8, 0.5, 0.3, 0.85]]
+)
 
 
-def smoothing(
+def fit_ets(
     y: pd.Series, form: Form, notes: tuple[str, ...] = (), fixed: Weights = ALL_ESTIMATED
-) -> SmoothingFit:
-    """One form. `y` is already checked, and weights that the form lacks are passed over."""
+) -> EtsFit:
+    """Fit one form to a checked series. Fixed weights that the form lacks are ignored."""
     if form.multiplies_errors:
         require_positive(y, form.name)
     given = {name: getattr(fixed, name) for name in form.weights}
@@ -54,22 +61,22 @@ def smoothing(
         weights, start = _estimate_jointly(standard, form, fixed)
     else:
         weights, start = _estimate_additive(standard, form)
-    errors, states = trace(weights, start, standard, form.multiplies_season)
+    errors, states = filter_states(weights, start, standard, form.multiplies_season)
 
     # An error's scale is one unit, or the fitted value where errors multiply.
     scales = (standard - errors)[seen] if form.multiplies_errors else np.ones(count)
     if not (scales > 0).all():
         raise AnalysisError(f"{form.name} fits values of zero or below here. Choose another form.")
     squares = float(np.sum((errors[seen] / scales) ** 2))
-    if squares < EXACT * count:
+    if squares < PERFECT_FIT * count:
         squares = 0.0
         errors = np.zeros_like(errors)
-    loglik = -count / 2 * math.log(max(squares, EXACT * count)) - np.log(unit * scales).sum()
+    loglik = -count / 2 * math.log(max(squares, PERFECT_FIT * count)) - np.log(unit * scales).sum()
     variance = squares / (count - form.size)  # as in R, fixed weights count here
     states *= [unit, unit, 1.0 if form.multiplies_season else unit]
     states[:, 0] += origin
     alpha, beta, gamma, phi = weights.tolist()
-    return SmoothingFit(
+    return EtsFit(
         y=y,
         form=form,
         alpha=alpha,
@@ -86,30 +93,24 @@ def smoothing(
     )
 
 
-def every_fit(
+def fit_candidates(
     y: pd.Series, forms: list[Form], notes: tuple[str, ...] = (), fixed: Weights = ALL_ESTIMATED
-) -> list[SmoothingFit]:
-    """The forms that suit the series, by rising AICc. If none does, the simplest is tried."""
+) -> list[EtsFit]:
+    """Fit the forms that suit the series, and sort them by AICc. If none does, try the simplest."""
     count = np.count_nonzero(~np.isnan(y.to_numpy()[-MOST_VALUES:]))
-    fits = list(_possible(y, [form for form in forms if count > form.size + 2], notes, fixed))
+    fits = []
+    for form in forms:
+        if count > form.size + 2:
+            with suppress(AnalysisError):  # as for multiplicative errors around zero
+                fits.append(fit_ets(y, form, notes, fixed))
     if not fits:
-        return [smoothing(y, min(forms, key=lambda form: form.size), notes, fixed)]
+        return [fit_ets(y, min(forms, key=lambda form: form.size), notes, fixed)]
     return sorted(fits, key=lambda fit: fit.aicc)
 
 
-def _possible(
-    y: pd.Series, forms: list[Form], notes: tuple[str, ...], fixed: Weights
-) -> Iterable[SmoothingFit]:
-    for form in forms:
-        try:
-            yield smoothing(y, form, notes, fixed)
-        except AnalysisError:  # as for multiplicative errors around zero
-            continue
-
-
 def _estimate_additive(values: np.ndarray, form: Form) -> tuple[np.ndarray, np.ndarray]:
-    """The errors are linear in the starting state, so only the weights need a search."""
-    # The series from a zero state, then each free direction of the starting state.
+    """Optimise the weights alone: the errors are linear in the initial state, so OLS gives that."""
+    # Row 0 is the series from a zero state, and each later row is a basis vector of the state.
     level_and_slope = [0, 1] if form.trended else [0]
     directions = [*level_and_slope, *range(3, 2 + form.period)]
     columns = np.zeros((1 + len(directions), 2 + form.period + len(values)))
@@ -117,43 +118,45 @@ def _estimate_additive(values: np.ndarray, form: Form) -> tuple[np.ndarray, np.n
     columns[range(1, len(columns)), directions] = 1.0
     columns[1 + len(level_and_slope) :, 2] = -1.0  # the seasons sum to zero
 
-    shape = SMOOTHING, int(form.trended), int(form.damped), int(form.period > 1), form.period
+    shape = ADDITIVE_ETS, int(form.trended), int(form.damped), int(form.period > 1), form.period
     free = np.array([0.0 if name in ("alpha", "phi") else -1.0 for name in form.weights])
-    return fit_smoothing(free, shape, columns, NO_GAPS, EXTRA_STARTS)
+    return estimate_additive(free, shape, columns, NO_GAPS, EXTRA_STARTS)
 
 
 def _estimate_jointly(
     values: np.ndarray, form: Form, fixed: Weights
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Weights and starting state together, each within its range."""
-    start = _first_state(values, form)
-    ranges = [*_weight_ranges(form, fixed), *[(-np.inf, np.inf)] * len(start)]
+    """Optimise the weights and the initial state together, within their bounds."""
+    start = _initial_state(values, form)
+    bounds = [*_weight_bounds(form, fixed), *[(-np.inf, np.inf)] * len(start)]
     if not form.trended:
-        ranges[len(fixed) + 1] = (0.0, 0.0)  # the slope
-    lower, upper = np.array(ranges).T.copy()
-    guesses = np.array([[*weights, *start] for weights in FIRST_WEIGHTS]).clip(lower, upper)
-    return fit_ets(guesses, lower, upper, values, form.multiplies_errors, form.multiplies_season)
+        bounds[len(fixed) + 1] = (0.0, 0.0)  # the slope
+    lower, upper = np.array(bounds).T.copy()
+    guesses = np.array([[*weights, *start] for weights in STARTING_WEIGHTS]).clip(lower, upper)
+    return estimate_jointly(
+        guesses, lower, upper, values, form.multiplies_errors, form.multiplies_season
+    )
 
 
-def _weight_ranges(form: Form, fixed: Weights) -> list[tuple[float, float]]:
-    """Of α, β, γ and φ. One that is fixed, or that the form lacks, has a range of one value."""
+def _weight_bounds(form: Form, fixed: Weights) -> list[tuple[float, float]]:
+    """Return the bounds of α, β, γ and φ, which are equal for a weight that is fixed or absent."""
     lowest_alpha = max(MARGIN, fixed.beta or 0.0)
     highest_alpha = max(lowest_alpha, min(1 - MARGIN, 1 - (fixed.gamma or 0.0)))
-    ranges = {"alpha": (lowest_alpha, highest_alpha), "phi": (1.0, 1.0)}
+    bounds = {"alpha": (lowest_alpha, highest_alpha), "phi": (1.0, 1.0)}
     if form.trended:
-        ranges["beta"] = (MARGIN, 1 - MARGIN)
+        bounds["beta"] = (MARGIN, 1 - MARGIN)
     if form.period > 1:
-        ranges["gamma"] = (MARGIN, 1 - MARGIN)
+        bounds["gamma"] = (MARGIN, 1 - MARGIN)
     if form.damped:
-        ranges["phi"] = (LOWEST_PHI, HIGHEST_PHI)
+        bounds["phi"] = (LOWEST_PHI, HIGHEST_PHI)
     for name, weight in fixed._asdict().items():
         if weight is not None:
-            ranges[name] = (weight, weight)
-    return [ranges.get(name, (0.0, 0.0)) for name in Weights._fields]
+            bounds[name] = (weight, weight)
+    return [bounds.get(name, (0.0, 0.0)) for name in Weights._fields]
 
 
-def _first_state(values: np.ndarray, form: Form) -> np.ndarray:
-    """A first guess at the level, the slope, and every season but the last."""
+def _initial_state(values: np.ndarray, form: Form) -> np.ndarray:
+    """Guess the initial level, the slope, and every season but the last."""
     cycles = values[: len(values) // form.period * form.period].reshape(-1, form.period)
     means = cycles.mean(axis=1, keepdims=True)
     season = (cycles / means if form.multiplies_season else cycles - means).mean(axis=0)

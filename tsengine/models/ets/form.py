@@ -1,11 +1,11 @@
-"""Which smoothing model: its error, trend and season, and any weights set by hand."""
+"""The specification of an ETS model: its error, trend and season, and any fixed weights."""
 
 from itertools import product
 from typing import NamedTuple
 
 
 class Weights(NamedTuple):
-    """None is estimated."""
+    """The smoothing weights and the damping factor. One that is None is estimated."""
 
     alpha: float | None = None
     beta: float | None = None
@@ -36,12 +36,12 @@ class Form(NamedTuple):
 
     @property
     def size(self) -> int:
-        """How many weights and starting values it has."""
+        """The number of weights and initial states."""
         return len(self.weights) + self.trended + self.period
 
     @property
     def letters(self) -> str:
-        """Error, trend and season, as in R: Additive, Multiplicative or None."""
+        """The letters of the error, trend and season, as in R: A, M or N (none)."""
         error = "M" if self.multiplies_errors else "A"
         trend = "A" if self.trended else "N"
         season = "M" if self.multiplies_season else "A"
@@ -61,9 +61,9 @@ DAMPED = Form(trended=True, damped=True)
 
 
 def forms(letters: str, damped: bool | None, period: int) -> list[Form]:
-    """Those that match the letters, where Z matches any.
+    """List the forms that match the letters, where Z matches any.
 
-    As in R, a multiplicative season needs multiplicative errors: it is unstable with others.
+    As in R, a multiplicative season needs multiplicative errors: it is unstable with additive ones.
     """
     every = []
     for error, trend, season in product("AM", (SIMPLE, HOLT, DAMPED), "NAM"):

@@ -1,4 +1,4 @@
-"""One fitted smoothing model: its states, its summary and its forecasts."""
+"""A fitted ETS model: its states, its summary and its forecasts."""
 
 from dataclasses import dataclass
 
@@ -9,14 +9,14 @@ from tsengine.blocks import Blocks, ModelTab, Plot, Text, figures
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
 from tsengine.models.base import OwnPastFit, estimates
+from tsengine.models.ets.form import Form
 from tsengine.models.likelihood import CRITERIA, penalty
-from tsengine.models.smoothing.form import Form
 from tsengine.results.distributions import StudentT
 from tsengine.wording import listing, number
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SmoothingFit(OwnPastFit):
+class EtsFit(OwnPastFit):
     y: pd.Series
     form: Form
     alpha: float
@@ -45,7 +45,7 @@ class SmoothingFit(OwnPastFit):
 
     @property
     def season(self) -> np.ndarray:
-        """The next cycle."""
+        """The seasonal states for the next cycle."""
         return self.states[-self.form.period :, 2]
 
     @property
@@ -87,8 +87,8 @@ class SmoothingFit(OwnPastFit):
     def description(self) -> str:
         form = self.form
         parts = [f"starts from a level of {number(self.level)}"]
-        usual_miss = np.nanstd(self.errors)
-        if form.trended and abs(self.slope) <= 1e-3 * usual_miss:
+        error_sd = np.nanstd(self.errors)
+        if form.trended and abs(self.slope) <= 1e-3 * error_sd:
             parts.append("has next to no slope")
         elif form.trended:
             fading = f" that fades by {1 - self.phi:.0%} each step" if form.damped else ""
@@ -125,11 +125,13 @@ class SmoothingFit(OwnPastFit):
         )
 
     def ahead(self, steps: np.ndarray) -> StudentT:
-        """Normal, with the moments in chapter 6 of Hyndman, Koehler, Ord and Snyder (2008)."""
+        """Return normal forecasts, with the moments of Hyndman, Koehler, Ord and Snyder (2008)."""
         period = self.form.period
-        travel = np.cumsum(self.phi**steps)
+        damped_steps = np.cumsum(self.phi**steps)
         season = self.season[(steps - 1) % period]
-        later = self.alpha + self.beta * travel + np.where(steps % period == 0, self.gamma, 0.0)
+        later = (
+            self.alpha + self.beta * damped_steps + np.where(steps % period == 0, self.gamma, 0.0)
+        )
         response = np.append(1.0, later[:-1])
         with np.errstate(over="ignore", invalid="ignore"):
             if self.form.multiplies_season:
@@ -137,14 +139,14 @@ class SmoothingFit(OwnPastFit):
                 centre = season * means
                 variance = (1 + self.sigma2) * season**2 * squares - centre**2
             else:
-                centre = self.level + self.slope * travel + season
+                centre = self.level + self.slope * damped_steps + season
                 variance = self._variance(centre, response)
         if not np.isfinite(variance).all():
             raise AnalysisError(f"The fan of {self.name} overflows. Choose a shorter horizon.")
         return StudentT(centre, np.sqrt(variance.clip(min=0)), response)
 
     def _variance(self, centre: np.ndarray, response: np.ndarray) -> np.ndarray:
-        """Where the season, if any, is additive."""
+        """Return the forecast variances of a model whose season is additive or absent."""
         if not self.form.multiplies_errors:
             return self.sigma2 * np.cumsum(response**2)
         from scipy.signal import lfilter
@@ -153,15 +155,15 @@ class SmoothingFit(OwnPastFit):
         return (1 + self.sigma2) * lfilter([1.0], feedback, centre**2) - centre**2
 
     def _moments_per_season(self, horizon: int) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and mean square of each step's one-step forecast, for a season of 1 today.
+        """Return the mean and mean square of each step's one-step forecast, per unit of season.
 
-        An error ε takes the level and slope through `move + ε · kick`, and multiplies its own
-        season by 1 + γε. Their product is followed for each place in the cycle.
+        An error ε multiplies the level and slope by the matrix `transition + ε · gain`, and its own
+        season by 1 + γε. The moments of their product are tracked for each season of the cycle.
         """
         period = self.form.period
         trend = np.array([1.0, self.phi])
-        move = np.array([trend, [0.0, self.phi]])
-        kick = np.outer([self.alpha, self.beta], trend)
+        transition = np.array([trend, [0.0, self.phi]])
+        gain = np.outer([self.alpha, self.beta], trend)
         first = np.tile([[self.level], [self.slope]], (period, 1, 1))
         second = first @ first.mT
         means = np.empty(horizon)
@@ -172,11 +174,11 @@ class SmoothingFit(OwnPastFit):
             squares[step] = trend @ second[place] @ trend
             gamma = np.zeros((period, 1, 1))
             gamma[place] = self.gamma
-            cross = kick @ second @ move.T
-            first = (move + gamma * self.sigma2 * kick) @ first
+            cross = gain @ second @ transition.T
+            first = (transition + gamma * self.sigma2 * gain) @ first
             second = (
-                (1 + gamma**2 * self.sigma2) * (move @ second @ move.T)
+                (1 + gamma**2 * self.sigma2) * (transition @ second @ transition.T)
                 + 2 * gamma * self.sigma2 * (cross + cross.mT)
-                + self.sigma2 * (1 + 3 * gamma**2 * self.sigma2) * (kick @ second @ kick.T)
+                + self.sigma2 * (1 + 3 * gamma**2 * self.sigma2) * (gain @ second @ gain.T)
             )
         return means, squares
