@@ -195,7 +195,7 @@ def test_dates_as_text_are_dates(form):
 
 
 @pytest.mark.parametrize("form", ["01/%m/%Y", "%b-%y", "%m/15/%y", "%YM%m"])
-def test_dates_as_text_that_leave_a_doubt_are_refused(form):
+def test_dates_as_text_that_are_ambiguous_are_refused(form):
     months = pd.period_range("2001-01", periods=30, freq="M")
     with pytest.raises(AnalysisError, match="to_datetime"):
         axis.regularise(on(months.strftime(form)))

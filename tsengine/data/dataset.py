@@ -1,4 +1,4 @@
-"""What every source returns: named series, and where they came from."""
+"""The `Dataset` that every source returns: named series, with their units and credit."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from tsengine.lazy import lazy_property
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Dataset(Mapping[str, pd.Series]):
-    """A mapping of key to series. Each series' `name` is its label for people."""
+    """A mapping of key to series. The `name` of each series is the label that users see."""
 
     title: str
     series: Mapping[str, pd.Series]
@@ -19,17 +19,17 @@ class Dataset(Mapping[str, pd.Series]):
     notes: tuple[str, ...] = ()
 
     def label(self, key: str) -> str:
-        """What tells this series from the others."""
+        """Return the part of a series' name that tells it from the others."""
         return str(self[key].name).removeprefix(f"{self.title}, ")
 
-    def kept(self, key: str) -> pd.Series:
-        """A series that every click needs. A file would otherwise build it anew each time."""
-        if key not in self._kept:
-            self._kept[key] = self[key]
-        return self._kept[key]
+    def cached_series(self, key: str) -> pd.Series:
+        """Return a series and cache it, since a file would otherwise rebuild it on every click."""
+        if key not in self._cache:
+            self._cache[key] = self[key]
+        return self._cache[key]
 
     @lazy_property
-    def _kept(self) -> dict[str, pd.Series]:
+    def _cache(self) -> dict[str, pd.Series]:
         return {}
 
     def __getitem__(self, key: str) -> pd.Series:

@@ -1,4 +1,4 @@
-"""Series to learn on, available offline."""
+"""The example data sets, which are available offline."""
 
 import copy
 from collections.abc import Callable, Mapping
@@ -35,7 +35,7 @@ def _bundled(name: str, frequency: str) -> pd.DataFrame:
 
 
 def _statsmodels(name: str, start: str | None = None) -> pd.DataFrame:
-    """One of statsmodels' data sets. `start` dates the first row where the index has no dates."""
+    """Load a statsmodels data set. `start` dates the first row if the index has no dates."""
     module = import_module(f"statsmodels.datasets.{name}")
     table = module.load_pandas().data.rename(columns=str.lower)
     if start is None:
@@ -62,7 +62,7 @@ EXAMPLES = {
     "airline": Example(
         "Airline passengers",
         "Seasonal swings that grow with the level: why to take logs.",
-        "Box, Jenkins and Reinsel (1976), Time Series Analysis, series G; from R's datasets.",
+        "Box and Jenkins (1976), Time Series Analysis, series G; from R's datasets.",
         "passengers",
         partial(_bundled, "airline.csv", "M"),
         {"passengers": ("International airline passengers", "thousands")},
@@ -172,13 +172,31 @@ EXAMPLES = {
 
 
 def example(key: str) -> Dataset:
-    """The example's series. They are the caller's own, to change freely."""
+    """Load one of the example data sets, which need no network.
+
+    Parameters
+    ----------
+    key : str
+        One of "gdp", "births", "airline", "nile", "huron", "seatbelts", "presidents", "stocks",
+        "temperature", "shop", "co2", "sunspots" and "macro".
+
+    Returns
+    -------
+    Dataset
+        A mapping of key to series, with `title`, `units` and `credit`. It is your own copy.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.example("airline")["passengers"].head(3).tolist()
+    [112.0, 118.0, 132.0]
+    """
     return copy.deepcopy(load_example(key))
 
 
 @cache
 def load_example(key: str) -> Dataset:
-    """The one copy that all of the app's visitors share. It must never be changed."""
+    """Return the cached copy that all visitors share. Callers must never change it."""
     if key not in EXAMPLES:
         raise AnalysisError(f"There is no example {key!r}. Choose from {', '.join(EXAMPLES)}.")
     entry = EXAMPLES[key]

@@ -1,4 +1,4 @@
-"""What every analysis first does to a series: check it, trim it, and settle its seasons."""
+"""Preparing a series for analysis: validation, trimming, interpolation and seasonal periods."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import pandas as pd
 
 from tsengine.blocks import MORE_HISTORY, Caveat
 from tsengine.data.timeaxis import frequency_name, label, regularise, seasonal_periods
-from tsengine.data.timeaxis.regular import with_week_in_step
+from tsengine.data.timeaxis.regular import with_holiday_gaps
 from tsengine.errors import AnalysisError
 from tsengine.wording import listing
 
@@ -17,7 +17,7 @@ Period = float | Sequence[float] | None
 FEWEST_VALUES = 3
 LARGEST_VALUE = 1e100  # sums of squares must stay finite
 LONGEST_LAG_SEASON = 24
-FEWEST_FULL_CYCLES = 6  # to know the usual value at each place in one
+FEWEST_FULL_CYCLES = 6  # needed to estimate the usual value of each season
 # The shortest natural season of each frequency.
 CYCLES = {
     "hourly": "daily",
@@ -30,17 +30,34 @@ CYCLES = {
 
 
 def checked(y: pd.Series) -> pd.Series:
-    """Floats on a regular index, without missing values at either end."""
+    """Validate a series and put it on a regular index, as every analysis does first.
+
+    Parameters
+    ----------
+    y : Series or array_like
+        At least three numbers. Any dates must be evenly spaced, apart from gaps.
+
+    Returns
+    -------
+    Series
+        Floats, oldest first, with NaN for each missing period and none at either end.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.checked([None, 3, None, 5, 6]).tolist()
+    [3.0, nan, 5.0, 6.0]
+    """
     y = _as_series(y)
     try:
-        regular = with_week_in_step(regularise(y))
+        regular = with_holiday_gaps(regularise(y))
     except AnalysisError as error:
         if error.argument != "aggregate":
             raise
         raise AnalysisError(f"{error.cause} Resample the series to regular dates first.") from None
     stamped = isinstance(y.index, pd.DatetimeIndex) and isinstance(regular.index, pd.PeriodIndex)
     if stamped and len(regular) == len(y) and y.index.is_monotonic_increasing:
-        regular = regular.set_axis(y.index)  # keep the caller's stamps
+        regular = regular.set_axis(y.index)  # keep the caller's timestamps
     size = np.abs(regular.to_numpy())
     if len(size) >= FEWEST_VALUES and size.max() < LARGEST_VALUE:
         return regular
@@ -70,13 +87,13 @@ def _as_series(y: pd.Series | pd.DataFrame | np.ndarray | Sequence[float]) -> pd
 
 
 def trimmed(y: pd.Series) -> pd.Series:
-    """From the first known value to the last."""
+    """Drop the missing values at both ends."""
     known = np.flatnonzero(y.notna())
     return y.iloc[known[0] : known[-1] + 1]
 
 
 def dates_of(y: pd.Series | pd.DataFrame, where: np.ndarray) -> str:
-    """The first few of the marked dates, and how many more there are."""
+    """List the first few dates at which `where` is true, and say how many more there are."""
     stamps = y.index[where]
     words = [label(stamp) for stamp in stamps[:5]]
     if len(stamps) > 5:
@@ -85,7 +102,7 @@ def dates_of(y: pd.Series | pd.DataFrame, where: np.ndarray) -> str:
 
 
 def require_positive(y: pd.Series, method: str, zeros: bool = False) -> None:
-    """With `zeros`, only negative values are refused."""
+    """Raise an error unless all values are positive. With `zeros`, zero is allowed too."""
     bad = y < 0 if zeros else y <= 0
     if bad.any():
         fault = "negative" if zeros else "zero or negative"
@@ -96,24 +113,25 @@ def require_positive(y: pd.Series, method: str, zeros: bool = False) -> None:
 
 
 def filled(values: np.ndarray, period: float = 1) -> np.ndarray:
-    """Gaps bridged by straight lines, with any season laid over them, for methods that need all."""
+    """Fill gaps by linear interpolation, allowing for the season if `period` is above 1."""
     missing = np.isnan(values)
     if not missing.any():
         return values
     gaps = np.flatnonzero(missing)
-    whole = np.array(values, float)
-    whole[gaps] = np.interp(gaps, np.flatnonzero(~missing), values[~missing])
+    interpolated = np.array(values, float)
+    interpolated[gaps] = np.interp(gaps, np.flatnonzero(~missing), values[~missing])
     if period == 1:
-        return whole
-    season = _mean_season(values, whole, period)
-    guesses = filled(values - season)[gaps] + season[gaps]
-    whole[gaps] = guesses.clip(whole.min(), whole.max())  # and so positive if the record is
-    return whole
+        return interpolated
+    season = _mean_season(values, interpolated, period)
+    estimates = filled(values - season)[gaps] + season[gaps]
+    # Clipping keeps a positive series positive.
+    interpolated[gaps] = estimates.clip(interpolated.min(), interpolated.max())
+    return interpolated
 
 
-def _mean_season(values: np.ndarray, whole: np.ndarray, period: float) -> np.ndarray:
-    """At each step, how far the known values at its place in the cycle lie from their level."""
-    offsets = values - pd.Series(whole).rolling(round(period), center=True).mean().to_numpy()
+def _mean_season(values: np.ndarray, interpolated: np.ndarray, period: float) -> np.ndarray:
+    """Estimate the seasonal component as each season's mean deviation from a moving average."""
+    offsets = values - pd.Series(interpolated).rolling(round(period), center=True).mean().to_numpy()
     places = (np.arange(len(values)) % period).astype(int)
     counts = np.bincount(places, ~np.isnan(offsets))
     sums = np.bincount(places, np.nan_to_num(offsets, copy=False))
@@ -121,7 +139,7 @@ def _mean_season(values: np.ndarray, whole: np.ndarray, period: float) -> np.nda
 
 
 def is_constant(values: np.ndarray, size: float | None = None) -> bool:
-    """Equal but for the rounding of numbers as large as `size` (by default, their own)."""
+    """Tell whether the values are equal up to rounding at `size`, by default their own size."""
     spread = np.nanmax(values) - np.nanmin(values)
     return bool(spread <= 1e-13 * (size or np.nanmax(abs(values))))
 
@@ -135,7 +153,7 @@ class Seasons:
 
     @property
     def shortest(self) -> float:
-        """1 if there is no season."""
+        """The shortest period, or 1 if there is no season."""
         return self.periods[0] if self.periods else 1
 
     @property
@@ -146,11 +164,14 @@ class Seasons:
 
     @property
     def long(self) -> tuple[float, ...]:
-        """The periods left to Fourier terms."""
+        """The periods that are modelled with Fourier terms instead of seasonal lags."""
         return self.periods[1:] if self.lag > 1 else self.periods
 
     def full_cycle(self, length: int) -> float:
-        """After which the shorter seasons all repeat, as a week of hours, if it is seen often."""
+        """Return the longest multiple of the shortest period that `length` values cover often.
+
+        For hourly data with enough history, that is the week.
+        """
         cycles = [
             period
             for period in self.periods
@@ -160,7 +181,10 @@ class Seasons:
 
 
 def seasons_of(y: pd.Series, period: Period = None) -> Seasons:
-    """`period` is one period or several; 1 means none, and None takes them from the index."""
+    """Find the seasonal periods that the series is long enough to estimate.
+
+    `period` is one period or several. 1 means no season, and None takes them from the index.
+    """
     wanted = seasonal_periods(y.index) if period is None else _given_periods(period)
     usable = tuple(m for m in wanted if len(y) > 2 * m)
     # A daily series need not be told that it is too short for a yearly cycle.
@@ -180,7 +204,7 @@ def _too_short(y: pd.Series, period: float, cycle: str | None) -> Caveat:
 
 
 def _given_periods(period: float | Sequence[float]) -> tuple[float, ...]:
-    """Checked and sorted, with whole numbers as integers, and without the 1 that means none."""
+    """Validate and sort the user's periods, and drop any 1, which means no season."""
     given: list = list(period) if isinstance(period, list | tuple) else [period]
     if not all(isinstance(m, Real) and (m == 1 or 2 <= float(m) < np.inf) for m in given):
         raise AnalysisError(f"A period is 1 (no season), or 2 or more, and not {period!r}.")

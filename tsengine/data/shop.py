@@ -1,4 +1,4 @@
-"""The daily sales of a shop that does not exist, so that every effect has a known true size."""
+"""Simulated daily sales of a shop, in which every effect has a known true size."""
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,8 @@ def shop_sales() -> pd.DataFrame:
     for first in PROMOTIONS:
         sales[dates.isin(pd.date_range(first, periods=7))] *= PROMOTION
     random = np.random.default_rng(1)
-    # Good and bad spells fade over a few weeks, and each day has its own luck.
-    shocks = random.normal(0, 0.012, len(dates))
-    spells = np.convolve(shocks, 0.9 ** np.arange(60))[: len(dates)]
-    sales *= np.exp(spells + random.normal(0, 0.05, len(dates)))
+    # The noise is an AR(1) process, which fades over a few weeks, plus white noise.
+    innovations = random.normal(0, 0.012, len(dates))
+    persistent = np.convolve(innovations, 0.9 ** np.arange(60))[: len(dates)]
+    sales *= np.exp(persistent + random.normal(0, 0.05, len(dates)))
     return pd.DataFrame({"sales": sales.round()}, dates)

@@ -63,7 +63,7 @@ def test_silence_times_out_once_and_is_remembered_for_a_while(bank, monkeypatch)
     with pytest.raises(BankUnreachable, match="in time"):
         worldbank(GDP, "USA")
     assert list(worldbank(GDP, "CAN")) == ["CAN"]  # other requests are still made
-    cache._unanswered.expire(time.monotonic() + cache.SILENCE_SECONDS)
+    cache._timed_out.expire(time.monotonic() + cache.TIMED_OUT_SECONDS)
     assert list(worldbank(GDP, "USA")) == ["USA"]
 
 

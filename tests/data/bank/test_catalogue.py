@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.bank_server import MONTHLY
+from tsengine.app.analysis.economy_labels import economy_labels
 from tsengine.data.bank import (
     POPULAR,
     BankUnreachable,
@@ -10,7 +11,6 @@ from tsengine.data.bank import (
     Indicator,
     constant_price,
     economies,
-    economy_labels,
     extract_economies,
     indicator,
     search_indicators,

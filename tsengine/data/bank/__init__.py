@@ -3,12 +3,16 @@
 from tsengine.data.bank.api import BankUnreachable
 from tsengine.data.bank.bundled import EXTRACT_INDICATORS, extract, extract_economies
 from tsengine.data.bank.cache import OldCopyWarning
-from tsengine.data.bank.catalogue import constant_price, economies, indicator
-from tsengine.data.bank.labels import economy_labels
+from tsengine.data.bank.catalogue import (
+    constant_price,
+    economies,
+    indicator,
+    search_among,
+    search_indicators,
+)
 from tsengine.data.bank.live import worldbank
 from tsengine.data.bank.popular import POPULAR
 from tsengine.data.bank.records import BankData, Economy, Indicator
-from tsengine.data.bank.search import search_among, search_indicators
 
 __all__ = [
     "EXTRACT_INDICATORS",
@@ -20,7 +24,6 @@ __all__ = [
     "OldCopyWarning",
     "constant_price",
     "economies",
-    "economy_labels",
     "extract",
     "extract_economies",
     "indicator",

@@ -14,13 +14,13 @@ from typing import Any
 from tsengine.errors import AnalysisError
 from tsengine.wording import counted
 
-Question = Callable[[Any], Any]  # what to ask of a wbdata client
+Request = Callable[[Any], Any]  # a function that calls a wbdata client
 
 BANK_URL = "https://api.worldbank.org/v2"
 TIMEOUT = (10.0, 60.0)  # seconds to connect and to reply; a good reply can take 45
 PAUSES = (0.5, 1.5)  # seconds before each retry
 LONGEST_WAIT = 30.0  # seconds; if the Bank asks for more, the call fails instead of waiting
-PAGE_SIZE = 20_000  # every page can be slow, so one holds a yearly indicator for all economies
+PAGE_SIZE = 20_000  # pages are slow, so one must hold a yearly indicator for all economies
 MAX_PAGES = 100
 
 # The Bank's own error numbers.
@@ -31,7 +31,7 @@ _quiet_until: dict[str, float] = {}  # by address: when the Bank will take reque
 
 
 class BankUnreachable(AnalysisError):
-    """The Bank gave no usable reply. Nothing need be wrong with the request."""
+    """The Bank gave no usable reply, although the request may be valid."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(
@@ -40,7 +40,7 @@ class BankUnreachable(AnalysisError):
         )
 
 
-class BankSilent(BankUnreachable):
+class BankTimeout(BankUnreachable):
     """The Bank did not answer in time."""
 
     def __init__(self) -> None:
@@ -58,24 +58,24 @@ class BankRefusal(AnalysisError):
         self.number = number
 
 
-class _Fault(Exception):
-    """A bad reply that may not recur."""
+class _TransientError(Exception):
+    """A bad reply that is worth retrying."""
 
 
 def address() -> str:
     return (os.environ.get("TSENGINE_WORLDBANK_URL") or BANK_URL).rstrip("/")
 
 
-def ask(question: Question) -> Any:
-    """The Bank's answer. A retry starts again from the first page."""
+def ask(request: Request) -> Any:
+    """Send a request to the Bank, with retries. A retry starts again from the first page."""
     for pause in (0, *PAUSES):
         time.sleep(pause)
         client = _client()
         try:
-            return question(client)
+            return request(client)
         except AnalysisError:
             raise
-        except _Fault as fault:
+        except _TransientError as fault:
             cause = str(fault)
         except (ValueError, LookupError, TypeError, AttributeError):
             cause = "its reply could not be read"
@@ -95,10 +95,10 @@ def _client() -> Any:
 
 @dataclass
 class _Session:
-    """Takes the place of wbdata's HTTP session for one call, and passes on only sound pages."""
+    """A replacement for wbdata's HTTP session that validates each page of one request."""
 
     wbdata_url: str
-    edition: tuple[int, str | None] | None = None  # the first page's row count and last update
+    revision: tuple[int, str | None] | None = None  # the first page's row count and last update
     rows_seen: int = 0
 
     def get(self, url: str, params: dict[str, Any]) -> SimpleNamespace:
@@ -110,14 +110,14 @@ class _Session:
         page = params.get("page", 1)
         pages = int(head["pages"])
         total = int(head["total"])
-        edition = (total, head.get("lastupdated"))
-        if self.edition not in (None, edition):
-            raise _Fault("its data changed during the download")
-        self.edition = edition
+        revision = (total, head.get("lastupdated"))
+        if self.revision not in (None, revision):
+            raise _TransientError("its data changed during the download")
+        self.revision = revision
         self.rows_seen += len(rows)
         out_of_order = max(int(head["page"]), 1) != page or pages > MAX_PAGES
         if out_of_order or (page >= pages and self.rows_seen < total):
-            raise _Fault("its pages did not add up")
+            raise _TransientError("its pages did not add up")
         # The Bank numbers its pages 0 when nothing matches, and wbdata's loop would never end.
         paging = {"page": page, "pages": max(page, pages)}
         return SimpleNamespace(text=json.dumps([head | paging, rows]))
@@ -130,17 +130,17 @@ def _download(url: str, params: dict[str, Any]) -> bytes:
     try:
         response = requests.get(url, params=params, timeout=TIMEOUT)
     except requests.Timeout as error:  # not retried: the visitor has waited long enough
-        raise BankSilent from error
+        raise BankTimeout from error
     except requests.RequestException as error:
-        raise _Fault("the connection failed") from error
+        raise _TransientError("the connection failed") from error
     if not response.ok:
         _note_retry_after(response.headers.get("Retry-After"))
-        raise _Fault(f"it answered with HTTP status {response.status_code}")
+        raise _TransientError(f"it answered with HTTP status {response.status_code}")
     return response.content
 
 
 def _note_retry_after(header: str | None) -> None:
-    """The header gives seconds or a date (RFC 9110, section 10.2.3). It binds every request."""
+    """Delay all requests as Retry-After asks, in seconds or to a date (RFC 9110, 10.2.3)."""
     from urllib3.exceptions import InvalidHeader
     from urllib3.util import Retry
 

@@ -31,7 +31,29 @@ AGGREGATES = frozenset(
 
 
 def extract(indicators: Codes, countries: Codes, start: Date = None, end: Date = None) -> BankData:
-    """As `worldbank`, but offline, from the bundled extract. Country codes are ISO3."""
+    """Load World Bank indicators from the bundled extract, which needs no network.
+
+    Parameters
+    ----------
+    indicators : str or sequence of str
+        Codes from `tsengine.data.bank.EXTRACT_INDICATORS`, such as "SP.POP.TOTL".
+    countries : str or sequence of str
+        Three-letter ISO codes, or "all".
+    start, end : int, str or Period, optional
+        The first and the last year. The default is every year in the extract.
+
+    Returns
+    -------
+    BankData
+        The series by three-letter code, or by "ISO3:INDICATOR" for several indicators.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> data = ts.worldbank_extract("SP.POP.TOTL", "USA", start=2000, end=2001)
+    >>> (data["USA"] / 1e6).round().tolist()
+    [282.0, 285.0]
+    """
     query = parse_query(indicators, countries, start, end)
     held = {item.code for item in EXTRACT_INDICATORS}
     lacking = [code for code in query.indicators if code not in held]
@@ -46,7 +68,7 @@ def extract(indicators: Codes, countries: Codes, start: Date = None, end: Date =
 
 
 def extract_economies() -> list[Economy]:
-    """As `economies`, but offline: those of the bundled extract."""
+    """Return the economies of the bundled extract, without calling the Bank."""
     return [Economy(code, name, code in AGGREGATES) for code, name in _names().items()]
 
 

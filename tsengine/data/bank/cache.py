@@ -1,4 +1,4 @@
-"""Good replies, shared by all visitors: in memory, and on disk where a folder is writable."""
+"""The cache of the Bank's replies, which all visitors share, in memory and on disk."""
 
 import hashlib
 import json
@@ -19,10 +19,10 @@ from typing import Any
 import platformdirs
 from cachetools import LRUCache, TTLCache
 
-from tsengine.data.bank.api import BankSilent, BankUnreachable, Question, address, ask
+from tsengine.data.bank.api import BankTimeout, BankUnreachable, Request, address, ask
 
 FRESH_SECONDS = 24 * 3600
-SILENCE_SECONDS = 60  # a request that timed out is not made again for this long
+TIMED_OUT_SECONDS = 60  # a request that timed out is not made again for this long
 DISK_BYTES = 100_000_000
 MEMORY_BYTES = 20_000_000
 
@@ -31,13 +31,13 @@ class OldCopyWarning(UserWarning):
     """The Bank could not be reached, and the last good copy was served."""
 
 
-class StillDownloading(BankSilent):
-    """The caller would wait no longer. The download goes on."""
+class StillDownloading(BankTimeout):
+    """The caller's deadline has passed, and the download continues in the background."""
 
 
 @dataclass(frozen=True)
-class Copy:
-    """A reply of the Bank's, and the time of its download."""
+class CachedReply:
+    """A reply from the Bank, and the time at which it was downloaded."""
 
     value: Any  # anything that JSON can hold
     saved: float
@@ -46,14 +46,14 @@ class Copy:
 
 _lock = threading.Lock()
 _memory: LRUCache[Path, bytes] = LRUCache(MEMORY_BYTES, getsizeof=len)
-_running: dict[Path, Future[Copy]] = {}
-_unanswered: TTLCache[Path, bool] = TTLCache(1000, SILENCE_SECONDS)
+_running: dict[Path, Future[CachedReply]] = {}
+_timed_out: TTLCache[Path, bool] = TTLCache(1000, TIMED_OUT_SECONDS)
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 
 
 @contextmanager
 def waiting_at_most(seconds: float) -> Iterator[None]:
-    """After that long in all, a call gets the last good copy, or else raises StillDownloading."""
+    """Set a deadline, after which calls get the last good copy or raise StillDownloading."""
     token = _deadline.set(time.monotonic() + seconds)
     try:
         yield
@@ -61,8 +61,8 @@ def waiting_at_most(seconds: float) -> Iterator[None]:
         _deadline.reset(token)
 
 
-def cached(subject: str, key: object, question: Question, newer_than: float = 0) -> Copy:
-    """A fresh copy, or else a download, or else the last good copy with a note and a warning."""
+def cached(subject: str, key: object, request: Request, newer_than: float = 0) -> CachedReply:
+    """Return a fresh cached reply or download one. Fall back on an old one, with a warning."""
     folder = os.environ.get("TSENGINE_CACHE_DIR") or platformdirs.user_cache_dir("tsengine")
     digest = hashlib.sha256(json.dumps([address(), subject, key]).encode()).hexdigest()
     path = Path(folder, "worldbank", f"{digest}.reply")
@@ -71,7 +71,7 @@ def cached(subject: str, key: object, question: Question, newer_than: float = 0)
     if old and old.saved > newer_than:
         return old
     try:
-        return _shared(path, lambda: _fresh(path, question, newer_than))
+        return _run_once(path, lambda: _download(path, request, newer_than))
     except BankUnreachable:
         if old is None:
             raise
@@ -80,23 +80,25 @@ def cached(subject: str, key: object, question: Question, newer_than: float = 0)
         f"downloaded on {date.fromtimestamp(old.saved)}."
     )
     warnings.warn(note, OldCopyWarning, stacklevel=2)
-    return Copy(old.value, old.saved, note)
+    return CachedReply(old.value, old.saved, note)
 
 
-def _shared(path: Path, work: Callable[[], Copy]) -> Copy:
-    """The first caller starts the work. Those who come meanwhile get its result, or its error."""
-    mine: Future[Copy] = Future()
+def _run_once(path: Path, work: Callable[[], CachedReply]) -> CachedReply:
+    """Run `work` in one thread, whose result or error all concurrent callers share."""
+    mine: Future[CachedReply] = Future()
     with _lock:
         running = _running.setdefault(path, mine)
     if running is mine:
-        threading.Thread(target=_settle, args=[path, work, mine], daemon=True).start()
+        threading.Thread(target=_run_into_future, args=[path, work, mine], daemon=True).start()
     deadline = _deadline.get()
     if deadline is not None and not wait([running], deadline - time.monotonic()).done:
         raise StillDownloading
     return running.result()
 
 
-def _settle(path: Path, work: Callable[[], Copy], outcome: Future[Copy]) -> None:
+def _run_into_future(
+    path: Path, work: Callable[[], CachedReply], outcome: Future[CachedReply]
+) -> None:
     try:
         try:
             copy = work()
@@ -104,41 +106,41 @@ def _settle(path: Path, work: Callable[[], Copy], outcome: Future[Copy]) -> None
             with _lock:
                 del _running[path]
         outcome.set_result(copy)
-    except BaseException as error:  # anything must release those who wait
+    except BaseException as error:  # waiting callers must be released on any error
         outcome.set_exception(error)
 
 
-def _fresh(path: Path, question: Question, newer_than: float) -> Copy:
+def _download(path: Path, request: Request, newer_than: float) -> CachedReply:
     copy = _load(path)
     if copy and copy.saved > newer_than:  # another download has just ended
         return copy
-    value = _ask_unless_silent(path, question)
+    value = _ask_unless_timed_out(path, request)
     now = time.time()
     if value:  # an empty reply may be a passing fault, so it is never kept
         _save(path, json.dumps([value, now]).encode())
     elif copy:
         raise BankUnreachable("its reply came back empty")
-    return Copy(value, now)
+    return CachedReply(value, now)
 
 
-def _ask_unless_silent(path: Path, question: Question) -> Any:
+def _ask_unless_timed_out(path: Path, request: Request) -> Any:
     with _lock:
-        if path in _unanswered:
-            raise BankSilent
+        if path in _timed_out:
+            raise BankTimeout
     try:
-        return ask(question)
-    except BankSilent:
+        return ask(request)
+    except BankTimeout:
         with _lock:
-            _unanswered[path] = True
+            _timed_out[path] = True
         raise
 
 
-def _load(path: Path) -> Copy | None:
+def _load(path: Path) -> CachedReply | None:
     with _lock:
         content = _memory.get(path)
     try:
         value, saved = json.loads(content or path.read_bytes())
-        return Copy(value, float(saved))
+        return CachedReply(value, float(saved))
     except (OSError, ValueError, TypeError):  # absent or damaged
         return None
 

@@ -1,4 +1,4 @@
-"""Indicators from the Bank itself."""
+"""Downloading indicators from the World Bank's API."""
 
 from dataclasses import replace
 from datetime import date
@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from tsengine.data.bank.api import ARCHIVED, INVALID, BankRefusal
-from tsengine.data.bank.cache import Copy, cached
+from tsengine.data.bank.cache import CachedReply, cached
 from tsengine.data.bank.catalogue import UnknownIndicator, economies, indicator, iso3_by_iso2
 from tsengine.data.bank.query import (
     FREQUENCIES,
@@ -22,7 +22,7 @@ from tsengine.data.bank.records import WDI_ID, BankData, Indicator
 from tsengine.data.bank.tables import IndicatorValues, assemble
 from tsengine.errors import AnalysisError
 
-# For more, all are downloaded: the URL stays short, and the values come from a single vintage.
+# Beyond this, all countries are downloaded, which keeps the URL short and the vintage single.
 MAX_COUNTRIES_IN_URL = 60
 FIRST_YEAR = 1960
 MIXED_VINTAGES = (
@@ -38,11 +38,31 @@ def worldbank(
     end: Date = None,
     frequency: str | None = None,
 ) -> BankData:
-    """World Bank series, keyed by ISO3 code, or by "ISO3:INDICATOR" for several indicators.
+    """Download indicators from the World Bank.
 
-    `countries` takes ISO3 or ISO2 codes, or "all". `start` and `end` are years, or quarters
-    ("2012Q1") or months ("2012M01"). `frequency` is "yearly", "quarterly" or "monthly". Without
-    it, a bound that is a quarter or a month asks for that frequency.
+    Parameters
+    ----------
+    indicators : str or sequence of str
+        Up to 20 indicator codes, such as "NY.GDP.PCAP.CD".
+    countries : str or sequence of str
+        Two-letter or three-letter ISO codes, codes of groups such as "WLD", or "all".
+    start, end : int, str or Period, optional
+        Years, quarters ("2012Q1") or months ("2012M01"). The default is every date.
+    frequency : str, optional
+        "yearly", "quarterly" or "monthly". By default it follows a `start` or `end` that is a
+        quarter or a month, and is otherwise the finest that the Bank sends.
+
+    Returns
+    -------
+    BankData
+        The series by three-letter code, or by "ISO3:INDICATOR" for several indicators.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> data = ts.worldbank("NY.GDP.PCAP.CD", ["USA", "CAN"], start=1960, end=2011)
+    >>> list(data), len(data["USA"])
+    (['USA', 'CAN'], 52)
     """
     query = parse_query(indicators, countries, start, end, frequency)
     if any(len(code) == 2 for code in query.countries):
@@ -50,25 +70,25 @@ def worldbank(
         codes = dict.fromkeys(iso3.get(code, code) for code in query.countries)
         query = replace(query, countries=tuple(codes))
     copies = {item: _observations(item, query) for item in map(indicator, query.indicators)}
-    for item, newest in _behind(copies).items():
-        if not copies[item].note:  # or else the Bank has only just failed to send it
+    for item, newest in _outdated(copies).items():
+        if not copies[item].note:  # a note means that the download has just failed
             copies[item] = _observations(item, query, newer_than=newest.saved)
     notes = [copy.note for copy in copies.values() if copy.note]
-    if _behind(copies):
+    if _outdated(copies):
         notes.append(MIXED_VINTAGES)
     tables = [_table(item, copy.value, query.frequency, notes) for item, copy in copies.items()]
     return assemble(query, tables, notes)
 
 
-def _observations(item: Indicator, query: Query, newer_than: float = 0) -> Copy:
-    """A dict of name, updated, names by country, and values by country and date. Empty if none."""
+def _observations(item: Indicator, query: Query, newer_than: float = 0) -> CachedReply:
+    """Fetch one indicator through the cache. The reply is as `_compact` returns it."""
     arguments = _arguments(item, query)
 
-    def question(bank: Any) -> dict[str, Any]:
+    def request(bank: Any) -> dict[str, Any]:
         return _compact(bank.get_data(item.spelling or item.code, **arguments))
 
     try:
-        copy = cached(item.code, arguments, question, newer_than)
+        copy = cached(item.code, arguments, request, newer_than)
     except BankRefusal as refusal:
         if refusal.number == ARCHIVED:
             raise UnknownIndicator(item.code) from refusal
@@ -83,7 +103,7 @@ def _observations(item: Indicator, query: Query, newer_than: float = 0) -> Copy:
 
 
 def _arguments(item: Indicator, query: Query) -> dict[str, Any]:
-    """For wbdata's `get_data`."""
+    """Build the arguments of wbdata's `get_data`."""
     arguments: dict[str, Any] = {"country": "all"}
     if 0 < len(query.countries) <= MAX_COUNTRIES_IN_URL:
         arguments["country"] = sorted(query.countries)
@@ -102,6 +122,7 @@ def _arguments(item: Indicator, query: Query) -> dict[str, Any]:
 
 
 def _compact(rows: Any) -> dict[str, Any]:
+    """Reduce wbdata's rows to a dict of name, updated, names and values, or to an empty one."""
     if not rows:
         return {}
     # Income groups come with only a two-letter id.
@@ -134,22 +155,22 @@ def _reject_unknown(codes: set[str]) -> None:
         )
 
 
-def _behind(copies: dict[Indicator, Copy]) -> dict[Indicator, Copy]:
-    """Each indicator that predates another from its database, with the newest such copy."""
+def _outdated(copies: dict[Indicator, CachedReply]) -> dict[Indicator, CachedReply]:
+    """Map each indicator that is older than another from its database to the newest reply."""
     updated = {item: copy.value["updated"] for item, copy in copies.items() if copy.value}
-    behind = {}
+    outdated = {}
     for item in updated:
         same_database = [other for other in updated if other.source_id == item.source_id]
         newest = max(same_database, key=lambda other: (updated[other], copies[other].saved))
         if updated[item] < updated[newest]:
-            behind[item] = copies[newest]
-    return behind
+            outdated[item] = copies[newest]
+    return outdated
 
 
 def _table(
     item: Indicator, reply: dict[str, Any], wanted: str | None, notes: list[str]
 ) -> IndicatorValues:
-    """A reply can mix months, quarters and years. Keep the kind asked for, or else the finest."""
+    """Tabulate a reply, which can mix frequencies, at the wanted one or else at the finest."""
     if not reply:
         return IndicatorValues(item, pd.DataFrame(), {}, "")
     item = replace(item, name=reply["name"])

@@ -2,7 +2,7 @@
 
 from tsengine.data.bank.records import Indicator
 
-# The constant-price twin of each current-price indicator here must be here too.
+# Each current-price indicator here must have its constant-price counterpart here too.
 POPULAR = (
     Indicator(
         "NY.GDP.PCAP.CD",

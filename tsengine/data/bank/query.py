@@ -1,4 +1,4 @@
-"""The arguments of a request for data, checked before any of them goes into a URL."""
+"""Validating the arguments of a request for data, before any of them goes into a URL."""
 
 import re
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ def parse_query(
 
 
 def _frequency(name: str | None, bounds: list[pd.Period | None]) -> str | None:
-    """The one that is named, or else that of a bound which is written as a month or a quarter."""
+    """Return the frequency that is named, or else the one implied by the start or the end."""
     if name is not None:
         letters = {word: letter for letter, word in FREQUENCIES.items()}
         one_of("The frequency", name, letters)
@@ -72,7 +72,7 @@ def parse_period(date: Date) -> pd.Period:
 
 
 def _codes(given: Codes, pattern: re.Pattern[str], kind: str, example: str) -> tuple[str, ...]:
-    """Upper-case codes, in the order given and without repeats."""
+    """Validate codes, and return them in upper case, in order and without repeats."""
     listed = given if pd.api.types.is_list_like(given) else [given]
     codes = tuple(dict.fromkeys(str(code).strip().upper() for code in listed))
     if not codes:

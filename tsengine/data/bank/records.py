@@ -1,4 +1,4 @@
-"""What the World Bank functions return."""
+"""The records that the World Bank functions return: indicators, economies and data sets."""
 
 import re
 from collections.abc import Mapping
@@ -17,11 +17,11 @@ class Indicator:
     definition: str = ""
     source: str = WDI  # the Bank's database that holds it
     source_id: str = WDI_ID
-    spelling: str = field(default="", compare=False)  # the Bank's own, where `code` is upper case
+    spelling: str = field(default="", compare=False)  # the code as the Bank writes it
 
     @property
     def unit(self) -> str:
-        """The bracket that ends the name, which is where the Bank puts units, or else the name."""
+        """The unit in the brackets at the end of the name, or else the whole name."""
         name = re.sub(r" \([^()]* estimate\)$", "", self.name)
         bracket = re.search(r"\(((?:[^()]|\([^()]*\))+)\)$", name)
         return bracket[1] if bracket else name

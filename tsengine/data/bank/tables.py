@@ -1,4 +1,4 @@
-"""From one table per indicator, live or bundled, to the data set that was asked for."""
+"""Assembling the requested data set from one table for each indicator, live or bundled."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ LICENCE = "CC BY 4.0"
 
 @dataclass(frozen=True, eq=False)
 class IndicatorValues:
-    """One indicator, for every economy that came with it."""
+    """The values of one indicator, for every economy in the reply."""
 
     indicator: Indicator
     values: pd.DataFrame  # periods down, ISO3 codes across
@@ -59,7 +59,7 @@ def assemble(
 
 
 def _series(table: IndicatorValues, query: Query) -> dict[str, pd.Series]:
-    """Each country's series within the dates asked for, with empty ends trimmed."""
+    """Return each country's series within the requested dates, with empty ends trimmed."""
     if table.values.empty:
         return {}
     periods = pd.period_range(table.values.index.min(), table.values.index.max())
@@ -82,7 +82,7 @@ def _no_values(indicator: Indicator, countries: list[str], query: Query) -> str:
 
 
 def _credit(tables: Sequence[IndicatorValues]) -> str:
-    """One sentence for each database and vintage, naming its indicators if there are several."""
+    """Write a credit for each database and vintage, naming the indicators if there are several."""
     groups: dict[str, list[str]] = {}
     for table in tables:
         credit = f"World Bank, {table.indicator.source} ({LICENCE}), {table.vintage}"

@@ -1,10 +1,10 @@
-"""Read the files that people really have. docs/files.md gives the rules."""
+"""Reading time series from users' files. docs/files.md gives the rules."""
 
-from tsengine.data.files.codes import CODE_READINGS
+from tsengine.data.files.date_formats import DATE_ORDERS
 from tsengine.data.files.formats import ENCODINGS
+from tsengine.data.files.missing_codes import CODE_READINGS
 from tsengine.data.files.numerals import DECIMALS
 from tsengine.data.files.reader import NO_DATES, FileData, FileReading, read
-from tsengine.data.files.spellings import DATE_ORDERS
 from tsengine.data.files.table import Cell
 
 __all__ = [

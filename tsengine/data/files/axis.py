@@ -1,4 +1,4 @@
-"""Find the time axis: down a column, over several columns, or across a row."""
+"""Finding the time axis of a table: down a column, over several columns, or across a row."""
 
 import re
 from collections import Counter
@@ -9,26 +9,26 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.dates import Dates, read_dates, regularity, unscrambled
+from tsengine.data.files.date_parts import add_part, consecutive_months, part_role
+from tsengine.data.files.dates import Dates, read_dates, regularity, repair_spreadsheet_dates
 from tsengine.data.files.grid import Grid, last_marked, matches
-from tsengine.data.files.headings import numbered, without_facts
+from tsengine.data.files.headings import numbered, without_metadata
 from tsengine.data.files.numerals import ANY_NUMBER, LETTER
-from tsengine.data.files.parts import add_part, months_in_turn, part_role
-from tsengine.data.files.serials import bare_numbers, read_serials, with_day_numbers
+from tsengine.data.files.numeric_dates import bare_numbers, read_numeric_dates, with_excel_serials
 from tsengine.data.files.vocabulary import TOTAL, role_of
 from tsengine.data.timeaxis.regular import COUNTER
 
 SEARCHED = 40  # columns from the left, or rows from the top, in which dates are sought
 HAS_DIGIT = r"(?s).*\d.*"
 WORD = rf"[{LETTER}].*"
-STAND_IN_YEAR = 2000
+DEFAULT_YEAR = 2000
 PARTS_OF = {12: ("month", "quarter", "week", "day"), 1: ("day",), 0: ("clock", "hour", "half")}
 FINER = {"month": PARTS_OF[1], "day": PARTS_OF[0], "hour": ("minute",)}
 
 
 @dataclass(frozen=True)
 class Axis:
-    """One way to date the rows of a grid, or of the turned grid if `across`."""
+    """One way to date the rows of a grid, or its columns if `across` is true."""
 
     name: str
     column: int
@@ -47,7 +47,7 @@ class Axis:
     def dates(self, grid: Grid, order: str | None) -> Dates:
         cells = grid.column(self.column)
         if self.year:
-            return months_in_turn(cells, self.year)
+            return consecutive_months(cells, self.year)
         dates = _column_dates(cells, self.role, order, self.across)
         if self.parts:  # a year is often written only beside its first month
             dates = dates.take(last_marked(~matches(cells, "")))
@@ -59,7 +59,7 @@ class Axis:
 
 
 def _filled_down(dates: Dates, grid: Grid, column: int, cells: pa.Array, across: bool) -> Dates:
-    """Where a date is merged over several rows, or written only on the first, give it to all."""
+    """Fill dates down where one is merged over several rows, or written only on the first."""
     undated = np.flatnonzero(~dates.valid)
     undated = undated[undated > dates.valid.argmax()]
     if not dates.valid.any() or len(undated) < max(2, 0.15 * dates.valid.sum()):
@@ -79,22 +79,24 @@ def _filled_down(dates: Dates, grid: Grid, column: int, cells: pa.Array, across:
 
 
 def find_axes(grid: Grid) -> list[Axis]:
-    """Every plausible time axis, the likeliest first."""
+    """Find every plausible time axis, the likeliest first."""
     down = _axes(grid, across=False)
     settled = down and down[0].certain and not down[0].repeats
-    across = [] if settled and grid.width <= 3 else _axes(grid.turned(), across=True)
+    across = [] if settled and grid.width <= 3 else _axes(grid.transposed(), across=True)
     axes = across + down
     if settled:
         axes = down + [axis for axis in across if axis.certain and axis.periods > 3][:1]
     elif down and across and (across[0].repeats or across[0].periods < 3):
         axes = down
-    axes = axes or _without_years(grid, across=False) or _without_years(grid.turned(), across=True)
+    axes = (
+        axes or _without_years(grid, across=False) or _without_years(grid.transposed(), across=True)
+    )
     names = numbered(axis.name for axis in axes)
     return [replace(axis, name=name) for axis, name in zip(axes, names, strict=True)]
 
 
 def _axes(grid: Grid, across: bool) -> list[Axis]:
-    sample = grid.columns(grid.turned().sample(200)).rows(grid.sample())
+    sample = grid.columns(grid.transposed().sample(200)).rows(grid.sample())
     numeric = sample.matches(ANY_NUMBER)
     searched = np.flatnonzero(sample.columns(slice(200)).matches(HAS_DIGIT).any(axis=0))
     if across:  # a row of dates does not follow a row of data
@@ -108,20 +110,20 @@ def _axes(grid: Grid, across: bool) -> list[Axis]:
 
 
 def _without_years(grid: Grid, across: bool) -> list[Axis]:
-    """Months or quarters that follow in turn, from the year in the title if there is one."""
+    """Find an axis of consecutive months or quarters, taking the year from any title."""
     top = grid.rows(slice(200)).columns(slice(SEARCHED))
     worded = np.flatnonzero(top.matches(WORD).sum(axis=0) > 3).tolist()
     for column in worded:
-        dates = months_in_turn(top.column(column), STAND_IN_YEAR)
-        if len(worded) > 1 and dates.months.sum() > 12:  # a second January may be another label's
+        dates = consecutive_months(top.column(column), DEFAULT_YEAR)
+        if len(worded) > 1 and dates.months.sum() > 12:  # the months may repeat by group
             continue
-        if _dates_the_data(dates, top.matches(ANY_NUMBER).sum(axis=1)):
+        if _covers_data_rows(dates, top.matches(ANY_NUMBER).sum(axis=1)):
             above = top.rows(slice(dates.valid.argmax()))
             titles = top.columns(slice(column)) if across else above
             years = set(
                 re.findall(r"\b(?:19|20)\d\d\b(?! ?=)", " ".join(titles.cells().to_pylist()))
             )
-            year = int(years.pop()) if len(years) == 1 else STAND_IN_YEAR
+            year = int(years.pop()) if len(years) == 1 else DEFAULT_YEAR
             name = _name(_headings(above, column), column, across)
             return [Axis(name, column, None, across, year=year)]
     return []
@@ -140,7 +142,7 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
     role = next(filter(None, map(role_of, cells.filter(~has_digit)[:60].to_pylist())), None)
     like_numbers = numeric[:, column].sum() > has_digit.sum() / 2
     certain = not like_numbers or (bool(role) and not across)
-    if not certain and not _runs_one_way(numbers[np.isfinite(numbers)]):
+    if not certain and not _is_mostly_monotonic(numbers[np.isfinite(numbers)]):
         return None
     dates = _column_dates(cells, role, None, across)
     if not dates.valid.any():
@@ -157,17 +159,17 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
         dates = axis.dates(sample, None)
     stamps = dates.stamps[dates.valid]
     periods = len(np.unique(stamps))
-    if not certain and not _step_like_dates(dates, bool(headings[column]), across):
+    if not certain and not _are_regular_like_dates(dates, bool(headings[column]), across):
         return None
     numbers_in_row = np.delete(numeric, axis.columns, axis=1).sum(axis=1)
     only_dates = not like_numbers and not across and periods > 3 and not numbers_in_row.any()
-    if not only_dates and not _dates_the_data(dates, numbers_in_row):
+    if not only_dates and not _covers_data_rows(dates, numbers_in_row):
         return None
     return replace(axis, certain=certain, periods=periods, repeats=periods < len(stamps))
 
 
-def _step_like_dates(dates: Dates, has_heading: bool, across: bool) -> bool:
-    """Whether bare numbers are regular enough for dates, when no heading says that they are."""
+def _are_regular_like_dates(dates: Dates, has_heading: bool, across: bool) -> bool:
+    """Tell whether numbers without a time heading are regular enough to be dates."""
     stamps = dates.stamps[dates.valid]
     other_heading = has_heading and not across
     like_years = dates.months[dates.valid].min(initial=12) == 12 and not across
@@ -181,8 +183,8 @@ def _step_like_dates(dates: Dates, has_heading: bool, across: bool) -> bool:
     return len(np.unique(stamps)) >= fewest and regularity(stamps[:150]) >= needed
 
 
-def _dates_the_data(dates: Dates, numbers_in_row: np.ndarray) -> bool:
-    """Whether most rows of numbers have a date, and not all the same one."""
+def _covers_data_rows(dates: Dates, numbers_in_row: np.ndarray) -> bool:
+    """Tell whether most rows of numbers have a date, and not all the same one."""
     is_data = (numbers_in_row > 0) & (numbers_in_row >= numbers_in_row.max() / 4)
     dated = np.flatnonzero(dates.valid[is_data])
     if not len(dated) or len(dated) <= max(np.ptp(dated) / 2, is_data.sum() / 4):
@@ -196,21 +198,21 @@ def _column_dates(cells: pa.Array, role: str | None, order: str | None, across: 
         dates = read_dates(cells, order)
         if across and not dates.valid.any():
             return read_dates(_without_prefix(cells))
-        return unscrambled(with_day_numbers(dates, cells))
-    serials = read_serials(bare_numbers(cells), role)
+        return repair_spreadsheet_dates(with_excel_serials(dates, cells))
+    serials = read_numeric_dates(bare_numbers(cells), role)
     if serials is None:  # 01.1997, or 1997 among 199701
         datelike = matches(cells, r"(\d\d?\.)?(1[89]|20)\d\d(\d\d)?")
         return read_dates(pc.if_else(datelike & (datelike.mean() > 0.6), cells, ""))
     # "2023 (p)" or "Feb" among years, or written dates among day numbers
     may_be_a_date = ".+" if serials.months[0] else HAS_DIGIT
     if matches(cells.filter(~serials.valid), may_be_a_date).any():
-        written = with_day_numbers(read_dates(cells, order), cells)
+        written = with_excel_serials(read_dates(cells, order), cells)
         return written if written.valid.sum() > serials.valid.sum() else serials
     return serials
 
 
 def _without_prefix(cells: pa.Array) -> pa.Array:
-    """Headings such as "Population 1997" less the words that they share."""
+    """Remove the words that headings such as "Population 1997" have in common."""
     found = (re.fullmatch(r"(.*[^\W\d]\W*)(19|20)\d\d([MKQ]\d+)?", c) for c in cells.to_pylist())
     prefixes = Counter(one[1] for one in found if one)
     commonest = max(prefixes, key=prefixes.__getitem__, default="")
@@ -219,15 +221,15 @@ def _without_prefix(cells: pa.Array) -> pa.Array:
     return cells
 
 
-def _runs_one_way(numbers: np.ndarray) -> bool:
-    """Dates do, and most measurements do not."""
+def _is_mostly_monotonic(numbers: np.ndarray) -> bool:
+    """Tell whether the numbers mostly rise or mostly fall, as dates do."""
     steps = np.diff(numbers[:150])
     return bool(abs(np.sign(steps).sum()) >= 0.5 * np.count_nonzero(steps))
 
 
 def _headings(above: Grid, column: int) -> list[str]:
-    """The row that names the date column, or else blanks."""
-    rows = [row for row in without_facts(above).text().tolist() if any(row)]
+    """Return the header row that names the date column, or else a row of blanks."""
+    rows = [row for row in without_metadata(above).text().tolist() if any(row)]
     named = [row for row in rows if role_of(row[column])]
     if named:
         return named[-1]
@@ -265,7 +267,7 @@ def _with_parts(axis: Axis, sample: Grid, dates: Dates, headings: list[str]) -> 
 
 
 def _refines(coarse: Dates, fine: Dates) -> bool:
-    """Whether a part tells rows apart. "Hour" beside unrepeated dates is a measurement."""
+    """Tell whether a date part separates rows. "Hour" beside unique dates is a measurement."""
     before = len(pd.unique(coarse.stamps[coarse.valid]))
     after = len(pd.unique(fine.stamps[fine.valid]))
     return fine.valid.sum() > 0.5 * coarse.valid.sum() and after > 1.1 * before

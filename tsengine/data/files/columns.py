@@ -1,4 +1,4 @@
-"""What a column of numbers stands for, by its heading and its values."""
+"""Classifying columns of numbers as measurements or identifiers, by heading and values."""
 
 import re
 from enum import IntEnum, auto
@@ -9,14 +9,16 @@ import pandas as pd
 from tsengine.data.files.table import FileTable
 from tsengine.data.files.vocabulary import fold, role_of
 
-MONEY_TAKEN = (
+REVENUE_WORDS = (
     r"amount|amt|sales?|revenues?|turnover|takings|spend|spent|paid|payments?|expenses?"
     r"|umsatz|betrag|ventas?|importe|monto|montant|ventes?|importo|vendas?|omzet|bedrag"
     r"|выручка|сумма|销售额|金额|売上"
 )
-THINGS_SOLD = r"quantity|qty|units|sold|orders|menge|anzahl|cantidad|quantite|quantidade|数量"
+QUANTITY_WORDS = r"quantity|qty|units|sold|orders|menge|anzahl|cantidad|quantite|quantidade|数量"
 TOTALS = r"(line |order |invoice |grand )?(total|subtotal|net|gross)( price| value)?"
-NOT_ADDED = r"per|avg|average|mean|median|rate|index|share|growth|cumulative|ytd|unit|percent"
+NON_ADDITIVE_WORDS = (
+    r"per|avg|average|mean|median|rate|index|share|growth|cumulative|ytd|unit|percent"
+)
 MAIN = r"(obs ?)?value|valeur|valor|wert|(adj )?close.*|price|last|amount|sales"
 IDENTIFIER = (
     r"(.* )?(id|uid|uuid|key|code|sku|ean|upc|isbn|zip|zipcode|postcode|plz|fips|phone|telephone"
@@ -30,7 +32,7 @@ IDENTIFIER = (
 class Rank(IntEnum):
     """The order in which series are offered."""
 
-    TAKINGS = auto()
+    REVENUE = auto()
     QUANTITY = auto()
     NAMED_AS_MAIN = auto()
     MEASUREMENT = auto()
@@ -40,7 +42,7 @@ class Rank(IntEnum):
 
 
 def words_of(heading: str) -> str:
-    """In lower case with single spaces: "CustomerID" and "customer_id" are "customer id"."""
+    """Split a heading into lower-case words: "CustomerID" and "customer_id" are "customer id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)
     return " ".join(re.findall(r"[^\W_]+", fold(spaced)))
 
@@ -50,8 +52,8 @@ def is_identifier(heading: str) -> bool:
 
 
 def is_additive(heading: str) -> bool:
-    """Whether a heading names something that is zero when nothing is recorded, as sales are."""
-    return _is_takings(heading) or _has_word(THINGS_SOLD, heading)
+    """Tell whether a heading names something that is zero when unrecorded, as sales are."""
+    return _is_revenue(heading) or _has_word(QUANTITY_WORDS, heading)
 
 
 def is_price(heading: str) -> bool:
@@ -59,13 +61,13 @@ def is_price(heading: str) -> bool:
 
 
 def is_measurement(heading: str) -> bool:
-    """Whether the heading alone shows that the column is no code."""
+    """Tell whether the heading alone shows that the column is a measurement and not a code."""
     return is_additive(heading) or bool(re.fullmatch(MAIN, words_of(heading)))
 
 
-def main_first(table: FileTable, is_list: bool = False) -> list[int]:
-    """Column numbers: the likely main series, other measurements, then what only labels rows."""
-    if len(table.names) > 200:  # places or products, of equal standing
+def main_first(table: FileTable, is_transactions: bool = False) -> list[int]:
+    """Order the columns: the likely main series, other measurements, and then identifiers."""
+    if len(table.names) > 200:  # so many are places or products, and need no ranking
         return list(range(len(table.names)))
     labels_rows = _labels_rows(table)
     is_whole = (np.nan_to_num(table.values[:500]) % 1 == 0).all(axis=0)
@@ -74,30 +76,30 @@ def main_first(table: FileTable, is_list: bool = False) -> list[int]:
         name = table.names[column]
         if is_identifier(name) or role_of(name):
             return Rank.IDENTIFIER
-        if is_list and is_additive(name):
-            return Rank.TAKINGS if _is_takings(name) else Rank.QUANTITY
+        if is_transactions and is_additive(name):
+            return Rank.REVENUE if _is_revenue(name) else Rank.QUANTITY
         if re.fullmatch(MAIN, words_of(name)):
             return Rank.NAMED_AS_MAIN
         if labels_rows[column]:
             return Rank.COUNTER
-        return Rank.PERHAPS_A_CODE if is_list and is_whole[column] else Rank.MEASUREMENT
+        return Rank.PERHAPS_A_CODE if is_transactions and is_whole[column] else Rank.MEASUREMENT
 
     return sorted(range(len(table.names)), key=rank)
 
 
-def _is_takings(heading: str) -> bool:
-    return _has_word(MONEY_TAKEN, heading) or bool(re.fullmatch(TOTALS, words_of(heading)))
+def _is_revenue(heading: str) -> bool:
+    return _has_word(REVENUE_WORDS, heading) or bool(re.fullmatch(TOTALS, words_of(heading)))
 
 
 def _has_word(pattern: str, heading: str) -> bool:
     words = words_of(heading)
-    if "%" in heading or is_identifier(heading) or re.search(rf"\b({NOT_ADDED})\b", words):
+    if "%" in heading or is_identifier(heading) or re.search(rf"\b({NON_ADDITIVE_WORDS})\b", words):
         return False
     return bool(re.search(rf"\b({pattern})\b", words))
 
 
 def _labels_rows(table: FileTable) -> np.ndarray:
-    """Which columns are constants, counters, flags, or a part of the date over again."""
+    """Tell which columns are constants, counters or flags, or repeat a part of the date."""
     values = table.values[:500]
     steps = np.diff(values, axis=0)
     found = np.asarray(np.isin(steps, (0, 1)).all(axis=0) | np.isin(steps, (0, -1)).all(axis=0))
@@ -112,7 +114,7 @@ def _labels_rows(table: FileTable) -> np.ndarray:
 
 
 def _repeat_the_date(values: np.ndarray, stamps: np.ndarray) -> np.ndarray:
-    """Which columns hold the month, the weekday or some other part of each row's date."""
+    """Tell which columns hold the month, the weekday or another part of each row's date."""
     days = pd.DatetimeIndex(stamps)
     parts = [days.month, days.quarter, days.day, days.hour, days.isocalendar()["week"]]
     parts += [days.day_of_week, days.day_of_week + 1, (days.day_of_week + 1) % 7]

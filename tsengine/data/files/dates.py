@@ -1,4 +1,4 @@
-"""Give a whole column of dates one reading."""
+"""Reading a whole column of dates consistently, including the order of day, month and year."""
 
 import contextlib
 import datetime
@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tsengine.data.files import spellings
+from tsengine.data.files import date_formats
+from tsengine.data.files.date_formats import BY_ORDER, DATE_ORDERS
 from tsengine.data.files.grid import distinct, last_marked, matches
-from tsengine.data.files.spellings import BY_ORDER, DATE_ORDERS
 from tsengine.data.timeaxis import label, regularise
 from tsengine.data.timeaxis.regular import YEAR
 from tsengine.errors import AnalysisError
@@ -27,7 +27,7 @@ class Dates:
     months: np.ndarray  # the length of the period that each cell names; 0 for a day or less
     order: str | None = None
     notes: tuple[str, ...] = ()
-    doubt: AnalysisError | None = field(default=None, compare=False)  # raised if these are used
+    ambiguity: AnalysisError | None = field(default=None, compare=False)  # raised if they are used
 
     @lazy_property
     def valid(self) -> np.ndarray:
@@ -38,31 +38,35 @@ class Dates:
 
 
 def read_dates(cells: pa.Array, order: str | None = None) -> Dates:
-    """Dates written as text, with or without a time of day."""
+    """Read dates that are written as text, with or without a time of day."""
     iso = matches(cells[:100], ISO)
     if iso.any():
         start = int(iso.argmax())
         stop = len(cells) - int(matches(cells[-100:], ISO)[::-1].argmax())
         margins = pa.concat_arrays([cells[:start], cells[stop:]])
-        with contextlib.suppress(pa.ArrowInvalid):  # the slow way deals with any exception
+        with contextlib.suppress(pa.ArrowInvalid):  # the general parser below handles the rest
             stamps = np.full(len(cells), NO_DATE)
             stamps[start:stop] = cells[start:stop].cast(pa.timestamp("us"))
             margins = margins.filter(matches(margins, r".*\d\d.*"))
-            if not any(spellings.spell(margins)[0]):
+            if not any(date_formats.parse_shapes(margins)[0]):
                 return Dates(stamps, np.zeros(len(cells), dtype=int))
-    days, clocks = spellings.days_and_clocks(cells)
+    days, clocks = date_formats.split_date_and_time(cells)
     texts, which = distinct(days)
     if matches(texts, r"\D+").sum() > 2:  # a month alone takes its year from above
         texts = days
         which = np.arange(len(days))
     dates = _read_days(texts, order).take(which)
-    return add_clock(dates, clocks, if_blank="0:00") if clocks else dates
+    return add_time(dates, clocks, if_blank="0:00") if clocks else dates
 
 
-def add_clock(dates: Dates, cells: pa.Array, if_blank: str = "") -> Dates:
+def add_time(dates: Dates, cells: pa.Array, if_blank: str = "") -> Dates:
     clocks, which = distinct(cells)
-    seconds, ahead = np.array([spellings.read_clock(t or if_blank) for t in clocks.to_pylist()]).T
-    months = np.where((seconds == 0).take(which), dates.months, 0)  # a time is no whole month
+    seconds, ahead = np.array(
+        [date_formats.parse_time(t or if_blank) for t in clocks.to_pylist()]
+    ).T
+    months = np.where(
+        (seconds == 0).take(which), dates.months, 0
+    )  # a time of day rules out a period
     dates = replace(dates, stamps=dates.stamps + in_seconds(seconds).take(which), months=months)
     used = pd.unique(which[dates.valid]) if np.ptp(ahead) else which[:0]
     if len(set(ahead[used])) < 2 or len(set(seconds[used])) < 3:  # daily data keep their own day
@@ -78,7 +82,7 @@ def in_seconds(seconds: np.ndarray) -> np.ndarray:
 
 
 def assemble(year: np.ndarray, month: np.ndarray | int, day: np.ndarray | int = 1) -> np.ndarray:
-    """Stamps from their parts, and NaT where there is no such day."""
+    """Build timestamps from years, months and days, with NaT where there is no such day."""
     with np.errstate(invalid="ignore"):
         starts = np.asarray((year - 1970) * 12 + month - 1).astype("M8[M]")
         days = starts.astype("M8[D]") + np.asarray(day - 1).astype("m8[D]")
@@ -87,7 +91,7 @@ def assemble(year: np.ndarray, month: np.ndarray | int, day: np.ndarray | int = 
 
 
 def week_starts(years: np.ndarray, week: np.ndarray) -> np.ndarray:
-    """The first day of each numbered week, and NaT where the year has no such week.
+    """Return the first day of each numbered week, or NaT where the year has no such week.
 
     Weeks are those of ISO 8601, from Monday. If a week 53 shows that they are not, they are the
     epidemiologists' (MMWR) weeks from Sunday, or else a spreadsheet's, counted from 1 January.
@@ -104,8 +108,8 @@ def week_starts(years: np.ndarray, week: np.ndarray) -> np.ndarray:
     return np.where((week >= 1) & (week <= 53), sundays, NO_DATE)
 
 
-def without_strays(dates: Dates) -> Dates:
-    """With no date for the few rows whose year is plainly mistyped, such as 2202 for 2022."""
+def without_mistyped_years(dates: Dates) -> Dates:
+    """Remove the dates of the few rows whose year is plainly mistyped, such as 2202 for 2022."""
     stamps = dates.stamps if dates.valid.all() else dates.stamps[dates.valid]
     if len(stamps) < 5:
         return dates
@@ -122,22 +126,22 @@ def without_strays(dates: Dates) -> Dates:
     far = apart > reach
     if (stamps.astype("M8[Y]") == stamps).all() or (dates.months[dates.valid] == 12).all():
         # Yearly statistics do have a lone early year or projection, but in its proper place.
-        out_of_turn = np.full(len(stamps), pd.Index(stamps).is_unique)
-        out_of_turn[:few] = out_of_turn[-few:] = False
+        out_of_order = np.full(len(stamps), pd.Index(stamps).is_unique)
+        out_of_order[:few] = out_of_order[-few:] = False
         many_steps = apart > 20 * (high - low) / len(stamps)
-        far &= out_of_turn | (many_steps & (apart > 300 * YEAR))
-    strays = far | (stamps > far_ahead)
-    if not strays.any():
+        far &= out_of_order | (many_steps & (apart > 300 * YEAR))
+    mistyped = far | (stamps > far_ahead)
+    if not mistyped.any():
         return dates
-    example = pd.Timestamp(stamps[strays][0]).year
+    example = pd.Timestamp(stamps[mistyped][0]).year
     note = f"The year {example} is far from all the others, and may be a typing error."
     kept = dates.stamps.copy()
-    kept[np.flatnonzero(dates.valid)[strays]] = NO_DATE
+    kept[np.flatnonzero(dates.valid)[mistyped]] = NO_DATE
     return replace(dates, stamps=kept, notes=(*dates.notes, note))
 
 
 def with_century(years: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Two-digit years as one unbroken run that ends no later than ten years from now."""
+    """Expand two-digit years into one unbroken run that ends at most ten years from now."""
     short = (years >= 0) & (years < 100)
     if not short.any():
         return years, ()
@@ -149,12 +153,12 @@ def with_century(years: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
     return full, (f"Two-digit years were read as ending in {end:.0f}.",)
 
 
-def unscrambled(dates: Dates) -> Dates:
-    """Undo what a spreadsheet makes of typed dates, where that alone puts the rows in order."""
+def repair_spreadsheet_dates(dates: Dates) -> Dates:
+    """Undo a spreadsheet's misreading of typed dates, if that alone puts the rows in order."""
     head = dates.stamps[:2000][dates.valid[:2000]]
-    if not _turns(head) or dates.months[dates.valid].any():
+    if not _reversals(head) or dates.months[dates.valid].any():
         return dates
-    if 4 * _turns(_swapped(head)) < _turns(head) and pd.DatetimeIndex(head).day.max() > 12:
+    if 4 * _reversals(_swapped(head)) < _reversals(head) and pd.DatetimeIndex(head).day.max() > 12:
         note = "Day and month were swapped in dates up to the 12th, and were put back."
         return replace(dates, stamps=_swapped(dates.stamps), notes=(*dates.notes, note))
     if np.ptp(head.astype("M8[Y]")):
@@ -174,13 +178,13 @@ def _swapped(stamps: np.ndarray) -> np.ndarray:
     return np.where(np.isnat(other), stamps, other + (stamps - stamps.astype("M8[D]")))
 
 
-def _turns(stamps: np.ndarray) -> int:
-    """How many steps go against the direction of the rest."""
+def _reversals(stamps: np.ndarray) -> int:
+    """Count the steps that go against the direction of the rest."""
     return min((stamps[1:] > stamps[:-1]).sum(), (stamps[1:] < stamps[:-1]).sum())
 
 
 def regularity(stamps: np.ndarray) -> float:
-    """The share of periods in their span that the stamps fill, and 0 if they are irregular."""
+    """Return the share of the periods in their span that the dates fill, or 0 if irregular."""
     return float(_on_grid(stamps).notna().mean())
 
 
@@ -192,7 +196,7 @@ def _on_grid(stamps: np.ndarray) -> pd.Series:
 
 
 def _read_days(texts: pa.Array, order: str | None) -> Dates:
-    shapes, numbers = spellings.spell(texts)
+    shapes, numbers = date_formats.parse_shapes(texts)
     pairs = np.isin(shapes, ("Yn", "YY"))
     first, second, _ = numbers[pairs].T
     if pairs.sum() > 1 and ((second == first + 1) | (second == (first + 1) % 100)).all():
@@ -211,12 +215,14 @@ def _read_days(texts: pa.Array, order: str | None) -> Dates:
         return dates
     if order:
         return replace(dates, order=order)
-    return _settle([replace(_in_order(shapes, numbers, o), order=o) for o in DATE_ORDERS], texts)
+    return _choose_order(
+        [replace(_in_order(shapes, numbers, o), order=o) for o in DATE_ORDERS], texts
+    )
 
 
 def _in_order(shapes: np.ndarray, numbers: np.ndarray, order: str) -> Dates:
-    """The dates as they are if days, months and years stand in this order."""
-    parts = spellings.interpret(shapes, numbers, order)
+    """Build the dates on the assumption that day, month and year stand in this order."""
+    parts = date_formats.interpret(shapes, numbers, order)
     has = {letter: part >= 0 for letter, part in parts.items()}
     units = [has[letter] for letter in "mqhy"]
     months = np.select(units, [1, 3, 6, 12])
@@ -238,36 +244,38 @@ def _in_order(shapes: np.ndarray, numbers: np.ndarray, order: str) -> Dates:
     return Dates(stamps, months, notes=notes)
 
 
-def _settle(readings: list[Dates], texts: pa.Array) -> Dates:
-    """The order that gives the most valid dates, and among equals clearly the most regular."""
+def _choose_order(readings: list[Dates], texts: pa.Array) -> Dates:
+    """Choose the order with the most valid and then most regular dates, or record an ambiguity."""
     most = max(reading.valid.sum() for reading in readings)
     if not most:
         return readings[0]
-    rivals = [reading for reading in readings if reading.valid.sum() == most]
-    if len(rivals) > 1:
-        scores = [regularity(reading.stamps) for reading in rivals]
-        rivals = [one for one, s in zip(rivals, scores, strict=True) if s >= 0.9 * max(scores)]
-    best = rivals[0]
+    candidates = [reading for reading in readings if reading.valid.sum() == most]
+    if len(candidates) > 1:
+        scores = [regularity(reading.stamps) for reading in candidates]
+        candidates = [
+            one for one, s in zip(candidates, scores, strict=True) if s >= 0.9 * max(scores)
+        ]
+    best = candidates[0]
     for other in readings:
         differs = other.valid & (other.stamps != best.stamps)
         if not differs.any():
             continue
-        if any(other is rival for rival in rivals):
-            in_doubt = not _same_periods(best, other)
+        if any(other is candidate for candidate in candidates):
+            is_ambiguous = not _same_periods(best, other)
         else:  # the file may mix two orders
             only_other = (differs & ~best.valid).sum()
-            in_doubt = only_other > max(1, 0.02 * most) and other.order != "year-first"
-        if in_doubt:
+            is_ambiguous = only_other > max(1, 0.02 * most) and other.order != "year-first"
+        if is_ambiguous:
             row = differs.argmax()
-            options = list(dict.fromkeys(str(one.order) for one in (best, other, *rivals)))
+            options = list(dict.fromkeys(str(one.order) for one in (best, other, *candidates)))
             example = f"{texts[row]} could be {label(pd.Timestamp(other.stamps[row]))}"
             remedy = f"Pass date_order={' or '.join(map(repr, options))}."
             message = f"The dates do not show their order: {example}. {remedy}"
-            return replace(best, doubt=AnalysisError(message, "date_order", options))
+            return replace(best, ambiguity=AnalysisError(message, "date_order", options))
     return best
 
 
 def _same_periods(one: Dates, other: Dates) -> bool:
-    """Whether two readings name the same years or months, as 01/07/1997 and 07/01/1997 may."""
+    """Tell whether two readings give the same periods, as 01/07/1997 and 07/01/1997 may."""
     periods = _on_grid(one.stamps).index
     return isinstance(periods, pd.PeriodIndex) and periods.equals(_on_grid(other.stamps).index)

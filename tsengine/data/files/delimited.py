@@ -1,4 +1,4 @@
-"""Split text into cells at commas, semicolons, tabs, bars or spaces."""
+"""Splitting text into cells at commas, semicolons, tabs, bars or spaces."""
 
 import csv
 import re
@@ -33,7 +33,7 @@ def split_text(text: str, decimal: str | None) -> Grid:
 
 
 def _sample_lines(text: str) -> list[str]:
-    """Lines from the top and the middle, without comments and with quoted text blanked out."""
+    """Sample lines from the top and the middle, without comments or quoted text."""
     lines = text[:300_000].split("\n")
     lines = lines[:-1] or lines  # the last may be cut short
     lines = lines[:150] + lines[max(150, len(lines) // 2) :][:250]
@@ -42,7 +42,7 @@ def _sample_lines(text: str) -> list[str]:
 
 
 def _choose_separator(lines: list[str], decimal: str | None) -> tuple[str, int]:
-    """The separator and the usual number of cells. Rarer characters are the better evidence."""
+    """Choose the separator, trying rarer characters first, and find the usual row width."""
     data = [line for line in lines if re.search(r"\d", line)]
     data = data[len(data) // 3 :] or lines  # titles and notes gather at the top
     words = [line for line in lines[:30] if not re.search(r"(?<!\w)\d", line)]
@@ -61,7 +61,7 @@ def _choose_separator(lines: list[str], decimal: str | None) -> tuple[str, int]:
 
 
 def _commas_are_in_numbers(data: list[str], words: list[str], decimal: str | None) -> bool:
-    """Whether "12,5" is one number rather than two cells."""
+    """Tell whether "12,5" is one number rather than two cells."""
     tokens = [token for line in data for token in line.split() if "," in token]
     if len(data) < 2 or np.mean([bool(re.fullmatch(COMMA_NUMBER, t)) for t in tokens]) < 0.9:
         return False
@@ -71,7 +71,7 @@ def _commas_are_in_numbers(data: list[str], words: list[str], decimal: str | Non
 
 
 def _spaces_are_in_numbers(data: list[str], words: list[str], width: int) -> bool:
-    """Whether "1 250" or "12 kg" is one number rather than two cells."""
+    """Tell whether "1 250" or "12 kg" is one number rather than two cells."""
     if all(re.fullmatch(r"\S+ [^\d\s]+|[^\w\s] \S+", line) for line in data):
         return True
     if (words and len(words[-1].split()) == width) or len(data) < 2:
@@ -91,7 +91,7 @@ def _count_or_years(texts: list[str]) -> bool:
 
 
 def _split_at(text: str, separator: str, width: int, lines: int) -> Grid:
-    """Arrow reads the rows of the usual width at full speed, and hands over the others."""
+    """Split rows of the usual width with Arrow, which is fast, and the others with `csv`."""
     odd: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
@@ -110,7 +110,7 @@ def _split_at(text: str, separator: str, width: int, lines: int) -> Grid:
         ),
         arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
     )
-    del content  # a whole copy of the file, and the peak of memory is still to come
+    del content  # free this copy of the file before memory use peaks
     height = table.num_rows + len(odd)
     if height < lines and text.count('"') % 2:
         raise AnalysisError(f'A quotation mark (") near row {height} is never closed. Remove it.')
@@ -152,7 +152,7 @@ def _word_ends(line: str) -> list[int]:
 
 
 def _make_room_for_row_names(grid: Grid) -> None:
-    """R writes no heading above its row names, which leaves the header one cell short."""
+    """Shift the header right if it is one cell short, as R writes it above row names."""
     header = grid.ids[0]
     first = grid.rows([1]).text()[0]
     one_short = header[-1] == ABSENT and (header[:-1] != ABSENT).all() and ABSENT not in grid.ids[1]

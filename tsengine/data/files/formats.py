@@ -1,4 +1,4 @@
-"""Tell the kind of a file from its first bytes, and open it as named grids of text."""
+"""Detecting a file's format from its first bytes, and opening it as named grids of text."""
 
 import codecs
 import csv
@@ -20,11 +20,11 @@ import pyarrow.compute as pc
 
 from tsengine import memory
 from tsengine.cancellation import checkpoint
-from tsengine.data.files import frames, limits
+from tsengine.data.files import binary_formats, limits
 from tsengine.data.files.delimited import split_text
 from tsengine.data.files.grid import Grid, blank_ids
 from tsengine.data.files.headings import join
-from tsengine.data.files.nested import flatten_json
+from tsengine.data.files.json_tables import flatten_json
 from tsengine.errors import AnalysisError
 
 KINDS = "CSV or text, xlsx, xls, ods, JSON, Parquet, Stata or SAS"
@@ -34,7 +34,7 @@ ZIP = b"PK\x03\x04"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 PARQUET = b"PAR1"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-# The members of an archive that are opened: those of the first of these kinds that it holds.
+# The file endings to open in an archive. The second group is used only if none has the first.
 MEMBERS = ("csv|tsv|xlsx|xlsm|xls|ods|parquet|dta|sas7bdat|xpt", "txt|dat|json")
 ENCODINGS = {  # the usual ones, for a page to offer; `read` takes any that Python knows
     "utf-8": "Unicode (UTF-8)",
@@ -57,7 +57,7 @@ ENCODINGS = {  # the usual ones, for a page to offer; `read` takes any that Pyth
 
 
 def open_sheets(content: bytes, decimal: str | None, encoding: str | None) -> dict[str, Grid]:
-    """The file's grids by sheet name. The name is "" where the format has no sheets."""
+    """Open a file as grids by sheet name. The name is "" if the format has no sheets."""
     try:
         if content.startswith(GZIP):
             stated_size = int.from_bytes(content[-4:], "little")  # RFC 1952, section 2.3.1
@@ -84,23 +84,23 @@ def open_sheets(content: bytes, decimal: str | None, encoding: str | None) -> di
 
 
 def _open_file(content: bytes, decimal: str | None, encoding: str | None) -> dict[str, Grid]:
-    limits.require_memory(limits.MEMORY_A_BYTE * len(content))
+    limits.require_memory(limits.MEMORY_PER_BYTE * len(content))
     if content.startswith(ZIP):
         _checked_archive(content, limits.UNPACKED_BYTES)
     if content.startswith((ZIP, OLD_EXCEL)):
         return _open_workbook(content)
     if content.startswith(PARQUET):
-        return {"": frames.open_parquet(content)}
-    if frames.is_statistical(content):
-        return {"": frames.open_statistical(content)}
+        return {"": binary_formats.open_parquet(content)}
+    if binary_formats.is_statistical(content):
+        return {"": binary_formats.open_statistical(content)}
     encoding = encoding or _likely_encoding(content)
     if encoding:  # text beyond ASCII is held twice, and wider
-        limits.require_memory((limits.MEMORY_A_BYTE + 2) * len(content))
+        limits.require_memory((limits.MEMORY_PER_BYTE + 2) * len(content))
     return {"": replace(_open_text(_decoded(content, encoding), decimal), encoding=encoding)}
 
 
 def _likely_encoding(content: bytes) -> str | None:
-    """None for plain ASCII."""
+    """Guess the text encoding, or return None for plain ASCII."""
     if content.isascii():
         return None
     import chardet
@@ -153,7 +153,7 @@ def _checked_archive(content: bytes, most_bytes: int) -> zipfile.ZipFile:
 
 
 def _members(content: bytes) -> dict[str, bytes]:
-    """The data files in an archive, by name. A workbook is an archive too, and has none."""
+    """Extract the data files of a zip archive by name. A workbook, also a zip, gives none."""
     every = zipfile.ZipFile(io.BytesIO(content)).namelist()
     if WORKBOOK_PARTS.intersection(every):
         return {}
@@ -170,9 +170,9 @@ def _members(content: bytes) -> dict[str, bytes]:
 
 
 def _open_workbook(content: bytes) -> dict[str, Grid]:
-    output = _parsed_apart(content)
+    output = _parse_in_subprocess(content)
     limits.require_at_most(limits.UNPACKED_BYTES, len(output), "bytes once unpacked")
-    limits.require_memory(limits.MEMORY_A_BYTE * len(output))
+    limits.require_memory(limits.MEMORY_PER_BYTE * len(output))
     texts = pc.split_pattern(pa.array([output], pa.string()), "\0").flatten()[:-1]
     grids = {}
     while len(texts):
@@ -185,8 +185,8 @@ def _open_workbook(content: bytes) -> dict[str, Grid]:
     return grids
 
 
-def _parsed_apart(content: bytes) -> bytes:
-    """What workbook.py makes of it. That process ends as soon as nobody waits for it."""
+def _parse_in_subprocess(content: bytes) -> bytes:
+    """Run workbook.py on the content, and kill it on a time-out or when the job is cancelled."""
     script = Path(__file__).with_name("workbook.py")
     room = min(limits.WORKBOOK_MEMORY, memory.spare())
     command = [sys.executable, "-P", str(script), str(room), str(limits.WORKBOOK_CELLS)]

@@ -16,7 +16,7 @@ ABSENT = -1  # the id of a cell past the end of a short row; it reads as ""
 
 @dataclass(frozen=True)
 class Grid:
-    """Each text is stored once and `ids` arranges them, so slicing and turning copy no text."""
+    """A table of text. Each text is stored once and `ids` arranges them, so slices copy none."""
 
     texts: pa.Array
     ids: np.ndarray
@@ -46,20 +46,20 @@ class Grid:
     def width(self) -> int:
         return self.ids.shape[1]
 
-    def turned(self) -> "Grid":
+    def transposed(self) -> "Grid":
         return replace(self, ids=self.ids.T)
 
     def rows(self, which: Any) -> "Grid":
         return replace(self, ids=self.ids[as_slice(which)])
 
     def columns(self, which: Any) -> "Grid":
-        return self.turned().rows(which).turned()
+        return self.transposed().rows(which).transposed()
 
     def column(self, number: int) -> pa.Array:
         return replace(self, ids=self.ids[:, number, None]).cells()
 
     def cells(self) -> pa.Array:
-        """All the cells, column after column. `shaped` puts results back in place."""
+        """Return all the cells, column after column. `shaped` restores the grid's shape."""
         ids = as_slice(self.ids.ravel(order="F"))
         if isinstance(ids, slice):
             return self.texts[ids]
@@ -75,7 +75,7 @@ class Grid:
         return self.shaped(matches(self.cells(), pattern))
 
     def sample(self, size: int = 200) -> np.ndarray:
-        """The numbers of the first rows, and of as many again spread over the rest."""
+        """Return the numbers of the first rows, and of as many again spread over the rest."""
         spread = np.linspace(0, self.height - 1, min(size, self.height)).astype(int)
         return np.union1d(np.arange(min(size, self.height)), spread)
 
@@ -86,7 +86,7 @@ class Grid:
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:
-    """Without spaces at either end. Most columns have none, and then need no copy."""
+    """Strip spaces from both ends of each cell. Most columns have none, and are not copied."""
     bounds, buffer = as_buffers(cells)
     text = np.frombuffer(buffer or b"", np.int8)  # bytes beyond ASCII are negative
     if text.min(initial=127) > ord(" "):
@@ -98,7 +98,7 @@ def _trimmed(cells: pa.Array) -> pa.Array:
 
 
 def as_slice(which: Any) -> Any:
-    """Consecutive numbers as a slice, which selects without copying. Anything else unchanged."""
+    """Turn consecutive numbers into a slice, which avoids a copy. Leave anything else as it is."""
     if isinstance(which, np.ndarray) and which.dtype != bool and len(which) and which[0] >= 0:
         spans = which[-1] - which[0] == len(which) - 1
         if spans and (which[1:] > which[:-1]).all():
@@ -112,29 +112,29 @@ def blank_ids(height: int, width: int) -> np.ndarray:
 
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
-    """Which cells match from start to end."""
+    """Tell which cells match the pattern from start to end."""
     return np.asarray(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
 
 
 def distinct(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The different texts in order of appearance, and which of them each cell holds."""
+    """Factorise cells into their distinct texts, in order of appearance, and a code for each."""
     encoded = cells.dictionary_encode()
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
 def rows_of(codes: np.ndarray) -> list[np.ndarray]:
-    """Where code 0 stands, where code 1 stands, and so on."""
+    """Return the rows that hold code 0, the rows that hold code 1, and so on."""
     return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum())[:-1]
 
 
 def as_buffers(cells: pa.Array) -> tuple[np.ndarray, pa.Buffer]:
-    """Where in a buffer each cell starts and the last ends, and that buffer. Nothing is copied."""
+    """Return the offsets of the cells and the buffer that holds their text, without copying."""
     _, offsets, text = cells.buffers()
     return np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset), text
 
 
 def as_bytes(cells: pa.Array) -> tuple[np.ndarray, bytes]:
-    """Where each cell starts and the last ends, and their text. It is far faster to edit so."""
+    """Return the offsets of the cells and their text as bytes, which are far faster to edit."""
     bounds, text = as_buffers(cells)
     return bounds - bounds[0], text[bounds[0] : bounds[-1]].to_pybytes()
 
@@ -149,12 +149,12 @@ def translated(cells: pa.Array, old: bytes, new: bytes) -> pa.Array:
 
 
 def normalised(cells: pa.Array) -> pa.Array:
-    """With plain digits and spaces, and a star for each raised footnote mark."""
+    """Normalise Unicode digits and spaces, and replace each raised footnote mark with a star."""
     if np.all(pc.string_is_ascii(cells)):
         return cells
     return pc.utf8_normalize(pc.replace_substring_regex(cells, r"\p{No}+⁾?\)?", "*"), "NFKC")
 
 
 def last_marked(marked: np.ndarray) -> np.ndarray:
-    """For each position the latest marked one, or 0. It fills in merged or ditto cells."""
+    """Return the latest marked position up to each one, or 0, to fill merged cells forward."""
     return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))

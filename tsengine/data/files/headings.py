@@ -1,4 +1,4 @@
-"""Name the columns of a table from the rows above it."""
+"""Naming the columns of a table from the header rows above it."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ PROSE = r"(?i).*\w[,:;]|of|in|per|by|the|and|for|from|to|at"
 
 
 def column_names(header: Grid, columns: np.ndarray, time_column: int | None) -> list[str]:
-    """One name for each of `columns`, empty where there is none."""
+    """Return a name for each of `columns`, which is empty where the header has none."""
     filled = np.flatnonzero(~header.matches("").all(axis=1))[-60:]
     after_last_blank = np.flatnonzero(np.diff(filled) > 1).max(initial=-1) + 1
     block = header.rows(filled[after_last_blank:])
@@ -24,7 +24,7 @@ def column_names(header: Grid, columns: np.ndarray, time_column: int | None) -> 
         # A title may have as many words as the table has columns.
         block = block.rows(~block.matches(PROSE).any(axis=1))
     if time_column is not None:
-        block = without_facts(block)
+        block = without_metadata(block)
         for row in block.columns([time_column, *columns]).text()[::-1]:
             if role_of(row[0]) and all(row) and len(set(row[1:])) == len(columns):
                 return [_tidy(name) for name in row[1:]]
@@ -40,8 +40,8 @@ def column_names(header: Grid, columns: np.ndarray, time_column: int | None) -> 
     return [join(parts) for parts in zip(*telling, strict=True)] or [""] * len(columns)
 
 
-def without_facts(header: Grid) -> Grid:
-    """The rows above a table, less those such as "Release date, 25-03-2026"."""
+def without_metadata(header: Grid) -> Grid:
+    """Drop the header rows that hold metadata, such as "Release date, 25-03-2026"."""
     return header.rows(~header.matches(r"\d+\W\w+\W\d+( \d+:.*)?").any(axis=1))
 
 
@@ -50,7 +50,7 @@ def join(parts: Iterable[str]) -> str:
 
 
 def numbered(names: Iterable[str]) -> list[str]:
-    """The names, with "(2)" and so on after those that repeat."""
+    """Make names unique by adding "(2)", "(3)" and so on to those that repeat."""
     seen: Counter[str] = Counter()
     unique = []
     for name in names:

@@ -1,4 +1,4 @@
-"""How much the reader takes on."""
+"""The limits on a file's size, and on the memory that reading it may take."""
 
 from tsengine import memory
 from tsengine.errors import AnalysisError
@@ -16,10 +16,10 @@ ROWS = 5_000_000
 COLUMNS = 50_000
 POINTS = 1_000_000
 SERIES = 200_000
-MEMORY_A_BYTE = 5  # what reading takes at its peak, in bytes
-MEMORY_A_CELL = 35
-MEMORY_A_JSON_VALUE = 200
-MEMORY_A_JSON_KEY = 600  # where each key is a date, and becomes a record
+MEMORY_PER_BYTE = 5  # peak memory use while reading, in bytes
+MEMORY_PER_CELL = 35
+MEMORY_PER_JSON_VALUE = 200
+MEMORY_PER_JSON_KEY = 600  # where each key is a date, and becomes a record
 
 
 def require_at_most(limit: int, found: float, what: str) -> None:
@@ -33,7 +33,7 @@ def require_at_most(limit: int, found: float, what: str) -> None:
 def require_shape(rows: int, columns: int) -> None:
     require_at_most(COLUMNS, columns, "columns")
     require_at_most(CELLS, rows * columns, "cells")
-    require_memory(MEMORY_A_CELL * rows * columns)
+    require_memory(MEMORY_PER_CELL * rows * columns)
 
 
 def require_memory(size: int) -> None:

@@ -1,4 +1,4 @@
-"""Read numbers as people and publishers write them."""
+"""Parsing numbers with thousands separators, currencies, units and footnote flags."""
 
 from typing import NamedTuple
 
@@ -66,7 +66,7 @@ class Numbers(NamedTuple):
 
 
 def read_numbers(grid: Grid, decimal: str | None, continental: bool) -> Numbers:
-    """`continental` says that the file may come from where a point marks thousands."""
+    """Parse a grid of numbers. `continental` says that a point may mark thousands in this file."""
     notes: list[str] = []
     marks = np.full(grid.width, decimal) if decimal else _decimal_marks(grid, continental, notes)
     values = np.empty(grid.ids.shape, order="F")
@@ -74,7 +74,7 @@ def read_numbers(grid: Grid, decimal: str | None, continental: bool) -> Numbers:
     ignored: set[str] = set()
     for mark in DECIMALS:
         columns = np.flatnonzero(marks == mark)
-        # One by one, a column's marks are judged apart, and an odd cell slows only its own.
+        # Parsing columns singly keeps their units apart, and an odd cell slows only its column.
         batches = columns[:, None] if grid.height > 1000 or grid.width <= 40 else [columns]
         for batch in filter(len, batches):
             part = grid.columns(batch)
@@ -92,7 +92,7 @@ def read_numbers(grid: Grid, decimal: str | None, continental: bool) -> Numbers:
 
 
 def _parse_plain(cells: pa.Array, mark: str) -> np.ndarray | None:
-    """The fast way, for cells that all hold digits or nothing."""
+    """Parse plain numbers and blanks quickly, or return None if other cells are among them."""
     if mark == ",":
         cells = translated(cells, b",.", b".,")
     has_blanks = pc.min(pc.binary_length(cells)).as_py() == 0
@@ -106,7 +106,7 @@ def _parse_plain(cells: pa.Array, mark: str) -> np.ndarray | None:
 
 
 def _parse_grouped(cells: pa.Array) -> np.ndarray | None:
-    """The fast way for cells like "$1,234.50": check their few forms, then keep the digits."""
+    """Parse cells like "$1,234.50" quickly, by checking their few forms and keeping the digits."""
     if not matches(cells[:100], GROUPED).all():
         return None
     forms, which = distinct(translated(cells, b"23456789", b"11111111"))
@@ -118,17 +118,17 @@ def _parse_grouped(cells: pa.Array) -> np.ndarray | None:
 
 
 def _parse(cells: pa.Array, mark: str, typed: bool) -> tuple[np.ndarray, np.ndarray, set[str]]:
-    """The cells' values, which cells could not be read, and the marks that need a note."""
+    """Return the cells' values, which cells could not be read, and the marks that need a note."""
     numbers = _parse_plain(cells, mark)
     if numbers is not None:
         return numbers, np.zeros(len(cells), dtype=bool), set()
     texts, which = distinct(cells)
     plain = matches(texts, rf"-?\d+(?:\{mark}\d+)?(?:[eE][-+]?\d+)?")
-    if typed:  # a workbook's true numbers have a point, whatever its text has
+    if typed:  # a workbook's numeric cells have a point, whatever mark its text cells use
         plain |= matches(texts, r"-?\d+\.\d+(?:e[-+]?\d+)?") & ~matches(texts, EITHER)
     values = np.empty(len(texts))
     values[plain] = pc.replace_substring(texts.filter(plain), ",", ".").cast("f8")
-    values[~plain], marks = _parse_dressed(texts.filter(~plain), mark, values[plain])
+    values[~plain], marks = _parse_formatted(texts.filter(~plain), mark, values[plain])
     values[np.isinf(values)] = np.nan
     values[matches(texts, f"{ACCOUNTING_ZERO}|{FALSE}")] = 0
     values[matches(texts, TRUE)] = 1
@@ -136,8 +136,8 @@ def _parse(cells: pa.Array, mark: str, typed: bool) -> tuple[np.ndarray, np.ndar
     return values[which], unread[which], marks
 
 
-def _parse_dressed(cells: pa.Array, mark: str, plain: np.ndarray) -> tuple[np.ndarray, set[str]]:
-    """Numbers with separators, signs, units or flags. `plain` are the column's other numbers."""
+def _parse_formatted(cells: pa.Array, mark: str, plain: np.ndarray) -> tuple[np.ndarray, set[str]]:
+    """Parse numbers with separators, signs, units or flags. `plain` holds the column's others."""
     parts = pc.extract_regex(normalised(cells), f"^{NUMBER[mark]}$")
     found = np.asarray(parts.is_valid())
     before, digits, power, after, flag = parts.filter(found).flatten()
@@ -145,15 +145,15 @@ def _parse_dressed(cells: pa.Array, mark: str, plain: np.ndarray) -> tuple[np.nd
         digits = pc.replace_substring(digits, separator, "")
     digits = pc.binary_join_element_wise(digits, pc.replace_substring(power, "−", "-"), "")
     numbers = pc.replace_substring(digits, ",", ".").cast("f8").to_numpy()
-    dress, which = distinct(pc.binary_join_element_wise(before, after, flag, "|"))
-    dresses = [text.split("|") for text in dress.to_pylist()]
-    words = {word for _, _, word in dresses}
+    affix_texts, which = distinct(pc.binary_join_element_wise(before, after, flag, "|"))
+    affixes = [text.split("|") for text in affix_texts.to_pylist()]
+    words = {word for _, _, word in affixes}
     unmarked = np.append(plain, numbers[matches(flag, "")])
-    is_money = bool(matches(dress, f".*{MONEY}.*").any())
+    is_money = bool(matches(affix_texts, f".*{MONEY}.*").any())
     meanings = _word_factors(words, unmarked, is_money)
     factors = []
     marks = set()
-    for prefix, suffix, word in dresses:
+    for prefix, suffix, word in affixes:
         factor = meanings.get(word, 1)
         if set(prefix + suffix) & set("-−–") or ("(" in prefix and ")" in suffix):
             factor = -abs(factor)
@@ -171,7 +171,7 @@ def _parse_dressed(cells: pa.Array, mark: str, plain: np.ndarray) -> tuple[np.nd
 
 
 def _word_factors(words: set[str], unmarked: np.ndarray, is_money: bool) -> dict[str, float]:
-    """What the words after a column's numbers multiply them by. Units and flags are left out.
+    """Return the multiplier that each word after a number stands for, omitting units and flags.
 
     A small or detached letter may be either: "1.1m" is a length or a million, and "6 b" has a
     flag. It is a scale where the rest of the column shows that.
@@ -193,14 +193,14 @@ def _word_factors(words: set[str], unmarked: np.ndarray, is_money: bool) -> dict
                 factors[word] = scales[stem]
         elif stem == "dr":
             factors[word] = -1
-        elif stem == "cr":  # on a card's statement only the credits are marked, against the rest
+        elif stem == "cr":  # a card statement marks only credits, which have the opposite sign
             against_the_rest = len(unmarked) > 0 and "dr" not in stems.values()
             factors[word] = -1 if against_the_rest and size_unmarked == np.median(unmarked) else 1
     return factors
 
 
 def _decimal_marks(grid: Grid, continental: bool, notes: list[str]) -> np.ndarray:
-    """Each column's decimal mark: by its own cells if they tell, else by the rest of the table."""
+    """Choose each column's decimal mark from its own cells, or else from the rest of the table."""
     sample = grid.rows(grid.sample(max(3, min(1000, 20_000 // grid.width))))
     votes = sample.matches(NUMBER["."]).sum(axis=0) - sample.matches(NUMBER[","]).sum(axis=0)
     if votes.any():
@@ -213,8 +213,8 @@ def _decimal_marks(grid: Grid, continental: bool, notes: list[str]) -> np.ndarra
     example = sample.text()[unclear][0]
     among_hundreds = (sample.matches(r"\D*\d{3}\D*").any(axis=0) & unclear.any(axis=0)).any()
     if "." in example:
-        doubtful = continental or among_hundreds or grid.separator == ";" or "€" in example
-        if not grid.separator or not doubtful:
+        ambiguous = continental or among_hundreds or grid.separator == ";" or "€" in example
+        if not grid.separator or not ambiguous:
             return np.full(grid.width, ".")
     elif grid.separator == "," or among_hundreds:
         notes.append(f"The comma in {example} was taken to mark thousands.")

@@ -1,4 +1,4 @@
-"""Split a table into groups of rows, one for each series, by its label columns."""
+"""Splitting panel data in long format into one group of rows for each series."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from tsengine.data.files.reshape import keep_columns
 from tsengine.data.files.table import FileTable
 from tsengine.data.files.vocabulary import is_calendar_word
 from tsengine.data.timeaxis import seasonal_periods
-from tsengine.data.timeaxis.words import CALENDAR_NAMES
+from tsengine.data.timeaxis.labels import CALENDAR_NAMES
 from tsengine.wording import listing
 
 Groups = list[tuple[str, np.ndarray]]  # a name and its row numbers
@@ -36,21 +36,23 @@ class Key(NamedTuple):
 
 
 def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
-    """The groups, and the table without any numeric columns that proved to be labels."""
+    """Split the rows into groups, and drop any columns of numbers that proved to be keys."""
     if table.dates is None:
         return _split_undated(table)
     months = table.dates.months
     stamps = table.dates.stamps
     if (months == months[0]).all() and (stamps[1:] > stamps[:-1]).all():
         return table, _split_in_time(table, stamps)
-    moments = pd.factorize(table.dates.stamps, sort=True)[0]
+    date_codes = pd.factorize(table.dates.stamps, sort=True)[0]
     kinds = np.zeros_like(months)
     if np.ptp(months):
         kinds = pd.factorize(months, sort=True)[0]
-    groups, keys, spent = _find_keys(table, moments, kinds)
+    groups, keys, key_columns = _find_keys(table, date_codes, kinds)
     if not groups.any():
-        is_list = len(moments) > 2 * (moments.max() + 1)  # its labels are left to `categories`
-        return table, _whole(table) if is_list else _split_in_time(table, stamps)
+        is_transactions = len(date_codes) > 2 * (
+            date_codes.max() + 1
+        )  # its labels are left to `categories`
+        return table, _whole(table) if is_transactions else _split_in_time(table, stamps)
     limits.require_at_most(limits.SERIES, groups.max() + 1, "series")
     members = rows_of(groups)
     firsts = np.array([rows[0] for rows in members])
@@ -59,8 +61,8 @@ def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
         parts.append([KINDS[length] for length in months[firsts]])
     names = [join(words) for words in zip(*parts, strict=True)]
     if keys:
-        constant = (table.values == table.values[firsts[groups]]).all(axis=0)  # codes, decimals
-        kept = [column for column in range(len(table.names)) if column not in spent]
+        constant = (table.values == table.values[firsts[groups]]).all(axis=0)  # such as codes
+        kept = [column for column in range(len(table.names)) if column not in key_columns]
         varying = [column for column in kept if not constant[column]] or kept
         fixed = [table.names[column] for column in kept if column not in varying]
         if fixed:
@@ -71,7 +73,7 @@ def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
 
 
 def categories(table: FileTable) -> Groups:
-    """The rows of a list by product, by region and so on: by each label with few values."""
+    """Group transactions by each label that has few values, such as product or region."""
     groups: Groups = []
     for label in table.labels:
         if len(label[:5000].unique()) > MOST_CATEGORIES:
@@ -86,8 +88,8 @@ def categories(table: FileTable) -> Groups:
     return groups
 
 
-def lists_things(table: FileTable) -> bool:
-    """Whether undated rows are people or things: each has a name, or its numbers are all codes."""
+def is_cross_section(table: FileTable) -> bool:
+    """Tell whether undated rows are a cross-section: each has a name, or all numbers are IDs."""
     if all(map(is_identifier, table.names)):
         return True
     if table.names == ["Value"] and len(table.labels) < 2:  # nothing has a heading
@@ -105,7 +107,7 @@ def lists_things(table: FileTable) -> bool:
 
 
 def _find_keys(
-    table: FileTable, moments: np.ndarray, kinds: np.ndarray
+    table: FileTable, date_codes: np.ndarray, kinds: np.ndarray
 ) -> tuple[np.ndarray, list[pa.Array], list[int]]:
     """Add label columns from the left until no date repeats within a group.
 
@@ -113,18 +115,18 @@ def _find_keys(
     """
     groups = kinds
     keys: list[pa.Array] = []
-    spent: list[int] = []
-    repeats = at_first = _repeats(groups, moments)
-    if repeats <= max(1, 0.03 * len(moments)):
+    key_columns: list[int] = []
+    repeats = at_first = _repeats(groups, date_codes)
+    if repeats <= max(1, 0.03 * len(date_codes)):
         return kinds, [], []
     labels = [_tidied(label) for label in table.labels]
     for label, column in _candidate_keys(table, labels):
-        if column is not None and repeats < 0.3 * len(moments):
+        if column is not None and repeats < 0.3 * len(date_codes):
             break
         codes = distinct(label)[1]
         finer = pd.factorize(groups * (int(codes.max()) + 1) + codes)[0]
-        left = _repeats(finer, moments)
-        if left < repeats and len(moments) >= 1.5 * (finer.max() + 1):
+        left = _repeats(finer, date_codes)
+        if left < repeats and len(date_codes) >= 1.5 * (finer.max() + 1):
             groups = finer
             repeats = left
             keys.append(label)
@@ -133,18 +135,18 @@ def _find_keys(
                 others = [other for other in labels if other is not label]
                 keys += [other for other in others if np.array_equal(distinct(other)[1], codes)]
             else:
-                spent.append(column)
+                key_columns.append(column)
         if not repeats:
             break
     assert table.dates is not None
     are_periods = table.dates.months.all()
-    if repeats > 0.1 * at_first or not (are_periods or _are_dense(groups, moments)):
+    if repeats > 0.1 * at_first or not (are_periods or _are_dense(groups, date_codes)):
         return kinds, [], []  # a list of transactions
-    return groups, keys, spent
+    return groups, keys, key_columns
 
 
 def _candidate_keys(table: FileTable, labels: list[pa.Array], codes: bool = True) -> Iterator[Key]:
-    """The labels, then columns of whole numbers, which may be codes such as a store's number."""
+    """Yield the labels, and then the columns of whole numbers that may be codes, as for stores."""
     yield from map(Key, labels)
     if not codes:
         return
@@ -161,16 +163,16 @@ def _candidate_keys(table: FileTable, labels: list[pa.Array], codes: bool = True
                 yield Key(pa.array([f"{name} {value:.0f}" for value in values]).take(which), column)
 
 
-def _repeats(groups: np.ndarray, moments: np.ndarray) -> int:
-    """How many rows have the date of an earlier row in their group."""
-    pairs = groups * (moments.max() + 1) + moments
+def _repeats(groups: np.ndarray, date_codes: np.ndarray) -> int:
+    """Count the rows that have the date of an earlier row in their group."""
+    pairs = groups * (date_codes.max() + 1) + date_codes
     if pairs.max() < 4 * len(pairs):  # few enough to tally, which is quicker than sorting
         return len(pairs) - int(np.count_nonzero(np.bincount(pairs)))
     return int((np.diff(np.sort(pairs)) == 0).sum())
 
 
 def _tidied(label: pa.Array) -> pa.Array:
-    """With "NORTH" spelled as "North", and a label written once applied to the rows below it."""
+    """Unify spellings such as "NORTH" and "North", and fill down labels that are written once."""
     texts, codes = distinct(label)
     words = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(texts, "NFKC")), ".")
     alike = distinct(pc.if_else(matches(texts, ".{0,2}"), texts, words))[1]  # "m" may not be "M"
@@ -179,29 +181,29 @@ def _tidied(label: pa.Array) -> pa.Array:
     if filled[0] and filled.mean() <= 0.5:
         codes = codes[last_marked(filled)]
     elif np.array_equal(commonest, np.arange(len(texts))):
-        return pa.DictionaryArray.from_arrays(codes, texts)  # which `distinct` need not redo
+        return pa.DictionaryArray.from_arrays(codes, texts)  # saves `distinct` encoding it again
     return texts.take(commonest[codes])
 
 
-def _are_dense(groups: np.ndarray, moments: np.ndarray) -> bool:
-    """Whether each group has most of the table's dates, or else an even share of them."""
-    by_group = pd.Series(moments).groupby(groups, sort=False)
-    if len(moments) >= 0.75 * (by_group.max() - by_group.min() + 1).sum():
+def _are_dense(groups: np.ndarray, date_codes: np.ndarray) -> bool:
+    """Tell whether each group has most of the table's dates, or else an even share of them."""
+    by_group = pd.Series(date_codes).groupby(groups, sort=False)
+    if len(date_codes) >= 0.75 * (by_group.max() - by_group.min() + 1).sum():
         return True
-    span = moments.max() + 1
-    steps = np.diff(np.sort(groups * span + moments) % span)
+    span = date_codes.max() + 1
+    steps = np.diff(np.sort(groups * span + date_codes) % span)
     return bool(np.mean(steps[1:] == steps[:-1]) > 0.7)
 
 
 def _split_undated(table: FileTable) -> tuple[FileTable, Groups]:
-    """Groups that each count their own steps, or else come in long blocks or take turns."""
+    """Split undated rows into groups that count their own steps, form blocks or alternate."""
     starts_a_count = np.isin(table.values[0], (0, 1)).any()
     for label, column in _candidate_keys(table, table.labels, codes=bool(starts_a_count)):
         codes = distinct(label)[1]
         is_text = column is None
         in_blocks = (np.diff(codes) >= 0).all()
-        in_turns = _take_turns(codes)
-        groups = _groups_of(label) if is_text or in_blocks or in_turns else []
+        interleaved = _are_interleaved(codes)
+        groups = _groups_of(label) if is_text or in_blocks or interleaved else []
         if not groups:
             continue
         steps = np.vstack([np.diff(table.values[rows], axis=0) for _, rows in groups])
@@ -210,19 +212,19 @@ def _split_undated(table: FileTable) -> tuple[FileTable, Groups]:
         kept = [other for other in np.flatnonzero(~counters).tolist() if other != column]
         if counters.any() and kept:
             if not is_text:  # numbered groups may also be the cycles of one series
-                groups = _both(table, groups, joined_first=False)
+                groups = _groups_and_joined(table, groups, joined_first=False)
             return keep_columns(table, kept), groups
         if is_text and in_blocks and len(codes) >= 8 * len(groups):
             if _are_phases(groups):
-                groups = _both(table, groups, joined_first=True)
+                groups = _groups_and_joined(table, groups, joined_first=True)
             return table, groups
-        if is_text and in_turns:
-            return table, _both(table, groups, joined_first=False)
+        if is_text and interleaved:
+            return table, _groups_and_joined(table, groups, joined_first=False)
     return table, _whole(table)
 
 
 def _split_in_time(table: FileTable, stamps: np.ndarray) -> Groups:
-    """Groups that share no dates. Where they might also be one series, that is offered too."""
+    """Split rows into groups that share no dates, and offer them joined if that is plausible."""
     for label in table.labels:
         texts, codes = distinct(label)
         groups = _groups_of(label) if len(texts) <= 100 else []
@@ -240,21 +242,21 @@ def _split_in_time(table: FileTable, stamps: np.ndarray) -> Groups:
             jumps = _values_jump(table, changes)
             if not jumps and all(name.upper() in STATUS_FLAGS for name, _ in groups):
                 break
-            return _both(table, groups, joined_first=_are_phases(groups) or not jumps)
-        if _take_turns(codes) and is_regular:
+            return _groups_and_joined(table, groups, joined_first=_are_phases(groups) or not jumps)
+        if _are_interleaved(codes) and is_regular:
             are_shifts = len(groups) in seasonal_periods(pd.DatetimeIndex(np.unique(stamps)))
             if are_shifts:
                 continue
             if _is_one_series(stamps):
-                return _both(table, groups, joined_first=False)
+                return _groups_and_joined(table, groups, joined_first=False)
             return groups
         if _values_jump(table, changes) and _is_one_series(stamps):
-            return _both(table, groups, joined_first=True)
+            return _groups_and_joined(table, groups, joined_first=True)
     return _whole(table)
 
 
 def _groups_of(label: pa.Array) -> Groups:
-    """Empty unless the label names several things, with a few rows each."""
+    """Group rows by a label, if it has several values with a few rows each."""
     texts, codes = distinct(label)
     few = 1 < len(texts) <= len(codes) / 3 and matches(texts, r"\D.*").all()
     if not few or all(map(is_calendar_word, texts.tolist())):
@@ -270,18 +272,18 @@ def _are_phases(groups: Groups) -> bool:
     return any(re.match(PHASES, name) for name, _ in groups)
 
 
-def _take_turns(codes: np.ndarray) -> bool:
+def _are_interleaved(codes: np.ndarray) -> bool:
     return bool((np.diff(codes) % (codes.max() + 1) == 1).sum() >= 0.9 * (len(codes) - 1))
 
 
 def _values_jump(table: FileTable, changes: np.ndarray) -> bool:
-    """Whether the main series moves far more where the label changes than anywhere else."""
+    """Tell whether the main series moves far more where the label changes than anywhere else."""
     steps = pd.Series(np.abs(np.diff(table.values[:, main_first(table)[0]])))
     return bool(steps[changes].median() > 2 * steps[~changes].max())
 
 
-def _both(table: FileTable, groups: Groups, joined_first: bool) -> Groups:
-    """The groups and their joined rows, where either could be meant."""
+def _groups_and_joined(table: FileTable, groups: Groups, joined_first: bool) -> Groups:
+    """Return both the groups and all their rows joined, for when either could be meant."""
     if len(table.values) > limits.POINTS:
         return groups
     names = listing(dict(groups))

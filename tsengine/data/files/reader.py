@@ -1,4 +1,4 @@
-"""From a file to its series, step by step."""
+"""The `read` function, which takes a file through every step from bytes to series."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -9,19 +9,19 @@ from typing import IO, NamedTuple
 import pandas as pd
 
 from tsengine.data.dataset import Dataset
-from tsengine.data.files import limits, lists
+from tsengine.data.files import aggregation, limits
 from tsengine.data.files.axis import Axis, find_axes
-from tsengine.data.files.codes import CODE_READINGS, settle_codes
+from tsengine.data.files.date_formats import DATE_ORDERS
 from tsengine.data.files.formats import open_sheets
 from tsengine.data.files.grid import Grid
 from tsengine.data.files.headings import join, numbered
+from tsengine.data.files.missing_codes import CODE_READINGS, resolve_missing_codes
 from tsengine.data.files.numerals import ANY_NUMBER, DECIMALS
-from tsengine.data.files.panels import lists_things, split_panel
+from tsengine.data.files.panels import is_cross_section, split_panel
 from tsengine.data.files.reshape import reshape
 from tsengine.data.files.sections import split_sections
-from tsengine.data.files.series import LazySeries, Placement, Places, place_series
-from tsengine.data.files.spellings import DATE_ORDERS
-from tsengine.data.files.table import Cell, FileTable, cut_table, no_numbers
+from tsengine.data.files.series import Layout, LazySeries, Places, locate_series
+from tsengine.data.files.table import Cell, FileTable, extract_table, no_numbers_error
 from tsengine.data.series import trimmed
 from tsengine.data.timeaxis import AGGREGATES, coarsen, describe, frequency_name
 from tsengine.data.timeaxis.frequencies import LENGTHS, require_choice
@@ -44,14 +44,14 @@ class FileReading:
     decimal: str | None  # None where the file stores numbers as numbers
     encoding: str | None  # None unless the file is text with letters beyond ASCII
     codes: str | None  # None unless some number looks like a code for a missing value
-    frequencies: tuple[str, ...]  # those that the rows of a list can be combined to
+    frequencies: tuple[str, ...]  # those that transactions can be aggregated to
     is_regular: bool  # False if the rows make no series without `aggregate`
     preview: pd.DataFrame  # the top left cells as text
     unread_count: int
     unread: tuple[Cell, ...]  # the first few
 
     def describe(self, y: pd.Series) -> str:
-        """Such as "monthly, January 1989 to February 2026, 446 values, 2 gaps, decimal comma"."""
+        """Describe a series and how it was read, as in "monthly, ..., decimal comma"."""
         parts = [describe(y)]
         if self.date_order:
             parts.append(f"{self.date_order} dates")
@@ -71,7 +71,7 @@ class FileData(Dataset):
         return f"{key} (total)" if key in self.totals else key
 
 
-class Answers(NamedTuple):
+class ReadOptions(NamedTuple):
     """The arguments of `read` that apply to every table of a file."""
 
     date_order: str | None
@@ -81,11 +81,11 @@ class Answers(NamedTuple):
     frequency: str | None
 
 
-ALLOWED_ANSWERS: dict[str, Collection[str]] = {
+ALLOWED_OPTIONS: dict[str, Collection[str]] = {
     "date_order": DATE_ORDERS,
     "decimal": DECIMALS,
     "codes": CODE_READINGS,
-    "aggregate": lists.METHODS,
+    "aggregate": aggregation.METHODS,
     "frequency": LENGTHS,
 }
 
@@ -112,16 +112,52 @@ def read(
     aggregate: str | None = None,
     frequency: str | None = None,
 ) -> FileData:
-    """Every series in a CSV, text, Excel, ODS, JSON, Parquet, Stata or SAS file.
+    """Read every series in a CSV, text, Excel, ODS, JSON, Parquet, Stata or SAS file.
 
-    `source` is a path, bytes or an open file, and `name` its name where it has none. The other
-    arguments correct the reading. Where the file cannot settle one of them, the AnalysisError
-    names it and lists its options.
+    The layout is detected, and the arguments from `sheet` on correct it. Where the file is
+    ambiguous, an AnalysisError names the argument to pass and lists its options.
+
+    Parameters
+    ----------
+    source : str, path, bytes or file object
+        The path of the file, its content, or an open file.
+    name : str, optional
+        The title of the data. The default is the file's name.
+    sheet : str, optional
+        The only sheet to read. The default is the main sheet and all others with dates.
+    time : str, optional
+        The heading of the time column, or "no dates" to keep the order of the rows.
+    date_order : str, optional
+        "day-first", "month-first" or "year-first".
+    decimal : str, optional
+        The decimal mark, "." or ",".
+    encoding : str, optional
+        A text encoding, such as "utf-8" or "cp1252".
+    codes : str, optional
+        Whether numbers such as -999 are "missing" or real "values".
+    aggregate : str, optional
+        How to combine the rows of a period: "sum", "mean", "last", "count", or "sum-of-rows",
+        which takes gaps as zero.
+    frequency : str, optional
+        The period to aggregate to: "hourly", "daily", "weekly", "monthly", "quarterly" or "yearly".
+
+    Returns
+    -------
+    FileData
+        The series by name, the likeliest main one first. `notes` lists what was changed or left
+        out, and `reading` tells how the file was read.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> data = ts.read(b"Month,Sales\\n2024-01,10\\n2024-02,12\\n2024-04,15\\n")
+    >>> data["Sales"].tolist()
+    [10.0, 12.0, nan, 15.0]
     """
-    answers = Answers(date_order, decimal, codes, aggregate, frequency)
-    for argument, value in answers._asdict().items():
+    options = ReadOptions(date_order, decimal, codes, aggregate, frequency)
+    for argument, value in options._asdict().items():
         if value is not None:
-            require_choice(argument, value, ALLOWED_ANSWERS[argument])
+            require_choice(argument, value, ALLOWED_OPTIONS[argument])
     content, own_name = _load(source)
     grids = open_sheets(content, decimal, encoding)
     sheets = tuple(key for key, grid in grids.items() if key and grid.ids.size)
@@ -135,23 +171,23 @@ def read(
     ]
     main = _main_part(parts)
     axes = _chosen_first(main.axes, time)
-    table, codes_used, placement = _read_table(main.grid, axes, answers)
+    table, codes_used, layout = _read_table(main.grid, axes, options)
     notes = table.notes if main.axes else [UNDATED_NOTE, *table.notes]
     if time is None:
         _check_guessed_time(table, axes, notes)
-    places = dict(placement.places)
+    places = dict(layout.places)
     for part in parts:
         if part is not main:
-            _add_part(part, main, answers, places, notes)
+            _add_part(part, main, options, places, notes)
     series: Mapping[str, pd.Series] = LazySeries(places)
-    is_combined = any(block.periods for block, _ in placement.places.values())
+    is_combined = any(block.periods for block, _ in layout.places.values())
     if frequency and not is_combined:
         series = _coarsened(series, frequency, aggregate, notes)
     return FileData(
         title=Path(name or own_name).name or "Your data",
         series=series,
         notes=tuple(dict.fromkeys(notes)),
-        totals=frozenset(placement.totals),
+        totals=frozenset(layout.totals),
         reading=FileReading(
             sheets=sheets,
             sheet=main.sheet or None,
@@ -161,8 +197,8 @@ def read(
             decimal=table.decimal,
             encoding=main.grid.encoding,
             codes=codes_used,
-            frequencies=placement.frequencies,
-            is_regular=placement.is_regular,
+            frequencies=layout.frequencies,
+            is_regular=layout.is_regular,
             preview=grids[main.sheet].preview(),
             unread_count=table.unread_count,
             unread=table.unread,
@@ -171,7 +207,7 @@ def read(
 
 
 def _load(source: Source) -> tuple[bytes, str]:
-    """The file's content, and its name if it has one."""
+    """Return the file's content, and its name if it has one."""
     if isinstance(source, (str, os.PathLike)):
         try:
             file = Path(source).open("rb")  # noqa: SIM115
@@ -194,9 +230,9 @@ def _load(source: Source) -> tuple[bytes, str]:
 
 
 def _main_part(parts: list[Part]) -> Part:
-    """The first with dates and a fair share of the numbers."""
+    """Choose the first table that has dates and at least a tenth of the largest's numbers."""
     if not parts:
-        raise no_numbers()
+        raise no_numbers_error()
     corners = [part.grid.rows(slice(300)).columns(slice(100)) for part in parts]
     sizes = [corner.matches(ANY_NUMBER).sum() for corner in corners]
     large = [part for part, size in zip(parts, sizes, strict=True) if size >= max(sizes) / 10]
@@ -215,24 +251,24 @@ def _chosen_first(axes: list[Axis], time: str | None) -> list[Axis]:
 
 
 def _read_table(
-    grid: Grid, axes: list[Axis], answers: Answers
-) -> tuple[FileTable, str | None, Placement]:
-    """The table, how its codes for missing values were read, and where its series lie."""
-    counting = answers.aggregate == lists.COUNT
-    table = cut_table(grid, axes, answers.date_order, answers.decimal, counting)
+    grid: Grid, axes: list[Axis], options: ReadOptions
+) -> tuple[FileTable, str | None, Layout]:
+    """Read one table, and return it with its reading of missing-value codes and its layout."""
+    counting = options.aggregate == aggregation.COUNT
+    table = extract_table(grid, axes, options.date_order, options.decimal, counting)
     table = reshape(table, wrapped=grid.separator == " ")
-    codes_used = settle_codes(table, answers.codes)
+    codes_used = resolve_missing_codes(table, options.codes)
     table, groups = split_panel(table)
-    placement = place_series(table, groups, answers.aggregate, answers.frequency)
-    if not placement.places:
-        raise no_numbers()
-    return table, codes_used, placement
+    layout = locate_series(table, groups, options.aggregate, options.frequency)
+    if not layout.places:
+        raise no_numbers_error()
+    return table, codes_used, layout
 
 
 def _check_guessed_time(table: FileTable, axes: list[Axis], notes: list[str]) -> None:
     if axes and not (axes[0].certain or axes[0].across):
         notes.append(f"The numbers in {axes[0].name!r} run like dates and were taken as such.")
-    if not axes and lists_things(table):
+    if not axes and is_cross_section(table):
         raise AnalysisError(
             "The file has no dates, and its rows look like people or things, not like steps in "
             f"time. To analyse them in their order all the same, pass time={NO_DATES!r}.",
@@ -241,7 +277,9 @@ def _check_guessed_time(table: FileTable, axes: list[Axis], notes: list[str]) ->
         )
 
 
-def _add_part(part: Part, main: Part, answers: Answers, places: Places, notes: list[str]) -> None:
+def _add_part(
+    part: Part, main: Part, options: ReadOptions, places: Places, notes: list[str]
+) -> None:
     """Add the series of another sheet or table to `places`, and its notes to `notes`."""
     same_sheet = part.sheet == main.sheet
     is_dated = bool(part.axes) and part.axes[0].periods > 1
@@ -254,27 +292,27 @@ def _add_part(part: Part, main: Part, answers: Answers, places: Places, notes: l
         notes.append(f"{title} has no dates, and was left out.")
         return
     try:
-        table, _, placement = _read_table(part.grid, part.axes, answers)
+        table, _, layout = _read_table(part.grid, part.axes, options)
     except AnalysisError as error:
         notes.append(f"{title} was left out. {error.cause}")
         return
-    names = [name if same_sheet else join([part.sheet, name]) for name in placement.places]
+    names = [name if same_sheet else join([part.sheet, name]) for name in layout.places]
     names = numbered([*places, *names])[len(places) :]
-    places.update(zip(names, placement.places.values(), strict=True))
+    places.update(zip(names, layout.places.values(), strict=True))
     notes += [f"{title}: {note}" for note in table.notes]
 
 
 def _coarsened(
     series: Mapping[str, pd.Series], frequency: str, how: str | None, notes: list[str]
 ) -> dict[str, pd.Series]:
-    """Regular series at a coarser frequency. Those that cannot be had at it are left out."""
+    """Aggregate regular series to a coarser frequency, leaving out those that cannot be."""
     done = {}
     errors = []
     for key, y in series.items():
         if frequency_name(y.index) == frequency:
             done[key] = y
         elif how is None:
-            raise lists.ask_how(f"The data are not {frequency}", AGGREGATES)
+            raise aggregation.aggregation_error(f"The data are not {frequency}", AGGREGATES)
         else:
             try:
                 done[key] = trimmed(coarsen(y, frequency, how))

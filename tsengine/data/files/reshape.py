@@ -1,4 +1,4 @@
-"""Settle what the columns of numbers are: series, months of one series, or row numbers."""
+"""Reshaping a table: dropping totals and row numbers, and melting a year-by-month layout."""
 
 import re
 from dataclasses import replace
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tsengine.data.files.parts import add_part
+from tsengine.data.files.date_parts import add_part
 from tsengine.data.files.table import FileTable
 from tsengine.data.files.vocabulary import INITIALS, part_of_year, role_of
 from tsengine.wording import listing
@@ -17,7 +17,10 @@ ROW_NAMES = r"(?i)|unnamed.*|index|id|no\.?|nr\.?|n|#|obs\w*|row\w*|step|x|nth \
 
 
 def reshape(table: FileTable, wrapped: bool) -> FileTable:
-    """`wrapped` says that the text may be one series running over several numbers a line."""
+    """Reshape the table so that each column is a series.
+
+    `wrapped` says that the text may be one series with several numbers on each line.
+    """
     if _ends_in_total(table):
         table.notes.append("The last row is the sum of the others, and was left out.")
         table = replace(
@@ -47,15 +50,15 @@ def keep_columns(table: FileTable, columns: list[int]) -> FileTable:
 
 
 def _ends_in_total(table: FileTable) -> bool:
-    """Whether the last row adds up the others. One with a date of its own never does."""
+    """Tell whether the last row is the sum of the others. A row with its own date never is."""
     if table.dates is not None and len(set(table.dates.stamps[-2:])) > 1:
         return False
     last = table.values[-1]
     recent = np.abs(np.nan_to_num(table.values[-100:-1])).max(axis=0, initial=0)
     if not (np.abs(last) > 2.5 * recent).any():
-        return False  # seen without going through a long file
+        return False  # a quick check on the last rows
     rest = np.nan_to_num(table.values[:-1])
-    stands_out = np.abs(last) > 2.5 * np.abs(rest).max(axis=0, initial=0)  # unlike in 1, 2, 4, 8
+    stands_out = np.abs(last) > 2.5 * np.abs(rest).max(axis=0, initial=0)  # rules out 1, 2, 4, 8
     stands_out &= np.count_nonzero(rest, axis=0) > 0.8 * len(rest)  # rare events add up by chance
     return bool((stands_out & np.isclose(last, rest.sum(axis=0), rtol=1e-3, atol=0)).any())
 
@@ -68,7 +71,7 @@ def _has_row_numbers(table: FileTable) -> bool:
 
 
 def _melt_grid(table: FileTable) -> FileTable:
-    """A row for each year and a column for each month is one series. So are days by hours."""
+    """Melt a table of years by months, or of days by hours, into one series."""
     assert table.dates is not None
     lengths = set(np.flatnonzero(np.bincount(table.dates.months)).tolist())
     days = pd.DatetimeIndex(table.dates.stamps)
@@ -79,7 +82,7 @@ def _melt_grid(table: FileTable) -> FileTable:
     if len(parts) < 3 or len(set(parts.values())) < len(parts):
         return table
     if role == "month":
-        parts = dict(list(parts.items())[:12])  # seasons may follow
+        parts = dict(list(parts.items())[:12])  # columns of seasonal totals may follow
     rows = np.repeat(np.arange(len(table.values)), len(parts))
     cells = pa.array(list(parts.values())).take(np.tile(np.arange(len(parts)), len(table.values)))
     dates = add_part(table.dates.take(rows), role, cells)
@@ -101,7 +104,7 @@ def _melt_grid(table: FileTable) -> FileTable:
 
 
 def _grid_columns(names: list[str], lengths: set[int]) -> tuple[str, dict[int, str]]:
-    """Which part of a date the headings give, and the headings that give it, by column."""
+    """Find which part of a date the headings give, and those headings by column."""
     if len(names) > 100:
         return "", {}
     counted = {column: name for column, name in enumerate(names) if name.isdecimal()}
@@ -125,7 +128,7 @@ def _grid_columns(names: list[str], lengths: set[int]) -> tuple[str, dict[int, s
 
 
 def _with_reading_order(table: FileTable) -> FileTable:
-    """Add the numbers in reading order. A short last line shows that they were meant so."""
+    """Offer the numbers row by row as one series, or only so if the last line is short."""
     values = table.values
     flat = values.reshape(-1, 1)
     if len(values) == 1 or (np.isnan(values[-1, -1]) and not np.isnan(values[:-1]).any()):

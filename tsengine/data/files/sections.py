@@ -1,4 +1,4 @@
-"""Part a sheet that holds several tables, one below the other, under different headings."""
+"""Splitting a sheet that holds several tables, one below the other, under different headings."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ STARTS_A_NUMBER = np.isin(np.arange(256), list(b"0123456789"))
 
 
 def split_sections(grid: Grid) -> list[Grid]:
-    """Each table with the titles above it. Tables under the same headings stay together."""
+    """Split a sheet into tables with their titles. Those with equal headings stay together."""
     if not 1 < grid.width <= 200:
         return [grid]
     wordy = _rows_without_leading_digits(grid)
@@ -49,7 +49,7 @@ def _section(grid: Grid, start: int, stop: int) -> Grid:
 
 
 def _rows_without_leading_digits(grid: Grid) -> np.ndarray:
-    """A first sieve, by the first byte of each cell, that costs little on a million rows."""
+    """Find the rows in which no cell starts with a digit. This is fast on a million rows."""
     bounds, text = as_buffers(grid.texts)
     letters = np.frombuffer(text, np.uint8)
     rows = np.arange(grid.height)
@@ -64,7 +64,7 @@ def _rows_without_leading_digits(grid: Grid) -> np.ndarray:
 
 
 def _headings(run: Grid, below: Grid) -> list[str]:
-    """The last of these rows with two words or more, one of them above numbers. Or nothing."""
+    """Return the last row with two or more words, one of them above numbers, if there is one."""
     words = ~run.matches(MISSING)
     above_numbers = words & below.matches(ANY_NUMBER).any(axis=0)
     rows = run.rows((words.sum(axis=1) > 1) & above_numbers.any(axis=1)).text().tolist()

@@ -1,4 +1,4 @@
-"""Turn the groups of a table into regular series."""
+"""Building regular series from the groups of rows in a table."""
 
 import functools
 import re
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from tsengine.data.files import limits, lists
+from tsengine.data.files import aggregation, limits
 from tsengine.data.files.columns import is_additive, is_identifier, main_first
 from tsengine.data.files.dates import regularity
 from tsengine.data.files.grid import as_slice
@@ -33,7 +33,7 @@ class Block:
     stamps: np.ndarray  # empty without dates
     spacing: Spacing | None = None
     merge: str | None = None  # how rows with the same date become one
-    periods: lists.Periods | None = None  # for the rows of a list
+    periods: aggregation.Periods | None = None  # set if the rows are transactions to aggregate
 
     def series(self, column: int, name: str) -> pd.Series:
         if not len(self.stamps):
@@ -44,16 +44,16 @@ class Block:
             combined = self.periods.combine(y)
             return trimmed(combined) if combined.count() else combined
         if self.merge == "sum":
-            y = y.groupby(level=0).sum(min_count=lists.fewest_to_sum(y))
+            y = y.groupby(level=0).sum(min_count=aggregation.sum_min_count(y))
         elif self.merge:
             y = y.groupby(level=0).agg(self.merge)
         y = trimmed(y)
         if 4 <= y.count() < 0.75 * len(y):  # perhaps a quarterly column in a monthly table
             own_spacing = spacing_of(y.dropna().index.unique())
             if own_spacing:
-                sparse = regularise(y.dropna(), own_spacing)
-                if sparse.notna().mean() > 0.9:
-                    return sparse
+                coarser = regularise(y.dropna(), own_spacing)
+                if coarser.notna().mean() > 0.9:
+                    return coarser
         return regularise(y, self.spacing)
 
 
@@ -61,17 +61,17 @@ Places = dict[str, tuple[Block, int]]  # the block and column of each series, by
 
 
 @dataclass(frozen=True)
-class Placement:
-    """Where the series of one table lie."""
+class Layout:
+    """The block and column in which each series of one table is found."""
 
     places: Places
-    frequencies: tuple[str, ...] = ()  # those that a list can be combined to; empty for others
+    frequencies: tuple[str, ...] = ()  # those that transactions can be aggregated to
     totals: list[str] = field(default_factory=list)  # the series that add up several others
     is_regular: bool = True  # whether the rows are series even without being combined
 
 
 class LazySeries(Mapping[str, pd.Series]):
-    """Builds each series when it is asked for, since a panel can hold a hundred thousand."""
+    """A mapping that builds each series on demand, since a panel can hold a hundred thousand."""
 
     def __init__(self, places: Places) -> None:
         self.places = places
@@ -87,44 +87,46 @@ class LazySeries(Mapping[str, pd.Series]):
         return len(self.places)
 
 
-def place_series(
+def locate_series(
     table: FileTable, groups: Groups, how: str | None, frequency: str | None
-) -> Placement:
-    """Where each series lies, by name. What was changed is added to the table's notes."""
+) -> Layout:
+    """Locate each series by name, and add any changes to the data to the table's notes."""
     limits.require_at_most(limits.SERIES, len(groups) * len(table.names), "series")
     find_spacing = functools.cache(_spacing)  # the groups of a panel mostly share their dates
     blocks = [_block(table, name, rows, find_spacing) for name, rows in groups]
     if table.dates is None:
-        return Placement(_places(table, blocks, main_first(table)))
+        return Layout(_places(table, blocks, main_first(table)))
     if any(block.spacing is None for block in blocks):
         shared = _spacing(np.sort(pd.unique(table.dates.stamps[table.expected])).tobytes())
         blocks = [replace(block, spacing=block.spacing or shared) for block in blocks]
-    faults = [_fault(block, table.notes) for block in blocks]
-    fault = next(filter(None, faults), "")
-    if fault and how is None:
+    irregularities = [_irregularity(block, table.notes) for block in blocks]
+    irregularity = next(filter(None, irregularities), "")
+    if irregularity and how is None:
         if all(map(is_identifier, table.names)):
-            raise lists.ask_how(fault, (lists.COUNT,))
-        raise lists.ask_how(fault)
+            raise aggregation.aggregation_error(irregularity, (aggregation.COUNT,))
+        raise aggregation.aggregation_error(irregularity)
     skips_days = _skips_days(table, groups, blocks)
-    by_rows = how in (lists.COUNT, lists.SUM_OF_ROWS) or (skips_days and bool(fault or frequency))
-    if how is None or not (fault or by_rows):
-        return _as_regular(table, blocks, is_list=skips_days)
+    by_rows = how in (aggregation.COUNT, aggregation.SUM_OF_ROWS) or (
+        skips_days and bool(irregularity or frequency)
+    )
+    if how is None or not (irregularity or by_rows):
+        return _as_regular(table, blocks, is_transactions=skips_days)
     parts = categories(table) if len(groups) == 1 else []
     if not (by_rows or parts or frequency) and _merges_by_date(table, blocks, how):
         merged = [replace(block, merge=how) for block in blocks]
-        placement = _as_regular(table, merged, is_list=True)
+        layout = _as_regular(table, merged, is_transactions=True)
     else:
-        placement = _as_list(table, blocks, parts or groups, how, frequency)
-    return replace(placement, is_regular=not fault)
+        layout = _as_transactions(table, blocks, parts or groups, how, frequency)
+    return replace(layout, is_regular=not irregularity)
 
 
-def _as_regular(table: FileTable, blocks: list[Block], is_list: bool) -> Placement:
-    """Each group at its own spacing. The sales of several shops or products also get a total."""
+def _as_regular(table: FileTable, blocks: list[Block], is_transactions: bool) -> Layout:
+    """Lay out each group at its own frequency, with a total if the groups' sales add up."""
     assert table.dates is not None
     columns = main_first(table)
     places = _places(table, blocks, columns)
     totals: Places = {}
-    months = _months_a_date(blocks)
+    months = _months_per_date(blocks)
     searched = columns[:200] if len(blocks) > 1 and not months else []
     additive = [column for column in searched if is_additive(table.names[column])]
     if additive and _add_up(table, [block.name for block in blocks]):
@@ -133,26 +135,26 @@ def _as_regular(table: FileTable, blocks: list[Block], is_list: bool) -> Placeme
             whole = replace(whole, merge="sum")
             names = {table.names[column]: column for column in additive}
             totals = {name: (whole, column) for name, column in names.items() if name not in places}
-    frequencies = lists.frequencies_for(table.dates.stamps, months) if is_list else ()
-    return Placement(places | totals, frequencies, list(totals))
+    frequencies = aggregation.frequencies_for(table.dates.stamps, months) if is_transactions else ()
+    return Layout(places | totals, frequencies, list(totals))
 
 
-def _as_list(
+def _as_transactions(
     table: FileTable, blocks: list[Block], groups: Groups, how: str, frequency: str | None
-) -> Placement:
-    """All the rows together and then each group, over the same periods."""
+) -> Layout:
+    """Lay out transactions as a total and then each group, aggregated to the same periods."""
     assert table.dates is not None
     stamps = np.sort(pd.unique(table.dates.stamps))
-    months = _months_a_date(blocks)
-    frequencies = lists.frequencies_for(stamps, months)
-    frequency = frequency or lists.natural_frequency(stamps, frequencies, how)
+    months = _months_per_date(blocks)
+    frequencies = aggregation.frequencies_for(stamps, months)
+    frequency = frequency or aggregation.natural_frequency(stamps, frequencies, how)
     require_choice("frequency", frequency, frequencies)
-    periods = lists.covered_periods(stamps, months, frequency, how, table.notes)
-    columns = main_first(table, is_list=True)
+    periods = aggregation.covered_periods(stamps, months, frequency, how, table.notes)
+    columns = main_first(table, is_transactions=True)
     columns = [column for column in columns if not is_identifier(table.names[column])] or columns
     is_panel = len(blocks) > 1
     has_parts = _add_up(table, [name for name, _ in groups])
-    if len(groups) > 1 and (not is_panel or (has_parts and how in lists.SUMS)):
+    if len(groups) > 1 and (not is_panel or (has_parts and how in aggregation.SUMS)):
         groups = [("", np.arange(len(table.values))), *groups]
     limits.require_at_most(limits.SERIES, len(groups) * len(columns), "series")
     combined = []
@@ -163,9 +165,9 @@ def _as_list(
         )
     places = _places(table, combined, columns)
     totals = []
-    if len(groups) > 1 and how in lists.SUMS:
+    if len(groups) > 1 and how in aggregation.SUMS:
         totals = [name for name, (block, _) in places.items() if not block.name]
-    return Placement(places, frequencies, totals)
+    return Layout(places, frequencies, totals)
 
 
 def _places(table: FileTable, blocks: list[Block], columns: list[int]) -> Places:
@@ -183,7 +185,7 @@ def _places(table: FileTable, blocks: list[Block], columns: list[int]) -> Places
 
 
 def _columns_with_values(values: np.ndarray) -> np.ndarray:
-    in_first_row = ~np.isnan(values[:1]).all(axis=0)  # which mostly settles it
+    in_first_row = ~np.isnan(values[:1]).all(axis=0)  # a quick check that usually suffices
     return np.asarray(in_first_row if in_first_row.all() else ~np.isnan(values).all(axis=0))
 
 
@@ -196,7 +198,7 @@ def _series_name(group: str, column: str, column_count: int) -> str:
 
 
 def _oldest_first(stamps: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Rows of one date keep the direction of the file, so that the last of them is the latest."""
+    """Sort rows by date. Equal dates follow the file's direction, so the last is the latest."""
     own = stamps[as_slice(rows)].view("i8")  # whole numbers compare faster than dates
     backwards = np.count_nonzero(own[1:] < own[:-1])
     if not backwards:
@@ -230,8 +232,8 @@ def _spacing(stamps: bytes) -> Spacing | None:
     return spacing_of(pd.DatetimeIndex(np.frombuffer(stamps, "M8[us]")).unique())
 
 
-def _fault(block: Block, notes: list[str]) -> str:
-    """Why the rows are no regular series, or ""."""
+def _irregularity(block: Block, notes: list[str]) -> str:
+    """Say why the rows are not a regular series, or return "" if they are one."""
     repeated = block.stamps[1:][block.stamps[1:] == block.stamps[:-1]]
     if len(repeated):
         stamps = pd.DatetimeIndex(pd.unique(repeated))
@@ -244,7 +246,7 @@ def _fault(block: Block, notes: list[str]) -> str:
 
 
 def _are_occasional(stamps: np.ndarray) -> bool:
-    """Whether dates about a month apart fall on any day and skip months, as decisions do."""
+    """Tell whether roughly monthly dates fall on any day and skip months, as meetings do."""
     stamps = pd.unique(stamps)
     months = stamps.astype("M8[M]")
     if len(stamps) < 4 or np.mean(np.diff(months).astype(int) > 1) < 0.15:
@@ -252,14 +254,14 @@ def _are_occasional(stamps: np.ndarray) -> bool:
     return bool(np.ptp(stamps - months) > 10 * DAY)
 
 
-def _months_a_date(blocks: list[Block]) -> int:
-    """How many months each date stands for, or 0 if it stands for a day or less."""
+def _months_per_date(blocks: list[Block]) -> int:
+    """Return how many months each date stands for, or 0 if it stands for a day or less."""
     months = min(block.spacing.months if block.spacing else 0 for block in blocks)
     return 0 if months == 1 and _are_occasional(blocks[0].stamps) else months
 
 
 def _skips_days(table: FileTable, groups: Groups, blocks: list[Block]) -> bool:
-    """Whether days without a row are days without an event: of sales, or wherever they abound."""
+    """Tell whether days without a row had no events, as with sales or if many are missing."""
     assert table.dates is not None
     if len(table.names) > 200:
         return False
@@ -276,7 +278,7 @@ def _skips_days(table: FileTable, groups: Groups, blocks: list[Block]) -> bool:
 
 
 def _add_up(table: FileTable, names: list[str]) -> bool:
-    """Whether the groups are separate parts of one whole."""
+    """Tell whether the groups are separate parts of one total."""
     assert table.dates is not None
     if len(names) < 2 or "" in names or np.ptp(table.dates.months):
         return False
@@ -284,14 +286,14 @@ def _add_up(table: FileTable, names: list[str]) -> bool:
 
 
 def _merges_by_date(table: FileTable, blocks: list[Block], how: str) -> bool:
-    """Whether the rows are regular once those that share a date are one. If so, that is noted."""
+    """Tell whether merging the rows that share a date makes them regular, and note it if so."""
     if how not in AGGREGATES or not all(block.spacing for block in blocks):
         return False
     stamps = np.concatenate([block.stamps for block in blocks])
     repeats = sum(len(block.stamps) - len(np.unique(block.stamps)) for block in blocks)
     if not repeats:
         return False
-    if repeats >= 0.1 * len(stamps) and not _months_a_date(blocks) and regularity(stamps) < 1:
+    if repeats >= 0.1 * len(stamps) and not _months_per_date(blocks) and regularity(stamps) < 1:
         return False
     table.notes.append(f"Repeated dates were merged by their {how} ({repeats:,}×).")
     return True

@@ -1,4 +1,4 @@
-"""Cut the table out of a grid: its rows of data, its columns of numbers and their names."""
+"""Extracting the table from a grid: its rows of data, its columns of numbers and their names."""
 
 import re
 from dataclasses import dataclass
@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tsengine.data.files.aggregation import COUNT, aggregation_error
 from tsengine.data.files.axis import Axis
-from tsengine.data.files.dates import Dates, without_strays
+from tsengine.data.files.dates import Dates, without_mistyped_years
 from tsengine.data.files.grid import ABSENT, Grid, as_slice, last_marked, matches
 from tsengine.data.files.headings import column_names
-from tsengine.data.files.lists import COUNT, ask_how
 from tsengine.data.files.numerals import ANY_NUMBER, MISSING, Numbers, read_numbers
 from tsengine.data.files.vocabulary import TOTAL
 from tsengine.errors import AnalysisError
@@ -45,24 +45,24 @@ class FileTable:
     notes: list[str]  # each later step adds its own
 
 
-def cut_table(
+def extract_table(
     grid: Grid, axes: list[Axis], order: str | None, decimal: str | None, counting: bool
 ) -> FileTable:
-    """The table dated by the first of `axes`, or without dates if there is none.
+    """Extract the table, dated by the first of `axes`, or without dates if there is none.
 
     With `counting`, its one column of numbers holds a 1 for each row.
     """
     axis = axes[0] if axes else None
     across = axis is not None and axis.across
     if across:
-        grid = grid.turned()
+        grid = grid.transposed()
     notes: list[str] = []
     if axis:
-        dates = without_strays(axis.dates(grid, order))
-        if dates.doubt:
-            raise dates.doubt
+        dates = without_mistyped_years(axis.dates(grid, order))
+        if dates.ambiguity:
+            raise dates.ambiguity
         rows = _dated_rows(grid, dates, axis)
-        top = _above_bad_dates(grid, axis, dates, rows[0])
+        top = _first_data_row(grid, axis, dates, rows[0])
         header = grid.rows(slice(_top_of_body(dates, top)))
         notes += dates.notes
     else:
@@ -83,9 +83,11 @@ def cut_table(
         numbers = read_numbers(body.columns(columns), decimal, _may_be_continental(body, axis))
         names = column_names(header, columns, axis.column if axis and not across else None)
     elif axis:
-        raise ask_how("No column of numbers was found, but the rows can be counted", (COUNT,))
+        raise aggregation_error(
+            "No column of numbers was found, but the rows can be counted", (COUNT,)
+        )
     else:
-        raise no_numbers()
+        raise no_numbers_error()
     labels = [body.column(column) for column in free[textual][:30]]
     at_column, at_row = np.divmod(np.flatnonzero(numbers.unread.T), len(rows))
     unread = np.column_stack([rows[at_row], columns[at_column]])
@@ -93,7 +95,7 @@ def cut_table(
         skipped = np.delete(np.arange(top, grid.height), rows - top)
         has_numbers = grid.rows(skipped).columns(columns).matches(ANY_NUMBER).any(axis=1)
         labels += _section_titles(grid, rows, skipped[~has_numbers])
-        unread = np.vstack([_lost_dates(grid, axis, skipped[has_numbers], notes), unread])
+        unread = np.vstack([_unreadable_dates(grid, axis, skipped[has_numbers], notes), unread])
     first_unread = _first_cells(grid, unread, across)
     if first_unread:
         row, column, text = first_unread[0]
@@ -113,7 +115,7 @@ def cut_table(
 
 
 def _may_be_continental(body: Grid, axis: Axis | None) -> bool:
-    """Whether dates such as 31.01.2021, or cells pasted under no English heading, leave a doubt."""
+    """Tell whether a point may mark thousands, from dates like 31.01.2021 or foreign headings."""
     if axis is None or body.separator == ",":
         return False
     if matches(body.rows(slice(20)).column(axis.column), r"\d\d?\.\d\d?\.\d\d.*").any():
@@ -121,8 +123,8 @@ def _may_be_continental(body: Grid, axis: Axis | None) -> bool:
     return body.separator == "\t" and (axis.across or not re.match(ENGLISH_TIME, axis.name))
 
 
-def _lost_dates(grid: Grid, axis: Axis, undated: np.ndarray, notes: list[str]) -> np.ndarray:
-    """The row and column of each date that is wanting. `undated` rows have numbers but no date."""
+def _unreadable_dates(grid: Grid, axis: Axis, undated: np.ndarray, notes: list[str]) -> np.ndarray:
+    """Locate the unreadable date of each `undated` row of numbers, unless the row is a total."""
     is_total = grid.rows(undated).columns(axis.columns).matches(TOTAL).any(axis=1)
     if is_total.any():
         notes.append("Totals and averages were left out.")
@@ -133,22 +135,22 @@ def _lost_dates(grid: Grid, axis: Axis, undated: np.ndarray, notes: list[str]) -
     return np.column_stack([lost, np.full(len(lost), axis.columns[-1])])
 
 
-def _first_cells(grid: Grid, places: np.ndarray, turned: bool) -> tuple[Cell, ...]:
+def _first_cells(grid: Grid, places: np.ndarray, transposed: bool) -> tuple[Cell, ...]:
     cells = []
     for row, column in places[np.argsort(places[:, 0], kind="stable")[:SHOWN]].tolist():
         text = grid.rows([row]).text()[0, column][:100]
-        if turned:
+        if transposed:
             row, column = column, row
         cells.append(Cell(grid.rows_above + row + 1, column + 1, text))
     return tuple(sorted(cells))
 
 
-def no_numbers() -> AnalysisError:
+def no_numbers_error() -> AnalysisError:
     return AnalysisError("No column of numbers was found. The file needs at least one.")
 
 
 def _dated_rows(grid: Grid, dates: Dates, axis: Axis) -> np.ndarray:
-    """The rows with a date, less titles and footnotes that happen to be dates."""
+    """Find the rows with a date, leaving out titles and footnotes that happen to be dates."""
     counts = np.bincount(dates.months[dates.valid], minlength=13)
     is_usual_length = counts >= min(2, counts.max())  # a lone year among months is a title
     rows = np.flatnonzero(dates.valid & is_usual_length[dates.months])
@@ -164,8 +166,8 @@ def _dated_rows(grid: Grid, dates: Dates, axis: Axis) -> np.ndarray:
     return rows
 
 
-def _above_bad_dates(grid: Grid, axis: Axis, dates: Dates, first: int) -> int:
-    """The first row of data, which may be spelled like the first date and yet have none."""
+def _first_data_row(grid: Grid, axis: Axis, dates: Dates, first: int) -> int:
+    """Find the first row of data, counting any invalid dates just above the first valid one."""
 
     def form(row: int) -> str:
         return re.sub(r"\d", "0", grid.rows([row]).column(axis.column)[0].as_py())
@@ -183,7 +185,7 @@ def _top_of_body(dates: Dates, row: int) -> int:
 
 
 def _undated_rows(grid: Grid) -> np.ndarray:
-    """From the first row of numbers to the last."""
+    """Find the rows from the first row of numbers to the last."""
     numeric, _ = _kinds(grid)
     ends = np.union1d(np.arange(grid.height)[:500], np.arange(grid.height)[-500:])
     cells = grid.rows(ends).columns(numeric)
@@ -199,7 +201,7 @@ def _undated_rows(grid: Grid) -> np.ndarray:
     data[: headings_after_a_blank.max(initial=0)] = False
     data[0] &= grid.rows([0]).text()[0, :2].tolist() != ["", "0"]
     if not data.any():
-        raise no_numbers()
+        raise no_numbers_error()
     # A long file is searched at its ends only, so what lies between them is kept.
     first, last = ends[data][[0, -1]]
     rows = np.arange(min(first, 500), max(last, grid.height - 500) + 1)
@@ -213,7 +215,7 @@ def _undated_rows(grid: Grid) -> np.ndarray:
 
 
 def _kinds(body: Grid) -> tuple[np.ndarray, np.ndarray]:
-    """Which columns hold numbers, and which hold text."""
+    """Tell which columns hold numbers, and which hold text."""
     sample = body.rows(body.sample(max(3, min(200, 20_000 // max(1, body.width)))))
     number = sample.matches(ANY_NUMBER)
     words = (~number & ~sample.matches(MISSING)).sum(axis=0)
@@ -226,7 +228,7 @@ def _kinds(body: Grid) -> tuple[np.ndarray, np.ndarray]:
 def _free_columns(
     grid: Grid, axes: list[Axis], first_row: int, order: str | None, notes: list[str]
 ) -> np.ndarray:
-    """The columns that are not dates, and do not belong to a table with dates of its own."""
+    """Find the columns that are not dates and do not belong to a table with other dates."""
     free = np.ones(grid.width, dtype=bool)
     if not axes:
         return np.flatnonzero(free)
@@ -257,7 +259,7 @@ def _free_columns(
 
 
 def _same_dates(one: Dates, other: Dates) -> bool:
-    """However they are spelled: 1871.01 and 1871.04 may both be January."""
+    """Tell whether two columns hold the same dates: 1871.01 and 1871.04 may both be January."""
     by_month = one.months.any() or other.months.any()
     unit = "M8[M]" if by_month else "M8[us]"
     both = one.valid & other.valid
@@ -267,7 +269,7 @@ def _same_dates(one: Dates, other: Dates) -> bool:
 
 
 def _require_headings(header: Grid, columns: np.ndarray, separator: str) -> None:
-    """An unquoted 1,250 or 12,5 in a comma-separated file spills past the last heading."""
+    """Refuse rows that run past the last heading, as an unquoted 1,250 makes them do in CSV."""
     widths = (header.ids != ABSENT).sum(axis=1)[~header.matches("").all(axis=1)]
     if separator == "," and len(widths) and 1 < widths[-1] == widths.max() <= columns[-1]:
         raise AnalysisError(
@@ -277,7 +279,7 @@ def _require_headings(header: Grid, columns: np.ndarray, separator: str) -> None
 
 
 def _section_titles(grid: Grid, rows: np.ndarray, between: np.ndarray) -> list[pa.Array]:
-    """For tables stacked under titles, the title above each row."""
+    """Label each row with the title above it, where tables are stacked under titles."""
     if not (between < rows[-1]).any():
         return []
     wordy = np.union1d(between, np.arange(rows[0]))

@@ -24,13 +24,13 @@ INITIALS = "jfmamjjasond"
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents."""
+    """Convert text to lower case and remove its accents."""
     letters = unicodedata.normalize("NFKD", text.lower())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def role_of(heading: str) -> str | None:
-    """Which part of a date a heading names, if any. "Sales per year" names none."""
+    """Return the part of a date that a heading names, if any. "Sales per year" names none."""
     words = re.findall(r"[^\W\d_]+", fold(re.sub(r"[(\[].*", "", heading)))
     fillers = ("fiscal", "calendar", "of", "no", "number", "num", "ending", "utc", "obs")
     words = [word for word in words if word not in fillers]
@@ -47,7 +47,7 @@ def _role_of_word(word: str) -> str | None:
 
 
 def month_number(word: str) -> int | None:
-    """The month that a folded word names. Loading other languages takes a moment."""
+    """Return the month that a folded word names. English comes first, as the rest load slowly."""
     return _names("en").get(word) or _names(LANGUAGES).get(word)
 
 
@@ -56,13 +56,13 @@ def is_weekday(word: str) -> bool:
 
 
 def is_calendar_word(text: str) -> bool:
-    """Whether a label says when, as "Monday", "Q1", "Week 3" and "Winter" do, rather than what."""
+    """Tell whether a label names a time, as "Monday", "Q1", "Week 3" and "Winter" do."""
     word = fold(text).strip(".")
     return any((re.fullmatch(SEASONS, word), role_of(text), part_of_year(text), is_weekday(word)))
 
 
 def part_of_year(text: str) -> tuple[int, int] | None:
-    """The length in months and the number of a period written as "März", "M03" or "Q1"."""
+    """Return the length in months and the number of a period such as "März", "M03" or "Q1"."""
     word = fold(text).strip(" .*")
     found = re.fullmatch(rf"(?:{QUARTER})\W*0?([1-4])|([1-4])\w{{0,2}}\W*(?:{QUARTER})", word)
     if found:
@@ -78,7 +78,7 @@ def part_of_year(text: str) -> tuple[int, int] | None:
 
 @functools.cache
 def _names(languages: str) -> dict[str, int]:
-    """Months by name, and weekdays as 0. The earlier language wins a clash."""
+    """Map month names to their numbers and weekday names to 0. The earlier language wins."""
     from babel import Locale, localedata
 
     months = {"mrz": 3}  # as German Excel writes it
@@ -92,5 +92,5 @@ def _names(languages: str) -> dict[str, int]:
                 weekdays |= {
                     fold(day).strip("."): 0 for day in locale.days[context][width].values()
                 }
-        localedata.clear_caches()  # which would hold over a megabyte for each language
+        localedata.clear_caches()  # Babel would keep over a megabyte for each language
     return weekdays | months

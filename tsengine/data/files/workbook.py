@@ -35,7 +35,7 @@ def as_text(cell: object, is_percent: bool) -> str:
 
 
 def percent_cells(content: bytes) -> Iterator[Place]:
-    """The cells that show a hundred times what they hold. Calamine does not report formats."""
+    """Yield the cells that are formatted as percentages, which Calamine does not report."""
     if not content.startswith(b"PK"):
         yield from xls_percents(content)
         return
@@ -47,7 +47,7 @@ def percent_cells(content: bytes) -> Iterator[Place]:
 
 
 def shows_percent(number_format: str) -> bool:
-    """A sign that is quoted or escaped is only a label, and multiplies nothing."""
+    """Tell whether a number format is a percentage. A quoted or escaped % is only a label."""
     return "%" in re.sub(r'"[^"]*"|[\\_*].', "", number_format)
 
 

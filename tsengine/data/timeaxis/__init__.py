@@ -1,4 +1,4 @@
-"""The time axis of a series: its spacing, its gaps, its future and its description."""
+"""The time axis of a series: its frequency, gaps, future dates and labels."""
 
 from tsengine.data.timeaxis.frequencies import (
     FREQUENCIES,
@@ -6,8 +6,8 @@ from tsengine.data.timeaxis.frequencies import (
     coarser_frequencies,
     with_dates,
 )
+from tsengine.data.timeaxis.labels import describe, frequency_name, label, label_at
 from tsengine.data.timeaxis.regular import AGGREGATES, future_index, regularise, seasonal_periods
-from tsengine.data.timeaxis.words import describe, frequency_name, label, label_at
 
 __all__ = [
     "AGGREGATES",

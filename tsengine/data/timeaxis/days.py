@@ -8,13 +8,13 @@ from tsengine.errors import AnalysisError
 
 
 def local_times(index: pd.Index) -> pd.DatetimeIndex:
-    """Where each entry starts, without a zone, so that 8:00 stays 8:00 when the clocks change."""
+    """Return each entry's start in local time, so that 8:00 stays 8:00 when the clocks change."""
     if isinstance(index, pd.PeriodIndex):
         return index.to_timestamp()
     return index.tz_localize(None) if index.tz else index
 
 
-def clock_of(index: pd.Index) -> np.ndarray:
+def local_time_array(index: pd.Index) -> np.ndarray:
     return local_times(index).to_numpy()
 
 
@@ -23,7 +23,7 @@ def day_number(moments: np.ndarray | np.datetime64) -> np.ndarray:
 
 
 def weekday_of(days: np.ndarray) -> np.ndarray:
-    """Monday is 0."""
+    """Return the weekday of each day number, with Monday as 0."""
     return (days + 3) % 7
 
 
@@ -37,13 +37,13 @@ def is_monthly(index: pd.Index) -> bool:
 
 
 def days_covered(index: pd.Index) -> tuple[np.ndarray, np.ndarray]:
-    """The first and the last day of each entry."""
+    """Return the first and the last day of each entry."""
     if not is_dated(index):
         raise AnalysisError("Holidays and events need a series with dates. Give it dates first.")
     spacing = spacing_of(index) or Spacing()
     if not spacing.months:
         length = max(int(spacing.step // DAY), 1)
-        first = first_days(day_number(clock_of(index)), length)
+        first = first_days(day_number(local_time_array(index)), length)
         return first, first + length - 1
     if isinstance(index, pd.DatetimeIndex):
         index = index.tz_localize(None).to_period(spacing.period_code)
@@ -51,11 +51,14 @@ def days_covered(index: pd.Index) -> tuple[np.ndarray, np.ndarray]:
 
 
 def steps_in_days(index: pd.Index, days: int) -> int:
-    """The entries in so many days, on average; at least 1."""
-    first, last = day_number(clock_of(index[[0, -1]]))
+    """Return the average number of entries in so many days, and at least 1."""
+    first, last = day_number(local_time_array(index[[0, -1]]))
     return max(round(days * len(index) / (last - first + 1)), 1)
 
 
 def first_days(days: np.ndarray, length: int) -> np.ndarray:
-    """Of weeks or other runs of days. One dated on a Monday starts then; any other ends then."""
+    """Return the first day of each period of `length` days, such as a week.
+
+    A period that is dated on a Monday is taken to start on that day, and any other to end on it.
+    """
     return days if weekday_of(days[-1]) == 0 else days - length + 1

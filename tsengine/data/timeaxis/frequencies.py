@@ -1,4 +1,4 @@
-"""Give a series a frequency, or take it to a coarser one."""
+"""Giving dates to a series, and aggregating it to a coarser frequency."""
 
 from collections.abc import Collection
 
@@ -20,7 +20,7 @@ CODES = {
     "hourly": "h",
 }
 FREQUENCIES = tuple(CODES)
-# The shortest that a period of each frequency is taken to be, finest first.
+# The nominal length of a period at each frequency, finest first.
 LENGTHS = {
     "hourly": HOUR,
     "daily": DAY,
@@ -32,7 +32,29 @@ LENGTHS = {
 
 
 def with_dates(y: pd.Series, start: str, frequency: str) -> pd.Series:
-    """Date a series from a typed start, such as "1946", "1946-01", "1946Q1" or "1973-05-01"."""
+    """Give a series consecutive dates from a start.
+
+    Parameters
+    ----------
+    y : Series
+        The values in order of time. Its index is replaced.
+    start : str
+        The first date, such as "1946", "1946-01", "1946Q1" or "1973-05-01".
+    frequency : str
+        "yearly", "quarterly", "monthly", "weekly", "daily", "trading days" or "hourly".
+
+    Returns
+    -------
+    Series
+        The values as floats, on a PeriodIndex from months up and a DatetimeIndex otherwise.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> import pandas as pd
+    >>> print(ts.with_dates(pd.Series([5, 7, 6]), "1946Q3", "quarterly").index[-1])
+    1947Q1
+    """
     require_choice("frequency", frequency, FREQUENCIES)
     code = CODES[frequency]
     try:
@@ -54,7 +76,7 @@ def with_dates(y: pd.Series, start: str, frequency: str) -> pd.Series:
 
 
 def coarser_frequencies(index: pd.Index) -> list[str]:
-    """The frequencies that `coarsen` can take this index to, finest first."""
+    """List the frequencies that `coarsen` can aggregate this index to, finest first."""
     spacing = spacing_of(index)
     if spacing is None:
         return []
@@ -63,10 +85,31 @@ def coarser_frequencies(index: pd.Index) -> list[str]:
 
 
 def coarsen(y: pd.Series, frequency: str, how: str) -> pd.Series:
-    """The sum, mean or last value of each longer period.
+    """Aggregate a series to a coarser frequency.
 
-    Part of a period would pass for the whole, so an incomplete first or last period is left out
-    (the first has its true last value, though). A sum over a gap is a gap.
+    An incomplete first or last period is left out, since it would pass for a whole one. With
+    "last", the first period is kept, because its last value is known. A sum over a gap is a gap.
+
+    Parameters
+    ----------
+    y : Series
+        A series with dates.
+    frequency : str
+        "hourly", "daily", "weekly", "monthly", "quarterly" or "yearly".
+    how : str
+        "sum", "mean" or "last".
+
+    Returns
+    -------
+    Series
+        One value for each period.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> y = ts.example("airline")["passengers"]
+    >>> ts.coarsen(y, "yearly", "sum").head(2).tolist()
+    [1520.0, 1676.0]
     """
     y = regularise(y)
     require_choice("frequency", frequency, coarser_frequencies(y.index))
@@ -74,7 +117,7 @@ def coarsen(y: pd.Series, frequency: str, how: str) -> pd.Series:
     starts = period_starts(y.index, frequency)
     groups = y.groupby(starts)
     coarse = groups.sum(skipna=False) if how == "sum" else groups.agg(how)
-    if how != "last" and began_earlier(y.index, frequency):
+    if how != "last" and starts_mid_period(y.index, frequency):
         coarse = coarse.iloc[1:]
     goes_on = period_starts(future_index(y.index, 1), frequency)[0] == starts[-1]
     if goes_on:
@@ -87,7 +130,7 @@ def coarsen(y: pd.Series, frequency: str, how: str) -> pd.Series:
 
 
 def periods_of(index: pd.Index, frequency: str) -> pd.PeriodIndex:
-    """The period that holds each entry. Weeks begin on Monday."""
+    """Return the period that contains each entry. Weeks begin on Monday."""
     return local_times(index).to_period(CODES[frequency])
 
 
@@ -101,8 +144,8 @@ def require_choice(argument: str, value: object, options: Collection[str]) -> No
         raise AnalysisError(f"{argument} cannot be {value!r}. {remedy}", argument, list(options))
 
 
-def began_earlier(index: pd.Index, frequency: str) -> bool:
-    """Whether the first period had room for entries before the series began."""
+def starts_mid_period(index: pd.Index, frequency: str) -> bool:
+    """Tell whether the series starts partway through its first period at this frequency."""
     start = period_starts(index[:1], frequency)[0]
     spacing = spacing_of(index)
     if spacing is None or spacing.months:

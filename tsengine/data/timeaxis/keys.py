@@ -1,4 +1,4 @@
-"""Dates as text, in the form that choices and terms store them, and their places in an index."""
+"""The text form in which choices and terms store dates, and finding such a date in an index."""
 
 import re
 from numbers import Integral
@@ -7,8 +7,8 @@ import pandas as pd
 
 from tsengine.arguments import refusal
 from tsengine.data.timeaxis.days import is_dated
+from tsengine.data.timeaxis.labels import label
 from tsengine.data.timeaxis.spacing import Spacing, spacing_of
-from tsengine.data.timeaxis.words import label
 from tsengine.errors import AnalysisError
 
 POSITION = re.compile(r"-?[0-9]{1,9}")
@@ -16,7 +16,7 @@ DATE = re.compile(r"\d{4}(Q[1-4]|-\d\d(-\d\d( \d\d:\d\d(:\d\d(\.\d{1,9})?)?)?)?)
 
 
 def date_key(stamp: object) -> str:
-    """An index entry as it is stored: "1899", "1983Q1", "1983-02", "2020-03-16" or "57"."""
+    """Write an index entry as it is stored: "1899", "1983Q1", "1983-02", "2020-03-16" or "57"."""
     if isinstance(stamp, pd.Period) and stamp.freq.base.freqstr[0] not in "YQM":
         stamp = stamp.start_time
     if isinstance(stamp, pd.Timestamp):
@@ -49,7 +49,10 @@ def date_label(date: str) -> str:
 
 
 def position_of(date: str, index: pd.Index) -> int:
-    """Of the period that holds the date, or else the next entry. Outside: < 0 or ≥ len(index)."""
+    """Return the position of the period that contains the date, or else of the next entry.
+
+    A date outside the index gives a position below 0, or one of at least `len(index)`.
+    """
     if not is_dated(index):
         if not POSITION.fullmatch(date):
             raise _wrong_kind(date, "position", index)
@@ -60,7 +63,7 @@ def position_of(date: str, index: pd.Index) -> int:
         return _among_periods(date, index)
     stamps = index.tz_localize(None)
     spacing = spacing_of(index) or Spacing()
-    if spacing.months and stamps[0].day == 1:  # those stamps start their periods
+    if spacing.months and stamps[0].day == 1:  # each date is the first day of its period
         return _among_periods(date, stamps.to_period(spacing.period_code))
     step = pd.DateOffset(months=spacing.months) if spacing.months else spacing.step
     stamp = pd.Period(date).start_time

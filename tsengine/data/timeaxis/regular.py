@@ -1,9 +1,11 @@
-"""Put a series on a regular index, and continue that index."""
+"""Putting a series on a regular index, extending that index, and finding its seasonal periods."""
+
+import contextlib
 
 import numpy as np
 import pandas as pd
 
-from tsengine.data.timeaxis.days import clock_of, day_number, weekday_of
+from tsengine.data.timeaxis.days import day_number, local_time_array, weekday_of
 from tsengine.data.timeaxis.spacing import (
     DAY,
     HOUR,
@@ -14,7 +16,6 @@ from tsengine.data.timeaxis.spacing import (
     spacing_of,
     steps_between,
 )
-from tsengine.data.timeaxis.text import dates_in_text
 from tsengine.errors import AnalysisError
 
 AGGREGATES = ("sum", "mean", "last")
@@ -23,13 +24,23 @@ FIRST_YEAR = 1500
 LAST_YEAR = 2200
 LONGEST_HOLIDAY = 14 * DAY
 YEAR = 8766 * HOUR  # 365.25 days
-CLEAR_WEEK = 20  # a χ² that five like weekdays reach once in 2,000 series
+WEEKDAY_CRITICAL_VALUE = 20  # the 0.05% point of χ² for five weekdays
 COUNTER = "observation"
 YEAR_ENDS = {0: "DEC", 1: "OCT", 2: "NOV"}  # by the month that ends a quarter, modulo 3
+DAY_AND_MONTH = ("%d/%m/%Y", "%m/%d/%Y")
+# Every separator is first made a slash. Two-digit years are refused, as their century is a guess.
+TEXT_FORMATS = (
+    *DAY_AND_MONTH,
+    *("%Y/%m/%d", "%Y/%m", "%m/%Y", "%b/%Y", "%B/%Y"),
+    *("%d/%b/%Y", "%d/%B/%Y", "%b/%d/%Y", "%B/%d/%Y"),
+    *(f"{day}/{clock}" for day in DAY_AND_MONTH for clock in ("%H:%M", "%H:%M:%S")),
+)
+MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+LIKE_A_DATE = rf"(?i)(?:1[89]|20)\d\d|\d[-/.]\d+[-/.]\d|\d[-/]\d\d|(?:{MONTH})[a-z]*\W*\d"
 
 
 def regularise(y: pd.Series, spacing: Spacing | None = None) -> pd.Series:
-    """The series as floats, oldest first, with every missing period as NaN.
+    """Return the series as floats, oldest first, with every missing period as NaN.
 
     Years, quarters and months get a PeriodIndex, anything finer a DatetimeIndex, and a series
     without dates a RangeIndex. `spacing` is found from the index unless it is given.
@@ -75,14 +86,14 @@ def needs_aggregate(cause: str) -> AnalysisError:
 
 
 def is_clock_change(repeated: pd.DatetimeIndex) -> bool:
-    """Whether these repeated stamps are the small hour of a Sunday when clocks go back."""
+    """Tell whether the repeated times are the hour on a Sunday night when the clocks go back."""
     hours = repeated.floor("h").unique()
     in_season = hours.month.isin((3, 4, 9, 10, 11)) & (hours.day_of_week == 6)
     return bool((in_season & hours.hour.isin((1, 2, 3))).all() and hours.year.is_unique)
 
 
 def future_index(index: pd.Index, steps: int) -> pd.Index:
-    """The `steps` entries that follow `index`, of the same kind."""
+    """Return the `steps` entries that follow `index`, as an index of the same kind."""
     if isinstance(index, pd.PeriodIndex):
         return pd.period_range(index[-1] + 1, periods=steps, name=index.name)
     if not isinstance(index, pd.DatetimeIndex):
@@ -111,7 +122,7 @@ def future_index(index: pd.Index, steps: int) -> pd.Index:
 
 
 def seasonal_periods(index: pd.Index) -> tuple[float, ...]:
-    """The natural seasonal periods, shortest first, however long the series is."""
+    """Return the seasonal periods that the frequency implies, shortest first."""
     spacing = spacing_of(index)
     if spacing is None:
         return ()
@@ -146,11 +157,11 @@ def _as_stamps(index: pd.Index) -> pd.DatetimeIndex | None:
         return None
     if index.dtype.kind in "iuf":
         return _as_years(index)
-    return dates_in_text(index)
+    return _parse_text_dates(index)
 
 
 def _as_years(index: pd.Index) -> pd.DatetimeIndex | None:
-    """None unless the numbers are all whole and could be years."""
+    """Convert whole numbers to years, or return None if any of them could not be a year."""
     if index[0] < FIRST_YEAR or not FIRST_YEAR <= index.min() <= index.max() <= LAST_YEAR:
         return None
     if not (index % 1 == 0).all():
@@ -160,7 +171,7 @@ def _as_years(index: pd.Index) -> pd.DatetimeIndex | None:
 
 
 def _as_periods(stamps: pd.DatetimeIndex, spacing: Spacing) -> pd.PeriodIndex:
-    """Calendar periods, except for quarters that are stamped with the end of another month."""
+    """Convert timestamps to calendar periods, or to fiscal quarters if they end such quarters."""
     ends = nearest_month_ends(stamps) if spacing.months == 3 else None
     if ends is None:
         return stamps.to_period(spacing.period_code)
@@ -169,7 +180,7 @@ def _as_periods(stamps: pd.DatetimeIndex, spacing: Spacing) -> pd.PeriodIndex:
 
 
 def _counts_steps(index: pd.Index) -> bool:
-    """Whether whole numbers rise one by one, but for a few that are skipped."""
+    """Tell whether the index counts up by one, apart from a few skipped numbers."""
     if index.dtype.kind not in "iu" or len(index) < 2:
         return False
     if not index.is_unique or not index.is_monotonic_increasing:
@@ -190,25 +201,25 @@ def _numbered(y: pd.Series) -> pd.Series:
     return y
 
 
-def with_week_in_step(y: pd.Series) -> pd.Series:
-    """A regular series with gaps on the holidays that it skips, if its weekdays clearly differ.
+def with_holiday_gaps(y: pd.Series) -> pd.Series:
+    """Insert a gap for each skipped holiday, if the series has a clear day-of-week effect.
 
     Models count steps, so one skipped day would move Friday's peak to Monday.
     """
     spacing = spacing_of(y.index) if isinstance(y.index, pd.DatetimeIndex) else None
     if spacing is None or not spacing.pauses:
         return y
-    days = day_number(clock_of(y.index))
+    days = day_number(local_time_array(y.index))
     weekmask = [day in spacing.weekdays or not spacing.weekdays for day in range(7)]
     first, last = days[[0, -1]].astype("M8[D]")
-    is_whole = np.busday_count(first, last, weekmask) <= np.count_nonzero(np.diff(days))
-    if is_whole or not _weekdays_differ(y.to_numpy(), days):
+    is_complete = np.busday_count(first, last, weekmask) <= np.count_nonzero(np.diff(days))
+    if is_complete or not _weekdays_differ(y.to_numpy(), days):
         return y
     return _fill_steps(y, spacing, holidays=True)
 
 
 def _weekdays_differ(values: np.ndarray, days: np.ndarray) -> bool:
-    """By the Kruskal–Wallis test, on the changes from one day's mean to the next."""
+    """Test for a day-of-week effect, by Kruskal–Wallis on the changes in the daily mean."""
     is_known = np.isfinite(values)
     each, places = np.unique(days[is_known], return_inverse=True)
     changes = np.diff(np.bincount(places, values[is_known]) / np.bincount(places))
@@ -217,11 +228,11 @@ def _weekdays_differ(values: np.ndarray, days: np.ndarray) -> bool:
         return False
     weekdays = weekday_of(each[1:])
     between = np.bincount(weekdays, ranks) ** 2 / np.bincount(weekdays).clip(min=1)
-    return bool(between.sum() / ranks.var() > CLEAR_WEEK)
+    return bool(between.sum() / ranks.var() > WEEKDAY_CRITICAL_VALUE)
 
 
 def _fill_steps(y: pd.Series, spacing: Spacing, holidays: bool = False) -> pd.Series:
-    """With a gap for each step that is missing while the market or shop is open."""
+    """Insert a gap for each step that is missing while the market or shop is open."""
     stamps = y.index
     missing = np.rint(steps_between(stamps, spacing.step)).astype(int) - 1
     if spacing.pauses and not holidays:
@@ -239,3 +250,27 @@ def _fill_steps(y: pd.Series, spacing: Spacing, holidays: bool = False) -> pd.Se
     else:
         gaps = before + ahead * spacing.step
     return y.reindex(stamps.union(gaps[spacing.is_open(gaps)]))
+
+
+def _parse_text_dates(index: pd.Index) -> pd.DatetimeIndex | None:
+    """Parse an index of text as dates, or return None if its labels are not dates.
+
+    Dates that cannot be read, or that are ambiguous, raise an error.
+    """
+    with contextlib.suppress(TypeError, ValueError):
+        return pd.DatetimeIndex(pd.to_datetime(index, format="ISO8601"))
+    if index.inferred_type != "string" or index.str.contains(LIKE_A_DATE, na=False).mean() < 0.8:
+        return None
+    if index.str.fullmatch(r"\d{4}-?Q[1-4]", na=False).all():
+        return pd.PeriodIndex(index, freq="Q").to_timestamp()
+    texts = index.str.strip().str.replace(r"[-., ]+", "/", regex=True)
+    readings = []
+    for form in TEXT_FORMATS:
+        with contextlib.suppress(ValueError):
+            readings.append(pd.to_datetime(texts, format=form))
+    if readings and all(reading.equals(readings[0]) for reading in readings):
+        return readings[0]
+    raise AnalysisError(
+        f"The index holds dates as text, such as {index[0]!r}, that cannot be read with "
+        "certainty. Convert them with pandas.to_datetime and a format, or open the file with read."
+    )

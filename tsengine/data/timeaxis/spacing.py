@@ -1,4 +1,4 @@
-"""How far apart the stamps of an index are meant to be."""
+"""Inferring the spacing (frequency) of a time index, including any trading days and hours."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ class Spacing:
 
 
 def spacing_of(index: pd.Index) -> Spacing | None:
-    """The spacing of sorted, distinct dates. None if they are irregular or are not dates."""
+    """Infer the spacing of sorted, distinct dates. Return None if irregular or undated."""
     if isinstance(index, pd.PeriodIndex):
         months = months_per_period(index)
         if months:
@@ -61,13 +61,13 @@ def spacing_of(index: pd.Index) -> Spacing | None:
 
 
 def months_per_period(index: pd.PeriodIndex) -> int:
-    """12, 3 or 1, and 0 for periods shorter than a month."""
+    """Return the months in one period: 12, 3 or 1, or 0 for periods shorter than a month."""
     code = index.dtype.name.removeprefix("period[").lstrip("0123456789")  # "period[2Q-DEC]"
     return MONTHS_IN.get(code[0], 0)
 
 
 def nearest_month_ends(stamps: pd.DatetimeIndex) -> pd.DatetimeIndex | None:
-    """The ends of the months that these dates close, or None if they do not close months.
+    """Return the month end that each date stands for, or None if they are not month ends.
 
     A firm whose quarters are 13 or 14 weeks long closes each within a week of a month's end.
     """
@@ -81,14 +81,14 @@ def nearest_month_ends(stamps: pd.DatetimeIndex) -> pd.DatetimeIndex | None:
 
 
 def steps_between(stamps: pd.DatetimeIndex, step: np.timedelta64) -> np.ndarray:
-    """Distances between neighbours, in steps. From a day up, the time of day does not count."""
+    """Count the steps between neighbours. Steps of a day or more ignore the time of day."""
     if step >= DAY:
         return np.diff(stamps.tz_localize(None).to_numpy().astype("M8[D]")) / step
     return np.diff(stamps.to_numpy(f"M8[{stamps.unit}]")) / step
 
 
-def fits_in_memory(grid: float, stamps: int) -> bool:
-    """Whether filling the gaps leaves a series in proportion to its data."""
+def is_dense_enough(grid: float, stamps: int) -> bool:
+    """Tell whether a regular grid of this length is in proportion to the number of dates."""
     return grid <= 10 * stamps + 2500
 
 
@@ -107,7 +107,7 @@ def _calendar_spacing(clock: pd.DatetimeIndex) -> Spacing | None:
     if len(apart) < 3 or np.mean(apart == months) < 0.75:  # "every 5 years" needs evidence
         months = next(unit for unit in (12, 3, 1) if months % unit == 0)
     regular = same_day or np.mean(apart == months) >= 0.5
-    if regular and fits_in_memory(apart.sum() / months, len(clock)):
+    if regular and is_dense_enough(apart.sum() / months, len(clock)):
         return Spacing(months)
     return None
 
@@ -121,10 +121,10 @@ def _fixed_spacing(index: pd.DatetimeIndex, clock: pd.DatetimeIndex) -> Spacing 
             continue
         steps = steps_between(index, step)
         whole = np.rint(steps)
-        # A few stamps may be off the beat, as when a weekly figure comes out before a holiday.
-        on_beat = np.mean(np.abs(steps - whole) < min(0.1, 12 * HOUR / step)) >= 0.85
-        if on_beat and whole.min() >= 1 and np.mean(whole == 1) >= 0.5:
-            if not fits_in_memory(whole.sum(), len(index)):
+        # A few stamps may be off the grid, as when a weekly figure comes out before a holiday.
+        on_grid = np.mean(np.abs(steps - whole) < min(0.1, 12 * HOUR / step)) >= 0.85
+        if on_grid and whole.min() >= 1 and np.mean(whole == 1) >= 0.5:
+            if not is_dense_enough(whole.sum(), len(index)):
                 return None
             weekdays, minutes = _opening_times(clock, step)
             return Spacing(step=step, weekdays=weekdays, minutes=minutes)
@@ -132,7 +132,7 @@ def _fixed_spacing(index: pd.DatetimeIndex, clock: pd.DatetimeIndex) -> Spacing 
 
 
 def _round_step(step: np.timedelta64) -> np.timedelta64:
-    """Loggers drift by a second or two, and a day at a clock change has 23 or 25 hours."""
+    """Round a step to whole days, hours or minutes, to allow for drift and clock changes."""
     for unit, slack in ((DAY, 0.15), (HOUR, 0.02), (MINUTE, 0.05)):
         count = round(step / unit)
         if count and abs(step / unit - count) <= slack:
@@ -143,7 +143,7 @@ def _round_step(step: np.timedelta64) -> np.timedelta64:
 def _opening_times(
     clock: pd.DatetimeIndex, step: np.timedelta64
 ) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The weekdays and minutes in use, each empty unless the others are regularly skipped."""
+    """Find the weekdays and minutes in use. Each is empty unless some are regularly skipped."""
     if step > DAY:
         return (), ()
     days = pd.DatetimeIndex(pd.unique(clock.to_numpy().astype("M8[D]")).astype("M8[s]"))

@@ -1,4 +1,4 @@
-"""Flatten JSON of any usual shape into one table."""
+"""Flattening JSON of any usual shape into one table."""
 
 import json
 import re
@@ -16,13 +16,14 @@ Records = list[dict[str, Any]]
 ROW = pa.list_(pa.string())
 ROWS_AT_ONCE = 10_000
 KEY = "index"  # the column made from keys that are dates or row numbers
+DATE_OR_ROW_NUMBER = r"(\w{1,9}\W)?\d[\dTZQMW\W]*"
 HEADINGS = ("columns", "column_names", "fields", "headers")
 
 
 def flatten_json(text: str) -> Grid:
     values = sum(map(text.count, ",[{"))
     limits.require_at_most(limits.JSON_VALUES, values, "JSON values")
-    limits.require_memory(limits.MEMORY_A_JSON_VALUE * values)
+    limits.require_memory(limits.MEMORY_PER_JSON_VALUE * values)
     try:
         records = _records(_load(text), "")
     except RecursionError:
@@ -50,7 +51,7 @@ def _load(text: str) -> Any:
 
 
 def _as_written(number: str) -> str:
-    """Unlike `str`, a Python function lets other threads run while the parser does."""
+    """Keep a number as text. Unlike `str`, a Python function lets other threads run meanwhile."""
     return number
 
 
@@ -62,8 +63,8 @@ def _records(node: Any, name: str) -> Records:
         return [{name: node}]
     if {"dimension", "value"} <= node.keys() or {"dataSets", "structure"} <= node.keys():
         raise AnalysisError("JSON-stat and SDMX-JSON cannot be read. Download the table as CSV.")
-    if _is_keyed(node):
-        limits.require_memory(limits.MEMORY_A_JSON_KEY * len(node))
+    if len(node) > 1 and all(re.fullmatch(DATE_OR_ROW_NUMBER, key) for key in node):
+        limits.require_memory(limits.MEMORY_PER_JSON_KEY * len(node))
         return [
             {KEY: key, **row}
             for key, value in node.items()
@@ -72,11 +73,6 @@ def _records(node: Any, name: str) -> Records:
     if not any(isinstance(value, (list, dict)) for value in node.values()):
         return [{_join(name, key): value for key, value in node.items()}]
     return _from_object(node, name)
-
-
-def _is_keyed(node: dict[str, Any]) -> bool:
-    """Whether the keys are dates or row numbers rather than the names of fields."""
-    return len(node) > 1 and all(re.fullmatch(r"(\w{1,9}\W)?\d[\dTZQMW\W]*", key) for key in node)
 
 
 def _join(outer: str, inner: str) -> str:
@@ -96,7 +92,7 @@ def _from_list(items: list[Any], name: str, headings: list[str] | None = None) -
 
 
 def _from_object(node: dict[str, Any], name: str) -> Records:
-    """The object's longest members make the rows, and its single values label every row."""
+    """Make rows from the object's longest members, and copy its single values to every row."""
     parts = {}
     listed = next((key for key in HEADINGS if isinstance(node.get(key), list)), None)
     fields = node[listed] if listed else []

@@ -1,4 +1,4 @@
-"""Numbers such as -999 that may stand for a missing value."""
+"""Detecting codes for missing values, such as -999."""
 
 from typing import NamedTuple
 
@@ -21,16 +21,19 @@ class Suspect(NamedTuple):
     is_certain: bool
 
 
-def settle_codes(table: FileTable, codes: str | None) -> str | None:
-    """Blank the codes in place, or ask. Returns the reading used, or None if there are none."""
+def resolve_missing_codes(table: FileTable, codes: str | None) -> str | None:
+    """Replace missing-value codes with NaN in place, or raise an error if they are ambiguous.
+
+    Return the reading that was used, or None if the table has no such codes.
+    """
     suspects = _suspects(table)
     if not suspects:
         return None
     if codes == "values":
         return codes
-    doubtful = [suspect for suspect in suspects if not suspect.is_certain]
-    if doubtful and codes is None:
-        column, code, _ = doubtful[0]
+    ambiguous = [suspect for suspect in suspects if not suspect.is_certain]
+    if ambiguous and codes is None:
+        column, code, _ = ambiguous[0]
         raise AnalysisError(
             f"{code:.12g} lies far from the rest of {table.names[column]!r}, and may be a code "
             "for a missing value. Pass codes='missing' or 'values'.",
@@ -40,9 +43,9 @@ def settle_codes(table: FileTable, codes: str | None) -> str | None:
     blanked = np.zeros(table.values.shape, dtype=bool)
     for column, code, _ in suspects:
         blanked[:, column] |= table.values[:, column] == code
-    # A file has one code for all its columns, also for those whose own range hides it.
+    # A file uses one code in all columns, including those in which it is not an outlier.
     lowest = np.fmin.reduce(table.values)
-    for code in {suspect.code for suspect in doubtful if suspect.code < 0}:
+    for code in {suspect.code for suspect in ambiguous if suspect.code < 0}:
         blanked |= (table.values == code) & (lowest == code)
     table.values[blanked] = np.nan
     found = listing(f"{code:.12g}" for code in sorted({suspect.code for suspect in suspects}))
@@ -78,7 +81,7 @@ def _suspects_in(table: FileTable, column: int, lowest_repeats: bool) -> list[Su
     low = rest.min()
     high = rest.max()
     spread = high - low
-    is_money = is_additive(name) or is_price(name)  # 99.99 is a common price, and refund
+    is_money = is_additive(name) or is_price(name)  # 99.99 is a common price or refund
     suspects = []
     for code in np.unique(values[marked]).tolist():
         far_below = code < low - spread and len(np.unique(rest[:1000])) > 2

@@ -36,16 +36,17 @@ FIRST = ("USA", "GBR")  # or else "US" would find Australia, and "UK" Ukraine
 
 
 def economy_labels(listed: Iterable[Economy]) -> dict[str, str]:
-    """By code: countries, then groups. `listed` adds to the economies of the bundled extract.
+    """Label each economy by its code, with countries first and groups after them.
 
-    Those keep their labels, so that a choice survives the arrival of the Bank's own list.
+    `listed` adds to the economies of the bundled extract. Those keep their labels, so that a choice
+    survives the arrival of the Bank's own list.
     """
     economies = {economy.code: economy for economy in [*listed, *extract_economies()]}
     names = {code: USUAL_NAMES.get(code, (economy.name,)) for code, economy in economies.items()}
     countries = [names[code][0] for code, economy in economies.items() if not economy.is_aggregate]
 
     def place(code: str) -> tuple[bool, bool, str, int]:
-        """Alphabetical, but ahead of any name that contains it: Guinea before Equatorial Guinea."""
+        """Sort by name, but put Guinea before Equatorial Guinea, and so for all such pairs."""
         name = names[code][0]
         earliest = min([name, *(other for other in countries if other.endswith(f" {name}"))])
         return code not in FIRST, economies[code].is_aggregate, earliest, len(name)

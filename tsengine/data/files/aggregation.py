@@ -1,4 +1,4 @@
-"""Combine the rows of a list, such as sales or changes of a rate, into periods."""
+"""Aggregating irregular rows, such as transactions or changes of a rate, into periods."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 from tsengine.data.timeaxis import AGGREGATES, label, regularise
 from tsengine.data.timeaxis.frequencies import CODES, LENGTHS, period_starts
-from tsengine.data.timeaxis.spacing import DAY, MONTHS_IN, Spacing, fits_in_memory
+from tsengine.data.timeaxis.spacing import DAY, MONTHS_IN, Spacing, is_dense_enough
 from tsengine.errors import AnalysisError
 
 COUNT = "count"
@@ -24,19 +24,19 @@ SUMS = ("sum", COUNT, SUM_OF_ROWS)  # a count is the sum of a column of ones
 
 @dataclass(frozen=True)
 class Periods:
-    """The periods that every series of one list has, and how rows are combined in them."""
+    """The periods that all series of one table share, and how rows are aggregated in them."""
 
     frequency: str
     how: str
     starts: pd.DatetimeIndex
 
     def combine(self, rows: pd.Series) -> pd.Series:
-        """One value a period, from rows in order of time."""
+        """Aggregate rows, which are in order of time, to one value for each period."""
         # Finding the period of each distinct date is much quicker than finding that of each row.
         which, dates = rows.index.factorize()
         groups = rows.groupby(period_starts(dates, self.frequency)[which])
         if self.how in SUMS:
-            y = groups.sum(min_count=fewest_to_sum(rows)).reindex(self.starts, fill_value=0)
+            y = groups.sum(min_count=sum_min_count(rows)).reindex(self.starts, fill_value=0)
         elif self.how == "last":
             y = groups.last().reindex(self.starts).ffill()
         else:
@@ -46,29 +46,33 @@ class Periods:
         return regularise(y, spacing)
 
 
-def fewest_to_sum(rows: pd.Series) -> int:
-    """A rare blank is a missing value. Common ones, as under "Debit" and "Credit", are nothing."""
+def sum_min_count(rows: pd.Series) -> int:
+    """Return `min_count` for a sum: rare blanks are missing values, and common ones are zero.
+
+    Blanks are common in columns such as "Debit" and "Credit".
+    """
     return 1 if rows.count() > 0.9 * len(rows) else 0
 
 
-def ask_how(cause: str, options: tuple[str, ...] = (*AGGREGATES, COUNT)) -> AnalysisError:
+def aggregation_error(cause: str, options: tuple[str, ...] = (*AGGREGATES, COUNT)) -> AnalysisError:
     remedy = f"Combine the rows of each period: pass aggregate={' or '.join(map(repr, options))}."
     return AnalysisError(f"{cause}. {remedy}", "aggregate", options)
 
 
 def frequencies_for(stamps: np.ndarray, months: int) -> tuple[str, ...]:
-    """Those no finer than the dates, which stand for so many `months` each, or for 0."""
+    """List the frequencies that are no finer than dates which cover `months` months each."""
     if months:
         finest = min(30 * months * DAY, LENGTHS["yearly"])
     else:
-        finest = LENGTHS["hourly"] if _has_clock(stamps) else DAY
+        has_time_of_day = (stamps != stamps.astype("M8[D]")).any()
+        finest = LENGTHS["hourly"] if has_time_of_day else DAY
     return tuple(name for name, length in LENGTHS.items() if length >= finest)
 
 
 def natural_frequency(stamps: np.ndarray, frequencies: tuple[str, ...], how: str) -> str:
-    """The finest frequency at which few periods are empty. `stamps` are sorted."""
+    """Choose the finest frequency at which few periods are empty. `stamps` must be sorted."""
     for frequency in frequencies:
-        if how == "last" and frequency == "monthly":  # a value that holds leaves none empty
+        if how == "last" and frequency == "monthly":  # carrying values forward fills every period
             return frequency
         periods = pd.DatetimeIndex(stamps).to_period(CODES[frequency]).unique().asi8
         if len(periods) > 1 and len(periods) >= 0.9 * (periods[-1] - periods[0] + 1):
@@ -79,10 +83,10 @@ def natural_frequency(stamps: np.ndarray, frequencies: tuple[str, ...], how: str
 def covered_periods(
     stamps: np.ndarray, months: int, frequency: str, how: str, notes: list[str]
 ) -> Periods:
-    """The periods that these sorted, distinct dates cover. What that means is added to `notes`."""
+    """Find the complete periods that sorted, distinct dates cover, and explain them in `notes`."""
     length = LENGTHS[frequency]
     used = pd.DatetimeIndex(stamps).to_period(CODES[frequency]).unique()
-    if not fits_in_memory((stamps[-1] - stamps[0]) / length, len(used)):
+    if not is_dense_enough((stamps[-1] - stamps[0]) / length, len(used)):
         raise AnalysisError(
             f"Nearly every {frequency} period would be empty. Pass a coarser frequency.",
             argument="frequency",
@@ -91,7 +95,7 @@ def covered_periods(
     periods = pd.period_range(used[0], used[-1])
     notes.append(_what_a_value_is(frequency, how, len(periods) > len(used)))
     if how != "last":
-        starts_late, ends_early = _cut_ends(stamps, months, periods, frequency)
+        starts_late, ends_early = _incomplete_ends(stamps, months, periods, frequency)
         if ends_early:
             notes.append(_left_out(periods[-1], "end", stamps[-1]))
         if starts_late:
@@ -108,14 +112,10 @@ def covered_periods(
     return Periods(frequency, how, periods.to_timestamp())
 
 
-def _has_clock(stamps: np.ndarray) -> bool:
-    return bool((stamps != stamps.astype("M8[D]")).any())
-
-
-def _cut_ends(
+def _incomplete_ends(
     stamps: np.ndarray, months: int, periods: pd.PeriodIndex, frequency: str
 ) -> tuple[bool, bool]:
-    """Whether the list starts within its first period, and whether it ends within its last.
+    """Tell whether the first period is incomplete, and whether the last one is.
 
     Some time without a row at either end is no sign of that, if such pauses are usual in the list.
     """
@@ -125,7 +125,7 @@ def _cut_ends(
         first, last = pd.DatetimeIndex(stamps[[0, -1]]).to_period(Spacing(months).period_code)
         return first.start_time > opens, (last + 1).start_time < closes
     if LENGTHS[frequency] <= DAY:
-        return _cut_by_the_clock(stamps, frequency)
+        return _incomplete_by_time_of_day(stamps, frequency)
     days = np.unique(stamps.astype("M8[D]"))
     pauses = np.diff(days) / DAY - 1
     usual = np.quantile(pauses, 0.98, method="higher") if len(pauses) else 0
@@ -134,8 +134,8 @@ def _cut_ends(
     return (days[0] - opens) / DAY > usual, (closes - days[-1]) / DAY - 1 > usual
 
 
-def _cut_by_the_clock(stamps: np.ndarray, frequency: str) -> tuple[bool, bool]:
-    """Whether the first day or hour opens later than all others, and the last closes earlier."""
+def _incomplete_by_time_of_day(stamps: np.ndarray, frequency: str) -> tuple[bool, bool]:
+    """Tell whether the first day or hour starts unusually late, and the last ends early."""
     starts = period_starts(pd.DatetimeIndex(stamps), frequency).to_numpy()
     times = pd.Series((stamps - starts) / LENGTHS[frequency]).groupby(starts)
     opening = times.min().to_numpy()

@@ -1,4 +1,4 @@
-"""Dates and frequencies in plain words."""
+"""Labels for dates and frequencies, as users read them."""
 
 from datetime import time
 
@@ -13,7 +13,7 @@ CALENDAR_NAMES = {1: "monthly", 3: "quarterly", 6: "half-yearly", 12: "yearly"}
 
 
 def frequency_name(index: pd.Index) -> str:
-    """Such as "yearly", "trading days", "every 10 minutes" or "undated"."""
+    """Name the frequency, such as "yearly", "trading days", "every 10 minutes" or "undated"."""
     spacing = spacing_of(index)
     if spacing is None:
         return "irregular" if isinstance(index, pd.DatetimeIndex) else "undated"
@@ -33,7 +33,7 @@ def frequency_name(index: pd.Index) -> str:
 
 
 def label(stamp: object) -> str:
-    """One index entry: "1997", "1997 Q1", "January 1989", "3 May 1973" or "3 May 1973 14:30"."""
+    """Format an index entry, such as "1997", "1997 Q1", "January 1989" or "3 May 1973 14:30"."""
     if isinstance(stamp, pd.Period):
         unit = stamp.freq.base.freqstr[0]
         if unit == "Y":
@@ -52,7 +52,7 @@ def label(stamp: object) -> str:
 
 
 def label_at(index: pd.Index, position: int) -> str:
-    """Midnight keeps its clock among hours, or it would be taken for the whole day."""
+    """Format the entry at a position. Within a day, midnight shows as 00:00 and not as a date."""
     stamp = index[position]
     has_clock = isinstance(index, pd.DatetimeIndex) and not index.is_normalized
     if has_clock and stamp.time() == time.min:
@@ -61,7 +61,7 @@ def label_at(index: pd.Index, position: int) -> str:
 
 
 def describe(y: pd.Series) -> str:
-    """Such as "monthly, January 1989 to February 2026, 446 values, 2 gaps"."""
+    """Describe a series, as in "monthly, January 1989 to February 2026, 446 values, 2 gaps"."""
     parts = [frequency_name(y.index)]
     if len(y) and parts != ["undated"]:
         parts.append(f"{label(y.index[0])} to {label(y.index[-1])}")

@@ -1,4 +1,4 @@
-"""Dates written as bare numbers: 1997, 1949.083, 199701, 19970131, Excel's days, Unix time."""
+"""Dates stored as numbers: 1997, 1949.083, 199701, 19970131, Excel serial dates and Unix time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -29,8 +29,8 @@ def bare_numbers(cells: pa.Array) -> np.ndarray:
     return numbers
 
 
-def with_day_numbers(dates: Dates, cells: pa.Array) -> Dates:
-    """Among written dates, a cell that has lost its format shows Excel's day number."""
+def with_excel_serials(dates: Dates, cells: pa.Array) -> Dates:
+    """Read the Excel serial dates that appear among written dates where a format was lost."""
     rows = np.flatnonzero(~dates.valid)
     rows = rows[matches(cells.take(rows), r"[2-5]\d{4}")]
     if not len(rows) or not (dates.valid & (dates.months == 0)).any():
@@ -40,8 +40,8 @@ def with_day_numbers(dates: Dates, cells: pa.Array) -> Dates:
     return replace(dates, stamps=stamps, notes=(*dates.notes, EXCEL_NOTE))
 
 
-def read_serials(numbers: np.ndarray, role: str | None) -> Dates | None:
-    """The reading that fits the column. `role` is what its heading says, if it speaks of time."""
+def read_numeric_dates(numbers: np.ndarray, role: str | None) -> Dates | None:
+    """Read a column of numbers as dates, if it can be. `role` is the date part in its heading."""
     count = np.isfinite(numbers).sum()
     if not count or (np.nanmax(np.abs(numbers)) < 1000 and role != "year"):
         return None
@@ -52,7 +52,7 @@ def read_serials(numbers: np.ndarray, role: str | None) -> Dates | None:
 
 
 def _readings(numbers: np.ndarray, role: str | None) -> Iterator[Dates]:
-    """Every way in which the numbers might be dates, the likeliest first."""
+    """Yield every way to read the numbers as dates, the likeliest first."""
     known = numbers[np.isfinite(numbers)]
     if np.mean(known % 1 == 0) > 0.75:  # the rest are footnotes
         numbers = np.where(numbers % 1 == 0, numbers, np.nan)
@@ -60,7 +60,7 @@ def _readings(numbers: np.ndarray, role: str | None) -> Iterator[Dates]:
         yield from _packed_digits(numbers, known, role)
     else:
         like_years = (known >= 1500) & (known <= 2200)
-        if like_years.mean() > 0.9:  # all but a total
+        if like_years.mean() > 0.9:  # the exception may be a total
             known = known[like_years]
             yield from _decimal_years(numbers, known, role)
     if role in ("time", "day", "month", "week", "quarter") and np.median(known) > 10_000:
@@ -74,7 +74,7 @@ def _dates(stamps: np.ndarray, months: int, *notes: str) -> Dates:
 
 
 def _packed_digits(numbers: np.ndarray, known: np.ndarray, role: str | None) -> Iterator[Dates]:
-    """1997, then 199701 as a month and as a week, the quarter 19971, and 19970131 with any time."""
+    """Yield readings as YYYY, YYYYMM, YYYYWW, YYYYQ, and YYYYMMDD with or without a time."""
     if role == "year":
         years, notes = with_century(numbers) if known.min() > 1 else (numbers, ())
         yield _dates(assemble(np.where(years < 2500, years, np.nan), 1), 12, *notes)
@@ -113,9 +113,9 @@ def _decimal_years(numbers: np.ndarray, known: np.ndarray, role: str | None) -> 
 
 
 def _unix_times(numbers: np.ndarray, known: np.ndarray, role: str | None) -> Iterator[Dates]:
-    """Seconds since 1970, or their thousandths, millionths or billionths."""
+    """Yield a reading as Unix time, in seconds, milliseconds, microseconds or nanoseconds."""
     seconds = numbers / 1000 ** (np.log10(np.maximum(numbers, 1e9)) // 3 - 3)
-    if not 1e9 <= np.nanmin(seconds) <= np.nanmax(seconds) < 2.2e9:  # only these may mix units
+    if not 1e9 <= np.nanmin(seconds) <= np.nanmax(seconds) < 2.2e9:  # else assume a single unit
         seconds = numbers / 1000 ** np.searchsorted([4.2e9, 4.2e12, 4.2e15], np.abs(known).max())
     least = 1e8 if role or known.max() > 4.2e9 else 6e8
     if least <= np.nanmax(np.abs(seconds)) < 4.2e9:

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.dates import NO_DATE, Dates, add_clock, assemble, in_seconds, week_starts
+from tsengine.data.files.dates import NO_DATE, Dates, add_time, assemble, in_seconds, week_starts
 from tsengine.data.files.grid import distinct, matches
-from tsengine.data.files.serials import bare_numbers
+from tsengine.data.files.numeric_dates import bare_numbers
 from tsengine.data.files.vocabulary import ROMAN, part_of_year, role_of
 
 LARGEST = {"quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "half": 48, "minute": 59}
@@ -23,7 +23,7 @@ COUNTS_TO = {
 def part_role(
     cells: pa.Array, heading: str, wanted: tuple[str, ...], next_in_line: bool
 ) -> str | None:
-    """Which part of a date a column holds: by its spelling, its heading, or how it counts."""
+    """Tell which part of a date a column holds, from its text, its heading or its range."""
     cells = cells.filter(~matches(cells, ""))
     role = role_of(heading)
     numbers = _numbers(cells)
@@ -37,7 +37,7 @@ def part_role(
         return _spelled_role(cells[:60]) if "month" in wanted else None
     if (numbers % 1).any() or numbers.min() < 0:
         return None
-    if role == "month" and wanted == ("minute",):  # "mm"
+    if role == "month" and wanted == ("minute",):  # "mm" after an hour means minutes
         return "minute"
     if role in wanted:
         return role if np.median(numbers) <= LARGEST[role] else None
@@ -62,7 +62,7 @@ def _spelled_role(cells: pa.Array) -> str | None:
 def add_part(dates: Dates, role: str, cells: pa.Array) -> Dates:
     """Narrow each date to the month, day or time given beside it."""
     if role == "clock":
-        return add_clock(dates, cells)
+        return add_time(dates, cells)
     numbers = _numbers(cells)
     months = np.full(len(cells), {"month": 1, "quarter": 3}.get(role, 0))
     hours_from_one = role == "hour" and 0 not in numbers and 24 in numbers
@@ -78,13 +78,13 @@ def add_part(dates: Dates, role: str, cells: pa.Array) -> Dates:
     lengths, named = _named_parts(cells)
     months = np.where(lengths, lengths, months)
     ahead = (np.where(lengths, named, numbers) - 1) * months
-    ahead, notes = _past_new_year(dates.stamps, ahead, months)
+    ahead, notes = _wrap_fiscal_year(dates.stamps, ahead, months)
     stamps = dates.stamps.astype("M8[M]") + ahead.astype("m8[M]")
     return replace(dates, stamps=stamps.astype("M8[us]"), months=months, notes=dates.notes + notes)
 
 
-def months_in_turn(cells: pa.Array, year: int) -> Dates:
-    """Months or quarters without a year, if they run one way. Each January starts the next."""
+def consecutive_months(cells: pa.Array, year: int) -> Dates:
+    """Date consecutive months or quarters that have no year, starting in `year`."""
     months, numbers = _named_parts(cells)
     rows = np.flatnonzero(months)
     ahead = ((numbers - 1) * months)[rows].astype(int)
@@ -102,16 +102,16 @@ def months_in_turn(cells: pa.Array, year: int) -> Dates:
 
 
 def _named_parts(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The length in months and the number of each named period. The length is 0 for other cells."""
+    """Return the length in months and the number of each named period, or 0 for other cells."""
     texts, which = distinct(cells)
     parts = np.array([part_of_year(text) or (0, 0) for text in texts.to_pylist()])[which]
     return parts[:, 0], parts[:, 1]
 
 
-def _past_new_year(
+def _wrap_fiscal_year(
     years: np.ndarray, ahead: np.ndarray, months: np.ndarray
 ) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Where a year runs from April to March, its January belongs to the next calendar year."""
+    """Move the later months of a fiscal year, such as April to March, into the next year."""
     known = np.flatnonzero(~np.isnan(ahead) & ~np.isnat(years) & (months == 1))
     steps = np.diff(ahead[known])
     same_year = years[known][1:] == years[known][:-1]

@@ -1,4 +1,4 @@
-"""Files that store typed columns: Parquet, Stata and SAS."""
+"""Reading the binary formats that store typed columns: Parquet, Stata and SAS."""
 
 import io
 import re
@@ -36,7 +36,9 @@ def open_parquet(content: bytes) -> Grid:
     table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=names).read(names)
     for column in table.columns:
         if pa.types.is_dictionary(column.type):
-            size += sum(map(_text_bytes, column.chunks))
+            for chunk in column.chunks:
+                lengths = pc.binary_length(chunk.dictionary.cast(pa.string()))
+                size += pc.sum(lengths.take(chunk.indices), min_count=0).as_py()
     limits.require_at_most(limits.UNPACKED_BYTES, size, "bytes once unpacked")
     columns = _range_index(schema, about.num_rows)
     for name, column in zip(table.column_names, table.columns, strict=True):
@@ -51,7 +53,7 @@ def is_statistical(content: bytes) -> bool:
 
 
 def open_statistical(content: bytes) -> Grid:
-    """A Stata or SAS file. Labelled numbers stay numbers."""
+    """Open a Stata or SAS file. Numbers that have value labels stay numbers."""
     try:
         with warnings.catch_warnings(action="ignore"):
             frame = _read_statistical(io.BytesIO(content))
@@ -86,13 +88,8 @@ def _is_readable(kind: pa.DataType) -> bool:
     return not (kind.num_fields or is_bytes or pa.types.is_fixed_size_binary(kind))
 
 
-def _text_bytes(chunk: pa.DictionaryArray) -> int:
-    lengths = pc.binary_length(chunk.dictionary.cast(pa.string()))
-    return pc.sum(lengths.take(chunk.indices), min_count=0).as_py()
-
-
 def _range_index(schema: pa.Schema, rows: int) -> dict[str, pa.Array]:
-    """pandas stores an index such as the years 2001 to 2020 as a description, not as a column."""
+    """Rebuild a RangeIndex, such as years, which pandas stores as metadata and not a column."""
     for index in (schema.pandas_metadata or {}).get("index_columns", []):
         if isinstance(index, dict) and index.get("kind") == "range":
             numbers = range(index["start"], index["stop"], index["step"])

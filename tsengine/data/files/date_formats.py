@@ -1,4 +1,4 @@
-"""Take dates and times of day apart, however they are spelled."""
+"""Parsing dates and times of day from text, in any of the usual formats."""
 
 import re
 
@@ -10,12 +10,12 @@ from tsengine.data.files.grid import as_bytes, as_cells, distinct, normalised, r
 from tsengine.data.files.vocabulary import QUARTER, ROMAN, fold, is_weekday, month_number
 
 DATE_ORDERS = ("day-first", "month-first", "year-first")
-ASIDES = (
+IGNORED_TEXT = (
     r"(?i)\[.*?\]|\(.*?\)| \d[/)]$|(?<=\d)(st|nd|rd|th|er|[eoa])\b|\b(fy|[xy]r?(?=\d{4})|year)|jj00"
     r"|\b(de|del|of|[per]|г)\b|[年月日년월일]"
 )
 MARKERS = {"Q": QUARTER, "W": "w|wk|week|u", "H": "h|s|b", "": "mm?|d"}
-RUNS = {1: "n", 2: "n", 4: "Y", 6: "Yn", 8: "Ynn"}  # what so many digits in a row stand for
+RUNS = {1: "n", 2: "n", 4: "Y", 6: "Yn", 8: "Ynn"}  # the shape of a run of digits, by length
 # A shape has Y for four digits, n for one or two, and M for a month's name. Its meaning names each
 # number in turn: year, month, day, quarter, half-year or week.
 MEANINGS = {
@@ -47,8 +47,8 @@ CLOCK = re.compile(
 )
 
 
-def days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
-    """Each cell without its time of day, and that time if any cell has one."""
+def split_date_and_time(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
+    """Split each cell into its date and its time of day. The times are None if there are none."""
     forms, which = _forms(cells)
     sizes = np.array([_piece_sizes(form) for form in forms], np.int32).reshape(-1, 3)
     if not sizes[:, 1].any():
@@ -64,20 +64,20 @@ def days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
 
 
 def _piece_sizes(form: str) -> list[int]:
-    """How many bytes stand before the time of day, in it and after it."""
+    """Count the bytes before the time of day, in it and after it."""
     found = CLOCK_IN_FORM.search(form) if len(form) < 100 else None
     pieces = (form[: found.start()], found[0], form[found.end() :]) if found else (form, "", "")
     return [len(piece.encode()) for piece in pieces]
 
 
 def _forms(cells: pa.Array) -> tuple[list[str], np.ndarray]:
-    """A million dates have only a few forms, so patterns are matched against those."""
+    """Reduce cells to their few distinct forms, with every digit as 0, to match them quickly."""
     forms, which = distinct(translated(cells, b"123456789", b"000000000"))
     return forms.to_pylist(), which
 
 
-def spell(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The shape of each date and its three numbers: "Q1 1997" is QnY with 1, 1997 and 0."""
+def parse_shapes(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Return the shape and three numbers of each date: "Q1 1997" is QnY with 1, 1997 and 0."""
     cells = normalised(cells)
     forms, which = _forms(cells)
     shapes = np.zeros(len(cells), "U3")
@@ -95,12 +95,12 @@ def spell(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _parse_form(form: str) -> tuple[str, list[int | tuple[int, int]]]:
-    """The shape of a form such as "00 May 0000", and each of its numbers or where it stands."""
+    """Return the shape of a form such as "00 May 0000", and each number's value or position."""
     if len(form) > 50 or re.fullmatch(r"\(?\d+[.,](\d{1,3}\D*|\d+[eE][-+]\d+)|[-+$€£].*|.*%", form):
         return "", []
     shape = ""
     parts: list[int | tuple[int, int]] = []
-    for token in re.finditer(r"0+|[^\W0_]+", re.sub(ASIDES, lambda m: " " * len(m[0]), form)):
+    for token in re.finditer(r"0+|[^\W0_]+", re.sub(IGNORED_TEXT, lambda m: " " * len(m[0]), form)):
         word = fold(token[0])
         marker = next((key for key, words in MARKERS.items() if re.fullmatch(words, word)), None)
         if word.startswith("0"):
@@ -116,7 +116,7 @@ def _parse_form(form: str) -> tuple[str, list[int | tuple[int, int]]]:
         elif marker is not None:
             shape += marker
         elif month := month_number(word):
-            if shape.startswith("M"):  # that first "mar" was a Tuesday
+            if shape.startswith("M"):  # the earlier "mar" was a weekday (martes)
                 shape = shape[1:]
                 parts = parts[1:]
             shape += "M"
@@ -135,7 +135,7 @@ def _parse_form(form: str) -> tuple[str, list[int | tuple[int, int]]]:
 
 
 def interpret(shapes: np.ndarray, numbers: np.ndarray, order: str) -> dict[str, np.ndarray]:
-    """Each date's parts by their letter in MEANINGS, with -1 for those that it does not have."""
+    """Return the parts of each date by their letter in MEANINGS, with -1 for a missing part."""
     parts = {letter: np.full(len(shapes), -1) for letter in "ymdqhw"}
     meanings = MEANINGS | {shape: by[DATE_ORDERS.index(order)] for shape, by in BY_ORDER.items()}
     for shape in np.unique(shapes).tolist():
@@ -150,8 +150,8 @@ def interpret(shapes: np.ndarray, numbers: np.ndarray, order: str) -> dict[str, 
     return parts
 
 
-def read_clock(text: str) -> tuple[float, float]:
-    """Seconds since midnight, and seconds ahead of UTC. NaN if the text is no time of day."""
+def parse_time(text: str) -> tuple[float, float]:
+    """Parse a time as seconds since midnight (NaN if it is no time) and its UTC offset."""
     found = CLOCK.fullmatch(text)
     if not found or int(found[1]) > 24 or int(found[2] or 0) > 59:
         return float("nan"), 0
