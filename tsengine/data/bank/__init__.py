@@ -11,8 +11,7 @@ from tsengine.data.bank.catalogue import (
     search_indicators,
 )
 from tsengine.data.bank.live import worldbank
-from tsengine.data.bank.popular import POPULAR
-from tsengine.data.bank.records import BankData, Economy, Indicator
+from tsengine.data.bank.records import POPULAR, BankData, Economy, Indicator
 
 __all__ = [
     "EXTRACT_INDICATORS",

@@ -114,25 +114,21 @@ def _download(path: Path, request: Request, newer_than: float) -> CachedReply:
     copy = _load(path)
     if copy and copy.saved > newer_than:  # another download has just ended
         return copy
-    value = _ask_unless_timed_out(path, request)
+    with _lock:
+        if path in _timed_out:
+            raise BankTimeout
+    try:
+        value = ask(request)
+    except BankTimeout:
+        with _lock:
+            _timed_out[path] = True
+        raise
     now = time.time()
     if value:  # an empty reply may be a passing fault, so it is never kept
         _save(path, json.dumps([value, now]).encode())
     elif copy:
         raise BankUnreachable("its reply came back empty")
     return CachedReply(value, now)
-
-
-def _ask_unless_timed_out(path: Path, request: Request) -> Any:
-    with _lock:
-        if path in _timed_out:
-            raise BankTimeout
-    try:
-        return ask(request)
-    except BankTimeout:
-        with _lock:
-            _timed_out[path] = True
-        raise
 
 
 def _load(path: Path) -> CachedReply | None:

@@ -7,9 +7,8 @@ from typing import Any
 
 from tsengine.data.bank.api import BankRefusal, BankUnreachable, Request
 from tsengine.data.bank.cache import cached
-from tsengine.data.bank.popular import POPULAR, POPULAR_BY_CODE
 from tsengine.data.bank.query import INDICATOR_CODE, indicator_codes
-from tsengine.data.bank.records import WDI_ID, Economy, Indicator
+from tsengine.data.bank.records import POPULAR, POPULAR_BY_CODE, WDI_ID, Economy, Indicator
 from tsengine.errors import AnalysisError
 
 STOP_WORDS = {"a", "an", "and", "at", "by", "for", "in", "of", "per", "the", "to"}

@@ -142,7 +142,9 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
     role = next(filter(None, map(role_of, cells.filter(~has_digit)[:60].to_pylist())), None)
     like_numbers = numeric[:, column].sum() > has_digit.sum() / 2
     certain = not like_numbers or (bool(role) and not across)
-    if not certain and not _is_mostly_monotonic(numbers[np.isfinite(numbers)]):
+    steps = np.diff(numbers[np.isfinite(numbers)][:150])
+    mostly_monotonic = abs(np.sign(steps).sum()) >= 0.5 * np.count_nonzero(steps)
+    if not certain and not mostly_monotonic:
         return None
     dates = _column_dates(cells, role, None, across)
     if not dates.valid.any():
@@ -219,12 +221,6 @@ def _without_prefix(cells: pa.Array) -> pa.Array:
     if prefixes[commonest] > 3:
         return pc.replace_substring(cells, commonest, "")
     return cells
-
-
-def _is_mostly_monotonic(numbers: np.ndarray) -> bool:
-    """Tell whether the numbers mostly rise or mostly fall, as dates do."""
-    steps = np.diff(numbers[:150])
-    return bool(abs(np.sign(steps).sum()) >= 0.5 * np.count_nonzero(steps))
 
 
 def _headings(above: Grid, column: int) -> list[str]:

@@ -34,7 +34,11 @@ def part_role(
     if "clock" in wanted and matches(cells, clock).sum() > len(cells) / 2:
         return "clock"
     if len(numbers) <= len(cells) / 2:
-        return _spelled_role(cells[:60]) if "month" in wanted else None
+        sample = cells[:60].to_pylist() if "month" in wanted else []
+        lengths = [part[0] for part in map(part_of_year, sample) if part]
+        if len(lengths) <= len(sample) / 2:
+            return None
+        return "month" if np.median(lengths) == 1 else "quarter"
     if (numbers % 1).any() or numbers.min() < 0:
         return None
     if role == "month" and wanted == ("minute",):  # "mm" after an hour means minutes
@@ -50,13 +54,6 @@ def part_role(
 def _numbers(cells: pa.Array) -> np.ndarray:
     roman = np.asarray(pc.index_in(pc.ascii_lower(cells), pa.array(ROMAN)), float) + 1
     return np.fmax(bare_numbers(cells), roman)
-
-
-def _spelled_role(cells: pa.Array) -> str | None:
-    lengths = [part[0] for part in map(part_of_year, cells.to_pylist()) if part]
-    if len(lengths) <= len(cells) / 2:
-        return None
-    return "month" if np.median(lengths) == 1 else "quarter"
 
 
 def add_part(dates: Dates, role: str, cells: pa.Array) -> Dates:

@@ -261,7 +261,10 @@ def _choose_order(readings: list[Dates], texts: pa.Array) -> Dates:
         if not differs.any():
             continue
         if any(other is candidate for candidate in candidates):
-            is_ambiguous = not _same_periods(best, other)
+            # 01/07/1997 and 07/01/1997 give the same period if the data are yearly.
+            periods = _on_grid(best.stamps).index
+            are_periods = isinstance(periods, pd.PeriodIndex)
+            is_ambiguous = not (are_periods and periods.equals(_on_grid(other.stamps).index))
         else:  # the file may mix two orders
             only_other = (differs & ~best.valid).sum()
             is_ambiguous = only_other > max(1, 0.02 * most) and other.order != "year-first"
@@ -273,9 +276,3 @@ def _choose_order(readings: list[Dates], texts: pa.Array) -> Dates:
             message = f"The dates do not show their order: {example}. {remedy}"
             return replace(best, ambiguity=AnalysisError(message, "date_order", options))
     return best
-
-
-def _same_periods(one: Dates, other: Dates) -> bool:
-    """Tell whether two readings give the same periods, as 01/07/1997 and 07/01/1997 may."""
-    periods = _on_grid(one.stamps).index
-    return isinstance(periods, pd.PeriodIndex) and periods.equals(_on_grid(other.stamps).index)

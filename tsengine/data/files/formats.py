@@ -96,7 +96,7 @@ def _open_file(content: bytes, decimal: str | None, encoding: str | None) -> dic
     encoding = encoding or _likely_encoding(content)
     if encoding:  # text beyond ASCII is held twice, and wider
         limits.require_memory((limits.MEMORY_PER_BYTE + 2) * len(content))
-    return {"": replace(_open_text(_decoded(content, encoding), decimal), encoding=encoding)}
+    return {"": replace(_open_text(content, encoding, decimal), encoding=encoding)}
 
 
 def _likely_encoding(content: bytes) -> str | None:
@@ -121,15 +121,12 @@ def _likely_encoding(content: bytes) -> str | None:
     return codecs.lookup(found["encoding"] or "utf-8").name
 
 
-def _decoded(content: bytes, encoding: str | None) -> str:
+def _open_text(content: bytes, encoding: str | None, decimal: str | None) -> Grid:
     try:
-        return content.decode(encoding or "ascii", "replace").removeprefix("\ufeff")
+        text = content.decode(encoding or "ascii", "replace").removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
         message = f"There is no text encoding {encoding!r}. Pass one such as utf-8 or cp1252."
         raise AnalysisError(message, "encoding", list(ENCODINGS)) from error
-
-
-def _open_text(text: str, decimal: str | None) -> Grid:
     text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     is_markup = re.match(r"(?i)\s*(<[!?]|<(html|head|body|table|div|meta|p)\b|%PDF)", text)
     if not text or "\0" in text or is_markup:

@@ -14,12 +14,11 @@ from tsengine.data.files.axis import Axis, find_axes
 from tsengine.data.files.date_formats import DATE_ORDERS
 from tsengine.data.files.formats import open_sheets
 from tsengine.data.files.grid import Grid
-from tsengine.data.files.headings import join, numbered
+from tsengine.data.files.headings import join, numbered, split_sections
 from tsengine.data.files.missing_codes import CODE_READINGS, resolve_missing_codes
 from tsengine.data.files.numerals import ANY_NUMBER, DECIMALS
 from tsengine.data.files.panels import is_cross_section, split_panel
 from tsengine.data.files.reshape import reshape
-from tsengine.data.files.sections import split_sections
 from tsengine.data.files.series import Layout, LazySeries, Places, locate_series
 from tsengine.data.files.table import Cell, FileTable, extract_table, no_numbers_error
 from tsengine.data.series import trimmed

@@ -45,7 +45,10 @@ def regularise(y: pd.Series, spacing: Spacing | None = None) -> pd.Series:
     Years, quarters and months get a PeriodIndex, anything finer a DatetimeIndex, and a series
     without dates a RangeIndex. `spacing` is found from the index unless it is given.
     """
-    y = _as_floats(y)
+    try:
+        y = y if y.dtype == np.float64 else y.astype(float)
+    except (TypeError, ValueError) as error:
+        raise AnalysisError(f"The series must hold numbers only: {error}.") from error
     index = y.index
     if isinstance(index, pd.PeriodIndex) and months_per_period(index):
         ordinals = index.asi8
@@ -139,13 +142,6 @@ def seasonal_periods(index: pd.Index) -> tuple[float, ...]:
         lengths = [cycle / spacing.step for cycle in cycles]
     rounded = [round(float(length), 2) for length in lengths if length >= 2]
     return tuple(int(length) if length.is_integer() else length for length in rounded)
-
-
-def _as_floats(y: pd.Series) -> pd.Series:
-    try:
-        return y if y.dtype == np.float64 else y.astype(float)
-    except (TypeError, ValueError) as error:
-        raise AnalysisError(f"The series must hold numbers only: {error}.") from error
 
 
 def _as_stamps(index: pd.Index) -> pd.DatetimeIndex | None:
