@@ -22,7 +22,7 @@ with side:
     show.notes(page.notes)
 
 name, choices = correlogram.suggested_model(study)
-if not hidden_findings.is_drawn() and suggestion.button(
+if not hidden_findings.is_active() and suggestion.button(
     f"Try {name}", type="primary", width="stretch"
 ):
     state.choose(**choices)

@@ -57,7 +57,7 @@ def arima(source, orders, *uploads, **choices):
     return study(source, *uploads, family="arima", orders=orders, textbook=True, **choices)
 
 
-def rival(source, family, **choices):
+def using(source, family, **choices):
     return study(source, family=family, textbook=True, **choices)
 
 
@@ -86,13 +86,13 @@ SPREAD = {
     "default": lambda: study("gdp"),
     "gdp": lambda: arima("gdp", (1, 1, 0, 0), last="2011", transform="none", d=2),
     "airline": lambda: arima("airline", (0, 1, 0, 1), level=99, method="multiplicative"),
-    "box-cox": lambda: rival("airline", "arima", transform="box-cox", power=0.3, criterion="bic"),
+    "box-cox": lambda: using("airline", "arima", transform="box-cox", power=0.3, criterion="bic"),
     "gaps": lambda: arima("presidents", (1, 0, 0, 0), d=0, adf_terms="trend", adf_lags=2),
     "scenario": everything,
     "lagged regressor": lambda: arima(
         "gdp", (1, 0, 0, 0), terms=(ts.Regressor("CAN", (3, 4)),), d=1, constant=True, horizon=3
     ),
-    "another source": lambda: rival(
+    "another source": lambda: using(
         "gdp", "arima", extras=(POPULATION,), terms=(ts.Regressor("Population, total, Canada"),)
     ),
     "large values": lambda: arima(
@@ -105,23 +105,23 @@ SPREAD = {
         horizon=3,
     ),
     "early end": lambda: arima("gdp", (1, 0, 0, 0), terms=(ts.Regressor("VEN"),), d=1, horizon=1),
-    "hac": lambda: rival("presidents", "least-squares", terms=(ts.Trend(),), own_lags=(), hac=True),
+    "hac": lambda: using("presidents", "least-squares", terms=(ts.Trend(),), own_lags=(), hac=True),
     "decay": lambda: arima("nile", (1, 0, 0, 0), terms=EVENTS, d=0, method="hp"),
     "shapes": lambda: arima("nile", (0, 1, 0, 0), terms=SHAPES, d=0, method="polynomial"),
     "long season": lambda: arima("co2", (0, 1, 0, 0), first="1995", horizon=8),
     "two periods": lambda: arima("births", (1, 0, 0, 0), periods=(4, 30.5), horizon=5),
-    "own lags": lambda: rival(
+    "own lags": lambda: using(
         "airline", "least-squares", terms=CALENDAR, own_lags=(1, 12), skip=20
     ),
-    "dummies": lambda: rival(
+    "dummies": lambda: using(
         "births", "least-squares", terms=(ts.Trend(), ts.SeasonDummies(12)), own_lags=()
     ),
-    "lags and gaps": lambda: rival("presidents", "least-squares", own_lags=(1, 4), last="1973Q2"),
-    "late regressor": lambda: rival(
+    "lags and gaps": lambda: using("presidents", "least-squares", own_lags=(1, 4), last="1973Q2"),
+    "late regressor": lambda: using(
         "macro", "least-squares", terms=(ts.Regressor("cpi", (2,), "returns"),), horizon=2
     ),
-    "coarser": lambda: rival("births", "seasonal-naive", coarser="quarterly", combine="sum"),
-    "dated returns": lambda: rival(
+    "coarser": lambda: using("births", "seasonal-naive", coarser="quarterly", combine="sum"),
+    "dated returns": lambda: using(
         "stocks",
         "mean",
         spacing="trading days",
@@ -129,8 +129,8 @@ SPREAD = {
         derived=(Derivation(kind="returns"),),
         series="SMI",
     ),
-    "numbered range": lambda: rival("stocks", "drift", first="100", last="400", method="linear"),
-    "derived": lambda: rival(
+    "numbered range": lambda: using("stocks", "drift", first="100", last="400", method="linear"),
+    "derived": lambda: using(
         "births",
         "naive",
         periods=(12,),
@@ -144,25 +144,25 @@ SPREAD = {
         ),
     ),
     "floor": lambda: arima("sunspots", (2, 0, 0, 0), d=0),
-    "no floor": lambda: rival("sunspots", "naive", floor=False),
-    "bounded": lambda: rival("nile", "naive", lower=500, upper=1100, ignored=("1969 to 1975",)),
+    "no floor": lambda: using("sunspots", "naive", floor=False),
+    "bounded": lambda: using("nile", "naive", lower=500, upper=1100, ignored=("1969 to 1975",)),
     "logit": lambda: arima("presidents", (1, 0, 0, 0), d=0, transform="logit"),
     "searched combination": lambda: study("births", d=0, criterion="bic", periods=()),
     "pasted": lambda: uploaded(dated(9 + noise(30)).to_frame("sales"), PASTED),
     "simulated": lambda: study(
         Source(kind="simulated", recipe=Simulation(process="sar", sar=(0.5,)))
     ),
-    "mystery": lambda: rival(
+    "mystery": lambda: using(
         Source(kind="simulated", recipe=Simulation(seed=7), mystery=True), "mean"
     ),
-    "left out": lambda: rival("airline", "mean", blanked=("1949-01", "1955-03"), last="1959-12"),
+    "left out": lambda: using("airline", "mean", blanked=("1949-01", "1955-03"), last="1959-12"),
     "file": lambda: uploaded(dated(9 + noise(30), "D").to_frame("sales"), family="combination"),
-    **{key: lambda key=key: rival("huron", key) for key in ("ses", "holt", "damped", "theta")},
-    **{key: lambda key=key: rival("airline", key) for key in ("ets", "holt-winters", "stl")},
-    "ets by hand": lambda: rival("nile", "ets", form="MNN", alpha=0.3),
-    "long theta": lambda: rival("co2", "theta", first="1995", horizon=8),
-    "long naive": lambda: rival("co2", "seasonal-naive", first="1995", horizon=8),
-    "long smoothing": lambda: rival("co2", "ets", first="1995", horizon=8),
+    **{key: lambda key=key: using("huron", key) for key in ("ses", "holt", "damped", "theta")},
+    **{key: lambda key=key: using("airline", key) for key in ("ets", "holt-winters", "stl")},
+    "ets by hand": lambda: using("nile", "ets", form="MNN", alpha=0.3),
+    "long theta": lambda: using("co2", "theta", first="1995", horizon=8),
+    "long naive": lambda: using("co2", "seasonal-naive", first="1995", horizon=8),
+    "long smoothing": lambda: using("co2", "ets", first="1995", horizon=8),
 }
 R_CASES = SPREAD | {f"name {i}": lambda name=name: named(name) for i, name in enumerate(NAMES)}
 R_VALUES = Path(__file__).parents[1] / "reference" / "exports.json"

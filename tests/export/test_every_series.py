@@ -35,7 +35,7 @@ def test_all_four_exports(name, in_empty_folder):
     assert all(any(pd.Series(trace.y).count() for trace in chart.data) for chart in charts)
     pd.testing.assert_frame_equal(run_python(ours)["table"], ours.forecast_table)
     assert len(sheets(workbook(ours))["Forecast"]) == 1 + ours.horizon
-    if ours.bounded.kind == "sparse":
+    if ours.common_assumptions.kind == "sparse":
         assert r.endswith("no equivalent of Sparse demand.\n")
     else:
         assert r.endswith("print(result)\n")

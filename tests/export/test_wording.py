@@ -38,7 +38,7 @@ def test_a_rename_changes_no_figure_on_the_page_or_in_the_script(
 ):
     plain = uploaded(RISING.to_frame(heading))
     renamed = uploaded(RISING.to_frame(heading), **words)
-    assert plain.bounded.kind == renamed.bounded.kind == kind
+    assert plain.common_assumptions.kind == renamed.common_assumptions.kind == kind
     pd.testing.assert_frame_equal(renamed.forecast_table, plain.forecast_table)
     made = run_python(renamed)
     assert made["y"].name == words["series_name"]

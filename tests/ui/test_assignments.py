@@ -202,7 +202,7 @@ def test_answers_open_the_report_as_text_and_outlast_a_new_session():
     lesson = Lesson(title="T", steps=[Step(page="data", question=q) for q in ("Why?", "", "How?")])
     kept = Notebook(student="<i>S</i>", progress={"k": Progress(title="T", answers={1: TRICKY})})
     notebook = Notebook(progress={"k": Progress(title="T")})
-    notebook.take_up(Notebook.model_validate_json(kept.model_dump_json()))
+    notebook.merge(Notebook.model_validate_json(kept.model_dump_json()))
     html = report(study_of(TABLE["Sales"], family="naive"), notebook.answer_sheet("k", lesson))
     body = html.partition("<body>")[2]
     assert "&lt;b&gt;x&lt;/b&gt;" in body and "Name: &lt;i&gt;S" in body

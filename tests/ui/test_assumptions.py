@@ -4,14 +4,14 @@ from tsengine.app.content import forecast
 from tsengine.app.sharing.saved import restore, save
 
 
-def with_a_wild_value():
+def with_an_additive_outlier():
     y = sales()
     y["2015-11"] *= 10
     return y
 
 
-def test_the_page_says_and_marks_what_it_discounted():
-    _, chart, line, *_ = forecast.page(study_of(with_a_wild_value())).panels["fan"].items
+def test_the_page_says_and_marks_the_outliers_it_adjusted():
+    _, chart, line, *_ = forecast.page(study_of(with_an_additive_outlier())).panels["fan"].items
     assert line.words == (
         "Taken as an amount, never below 0. Discounted: November 2015 (a wild value)."
     )
@@ -20,12 +20,12 @@ def test_the_page_says_and_marks_what_it_discounted():
 
 
 def test_the_controls_overrule_and_a_saved_file_keeps_them():
-    app = App("forecast", study_of(with_a_wild_value()))
+    app = App("forecast", study_of(with_an_additive_outlier()))
     app.set("Upper bound", 300).set("Dates to ignore", "2012-03 to 2012-06; 2014")
     assert app.study.forecast.interval(95).upper.max() == 300
     app.set("Discount shocks", False)
     assumed = app.study.modelled.assumptions
-    assert [stretch[:2] for stretch in assumed.discounted] == [(26, 30), (48, 60)]
+    assert [segment[:2] for segment in assumed.discounted] == [(26, 30), (48, 60)]
     assert restore(save(app.study)).forecast_table.equals(app.study.forecast_table)
 
 

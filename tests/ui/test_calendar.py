@@ -35,7 +35,7 @@ def test_the_calendar_can_be_named_and_switched_off():
     app = opened(App("forecast", example="shop", horizon=20)).run()
     assert "Christmas Day" in app.text
     opened(opened(app).set("Public holidays", "GB")).set("Region", "SCT")
-    assert app.study.recipe.terms == (ts.Holidays("GB-SCT"),) and "GB-SCT" in app.text
+    assert app.study.specification.terms == (ts.Holidays("GB-SCT"),) and "GB-SCT" in app.text
     opened(app).set("Public holidays", "none")
     reopened = App("forecast", params=app.params)
     assert reopened.study.forecast.mean["2024-12-25"] > 1000
@@ -45,11 +45,11 @@ def test_typed_dates_join_their_event_and_a_bad_one_loses_nothing():
     app = add_dates(App("forecast", example="shop"), "2024-09-16 to 2024-09-22")
     add_dates(app, "2024-12-10,\n")
     terms = (ts.Events("Promotion", SALE.dates),)
-    assert app.study.recipe.terms == terms and "“Promotion”" in app.text
+    assert app.study.specification.terms == terms and "“Promotion”" in app.text
     add_dates(app, "2024-12-32")
-    assert app.study.recipe.terms == terms and "2024-12-32" in app.text
+    assert app.study.specification.terms == terms and "2024-12-32" in app.text
     assert app.test.text_area(key="event dates").value == "2024-12-32"
-    assert App("forecast", params=app.params).study.recipe.terms == terms
+    assert App("forecast", params=app.params).study.specification.terms == terms
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def test_a_public_formula_stands_in_a_plain_link():
     ours = study("gdp", computed=(gap,), series="Gap")
     reopened = opening.open_link(link.from_params(privacy.params_for(ours)), {})
     assert reopened.study.y.equals(ours.y) and not reopened.notices
-    assert ours.y.min() > 0 and ours.bounded.lower == -np.inf
+    assert ours.y.min() > 0 and ours.common_assumptions.lower == -np.inf
 
 
 @pytest.mark.parametrize("file", ["data.csv", PASTED])

@@ -5,9 +5,9 @@ import pytest
 import tsengine as ts
 from tests.series import dated, noise
 from tests.ui.driver import App, study_of
-from tsengine.app.analysis.earlier import hindsight
+from tsengine.app.analysis.earlier import forecast_outcome
+from tsengine.app.analysis.evaluation import member_centres
 from tsengine.app.analysis.horizons import Horizons
-from tsengine.app.analysis.members import member_centres
 from tsengine.app.charts.fan import fan_chart
 from tsengine.app.sharing import saved
 
@@ -55,7 +55,7 @@ def test_the_last_forecast_is_the_one_that_stood_and_is_saved():
     assert list(table["Actual"].dropna()) == list(SALES[-3:])
     assert list(table["Forecast now"].dropna()) == pytest.approx([SALES.iloc[-1]] * 3)
     assert "missed the 3 new values by £" in app.finding
-    restored = hindsight(saved.restore(saved.save(app.study)))
+    restored = forecast_outcome(saved.restore(saved.save(app.study)))
     assert list(restored.table["Forecast then"]) == list(stood)
 
 
@@ -65,7 +65,7 @@ def test_a_links_forecast_is_made_again_only_from_unrevised_data(is_revised):
     app = App(params=sender.params)
     newer = as_file(SALES + 1 if is_revised else SALES)
     app.widget("Upload a file").set_value(("new.csv", newer, "text/csv"))
-    past = hindsight(app.run().click("Replace the data").study)
+    past = forecast_outcome(app.run().click("Replace the data").study)
     if is_revised:
         assert past is None
     else:

@@ -145,9 +145,9 @@ def test_births_holdout_and_backtest():
 def test_the_future_of_a_regressor_cannot_inform_a_backtest():
     x = dated(noise(80, 1).cumsum())
     y = 3 * x + noise(80)
-    recipe = Specification(Arima(), terms=(ts.Regressor("x"),))
+    specification = Specification(Arima(), terms=(ts.Regressor("x"),))
     changed = x.where(np.arange(80) < 60, 1e3)
-    a, b = (recipe.forecaster({"x": each})(y[:60], 9) for each in (x, changed))
+    a, b = (specification.forecaster({"x": each})(y[:60], 9) for each in (x, changed))
     assert a.table().equals(b.table())
 
 

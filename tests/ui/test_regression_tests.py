@@ -24,8 +24,8 @@ def seatbelts(terms=(LAW, PETROL), **choices):
 
 def test_tests_by_clicks_travel_in_links_and_exports(capsys):
     app = App("model", seatbelts((LAW, LAGGED), own_lags=(), tab="f-tests")).set("HAC", True)
-    app.set("Test together", [term.label for term in app.study.recipe.terms])
-    together = app.study.fit.joint_test(app.study.recipe.terms).finding
+    app.set("Test together", [term.label for term in app.study.specification.terms])
+    together = app.study.fit.joint_test(app.study.specification.terms).finding
     assert together in app.text and "F(3, " in together
     app.choose(tab="breaks").set("Test for a break at", "1974-01")
     ours = app.study

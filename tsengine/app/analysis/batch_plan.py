@@ -18,8 +18,7 @@ from tsengine.app.analysis.choices import (
     defaults,
 )
 from tsengine.app.analysis.sources import Upload
-from tsengine.app.analysis.specifications import recipe_of
-from tsengine.app.analysis.study import Study
+from tsengine.app.analysis.study import Study, specification_of
 from tsengine.automatic.specification import Others
 from tsengine.data.dataset import Dataset
 from tsengine.data.series import trimmed
@@ -32,7 +31,7 @@ OWN = ""  # the key of the series among its regressors
 
 
 def study_to_compare(own: Study) -> Study:
-    """The visitor's own study; or, where it has only one series, GDP per capita."""
+    """Return the visitor's study, or the GDP per capita example if it has only one series."""
     if len(own.dataset) > 1:
         return own
     comparing = own.analysis.comparing
@@ -43,7 +42,7 @@ def study_to_compare(own: Study) -> Study:
 
 @dataclass(frozen=True)
 class BatchPlan:
-    """All that a batch depends on. While that stays equal, the batch is kept."""
+    """Everything that a batch depends on. The batch is reused until its plan changes."""
 
     source: Source
     credit: str  # which names the vintage of the World Bank's figures
@@ -76,7 +75,7 @@ class BatchPlan:
         if self.blanks and study.key in data:
             data[study.key] = trimmed(study.dated)
         others = {}
-        for key in recipe_of(self.choices).other_keys:
+        for key in specification_of(self.choices).other_keys:
             if key in study.catalogue:
                 dataset, own_key = study.catalogue[key]
                 others[key] = dataset[own_key]
@@ -94,7 +93,7 @@ def _automatic(y: pd.Series) -> Assignment:
 def _as_chosen(
     choices: Analysis, others: Others, typed: Mapping[str, Upload], y: pd.Series
 ) -> Assignment:
-    """Through a study of its own, so that it is just what the six steps would show."""
+    """Apply the user's choices to one series, exactly as the six steps would."""
     if any(x.name == y.name for x in others.values()):
         raise AnalysisError("The model uses this series to explain the others.")
     data = Dataset(title="", series={OWN: y, **others})
@@ -112,7 +111,7 @@ def _require_brief(y: pd.Series) -> None:
 
 
 def opened(study: Study, key: str) -> Analysis:
-    """The analysis that shows one row in the six steps, with the same forecast."""
+    """Return the analysis that reproduces one row's forecast in the six steps."""
     analysis = study.analysis.choose(horizon=study.horizon)
     if key != study.key:
         analysis = analysis.but(wording=Wording())

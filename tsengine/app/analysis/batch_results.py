@@ -1,4 +1,4 @@
-"""A batch as it stands: a row for each series, finished or not."""
+"""The results of a batch so far, with a row for each series, finished or not."""
 
 from dataclasses import dataclass
 
@@ -30,7 +30,7 @@ class BatchResults:
 
     @property
     def names(self) -> dict[str, str]:
-        """By key, what tells each series from the others."""
+        """The short name of each series, by key."""
         return self._naming[0]
 
     @property
@@ -40,7 +40,7 @@ class BatchResults:
 
     @property
     def unit(self) -> str:
-        """If all share one, and the user's choices have not derived other series from them."""
+        """The unit that all the series share, or "" if the user derived others from them."""
         analysis = self.study.analysis
         if analysis.comparing.alike and analysis.selection.derived:
             return ""
@@ -102,7 +102,7 @@ class BatchResults:
 
     @lazy_property
     def countries(self) -> dict[str, str]:
-        """ISO3 codes by key, if most series are countries, each once. A file may name or code."""
+        """The ISO3 code of each country, by key. Empty unless most are distinct countries."""
         data = self.study.dataset
         economies = extract_economies()
         if isinstance(data, BankData):

@@ -1,4 +1,4 @@
-"""The sets of series that the Compare page offers, and what tells their members apart."""
+"""The sets of series that the Compare page offers, and short names for their members."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ class Scope(NamedTuple):
 
 
 def scopes(study: Study, economies: Sequence[Economy] = ()) -> dict[str, Scope]:
-    """By the value of the choice `among`, the default first."""
+    """Return the sets on offer, keyed by the value of the choice `among`, default first."""
     data = study.dataset
     found: dict[str, Scope] = {}
     if isinstance(data, BankData):
@@ -43,7 +43,7 @@ def keys_in_use(study: Study, offered: Mapping[str, Scope]) -> list[str]:
 
 
 def _places(data: BankData, own_key: str, known: Mapping[str, Economy]) -> dict[str, Scope]:
-    """Countries, each region and the groups of countries, for one series' indicator."""
+    """Group one indicator's series into all countries, each region, and the aggregates."""
     places = {}
     for key, code in data.countries.items():
         if data.indicators[key] == data.indicators[own_key]:
@@ -56,7 +56,7 @@ def _places(data: BankData, own_key: str, known: Mapping[str, Economy]) -> dict[
 
 
 def _measures(data: Dataset, economies: Sequence[Economy]) -> dict[str, Scope]:
-    """Each part that some names share, such as "Sales" in "North · Sales" and "South · Sales".
+    """Group series by a shared part of their names, such as "Sales" in "North · Sales".
 
     A file may have its measure in any place, so all parts are offered, the last ones first.
     """
@@ -75,7 +75,7 @@ def _measures(data: Dataset, economies: Sequence[Economy]) -> dict[str, Scope]:
 
 
 def aggregate_keys(data: Dataset, economies: Sequence[Economy]) -> set[str]:
-    """Those of the World Bank's series that are of a group of countries, such as a region."""
+    """Return the keys of World Bank series that cover a group of countries, such as a region."""
     if not isinstance(data, BankData):
         return set()
     codes = {economy.code for economy in economies if economy.is_aggregate}
@@ -83,7 +83,7 @@ def aggregate_keys(data: Dataset, economies: Sequence[Economy]) -> set[str]:
 
 
 def name_parts(data: Dataset, key: str) -> list[str]:
-    """Such as a store and a measure, or a country and an indicator."""
+    """Split a series' name into parts, such as store and measure, or country and indicator."""
     if isinstance(data, FileData):  # which would build a series to tell its name
         return key.split(JOINER)
     name = data.label(key)
@@ -95,7 +95,7 @@ def name_parts(data: Dataset, key: str) -> list[str]:
 
 
 def short_names(data: Dataset, keys: Sequence[str]) -> tuple[dict[str, str], str]:
-    """Each name without the parts that all of them share; and those parts."""
+    """Return each name without the parts that all of them share, and the shared parts."""
     parts = {key: name_parts(data, key) for key in keys}
     shared = [part for part in parts[keys[0]] if all(part in own for own in parts.values())]
     names = {}

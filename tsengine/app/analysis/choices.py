@@ -4,10 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+    model_validator,
+)
 
 from tsengine.app.analysis.horizons import MOST_STEPS
-from tsengine.app.analysis.stored_terms import AnyTerm
 from tsengine.automatic.segments import MOST_IGNORED
 from tsengine.data.kinds import Kind
 from tsengine.explore.correlogram import MOST_LAGS
@@ -16,6 +22,7 @@ from tsengine.explore.transforms import LAMBDA_RANGE
 from tsengine.lab.settings import Lab, Simulation
 from tsengine.models import registry
 from tsengine.models.family import Family
+from tsengine.models.terms import TERM_TYPES, Term
 from tsengine.record import Name, Record
 from tsengine.relate.granger import MOST_GRANGER_LAGS
 from tsengine.relate.var import MOST_VAR_LAGS
@@ -36,10 +43,28 @@ Differences = Annotated[int, Field(ge=0, le=2)]
 Year = Annotated[int, Field(ge=1900, le=2200)]
 Period = Annotated[float, Field(ge=2, le=1e6)]
 Combine = Literal["sum", "mean", "last"]
+_TERMS = {name.lower(): TypeAdapter(kind) for name, kind in TERM_TYPES.items()}
+
+
+def _read_term(value: Any) -> Term:
+    if isinstance(value, Term):
+        return value
+    if not (isinstance(value, dict) and str(value.get("type")) in _TERMS):
+        raise ValueError(f"A term's type is one of {', '.join(_TERMS)}")
+    return _TERMS[value["type"]].validate_python(value)
+
+
+def _write_term(term: Term) -> dict[str, Any]:
+    name = type(term).__name__.lower()
+    return {"type": name, **_TERMS[name].dump_python(term, exclude_defaults=True)}
+
+
+# A regression term as a field of a record, and so of a link or a saved analysis.
+AnyTerm = Annotated[Term, PlainValidator(_read_term), PlainSerializer(_write_term)]
 
 
 class Source(Record):
-    """Where the data come from. An upload is data, not a choice: only its digest is here."""
+    """Where the data come from. An upload is referred to by its digest."""
 
     kind: Literal["example", "bank", "extract", "file", "simulated"] = "example"
     example: Name = "gdp"
@@ -57,12 +82,12 @@ class Source(Record):
     codes: Literal["missing", "values"] | None = None
     aggregate: Literal[Combine, "count", "sum-of-rows"] | None = None
     frequency: Name | None = None
-    recipe: Simulation = Simulation()
-    mystery: bool = False  # the process is drawn from the recipe's seed, and is not named
+    recipe: Simulation = Simulation()  # links store it under this name
+    mystery: bool = False  # the process is drawn from the simulation's seed, and is not named
 
 
 class Parts(Record):
-    """How to decompose."""
+    """The settings of a decomposition."""
 
     method: Name | None = None
     degree: int = Field(default=2, ge=2, le=8)
@@ -122,7 +147,7 @@ class Selection(Record):
 
 
 class Model(registry.FamilyOptions):
-    """All that turns a series into a forecast."""
+    """The choices that define a model: transform, differences, family, options and terms."""
 
     transform: Literal["none", "log", "box-cox", "logit"] | None = None
     power: float | None = Field(default=None, ge=LAMBDA_RANGE[0], le=LAMBDA_RANGE[1])
@@ -139,7 +164,7 @@ class Model(registry.FamilyOptions):
 
 
 class Relating(Record):
-    """How the series is set against another."""
+    """The choices of the Relationships page."""
 
     partner: Name | None = None
     pair_order: Differences | None = None
@@ -157,7 +182,7 @@ class Comparing(Record):
     among: Name | None = None  # a key of `batch_scopes.scopes`, such as all, chosen or a region
     members: tuple[Name, ...] = Field(default=(), max_length=MOST_MEMBERS)  # the chosen ones
     alike: bool = False  # each with this analysis's choices, instead of automatically
-    example_horizon: int | None = Field(default=None, ge=1, le=MOST_STEPS)  # of a stand-in
+    example_horizon: int | None = Field(default=None, ge=1, le=MOST_STEPS)  # of the example
     started: bool = False
     panel: Literal["charts", "overlay", "table", "map"] = "charts"
     chart_page: int = Field(default=1, ge=1, le=MOST_COMPARED)
@@ -186,7 +211,7 @@ class View(Record):
     discount: bool = True
     textbook: bool = False
     scenario: Name = ""  # the digest of typed future values
-    earlier: Name = ""  # that of the forecast which stood when the data were replaced
+    earlier: Name = ""  # the digest of the forecast made before the data were replaced
     target: float | None = None
     target_series: Name | None = None  # to be passed, in place of a fixed value
     held_back: int | None = Field(default=None, ge=1, le=1_000_000)  # by a holdout
@@ -210,12 +235,12 @@ class Wording(Record):
 
 
 def _tab_id(text: str) -> str:
-    """Links of format 1 may name a tab by the caption that its id was made from."""
+    """Convert a tab's caption to its id, since links of format 1 may hold either."""
     return "-".join(re.findall(r"[a-z0-9]+", text.lower()))
 
 
 class Place(Record):
-    """Where on the page, and where in a lesson."""
+    """The open tab, and the current lesson and step."""
 
     tab: Annotated[Name, AfterValidator(_tab_id)] | None = None
     lesson: Name | None = None
@@ -249,30 +274,30 @@ class Analysis(Record):
 
     @property
     def digests(self) -> list[str]:
-        """Of everything that the user uploaded or typed."""
+        """The digests of everything that the user uploaded or typed."""
         every = [source.digest for source in self.sources]
         every += [self.view.scenario, self.view.earlier]
         return [digest for digest in dict.fromkeys(every) if digest]
 
     def on(self, source: Source) -> "Analysis":
-        """A fresh analysis of a source. What has nothing to do with the data stays."""
+        """Start a new analysis of a source, keeping only the Lab's settings and the place."""
         return Analysis(source=source, lab=self.lab, place=self.place)
 
     def with_sources(self, sources: Sequence[Source]) -> "Analysis":
-        """The same choices, with these in place of `self.sources`."""
+        """Return a copy with these sources in place of `self.sources`."""
         return self.but(source=sources[0]).amend(extras=sources[1:])
 
     def choice(self, name: str) -> Any:
-        """Any choice by its own name, whichever group holds it."""
+        """Look up a choice by name, whichever group holds it."""
         return getattr(getattr(self, GROUPS[name]), name)
 
     def choices_made(self, mode: Literal["python", "json"] = "python") -> dict[str, Any]:
-        """Those that differ from their defaults, by their own names, as plain values."""
+        """Return the choices that differ from their defaults, as plain values by name."""
         groups = self.model_dump(mode=mode, exclude_defaults=True)
         return {name: value for group in groups.values() for name, value in group.items()}
 
     def amend(self, **choices: Any) -> "Analysis":
-        """A copy with these choices, and every other as it is."""
+        """Return a copy with these choices changed and all others as they are."""
         groups = {}
         for group in {GROUPS[name] for name in choices}:
             own = {name: value for name, value in choices.items() if GROUPS[name] == group}
@@ -280,7 +305,7 @@ class Analysis(Record):
         return self.but(**groups)
 
     def choose(self, **choices: Any) -> "Analysis":
-        """A copy with these choices. Those made for another series do not carry over to it."""
+        """Return a copy with these choices changed, and reset those that they outdate."""
         changed = {name for name, value in choices.items() if value != self.choice(name)}
         kept = self
         if changed & {"series", "derived", "coarser", "spacing"}:

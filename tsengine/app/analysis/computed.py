@@ -22,7 +22,7 @@ LONGEST_NAMES = 20_000  # characters of an address, which must hold the other ch
 
 
 def with_computed(data: Dataset, given: Places, formulas: Sequence[Computed]) -> Dataset:
-    """`data` and the computed series. Each may draw on the `given` ones, and on those before it."""
+    """Add the computed series to `data`. Each may use the `given` series and earlier ones."""
     names = [name for formula in formulas for name in formula.operands]
     if len(quote_plus("~".join(names))) > LONGEST_NAMES:
         raise AnalysisError("The names of so many series would not fit in a link. Choose fewer.")

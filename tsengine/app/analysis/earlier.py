@@ -1,4 +1,4 @@
-"""The forecast that stood when the data were replaced, kept to be judged by what came.
+"""The forecast made before the data were replaced, kept to compare with the new values.
 
 Its values are kept, and not made again, since the data may be revised and the choices changed.
 They are the user's data, so an analysis refers to them by digest, as it does to an upload.
@@ -33,15 +33,15 @@ class EarlierForecast(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class Hindsight:
+class ForecastOutcome:
     model: str
     history: pd.Series  # up to the origin, as the data now have it
     table: pd.DataFrame  # the earlier forecast
     actual: pd.Series  # on its dates that have passed
 
 
-def remembering(old: Study, new: Study) -> Study:
-    """The new study with the forecast of the old one, if it goes on with the same series."""
+def with_earlier_forecast(old: Study, new: Study) -> Study:
+    """Store the old study's forecast in the new study, if that extends the same series."""
     is_same = old.key == new.key and frequency_name(old.y.index) == frequency_name(new.y.index)
     if not is_same or old.y.index.dtype != new.y.index.dtype:
         return new
@@ -69,8 +69,8 @@ def stored(study: Study) -> EarlierForecast | None:
         return None
 
 
-def hindsight(study: Study) -> Hindsight | None:
-    """None unless there is an earlier forecast, and the series reaches into it."""
+def forecast_outcome(study: Study) -> ForecastOutcome | None:
+    """Pair the earlier forecast with the actual values since. Return None if there are none."""
     earlier = stored(study)
     if earlier is None:
         return None
@@ -84,9 +84,9 @@ def hindsight(study: Study) -> Hindsight | None:
     actual = study.y.reindex(table.index[table.index <= study.y.index[-1]])
     if not actual.count():
         return None
-    return Hindsight(earlier.model, history, table, actual)
+    return ForecastOutcome(earlier.model, history, table, actual)
 
 
-def hindsight_in_words(study: Study) -> str:
-    """Where to look, once the data have been replaced."""
-    return "Forecast shows how the last forecast did." if hindsight(study) else ""
+def outcome_notice(study: Study) -> str:
+    """Return a sentence that points to the Last forecast tab, or "" if there is no such tab."""
+    return "Forecast shows how the last forecast did." if forecast_outcome(study) else ""

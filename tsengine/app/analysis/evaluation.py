@@ -1,4 +1,4 @@
-"""A study's models against the past and one another: holdouts, backtests and pinned models."""
+"""Evaluation of a study's models: holdouts, backtests and the comparison of pinned models."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,29 +8,64 @@ from typing import NamedTuple
 import pandas as pd
 
 from tsengine import backtest
-from tsengine.app.analysis import dated_terms
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
 from tsengine.automatic.specification import Others, Specification
+from tsengine.automatic.units import as_assumed
 from tsengine.cache import Cache, cached
 from tsengine.data.series import Period, checked, seasons_of
 from tsengine.data.timeaxis import label
+from tsengine.data.timeaxis.keys import date_key, position_of
 from tsengine.errors import AnalysisError
 from tsengine.models.baselines import Naive, SeasonalNaive
 from tsengine.models.comparison import Comparison, compare
 from tsengine.models.regression import Outliers, find_outliers
 from tsengine.models.regression.decay import FEWEST_AFTER
-from tsengine.models.terms import Regressor, Term
+from tsengine.models.terms import Intervention, Regressor, Term, Trend
 from tsengine.models.terms.basic import counted_from
+from tsengine.results.distributions import as_student_t
 from tsengine.wording import counted, quoted_listing
 
 LONGEST_BACKTEST = 3000
 TWO_SIDED = {"remainder", "adjusted", "detrended"}  # derivations that use later values
 OWN = "In use"
+FEWEST_TO_SHARE = 8  # values from a term's start on, to be shared between estimating and testing
+
+
+def term_starts(study: Study) -> dict[Term, int]:
+    """Return the first position that each term affects, for terms that start mid-series."""
+    positions = {term: _term_start(study, term) for term in study.specification.terms}
+    return {term: start for term, start in positions.items() if 0 < start < len(study.y)}
+
+
+def _term_start(study: Study, term: Term) -> int:
+    index = study.y.index
+    if isinstance(term, Intervention):
+        return position_of(term.date, index)
+    if isinstance(term, Trend) and term.broken_at:
+        return position_of(term.broken_at, index) + 1
+    if isinstance(term, Regressor) and term.key in study.catalogue:
+        x = study.other(term.key).dropna()
+        if x.nunique() == 2:  # a switch, such as a law that comes into force
+            switched_at = x.ne(x.iloc[0]).idxmax()
+            if x.index.dtype == index.dtype:
+                return position_of(date_key(switched_at), index) + term.lags[-1]
+    return 0
+
+
+def steps_to_test(study: Study, positions: list[int], parts: int) -> int:
+    """Return the horizon, shortened if automatic until it fits `parts` times after each start."""
+    steps = study.horizon
+    if study.analysis.view.horizon is None:
+        for start in positions:
+            since = len(study.y) - start
+            if since >= FEWEST_TO_SHARE:
+                steps = min(steps, since // parts)
+    return steps
 
 
 def holdout_steps(study: Study) -> int:
-    return dated_terms.steps_to_test(study, list(dated_terms.starts(study).values()), parts=2)
+    return steps_to_test(study, list(term_starts(study).values()), parts=2)
 
 
 def origins(study: Study) -> range:
@@ -38,22 +73,23 @@ def origins(study: Study) -> range:
 
 
 def holdout_origin(study: Study) -> int:
-    """How many points the holdout keeps as history: the user's choice, within what is valid."""
+    """Return the length of the training set: the user's choice, clipped to the valid range."""
     valid = origins(study)
     wanted = len(study.y) - (study.analysis.view.held_back or 0)
     return min(max(wanted, valid[0]), valid[-1])
 
 
 def holdout(study: Study) -> backtest.Holdout:
-    model = study.recipe.forecaster(study.others, cached)
+    model = study.specification.forecaster(study.others, cached)
     origin = holdout_origin(study)
-    return backtest.holdout(study.y, model, holdout_steps(study), origin, study.recipe.period)
+    period = study.specification.period
+    return backtest.holdout(study.y, model, holdout_steps(study), origin, period)
 
 
 def untested_by_holdout(study: Study) -> str:
-    """A sentence on the terms that start after the origin, or nothing."""
+    """Return a sentence naming the terms that start after the origin, or "" if none do."""
     origin = holdout_origin(study)
-    untested = [term for term, start in dated_terms.starts(study).items() if start >= origin]
+    untested = [term for term, start in term_starts(study).items() if start >= origin]
     if not untested:
         return ""
     return (
@@ -63,7 +99,7 @@ def untested_by_holdout(study: Study) -> str:
 
 
 def own_models(study: Study) -> dict[str, Study]:
-    """The pinned models, and the one in use, each under a name of its own."""
+    """Return a study for each pinned model and for the one in use, by name."""
     pinned = study.analysis.view.pinned
     named = {f"Pinned {i}": study.under(model) for i, model in enumerate(pinned, 1)}
     if study.analysis.model not in pinned:
@@ -88,7 +124,7 @@ def _backtest_length(study: Study) -> int:
 
 
 class BacktestPlan(NamedTuple):
-    """How a backtest makes room for the terms that start at a date."""
+    """The horizon and origins of a backtest, adjusted for terms that start at a date."""
 
     steps: int
     unused: int  # the first values of a long series
@@ -101,8 +137,8 @@ def _plan(study: Study) -> BacktestPlan:
     starts: dict[Term, int] = {}
     for each in own_models(study).values():
         with suppress(AnalysisError):  # the backtest will say why
-            starts |= dated_terms.starts(each)
-    steps = dated_terms.steps_to_test(study, list(starts.values()), parts=4)
+            starts |= term_starts(each)
+    steps = steps_to_test(study, list(starts.values()), parts=4)
     length = len(_recent(study))
     unused = len(study.y) - length
     earliest = 0
@@ -124,43 +160,43 @@ def _recent(study: Study) -> pd.Series:
 
 
 def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest.Backtest:
-    """Every rival, and the user's own models where they differ from those.
+    """Backtest every candidate, and the user's own models where they differ from those.
 
     A model with a term that no origin can test runs without it, and its name says so.
     """
     y = _recent(study)
     plan = _plan(study)
-    period = study.recipe.period
-    rivals = study.recipe.rivals(seasons_of(y, period))
-    recipes = dict(rivals)
+    period = study.specification.period
+    candidates = study.specification.rivals(seasons_of(y, period))
+    specifications = dict(candidates)
     others: Others = {}
     for name, each in own_models(study).items():
-        recipe = each.recipe
-        if recipe in rivals.values():
+        specification = each.specification
+        if specification in candidates.values():
             continue
         try:
             others |= each.others
             title = f"{name}: {each.model_name}"
         except AnalysisError:  # the backtest will say why
             title = name
-        untested = [term for term in recipe.terms if term in plan.untested]
+        untested = [term for term in specification.terms if term in plan.untested]
         if untested:
             title = f"{name}, but without {_labels(untested)}"
-        recipes[title] = _as_tested(recipe, plan)
-    return _rolling(y, recipes, others, plan.steps, period, plan.earliest, progress=progress)
+        specifications[title] = _as_tested(specification, plan)
+    return _rolling(y, specifications, others, plan.steps, period, plan.earliest, progress=progress)
 
 
 def _labels(terms: list[Term]) -> str:
     return quoted_listing(term.label for term in terms)
 
 
-def _as_tested(recipe: Specification, plan: BacktestPlan) -> Specification:
-    terms = tuple(term for term in recipe.terms if term not in plan.untested)
-    return replace(recipe, terms=counted_from(plan.unused, terms))
+def _as_tested(specification: Specification, plan: BacktestPlan) -> Specification:
+    terms = tuple(term for term in specification.terms if term not in plan.untested)
+    return replace(specification, terms=counted_from(plan.unused, terms))
 
 
 def simple_rules(study: Study) -> dict[str, str]:
-    """By title, the rivals that anyone could work out by hand, in words."""
+    """Describe the naive and seasonal naive benchmarks in words, by title."""
     season = steps_in_words(study.y.index, round(study.seasons.shortest))
     return {
         Naive.title: "repeating the last value",
@@ -169,20 +205,20 @@ def simple_rules(study: Study) -> dict[str, str]:
 
 
 def track_record(study: Study) -> backtest.Backtest:
-    """The backtest of the model in use, as `OWN`, beside only the simple rules."""
+    """Backtest the model in use, named `OWN`, against the naive benchmarks only."""
     y = _recent(study)
     plan = _plan(study)
-    recipe = study.recipe
-    rivals = recipe.rivals(seasons_of(y, recipe.period))
-    recipes = {name: rivals[name] for name in simple_rules(study) if name in rivals}
-    recipes[OWN] = _as_tested(recipe, plan)
+    period = study.specification.period
+    candidates = study.specification.rivals(seasons_of(y, period))
+    specifications = {name: candidates[name] for name in simple_rules(study) if name in candidates}
+    specifications[OWN] = _as_tested(study.specification, plan)
     return _rolling(
-        y, recipes, study.others, plan.steps, recipe.period, plan.earliest, progress=None
+        y, specifications, study.others, plan.steps, period, plan.earliest, progress=None
     )
 
 
 def record_caveats(study: Study) -> Iterator[str]:
-    """Only those that change how far a track record can be trusted."""
+    """Yield the caveats that limit how far a track record can be trusted."""
     yield untested_by_backtest(study)
     if len(study.y) > _backtest_length(study):
         yield f"These trials used only the last {_backtest_length(study):,} values."
@@ -197,16 +233,16 @@ def _is_derived_with_hindsight(study: Study) -> bool:
 
 
 def _is_set_by_hand(study: Study) -> bool:
-    return study.recipe.family.is_set_by_hand or bool(study.recipe.terms)
+    return study.specification.family.is_set_by_hand or bool(study.specification.terms)
 
 
 def span_of(result: backtest.Backtest) -> str:
-    """Its first and last origin, in words."""
+    """Describe the backtest's first and last origin in words."""
     return " to ".join(dict.fromkeys(map(label, result.origins[[0, -1]])))
 
 
 def untested_by_backtest(study: Study) -> str:
-    """A sentence on the terms that no origin can test, or nothing."""
+    """Return a sentence naming the terms that no origin can test, or "" if there are none."""
     untested = _plan(study).untested
     if not untested:
         return ""
@@ -219,7 +255,7 @@ def untested_by_backtest(study: Study) -> str:
 @cached
 def _rolling(
     y: pd.Series,
-    recipes: dict[str, Specification],
+    specifications: dict[str, Specification],
     others: Others,
     horizon: int,
     period: Period,
@@ -227,7 +263,7 @@ def _rolling(
     progress: backtest.Progress | None,
 ) -> backtest.Backtest:
     cache = Cache()  # a combination and its members share their fits
-    models = {name: recipe.forecaster(others, cache) for name, recipe in recipes.items()}
+    models = {name: each.forecaster(others, cache) for name, each in specifications.items()}
     return backtest.rolling(y, models, horizon, period, progress=progress, earliest=earliest)
 
 
@@ -260,5 +296,19 @@ def caveats(study: Study, rolling: bool = False) -> Iterator[str]:
 
 
 def outliers(study: Study) -> Outliers:
-    terms = study.recipe.terms
-    return cached(find_outliers)(study.transformed, study.recipe.period, terms, study.others)
+    terms = study.specification.terms
+    return cached(find_outliers)(study.transformed, study.specification.period, terms, study.others)
+
+
+def member_centres(study: Study) -> list[pd.Series]:
+    """Return each member's point forecast, back-transformed just as the combination's is."""
+    modelled = study.modelled
+    steps = study.horizon + modelled.assumptions.skipped
+    combined = study.fit.forecast(steps)
+    found = []
+    for member in study.fit.averaged:
+        location = member.fit.forecast(steps).distribution.centre
+        alone = replace(as_student_t(combined.distribution), location=location)
+        forecast = replace(combined, distribution=alone)
+        found.append(as_assumed(forecast, modelled.assumptions, modelled.transform).mean)
+    return found

@@ -1,4 +1,4 @@
-"""How far ahead, in the calendar's words: "12 weeks", or "to the end of 2028"."""
+"""Forecast horizons in calendar terms, such as "12 weeks" or "to the end of 2028"."""
 
 import pandas as pd
 
@@ -23,7 +23,7 @@ SPANS = {"day": (1, 2), "week": (1, 2, 4, 8, 12), "month": (6, 18), "year": (1, 
 
 
 def period_label(period: pd.Period, in_sentence: bool = False) -> str:
-    """Such as "2028", "March 2028" or "Week of 6 March 2028"."""
+    """Name a period, such as "2028", "March 2028" or "Week of 6 March 2028"."""
     if not period.freqstr.startswith("W"):
         return label(period)
     opening = "the week" if in_sentence else "Week"
@@ -31,20 +31,20 @@ def period_label(period: pd.Period, in_sentence: bool = False) -> str:
 
 
 class Horizons:
-    """The steps after an index, measured by the calendar. A count past MOST_STEPS is too far."""
+    """Converts calendar periods to steps ahead. Counts stop at MOST_STEPS + 1."""
 
     def __init__(self, index: pd.Index) -> None:
         self._index = index
         self._future = future_index(index, MOST_STEPS + 1)
 
     def to_end_of(self, period: pd.Period) -> int:
-        """0 if the period is over."""
+        """Count the steps to the end of the period, which is 0 if it is over."""
         if isinstance(self._future, pd.PeriodIndex):
             return int((self._future.asfreq(period.freq, "start") <= period).sum())
         return int(clock_of(self._future).searchsorted(period.end_time.to_datetime64(), "right"))
 
     def spans(self) -> dict[int, str]:
-        """The usual lengths of time that hold several steps, by their steps."""
+        """Return the usual lengths of time, such as "2 years", keyed by their number of steps."""
         if not is_dated(self._index):
             return {}
         first = pd.Timestamp(clock_of(self._future[:1])[0])
@@ -59,7 +59,7 @@ class Horizons:
         return spans
 
     def ends(self) -> dict[pd.Period, int]:
-        """The month and quarter in progress and the coming years, with the steps to their ends."""
+        """Count the steps to the end of the current month and quarter, and of coming years."""
         if not is_dated(self._index):
             return {}
         following = self._future[:1]
@@ -72,5 +72,5 @@ class Horizons:
 
 
 def steps_in_words(index: pd.Index, steps: int) -> str:
-    """Such as "24 months"."""
+    """Describe a number of steps in the series' own time unit, such as "24 months"."""
     return counted(steps, NOUNS.get(frequency_name(index), "step"))

@@ -1,4 +1,4 @@
-"""From the Lab to the six steps: its series as a source, and what is known of such a source."""
+"""The Lab's simulated series as a data source, and the true process behind such a source."""
 
 from tsengine.app.analysis.choices import Source
 from tsengine.lab.kinds import mystery_of
@@ -7,7 +7,7 @@ from tsengine.lab.settings import Lab, Simulation
 
 
 def source_of(lab: Lab) -> Source:
-    """The series that the experiment shows, or the first of its many."""
+    """Return the source for the experiment's series, or for the first if it has many."""
     if lab.experiment == "guess":
         return Source(kind="simulated", recipe=Simulation(seed=lab.seed), mystery=True)
     if lab.has_process:
@@ -19,7 +19,7 @@ def source_of(lab: Lab) -> Source:
 
 
 def truth(source: Source, lab: Lab | None = None) -> Truth | None:
-    """None for real data, and for a mystery unless `lab` has revealed it."""
+    """Return the true process, or None for real data and for a mystery not yet revealed."""
     if source.kind != "simulated":
         return None
     if not source.mystery:

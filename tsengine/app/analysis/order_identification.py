@@ -1,4 +1,4 @@
-"""Which model a correlogram suggests, in words that agree with its chart.
+"""Identification of ARMA orders from a correlogram, with a sentence that explains them.
 
 The rules are those of Box and Jenkins (1976), Time Series Analysis: a PACF that cuts off
 means AR, and an ACF that cuts off means MA.
@@ -35,12 +35,12 @@ def read_correlogram(gram: Correlogram) -> Reading:
     if dies_away_slowly(gram):
         return _not_yet_stationary(gram)
     p, q = _ordinary_orders(gram)
-    big_p, big_q = _seasonal_orders(gram)
+    seasonal_p, seasonal_q = _seasonal_orders(gram)
     sentences = [_ordinary_terms(gram, p, q)]
-    if big_p:
-        sentences.append(_seasonal_terms(gram, "PACF", "AR", big_p))
-    if big_q:
-        sentences.append(_seasonal_terms(gram, "ACF", "MA", big_q))
+    if seasonal_p:
+        sentences.append(_seasonal_terms(gram, "PACF", "AR", seasonal_p))
+    if seasonal_q:
+        sentences.append(_seasonal_terms(gram, "ACF", "MA", seasonal_q))
     # In a correlated series, large values follow large ones without any change in volatility.
     if gram.table["ACF"].iloc[1:].abs().max() < max(0.2, LONE_BAR * gram.band):
         test = arch_test(gram.y)
@@ -49,7 +49,7 @@ def read_correlogram(gram: Correlogram) -> Reading:
                 "But volatility clusters: large swings follow large ones "
                 f"(ARCH test: {test.p_text})."
             )
-    return Reading(" ".join(sentences), (p, q, big_p, big_q))
+    return Reading(" ".join(sentences), (p, q, seasonal_p, seasonal_q))
 
 
 def dies_away_slowly(gram: Correlogram) -> bool:
@@ -59,9 +59,9 @@ def dies_away_slowly(gram: Correlogram) -> bool:
 
 
 def _not_yet_stationary(gram: Correlogram) -> Reading:
-    """An ACF that never cuts off says nothing about MA terms."""
-    _, pacf = _in_bands(gram, _early_lags(gram))
-    p = max(1, _last_standing_out(pacf[:LONGEST_CUT_OFF]))
+    """Read a slowly decaying ACF, which suggests differencing and says nothing of MA terms."""
+    _, pacf = _scaled_correlations(gram, _early_lags(gram))
+    p = max(1, _last_significant_lag(pacf[:LONGEST_CUT_OFF]))
     finding = "The ACF dies away slowly, so the series may need a difference first."
     if not any(_is_peak(gram, lag) for lag in _seasonal_lags(gram)[:1]):
         return Reading(f"{finding} Without one, the PACF suggests AR({p}).", (p, 0, 0, 0))
@@ -81,10 +81,10 @@ def _seasonal_lags(gram: Correlogram) -> list[int]:
     return list(range(gram.period, len(gram.table), gram.period))[:3]
 
 
-def _in_bands(gram: Correlogram, lags: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """The ACF and PACF at these lags, in units of what chance gives.
+def _scaled_correlations(gram: Correlogram, lags: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the ACF and PACF at these lags, each divided by its significance bound.
 
-    Bartlett (1946): a sample ACF scatters more widely where earlier lags are truly correlated.
+    The ACF's bound follows Bartlett (1946), and is wider where earlier lags are correlated.
     """
     acf = gram.table["ACF"].to_numpy()
     earlier = np.cumsum(acf**2) - acf**2 - 1
@@ -93,19 +93,19 @@ def _in_bands(gram: Correlogram, lags: list[int]) -> tuple[np.ndarray, np.ndarra
 
 
 def _ordinary_orders(gram: Correlogram) -> tuple[int, int]:
-    acf, pacf = _in_bands(gram, _early_lags(gram))
+    acf, pacf = _scaled_correlations(gram, _early_lags(gram))
     later_seasons = gram.table["ACF"].to_numpy()[_seasonal_lags(gram)[1:]]
     widening = np.sqrt(1 + 2 * (later_seasons**2).sum())
     return _orders(acf / widening, pacf / widening)
 
 
 def _seasonal_orders(gram: Correlogram) -> tuple[int, int]:
-    """None unless the ACF peaks at a seasonal lag: one that only passes through shows no season."""
+    """Choose the seasonal AR and MA orders, which are 0 unless the ACF peaks at such a lag."""
     lags = _seasonal_lags(gram)
-    big_p, big_q = _orders(*_in_bands(gram, lags))
-    if not any(_is_peak(gram, lag) for lag in lags[: max(big_p, big_q)]):
+    seasonal_p, seasonal_q = _orders(*_scaled_correlations(gram, lags))
+    if not any(_is_peak(gram, lag) for lag in lags[: max(seasonal_p, seasonal_q)]):
         return 0, 0
-    return min(big_p, MOST_SEASONAL_TERMS), min(big_q, MOST_SEASONAL_TERMS)
+    return min(seasonal_p, MOST_SEASONAL_TERMS), min(seasonal_q, MOST_SEASONAL_TERMS)
 
 
 def _is_peak(gram: Correlogram, lag: int) -> bool:
@@ -114,9 +114,9 @@ def _is_peak(gram: Correlogram, lag: int) -> bool:
 
 
 def _orders(acf: np.ndarray, pacf: np.ndarray) -> tuple[int, int]:
-    """AR and MA order, from correlations in units of their band."""
-    p = _last_standing_out(pacf)
-    q = _last_standing_out(acf)
+    """Choose the AR and MA orders from correlations divided by their significance bounds."""
+    p = _last_significant_lag(pacf)
+    q = _last_significant_lag(acf)
     if min(p, q) > LONGEST_CUT_OFF:
         return 1, 1
     if p == q:
@@ -125,7 +125,7 @@ def _orders(acf: np.ndarray, pacf: np.ndarray) -> tuple[int, int]:
     return (p, 0) if q == 0 or 0 < p < q else (0, q)
 
 
-def _last_standing_out(values: np.ndarray) -> int:
+def _last_significant_lag(values: np.ndarray) -> int:
     last = 0
     for lag, value in enumerate(abs(values), 1):
         if lag == last + 1:
@@ -151,21 +151,21 @@ def _ordinary_terms(gram: Correlogram, p: int, q: int) -> str:
         return "The early lags are correlated, but in no textbook pattern: let Model search."
     is_outside = (gram.table[["ACF", "PACF"]].loc[1:last].abs() > gram.band).any(axis=1)
     if is_outside.any():
-        strays = _lags(list(is_outside.index[is_outside]))
+        outside = _lags(list(is_outside.index[is_outside]))
         return (
-            f"Up to lag {last}, a bar leaves the band only at {strays}, which could be "
+            f"Up to lag {last}, a bar leaves the band only at {outside}, which could be "
             "chance: ordinary AR or MA terms are probably not needed."
         )
     return f"No bar up to lag {last} leaves the band, so ordinary AR or MA terms are not needed."
 
 
 def _cut_off(gram: Correlogram, kind: str, term: str, order: int) -> str:
-    """A plot cuts off only if no more of its later bars leave the band than chance would give."""
+    """Say that the plot cuts off, unless more later bars leave the band than chance explains."""
     later = [lag for lag in range(order + 1, gram.lags + 1) if not _is_near_season(gram, lag)]
-    strays = [lag for lag in gram.outside(kind).index if lag in later]
-    if strays and (strays[0] == order + 1 or bdtrc(len(strays) - 1, len(later), 0.05) < 0.1):
+    outside = [lag for lag in gram.outside(kind).index if lag in later]
+    if outside and (outside[0] == order + 1 or bdtrc(len(outside) - 1, len(later), 0.05) < 0.1):
         return (
-            f"The {kind} stands out at lag {order}, but also leaves the band at {_lags(strays)}: "
+            f"The {kind} stands out at lag {order}, but also leaves the band at {_lags(outside)}: "
             f"{term}({order}) is only a first guess."
         )
     claim = f"{kind} cuts off after lag {order}: try {term}({order})."
@@ -175,7 +175,7 @@ def _cut_off(gram: Correlogram, kind: str, term: str, order: int) -> str:
 
 
 def _is_near_season(gram: Correlogram, lag: int) -> bool:
-    """Ordinary and seasonal terms together also raise the bars beside a seasonal lag."""
+    """Tell whether a lag is at or beside a seasonal lag, where seasonal terms raise the bars."""
     if gram.period == 1:
         return False
     distance = min(lag % gram.period, -lag % gram.period)

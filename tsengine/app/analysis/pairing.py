@@ -1,4 +1,4 @@
-"""The pair of series, or the several, that the Relationships page studies."""
+"""The series that the Relationships page studies, and their cached results."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ MOST_RESPONSE_STEPS = 24
 
 
 def subject(study: Study) -> Study:
-    """The study itself; or, where it has only one series, GDP per capita."""
+    """Return the study itself, or the GDP per capita example if it has only one series."""
     if study.catalogue:
         return study
     return Study.open(Analysis(relating=study.analysis.relating, place=study.analysis.place), {})
@@ -32,7 +32,7 @@ def partner(study: Study) -> str:
 
 
 def other_keys(study: Study) -> list[str]:
-    """The partner, and then the series that join the pair in a model of several."""
+    """Return the key of the partner, followed by those of any further series in the VAR."""
     wanted = [partner(study), *study.analysis.relating.joining]
     return [key for key in dict.fromkeys(wanted) if key in study.catalogue]
 
@@ -44,7 +44,7 @@ class Participant(NamedTuple):
 
 
 def members(study: Study) -> dict[str, Participant]:
-    """By their shortest names, in the chosen order. The first two are the pair."""
+    """Return the series by short name, in the chosen order. The first two are the pair."""
     found = [Participant(None, study.y, study.unit)]
     labels = [study.short_name]
     are_alike = not study.analysis.selection.derived
@@ -70,7 +70,7 @@ def pair(study: Study) -> relate.Pair:
 
 
 def granger(study: Study) -> relate.BothWays:
-    """More lags than the series allow, as after a shorter date range, give way to BIC's choice."""
+    """Run the Granger tests. BIC chooses the lags if the user's are too many for the data."""
     both = pair(study)
     lags = study.analysis.relating.granger_lags
     if lags and lags > relate.most_lags(both):
@@ -85,7 +85,7 @@ def _system(study: Study) -> System:
 
 @cached
 def _differences(together: System, d: int | None) -> tuple[int, int, int]:
-    """d, D and the period: as many as any of the series needs, unless d is given."""
+    """Return d, D and the period, taking the most that any series needs unless d is given."""
     rows = together.shared.to_numpy().T
     period = seasons_of(together.shared.iloc[:, 0]).lag
     seasonal_d = max(seasonal_differences_needed(row, period) for row in rows)

@@ -1,4 +1,4 @@
-"""Other data under the same choices: next month's file, or the same file read another way."""
+"""Replacing the data while keeping the choices, as when next month's file arrives."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -78,7 +78,7 @@ def replace_data(
     datasets: Mapping[Source, Dataset],
     frequency: str | None = None,
 ) -> Replacement:
-    """A study with each of the wanted choices that applies to these data sets.
+    """Open a study on these data sets, keeping each wanted choice that still applies.
 
     `frequency` is that of the series which the choices were made for, if it is known.
     """
@@ -123,7 +123,7 @@ def replace_data(
 
 
 def reset_choices(before: Analysis, after: Analysis, ignoring: Iterable[str] = ()) -> list[str]:
-    """In words, the choices that had been made and are now back at their defaults."""
+    """Name the choices that were set in `before` and are back at their defaults in `after`."""
     unmentioned = {*_differences(Analysis(), after), *ignoring, "series", "trusted"}
     reset = [name for name in _differences(Analysis(), before) if name not in unmentioned]
     return list(dict.fromkeys(_name_of(name) for name in reset))
@@ -141,13 +141,13 @@ def _differences(one: Analysis, other: Analysis) -> list[str]:
 
 
 def series_set_against(analysis: Analysis) -> list[str]:
-    """The keys of the other series that choices name, apart from those in a model's terms."""
+    """Return the keys of the other series that the choices name, apart from regressors."""
     keys = [analysis.relating.partner, *analysis.relating.joining, analysis.view.target_series]
     return [key for key in keys if key]
 
 
 def _require_named_series(study: Study) -> None:
-    """Opening a study does not look at the other series that its choices name."""
+    """Raise if a choice names a series that is missing, which `Study.open` does not check."""
     analysis = study.analysis
     for key in series_set_against(analysis):
         study.other(key)

@@ -1,4 +1,4 @@
-"""What is new in a later edition of a series, such as next month's file has."""
+"""New, revised and removed values in a later version of a series."""
 
 import hashlib
 
@@ -13,7 +13,7 @@ from tsengine.wording import counted, quoted_listing
 
 
 class Outline(Record):
-    """Enough of a series to tell what is new in a later one, without its values."""
+    """A summary of a series, enough to detect later revisions without storing its values."""
 
     count: int
     last: Name
@@ -27,14 +27,14 @@ class Outline(Record):
         return cls(count=len(y), last=str(y.index[-1]), frequency=frequency, digest=digest)
 
     def begins(self, new: pd.Series) -> bool:
-        """Whether the new series holds this one unchanged."""
+        """Tell whether the new series begins with this one, unrevised."""
         try:
             return Outline.of(within(new, None, self.last)) == self
         except AnalysisError:
             return False
 
     def change_to(self, new: pd.Series) -> str:
-        """Such as "3 new values, none revised"."""
+        """Describe how the new series differs, such as "3 new values, none revised"."""
         if frequency_name(new.index) != self.frequency:
             return _extent(new)
         try:
@@ -48,7 +48,7 @@ class Outline(Record):
 
 
 def change_between(old: pd.Series, new: pd.Series) -> str:
-    """Such as "3 new values, 1 revised"."""
+    """Describe how the new series differs from the old, such as "3 new values, 1 revised"."""
     if not _on_one_axis(old, new):
         return _extent(new)
     old = old.dropna()
@@ -63,7 +63,7 @@ def change_between(old: pd.Series, new: pd.Series) -> str:
 
 
 def continues(old: pd.Series, new: pd.Series) -> bool:
-    """Whether this is plainly a later edition: most of the dates in common have the same values."""
+    """Tell whether `new` is an update of `old`: most shared dates have the same values."""
     if not _on_one_axis(old, new):
         return False
     shared = old.dropna().index.intersection(new.index)
@@ -79,15 +79,15 @@ def _extent(y: pd.Series) -> str:
     return f"now {counted(y.count(), 'value')}, from {label(y.index[0])} to {label(y.index[-1])}"
 
 
-def unseen_in_words(study: Study) -> str:
-    """Why new values may not show, if a last date was chosen."""
+def hidden_values_notice(study: Study) -> str:
+    """Return a sentence if the chosen last date hides new values, and otherwise ""."""
     if study.analysis.selection.last is None or study.y.index[-1] == study.whole.index[-1]:
         return ""
     return f"The analysis still ends in {label(study.y.index[-1])}: move “To” on the Data page."
 
 
-def unsummed_in_words(earlier: Study, study: Study) -> str:
-    """A sum keeps its parts, so a store that has opened since is not in it."""
+def unsummed_series_notice(earlier: Study, study: Study) -> str:
+    """Return a sentence naming new series that an existing sum leaves out, or ""."""
     sums = [each.name for each in study.analysis.selection.computed if each.operation == "sum"]
     if not sums:
         return ""
@@ -99,7 +99,7 @@ def unsummed_in_words(earlier: Study, study: Study) -> str:
 
 
 def uncorrected(stamps: tuple[str, ...], old: pd.Series, new: pd.Series) -> tuple[str, ...]:
-    """Of the values treated as missing, those that the new data have not put right."""
+    """Return the dates marked as missing whose values the new data have not corrected."""
     if not stamps or not _on_one_axis(old, new):
         return stamps
     shared = old.index.intersection(new.index)

@@ -1,4 +1,4 @@
-"""From a source to its data set, and from a selection to its series."""
+"""Loading a source's data set, and preparing the selected series from it."""
 
 import hashlib
 import json
@@ -49,13 +49,13 @@ class Upload:
 
 
 def scenario_upload(values: Mapping[str, Mapping[str, float]]) -> Upload:
-    """Typed future values, by series and date. Equal values always get the same digest."""
+    """Store typed future values, by series and date, so that equal values get equal digests."""
     floats = {key: {date: float(x) for date, x in typed.items()} for key, typed in values.items()}
     return Upload("Scenario", json.dumps(floats, sort_keys=True).encode())
 
 
 def load(source: Source, uploads: Mapping[str, Upload]) -> Dataset:
-    """`uploads` are this visitor's own, by digest."""
+    """Load a source's data set. `uploads` holds this visitor's own files, by digest."""
     if source.kind == "example":
         return load_example(source.example)
     if source.kind == "simulated":
@@ -74,7 +74,7 @@ def load(source: Source, uploads: Mapping[str, Upload]) -> Dataset:
 
 
 def summed_from_rows(analysis: Analysis, uploads: Mapping[str, Upload]) -> Analysis:
-    """Sums of a list's sums, as a link may ask for, become sums of its rows if they are at hand.
+    """Sum a file's rows directly to the coarser frequency, where a link asks for sums of sums.
 
     Weeks do not add up to months, and only the rows show whether a month is complete.
     """
@@ -123,7 +123,7 @@ def within(y: pd.Series, first: str | None, last: str | None) -> pd.Series:
 
 
 def slice_labels(index: pd.Index, first: str | None, last: str | None) -> list[str | int | None]:
-    """The ends of a range as `loc` needs them for this index."""
+    """Convert the ends of a date range to the labels that `loc` needs for this index."""
     is_fiscal = isinstance(index, pd.PeriodIndex) and index.freqstr in ("Q-OCT", "Q-NOV")
     labels: list[str | int | None] = []
     for bound, side in ((first, "start"), (last, "end")):
@@ -139,7 +139,7 @@ def slice_labels(index: pd.Index, first: str | None, last: str | None) -> list[s
 def without_partial_periods(
     y: pd.Series, finer: pd.Index, first: str | None, last: str | None
 ) -> tuple[str | None, str | None]:
-    """The range without a period at either end that takes in `finer` dates from outside it."""
+    """Narrow the range to drop an end period that includes `finer` dates from outside it."""
     index = within(y, first, last).index
     stamps = local_times(finer)
     opens = local_times(index[:1])[0]
@@ -164,7 +164,7 @@ def decomposed(y: pd.Series, seasons: Seasons, parts: Parts) -> Decomposition:
 
 
 def applicable(y: pd.Series, seasons: Seasons, parts: Parts) -> Parts:
-    """Choices that no longer apply, as after a shorter date range, give way to the nearest."""
+    """Replace decomposition settings that do not suit this series with the nearest that do."""
     methods = methods_for(seasons)
     parts = parts.but(method=parts.method if parts.method in methods else methods[0])
     if parts.window:

@@ -3,22 +3,24 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import inf
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from tsengine.app.analysis import sources
-from tsengine.app.analysis.choices import Analysis, Model, Source
+from tsengine.app.analysis.choices import Analysis, Model, Source, View
 from tsengine.app.analysis.horizons import MOST_STEPS, Horizons
 from tsengine.app.analysis.order_identification import Reading, read_correlogram
-from tsengine.app.analysis.specifications import recipe_of
 from tsengine.app.analysis.study_data import StudyData
 from tsengine.automatic.assumptions import Assumptions, decide
+from tsengine.automatic.overrides import Overrides
 from tsengine.automatic.specification import (
     Modelled,
     Others,
     Scenario,
     Specification,
+    TransformChoice,
     choose_transform,
 )
 from tsengine.cache import cached
@@ -52,18 +54,18 @@ class Study(StudyData):
         uploads: Mapping[str, sources.Upload],
         held: Mapping[Source, Dataset] | None = None,
     ) -> "Study":
-        """Load what is not already `held`. Raises unless the series can be had as chosen."""
+        """Load the sources that are not already `held`, and raise if the choices are invalid."""
         analysis = sources.summed_from_rows(analysis, uploads)
         datasets = {s: (held or {}).get(s) or sources.load(s, uploads) for s in analysis.sources}
         study = cls(analysis, datasets, {d: uploads[d] for d in analysis.digests if d in uploads})
-        _ = study.transformed, study.bounded
+        _ = study.transformed, study.common_assumptions
         return study
 
     def under(self, model: Model) -> "Study":
         return replace(self, analysis=self.analysis.but(model=model))
 
     def recommended(self, choice: str) -> "Study":
-        """This study with one choice left to the app."""
+        """Return this study with one choice reset to automatic."""
         if self.analysis.choice(choice) is None:
             return self
         return replace(self, analysis=self.analysis.choose(**{choice: None}))
@@ -74,13 +76,13 @@ class Study(StudyData):
 
     @lazy_property
     def calendar(self) -> "CalendarFit":
-        """The calendar's own effects, whichever model is in use."""
+        """The fitted calendar effects, whichever model is in use."""
         return cached(calendar_alone)(self.y, self.analysis.model.terms)
 
     @lazy_property
-    def recipe(self) -> Specification:
-        recipe = recipe_of(self.analysis, self.source_label)
-        return replace(recipe, terms=tuple(map(self._named, recipe.terms)))
+    def specification(self) -> Specification:
+        specification = specification_of(self.analysis, self.source_label)
+        return replace(specification, terms=tuple(map(self._named, specification.terms)))
 
     def _named(self, term: Term) -> Term:
         if not isinstance(term, Regressor):
@@ -89,14 +91,15 @@ class Study(StudyData):
         return replace(term, name=None if name == term.key else name)
 
     @lazy_property
-    def bounded(self) -> Assumptions:
+    def common_assumptions(self) -> Assumptions:
         """What is assumed under every model: the kind of series, its bounds, and ignored dates."""
-        return cached(decide)(self.y, self.recipe.period, self.recipe.overrides, False)
+        specification = self.specification
+        return cached(decide)(self.y, specification.period, specification.overrides, False)
 
     @lazy_property
     def transform(self) -> Transform:
-        """That of steps 3 and 4. The default model may take another: `modelled.transform`."""
-        return cached(choose_transform)(self.y, *self.recipe.transform_choices)
+        """The transform of steps 3 and 4. The default model's `modelled.transform` may differ."""
+        return cached(choose_transform)(self.y, *self.specification.transform_choices)
 
     @lazy_property
     def transformed(self) -> pd.Series:
@@ -104,9 +107,11 @@ class Study(StudyData):
 
     @lazy_property
     def differences(self) -> tuple[int, int, int]:
-        """d, D and the period that D is taken at."""
-        recipe = self.recipe
-        request = FitRequest(self.transformed, recipe.period, recipe.d, recipe.seasonal_d)
+        """The orders of differencing d and D, and the seasonal lag."""
+        specification = self.specification
+        request = FitRequest(
+            self.transformed, specification.period, specification.d, specification.seasonal_d
+        )
         return cached(structure)(request)[0]
 
     @lazy_property
@@ -115,15 +120,15 @@ class Study(StudyData):
 
     @property
     def preparation(self) -> list[str]:
-        """The steps from the series to what the correlogram sees, in words."""
+        """The transform and the differences applied before the correlogram, in words."""
         d, seasonal_d, period = self.differences
         steps = []
         if self.transform:
             steps.append(f"the {self.transform.name}")
         if seasonal_d:
-            steps.append(f"{_spelt(seasonal_d, 'seasonal difference')} (lag {period})")
+            steps.append(f"{_count_in_words(seasonal_d, 'seasonal difference')} (lag {period})")
         if d:
-            steps.append(_spelt(d, "ordinary difference" if seasonal_d else "difference"))
+            steps.append(_count_in_words(d, "ordinary difference" if seasonal_d else "difference"))
         return steps
 
     def stationarity(self, y: pd.Series) -> Stationarity:
@@ -141,11 +146,11 @@ class Study(StudyData):
 
     @lazy_property
     def others(self) -> Others:
-        return {key: self.other(key) for key in self.recipe.other_keys}
+        return {key: self.other(key) for key in self.specification.other_keys}
 
     @lazy_property
     def modelled(self) -> Modelled:
-        return Modelled(self.recipe, self.y, self.others, cached)
+        return Modelled(self.specification, self.y, self.others, cached)
 
     @property
     def fit(self) -> Fit:
@@ -165,7 +170,7 @@ class Study(StudyData):
 
     @lazy_property
     def until(self) -> pd.Period | None:
-        """The period that the forecast runs to the end of, while that is ahead and in reach."""
+        """The period that the forecast should end with, or None if it is past or too far off."""
         view = self.analysis.view
         if view.horizon or not view.until or not is_dated(self.y.index):
             return None
@@ -174,7 +179,7 @@ class Study(StudyData):
 
     @lazy_property
     def horizon(self) -> int:
-        """By default two seasons, or ten steps, and no more than half the history."""
+        """The steps ahead: by default two seasons or ten steps, up to half the history."""
         if self.until:
             return Horizons(self.y.index).to_end_of(self.until)
         usual = min(max(10, 2 * round(self.seasons.shortest)), max(3, len(self.y) // 2), 366)
@@ -211,7 +216,7 @@ class Study(StudyData):
 
     @property
     def target(self) -> float:
-        """By default, the forecast that is furthest from the latest value, rounded."""
+        """The Chance tab's target: by default the forecast furthest from the last value."""
         if self.analysis.view.target is not None:
             return self.analysis.view.target
         centre = self.forecast.mean
@@ -219,5 +224,38 @@ class Study(StudyData):
         return float(f"{furthest:.3g}")
 
 
-def _spelt(count: int, noun: str) -> str:
+def _count_in_words(count: int, noun: str) -> str:
     return f"one {noun}" if count == 1 else f"two {noun}s"
+
+
+def specification_of(analysis: Analysis, label: str | None = None) -> Specification:
+    """Build the forecast specification. `label` is the name and unit of the series."""
+    model = analysis.model
+    family = model.chosen
+    return Specification(
+        family=family,
+        period=analysis.selection.periods,
+        transform=_transform(model),
+        d=model.d,
+        seasonal_d=model.seasonal_d,
+        terms=model.terms if family.takes_terms else (),
+        calibrate=not analysis.view.textbook,
+        overrides=_overrides(analysis.view, label),
+    )
+
+
+def _overrides(view: View, label: str | None) -> Overrides:
+    lower = view.lower
+    if lower is None and not view.floor:
+        lower = -inf
+    return Overrides(view.nature, lower, view.upper, view.ignored, view.discount, label)
+
+
+def _transform(model: Model) -> TransformChoice:
+    if model.transform == "none":
+        return Transform()
+    if model.transform == "log":
+        return Transform(0.0)
+    if model.transform == "box-cox" and model.power is not None:
+        return Transform(model.power)
+    return model.transform

@@ -22,7 +22,7 @@ MOST_TOGETHER = 30
 
 
 def _days_of(index: pd.Index) -> pd.DatetimeIndex:
-    """Every day on which the rows of a list may lie, and those of a week after it."""
+    """Return every day that the index covers, with a week more if it holds timestamps."""
     if isinstance(index, pd.PeriodIndex):
         return pd.date_range(index[0].start_time, index[-1].end_time)
     return pd.date_range(index[0], index[-1] + pd.Timedelta(weeks=1))
@@ -58,7 +58,7 @@ class StudyData:
 
     @property
     def anchor(self) -> str:
-        """The series that another edition of the main source is known by: never a computed one."""
+        """The key of the series that identifies an update of the source. It is never computed."""
         if self.formula_of(self.key) is None:
             return self.key
         source = self.analysis.source
@@ -73,7 +73,7 @@ class StudyData:
 
     @lazy_property
     def whole(self) -> pd.Series:
-        """The chosen series before the date range."""
+        """The chosen series before the date range is applied."""
         selection = self.analysis.selection
         return sources.at_frequency(self.dated, selection.coarser, selection.combine)
 
@@ -109,8 +109,8 @@ class StudyData:
         return y
 
     @lazy_property
-    def doubtful(self) -> pd.Series:
-        """Values of the user's own that may be typing errors."""
+    def suspect_values(self) -> pd.Series:
+        """The values of an uploaded series that may be typing errors."""
         selection = self.analysis.selection
         source = self.analysis.source
         is_changed = selection.derived or selection.coarser or source.frequency
@@ -135,13 +135,13 @@ class StudyData:
 
     @property
     def source_unit(self) -> str:
-        """Empty if the source states none."""
+        """The unit that the source states, or ""."""
         unit = self.dataset.units.get(self.key, "")
         return "" if unit == self.source_name else unit
 
     @property
     def source_label(self) -> str:
-        """The words that decide what values are possible. A rename leaves them as they are."""
+        """The source's name and unit, from which bounds are inferred even after a rename."""
         if self.analysis.selection.derived:  # the name is that of another quantity
             return ""
         formula = self.formula_of(self.key)
@@ -153,23 +153,23 @@ class StudyData:
 
     @property
     def name(self) -> str:
-        """What people call the chosen series, before anything is derived from it."""
+        """The display name of the chosen series, before anything is derived from it."""
         return self.analysis.wording.series_name or self.source_name
 
     @property
     def short_name(self) -> str:
-        """What tells it from the other series of its data set."""
+        """The name that distinguishes the series from the others in its data set."""
         return self.analysis.wording.series_name or self.dataset.label(self.key)
 
     @property
     def stated_unit(self) -> str:
-        """Empty if neither the user nor the source states one."""
+        """The unit that the user or the source states, or ""."""
         unit = self.analysis.wording.series_unit or self.source_unit
         return reduce(sources.unit_after, self.analysis.selection.derived, unit)
 
     @property
     def unit(self) -> str:
-        """The title of an axis."""
+        """The title of the value axis: the unit, or else the name."""
         return self.stated_unit or self.name
 
     @lazy_property
@@ -189,7 +189,7 @@ class StudyData:
         return places
 
     def given_keys(self, source: Source, names: Iterable[str]) -> list[str]:
-        """The source's own keys for these series, and for all that computed ones are made of."""
+        """Return the source's own keys for these series and for computed series' operands."""
         operands = [name for each in self.analysis.selection.computed for name in each.operands]
         places = [self._given[name] for name in [*names, *operands] if name in self._given]
         owner = self.datasets[source]
@@ -197,12 +197,12 @@ class StudyData:
 
     @lazy_property
     def places(self) -> Places:
-        """Every series at hand, by the key that a term or a computed series knows it by."""
+        """The data set and key of every available series, by the name that choices use."""
         return {**self._given, **{key: (self.dataset, key) for key in self.dataset}}
 
     @lazy_property
     def catalogue(self) -> Places:
-        """Every other series at hand."""
+        """The available series other than the one being analysed."""
         if self.analysis.selection.derived:
             return self.places
         places = dict(self.places)
@@ -210,7 +210,7 @@ class StudyData:
         return places
 
     def name_of(self, key: str) -> str:
-        """What people call any series at hand."""
+        """Return the display name of any available series."""
         if key not in self.places:
             return key
         data, own_key = self.places[key]
@@ -225,7 +225,7 @@ class StudyData:
         return sources.dated(data[own_key], self.analysis.selection)
 
     def conversion_of(self, key: str) -> str | None:
-        """The frequency that another series must be taken to, if it is finer than this one."""
+        """Return the frequency to convert another series to, or None unless it is finer."""
         wanted = frequency_name(self.whole.index)
         return wanted if wanted in coarser_frequencies(self._other_as_given(key).index) else None
 

@@ -10,7 +10,7 @@ from tsengine.relate.overtaking import Overtaking, overtaking
 
 
 def can_have_series(study: Study) -> bool:
-    """A derived series, such as returns, is not in the units of the others."""
+    """Tell whether another series can be the target. A derived series has different units."""
     return bool(study.catalogue) and not study.analysis.selection.derived
 
 
@@ -19,7 +19,9 @@ def passing(study: Study, key: str) -> Overtaking:
         raise AnalysisError("A derived series is not in the units of another. Pass a fixed value.")
     residuals = None if is_regressor(study, key) else study.fit.residuals
     y = study.y.rename(study.source_name)
-    result = cached(overtaking)(study.forecast, y, study.other(key), residuals, study.recipe.period)
+    result = cached(overtaking)(
+        study.forecast, y, study.other(key), residuals, study.specification.period
+    )
     data, own_key = study.catalogue[key]
     if data is not study.dataset:
         return replace(result, y=study.y)
@@ -30,5 +32,5 @@ def passing(study: Study, key: str) -> Overtaking:
 
 
 def is_regressor(study: Study, key: str) -> bool:
-    """If so, all that the two series share has been taken out of the model's residuals."""
+    """Tell whether the model uses this series, so that its residuals are already free of it."""
     return key in study.others

@@ -1,4 +1,4 @@
-"""The totals of a study's forecast: by which periods, in which way, and what they come to."""
+"""Temporal aggregation of a study's forecast: the period, the method and the totals."""
 
 import pandas as pd
 
@@ -9,7 +9,7 @@ from tsengine.results.totals import How, totals, usual_way, whole_periods
 
 
 def frequencies(study: Study) -> list[str]:
-    """Finest first. A yearly or undated series has none."""
+    """List the frequencies to total by, finest first. A yearly or undated series has none."""
     return coarser_frequencies(study.y.index)
 
 
@@ -18,7 +18,7 @@ def periods(study: Study, by: str) -> pd.PeriodIndex:
 
 
 def frequency(study: Study) -> str:
-    """The user's, or the longest period of which the forecast completes one."""
+    """Return the user's frequency, or else the coarsest with a whole period in the forecast."""
     offered = frequencies(study)
     if study.analysis.view.totals_by in offered:
         return study.analysis.view.totals_by
@@ -28,7 +28,7 @@ def frequency(study: Study) -> str:
     return offered[0]
 
 
-def way(study: Study) -> How:
+def aggregation(study: Study) -> How:
     if study.analysis.view.totals_as:
         return study.analysis.view.totals_as
     if any(step.kind == "returns" for step in study.analysis.selection.derived):
@@ -36,7 +36,7 @@ def way(study: Study) -> How:
     formula = study.formula_of(study.key)
     if formula and formula.operation in ("ratio", "index"):
         return "mean"
-    return usual_way(study.bounded.kind, f"{study.source_name} {study.source_unit}")
+    return usual_way(study.common_assumptions.kind, f"{study.source_name} {study.source_unit}")
 
 
 def level(study: Study) -> float:
@@ -44,4 +44,6 @@ def level(study: Study) -> float:
 
 
 def table(study: Study) -> pd.DataFrame:
-    return cached(totals)(study.forecast, study.y, frequency(study), level(study), way(study))
+    return cached(totals)(
+        study.forecast, study.y, frequency(study), level(study), aggregation(study)
+    )

@@ -1,4 +1,4 @@
-"""A single number, as someone types or pastes it."""
+"""Parsing a number that a user types or pastes."""
 
 import math
 import re
@@ -10,7 +10,7 @@ SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 def typed_number(text: str, near: float) -> float:
-    """With a decimal point or comma. Of the two readings of 1,234, the one closer to `near`."""
+    """Parse a number with a decimal point or comma. An ambiguous 1,234 is read nearest `near`."""
     bare = re.sub(r"[\s'’$€£%]", "", text).replace("−", "-").lower()
     spellings = [bare, bare.translate(SWAP_MARKS)] if "," in bare else [bare]
     readings = []

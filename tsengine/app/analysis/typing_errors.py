@@ -8,7 +8,7 @@ TIMES_THE_USUAL = 10  # how many times the upper quartile of all changes a spike
 
 
 def lone_spikes(values: np.ndarray) -> np.ndarray:
-    """Where they are. This needs no model, so it is quick enough for the first screen."""
+    """Mark the isolated spikes. No model is fitted, so this is quick enough for the Data page."""
     seen = ~np.isnan(values)
     found = np.zeros(len(values), bool)
     if seen.sum() < FEWEST_VALUES:

@@ -1,1 +1,1 @@
-"""What each page says and shows, once, for the dashboard, the report and the workbook alike."""
+"""The text, charts and tables of each page, shared by the dashboard, report and workbook."""

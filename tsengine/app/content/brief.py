@@ -50,9 +50,9 @@ def brief(study: Study) -> Brief:
 
 
 def cautions(study: Study) -> list[str]:
-    """What stands out on the Forecast page, because it changes the answer."""
+    """Collect the warnings that the Forecast page highlights."""
     page = forecast.page(study)
-    found = [data.doubt(study.doubtful), *page.problems]
+    found = [data.typing_error_warning(study.suspect_values), *page.problems]
     items = list(page.panels["fan"].items)
     if _has_totals(study):
         items += totals.items(study)
@@ -63,14 +63,14 @@ def cautions(study: Study) -> list[str]:
 
 
 def _has_totals(study: Study) -> bool:
-    """A series may have no longer periods, or a forecast that completes none."""
+    """Tell whether the forecast completes at least one period that it can be totalled by."""
     if not totalling.frequencies(study):
         return False
     return not totalling.periods(study, totalling.frequency(study)).empty
 
 
 def totals_table(study: Study) -> Table | None:
-    """Those of the Totals tab. Unless the user chose the period, shorter ones that fit go first."""
+    """Build the Totals table, adding shorter periods that fit unless the user chose one."""
     if not _has_totals(study):
         return None
     table = totals.table(study)
@@ -106,7 +106,7 @@ def _table(study: Study) -> Table:
 
 
 def _some_dates(study: Study, level: float) -> pd.DataFrame:
-    """The first date, and others at even steps up to the last."""
+    """Select the first forecast date, and evenly spaced ones up to the last."""
     stride = math.ceil(study.horizon / MOST_DATES)
     steps = sorted({0, *range(study.horizon - 1, 0, -stride)})
     frame = study.forecast.interval(level).add_prefix(f"{level:g}% ")
@@ -116,7 +116,7 @@ def _some_dates(study: Study, level: float) -> pd.DataFrame:
 
 
 def _in_words(frame: pd.DataFrame, level: float) -> pd.DataFrame:
-    """Each row has the digits that its interval supports, as the key figures have."""
+    """Format each row with as many digits as the width of its interval supports."""
     lower = f"{level:g}% lower"
     upper = f"{level:g}% upper"
 
@@ -130,7 +130,7 @@ def _in_words(frame: pd.DataFrame, level: float) -> pd.DataFrame:
 
 
 def _record(study: Study) -> Iterator[str]:
-    """How the same method did from earlier dates."""
+    """Describe how the same method did in a backtest."""
     try:
         result = evaluation.track_record(study)
     except AnalysisError:
@@ -157,7 +157,7 @@ def _record(study: Study) -> Iterator[str]:
 
 
 def _against_simple_rules(study: Study, misses: pd.Series) -> str:
-    """The end of a sentence that sets the method against the best of the simple rules."""
+    """Return a clause that compares the method's MAE with that of the best naive benchmark."""
     simple = misses.drop(evaluation.OWN)
     if not simple.min() > 0:
         return ""

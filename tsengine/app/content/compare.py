@@ -63,7 +63,7 @@ def _track(results: BatchResults, key: str) -> Track:
 
 
 def _fans(results: BatchResults) -> Items:
-    """For each series on the page, its name and then its fan or why it has none. Then notes."""
+    """Yield the name and the fan, or the reason for none, of each series on the page."""
     for key in results.on_page:
         yield Text("heading", results.names[key])
         reason = results.rows.at[key, "reason"]
@@ -102,9 +102,9 @@ def _overlay(results: BatchResults) -> Items:
 
 
 def _tables(results: BatchResults) -> Items:
-    """Each table's index holds the keys of its series.
+    """Yield the tables of results, each indexed by the keys of its series.
 
-    A table on screen sorts an empty cell as zero, so rows that lack a figure stand apart.
+    A table on screen sorts an empty cell as zero, so rows that lack a figure get their own table.
     """
     rows = results.rows[list(HEADINGS)].rename_axis("Key")
     has_forecast = rows["forecast"].notna()

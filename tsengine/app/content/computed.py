@@ -1,4 +1,4 @@
-"""What is said of computed series: their names, their formulas, and the dates that they lose."""
+"""Descriptions of computed series: their names, their formulas and their missing dates."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ SIGNS = {"sum": " + ", "difference": " minus ", "ratio": " ÷ "}
 
 
 def usual_name(study: Study, formula: Computed) -> str:
-    """Such as "Sales, sum of 45 series" or "Exports minus Imports". No other series has it."""
+    """Suggest an unused name, such as "Sales, sum of 45 series" or "Exports minus Imports"."""
     keys = list(formula.operands)
     names = [study.name_of(key) for key in keys]
     shared = ""
@@ -78,7 +78,7 @@ def notes(study: Study) -> Iterator[str]:
 
 
 def problems(study: Study) -> Iterator[str]:
-    """Dates that the chosen series lacks although some of its parts have them."""
+    """Warn of dates that the computed series lacks although some of its parts have them."""
     formula = study.formula_of(study.key)
     if formula is None or formula.operation == "index":
         return

@@ -39,7 +39,7 @@ def _finding(study: Study) -> str:
 
 
 def _without_the_difference(study: Study) -> str:
-    """Where ADF saw no need for the one difference taken, the reading without it is a rival."""
+    """Suggest an AR model of the undifferenced series, if ADF sees no need for a difference."""
     if study.analysis.view.undifferenced or study.differences[:2] != (1, 0):
         return ""
     if not study.stationarity(study.transformed).tests_disagree:
@@ -66,18 +66,18 @@ def _remarks(study: Study) -> Iterator[str]:
 
 
 def suggested_model(study: Study) -> tuple[str, dict[str, Any]]:
-    """Its name, and the choices that select it."""
-    p, q, big_p, big_q = study.reading.orders
-    d, big_d, period = study.differences
+    """Return the name of the suggested ARIMA model, and the choices that select it."""
+    p, q, seasonal_p, seasonal_q = study.reading.orders
+    d, seasonal_d, period = study.differences
     choices: dict[str, Any] = {
         "family": Arima.key,
         "orders": study.reading.orders,
         "constant": None,
     }
     if study.analysis.view.undifferenced:
-        d = big_d = 0
+        d = seasonal_d = 0
         choices |= {"d": 0, "seasonal_d": 0}
-    return Spec((p, d, q), (big_p, big_d, big_q), period).orders_name, choices
+    return Spec((p, d, q), (seasonal_p, seasonal_d, seasonal_q), period).orders_name, choices
 
 
 def _inverse(gram: Correlogram) -> Items:

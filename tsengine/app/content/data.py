@@ -44,7 +44,7 @@ def _value_at(study: Study, position: int) -> str:
 
 
 def _own_decimals(y: pd.Series) -> int | None:
-    """As many as the values were written with. None for computed ones, whose digits never end."""
+    """Count the decimals that the values were written with, or return None if unrounded."""
     values = y.dropna().to_numpy()
     for decimals in range(MOST_DECIMALS + 1):
         if np.allclose(values.round(decimals), values, rtol=1e-14, atol=0):
@@ -84,8 +84,8 @@ def _notes(study: Study) -> Iterator[str]:
 
 
 def _short_history(study: Study) -> Iterator[str]:
-    """The automatic forecast can find a season in less history than the other methods need."""
-    period = study.recipe.period
+    """Warn if the history is too short for a season, or for any but the automatic forecast's."""
+    period = study.specification.period
     if has_young_season(study.y, period):
         yield Caveat(
             "There is too little data for a full yearly season, which needs more than two years. "
@@ -107,8 +107,8 @@ def _problems(study: Study) -> Iterator[str]:
     yield f"{counted(count, 'cell')} could not be read, and went unused: {cells}."
 
 
-def doubt(values: pd.Series) -> str:
-    """The warning about doubtful values, or "" if there are none."""
+def typing_error_warning(values: pd.Series) -> str:
+    """Return the warning about possible typing errors, or "" if there are none."""
     if values.empty:
         return ""
     each = listing(f"{number(value)} at {label(when)}" for when, value in values.items())

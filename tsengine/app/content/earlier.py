@@ -1,8 +1,8 @@
-"""The Last forecast tab: the forecast from before the data were replaced, against what came."""
+"""The Last forecast tab, which compares the earlier forecast with the values that followed."""
 
 import pandas as pd
 
-from tsengine.app.analysis.earlier import LEVELS, Hindsight
+from tsengine.app.analysis.earlier import LEVELS, ForecastOutcome
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts.fan import outcome_chart
 from tsengine.app.content.items import Items
@@ -14,7 +14,7 @@ from tsengine.wording import counted, number, rounded
 MOST_PRINTED = 24
 
 
-def items(study: Study, past: Hindsight) -> Items:
+def items(study: Study, past: ForecastOutcome) -> Items:
     now = study.forecast.mean.reindex(past.table.index).dropna()
     table = past.table.drop(columns=["80% lower", "80% upper"]).assign(Actual=past.actual)
     table["Error"] = table["Actual"] - table["Forecast then"]
@@ -31,7 +31,7 @@ def items(study: Study, past: Hindsight) -> Items:
     )
 
 
-def _finding(study: Study, past: Hindsight, seen: pd.DataFrame) -> str:
+def _finding(study: Study, past: ForecastOutcome, seen: pd.DataFrame) -> str:
     miss = unit_of(study).on_difference(number(seen["Error"].abs().mean(), 2))
     inside = seen["Actual"].between(seen["95% lower"], seen["95% upper"]).sum()
     opening = f"The forecast from {label(past.history.index[-1])} missed"
@@ -46,7 +46,7 @@ def _finding(study: Study, past: Hindsight, seen: pd.DataFrame) -> str:
 
 
 def _tiles(study: Study, seen: pd.DataFrame, ahead: pd.DataFrame) -> Tiles:
-    """The latest value against its forecast, and the furthest date that both forecasts reach."""
+    """Compare the earlier forecast with the latest value, and with the current forecast."""
     latest = seen.iloc[-1]
     row = _then_and_now(study, latest, "What came", latest["Actual"], number(latest["Actual"]))
     if len(ahead):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from tsengine.app.analysis import evaluation, totalling
-from tsengine.app.analysis.earlier import hindsight
+from tsengine.app.analysis.earlier import forecast_outcome
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts import fan as charts
@@ -32,7 +32,7 @@ def page(study: Study) -> Page:
     }
     if totalling.frequencies(study):
         panels["totals"] = Panel("Totals", totals.items(study), in_report=True)
-    past = hindsight(study)
+    past = forecast_outcome(study)
     if past:
         panels["earlier"] = Panel("Last forecast", earlier.items(study, past), in_report=True)
     if study.outlook:
@@ -56,16 +56,16 @@ def _fan(study: Study, explanations: list[str]) -> Items:
     yield charts.fan_chart(
         study.y, study.forecast, study.unit, study.levels, paths, assumed.discounted
     )
-    yield Text("plain", " ".join(filter(None, _premises(study))))
+    yield Text("plain", " ".join(filter(None, _assumptions(study))))
     yield from notes(*explanations)
 
 
-def _premises(study: Study) -> Iterator[str]:
-    """What the forecast rests on, which is never folded away."""
+def _assumptions(study: Study) -> Iterator[str]:
+    """Yield the forecast's assumptions, which are always shown."""
     yield study.modelled.assumptions.finding
     yield study.fit.assumed
-    if study.recipe.terms:
-        labels = quoted_listing(term.label for term in study.recipe.terms)
+    if study.specification.terms:
+        labels = quoted_listing(term.label for term in study.specification.terms)
         yield f"It has your terms, which you can change on Model: {labels}."
     if study.outlook:
         yield study.outlook.finding
@@ -82,24 +82,25 @@ def _remarks(study: Study) -> Iterator[str]:
         words = "This model fails a check of its residuals, so its intervals may mislead."
         yield Caveat(words, Remedy("See the checks", {"tab": "residuals"}, "model"))
         yield study.checks.verdict
-    yield from _idle_ignored(study)
-    yield from _unseen_year(study)
+    yield from _unmatched_ignored_dates(study)
+    yield from _no_yearly_season(study)
     yield from forecast.notes
     yield from model.remarks(study)
     if not is_measured:
         yield EXPLANATION
 
 
-def _idle_ignored(study: Study) -> Iterator[Caveat]:
+def _unmatched_ignored_dates(study: Study) -> Iterator[Caveat]:
     every = study.analysis.view.ignored
-    idle = [dates for dates in every if not ignored(study.y, [dates])]
-    if idle:
-        remedy = Remedy("Remove them", {"ignored": [dates for dates in every if dates not in idle]})
-        yield Caveat(f"The series has no values at {listing(idle)} to ignore.", remedy)
+    unmatched = [dates for dates in every if not ignored(study.y, [dates])]
+    if unmatched:
+        kept = [dates for dates in every if dates not in unmatched]
+        remedy = Remedy("Remove them", {"ignored": kept})
+        yield Caveat(f"The series has no values at {listing(unmatched)} to ignore.", remedy)
 
 
-def _unseen_year(study: Study) -> Iterator[Caveat]:
-    """Daily and finer data are not told of it elsewhere, as it matters only this far ahead."""
+def _no_yearly_season(study: Study) -> Iterator[Caveat]:
+    """Warn if a long forecast of daily or finer data rests on less than a year of history."""
     index = study.y.index
     if not isinstance(index, pd.DatetimeIndex) or study.seasons.notes:
         return
@@ -116,7 +117,7 @@ def _table(study: Study) -> Items:
 
 
 def download_table(study: Study) -> pd.DataFrame:
-    """The forecast, with what it rests on in every row, so that it can be read alone."""
+    """Build the forecast table for download, with the series, unit and model in every row."""
     table = study.forecast_table.assign(Series=study.y.name)
     if study.stated_unit:
         table["Unit"] = study.stated_unit
@@ -139,7 +140,7 @@ def _scenario(study: Study, outlook: Outlook) -> Items:
 
 
 def _chance(study: Study) -> Items:
-    """Upward if the target is above the latest value, and else downward."""
+    """Show the chance of crossing the target, in the direction away from the latest value."""
     value = study.target
     above = bool(value >= study.y.iloc[-1])
     chances = study.forecast.probability(value, above)

@@ -27,7 +27,7 @@ class Page(NamedTuple):
     problems: Iterable[str] = ()  # they stand above the chart
 
     def ranked(self) -> "Page":
-        """With the notes that change the answer moved up among the problems."""
+        """Return the page with its caveats moved from the notes to the problems."""
         notes = list(self.notes)
         caveats = [note for note in notes if isinstance(note, Caveat)]
         rest = [note for note in notes if note not in caveats]
@@ -35,7 +35,7 @@ class Page(NamedTuple):
 
 
 def one_chart(draw: Callable[..., go.Figure], *arguments: object) -> Items:
-    """The items of a panel, drawn only when it is looked at."""
+    """Yield one chart lazily, so that it is drawn only when its panel is open."""
     yield draw(*arguments)
 
 

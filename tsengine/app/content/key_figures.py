@@ -1,4 +1,4 @@
-"""The few figures of a forecast that a reader takes away: a sentence, and a row of tiles."""
+"""The key figures of a forecast, as a headline and a row of tiles."""
 
 import pandas as pd
 
@@ -30,7 +30,7 @@ def interval(lower: float, upper: float, level: float = 95) -> str:
 
 
 def tiles(study: Study) -> Tiles:
-    """The last value, the first and the last forecast, and the change that those come to."""
+    """Build tiles for the last value, the first and last forecasts, and the overall change."""
     y = study.y
     forecast = study.forecast
     unit = unit_of(study)
@@ -49,9 +49,9 @@ def tiles(study: Study) -> Tiles:
 
 
 def change(study: Study, before: float, after: float, width: float) -> str:
-    """In per cent for an amount, and else in its own units. `width` is that of the interval."""
+    """Format a change, in per cent for an amount. The interval's `width` sets the rounding."""
     unit = unit_of(study)
-    is_amount = study.bounded.kind in ("amount", "sparse", "cumulative")
+    is_amount = study.common_assumptions.kind in ("amount", "sparse", "cumulative")
     if is_amount and before > 0 and unit.has_ratios:
         return f"{signed(rounded(100 * (after / before - 1), 100 * width / before))}%"
     return unit.on_difference(signed(rounded(after - before, width)))

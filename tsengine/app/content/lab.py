@@ -15,7 +15,7 @@ from tsengine.lab.single import OnePath, automatic_choice
 
 
 def page(lab: Lab, is_brief: bool = False) -> Page:
-    """Its one panel has the experiment's id. A brief one leaves room for a lesson."""
+    """Build the experiment's page. A brief one has fewer charts, to leave room for a lesson."""
     result = run(lab)
     panel = Panel(
         EXPERIMENTS[lab.experiment].title, _charts(result, lab.has_process and not is_brief)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tsengine.app.analysis.members import member_centres
+from tsengine.app.analysis.evaluation import member_centres
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts.fan import member_chart
 from tsengine.app.charts.fan_parts import history_shown

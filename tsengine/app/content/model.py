@@ -1,18 +1,30 @@
-"""Step 5: the model in use, its rivals and its checks."""
+"""Step 5: the model in use, the other candidates and the residual checks."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
 from tsengine.app.analysis import evaluation
+from tsengine.app.analysis.lab_source import truth
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts import model as charts
 from tsengine.app.charts.plots import plot_chart
 from tsengine.app.content import data, members, regression
 from tsengine.app.content.items import Items, Page, Panel
-from tsengine.app.content.truth import true_values
-from tsengine.blocks import Blocks, Caveat, ModelTab, Plot, Remedy, Table, Text, figures, notes
+from tsengine.blocks import (
+    COEFFICIENT_HEADINGS,
+    Blocks,
+    Caveat,
+    ModelTab,
+    Plot,
+    Remedy,
+    Table,
+    Text,
+    figures,
+    notes,
+)
 from tsengine.explore.correlogram import LJUNG_BOX_NULL
+from tsengine.lab.series import Truth
 from tsengine.models import registry
 from tsengine.models.arima import equation
 from tsengine.models.arima.fit import ArimaFit
@@ -37,8 +49,8 @@ def page(study: Study) -> Page:
     panels["outliers"] = Panel("Outliers", _outliers(study))
     if study.analysis.view.pinned:
         panels["pinned"] = Panel("Pinned", _pinned(study), in_report=True)
-    doubts = [*fit.doubts(), *problems(study)]
-    return Page(_finding(study), panels, remarks(study), _values(study), doubts).ranked()
+    warnings = [*fit.doubts(), *problems(study)]
+    return Page(_finding(study), panels, remarks(study), _values(study), warnings).ranked()
 
 
 def _finding(study: Study) -> str:
@@ -51,8 +63,8 @@ def _finding(study: Study) -> str:
 
 
 def problems(study: Study) -> Iterator[str]:
-    """Those that spoil a forecast too."""
-    if any(isinstance(term, Trend) and term.degree > 1 for term in study.recipe.terms):
+    """Yield the warnings about the model that the Forecast page repeats."""
+    if any(isinstance(term, Trend) and term.degree > 1 for term in study.specification.terms):
         yield "A polynomial trend soon bends away from the data. Do not forecast far with it."
 
 
@@ -62,7 +74,7 @@ def remarks(study: Study) -> Iterator[str]:
     yield from study.fit.notes
     yield from data.on_others(study, study.others)
     yield from study.modelled.family.remarks(study.modelled.request)
-    if study.analysis.model.terms and not study.recipe.family.takes_terms:
+    if study.analysis.model.terms and not study.specification.family.takes_terms:
         families = registry.FAMILIES.values()
         users = quoted_listing(family.title for family in families if family.takes_terms)
         remedy = Remedy("Use the automatic model", {"family": None})
@@ -79,7 +91,27 @@ def _fit(study: Study) -> Items:
     if assumed.discounted or assumed.increments:
         yield from notes(f"{assumed.finding} Forecast has the controls for this.")
     yield from _drawn(study.fit.summary(study.modelled.transform))
-    yield from _drawn(true_values(study))
+    yield from _drawn(_true_values(study))
+
+
+def _true_values(study: Study) -> Blocks:
+    known = truth(study.analysis.source, study.analysis.lab)
+    if known:
+        yield Text("heading", f"The true process: {known.model}")
+        yield Table("True values", _beside_estimates(study, known))
+
+
+def _beside_estimates(study: Study, known: Truth) -> pd.DataFrame:
+    """Tabulate the true values, with estimates if the model is of the same series and orders."""
+    table = pd.DataFrame({"True value": pd.Series(known.values, dtype=float)})
+    arima = study.fit.inner_arima
+    same_series = not (study.modelled.transform or study.analysis.selection.derived)
+    if not (same_series and arima and arima.problem.differences[:2] == known.differences):
+        return table
+    found = study.fit.lead.coefficients[["estimate", "std_error"]]
+    found = found.rename(columns=COEFFICIENT_HEADINGS)
+    found.loc["σ", "Estimate"] = arima.sigma2**0.5
+    return table.join(found, how="outer").fillna({"True value": 0.0})
 
 
 def _drawn(blocks: Blocks) -> Items:

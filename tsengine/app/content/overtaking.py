@@ -32,7 +32,7 @@ def items(study: Study, key: str) -> Items:
         chance_chart(result.chances, result.finding),
     ]
     yield from notes(
-        _coupling(result),
+        _correlation_note(result),
         f"{result.target.name} is forecast automatically, from its values up to "
         f"{label(result.target.index[-1])}. The bands hold 80%.",
     )
@@ -45,7 +45,7 @@ def _track(y: pd.Series, forecast: Forecast) -> Track:
     return Track(str(y.name), y, future)
 
 
-def _coupling(result: Overtaking) -> str:
+def _correlation_note(result: Overtaking) -> str:
     if result.correlation is None:
         return (
             "The two share too few dates to see how they move together, so they are unrelated here."

@@ -19,7 +19,7 @@ def panels(study: Study) -> dict[str, Panel]:
     if regression is None:
         return {}
     tabs = {}
-    if regression.design.interventions or spread_effects(study):
+    if regression.design.interventions or distributed_lag_effects(study):
         tabs["effects"] = Panel("Effects", _effects(study), in_report=True)
     least_squares = study.fit.inner_least_squares
     if regression.terms or (least_squares and least_squares.lags):
@@ -30,8 +30,8 @@ def panels(study: Study) -> dict[str, Panel]:
     return tabs
 
 
-def spread_effects(study: Study) -> list[CumulativeEffect]:
-    """Those of other series that take more than one step to play out."""
+def distributed_lag_effects(study: Study) -> list[CumulativeEffect]:
+    """Return the cumulative effects of the regressors that act over more than one step."""
     regression = study.fit.inner_regression
     if regression is None:
         return []
@@ -40,7 +40,7 @@ def spread_effects(study: Study) -> list[CumulativeEffect]:
 
 
 def tested_terms(study: Study) -> list[Term]:
-    """Those chosen for a joint test that are still in the model."""
+    """Return the terms chosen for a joint F test that are still in the model."""
     regression = study.fit.inner_regression
     terms = regression.terms if regression else ()
     return [term for term in terms if term in study.analysis.view.tested]
@@ -50,17 +50,17 @@ def _effects(study: Study) -> Items:
     for effect in study.modelled.effects:
         yield Text("plain", effect.finding)
         yield charts.effect_chart(effect, study.unit)
-    for number, spread in enumerate(spread_effects(study), 1):
-        yield Text("plain", spread.finding)
-        yield charts.cumulative_chart(spread)
-        table = spread.table.rename(columns=str.capitalize)
+    for number, cumulative in enumerate(distributed_lag_effects(study), 1):
+        yield Text("plain", cumulative.finding)
+        yield charts.cumulative_chart(cumulative)
+        table = cumulative.table.rename(columns=str.capitalize)
         yield Table(f"Cumulative effect {number}", table, printed=13)
 
 
 def _tests(study: Study, fit: RegressionFit) -> Items:
     table = fit.term_tests
     tested = tested_terms(study)
-    yield Text("finding", fit.joint_test(tested).finding if tested else _doubtful_terms(table))
+    yield Text("finding", fit.joint_test(tested).finding if tested else _insignificant_terms(table))
     yield Table("F tests of terms", table)
     yield from notes(
         "The null hypothesis of each row is that all of that term's coefficients are zero, with "
@@ -73,11 +73,11 @@ def _tests(study: Study, fit: RegressionFit) -> Items:
         yield from notes(least_squares.residual_finding)
 
 
-def _doubtful_terms(table: pd.DataFrame) -> str:
-    doubtful = table.index[table["p-value"] >= SIGNIFICANCE]
-    if doubtful.empty:
+def _insignificant_terms(table: pd.DataFrame) -> str:
+    insignificant = table.index[table["p-value"] >= SIGNIFICANCE]
+    if insignificant.empty:
         return "Every term explains more than chance would."
-    labels = quoted_listing(doubtful)
+    labels = quoted_listing(insignificant)
     return f"Taking one term at a time, there is no evidence that the model needs {labels}."
 
 

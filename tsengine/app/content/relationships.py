@@ -1,4 +1,4 @@
-"""The series set against another."""
+"""The Relationships page: regression, cross-correlation and Granger tests of a pair."""
 
 from collections.abc import Iterator
 
@@ -17,13 +17,13 @@ from tsengine.cache import cached
 
 
 def is_in_use(study: Study) -> bool:
-    """Whether the user has worked on this page, so that exports should hold it."""
+    """Tell whether the user has worked on this page, so that exports should include it."""
     has_choices = study.analysis.relating != Relating()
     return bool(study.catalogue) and (has_choices or several.is_in_use(study))
 
 
 def page(study: Study) -> Page:
-    """Each panel has a finding of its own."""
+    """Build the page, on which each panel has a finding of its own."""
     pair = pairing.pair(study)
     panels = {
         "levels-and-differences": Panel("Levels and differences", _relation(pair)),

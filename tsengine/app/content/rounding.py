@@ -1,4 +1,4 @@
-"""How a table's numbers are rounded for reading: one way for a whole column."""
+"""Rounding of a table's numbers for reading, with one format for each column."""
 
 import math
 import re
@@ -15,7 +15,7 @@ BY_HEADING |= dict.fromkeys(["Log-likelihood", "AICc", "AIC", "BIC"], ".2f")
 
 
 def number_format(column: pd.Series) -> str:
-    """As a format specification."""
+    """Choose the format specification for a column of numbers."""
     heading = str(column.name)
     sizes = column.abs().replace([0, math.inf], math.nan)
     size = sizes.max()
@@ -35,7 +35,7 @@ def holds_p_values(column: pd.Series) -> bool:
 
 
 def cells(column: pd.Series) -> list[str]:
-    """As text, with nothing for a missing value."""
+    """Format a column as text, with an empty string for a missing value."""
     write = _writer(column)
     return ["" if pd.isna(cell) else write(cell) for cell in column]
 

@@ -1,4 +1,4 @@
-"""The tabs of Relationships that model two or more series together."""
+"""The multivariate tabs of Relationships: VAR, impulse responses and the Johansen test."""
 
 import pandas as pd
 
@@ -21,7 +21,7 @@ def panels(study: Study) -> dict[str, Panel]:
     in_report = is_in_use(study)
     return {
         "var": Panel("VAR", _forecasts(study), in_report),
-        "shocks": Panel("Shocks", _shocks(study), in_report),
+        "shocks": Panel("Shocks", _impulse_responses(study), in_report),
         "johansen": Panel("Johansen", _johansen(study), in_report),
     }
 
@@ -47,7 +47,7 @@ def _forecasts(study: Study) -> Items:
     yield Table("VAR coefficients", fit.coefficients)
 
 
-def _shocks(study: Study) -> Items:
+def _impulse_responses(study: Study) -> Items:
     fit = pairing.var(study)
     result = pairing.responses(study)
     yield Text("finding", f"{result.finding} The series are in {fit.scale}.")

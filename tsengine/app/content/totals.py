@@ -1,4 +1,4 @@
-"""The Totals tab: the forecast by week, month, quarter or year, beside what past ones came to."""
+"""The Totals tab: the forecast by week, month, quarter or year, beside past totals."""
 
 import pandas as pd
 
@@ -22,28 +22,28 @@ MOST_PRINTED = 24
 
 def items(study: Study) -> Items:
     frequency = totalling.frequency(study)
-    way = totalling.way(study)
+    how = totalling.aggregation(study)
     if totalling.periods(study, frequency).empty:
         yield from notes(_left_out(study, frequency, is_all=True))
         return
     result = totalling.table(study)
     finding = _finding(study, result)
     yield Text("finding", finding)
-    past = cached(past_totals)(study.y, frequency, way).iloc[-max(FEWEST_PAST, 2 * len(result)) :]
-    yield totals_chart(past, result, WAYS[way], study.unit, totalling.level(study), finding)
+    past = cached(past_totals)(study.y, frequency, how).iloc[-max(FEWEST_PAST, 2 * len(result)) :]
+    yield totals_chart(past, result, WAYS[how], study.unit, totalling.level(study), finding)
     yield _table(study, result)
     yield from notes(*_remarks(study, result))
 
 
 def table(study: Study) -> Table:
-    """A row for each whole period. Raises AnalysisError if there is none."""
+    """Build a table with a row for each whole period, or raise AnalysisError if there is none."""
     return _table(study, totalling.table(study))
 
 
 def _table(study: Study, result: pd.DataFrame) -> Table:
     level = totalling.level(study)
     headings = {
-        "total": WAYS[totalling.way(study)],
+        "total": WAYS[totalling.aggregation(study)],
         "lower": f"{level:g}% lower",
         "upper": f"{level:g}% upper",
         "so_far": "Actual so far",
@@ -56,31 +56,31 @@ def _table(study: Study, result: pd.DataFrame) -> Table:
 
 def _finding(study: Study, result: pd.DataFrame) -> str:
     first = result.iloc[0]
-    way = totalling.way(study)
+    how = totalling.aggregation(study)
     unit = unit_of(study)
     width = first["upper"] - first["lower"]
     words = (
-        f"The {WAYS[way].lower()} for {period_label(result.index[0], in_sentence=True)} is "
+        f"The {WAYS[how].lower()} for {period_label(result.index[0], in_sentence=True)} is "
         f"forecast at {unit.on(rounded(first['total'], width))} "
         f"({interval(first['lower'], first['upper'], totalling.level(study))})"
     )
     if pd.notna(first["year_before"]) and not _sums_weeks(study):
         words += f", {change(study, first['year_before'], first['total'], width)} on a year before"
-    if way == "sum" and pd.notna(first["so_far"]):
+    if how == "sum" and pd.notna(first["so_far"]):
         words += f". So far: {unit.on(rounded(first['so_far'], width))}"
     return f"{words}."
 
 
 def _sums_weeks(study: Study) -> bool:
-    """Into periods that hold unequal numbers of them, so that two sums may not compare."""
-    return frequency_name(study.y.index) == "weekly" and totalling.way(study) == "sum"
+    """Tell whether weeks are summed, in which case periods hold unequal numbers of values."""
+    return frequency_name(study.y.index) == "weekly" and totalling.aggregation(study) == "sum"
 
 
 def _remarks(study: Study, result: pd.DataFrame) -> list[str]:
     frequency = totalling.frequency(study)
     remarks: list[str] = []
     gaps = result["gaps"].iloc[0]
-    if gaps and totalling.way(study) != "last":
+    if gaps and totalling.aggregation(study) != "last":
         first = period_label(result.index[0], in_sentence=True)
         remarks.append(
             Caveat(
@@ -107,7 +107,7 @@ def _remarks(study: Study, result: pd.DataFrame) -> list[str]:
 
 
 def _left_out(study: Study, frequency: str, is_all: bool) -> str:
-    """Why the last period has no figure. It stands out only if no other has one."""
+    """Explain why the last period has no total, as a caveat if no period has one."""
     period = periods_of(study.forecast.index[-1:], frequency)[0]
     name = period_label(period, in_sentence=True)
     steps = Horizons(study.y.index).to_end_of(period)

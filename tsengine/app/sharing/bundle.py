@@ -74,7 +74,7 @@ class Values(Record):
 
 
 class Snapshot(Record):
-    """Some or all of one data set."""
+    """A stored copy of some or all of the series in a data set."""
 
     title: Text
     credit: Text = ""
@@ -98,7 +98,7 @@ class Snapshot(Record):
 
 
 class Bundle(Record):
-    """A snapshot for each source of an analysis, in their order, and what else it holds."""
+    """A snapshot of each source in order, with any typed scenario and earlier forecast."""
 
     snapshots: list[Snapshot | None] = Field(default=[], max_length=1 + MOST_EXTRAS)
     scenario: dict[Name, dict[Name, float]] = Field(default={})
@@ -117,14 +117,14 @@ class Bundle(Record):
 
 
 def used_keys(study: Study, also: Sequence[str] = ()) -> dict[Source, list[str]]:
-    """By source, the series that the models, the chosen relationship and the formulas draw on.
+    """List, by source, the series that the models, relationships and formulas use.
 
     `also` are further keys of the main source.
     """
     analysis = study.analysis
     names = series_set_against(analysis)
     for model in (analysis.model, *analysis.view.pinned):
-        names += study.under(model).recipe.other_keys
+        names += study.under(model).specification.other_keys
     used = {source: study.given_keys(source, [study.key, *names]) for source in study.datasets}
     # With any namesake, which decides what an added series is called.
     main = study.datasets[analysis.source]
@@ -134,7 +134,7 @@ def used_keys(study: Study, also: Sequence[str] = ()) -> dict[Source, list[str]]
 
 
 def bundle(study: Study, keys: Mapping[Source, list[str]]) -> Bundle:
-    """Sources absent from `keys` are left to be loaded again."""
+    """Bundle these series. A source that is absent from `keys` must be loaded again."""
 
     def snapshot(source: Source) -> Snapshot:
         data = study.datasets[source]
@@ -149,7 +149,7 @@ def bundle(study: Study, keys: Mapping[Source, list[str]]) -> Bundle:
 
 
 def vintage(study: Study) -> str:
-    """A fingerprint of the World Bank values in use; empty if there are none."""
+    """Return a fingerprint of the World Bank values in use, or "" if there are none."""
     bank = {source: data for source, data in study.datasets.items() if isinstance(data, BankData)}
     if not bank:
         return ""

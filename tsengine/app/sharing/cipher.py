@@ -1,4 +1,4 @@
-"""Bytes as URL-safe text, which only a secret opens again.
+"""Encryption of bytes as URL-safe text.
 
 AES-SIV (RFC 5297) needs no nonce, so equal inputs give equal text, and an address is stable.
 """
@@ -18,9 +18,9 @@ def seal(content: bytes, secret: str) -> str:
 
 
 def unseal(text: str, secrets: Iterable[str], most_bytes: int) -> tuple[str, bytes] | None:
-    """The first of the secrets that fits, and up to `most_bytes` of the content.
+    """Decrypt with the first secret that fits, and return it with up to `most_bytes` bytes.
 
-    None if no secret fits, or the text is damaged.
+    Returns None if no secret fits or the text is damaged.
     """
     try:
         sealed = base64.urlsafe_b64decode(text + "==")

@@ -22,7 +22,10 @@ class DataLink:
 
 
 def make(study: Study, also: Sequence[str] = ()) -> DataLink | None:
-    """With the uploaded series in use, and `also` these of the main source. None if too large."""
+    """Build a link that holds the uploaded series in use, or return None if it is too long.
+
+    `also` lists further series of the main source to include.
+    """
     if study.analysis.source.kind == "file":
         study = _without_formulas(study)
     used = used_keys(study, also)
@@ -40,13 +43,13 @@ def make(study: Study, also: Sequence[str] = ()) -> DataLink | None:
 
 
 def _without_formulas(study: Study) -> Study:
-    """Computed series go as plain values. A total then fits, and gives away none of its parts."""
+    """Turn computed series into plain values, so that a sum fits and does not reveal its parts."""
     analysis = study.analysis.choose(computed=())
     return Study(analysis, {**study.datasets, analysis.source: study.dataset}, study.uploads)
 
 
 def packed(study: Study, keys: Mapping[Source, list[str]], with_scenario: bool) -> str:
-    """Without a file's name, or its notes, which can quote other cells."""
+    """Pack the data for a link, without the file's name or its notes, which can quote cells."""
     values = bundle(study, keys)
     snapshots = [each.but(title=TITLE, notes=[]) if each else None for each in values.snapshots]
     scenario = values.scenario if with_scenario else {}

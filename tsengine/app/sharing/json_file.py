@@ -1,4 +1,4 @@
-"""What saved analyses and lessons share: JSON that names its format's version at one end."""
+"""Versioned JSON files, the format of both saved analyses and lessons."""
 
 import re
 from typing import NamedTuple, TypeVar
@@ -21,7 +21,7 @@ class FileFormat(NamedTuple):
     noun: str  # as in "This file was cut short"
 
     def version_of(self, content: bytes) -> str | None:
-        """None if the content is not of this format."""
+        """Return the version that the content states, or None if it is of another format."""
         pattern = rf'"{self.key}"\s*:\s*(\d+)\s*[,}}]'.encode()
         found = re.search(pattern, content[:100] + content[-100:])
         return found[1].decode() if found else None

@@ -31,10 +31,10 @@ class LessonFile(Lesson):
 
 
 def step_data(study: Study, also: Sequence[str] = ()) -> Upload | None:
-    """What another server needs to show this study; None if it needs nothing.
+    """Package the data that another server needs for this study, or return None if none.
 
-    Of an upload, that is the series in use, and `also` these of the main source. Its name and its
-    notes stay behind. World Bank data are public, so they go whole unless they are very large.
+    Of an upload, only the series in use and those in `also` are included, without the file's name
+    or notes. World Bank data are public, so they go whole unless they are very large.
     """
     analysis = study.analysis
     used = used_keys(study, also)
@@ -56,7 +56,7 @@ def step_data(study: Study, also: Sequence[str] = ()) -> Upload | None:
 
 
 def as_upload(data: saved.Saved) -> Upload:
-    """A step's data, for the tab to keep. Anyone can write a lesson, so credits say whose it is."""
+    """Wrap a step's data as an upload. Anyone can write a lesson, so credits are marked a copy."""
     snapshots: list[Snapshot | None] = []
     for source, snapshot in zip(data.choices.sources, data.data.snapshots, strict=False):
         if snapshot is None or source.kind not in CARRIED:
@@ -70,7 +70,7 @@ def as_upload(data: saved.Saved) -> Upload:
 
 
 def assemble(lesson: Lesson, uploads: Mapping[str, Upload]) -> LessonFile:
-    """With the data of its steps, and no others. They are among the uploads, by digest."""
+    """Build the lesson file, with only those uploads that its steps use."""
     data = {}
     for number, step in enumerate(lesson.steps, 1):
         if not step.data or step.data in data:
@@ -109,7 +109,7 @@ def _snapshots(data: saved.Saved | None) -> dict[Source, Snapshot]:
 
 
 def holdings(lesson: LessonFile) -> list[str]:
-    """In words, all the values that whoever has the lesson can read."""
+    """Describe all the data that anyone who has the lesson can read."""
     held = []
     for data in lesson.data.values():
         for source, snapshot in _snapshots(data).items():
@@ -126,7 +126,7 @@ def holdings(lesson: LessonFile) -> list[str]:
 
 
 def to_params(content: bytes) -> dict[str, str] | None:
-    """The link to a lesson file. None if it would be too long."""
+    """Encode a lesson file as a link's parameters, or return None if it would be too long."""
     ending = link.deflated(content[-10 * data_link.LONGEST :])  # all of a large file would be slow
     if len(content) > link.MOST_UNPACKED or len(ending) > data_link.LONGEST:
         return None

@@ -45,7 +45,7 @@ class Link:
     copy: str = ""
 
     def bundle(self) -> Bundle:
-        """Only an upload's values are taken: a link cannot put words in the World Bank's mouth."""
+        """Unpack the link's data. Only uploads are accepted, so it cannot fake the Bank's."""
         if not self.data:
             return Bundle()
         try:
@@ -65,14 +65,14 @@ def choice_params(analysis: Analysis) -> dict[str, str]:
 
 
 def signed(choices: Mapping[str, str], **attached: str) -> dict[str, str]:
-    """With the version and the check, and whichever of `ATTACHED` are not empty."""
+    """Add the format version, the checksum and whichever of `ATTACHED` are not empty."""
     params = {"v": str(VERSION), **choices}
     params |= {name: text for name, text in attached.items() if text}
     return params | {"check": _check(params)}
 
 
 def to_params(analysis: Analysis, vintage: str = "", data: str = "") -> dict[str, str]:
-    """With every choice readable. For an upload, see `privacy.params_for`."""
+    """Encode an analysis with every choice readable. For uploads, see `privacy.params_for`."""
     return signed(choice_params(analysis), vintage=vintage, data=data)
 
 
@@ -88,7 +88,7 @@ def analysis_of(params: Mapping[str, str]) -> Analysis:
 
 
 def own_params(params: Mapping[str, str]) -> dict[str, str]:
-    """Without the parameters of others, such as those that mail programs add."""
+    """Drop the parameters that are not ours, such as those that mail programs add."""
     names = {*GROUPS, *ATTACHED, LESSON_FILE, "v"}
     return {path: text for path, text in params.items() if path.split(".")[0] in names}
 
@@ -103,7 +103,7 @@ def from_params(params: Mapping[str, str]) -> Link:
 
 
 def pack(values: Bundle) -> str:
-    """As the parameter `data`; or "" if that would be too long to be opened."""
+    """Encode a bundle as the parameter `data`, or return "" if it is too large to be opened."""
     text = values.model_dump_json(exclude_defaults=True).encode()
     if len(text) > MOST_UNPACKED:
         return ""
@@ -115,7 +115,7 @@ def deflated(content: bytes) -> str:
 
 
 def inflated(text: str) -> bytes:
-    """Raises ValueError if the text is damaged, is cut short, or unpacks to too much."""
+    """Decode and decompress, raising ValueError if the text is damaged, cut short or too large."""
     unpacker = zlib.decompressobj()
     try:
         content = unpacker.decompress(base64.urlsafe_b64decode(text + "=="), MOST_UNPACKED)

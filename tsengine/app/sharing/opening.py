@@ -1,13 +1,13 @@
-"""From a link, and the files at hand, to its study; and back."""
+"""Opening a link as a study, with the files that the visitor has provided."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tsengine.app.analysis import sources
 from tsengine.app.analysis.choices import Source
-from tsengine.app.analysis.earlier import hindsight_in_words, remembering
+from tsengine.app.analysis.earlier import outcome_notice, with_earlier_forecast
 from tsengine.app.analysis.replacement import loss_in_words, replace_data
-from tsengine.app.analysis.revisions import Outline, unseen_in_words
+from tsengine.app.analysis.revisions import Outline, hidden_values_notice
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import data_link, privacy, saved
@@ -43,7 +43,7 @@ class Enclosed:
         return [s for s, data in self.datasets.items() if study.datasets.get(s) is data]
 
     def address(self, study: Study) -> dict[str, str]:
-        """What came in an address stays there while it is in use. No values are ever added."""
+        """Return the study's address, which keeps enclosed data in use but never adds any."""
         keys = {source: list(self.datasets[source]) for source in self.in_use(study)}
         if self.copy:
             return privacy.params_for(study, copy=self.copy if keys else "")
@@ -72,7 +72,11 @@ def open_link(
     loaded: Mapping[Source, Dataset] | None = None,
     instead: Mapping[str, str] | None = None,
 ) -> Opened:
-    """`loaded` need no loading again. `instead` maps a file's digest to that of a newer file."""
+    """Open a link's study, and collect the notices to show with it.
+
+    Data sets in `loaded` are not loaded again. `instead` maps a file's digest to that of a newer
+    file.
+    """
     instead = instead or {}
     enclosed, typed = _enclosed(found, uploads)
     uploads = {**uploads, **typed}
@@ -121,7 +125,7 @@ def open_link(
             change = f": {revealed.outline.change_to(datasets[upload][revealed.key])}"
             study = _with_links_forecast(study, revealed.outline)
         notices.append(f"The data are replaced{change}. {loss_in_words(lost + replacement.lost)}")
-        notices += [unseen_in_words(study), hindsight_in_words(study)]
+        notices += [hidden_values_notice(study), outcome_notice(study)]
     else:
         study = Study.open(analysis, uploads, datasets)
     if lacks_earlier and not study.analysis.view.earlier:
@@ -132,23 +136,24 @@ def open_link(
 
 
 def _with_links_forecast(study: Study, outline: Outline) -> Study:
-    """A link holds no forecast. It can be made again if none of the values behind it has changed.
+    """Recompute the forecast that the link's sender saw, and store it as the earlier one.
 
-    Only the outlined series is known to be unchanged, so it must be all that the model uses.
+    This needs unrevised values. Only the outlined series can be checked, so the model must use no
+    other.
     """
     selection = study.analysis.selection
-    is_alone = study.key in study.dataset and not study.recipe.other_keys
+    is_alone = study.key in study.dataset and not study.specification.other_keys
     if not is_alone or selection.spacing or not outline.begins(study.dataset[study.key]):
         return study
     try:
         analysis = study.analysis.choose(last=selection.last or outline.last)
-        return remembering(Study.open(analysis, study.uploads, study.datasets), study)
+        return with_earlier_forecast(Study.open(analysis, study.uploads, study.datasets), study)
     except AnalysisError:
         return study
 
 
 def load(source: Source, uploads: Mapping[str, Upload]) -> tuple[Source, Dataset]:
-    """The source as this file knows it, and its data.
+    """Load a source, and return it with its reading options resolved, along with its data.
 
     A reading option that the file refuses is a fingerprint of one that it offers, or else it was
     chosen for another file and is left to the reader.
@@ -164,7 +169,7 @@ def load(source: Source, uploads: Mapping[str, Upload]) -> tuple[Source, Dataset
 
 
 def _enclosed(found: Link, uploads: Mapping[str, Upload]) -> tuple[Enclosed, Mapping[str, Upload]]:
-    """With the typed scenario that came along."""
+    """Return the data enclosed in a link or its saved analysis, and any uploads among them."""
     if found.copy in uploads:
         datasets, typed = saved.parse(uploads[found.copy].content).unpack()
         return Enclosed(datasets, copy=found.copy), typed

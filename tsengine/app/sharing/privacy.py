@@ -1,4 +1,4 @@
-"""What keeps an upload's headings, labels and dates out of an address.
+"""Keeping an upload's headings, labels and dates out of an address.
 
 Any choice that can hold free text is private, unless it is listed here. So a new choice is safe
 until someone decides otherwise. Private choices are sealed with the name of the analysed series,
@@ -72,7 +72,7 @@ def fingerprint(text: str) -> str:
 
 
 def masked(source: Source) -> Source:
-    """The source as an address names it."""
+    """Return the source with its private fields replaced by fingerprints."""
     private = source.model_dump(include=FINGERPRINTED, exclude_defaults=True)
     return source.but(**{name: fingerprint(text) for name, text in private.items()})
 
@@ -82,7 +82,7 @@ def first_upload(analysis: Analysis) -> Source | None:
 
 
 def params_for(study: Study, data: str = "", copy: str = "") -> dict[str, str]:
-    """The study's address. `copy` is the digest of the saved file that its data came from."""
+    """Encode the study as an address. `copy` is the digest of the saved file it came from."""
     analysis = study.analysis
     rest = {"vintage": vintage(study), "data": data, "copy": copy}
     upload = first_upload(analysis)
@@ -104,7 +104,7 @@ class Revealed:
 
 
 def reveal(found: link.Link, data: Dataset) -> Revealed | None:
-    """A link's choices with the sealed ones. None unless the data have the link's series."""
+    """Decrypt a link's sealed choices, or return None if the data lack the link's series."""
     opened = cipher.unseal(found.sealed, data, link.MOST_UNPACKED)
     if opened is None:
         return None

@@ -32,12 +32,12 @@ def is_small(data: Dataset) -> bool:
 
 
 def values_saved(study: Study) -> int:
-    """A quick guess, which takes every series to be as long as the chosen one."""
+    """Estimate the number of values, taking every series to be as long as the chosen one."""
     return len(study.dated) * sum(map(len, study.datasets.values()))
 
 
 def save(study: Study) -> bytes:
-    """With each data set whole, so that every page works; of a very large one, the part in use."""
+    """Serialise the study with its data sets whole, or the part in use of a very large one."""
     keys = used_keys(study)
     keys |= {source: list(data) for source, data in study.datasets.items() if is_small(data)}
     saved = Saved(tsengine=VERSION, choices=study.analysis, data=bundle(study, keys))
@@ -49,7 +49,7 @@ def parse(content: bytes) -> Saved:
 
 
 def restore(content: bytes) -> Study:
-    """Loads nothing: every value comes from the file."""
+    """Open a saved analysis from its own data, without loading any source."""
     saved = parse(content)
     held, uploads = saved.unpack()
     if set(held) != set(saved.choices.sources):

@@ -27,7 +27,7 @@ def entries() -> dict[str, Definition]:
 
 
 def explain(*names: str) -> str:
-    """Markdown."""
+    """Return the definitions of these terms as Markdown."""
     return "\n\n".join(f"**{name}.** {entries()[name].text}" for name in names)
 
 
@@ -36,9 +36,9 @@ def on_page(page: str) -> list[str]:
 
 
 def search(query: str) -> list[str]:
-    """Terms that hold every word in some form: first by name, then by synonym, then explained.
+    """Find the terms that match every word, ranked by name, then synonym, then definition.
 
-    If none does, the terms that one of the words names.
+    If none does, return the terms whose names occur in the query.
     """
     wanted = _stems(query)
     ranks = {}
@@ -57,13 +57,13 @@ def search(query: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    """In lower case, and without accents."""
+    """Split text into lower-case words without accents."""
     letters = unicodedata.normalize("NFKD", text.lower())
     return re.findall(r"[a-z0-9]+", re.sub(r"[\u0300-\u036f]", "", letters))
 
 
 def _stem(word: str) -> str:
-    """Without its endings, so that "seasonality" meets "season", and "dummies" "dummy"."""
+    """Strip a word's endings, so that "seasonality" matches "season", and "dummies" "dummy"."""
     for ending in ENDINGS:
         stem = word.removesuffix(ending)
         shortest = SHORTEST_SINGULAR if ending == "s" else SHORTEST_STEM
@@ -77,7 +77,7 @@ def _stems(text: str) -> list[str]:
 
 
 def _holds(text: str, stems: list[str]) -> bool:
-    """Whether each stem begins a word, or a run of words written as one, such as "boxcox"."""
+    """Tell whether each stem begins a word, or several words written as one, like "boxcox"."""
     words = _words(text)
     runs = ["".join(words[i : i + 3]) for i in range(len(words))]
     return all(any(run.startswith(stem) for run in runs) for stem in stems)

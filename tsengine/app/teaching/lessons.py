@@ -47,7 +47,7 @@ class Lesson(Record):
         return any(step.question for step in self.steps)
 
     def view(self, number: int) -> Analysis:
-        """The analysis that a step shows. Steps count from 1."""
+        """Return the analysis that a step shows. Steps count from 1."""
         return analysis_from(self.choices | self.steps[number - 1].choices)
 
 
@@ -63,7 +63,7 @@ def analysis_from(choices: dict[str, Any]) -> Analysis:
 
 @cache
 def lessons() -> dict[str, Lesson]:
-    """The built-in ones, by key, which is the file's name after its number."""
+    """Load the built-in lessons, keyed by the part of the file's name after its number."""
     return {
         path.stem.partition("-")[2]: Lesson.model_validate(tomllib.loads(path.read_text("utf-8")))
         for path in sorted(FOLDER.glob("*.toml"), key=_place_in_menu)
@@ -71,5 +71,5 @@ def lessons() -> dict[str, Lesson]:
 
 
 def _place_in_menu(path: Path) -> tuple[int, str]:
-    """A longer number is a larger one, so 10 follows 9."""
+    """Return a key that sorts lesson files by number, so that 10 follows 9."""
     return len(path.stem.partition("-")[0]), path.stem

@@ -36,7 +36,7 @@ RESULTS: dict[str, Callable[[Study], Any]] = {
 
 
 class _Results(dict):
-    """Computes only those that a text names."""
+    """The values for a template, each computed only when the text names it."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -48,7 +48,7 @@ class _Results(dict):
 
 @cache
 def narration(key: str, number: int) -> str:
-    """The step's Markdown, with each {figure} computed from its own analysis."""
+    """Return the step's Markdown, with each {figure} computed from the step's analysis."""
     lesson = lessons()[key]
     template = " ".join(lesson.steps[number - 1].text.split())
     text = template.format_map(_Results(Study.open(lesson.view(number), {})))

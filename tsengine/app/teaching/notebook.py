@@ -38,7 +38,7 @@ class Draft(BaseModel):
 
 
 class Progress(BaseModel):
-    """In one lesson. Steps go by their numbers."""
+    """A student's progress in one lesson, with steps identified by number."""
 
     title: str
     is_preview: bool = False
@@ -53,8 +53,8 @@ class Notebook(BaseModel):
     student: str = ""  # a name for the report
     progress: dict[str, Progress] = Field(default={})  # by the lesson's key
 
-    def take_up(self, earlier: "Notebook") -> None:
-        """Add what the tab kept from an earlier session. What was written since then wins."""
+    def merge(self, earlier: "Notebook") -> None:
+        """Merge in the notebook of an earlier session. Anything written since then wins."""
         if not self.draft.steps:
             self.draft = earlier.draft
         self.is_drafting = self.is_drafting or earlier.is_drafting
@@ -65,7 +65,7 @@ class Notebook(BaseModel):
             progress.revealed |= before.revealed
 
     def answer_sheet(self, key: str, lesson: Lesson) -> dict[str, list[Item]]:
-        """The section of a report with each question and its answer. Empty if it asks none."""
+        """Build the report's section of questions and answers, or {} if there are none."""
         answers = self.progress[key].answers
         items: list[Item] = []
         for number, step in enumerate(lesson.steps, 1):

@@ -1,1 +1,1 @@
-"""The Streamlit side: the only package that imports it."""
+"""The user interface, which is the only package that imports Streamlit."""

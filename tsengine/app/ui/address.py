@@ -1,4 +1,4 @@
-"""The address bar: it always holds the analysis, and one that arrives in it is opened."""
+"""Keeping the address bar in step with the analysis, and opening links that arrive in it."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,7 @@ SECONDS_FOR_THE_BANK = 4
 
 @dataclass
 class Offered:
-    """What the visitor has given to a link that lacks its files. Each is a digest."""
+    """The digests of the files that the visitor has provided for a link that needs them."""
 
     other: str | None = None  # a file that is not the one asked for
     instead: dict[str, str] = field(default_factory=dict)  # such files, once accepted
@@ -78,7 +78,7 @@ def _open(params: dict[str, str], page: str) -> None:
 
 
 def _opened(found: link.Link, offered: Offered) -> opening.Opened:
-    """A slow Bank gives way to its last good copy. Without one, the visitor may wait or not."""
+    """Open the link. If the Bank is slow, use its cached data or let the visitor stop waiting."""
     open_link = partial(opening.open_link, found, state.uploads(), state.loaded(), offered.instead)
     with (
         st.spinner("Opening the link…", show_time=True),
@@ -99,7 +99,7 @@ def _opened(found: link.Link, offered: Offered) -> opening.Opened:
 
 
 def _start_any_lesson(params: dict[str, str]) -> None:
-    """If the link is to a lesson, and not to an analysis."""
+    """Start the lesson if the link is to one, and do nothing if it is to an analysis."""
     if link.LESSON_FILE in params:
         params = {"lesson": course.receive(lesson_file.from_params(params))}
     if "lesson" in params and params.keys() <= {"lesson", "step"}:

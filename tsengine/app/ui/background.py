@@ -31,12 +31,12 @@ class Task(Generic[Value]):
         return self._future.done()
 
     def is_done(self) -> bool:
-        """Patience runs from the start of the task, so later clicks do not wait at all."""
+        """Tell whether the task has ended, waiting until PATIENCE seconds after its start."""
         wait([self._future], timeout=max(0, self._started + PATIENCE - time.monotonic()))
         return self.has_ended
 
     def result(self) -> Value:
-        """What the work returned. Raises what it raised."""
+        """Return the task's result, or raise its exception."""
         return self._future.result()
 
 

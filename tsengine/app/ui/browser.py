@@ -1,4 +1,4 @@
-"""What the visitor's own browser keeps for as long as the tab: uploads, history and notebook.
+"""Storage of uploads, history and the notebook in the visitor's browser tab.
 
 The server stores nothing, so after a reload or a restart it asks the browser. browser.js is the
 other side.
@@ -29,7 +29,7 @@ MEMORY_A_BYTE_SENT = 3  # a file is compressed, and then copied several times on
 
 
 class FilePart(Record):
-    """Without text, if the browser has no such file."""
+    """A chunk of a file sent by the browser. Its text is empty if the browser lacks the file."""
 
     digest: Name
     start: int
@@ -66,7 +66,7 @@ def _exchange() -> Exchange:
 
 
 def may_hold(digests: Iterable[str]) -> str | None:
-    """The first that is not here, and that the browser has not yet been asked for."""
+    """Return the first digest that the session lacks and the browser may still have."""
     if st.context.url is None:  # no browser is connected
         return None
     exchange = _exchange()
@@ -75,7 +75,7 @@ def may_hold(digests: Iterable[str]) -> str | None:
 
 
 def connect(wanted: str | None = None) -> None:
-    """Once in every run: hand over what is new, and ask for the upload with this digest."""
+    """Send the browser what is new, and ask for the upload `wanted`. Call it once in each run."""
     exchange = _exchange()
     in_use = state.uploads_in_use() | course.uploads_in_use()
     new = {d: upload for d, upload in in_use.items() if d not in exchange.kept}
@@ -99,7 +99,7 @@ def connect(wanted: str | None = None) -> None:
 
 
 def confirm_delivery() -> None:
-    """At the end of a run. What an interrupted run sent may never have left the server."""
+    """Mark the sent files as kept. Call it last, since an interrupted run may not deliver them."""
     _exchange().kept |= _exchange().sent
 
 
@@ -119,7 +119,7 @@ def _answered() -> None:
         exchange.visit = answer.earlier.visit
         history.precede_with(answer.earlier.entries)
         if answer.earlier.notebook:
-            course.notebook().take_up(answer.earlier.notebook)
+            course.notebook().merge(answer.earlier.notebook)
     if answer.part:
         _receive(answer.part, exchange)
 

@@ -23,7 +23,7 @@ def bound(
     changes: Callable[[Any], dict[str, Any]] | None = None,
     **options: Any,
 ) -> Any:
-    """A widget for the choice `name`. It holds `shown` where that differs from the choice."""
+    """Draw a widget bound to the choice `name`, displaying `shown` instead if that is given."""
 
     def store() -> None:
         value = st.session_state[name]
@@ -44,7 +44,7 @@ def written(
     store: Callable[[Any], None],
     **options: Any,
 ) -> None:
-    """A widget for a value of the notebook, which is no choice of the analysis."""
+    """Draw a widget for a value of the notebook, which is not part of the analysis."""
     if st.session_state.get(key) != value:  # setting it on every run would undo typing
         st.session_state[key] = value
     widget(label, key=key, on_change=lambda: store(st.session_state[key]), **options)
@@ -52,7 +52,7 @@ def written(
 
 @cache
 def bounds(name: str) -> tuple[Any, Any]:
-    """The least and the most that a number among the choices may be, or None."""
+    """Return the minimum and maximum of a numeric choice, with None for no limit."""
     record = type(getattr(Analysis(), GROUPS[name]))
     schema = record.model_json_schema()["properties"][name]
     schema = schema.get("anyOf", [schema])[0]
@@ -65,7 +65,7 @@ def bounds(name: str) -> tuple[Any, Any]:
 def number(
     label: str, name: str, shown: float | None = None, widget: Any = st.number_input, **options: Any
 ) -> Any:
-    """It runs between the bounds of the choice itself."""
+    """Draw a numeric input whose limits are those of the choice."""
     least, most = bounds(name)
     ends: dict = {"min_value": least, "max_value": most}
     return bound(widget, label, name, shown, **ends | options)
@@ -83,7 +83,7 @@ def pick(
     shown: Any = None,
     **options: Any,
 ) -> Any:
-    """A list to pick from. `automatic` words the entry that leaves the choice to the app."""
+    """Draw a list of options. `automatic` labels the entry that leaves the choice to the app."""
     if automatic:
         names = {AUTOMATIC: hidden_findings.label(automatic), **names}
     if shown is None:
@@ -102,18 +102,18 @@ def buttons(
 
 
 def button(label: str, choices: Mapping[str, Any], **options: Any) -> None:
-    """A click makes these choices."""
+    """Draw a button that makes these choices."""
     st.button(label, on_click=state.choose, kwargs=dict(choices), **options)
 
 
 def advice(label: str, choices: Mapping[str, Any], **options: Any) -> None:
-    """A button whose presence is itself a recommendation."""
-    if not hidden_findings.is_drawn():
+    """Draw a button that recommends these choices, unless findings are hidden."""
+    if not hidden_findings.is_active():
         button(label, choices, **options)
 
 
 def reset(*names: str, label: str = "Reset to automatic") -> None:
-    """A button that hands these choices back to the app, once any has been made."""
+    """Draw a button that resets these choices, if any differs from its default."""
     automatic = defaults(*names)
     analysis = state.study().analysis
     if any(analysis.choice(name) != value for name, value in automatic.items()):
@@ -121,13 +121,13 @@ def reset(*names: str, label: str = "Reset to automatic") -> None:
 
 
 def derive(label: str, step: Derivation) -> None:
-    """A button that makes a new series the subject of every page."""
+    """Draw a button that makes a derived series the subject of every page."""
     derived = (*state.study().analysis.selection.derived, step)
     button(label, {"derived": derived}, width="stretch")
 
 
 def underive(page: str) -> None:
-    """A button back to the series before, with the choices that were made for it."""
+    """Draw a button that undoes the last derivation and restores the choices made before it."""
     if not st.button("Back to the series before", icon=":material/arrow_back:"):
         return
     analysis = state.study().analysis
@@ -141,7 +141,7 @@ def underive(page: str) -> None:
 
 
 def remove(label: str, name: str, position: int, noun: str) -> None:
-    """A button that takes one item out of the choice `name`. Its label is plain text."""
+    """Draw a button that removes one item from the choice `name`. Its label is plain text."""
     items = state.study().analysis.choice(name)
     button(
         show.plain(label),

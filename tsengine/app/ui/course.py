@@ -1,4 +1,4 @@
-"""Which lesson a visitor is in, and the ways into it and out of it.
+"""Starting, following and leaving a lesson.
 
 A built-in lesson's key is its name. A teacher's is the digest of its file, which the tab keeps
 like any upload.
@@ -50,7 +50,7 @@ class Position:
 
     @property
     def bookmark(self) -> str:
-        """Stands for the step in an address, so that Back works. Only the lesson can read it."""
+        """The step's id in an address, hashed so that it reveals nothing of the lesson."""
         words = f"{self.number} {self.lesson.title} {self.step.text} {self.step.question}"
         return f"{self.key}-{hashlib.sha256(words.encode()).hexdigest()[:8]}"
 
@@ -70,7 +70,7 @@ def notebook() -> Notebook:
 
 
 def file_of(place: Place) -> str:
-    """The digest of the teacher's lesson that this place is in, or ""."""
+    """Return the digest of the teacher's lesson that this place is in, or ""."""
     found = TEACHERS_PLACE.fullmatch(place.lesson or "")
     return found[1] if found else ""
 
@@ -85,7 +85,7 @@ def uploads_in_use() -> dict[str, Upload]:
 
 
 def teachers_lesson(digest: str) -> LessonFile:
-    """Only the latest is kept in its parsed form."""
+    """Parse a teacher's lesson from its upload, caching only the latest."""
     if digest not in st.session_state.get("parsed lesson", {}):
         if digest not in state.uploads():
             raise AnalysisError(NOT_HERE)
@@ -96,7 +96,7 @@ def teachers_lesson(digest: str) -> LessonFile:
 
 
 def locate(place: Place) -> Position:
-    """A teacher's lesson with no bookmark resumes where the student left it."""
+    """Find a place's lesson and step. Without a bookmark, a teacher's lesson resumes."""
     if digest := file_of(place):
         first = Position(digest, teachers_lesson(digest), 1)
         for number in range(1, len(first.lesson.steps) + 1):
@@ -117,7 +117,7 @@ def current() -> Position | None:
 
 
 def settle() -> None:
-    """Once in every run, before anything is drawn: note the step, and hide what it hides."""
+    """Record the current step and hide findings if it asks. Call it before anything is drawn."""
     try:
         position = current()
     except AnalysisError as error:  # the analysis is still worth showing
@@ -126,7 +126,7 @@ def settle() -> None:
         state.tell(str(error))
     if position:
         position.progress.step = position.number
-    hidden_findings.draw(position is not None and position.is_hiding)
+    hidden_findings.set_active(position is not None and position.is_hiding)
 
 
 def show_view(page: str, analysis: Analysis, data: Upload | None) -> NoReturn:
@@ -158,12 +158,12 @@ def start(key: str) -> NoReturn:
 
 
 def request(key: str) -> None:
-    """Start it on the next run, as its link would, which asks the tab for its file if need be."""
+    """Start a lesson on the next run, as its link would, fetching its file from the tab."""
     st.session_state.awaited = {"lesson": key}
 
 
 def receive(content: bytes) -> str:
-    """The key of a teacher's lesson, given as its file."""
+    """Store a teacher's lesson file, and return its key."""
     lesson = lesson_file.read(content)
     digest = state.receive(Upload("Lesson", content))
     st.session_state["parsed lesson"] = {digest: lesson}
@@ -171,7 +171,7 @@ def receive(content: bytes) -> str:
 
 
 def leave() -> NoReturn:
-    """Back to the work that the lesson interrupted. A file opened since then stays instead."""
+    """Return to the work that the lesson interrupted, unless a file has been opened since."""
     study = state.study()
     upload = privacy.first_upload(study.analysis)
     if upload and upload not in state.enclosed().in_use(study):

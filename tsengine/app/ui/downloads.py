@@ -23,11 +23,10 @@ PRESS_WHEN_DRAWN = """<script>(function press(tries) {
 
 
 def button(label: str, name: str, build: Build, values: int, key: str, **look: Any) -> None:
-    """`values` is how many the file is made from.
+    """Draw a download button for a file that is built from `values` values.
 
-    A small file is built aside, with no run of the page. But Streamlit can neither stop that work
-    nor say why it failed. So a large file is built in a run, like any other slow step, and so is
-    any file while memory is short.
+    A small file is built outside any run of the page. Streamlit can neither stop that work nor say
+    why it failed, so a large file is built within a run, as is any file while memory is short.
     """
     look["width"] = "stretch"
     run_key = f"build {key}"

@@ -9,19 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 from tsengine.app.analysis import batch_plan
 from tsengine.app.analysis.study import Study
 from tsengine.app.teaching import glossary
-from tsengine.app.ui import (
-    address,
-    controls,
-    history,
-    latest,
-    lessons,
-    loading,
-    share,
-    show,
-    state,
-    welcome,
-)
-from tsengine.app.ui.forms import bank, selection, sources, wording
+from tsengine.app.ui import address, controls, history, latest, lessons, loading, share, show, state
+from tsengine.app.ui.forms import bank, files, selection, sources, wording
 from tsengine.app.ui.launch import APP_FOLDER
 from tsengine.data.bank import BankData
 
@@ -40,7 +29,7 @@ def navigation() -> st.Page:
 
 
 def begin(page: str) -> Study:
-    """The first call of every page."""
+    """Open any link, draw the page's header and return the study. Every page calls this first."""
     if not st.session_state.pop("navigated", False):
         # A fresh server runs a page from pages/ without app.py, until navigation is declared.
         runpy.run_path(str(APP_FOLDER / "app.py"))
@@ -55,7 +44,7 @@ def begin(page: str) -> Study:
     # These containers are always there, so that what they hold moves nothing below in the tree.
     with st.container():
         if page == "data" and latest.is_opening(study.analysis.source) and not in_lesson:
-            welcome.banner()
+            _welcome()
     with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
         st.title(page.title(), anchor=False, width="content")
         _subject(study, page)
@@ -87,6 +76,22 @@ def begin(page: str) -> Study:
             lessons.sidebar(study, page)
         wording.dialog(study)
     return study
+
+
+def _welcome() -> None:
+    """Greet a new visitor with an uploader and a shortcut to the forecast."""
+    box = st.container(key="welcome")
+    words, onward, drop = box.columns([2.5, 1.1, 1.9], vertical_alignment="center")
+    with words, st.container(gap=None):
+        st.header("Forecast any time series", anchor=False)
+        st.markdown(
+            "Bring your own data or the World Bank’s. Get the answer at once, or see how it is "
+            "reached in six steps."
+        )
+    if onward.button("Straight to the forecast", type="primary", icon=":material/trending_up:"):
+        st.switch_page(state.path("forecast"))
+    with drop:
+        files.uploader("Drop your file here: CSV, Excel and more", "dropped", loading.request)
 
 
 def _notices() -> None:
@@ -126,7 +131,7 @@ def _subject(study: Study, page: str) -> None:
 
 
 def layout(ratio: float = 3) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:
-    """Places for the finding, the chart and the controls."""
+    """Create the containers for the finding, the chart and the controls."""
     top = st.container()
     main, side = st.columns([ratio, 1], gap="medium")
     return top, main, side.container(key="controls")

@@ -18,27 +18,27 @@ CHART = "A chart. Its description is hidden with the findings, and its values ar
 VERDICT_COLUMNS = ["At 5%", "Flags"]
 
 
-def draw(is_hiding: bool) -> None:
+def set_active(is_hiding: bool) -> None:
     st.session_state.findings_hidden = is_hiding
 
 
-def is_drawn() -> bool:
+def is_active() -> bool:
     return st.session_state.get("findings_hidden", False)
 
 
 def words(text: str, instead: str = "") -> str:
-    return instead if is_drawn() else text
+    return instead if is_active() else text
 
 
 def label(text: str) -> str:
-    """Such as “Auto: 1” or “Automatic (log)”, without what the app chose."""
+    """Cut the app's choice from a label such as “Auto: 1” while findings are hidden."""
     return words(text, re.split(r":| \(", text)[0])
 
 
 def items(every: Iterable[Item]) -> Items:
-    """Of a panel's sentences, only those stay that introduce a table."""
+    """Filter the items. Hiding drops tiles and all text but headings and tables' lead-ins."""
     for item in every:
-        if not is_drawn() or not isinstance(item, Text | Tiles):
+        if not is_active() or not isinstance(item, Text | Tiles):
             yield item
         elif isinstance(item, Tiles):
             continue
@@ -49,6 +49,6 @@ def items(every: Iterable[Item]) -> Items:
 
 
 def table(frame: pd.DataFrame) -> pd.DataFrame:
-    if is_drawn():
+    if is_active():
         return frame.drop(columns=VERDICT_COLUMNS, errors="ignore")
     return frame

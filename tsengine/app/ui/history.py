@@ -1,4 +1,4 @@
-"""The addresses that this tab has been through. Every way back opens one of them."""
+"""The addresses that this tab has visited, which Undo and every other way back use."""
 
 from collections.abc import Callable, Iterable
 from typing import NoReturn
@@ -25,7 +25,7 @@ class Entry(Record):
 
 
 def entries() -> list[Entry]:
-    """Oldest first. The last is the current analysis."""
+    """Return the history, oldest first. The last entry is the current analysis."""
     return st.session_state.setdefault("history", [])
 
 
@@ -48,14 +48,14 @@ def precede_with(earlier: Iterable[Entry]) -> None:
 
 
 def arrive_at(params: dict[str, str]) -> None:
-    """A step back, by Undo or the browser's button, is not itself a step to undo."""
+    """Drop the last entry after a step back, so that the step is not itself recorded."""
     trail = entries()
     if len(trail) > 1 and trail[-2].shows(params):
         trail.pop()
 
 
 def latest(condition: Callable[[Analysis], bool]) -> Entry | None:
-    """Among the earlier entries. The condition does not see an upload's sealed choices."""
+    """Find the latest earlier entry that meets the condition, which sees no sealed choices."""
     for entry in reversed(entries()[:-1]):
         try:
             if condition(link.analysis_of(entry.params)):

@@ -1,4 +1,4 @@
-"""A new visitor's first series: the World Bank's latest figures, if they are to be had.
+"""A new visitor's first series: the World Bank's latest figures, if they are available.
 
 One download serves every visitor, and no page waits for it. Links and lessons name their own data.
 """
@@ -23,12 +23,12 @@ _fetched: dict[str, Study] = {}  # by the Bank's address
 
 
 def is_opening(source: Source | None) -> bool:
-    """Whether these are the data that a new visitor starts on, in either edition."""
+    """Tell whether this is the source that a new visitor starts on, bundled or downloaded."""
     return source in (Source(), SOURCE)
 
 
 def greet(page: str) -> None:
-    """Before the address is read."""
+    """Start a new visitor on the latest figures if they are here. Call it before opening links."""
     st.session_state.pop(WILL_WAIT, None)  # left by a first run that a click cut short
     is_new = "study" not in st.session_state and not link.own_params(st.query_params.to_dict())
     if not is_new or st.context.url is None:  # without a browser there is no visitor
@@ -40,7 +40,7 @@ def greet(page: str) -> None:
 
 
 def fetch() -> None:
-    """After a new visitor's first page. While it is untouched, it gets the figures on arrival.
+    """Download the latest figures, and show them on arrival if the first page is untouched.
 
     Any click runs the page again, without the fragment, so nothing moves under an analysis.
     """

@@ -118,7 +118,7 @@ def _task(position: Position) -> None:
 
 
 def _report(study: Study, page: str) -> None:
-    """Opening it takes a run, so an answer that was just typed is in by then."""
+    """Offer the report in a popover. Opening it reruns the page, which saves a typed answer."""
     options: dict = {"icon": ":material/description:", "width": "stretch", "on_change": "rerun"}
     box = st.popover("Your report", key="lesson report", **options)
     if box.open:

@@ -10,14 +10,14 @@ import streamlit as st
 
 from tsengine.app.analysis import sources
 from tsengine.app.analysis.choices import Source
-from tsengine.app.analysis.earlier import hindsight_in_words, remembering
+from tsengine.app.analysis.earlier import outcome_notice, with_earlier_forecast
 from tsengine.app.analysis.replacement import NAMES, loss_in_words, replace_data
 from tsengine.app.analysis.revisions import (
     change_between,
     continues,
+    hidden_values_notice,
     uncorrected,
-    unseen_in_words,
-    unsummed_in_words,
+    unsummed_series_notice,
 )
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import opening
@@ -40,29 +40,29 @@ class Request:
 
     @lazy_property
     def download(self) -> Task:
-        """Brings a World Bank source into the Bank's cache, where `serve` then finds it."""
+        """The task that fetches a World Bank source into the cache, where `serve` finds it."""
         return Task(partial(sources.load, self.source, {}))
 
 
 def request(source: Source, **choices: Any) -> None:
-    """For callbacks: open a source when the page runs, where its progress can be seen."""
+    """Queue a source from a callback, to be opened in the next run with its progress shown."""
     serve = partial(_open, source, choices)
     st.session_state.requested = Request(source, serve, partial(request, **choices))
 
 
 def request_instead(source: Source, series: str | None = None) -> None:
-    """As `request`, for other figures of the same series. The choices stay."""
+    """Queue a source that replaces the data and keeps the choices."""
     serve = partial(_open_instead, source, series)
     st.session_state.requested = Request(source, serve, partial(request_instead, series=series))
 
 
 def request_extra(source: Source) -> None:
-    """As `request`, but the source joins the current data."""
+    """Queue a source that is added to the current data."""
     st.session_state.requested = Request(source, partial(_add, source), request_extra)
 
 
 def serve_request() -> None:
-    """A request that fails is kept as `failure`, so that the page can ask how to go on."""
+    """Open the queued source. A failure is stored so that the page can ask how to go on."""
     if "requested" not in st.session_state:
         return
     requested: Request = st.session_state.requested
@@ -91,7 +91,7 @@ def _open(source: Source, choices: dict[str, Any]) -> None:
 
 
 def _open_next_file(earlier: Study, upload: Source) -> None:
-    """The choices stay if it goes on with the same series. Either way, offer the other course."""
+    """Open another file, keeping the choices if it updates the series, and offer the opposite."""
     loaded = {}
     like_before = earlier.analysis.source.but(**upload.model_dump(exclude_defaults=True))
     with suppress(AnalysisError):  # it may still be readable on its own terms
@@ -145,14 +145,18 @@ def _carry_over(
     lost += outcome.lost
     is_same_file = source.kind == "file" and source.digest == earlier.analysis.source.digest
     if source.kind == "file" and not is_same_file:
-        new = remembering(earlier, new)
+        new = with_earlier_forecast(earlier, new)
         last_forecast = new.analysis.view.earlier
         if last_forecast in new.uploads:
             state.receive(new.uploads[last_forecast])  # so that Undo can come back to it
     state.replace(new)
     if not is_same_file:
         change = f"The data are replaced: {change_between(old, new.dataset[new.key])}."
-        remarks = unseen_in_words(new), unsummed_in_words(earlier, new), hindsight_in_words(new)
+        remarks = (
+            hidden_values_notice(new),
+            unsummed_series_notice(earlier, new),
+            outcome_notice(new),
+        )
         state.tell(change, loss_in_words(lost), *remarks, offer=offer)
     elif lost:
         state.tell(loss_in_words(lost))

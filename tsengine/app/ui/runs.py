@@ -1,4 +1,4 @@
-"""A visit and its runs. Work ends when the visitor moves on, and memory is freed as they leave."""
+"""Cancelling a visitor's work when they move on, and freeing its memory when they leave."""
 
 import asyncio
 import gc
@@ -36,7 +36,7 @@ _departed: dict[str, Visit] = {}  # by session; only the server's loop touches i
 
 @contextmanager
 def cancellable() -> Iterator[None]:
-    """Around every run of a page."""
+    """Run a page as a job that the visitor's next run cancels."""
     visit = _visit()
     job = _job_of(secrets.token_hex(8))
     job.owner = visit.session
@@ -56,7 +56,7 @@ def cancellable() -> Iterator[None]:
 
 
 def aside(work: Callable[[], str | bytes]) -> Callable[[], str | bytes]:
-    """For work that Streamlit does outside any run. The next run says why it was refused."""
+    """Wrap work that Streamlit does outside any run, so that the next run reports a refusal."""
     visit = _visit()
 
     def work_as_job() -> str | bytes:
@@ -73,7 +73,7 @@ def aside(work: Callable[[], str | bytes]) -> Callable[[], str | bytes]:
 
 
 def forget_upload(file: UploadedFile) -> None:
-    """Streamlit would hold it for the whole visit, even if it was refused or has been replaced."""
+    """Release an uploaded file, which Streamlit would otherwise hold for the whole visit."""
     context = get_script_run_ctx()
     if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
@@ -82,12 +82,12 @@ def forget_upload(file: UploadedFile) -> None:
 
 @st.cache_resource(scope="session", max_entries=1, on_release=Job.cancel, show_spinner=False)
 def _job_of(run: str) -> Job:
-    """Streamlit releases it when the visitor's next run takes its place, or the tab is closed."""
+    """Create a run's job, which Streamlit cancels when the next run starts or the tab closes."""
     return Job()
 
 
 def _on_leaving(visit: Visit) -> None:
-    """Streamlit would keep the session until somebody else has left, two minutes later or more.
+    """Schedule the closing of a session, which Streamlit would keep until someone else leaves.
 
     A visitor who returns to a closed one gets everything back from the address and the browser.
     """

@@ -82,7 +82,7 @@ def control(study: Study, page: str) -> None:
 
 
 def _exports(study: Study, page: str) -> tuple[Builders, object, str]:
-    """Those of what is on screen, with what they are made from, and its name."""
+    """Return the page's export builders, the object that they export, and its name."""
     if page == "lab":
         lab = study.analysis.lab
         return LAB_EXPORTS, lab, f"lab {lab.experiment}"
@@ -102,9 +102,9 @@ def report_button(study: Study, page: str) -> None:
 
 
 def _in_lesson(builders: Builders, position: course.Position) -> Builders:
-    """The report opens with the student's answers. While findings are hidden, it has no more."""
+    """Add the student's answers to the report, and export nothing else if findings are hidden."""
     sheet = partial(course.notebook().answer_sheet, position.key, position.lesson)
-    if not hidden_findings.is_drawn():
+    if not hidden_findings.is_active():
         return builders | {"Report": lambda exported: builders["Report"](exported, sheet())}
     st.caption("Reveal the findings to download the analysis.")
     if not position.lesson.has_questions:
@@ -113,7 +113,7 @@ def _in_lesson(builders: Builders, position: course.Position) -> Builders:
 
 
 def forecast_downloads(study: Study) -> None:
-    """Those that stand on the Forecast page itself."""
+    """Draw the download buttons of the Forecast page."""
     name = str(study.y.name)
     rows = partial(forecast.download_table, study)
     csv_name = file_name(name, "csv", "forecast")
@@ -141,7 +141,7 @@ def _values_in(exported: object) -> int:
 
 
 def linked(study: Study, page: str) -> Study:
-    """A page that does not show the visitor's own data has a link without them."""
+    """Return the study to link to, without the visitor's data if the page does not show them."""
     if page == "lab":
         return Study.open(study.analysis.on(Source()), {})
     if page == "compare":
@@ -181,7 +181,7 @@ def _links(study: Study, page: str) -> None:
 
 
 def on_screen(study: Study, page: str) -> tuple[Study, list[str]]:
-    """The study that a link with data should hold, and the series that it compares."""
+    """Return the study that a link with data should hold, and the series that it compares."""
     analysis = study.analysis
     compared = []
     if page == "relationships" and study.catalogue:

@@ -33,7 +33,7 @@ TILE_STYLE = """<style>
 
 
 def plain(text: object) -> str:
-    """Markdown that renders as exactly this text."""
+    """Escape text so that Markdown renders it literally."""
     escaped = re.sub(r"[\\`*_\[\]<>$~|#&]", r"\\\g<0>", " ".join(str(text).split()))
     escaped = re.sub(r"^(\d*)([-+.)])(?= )", r"\1\\\2", escaped)  # not a list either
     # Links, emoji and icons are recognised after escapes are read, so those are broken up.
@@ -47,8 +47,8 @@ def finding(text: str, place: DeltaGenerator) -> None:
 
 
 def notes(lines: Iterable[str]) -> None:
-    """By rank: caveats stand out, the first explanation shows, and the others fold away."""
-    if hidden_findings.is_drawn():
+    """Show caveats as warnings and the first other note as a caption, and fold away the rest."""
+    if hidden_findings.is_active():
         return
     explanations = []
     for line in dict.fromkeys(filter(None, lines)):
@@ -65,7 +65,7 @@ def notes(lines: Iterable[str]) -> None:
 
 
 def caveat(words: str) -> None:
-    """What changes the answer, beside its remedy if it has one."""
+    """Show a warning, with a button for its remedy if it has one."""
     remedy = words.remedy if isinstance(words, Caveat) else None
     if remedy is None or remedy.page == history.entries()[-1].page:
         st.warning(plain(words), icon=":material/warning:")
@@ -82,7 +82,7 @@ def caveat(words: str) -> None:
 
 
 def tiles(figures: Tiles) -> None:
-    """As one element, which is half as tall as a row of metrics and wraps on a phone."""
+    """Draw the tiles as HTML, which is half as tall as `st.metric` and wraps on a phone."""
     boxes = []
     for tile in figures.row:
         label, value, detail = map(html.escape, tile)
@@ -116,7 +116,7 @@ def chart(figure: go.Figure, key: str | None = None, with_credit: bool = True) -
         "modeBarButtons": [["toImage", "resetScale2d"]],  # each is a stop for the Tab key
         "toImageButtonOptions": picture | {"filename": "tsengine_chart"},
     }
-    if hidden_findings.is_drawn():
+    if hidden_findings.is_active():
         figure.layout.meta = hidden_findings.CHART
     if "Mobi" in st.context.headers.get("User-Agent", ""):
         # A finger on a chart scrolls the page instead of zooming, and buttons would cover the key.
@@ -126,7 +126,7 @@ def chart(figure: go.Figure, key: str | None = None, with_credit: bool = True) -
 
 
 def row(figures: Iterable[go.Figure]) -> None:
-    """Side by side, or stacked on a narrow screen."""
+    """Draw charts side by side, or stacked on a narrow screen."""
     every = list(figures)
     for column, figure in zip(st.columns(len(every)), every, strict=True):
         with column:
@@ -134,7 +134,7 @@ def row(figures: Iterable[go.Figure]) -> None:
 
 
 def table(frame: pd.DataFrame, alt: str, decimals: int | None = None, **options: Any) -> Any:
-    """Numbers rounded for reading. A cell of a data frame is never read as Markdown."""
+    """Draw a table with its numbers rounded for reading. Cells are never read as Markdown."""
     frame = hidden_findings.table(frame)
     frame = sheets.without_formulas(frame, WORD_JOINER)  # its toolbar saves cells as they stand
     is_one_row = [*frame.index[:2]] == [""]  # of like values, which share their rounding
@@ -160,13 +160,13 @@ def table(frame: pd.DataFrame, alt: str, decimals: int | None = None, **options:
 
 
 def details(label: str) -> Any:
-    """An expander whose `open` says whether its content is worth computing."""
+    """Create an expander whose `open` attribute says whether to compute its content."""
     return st.expander(label, key=f"details {label}", on_change="rerun")
 
 
 @contextmanager
 def open_tab(key: str, panels: Mapping[str, Panel]) -> Iterator[str]:
-    """Inside the open tab, with its id, so that no other is computed."""
+    """Draw the tabs, enter the open one and yield its id, so that no other is computed."""
     ids = list(panels)
     captions = [panel.caption for panel in panels.values()]
     chosen = state.study().analysis.place.tab
@@ -182,7 +182,7 @@ def open_tab(key: str, panels: Mapping[str, Panel]) -> Iterator[str]:
 
 
 def working() -> AbstractContextManager:
-    """It appears only if the wait is long enough to notice."""
+    """Return a spinner that appears only if the wait is long enough to notice."""
     words = "Working…"
     if not warm.is_set():
         words += " The first fit after installing also compiles the engine."
@@ -190,7 +190,7 @@ def working() -> AbstractContextManager:
 
 
 def heading(page: Page, top: DeltaGenerator) -> DeltaGenerator:
-    """The page's finding and problems. Returns the finding's place, for a panel to take."""
+    """Draw the page's finding and problems, and return the finding's placeholder for reuse."""
     headline = top.empty()
     if page.finding:
         finding(page.finding, headline)
@@ -201,7 +201,7 @@ def heading(page: Page, top: DeltaGenerator) -> DeltaGenerator:
 
 
 def panel(items: Iterable[Item], headline: DeltaGenerator | None = None) -> None:
-    """Its notes come together at the end."""
+    """Draw a panel's items, with its notes gathered at the end."""
     remarks = []
     with working():
         every = [item for item in hidden_findings.items(items) if not is_empty(item)]

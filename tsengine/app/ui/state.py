@@ -45,14 +45,14 @@ def enclosed() -> Enclosed:
 
 
 def loaded() -> dict[Source, Dataset]:
-    """The current data, but for those that came inside a link or a file."""
+    """Return the current data sets, except those that came inside a link or a saved file."""
     current = study()
     inside = enclosed().in_use(current)
     return {source: data for source, data in current.datasets.items() if source not in inside}
 
 
 def receive(upload: Upload) -> str:
-    """Hold a visitor's latest uploads, for an analysis to take up by the digest returned."""
+    """Store an upload and return its digest, dropping the oldest uploads past the limits."""
     received = st.session_state.setdefault("received", {})
     digest = upload.digest
     received.pop(digest, None)
@@ -85,7 +85,7 @@ def replace(new: Study, *notices: str, inside: Enclosed | None = None) -> None:
 
 
 def _drop_large_unused_uploads() -> None:
-    """The latest stays: it may be about to be opened."""
+    """Free large uploads that are not in use, except the latest, which may be about to open."""
     received = st.session_state.get("received", {})
     in_use = uploads_in_use()
     held = 0
@@ -97,13 +97,13 @@ def _drop_large_unused_uploads() -> None:
 
 
 def tell(*notices: str, offer: Offer | None = None) -> None:
-    """Plain text, which stays on every page until the next choice."""
+    """Set the plain-text notices that stay on every page until the next choice."""
     st.session_state.notices = [notice for notice in notices if notice]
     st.session_state.offer = offer
 
 
 def adopt(analysis: Analysis, asked: Iterable[str] = ()) -> None:
-    """Make this the current analysis. If its series cannot be had, raise and change nothing.
+    """Make this the current analysis. If it cannot be opened, raise and change nothing.
 
     The visitor is told of choices that it resets, unless that is what they `asked` for.
     """
@@ -120,7 +120,7 @@ def reset_notice(analysis: Analysis, asked: Iterable[str] = ()) -> str:
 
 @contextmanager
 def refusable() -> Iterator[None]:
-    """For callbacks: a refused choice leaves the analysis as it was, and the page says why."""
+    """Catch a choice that is refused in a callback, so that the page can say why."""
     try:
         yield
     except AnalysisError as error:
@@ -142,7 +142,7 @@ def remove_computed(name: str) -> None:
 
 
 def _go_on_with(**choices: Any) -> None:
-    """For choices that take series away. Whatever needed those goes too."""
+    """Apply choices that remove series, and drop every choice that depended on those."""
     current = study()
     outcome = replace_data(current.analysis.choose(**choices), uploads(), current.datasets)
     replace(outcome.study, loss_in_words(outcome.lost) if outcome.lost else "")

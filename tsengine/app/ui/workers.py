@@ -23,7 +23,7 @@ DASK_WORKERS = 8
 
 
 class OwnThread(Executor):
-    """Works in the visitor's own run, so it ends with that run and holds up nobody else."""
+    """An executor that works in the visitor's own run, so that it holds up nobody else."""
 
     def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future:
         future: Future = Future()
@@ -32,7 +32,7 @@ class OwnThread(Executor):
 
 
 def results_for(study: Study, keys: list[str]) -> BatchResults:
-    """Those of the visitor's batch, which starts afresh when anything it depends on changes."""
+    """Return the results of the visitor's batch, restarting it if its plan has changed."""
     plan = BatchPlan.of(study, keys)
     earlier_plan, batch = st.session_state.get("batch", (None, None))
     if batch and (plan != earlier_plan or not study.analysis.comparing.started):
@@ -44,7 +44,7 @@ def results_for(study: Study, keys: list[str]) -> BatchResults:
 
 
 def take_turn(batch: Batch) -> None:
-    """Work a moment, then draw the page again. So the work ends when its visitor leaves."""
+    """Advance the batch briefly and rerun the page, so that work ends when the visitor leaves."""
     try:
         executor, count = _workers()
         end = time.monotonic() + max(SECONDS_A_TURN, SECONDS_A_SERIES * len(batch.data))
@@ -58,7 +58,7 @@ def take_turn(batch: Batch) -> None:
 
 
 def _workers() -> tuple[Executor, int]:
-    """By default no processes: a small host has no memory for even one more."""
+    """Return the executor and its size. The default starts no process, to suit a small host."""
     setting = os.environ.get("TSENGINE_WORKERS") or "0"
     if not setting.isdecimal():
         raise AnalysisError("This server's TSENGINE_WORKERS must be a whole number.")
