@@ -9,7 +9,7 @@ from statsmodels.stats.diagnostic import het_arch
 import tsengine as ts
 from tests.series import arma, dated, example, noise
 from tsengine.app.analysis.order_identification import read_correlogram
-from tsengine.explore.cycles import periodogram, seasons_left, strongest_cycle
+from tsengine.explore.cycles import periodogram, significant_seasons, strongest_cycle
 from tsengine.explore.unitroots import DETERMINISTIC, adf, kpss
 from tsengine.explore.volatility import arch_test
 from tsengine.models.checks import check_residuals
@@ -23,7 +23,7 @@ def walk(n, seed):
     return pd.Series(noise(n, seed).cumsum())
 
 
-def sticky(n, seed):
+def persistent(n, seed):
     return arma(n, [0.7], seed=seed)
 
 
@@ -55,7 +55,7 @@ def test_kpss_rejects_noise_one_time_in_twenty(n):
     assert 0.02 < share(lambda seed: kpss(white(n, seed)).rejects, 500) < 0.075
 
 
-@pytest.mark.parametrize("series", [white, sticky, walk])
+@pytest.mark.parametrize("series", [white, persistent, walk])
 @pytest.mark.parametrize("n", [20, 150])
 def test_a_cycle_is_seldom_named_where_there_is_none(series, n):
     assert (
@@ -79,9 +79,11 @@ def test_a_season_of_three_years_is_still_found():
     assert "period 12 is strong" in ts.decompose(example("airline").iloc[:36]).finding
 
 
-@pytest.mark.parametrize("series", [white, sticky, walk])
+@pytest.mark.parametrize("series", [white, persistent, walk])
 def test_a_long_season_is_seldom_said_to_be_left_where_there_is_none(series):
-    assert share(lambda seed: seasons_left(dated(series(130, seed), "W"), [52.18]), 100) < 0.05
+    assert (
+        share(lambda seed: significant_seasons(dated(series(130, seed), "W"), [52.18]), 100) < 0.05
+    )
 
 
 @pytest.mark.parametrize("n", [15, 30, 200])

@@ -14,7 +14,7 @@ from tsengine.explore import unitroots
 from tsengine.explore.correlogram import correlogram
 from tsengine.explore.cycles import by_season, periodogram
 from tsengine.explore.decomposition import decompose, methods_for
-from tsengine.explore.derived import differenced, returns
+from tsengine.explore.differences import differenced, returns
 from tsengine.explore.transforms import Transform, automatic_transform, guerrero
 
 

@@ -16,7 +16,7 @@ from tsengine.app.content import correlogram, decompose, difference
 from tsengine.blocks import Text
 from tsengine.data.examples import EXAMPLES
 from tsengine.explore.cycles import periodogram, strongest_cycle
-from tsengine.relate.behaviour import Behaviour, behaviour
+from tsengine.explore.unitroots import UnitRootStatus, unit_root_status
 
 
 def opened(key, **choices):
@@ -43,7 +43,7 @@ def shop_shows_a_holiday(study):
 def macro_has_both_kinds(study):
     together = np.corrcoef(study.y, pairing.pair(study).levels.iloc[:, 1])[0, 1] > 0.99
     apart = abs(np.corrcoef(study.y, study.dataset["unemp"])[0, 1]) < 0.3
-    return together and apart and behaviour(study.y) is Behaviour.WANDERS
+    return together and apart and unit_root_status(study.y) is UnitRootStatus.UNIT_ROOT
 
 
 # By example: words of its caption, each with what its default pages must then show.
@@ -71,7 +71,7 @@ PROMISES = {
     },
     "presidents": {"without filling in the gaps": lambda study: study.fit.lead.y.hasnans},
     "stocks": {
-        "prices wander": lambda study: behaviour(study.y) is Behaviour.WANDERS,
+        "prices wander": lambda study: unit_root_status(study.y) is UnitRootStatus.UNIT_ROOT,
         "returns are hard to predict": says(correlogram, "terms are not needed"),
     },
     "temperature": {
@@ -122,7 +122,7 @@ def test_the_reading_of_an_example_agrees_with_the_drawn_band(key, undifferenced
 
 
 @pytest.mark.parametrize("period", [1, 4, 12])
-def test_so_does_the_reading_of_any_process(period):
+def test_the_reading_of_any_process_agrees_with_the_drawn_band(period):
     random = np.random.default_rng(period)
     for seed in range(60):
         ar, ma = random.uniform(-0.9, 0.99, 2) * random.integers(0, 2, 2)

@@ -6,15 +6,14 @@ from statsmodels.tsa.stattools import adfuller
 
 import tsengine as ts
 from tsengine.app.analysis.choices import GROUPS, Analysis, Source
+from tsengine.app.analysis.experiments import ensembles, run
+from tsengine.app.analysis.experiments.settings import Lab
 from tsengine.app.analysis.lab_source import source_of, truth
 from tsengine.app.analysis.sources import load
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.lab import page
 from tsengine.errors import AnalysisError
-from tsengine.lab import ensembles
-from tsengine.lab.experiments import run
-from tsengine.lab.kinds import GUESSES, KINDS, mystery_of, process_of
-from tsengine.lab.settings import Lab
+from tsengine.lab.settings import GUESSES, KINDS, mystery_of, process_of
 
 
 def test_dickey_fuller_holds_its_level_where_the_t_test_fails():
@@ -46,7 +45,7 @@ def test_independent_walks_look_related_until_differenced():
     assert result.statistics["Levels"][0] == pytest.approx(first.slope / first.stderr)
 
 
-def test_a_random_walks_variance_is_its_age():
+def test_a_random_walks_variance_equals_its_step_number():
     result = ensembles.stationarity(Lab(process="walk", drift=0.1, apart=5, length=100))
     steps = np.arange(1, 101)
     assert_allclose(result.moments["Mean"]["True"], 0.1 * steps)

@@ -10,7 +10,7 @@ import pytest
 import tsengine as ts
 from tests.series import arma, dated, noise
 from tsengine.relate import cross_correlation, granger, pair, relation
-from tsengine.relate.levels import engle_granger
+from tsengine.relate.cointegration import engle_granger
 
 
 def walks(n, seed):
@@ -39,7 +39,7 @@ def test_two_straight_trends_are_not_cointegrated():
 
 
 def test_a_series_without_a_unit_root_is_cointegrated_with_nothing():
-    """Growth that slows makes KPSS reject, and any regression of it leaves steady residuals."""
+    """Growth that slows makes KPSS reject, and any regression of it leaves stationary residuals."""
     for seed in range(10):
         growth = arma(120, seed=seed) - 1.5 * (np.arange(120) > 60)
         result = relation(pair(growth.rename("growth"), arma(120, seed=seed + 100).cumsum()))

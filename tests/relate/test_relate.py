@@ -11,7 +11,7 @@ from statsmodels.tsa.stattools import ccf, coint, grangercausalitytests
 import tsengine as ts
 from tsengine.data.examples import load_example
 from tsengine.relate import cross_correlation, granger, lag_regressions, pair, relation
-from tsengine.relate.levels import engle_granger
+from tsengine.relate.cointegration import engle_granger
 
 USA, CAN = (load_example("gdp")[key][:"2011"] for key in ("USA", "CAN"))
 
@@ -61,7 +61,7 @@ def test_statistics_match_statsmodels(seed):
     assert lag_regressions(both).directions[0].model.estimates[1] == approx(slope)
 
 
-def test_independent_walks_are_flagged_and_tied_ones_are_not():
+def test_independent_walks_are_flagged_and_cointegrated_ones_are_not():
     apart = [pair(ar(1, seed), ar(1, seed + 100)) for seed in range(40)]
     assert sum(relation(both).spurious for both in apart) >= 35
     assert sum(cross_correlation(both).lead is None for both in apart) >= 36

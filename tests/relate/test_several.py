@@ -101,14 +101,14 @@ def test_units_do_not_matter():
 
 
 @pytest.mark.parametrize(("n", "width"), [(20, 2), (60, 3)])
-def test_unrelated_walks_are_seldom_tied_or_seen_to_respond(n, width):
+def test_unrelated_walks_are_seldom_cointegrated_or_seen_to_respond(n, width):
     tables = [walks(n, seed, width) for seed in range(100)]
     assert np.mean([johansen(table).rank > 0 for table in tables]) < 0.1
     findings = [ts.var(table, d=1).responses(4).finding for table in tables[:40]]
     assert np.mean(["moves" in words for words in findings]) < 0.1
 
 
-def test_a_tie_is_found_with_its_slope_and_the_series_that_restores_it():
+def test_cointegration_is_found_with_its_slope_and_the_series_that_restores_it():
     x = pd.Series(noise(600, 3).cumsum())
     y = np.zeros(600)
     for t, shock in enumerate(noise(599, 4), 1):
@@ -120,14 +120,14 @@ def test_a_tie_is_found_with_its_slope_and_the_series_that_restores_it():
     assert "y closes" in result.finding and "x closes" not in result.finding
 
 
-def test_the_finding_doubts_series_that_need_two_differences():
+def test_the_finding_warns_of_series_that_need_two_differences():
     once = {name: pd.Series(noise(200, seed).cumsum()) for seed, name in enumerate("xy")}
     twice = {name: (walk + 10).cumsum() for name, walk in once.items()}
     assert "only a guide" in johansen(twice).finding
     assert "only a guide" not in johansen(once).finding
 
 
-def test_a_stationary_series_is_no_tie():
+def test_a_stationary_series_is_not_reported_as_cointegration():
     result = johansen({"steady": arma(200), "walk": arma(200, seed=1).cumsum()})
     assert result.correction is None and "rejects a unit root in steady" in result.finding
 

@@ -1,1 +1,1 @@
-"""Looking at a series: transforms, decomposition, unit roots and correlograms."""
+"""Exploratory analysis: transforms, decomposition, unit-root tests and correlograms."""

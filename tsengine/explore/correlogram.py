@@ -1,4 +1,4 @@
-"""How a series is correlated with its own past."""
+"""The sample ACF, PACF and inverse ACF, and the Ljung–Box test."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -28,18 +28,18 @@ class Correlogram:
 
     @property
     def band(self) -> float:
-        """White noise stays within this at 95% of lags."""
+        """The half-width of the 95% band for white noise."""
         return 1.96 / self.y.count() ** 0.5
 
     def outside(self, kind: str) -> pd.Series:
-        """The bars on the chart of this column that leave the band, by lag."""
+        """Return the shown values of the column `kind` that lie outside the band, by lag."""
         shown = self.table[kind].loc[1 : self.lags]
         return shown[shown.abs() > self.band]
 
     def ljung_box(self, lags: Iterable[int] = TABLE_LAGS, lost: int = 0) -> pd.DataFrame:
-        """Ljung and Box (1978), Biometrika 65.
+        """Run the test of Ljung and Box (1978), Biometrika 65, up to each of `lags`.
 
-        `lost` degrees of freedom go to a model's coefficients. With none left there is no p-value.
+        `lost` is the number of fitted coefficients, R's `fitdf`. A lag up to it has no p-value.
         """
         n = self.y.count()
         acf = self.table["ACF"].to_numpy()[1:]
@@ -51,7 +51,7 @@ class Correlogram:
         return pd.DataFrame(columns, pd.Index(at, name="Up to lag"))
 
     def regressions(self, most: int = 6) -> pd.DataFrame:
-        """One regression for each number of lags. Its last coefficient estimates the PACF."""
+        """Fit AR(1) to AR(`most`) by least squares. Each last coefficient estimates the PACF."""
         count = len(self.y)
         memory.require(3 * 8 * (most + 1) * count, f"Regressing {count:,} values on their lags")
         values = self.y.to_numpy() / self.y.abs().max()
@@ -68,7 +68,29 @@ class Correlogram:
 
 
 def correlogram(y: pd.Series, period: int = 1, lags: int | None = None) -> Correlogram:
-    """The ACF, and the PACF from it by the recursion of Durbin (1960) and Levinson (1947)."""
+    """Compute the sample autocorrelations, and the PACF by the Durbin–Levinson recursion.
+
+    Parameters
+    ----------
+    y : Series
+        The series, which may have gaps.
+    period : int, default 1
+        The seasonal period.
+    lags : int, optional
+        How many lags to show. The default is 24 or three seasons, up to half the length.
+
+    Returns
+    -------
+    Correlogram
+        Its `table` has the ACF and PACF by lag, and `ljung_box()` tests for white noise.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> result = ts.correlogram(ts.example("airline")["passengers"], period=12)
+    >>> result.table.loc[[1, 12], "ACF"].round(2).tolist()
+    [0.95, 0.76]
+    """
     from statsmodels.tsa.stattools import levinson_durbin
 
     if not isinstance(y, pd.Series):
@@ -112,6 +134,6 @@ def _lagged_products(values: np.ndarray, most: int) -> np.ndarray:
 
 
 def _inverse_acf(autoregression: np.ndarray, most: int) -> np.ndarray:
-    """The ACF of a long autoregression read as a moving average: Cleveland (1972)."""
+    """Compute the inverse ACF: the ACF of an MA with the polynomial of a long autoregression."""
     weights = np.concatenate([[1.0], -autoregression, np.zeros(most - len(autoregression))])
     return _lagged_products(weights, most) / (weights @ weights)

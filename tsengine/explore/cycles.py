@@ -1,4 +1,4 @@
-"""A series folded by its season, and the periods that it repeats at."""
+"""Seasonal tables, a test for seasonality, and the periodogram with Fisher's g test."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ UNITS = {
 
 
 def season_unit(index: pd.Index, period: float) -> str:
-    """What the seasons of this period are on this index: month, quarter, weekday or position."""
+    """Return what the seasons of this period are called: month, quarter, weekday or position."""
     match frequency_name(index), period:
         case "monthly", 12:
             return "month"
@@ -35,7 +35,7 @@ def season_unit(index: pd.Index, period: float) -> str:
 
 
 def season_numbers(index: pd.Index, unit: str, period: float | None) -> np.ndarray:
-    """From 1: January, the first quarter, Monday, or the series' first value."""
+    """Number each date's season. January, Q1, Monday or the series' first value is 1."""
     if unit == "position":
         return (np.arange(len(index)) % (period or 1)).astype(int) + 1
     if not is_dated(index):
@@ -46,7 +46,7 @@ def season_numbers(index: pd.Index, unit: str, period: float | None) -> np.ndarr
 
 
 def season_positions(index: pd.Index, period: float) -> tuple[np.ndarray, list[str]]:
-    """Each entry's place in the cycle, from 0, and the names of the places."""
+    """Return each date's position in the cycle, from 0, and the names of the positions."""
     match frequency_name(index), period:
         case "hourly", 24:
             return index.hour.to_numpy(), [f"{hour}:00" for hour in range(24)]
@@ -58,7 +58,7 @@ def season_positions(index: pd.Index, period: float) -> tuple[np.ndarray, list[s
 
 
 def by_season(y: pd.Series, period: float) -> pd.DataFrame:
-    """One row for each cycle, labelled by its first date, and one column for each place."""
+    """Arrange `y` with a row for each cycle, labelled by its first date, and a column a season."""
     places, names = season_positions(y.index, period)
     starts = np.append(True, np.diff(places) <= 0)
     table = np.full((starts.sum(), len(names)), np.nan)
@@ -67,7 +67,7 @@ def by_season(y: pd.Series, period: float) -> pd.DataFrame:
 
 
 def season_test(y: pd.Series, period: float) -> tuple[float, float]:
-    """One-way analysis of variance by place in the cycle: the adjusted R², and its p-value."""
+    """Test for seasonality by one-way ANOVA, and return the adjusted R² and the p-value."""
     seen = y.notna().to_numpy()
     values = y.to_numpy()[seen]
     places = season_positions(y.index, period)[0][seen]
@@ -84,8 +84,8 @@ def season_test(y: pd.Series, period: float) -> tuple[float, float]:
     return 1 - within / degrees, float(fdtrc(groups - 1, degrees, f))
 
 
-def seasons_left(y: pd.Series, periods: Sequence[float]) -> list[float]:
-    """Those of the periods that still plainly shape the series."""
+def significant_seasons(y: pd.Series, periods: Sequence[float]) -> list[float]:
+    """Return the periods at which the series has a sizeable and significant seasonal pattern."""
     left = []
     for period in periods:
         share, p = season_test(y, period)
@@ -95,22 +95,22 @@ def seasons_left(y: pd.Series, periods: Sequence[float]) -> list[float]:
 
 
 def periodogram(y: pd.Series) -> pd.Series:
-    """The per cent of the variance around a straight line at each Fourier period."""
+    """Compute the per cent of the detrended series' variance at each Fourier period."""
     memory.require(PERIODOGRAM_BYTES_A_POINT * len(y), f"The periodogram of {len(y):,} values")
     values = filled(y.to_numpy())
     steps = np.arange(len(y))
-    left = values - np.polynomial.Polynomial.fit(steps, values, 1)(steps)
-    power = np.abs(np.fft.rfft(left)[1:]) ** 2
+    detrended = values - np.polynomial.Polynomial.fit(steps, values, 1)(steps)
+    power = np.abs(np.fft.rfft(detrended)[1:]) ** 2
     if len(y) % 2 == 0:
-        power[-1] /= 2  # an alternating wave has no mirror image
+        power[-1] /= 2  # the Nyquist frequency has no negative counterpart
     periods = len(y) / np.arange(1, len(power) + 1)
-    if np.abs(left).max() <= 1e-12 * np.abs(values).max():
+    if np.abs(detrended).max() <= 1e-12 * np.abs(values).max():
         return pd.Series(0.0, periods)
     return pd.Series(100 * power / power.sum(), periods)
 
 
 def strongest_cycle(power: pd.Series, periods: Sequence[float] = ()) -> str:
-    """A periodogram in words. A peak next to one of `periods` is named by that period."""
+    """Describe the periodogram's highest peak. One next to any of `periods` takes that period."""
     if not power.any():
         return "The series is a straight line, so it has no cycles."
     count = power.index[0]
@@ -120,7 +120,7 @@ def strongest_cycle(power: pd.Series, periods: Sequence[float] = ()) -> str:
     period = power.idxmax()
     if period > count / 3:
         return f"{start} the largest swing is too slow to repeat three times within the series."
-    if _chance_of_peak(power) > PEAK_LEVEL:
+    if _fisher_g_p_value(power) > PEAK_LEVEL:
         return f"{start} the tallest peak, at {number(period, 3)} steps, could be chance."
     for known in periods:
         if abs(count / known - count / period) < 1:
@@ -132,10 +132,10 @@ def strongest_cycle(power: pd.Series, periods: Sequence[float] = ()) -> str:
     )
 
 
-def _chance_of_peak(power: pd.Series) -> float:
-    """The g test of Fisher (1929), on the power relative to an AR(1) fitted to all but the peak.
+def _fisher_g_p_value(power: pd.Series) -> float:
+    """Run the g test of Fisher (1929) against an AR(1) spectrum fitted to all but the peak.
 
-    Against white noise instead, any series that wanders would seem to have a long cycle.
+    Against white noise instead, any persistent series would seem to have a long cycle.
     """
     cosines = np.cos(2 * np.pi / power.index.to_numpy())
     is_peak = abs(np.arange(len(power)) - power.argmax()) <= 1
@@ -147,7 +147,7 @@ def _chance_of_peak(power: pd.Series) -> float:
 
 
 def likely_period(y: pd.Series) -> int | None:
-    """Where there are no dates to tell: the lag, up to 24, at which changes clearly repeat."""
+    """Guess the period of an undated series, up to 24, from the ACF of its differences."""
     changes = np.diff(filled(y.to_numpy()))
     if len(changes) < 11 or is_constant(changes, y.abs().max()):
         return None

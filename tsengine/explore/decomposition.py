@@ -1,4 +1,4 @@
-"""A series as trend, season and remainder; or, without a season, as trend and cycle."""
+"""Decomposition into trend, season and remainder, or into trend and cycle if there is no season."""
 
 from dataclasses import dataclass
 
@@ -60,10 +60,12 @@ class Decomposition:
         return self.y / season if self.multiplicative else self.y - season
 
     def strength_of(self, part: pd.Series) -> float:
-        return strength(*(self._as_sum(each).to_numpy() for each in (part, self.remainder, self.y)))
+        return strength(
+            *(self._additive(each).to_numpy() for each in (part, self.remainder, self.y))
+        )
 
-    def _as_sum(self, part: pd.Series) -> pd.Series:
-        """On the scale where the parts add up."""
+    def _additive(self, part: pd.Series) -> pd.Series:
+        """Return the component on the scale where the components add up."""
         return np.log(part) if self.multiplicative else part
 
     @property
@@ -99,14 +101,14 @@ class Decomposition:
 
     def _season_in_words(self, period: float) -> str:
         season = self.seasons[period]
-        detrended = self._as_sum(season) + self._as_sum(self.remainder)
+        detrended = self._additive(season) + self._additive(self.remainder)
         could_be_noise = season_test(detrended, period)[1] > 0.001
         size = _in_words(self.strength_of(season), could_be_noise)
         return f"the season of period {period:g} is {size}"
 
 
 def _von_neumann_score(y: pd.Series) -> float:
-    """How much more alike neighbours are than in noise, in standard errors: von Neumann (1941)."""
+    """Standardise the ratio of von Neumann (1941). A high score means positive autocorrelation."""
     values = y.dropna().to_numpy()
     if is_constant(values):
         return 0.0
@@ -116,7 +118,7 @@ def _von_neumann_score(y: pd.Series) -> float:
 
 
 def _in_words(strength: float, could_be_noise: bool) -> str:
-    """A smoother finds some trend and season in any short series, so a high figure is not proof."""
+    """Describe a strength. Even a high one is uncertain if smoothing noise could have given it."""
     figure = f"{strength:.2f} out of 1"
     if strength <= MODERATE:
         return f"weak ({figure})"
@@ -128,9 +130,9 @@ def _in_words(strength: float, could_be_noise: bool) -> str:
 
 
 def strength(part: np.ndarray, remainder: np.ndarray, whole: np.ndarray) -> float:
-    """The share of the variance of part + remainder that is not remainder, from 0 to 1.
+    """Compute the strength of a trend or season, 1 − Var(remainder) / Var(part + remainder).
 
-    Hyndman and Athanasopoulos, Forecasting: Principles and Practice (3rd ed.), section 4.3.
+    See Hyndman and Athanasopoulos, Forecasting: Principles and Practice (3rd ed.).
     """
     both = part + remainder
     seen = ~np.isnan(both)
@@ -141,7 +143,7 @@ def strength(part: np.ndarray, remainder: np.ndarray, whole: np.ndarray) -> floa
 
 
 def methods_for(seasons: Seasons) -> list[str]:
-    """The methods that apply, the recommended one first."""
+    """List the decomposition methods that apply, with the recommended one first."""
     if not seasons.periods:
         return list(TREND_METHODS)
     single = [method for method in METHODS if method != "mstl"]
@@ -153,7 +155,7 @@ def hp_smoothing(index: pd.Index) -> float:
 
 
 def usual_window(y: pd.Series, seasons: Seasons) -> int:
-    """A moving average over one whole season takes that season out."""
+    """Return the moving average's default window: one whole season, which removes that season."""
     if seasons.periods:
         return round(seasons.shortest)
     return min(USUAL_WINDOW, len(y) - 1)
@@ -171,10 +173,34 @@ def decompose(
     trend_window: int | None = None,
     robust: bool = False,
 ) -> Decomposition:
-    """Each option belongs to one method.
+    """Split a series into trend, seasonal components and remainder.
 
-    `degree` is the polynomial's, `span` is LOESS's, `smoothing` is Hodrick–Prescott's λ and
-    `window` is the moving average's. `season_window`, `trend_window` and `robust` are STL's.
+    Parameters
+    ----------
+    y : Series
+        The series. Gaps are interpolated for this step only.
+    period : float or sequence of float, optional
+        The seasonal periods, which by default come from the dates.
+    method : str, optional
+        "stl", "mstl", "additive" or "multiplicative", or for a trend alone "loess", "moving",
+        "linear", "polynomial" or "hp". The default is STL, MSTL if there are several periods,
+        and LOESS if there is none.
+    degree, span, smoothing, window : optional
+        The polynomial's degree, LOESS's span, Hodrick–Prescott's λ and the moving average's window.
+    season_window, trend_window, robust : optional
+        STL's two windows, and whether it gives outliers less weight.
+
+    Returns
+    -------
+    Decomposition
+        It has the `trend`, the `seasons` by period, the `remainder` and the `adjusted` series.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> parts = ts.decompose(ts.example("airline")["passengers"], method="multiplicative")
+    >>> parts.seasons[12].iloc[:3].round(2).tolist()
+    [0.91, 0.88, 1.01]
     """
     y = checked(y)
     seasons = period if isinstance(period, Seasons) else seasons_of(y, period)
@@ -213,7 +239,7 @@ def decompose(
     else:
         remainder = y - trend - parts.sum(axis=0)
         if remainder.abs().max() < 1e-12 * np.abs(values).max():
-            remainder = remainder.mask(remainder.notna(), 0.0)  # rounding is no pattern
+            remainder = remainder.mask(remainder.notna(), 0.0)  # drop rounding error
     by_period = {m: pd.Series(part, y.index) for m, part in zip(periods, parts, strict=True)}
     return Decomposition(y, method, pd.Series(trend, y.index), by_period, remainder, tuple(notes))
 
@@ -221,7 +247,7 @@ def decompose(
 def _classical(
     y: pd.Series, values: np.ndarray, method: str, period: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Hyndman and Athanasopoulos, section 3.4."""
+    """Return the trend and season of the classical decomposition by moving averages."""
     from statsmodels.tsa.seasonal import seasonal_decompose
 
     if method == "multiplicative":
@@ -231,7 +257,7 @@ def _classical(
 
 
 def _moving_average(values: np.ndarray, window: int) -> np.ndarray:
-    """Centred; of an even window, the mean of two. Hyndman and Athanasopoulos, section 3.3."""
+    """Compute the centred moving average, which is a 2×m average for an even window m."""
     window = whole("The window of the moving average", window, 2, len(values) - 1)
     means = pd.Series(values).rolling(window).mean()
     if window % 2 == 0:
@@ -240,10 +266,10 @@ def _moving_average(values: np.ndarray, window: int) -> np.ndarray:
 
 
 def _hodrick_prescott(values: np.ndarray, smoothing: float) -> np.ndarray:
-    """Hodrick and Prescott (1997), Journal of Money, Credit and Banking 29.
+    """Compute the trend by the filter of Hodrick and Prescott (1997).
 
     With D for second differences, the cycle is λDᵀ(I + λDDᵀ)⁻¹Dy, and that matrix is banded.
-    statsmodels' `hpfilter` takes it for any sparse one, and needs ten times the memory.
+    statsmodels' `hpfilter` uses a general sparse solver, and needs ten times the memory.
     """
     from scipy.linalg import solveh_banded
 
@@ -254,7 +280,7 @@ def _hodrick_prescott(values: np.ndarray, smoothing: float) -> np.ndarray:
 
 
 def _loess(values: np.ndarray, span: float) -> np.ndarray:
-    """Cleveland (1979), Journal of the American Statistical Association 74."""
+    """Compute the trend by the locally weighted regression of Cleveland (1979)."""
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
     share = min(1.0, max(span, 5 / len(values)))

@@ -1,4 +1,4 @@
-"""The augmented Dickey–Fuller statistic, and what chance makes of it at a given length.
+"""The augmented Dickey–Fuller statistic, with its finite-sample critical values and p-values.
 
 The statistic is computed here because the model search calls it, and statsmodels' `adfuller` would
 cost more than the search. The tests compare the two.
@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from tsengine.errors import AnalysisError
-from tsengine.explore.nested import squares_left, triangle
+from tsengine.explore.nested_regressions import nested_rss, r_factor
 
 LEVELS = (0.01, 0.05, 0.10)
 VALUES_A_LAG = 8
@@ -28,9 +28,9 @@ CASES = {
 
 
 def adf_statistic(values: np.ndarray, terms: int, lags: int | None = None) -> tuple[float, int]:
-    """The t-ratio with `terms` powers of time, and its lags, which AIC chooses unless given.
+    """Return the ADF t-ratio of Said and Dickey (1984) and its lags, by default chosen by AIC.
 
-    Said and Dickey (1984), Biometrika 71. It is NaN where the series follows an exact rule.
+    `terms` counts the deterministic terms. The ratio is NaN if the regression fits exactly.
     """
     allowed = _lags_allowed(len(values), terms)
     if lags is None:
@@ -48,7 +48,7 @@ def adf_statistic(values: np.ndarray, terms: int, lags: int | None = None) -> tu
 
 
 def lags_for_test(values: np.ndarray, terms: int) -> int:
-    """By AIC, among few enough that a short series leaves the test some power."""
+    """Choose the lags by AIC, among few enough that the test keeps its power on a short series."""
     most = min(_lags_allowed(len(values), terms), len(values) // VALUES_A_LAG)
     return _lags_by_aic(values, terms, most)
 
@@ -61,12 +61,12 @@ def _lags_by_aic(values: np.ndarray, terms: int, most: int) -> int:
     schwert = math.ceil(12 * (len(values) / 100) ** 0.25)
     most = max(0, min(most, schwert))
     r, count = _regression(values, terms, most)
-    squares = squares_left(r)[terms + 1 :]
-    return int(np.argmin(count * np.log(squares + 1e-20) + 2 * np.arange(most + 1)))
+    rss = nested_rss(r)[terms + 1 :]
+    return int(np.argmin(count * np.log(rss + 1e-20) + 2 * np.arange(most + 1)))
 
 
 def _regression(values: np.ndarray, terms: int, lags: int) -> tuple[np.ndarray, int]:
-    """The change on powers of time, the level and lagged changes; and the number of rows."""
+    """Return the R factor of the ADF regression, and its number of rows."""
     if terms:
         values = values - values.mean()
     values = values / np.abs(values).max()
@@ -74,14 +74,14 @@ def _regression(values: np.ndarray, terms: int, lags: int) -> tuple[np.ndarray, 
     count = len(changes) - lags
     powers = [(np.arange(count) / count) ** power for power in range(terms)]
     now, *lagged = (changes[lags - lag :][:count] for lag in range(lags + 1))
-    return triangle([*powers, values[lags:-1], *lagged, now]), count
+    return r_factor([*powers, values[lags:-1], *lagged, now]), count
 
 
 def critical_values(case: str, count: int, lags: int | None = None) -> np.ndarray:
-    """At each of `LEVELS`, for `count` values and these lags, or those of `lags_for_test`.
+    """Return the critical values at `LEVELS` for a series of `count` values.
 
     For given lags they are those of MacKinnon (2010), Critical Values for Cointegration Tests.
-    Lags that were chosen to fit make the statistic more extreme, so those values are simulated.
+    Lags that `lags_for_test` chose make the statistic more extreme, so those values are simulated.
     """
     from statsmodels.tsa.adfvalues import mackinnoncrit
 
@@ -101,10 +101,10 @@ def _simulated() -> dict[str, dict[float, list[float]]]:
 
 
 def p_value_of(statistic: float, case: str, critical: np.ndarray) -> float:
-    """MacKinnon's (1994) p-value for a long series, bent to agree with these critical values."""
+    """Return MacKinnon's (1994) asymptotic p-value, adjusted to match these critical values."""
     from statsmodels.tsa.adfvalues import mackinnonp
 
     _, name, series = CASES[case]
     score, *limits = (ndtri(mackinnonp(t, name, series)) for t in (statistic, *critical))
-    stretch = np.interp(score, limits, ndtri(LEVELS) / limits)
-    return float(ndtr(score * stretch))
+    factor = np.interp(score, limits, ndtri(LEVELS) / limits)
+    return float(ndtr(score * factor))

@@ -1,8 +1,11 @@
-"""Differencing, and how much of it a series needs."""
+"""Differences and returns, and the number of differences that a series needs."""
 
 import numpy as np
+import pandas as pd
 
-from tsengine.data.series import filled
+from tsengine.arguments import whole
+from tsengine.data.series import filled, is_constant, require_positive
+from tsengine.errors import AnalysisError
 from tsengine.explore.decomposition import STRONG, strength
 from tsengine.explore.stl import stl
 from tsengine.explore.unitroots import KPSS_CRITICAL, kpss_statistic
@@ -11,20 +14,20 @@ MOST_DIFFERENCES = 2
 
 
 def difference(values: np.ndarray, d: int, seasonal_d: int = 0, period: int = 1) -> np.ndarray:
-    """Along the last axis, which gets shorter by d + D·period."""
+    """Difference an array along its last axis, which gets shorter by d + D·period."""
     for lag in (period,) * seasonal_d + (1,) * d:
         values = values[..., lag:] - values[..., :-lag]
     return values
 
 
 def differencing_polynomial(d: int, seasonal_d: int, period: int) -> np.ndarray:
-    """(1 − B)ᵈ(1 − Bᵐ)ᴰ, by rising power."""
+    """Return the coefficients of (1 − B)ᵈ(1 − Bᵐ)ᴰ, by rising power."""
     used = d + seasonal_d * period
     return difference(np.eye(1, 2 * used + 1, used)[0], d, seasonal_d, period)
 
 
 def seasonal_differences_needed(values: np.ndarray, period: int) -> int:
-    """One for a strong season: Hyndman and Athanasopoulos, Forecasting (3rd ed.), section 9.1."""
+    """Return 1 if STL finds a strong season and 0 otherwise, like R's `nsdiffs`."""
     if period == 1 or len(values) <= 2 * period:
         return 0
     values = filled(values, period)
@@ -33,7 +36,7 @@ def seasonal_differences_needed(values: np.ndarray, period: int) -> int:
 
 
 def differences_needed(values: np.ndarray, seasonal_d: int = 0, period: int = 1) -> int:
-    """Difference until a 5% KPSS test no longer rejects stationarity."""
+    """Count the differences until a 5% KPSS test no longer rejects, like R's `ndiffs`."""
     size = np.fmax.reduce(np.abs(values))
     values = difference(values, 0, seasonal_d, period)
     for d in range(MOST_DIFFERENCES):
@@ -42,3 +45,67 @@ def differences_needed(values: np.ndarray, seasonal_d: int = 0, period: int = 1)
             return d
         values = difference(values, 1)
     return MOST_DIFFERENCES
+
+
+def returns(y: pd.Series, lag: int = 1) -> pd.Series:
+    """Compute the per-cent change of a series.
+
+    Parameters
+    ----------
+    y : Series
+        Positive values, such as prices.
+    lag : int, default 1
+        The number of steps over which the change is taken.
+
+    Returns
+    -------
+    Series
+        The changes, without the first `lag` dates.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.returns(ts.example("airline")["passengers"]).iloc[:2].round(1).tolist()
+    [5.4, 11.9]
+    """
+    lag = whole("The lag", lag, 1, len(y) - 1)
+    require_positive(y, "A per-cent return")
+    return (100 * (y / y.shift(lag) - 1)).iloc[lag:]
+
+
+def differenced(y: pd.Series, d: int, seasonal_d: int = 0, period: int = 1) -> pd.Series:
+    """Take ordinary and seasonal differences, (1 − B)ᵈ(1 − Bᵐ)ᴰ y.
+
+    Parameters
+    ----------
+    y : Series
+        The series.
+    d, seasonal_d : int
+        The numbers of ordinary and seasonal differences. There is no seasonal one by default.
+    period : int, default 1
+        The lag m of a seasonal difference.
+
+    Returns
+    -------
+    Series
+        The differences, without the first d + D·m dates.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.differenced(ts.example("airline")["passengers"], d=1).iloc[:3].tolist()
+    [6.0, 14.0, -3.0]
+    """
+    d = whole("Each of d and D", d, 0, 10)
+    seasonal_d = whole("Each of d and D", seasonal_d, 0, 10)
+    period = whole("The period", period, 1, 1_000_000)
+    used = d + seasonal_d * period
+    if used >= len(y):
+        raise AnalysisError(
+            f"Differencing uses up {used} values, and the series has {len(y)}. Difference less."
+        )
+    values = difference(y.to_numpy(), d, seasonal_d, period)
+    missing = np.isnan(values)
+    if used and not missing.all() and is_constant(values, y.abs().max()):
+        values = np.where(missing, np.nan, np.nanmax(values))  # drop rounding error
+    return pd.Series(values, y.index[used:], name=y.name)

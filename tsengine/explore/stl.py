@@ -25,9 +25,9 @@ def stl(
     trend_window: int | None = None,
     robust: bool = False,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Trend, season and remainder. An even window is made one longer.
+    """Return the trend, season and remainder by STL. An even window is made one longer.
 
-    Cleveland, Cleveland, McRae and Terpenning (1990), Journal of Official Statistics 6.
+    See Cleveland, Cleveland, McRae and Terpenning (1990), Journal of Official Statistics.
     """
     if trend_window is None:
         trend_window = math.ceil(1.5 * period / (1 - 1.5 / _odd(season_window)))
@@ -48,7 +48,7 @@ def stl(
 
 
 def _bisquare(remainder: np.ndarray, negligible: float) -> np.ndarray:
-    """The robustness weights of the paper's outer loop."""
+    """Compute the bisquare robustness weights of STL's outer loop."""
     limit = 6 * np.median(np.abs(remainder))
     if limit <= negligible:
         return np.ones(len(remainder))
@@ -63,7 +63,7 @@ def mstl(
     trend_window: int | None = None,
     robust: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The trend, and one season a row: Bandara, Hyndman and Bergmeir (2021), MSTL.
+    """Return the trend and a row for each season by MSTL (Bandara, Hyndman and Bergmeir, 2021).
 
     statsmodels' MSTL cannot scale its jumps by period. `trend_window` is for the longest period,
     whose trend is the one returned.

@@ -1,10 +1,11 @@
-"""Does the series wander? The ADF and KPSS tests, and one verdict from both.
+"""The ADF and KPSS unit-root tests, and the verdict of the two together.
 
 The KPSS statistic is computed here because the model search calls it: statsmodels' version, which
 the tests compare with, would cost more than the search.
 """
 
 from dataclasses import dataclass
+from enum import Enum
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ KPSS_CRITICAL = {0.10: 0.347, 0.05: 0.463, 0.025: 0.574, 0.01: 0.739}
 KPSS_TREND_CRITICAL = {0.10: 0.119, 0.05: 0.146, 0.025: 0.176, 0.01: 0.216}
 DETERMINISTIC = ("none", "constant", "trend")
 FEWEST_FOR_TESTS = 8
+DECISIVE_P = 0.01  # ADF overrules KPSS only below this p-value
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def kpss_lags(count: int) -> int:
 
 
 def kpss_statistic(values: np.ndarray, size: float = 0.0) -> float:
-    """NaN where the values differ only by the rounding of numbers as large as `size`."""
+    """Compute the KPSS statistic. It is NaN if values as large as `size` vary only by rounding."""
     values = values[~np.isnan(values)]
     n = len(values)
     if n < 2:
@@ -71,7 +73,7 @@ def kpss_statistic(values: np.ndarray, size: float = 0.0) -> float:
 
 
 def kpss(y: pd.Series, trend: bool = False) -> Test:
-    """Kwiatkowski, Phillips, Schmidt and Shin (1992), Journal of Econometrics 54."""
+    """Run the stationarity test of Kwiatkowski, Phillips, Schmidt and Shin (1992)."""
     values = _testable(y)
     null = "The series is stationary"
     critical = KPSS_CRITICAL
@@ -91,7 +93,7 @@ def kpss(y: pd.Series, trend: bool = False) -> Test:
 
 
 def adf(y: pd.Series, case: str = "constant", lags: int | None = None) -> Test:
-    """The augmented Dickey–Fuller test, in one of `dickey_fuller.CASES`."""
+    """Run the augmented Dickey–Fuller test, for one of `dickey_fuller.CASES`."""
     values = filled(_testable(y))
     terms = dickey_fuller.CASES[case][0]
     used = dickey_fuller.lags_for_test(values, terms) if lags is None else lags
@@ -133,21 +135,43 @@ class Stationarity:
 def stationarity(
     y: pd.Series, deterministic: str = "constant", lags: int | None = None
 ) -> Stationarity:
-    """Both tests and their verdict, or else the reason that they do not apply."""
+    """Test a series for a unit root with both the ADF and the KPSS test.
+
+    Parameters
+    ----------
+    y : Series
+        The series.
+    deterministic : {"constant", "trend", "none"}
+        The terms in the ADF regression. With "trend", KPSS allows for a trend too.
+    lags : int, optional
+        The lagged differences in the ADF regression, which by default AIC chooses.
+
+    Returns
+    -------
+    Stationarity
+        It has the `tests`, their `table()` and a `verdict`, which says why if they cannot be run.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> result = ts.stationarity(ts.example("airline")["passengers"])
+    >>> [(test.name, test.rejects) for test in result.tests]
+    [('ADF', False), ('KPSS', True)]
+    """
     one_of("What the tests allow for", deterministic, DETERMINISTIC)
     if lags is not None:
         lags = whole("The number of lags", lags, 0, 1000)
     try:
         y = checked(y)
-        unit_root = adf(y, deterministic, lags)
-        steadiness = kpss(y, deterministic == "trend")
+        adf_test = adf(y, deterministic, lags)
+        kpss_test = kpss(y, deterministic == "trend")
     except AnalysisError as error:
         return Stationarity((), str(error))
     state = "stationary around a straight line" if deterministic == "trend" else "stationary"
-    verdict, outcome = _verdict(unit_root.rejects, steadiness.rejects, state)
+    verdict, outcome = _verdict(adf_test.rejects, kpss_test.rejects, state)
     if y.hasnans:
         verdict += " For ADF, gaps were filled by straight lines."
-    return Stationarity((unit_root, steadiness), verdict, outcome)
+    return Stationarity((adf_test, kpss_test), verdict, outcome)
 
 
 def _verdict(adf_rejects: bool, kpss_rejects: bool, state: str) -> tuple[str, str]:
@@ -170,3 +194,32 @@ def _verdict(adf_rejects: bool, kpss_rejects: bool, state: str) -> tuple[str, st
         f"it as {state}.",
         f"may be {state}, but the two tests cannot tell",
     )
+
+
+class UnitRootStatus(Enum):
+    """Whether a series has a unit root. Each value follows the series' name in a sentence."""
+
+    STATIONARY = "is stationary"
+    TREND_OR_BREAK = "has no unit root, though KPSS sees its level move"
+    UNIT_ROOT = "wanders"
+    INCONCLUSIVE = "may or may not wander"
+
+    @property
+    def may_have_unit_root(self) -> bool:
+        return self in (UnitRootStatus.UNIT_ROOT, UnitRootStatus.INCONCLUSIVE)
+
+
+def unit_root_status(y: pd.Series) -> UnitRootStatus:
+    """Classify a series by both tests, since KPSS also rejects for a trend or a break."""
+    result = stationarity(y)
+    if not result.tests:
+        return UnitRootStatus.INCONCLUSIVE
+    adf, kpss = result.tests
+    if not kpss.rejects:
+        return UnitRootStatus.STATIONARY if adf.rejects else UnitRootStatus.INCONCLUSIVE
+    if adf.p < DECISIVE_P:
+        return UnitRootStatus.TREND_OR_BREAK
+    around_line = stationarity(y, "trend").tests
+    if around_line and around_line[0].p < DECISIVE_P:
+        return UnitRootStatus.TREND_OR_BREAK
+    return UnitRootStatus.UNIT_ROOT

@@ -1,11 +1,11 @@
-"""Do large swings come in clusters?"""
+"""The ARCH test for volatility clustering."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
 from tsengine.data.series import is_constant
-from tsengine.explore.nested import squares_left, triangle
+from tsengine.explore.nested_regressions import nested_rss, r_factor
 from tsengine.explore.unitroots import Test
 from tsengine.wording import p_value
 
@@ -14,12 +14,12 @@ MOST_LAGS = 12
 CLUSTERING_LEVEL = 0.01  # a smaller p-value is worth a sentence
 
 
-def arch_test(shocks: pd.Series) -> Test | None:
-    """The LM test of Engle (1982), Econometrica 50, with gaps closed up. None if it cannot run.
+def arch_test(residuals: pd.Series) -> Test | None:
+    """Run the LM test of Engle (1982), skipping any gaps. Return None if it cannot be run.
 
     Every model's checks run it, and statsmodels' `het_arch` takes several times as long.
     """
-    values = shocks.dropna().to_numpy()
+    values = residuals.dropna().to_numpy()
     if len(values) < FEWEST_VALUES or is_constant(values):
         return None
     lags = min(MOST_LAGS, len(values) // 10)
@@ -27,9 +27,9 @@ def arch_test(shocks: pd.Series) -> Test | None:
     if is_constant(squares[lags:]):
         return None
     count = len(squares) - lags
-    past_then_now = [squares[start : start + count] for start in range(lags + 1)]
-    left = squares_left(triangle([np.ones(count), *past_then_now]))
-    statistic = float(count * (1 - left[-1] / left[1]))
+    lags_then_response = [squares[start : start + count] for start in range(lags + 1)]
+    rss = nested_rss(r_factor([np.ones(count), *lags_then_response]))
+    statistic = float(count * (1 - rss[-1] / rss[1]))
     p = float(chdtrc(lags, statistic))
     null = "The size of a swing does not depend on earlier ones"
     return Test("ARCH", null, statistic, p, p_value(p), lags, {})

@@ -1,1 +1,1 @@
-"""Experiments on simulated series, where the truth is known."""
+"""Simulation of known processes, with their theoretical properties."""

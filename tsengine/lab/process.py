@@ -1,4 +1,4 @@
-"""A known process: its paths, and what theory says of it. Every shock has variance 1."""
+"""Sample paths and theoretical moments of known processes, whose innovations have variance 1."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,10 @@ Factor = tuple[np.ndarray, int]  # a polynomial in Bᵐ by rising power, and m
 
 @dataclass(frozen=True)
 class Process:
-    """drift·t + swing·sin(2πt / season) + seasonal ARIMA noise, with R's signs."""
+    """The process drift·t + swing·sin(2πt / season) + seasonal ARIMA noise, with R's signs.
+
+    `sums` and `seasonal_sums` are the orders of integration, d and D. Links use these names.
+    """
 
     ar: tuple[float, ...] = ()
     ma: tuple[float, ...] = ()
@@ -58,19 +61,19 @@ class Process:
 
     @lazy_property
     def cancelled(self) -> np.ndarray:
-        """Which AR roots an equal MA root undoes."""
-        spare = self.roots["MA"].copy()
-        undone = np.zeros(len(self.roots["AR"]), bool)
+        """A mask of the AR roots that an equal MA root cancels."""
+        unmatched = self.roots["MA"].copy()
+        cancelled = np.zeros(len(self.roots["AR"]), bool)
         for i, root in enumerate(self.roots["AR"]):
-            equal = np.flatnonzero(abs(spare - root) < ROUNDING)
+            equal = np.flatnonzero(abs(unmatched - root) < ROUNDING)
             if len(equal):
-                undone[i] = True
-                spare[equal[0]] = np.inf  # each undoes only one
-        return undone
+                cancelled[i] = True
+                unmatched[equal[0]] = np.inf  # each MA root cancels only one AR root
+        return cancelled
 
     @lazy_property
     def polynomials(self) -> tuple[np.ndarray, np.ndarray]:
-        """AR, with the differences, and MA: multiplied out, less the factors that they share."""
+        """The expanded AR polynomial, with differences, and MA polynomial, less common factors."""
         shared = np.atleast_1d(np.poly(self.roots["AR"][self.cancelled])).real
         ar, _ = np.polydiv(_product(self._factors["AR"]), shared)
         ma, _ = np.polydiv(_product(self._factors["MA"]), shared)
@@ -95,28 +98,28 @@ class Process:
         return self.drift * t + self.swing * np.sin(2 * np.pi * t / self.season)
 
     def response(self, length: int) -> np.ndarray:
-        """What is left of a shock of 1 after 0, 1, 2… steps."""
+        """Compute the impulse response (the ψ weights) after 0, 1, 2… steps."""
         from scipy.signal import lfilter, unit_impulse
 
         ar, ma = self.polynomials
         return lfilter(ma, ar, unit_impulse(length))
 
     def autocovariances(self, lags: int) -> np.ndarray:
-        """Of stable noise, from lag 0."""
+        """Compute the autocovariances of the noise from lag 0. The noise must be stationary."""
         from statsmodels.tsa.arima_process import arma_acovf
 
         ar, ma = self.polynomials
         return arma_acovf(ar, ma, max(lags + 1, len(ar), len(ma)))[: lags + 1]
 
     def covariance(self, lag: int, length: int) -> np.ndarray:
-        """Between each step and the one `lag` later."""
+        """Compute the covariance between each step and the one `lag` steps later."""
         if self.stable:
             return np.full(length - lag, self.autocovariances(lag)[lag])
         weights = self.response(length)
         return np.cumsum(weights[: length - lag] * weights[lag:])
 
     def correlations(self, lags: int) -> pd.DataFrame | None:
-        """The ACF and PACF from lag 0, which only a stationary process has."""
+        """Compute the true ACF and PACF from lag 0, or None if the process is not stationary."""
         from statsmodels.tsa.stattools import levinson_durbin
 
         if not self.stationary:
@@ -126,7 +129,7 @@ class Process:
         return pd.DataFrame({"ACF": covariances / covariances[0], "PACF": pacf})
 
     def paths(self, count: int, length: int, seed: int) -> np.ndarray:
-        """One a row. A seed fixes the shocks, so that a slider changes only the process."""
+        """Simulate a path in each row. A seed gives the same innovations for any coefficients."""
         from scipy.signal import lfilter
 
         shocks, starts = np.random.default_rng(seed).spawn(2)
@@ -136,7 +139,7 @@ class Process:
         ma = np.pad(ma, (0, size - len(ma)))
         state = np.zeros((count, size - 1))
         if self.stable:
-            state = starts.standard_normal(state.shape) @ _settled_spread(ar, ma)
+            state = starts.standard_normal(state.shape) @ _stationary_state_root(ar, ma)
         noise = lfilter(ma, ar, shocks.standard_normal((count, length)), zi=state)[0]
         within = np.logical_and.accumulate((abs(noise) < LARGEST).all(axis=0))
         return (noise + self.mean(length))[:, : within.sum()]
@@ -164,13 +167,13 @@ class Harmonic(Process):
         return pd.DataFrame({"ACF": pd.Series(self.autocovariances(lags)), "PACF": pd.Series(pacf)})
 
     def paths(self, count: int, length: int, seed: int) -> np.ndarray:
-        turns = self.angle * np.arange(1, length + 1)
+        angles = self.angle * np.arange(1, length + 1)
         weights = np.random.default_rng(seed).standard_normal((count, 2))
-        return weights @ np.array([np.cos(turns), np.sin(turns)])
+        return weights @ np.array([np.cos(angles), np.sin(angles)])
 
 
 def _roots(polynomial: np.ndarray, lag: int) -> np.ndarray:
-    """Each inverse root in Bᵐ stands for m in B, evenly spaced around a circle."""
+    """Find the inverse roots in B of a polynomial in Bᵐ. Each root in Bᵐ gives m of them."""
     roots = np.roots(np.trim_zeros(polynomial, "b")).astype(complex)
     return np.outer(roots ** (1 / lag), np.exp(2j * np.pi * np.arange(lag) / lag)).ravel()
 
@@ -184,10 +187,12 @@ def _product(factors: list[Factor]) -> np.ndarray:
     return np.trim_zeros(product, "b")
 
 
-def _settled_spread(ar: np.ndarray, ma: np.ndarray) -> np.ndarray:
-    """The square root of the filter state's long-run covariance, which spares a burn-in."""
+def _stationary_state_root(ar: np.ndarray, ma: np.ndarray) -> np.ndarray:
+    """Return the square root of the filter state's stationary covariance, to avoid a burn-in."""
     from scipy.linalg import companion, solve_discrete_lyapunov
 
-    push = (ma - ar)[1:]
-    values, vectors = np.linalg.eigh(solve_discrete_lyapunov(companion(ar).T, np.outer(push, push)))
+    loadings = (ma - ar)[1:]
+    values, vectors = np.linalg.eigh(
+        solve_discrete_lyapunov(companion(ar).T, np.outer(loadings, loadings))
+    )
     return vectors * np.sqrt(values.clip(0)) @ vectors.T

@@ -1,4 +1,4 @@
-"""A simulated path as a data set, and the truth about it."""
+"""A simulated path as a data set, and the true parameters behind it."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,8 @@ import pandas as pd
 
 from tsengine.data.dataset import Dataset
 from tsengine.lab import words
-from tsengine.lab.kinds import MYSTERY_SEASON, mystery_of, process_of
 from tsengine.lab.process import Harmonic
-from tsengine.lab.settings import Simulation
+from tsengine.lab.settings import MYSTERY_SEASON, Simulation, mystery_of, process_of
 
 FREQUENCIES = {4: "Q", 12: "M"}
 
@@ -21,12 +20,37 @@ class Truth:
 
 
 def simulate(process: str = "ar1", *, mystery: bool = False, **settings: object) -> Dataset:
-    """One path, under the key "y". `settings` are a Simulation's, such as `length` and `seed`."""
+    """Simulate one path of a known process, with standard normal innovations.
+
+    Parameters
+    ----------
+    process : str, default "ar1"
+        "noise", "ar1", "ar2", "ma1", "ma2", "arma", "sar", "sma", "walk", "trend", "seasonal",
+        "harmonic", or "typed" for any ARIMA.
+    mystery : bool, default False
+        Draw the process at random from the seed, and do not name it.
+    **settings
+        `length` and `seed`, and whichever of these the process has: the coefficients `ar`, `ma`,
+        `sar` and `sma`, `sums` (d), `seasonal_sums` (D), `season`, `drift`, `swing` (the season's
+        amplitude) and `angle` (the harmonic's frequency).
+
+    Returns
+    -------
+    Dataset
+        The path is under the key "y".
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> y = ts.simulate("ar1", ar=[0.9], length=1000, seed=2)["y"]
+    >>> print(len(y), round(y.autocorr(), 1))
+    1000 0.9
+    """
     return simulated(Simulation().but(process=process, **settings), mystery)
 
 
 def simulated(simulation: Simulation, is_mystery: bool = False) -> Dataset:
-    """A mystery's process is drawn from the seed, and is not named."""
+    """Simulate a data set. A mystery's process is drawn from the seed, and is not named."""
     if is_mystery:
         simulation = mystery_of(simulation.seed)
     process = process_of(simulation)

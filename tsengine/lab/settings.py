@@ -1,9 +1,11 @@
-"""What can be chosen in the Lab. The fields' names stand in links and saved files."""
+"""The settings of a simulation, whose names appear in links, and the preset processes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
+from tsengine.lab.process import Harmonic, Process
 from tsengine.models.arima.family import MOST_ORDINARY, MOST_SEASONAL
 from tsengine.record import Record, as_int
 
@@ -15,7 +17,7 @@ Guess = Literal["noise", "ar1", "ar2", "ma1", "ma2", "arma", "sar", "sma", "walk
 
 
 class Simulation(Record):
-    """A simulated series. Each process reads only its own settings, and None is its preset."""
+    """The settings of a simulated series. A setting of None takes the process's preset value."""
 
     process: Guess | Literal["trend", "seasonal", "typed", "harmonic"] = "ar1"
     ar: Coefficients | None = Field(default=None, max_length=MOST_ORDINARY)
@@ -26,24 +28,106 @@ class Simulation(Record):
     seasonal_sums: int | None = Field(default=None, ge=0, le=2)  # D
     season: Annotated[Literal[4, 12], BeforeValidator(as_int)] | None = None
     drift: float | None = Field(default=None, ge=-0.5, le=0.5)
-    swing: float | None = Field(default=None, ge=0, le=10)
+    swing: float | None = Field(default=None, ge=0, le=10)  # the season's amplitude
     angle: float | None = Field(default=None, ge=0.05, le=3.1)
     length: int = Field(default=200, ge=30, le=1000)
     seed: int = Field(default=6, ge=0, le=MOST_SEED)  # a sample that looks like its theory
 
 
-class Lab(Simulation):
-    """The Lab's experiment and its settings."""
+class ProcessKind(NamedTuple):
+    name: str
+    preset: dict[str, Any]  # the settings that apply to it, with their defaults
+    signature: str = ""  # how to recognise it
 
-    experiment: Literal["process", "stationarity", "sampling", "spurious", "guess"] = "process"
-    apart: int = Field(default=1, ge=1, le=24)  # the lag of the covariance
-    phi: float = Field(default=1.0, ge=-0.9, le=1)
-    steps: int = Field(default=100, ge=30, le=500)
-    runs: int = Field(default=10_000, ge=1000, le=10_000)
-    guess: Guess | None = None
-    revealed: bool = False
 
-    @property
-    def has_process(self) -> bool:
-        """Whether the experiment runs a process of the user's own choosing."""
-        return self.experiment in ("process", "stationarity")
+SEASONAL = {"sums": 0, "seasonal_sums": 0, "season": 12}
+KINDS = {
+    "noise": ProcessKind("White noise", {}, "The true ACF and PACF are zero at every lag."),
+    "ar1": ProcessKind(
+        "AR(1)", {"ar": (0.7,)}, "The true ACF dies away, and the PACF cuts off after lag 1."
+    ),
+    "ar2": ProcessKind(
+        "AR(2)", {"ar": (1.0, -0.6)}, "The true ACF dies away, and the PACF cuts off after lag 2."
+    ),
+    "ma1": ProcessKind(
+        "MA(1)", {"ma": (0.8,)}, "The true ACF cuts off after lag 1, and the PACF dies away."
+    ),
+    "ma2": ProcessKind(
+        "MA(2)", {"ma": (0.7, 0.8)}, "The true ACF cuts off after lag 2, and the PACF dies away."
+    ),
+    "arma": ProcessKind(
+        "ARMA(1,1)", {"ar": (0.7,), "ma": (0.7,)}, "The true ACF and PACF both die away."
+    ),
+    "sar": ProcessKind(
+        "Seasonal AR(1)",
+        {"sar": (0.7,), "season": 12},
+        "The true ACF dies away over the seasonal lags, and the PACF has only the first of them.",
+    ),
+    "sma": ProcessKind(
+        "Seasonal MA(1)",
+        {"sma": (0.8,), "season": 12},
+        "The true ACF has only the first seasonal lag, and the PACF dies away over the others.",
+    ),
+    "walk": ProcessKind(
+        "Random walk",
+        {"drift": 0.0},
+        "The path has no level to return to, and the sample ACF starts near 1 and falls slowly.",
+    ),
+    "trend": ProcessKind(
+        "Drift, trend and season", {"drift": 0.05, "swing": 3.0, "ar": (0.5,), "season": 12}
+    ),
+    "seasonal": ProcessKind(
+        "Seasonal ARIMA", {"ar": (0.5,), "ma": (0.0,), "sar": (0.0,), "sma": (0.6,), **SEASONAL}
+    ),
+    "typed": ProcessKind(
+        "Any ARIMA, typed", {"ar": (0.5, 0.0, 0.3), "ma": (), "sar": (), "sma": (), **SEASONAL}
+    ),
+    "harmonic": ProcessKind("Random harmonic", {"angle": 0.5}),
+}
+PRESETS = dict.fromkeys(name for kind in KINDS.values() for name in kind.preset)
+GUESSES: dict[str, str] = {key: KINDS[key].name for key in get_args(Guess)}
+TERMS = ("ar", "ma", "sar", "sma")
+MYSTERY_LENGTH = 300
+MYSTERY_SEASON = 12
+
+
+def settings_of(simulation: Simulation) -> dict[str, Any]:
+    """Return the settings that apply to this kind of process, with its presets filled in."""
+    values = {}
+    for name, preset in KINDS[simulation.process].preset.items():
+        value = getattr(simulation, name)
+        if value is None:
+            value = preset
+        if name in TERMS and simulation.process != "typed":  # as many as the kind has sliders
+            value = (*value, *preset[len(value) :])[: len(preset)]
+        values[name] = value
+    return values
+
+
+def process_of(simulation: Simulation) -> Process:
+    values = settings_of(simulation)
+    if simulation.process == "harmonic":
+        return Harmonic(**values)
+    for name in values.keys() & TERMS:
+        values[name] = tuple(np.trim_zeros(values[name], "b"))
+    if simulation.process == "walk" or values.get("ar") == (1,):
+        values |= {"ar": (), "sums": values.get("sums", 0) + 1}
+    if not any(values.get(name) for name in ("sar", "sma", "seasonal_sums", "swing")):
+        values["season"] = 1
+    return Process(**values)
+
+
+def mystery_of(seed: int) -> Simulation:
+    """Draw a process to be guessed, with coefficients near the presets, which are easy to see."""
+    random = np.random.default_rng([1, seed])  # not the stream of the shocks
+    kind = str(random.choice(list(GUESSES)))
+    # Turning B into −B changes the pattern's look, and not the size of its roots.
+    sign = int(random.choice([-1, 1]))
+    terms = {}
+    for name, preset in KINDS[kind].preset.items():
+        if name in TERMS:
+            terms[name] = tuple(
+                round(sign**lag * value + random.uniform(-0.1, 0.1), 2)
+                for lag, value in enumerate(preset, 1)
+            )
+    return Simulation().but(process=kind, length=MYSTERY_LENGTH, seed=seed, **terms)

@@ -12,7 +12,7 @@ SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def symbols(term: str, count: int) -> list[str]:
-    """φ alone, or φ₁, φ₂…"""
+    """Return the symbols of a term's coefficients: φ alone, or φ₁, φ₂ and so on."""
     if count == 1:
         return [SYMBOLS[term]]
     return [SYMBOLS[term] + str(lag).translate(SUBSCRIPTS) for lag in range(1, count + 1)]
@@ -49,7 +49,7 @@ def _noise_name(spec: Spec) -> str:
 
 
 def described(process: Process) -> str:
-    """The name, with every value."""
+    """Name the process together with the values of its parameters."""
     values = {"θ": process.angle} if isinstance(process, Harmonic) else {}
     for term in SYMBOLS:
         coefficients = getattr(process, term)
@@ -61,7 +61,7 @@ def described(process: Process) -> str:
 
 
 def equation(process: Process) -> str:
-    """LaTeX."""
+    """Write the equation of the process in LaTeX."""
     if isinstance(process, Harmonic):
         return rf"y_t = A \cos {process.angle:g} t + B \sin {process.angle:g} t"
     mean = ""
@@ -76,7 +76,7 @@ def equation(process: Process) -> str:
 
 
 def verdict(process: Process) -> str:
-    """Whether it is stationary, and why."""
+    """Say whether the process is stationary, and why."""
     root = process.largest_root
     if isinstance(process, Harmonic):
         return (
@@ -109,16 +109,16 @@ def verdict(process: Process) -> str:
             f"(largest modulus {number(root)}), so a shock fades."
         )
     _, ma = process.polynomials
-    memory = len(ma) - 1
-    if memory:
+    order = len(ma) - 1
+    if order:
         return (
-            f"Stationary, as every moving average is: a shock leaves no trace beyond lag {memory}."
+            f"Stationary, as every moving average is: a shock leaves no trace beyond lag {order}."
         )
     return "Stationary: each value is a fresh shock, unrelated to all the others."
 
 
 def remarks(process: Process) -> list[str]:
-    """What else a correlogram of this process needs said."""
+    """List the notes that help to read the correlogram of this process."""
     if isinstance(process, Harmonic):
         return [
             "The ACF is cos θk, and never dies away. Two values fix all the rest, so the true PACF "
@@ -137,7 +137,7 @@ def remarks(process: Process) -> list[str]:
 
 
 def cut_short(kept: int, wanted: int) -> list[str]:
-    """A note, if the path was stopped early."""
+    """Return a note if an explosive path was stopped early."""
     if kept < wanted:
         return [f"Stopped at step {kept} of {wanted}, before values pass a trillion."]
     return []

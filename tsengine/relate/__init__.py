@@ -1,24 +1,25 @@
-"""Series together: do they move together, does one lead, and where are they all going?"""
+"""Relationships between series: cross-correlation, Granger causality, VARs and cointegration."""
 
-from tsengine.relate.cointegration import Johansen, johansen
-from tsengine.relate.correlation import CrossCorrelation, cross_correlation
-from tsengine.relate.granger import BothWays, granger, lag_regressions, most_lags
-from tsengine.relate.levels import Relation, relation
+from tsengine.relate.cointegration import Johansen, engle_granger, johansen
+from tsengine.relate.cross_correlation import CrossCorrelation, cross_correlation
+from tsengine.relate.granger import GrangerResult, granger, lag_regressions, max_granger_lags
 from tsengine.relate.pairs import Pair, pair
+from tsengine.relate.spurious_regression import Relation, relation
 from tsengine.relate.var import VarFit, var
 
 __all__ = [
-    "BothWays",
     "CrossCorrelation",
+    "GrangerResult",
     "Johansen",
     "Pair",
     "Relation",
     "VarFit",
     "cross_correlation",
+    "engle_granger",
     "granger",
     "johansen",
     "lag_regressions",
-    "most_lags",
+    "max_granger_lags",
     "pair",
     "relation",
     "var",

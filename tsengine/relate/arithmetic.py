@@ -1,4 +1,4 @@
-"""New series made from several, period by period. Where a part has no value, nor has the result."""
+"""Sums, differences, ratios and indices of series. A gap in any part is a gap in the result."""
 
 import math
 from collections.abc import Iterable
@@ -17,10 +17,26 @@ from tsengine.models.regressors import matched, on_index
 
 
 def sum_of(parts: Iterable[pd.Series], zero_outside: bool = False) -> pd.Series:
-    """The sum of series of one frequency.
+    """Add up series of one frequency, date by date.
 
-    With `zero_outside`, a part counts as zero before its first value and after its last, as a
-    store does before it opens. A gap in between is a gap in the sum all the same.
+    Parameters
+    ----------
+    parts : iterable of Series
+        The series. A gap in any of them is a gap in the sum.
+    zero_outside : bool, default False
+        Count a part as zero before its first value and after its last, like a store not yet open.
+
+    Returns
+    -------
+    Series
+        The sum.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> macro = ts.example("macro")
+    >>> round(ts.sum_of([macro["realcons"], macro["realinv"]]).iloc[0])
+    1994
     """
     every = [_regular(part) for part in parts]
     if not every:
@@ -35,38 +51,89 @@ def sum_of(parts: Iterable[pd.Series], zero_outside: bool = False) -> pd.Series:
             values[: known[0]] = 0
             values[known[-1] + 1 :] = 0
         total += values
-    return _shared(total, index, every)
+    return _checked_result(total, index, every)
 
 
 def difference_of(y: pd.Series, x: pd.Series) -> pd.Series:
-    """`y` minus `x`."""
+    """Subtract one series from another, date by date.
+
+    Parameters
+    ----------
+    y, x : Series
+        Two series of one frequency.
+
+    Returns
+    -------
+    Series
+        `y` minus `x`, on the dates that they share.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> macro = ts.example("macro")
+    >>> round(ts.difference_of(macro["realgdp"], macro["realcons"]).iloc[0])
+    1003
+    """
     y = _regular(y)
     x = _regular(x)
-    return _shared(y.to_numpy() - _on_periods(x, y.index), y.index, [y, x])
+    return _checked_result(y.to_numpy() - _on_periods(x, y.index), y.index, [y, x])
 
 
 def ratio_of(y: pd.Series, x: pd.Series, scale: float = 1) -> pd.Series:
-    """`scale` times `y` over `x`, at the frequency of `y`. Division by zero leaves a gap.
+    """Divide one series by another, date by date.
 
-    A finer `x` is averaged over each period. A coarser one, such as a yearly population under
-    monthly sales, holds throughout its own.
+    Parameters
+    ----------
+    y, x : Series
+        The numerator and denominator. A finer `x` is averaged over each period of `y`. A coarser
+        one, such as a yearly population under monthly sales, is held constant within its periods.
+    scale : float, default 1
+        A multiplier, such as 100 for a percentage.
+
+    Returns
+    -------
+    Series
+        The ratio, at the frequency of `y`. Division by zero leaves a gap.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> macro = ts.example("macro")
+    >>> round(ts.ratio_of(macro["realcons"], macro["realgdp"], scale=100).iloc[0])
+    63
     """
     y = _regular(y)
     x = _regular(x)
     if frequency_name(y.index) in coarser_frequencies(x.index):
         x = coarsen(x, frequency_name(y.index), "mean")
     if frequency_name(x.index) in coarser_frequencies(y.index):
-        divisors = _spread(x, y.index)
+        divisors = _upsampled(x, y.index)
     else:
         divisors = _on_periods(x, y.index)
     divisors = np.where(divisors == 0, np.nan, divisors)
-    return _shared(scale * y.to_numpy() / divisors, y.index, [y, x])
+    return _checked_result(scale * y.to_numpy() / divisors, y.index, [y, x])
 
 
 def index_of(y: pd.Series, base: str | int | None = None) -> pd.Series:
-    """`y` as a per cent of its value at the date `base`, by default its first.
+    """Rescale a series so that it is 100 at a base date.
 
-    A year as the base of a finer series stands for that year's mean.
+    Parameters
+    ----------
+    y : Series
+        The series, which must be positive at the base.
+    base : str or int, optional
+        The base date, by default the first. For a finer series, a year stands for its mean.
+
+    Returns
+    -------
+    Series
+        The index.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.index_of(ts.example("airline")["passengers"]).iloc[:2].round(1).tolist()
+    [100.0, 105.4]
     """
     y = _regular(y)
     reference = y.iloc[0] if base is None else _value_at(y, checked_date(base))
@@ -81,7 +148,7 @@ def index_of(y: pd.Series, base: str | int | None = None) -> pd.Series:
 
 
 def _regular(y: pd.Series) -> pd.Series:
-    """Unlike `checked`, this accepts a part with only a value or two."""
+    """Put a series on a regular calendar. Unlike `checked`, accept one with only a value or two."""
     if not y.count():
         raise AnalysisError(f"“{y.name}” has no values. Leave it out.")
     return trimmed(regularise(y))
@@ -98,8 +165,8 @@ def _on_periods(x: pd.Series, index: pd.Index) -> np.ndarray:
     return matched(x, index, str(x.name))[1]
 
 
-def _spread(coarse: pd.Series, index: pd.Index) -> np.ndarray:
-    """For each entry, the value of the longer period that it starts in."""
+def _upsampled(coarse: pd.Series, index: pd.Index) -> np.ndarray:
+    """Give each date of `index` the value of the longer period that it starts in."""
     if isinstance(coarse.index, pd.PeriodIndex):
         code = coarse.index.freq
     else:
@@ -108,7 +175,7 @@ def _spread(coarse: pd.Series, index: pd.Index) -> np.ndarray:
 
 
 def _span(parts: list[pd.Series]) -> pd.Index:
-    """From the earliest start to the latest end."""
+    """Return the regular index from the earliest start to the latest end."""
     index = parts[0].index
     for part in parts[1:]:
         if part.index.dtype != index.dtype:
@@ -120,7 +187,7 @@ def _span(parts: list[pd.Series]) -> pd.Index:
     return regularise(pd.Series(0.0, index)).index
 
 
-def _shared(values: np.ndarray, index: pd.Index, parts: list[pd.Series]) -> pd.Series:
+def _checked_result(values: np.ndarray, index: pd.Index, parts: list[pd.Series]) -> pd.Series:
     result = pd.Series(values, index)
     if result.count() < FEWEST_VALUES:
         first = min(parts, key=pd.Series.count)

@@ -1,9 +1,9 @@
-"""How many long-run ties hold several wandering series together, and how a gap closes.
+"""The Engle–Granger and Johansen tests of cointegration, and the error-correction model (VECM).
 
-Johansen (1991), Econometrica 59; for the error-correction model, Lütkepohl (2005), chapter 7.
+See Engle and Granger (1987), Johansen (1991) and, for the VECM, Lütkepohl (2005).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,31 +13,32 @@ from tsengine.data.series import is_constant, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.explore.decomposition import decompose
 from tsengine.explore.differences import differences_needed, seasonal_differences_needed
-from tsengine.relate.behaviour import behaviour
-from tsengine.relate.granger import lags_by_bic
+from tsengine.explore.unitroots import Test, adf, unit_root_status
+from tsengine.models.ols import Ols, ols
+from tsengine.relate.pairs import Pair
 from tsengine.relate.system import Several, System, system
-from tsengine.relate.var import DEGENERATE, most_lags, require_variety
+from tsengine.relate.var import DEGENERATE, max_var_lags, require_full_rank, select_var_lags
 from tsengine.wording import counted, listing, number
 
 FEWEST_LAGS = 2  # of the levels, which is one of the differences
 # At 5%, by the number of series less the rank: Osterwald-Lenum (1992), as in R's urca.
-# statsmodels' values hold only for series that drift, and find false ties among those that do not.
+# statsmodels' values hold only for series that drift, and reject too often on those that do not.
 TRACE_CRITICAL = (8.18, 17.95, 31.52, 48.28, 70.60, 90.39, 124.25, 157.11)
 
 
 @dataclass(frozen=True, eq=False)
 class ErrorCorrection:
-    """Each table has a column for each tie."""
+    """A fitted VECM. Each table has a column for each cointegrating relation."""
 
-    weights: pd.DataFrame  # by series: the combination that does not wander
-    speeds: pd.DataFrame  # by series: its change for each unit of the last period's gap
+    weights: pd.DataFrame  # by series: the cointegrating vectors, β
+    speeds: pd.DataFrame  # by series: the adjustment coefficients, α
     p_values: pd.DataFrame  # of the speeds
-    gaps: pd.DataFrame  # by date: that combination, less its mean
+    gaps: pd.DataFrame  # by date: the equilibrium errors, less their mean
 
     @property
     def table(self) -> pd.DataFrame:
         parts = {"weight": self.weights, "speed": self.speeds, "speed's p-value": self.p_values}
-        columns = {f"{tie}: {name}": part[tie] for tie in self.gaps for name, part in parts.items()}
+        columns = {f"{key}: {name}": part[key] for key in self.gaps for name, part in parts.items()}
         return pd.DataFrame(columns)
 
     @property
@@ -61,43 +62,62 @@ class Johansen:
     levels: pd.DataFrame  # as they were tested
     table: pd.DataFrame  # one trace test a row
     lags: int
-    rank: int  # the number of ties
-    correction: ErrorCorrection | None  # where the series wander and are tied
+    rank: int  # the number of cointegrating relations
+    correction: ErrorCorrection | None  # only if the series are cointegrated
     finding: str
     notes: tuple[str, ...]
 
 
+def engle_granger(pair: Pair) -> tuple[Test, ...]:
+    """Run the Engle–Granger test of y on x and of x on y, or neither if it does not apply."""
+    y, x = pair.names
+    tests = []
+    names = f"{y} on {x}", f"{x} on {y}"
+    for name, model in zip(names, cointegrating_regressions(pair), strict=True):
+        try:
+            test = adf(pd.Series(model.errors), "residuals")
+        except AnalysisError:  # the residuals follow an exact rule
+            return ()
+        tests.append(replace(test, name=name, null="No cointegration"))
+    return tuple(tests)
+
+
+def cointegrating_regressions(pair: Pair) -> tuple[Ols, Ols]:
+    y, x = pair.levels.to_numpy().T
+    return ols(y, {pair.names[1]: x}), ols(x, {pair.names[0]: y})
+
+
 def johansen(table: Several, lags: int | None = None, logs: bool = False) -> Johansen:
-    """The trace test, with a constant. `lags` counts those of the levels, and is 2 or more."""
-    return cointegration(system(table, logs), lags)
+    """Run Johansen's trace test with a constant. `lags` counts lags of the levels, at least 2."""
+    return fit_johansen(system(table, logs), lags)
 
 
-def cointegration(together: System, lags: int | None) -> Johansen:
-    levels, notes = _without_seasons(together)
+def fit_johansen(together: System, lags: int | None) -> Johansen:
+    levels, notes = _seasonally_adjusted(together)
     count, width = levels.shape
-    most = most_lags(count, width)
+    most = max_var_lags(count, width)
     if most < FEWEST_LAGS:
         raise AnalysisError(
             f"Johansen's test of {width} series needs at least {3 * width + 5} shared dates, and "
             f"there are {count}. Use fewer series."
         )
     if lags is None:
-        lags = min(most, max(FEWEST_LAGS, lags_by_bic(levels)))
+        lags = min(most, max(FEWEST_LAGS, select_var_lags(levels)))
     lags = whole("The number of lags", lags, FEWEST_LAGS, most)
     if any(is_constant(y.to_numpy()) for _, y in levels.items()):
         raise AnalysisError(DEGENERATE)
     standard = ((levels - levels.mean()) / levels.std()).to_numpy()
-    require_variety(standard, lags)
+    require_full_rank(standard, lags)
     table = _trace_tests(standard, lags)
     rank = int((table["At 5%"] == "rejected").cumprod().sum())
 
     correction = None
-    steady = [name for name, y in levels.items() if not behaviour(y).may_wander]
+    stationary = [name for name, y in levels.items() if not unit_root_status(y).may_have_unit_root]
     start = "Johansen's test finds"
-    if steady:
+    if stationary:
         finding = (
             f"Johansen's test is for series that all wander, and ADF rejects a unit root in "
-            f"{listing(steady, 8)}. Such a series counts as a tie by itself, so leave it out."
+            f"{listing(stationary, 8)}. Such a series counts as a tie by itself, so leave it out."
         )
     elif rank == 0:
         finding = f"{start} no long-run tie between the series, so model their differences."
@@ -105,14 +125,14 @@ def cointegration(together: System, lags: int | None) -> Johansen:
         finding = f"{start} that none of the series wanders, so they can be modelled in levels."
     else:
         correction = _error_correction(levels, standard, lags, rank)
-        ties = counted(rank, "long-run tie")
-        finding = f"{start} {ties} between the series. {correction.finding}"
+        found = counted(rank, "long-run tie")
+        finding = f"{start} {found} between the series. {correction.finding}"
     if any(differences_needed(y.to_numpy()) > 1 for _, y in levels.items()):
         finding += " The test assumes that one difference is enough, so here it is only a guide."
     return Johansen(levels, table, lags, rank, correction, finding, notes)
 
 
-def _without_seasons(together: System) -> tuple[pd.DataFrame, tuple[str, ...]]:
+def _seasonally_adjusted(together: System) -> tuple[pd.DataFrame, tuple[str, ...]]:
     levels = together.shared.add_prefix("log ") if together.logs else together.shared.copy()
     period = seasons_of(levels.iloc[:, 0]).lag
     notes = together.notes
@@ -124,7 +144,7 @@ def _without_seasons(together: System) -> tuple[pd.DataFrame, tuple[str, ...]]:
 
 
 def _trace_tests(standard: np.ndarray, lags: int) -> pd.DataFrame:
-    """Critical values are raised for a short series, as in Cheung and Lai (1993)."""
+    """Test each rank, with the small-sample factor of Reinsel and Ahn (1992), T / (T − kp)."""
     from statsmodels.tsa.vector_ar.vecm import coint_johansen
 
     statistics = coint_johansen(standard, 0, lags - 1).trace_stat.real
@@ -146,11 +166,11 @@ def _error_correction(
     from statsmodels.tsa.vector_ar.vecm import VECM
 
     fit = VECM(standard, k_ar_diff=lags - 1, coint_rank=rank, deterministic="co").fit()
-    sizes = levels.std().to_numpy()
-    ratios = sizes[:, None] / sizes[:rank]  # each tie is in the units of one of the first series
-    ties = [f"Tie {i + 1}" for i in range(rank)]
+    std = levels.std().to_numpy()
+    ratios = std[:, None] / std[:rank]  # relation i is in the units of series i
+    relations = [f"Tie {i + 1}" for i in range(rank)]
     weights, speeds, p_values = (
-        pd.DataFrame(values, levels.columns, ties)
+        pd.DataFrame(values, levels.columns, relations)
         for values in (fit.beta / ratios, fit.alpha * ratios, fit.pvalues_alpha)
     )
     return ErrorCorrection(weights, speeds, p_values, (levels - levels.mean()) @ weights)

@@ -1,7 +1,7 @@
-"""How a shock to one series of a VAR travels through them all.
+"""The impulse responses of a VAR, and its forecast error variance decomposition.
 
-Shocks are made uncorrelated in the order of the series, by a Cholesky factor, and the bands are
-asymptotic: Lütkepohl (2005), sections 2.3 and 3.7.
+Shocks are orthogonalised in the order of the series, by a Cholesky factor, and the bands are
+asymptotic. See Lütkepohl (2005), New Introduction to Multiple Time Series Analysis.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from tsengine.wording import counted, number
 
 
 @dataclass(frozen=True, eq=False)
-class Responses:
+class ImpulseResponses:
     names: list[str]
     table: pd.DataFrame  # by shock, series and step from 0: response, lower and upper (95%)
     shares: pd.DataFrame  # by series and steps ahead: the per cent of its variance from each shock
@@ -33,18 +33,18 @@ class Responses:
         across = self.table[(shocks != series) & (self.table["upper"] > self.table["lower"])]
         scores = ndtri(0.975) * across["response"].abs() / (across["upper"] - across["response"])
         # Among this many responses, some bands would miss zero by chance (Bonferroni).
-        clear = across[scores > -ndtri(0.025 / len(across))]
-        if clear.empty:
+        significant = across[scores > -ndtri(0.025 / len(across))]
+        if significant.empty:
             return (
                 "No series responds to another's shock by more than chance would give among this "
                 "many responses."
             )
-        shock, moved, _ = scores.idxmax()
-        step = clear.loc[(shock, moved), "response"].abs().idxmax()
-        response, lower, upper = map(number, clear.loc[(shock, moved, step)], (3, 3, 3))
+        shock, target, _ = scores.idxmax()
+        step = significant.loc[(shock, target), "response"].abs().idxmax()
+        response, lower, upper = map(number, significant.loc[(shock, target, step)], (3, 3, 3))
         when = f"{counted(step, 'period')} later" if step else "in the same period"
         finding = (
-            f"A typical shock to {shock} moves {moved} by {response} {when} (95% band: {lower} "
+            f"A typical shock to {shock} moves {target} by {response} {when} (95% band: {lower} "
             f"to {upper})."
         )
         if step == 0:
@@ -53,26 +53,28 @@ class Responses:
 
     @property
     def last_shares(self) -> pd.DataFrame:
-        """At the longest horizon: a row for each series, and a column for each shock."""
+        """The variance decomposition at the longest horizon, by series (rows) and shock."""
         return self.shares.xs(self.shares.index[-1][1], level="steps ahead")
 
     @property
     def shares_finding(self) -> str:
         across = self.last_shares.mask(np.eye(len(self.names), dtype=bool)).stack()
-        moved, shock = across.idxmax()
+        target, shock = across.idxmax()
         return (
             f"{counted(self.shares.index[-1][1], 'period')} ahead, the most that one series owes "
-            f"to another is {across.max():.0f}% of its forecast variance: {moved}, to shocks in "
+            f"to another is {across.max():.0f}% of its forecast variance: {target}, to shocks in "
             f"{shock}."
         )
 
 
-def responses(result: Any, names: list[str], sizes: np.ndarray, steps: int) -> Responses:
-    """`result` is statsmodels' fit to the series divided by `sizes`."""
+def impulse_responses(
+    result: Any, names: list[str], std: np.ndarray, steps: int
+) -> ImpulseResponses:
+    """Compute the responses in the series' units, from statsmodels' fit to the series / `std`."""
     analysis = result.irf(steps)
     # statsmodels orders the axes as step, series, shock.
-    centre = (analysis.orth_irfs * sizes[:, None]).T.ravel()
-    margin = ndtri(0.975) * (analysis.stderr(orth=True) * sizes[:, None]).T.ravel()
+    centre = (analysis.orth_irfs * std[:, None]).T.ravel()
+    margin = ndtri(0.975) * (analysis.stderr(orth=True) * std[:, None]).T.ravel()
     rows = pd.MultiIndex.from_tuples(
         [(shock, name, step) for shock in names for name in names for step in range(steps + 1)],
         names=["shock", "series", "step"],
@@ -82,4 +84,4 @@ def responses(result: Any, names: list[str], sizes: np.ndarray, steps: int) -> R
         [names, range(1, steps + 1)], names=["series", "steps ahead"]
     )
     shares = pd.DataFrame(100 * result.fevd(steps).decomp.reshape(len(ahead), -1), ahead, names)
-    return Responses(names, pd.DataFrame(columns, rows).sort_index(), shares)
+    return ImpulseResponses(names, pd.DataFrame(columns, rows).sort_index(), shares)

@@ -1,4 +1,4 @@
-"""When does one series pass another?"""
+"""The probability that one series overtakes another, from their joint sample paths."""
 
 from dataclasses import dataclass
 
@@ -57,20 +57,41 @@ def overtaking(
     residuals: pd.Series | None = None,
     period: Period = None,
 ) -> Overtaking:
-    """The chance that `y`, which has this forecast, passes `target`, from above or below.
+    """Estimate the chance that a series passes another, from above or below.
 
-    The target is forecast automatically, from no later than `y` is. The two are coupled by the
-    correlation of their errors. `residuals` are those of the forecast's model, and by default
-    those of the automatic one.
+    Parameters
+    ----------
+    forecast : Forecast
+        The forecast of `y`.
+    y, target : Series
+        The series, and the one to pass. The target is forecast automatically, from no later than
+        `y` is, and the two forecasts are joined by a Gaussian copula of their residuals.
+    residuals : Series, optional
+        The residuals of the model behind `forecast`, by default those of the automatic model.
+    period : float or sequence of float, optional
+        The seasonal periods, which by default come from the dates.
+
+    Returns
+    -------
+    Overtaking
+        Its `chances` are those of having passed `at` each date, and at any time `up_to` it.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> gdp = ts.example("gdp")
+    >>> result = ts.overtaking(ts.forecast(gdp["POL"], 3), gdp["POL"], gdp["USA"])
+    >>> result.chances["up_to"].round(1).tolist()
+    [0.0, 0.0, 0.0]
     """
     y = checked(y)
     target = _up_to_the_end_of(y, checked(target))
-    recipe = Specification(period=period)
-    modelled = Modelled(recipe, target)
+    specification = Specification(period=period)
+    modelled = Modelled(specification, target)
     steps_behind = int((y.index > target.index[-1]).sum())
     target_forecast = modelled.forecast(steps_behind + len(forecast.index))
     if residuals is None:
-        residuals = Modelled(recipe, y).fit.residuals
+        residuals = Modelled(specification, y).fit.residuals
     correlation = error_correlation(residuals, modelled.fit.residuals)
     own, other = joint_paths(forecast, target_forecast, correlation or 0.0)
     own, other = own.align(other, join="inner", axis=0)

@@ -31,12 +31,12 @@ class Pair:
 
     @property
     def y(self) -> pd.Series:
-        """The first series. A cache weighs a result by its length."""
+        """The first series, whose length the cache uses to estimate a result's size."""
         return self.levels.iloc[:, 0]
 
     @property
     def scale(self) -> str:
-        """Such as "second differences" or "lag-2 differences"."""
+        """The differencing in words, such as "second differences" or "lag-2 differences"."""
         return scale_in_words(self.order, self.season, self.lag)
 
     @property
@@ -62,7 +62,7 @@ class Pair:
 
 
 def scale_in_words(order: int, season: int, lag: int = 1) -> str:
-    """What `order` differences at `lag` give, after one at `season` unless that is 1."""
+    """Name `order` differences at `lag`, taken after a seasonal one unless `season` is 1."""
     steps = []
     if order and lag == 1:
         steps.append("first differences" if order == 1 else "second differences")
@@ -87,7 +87,7 @@ def pair(
     logs: bool = False,
     seasonal: bool | None = None,
 ) -> Pair:
-    """Difference `order` times at `lag`; by default, as often as either series needs.
+    """Align two series and difference them `order` times, by default as often as either needs.
 
     By default a seasonal difference comes first if either has a strong season, because two
     unrelated seasons look related.

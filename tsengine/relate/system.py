@@ -1,4 +1,4 @@
-"""Several series on one calendar, as the models of all of them together need them."""
+"""Several series aligned on one calendar, for a VAR or Johansen's test."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class System:
 
     @property
     def y(self) -> pd.Series:
-        """The first series. A cache weighs a result by its length."""
+        """The first series, whose length the cache uses to estimate a result's size."""
         return self.known.iloc[:, 0]
 
 
@@ -85,7 +85,7 @@ def _columns(table: Several) -> dict[str, pd.Series]:
 
 
 def _latest(columns: dict[str, pd.Series]) -> pd.Index:
-    """The dates of the series that ends last."""
+    """Return the dates of the series that ends last."""
     (_, latest), *others = columns.items()
     for name, y in others:
         if not np.isnan(matched(y, future_index(latest.index, len(y)), name)[1]).all():

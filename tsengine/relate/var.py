@@ -1,6 +1,6 @@
-"""The vector autoregression: each series on the past of all of them.
+"""The vector autoregression (VAR): lag selection, estimation and forecasts.
 
-Lütkepohl (2005), New Introduction to Multiple Time Series Analysis, chapters 2 and 3.
+See Lütkepohl (2005), New Introduction to Multiple Time Series Analysis.
 """
 
 from dataclasses import dataclass
@@ -15,16 +15,18 @@ from tsengine.data.series import is_constant, seasons_of
 from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference, differencing_polynomial
+from tsengine.explore.nested_regressions import r_factor_in_blocks
 from tsengine.explore.transforms import Transform
+from tsengine.models.ols import each_lagged
 from tsengine.models.regressors import COPIES_OF_A_COLUMN, require_columns
-from tsengine.relate.granger import lags_by_bic
-from tsengine.relate.impulse_responses import Responses, responses
+from tsengine.relate.impulse_responses import ImpulseResponses, impulse_responses
 from tsengine.relate.pairs import scale_in_words
 from tsengine.relate.system import Several, System, system
 from tsengine.results.distributions import StudentT, random_moves
 from tsengine.results.forecast import Forecast
 
 MOST_VAR_LAGS = 24
+MOST_AUTOMATIC_LAGS = 12
 MOST_STEPS = 1000
 EXACT = 1e-7  # of a series' standard deviation
 DEGENERATE = (
@@ -34,8 +36,8 @@ DEGENERATE = (
 
 
 @dataclass(frozen=True, eq=False)
-class JointBell(StudentT):
-    """One series of several. Its `response` has a row for the shock to each of them."""
+class VarMarginal(StudentT):
+    """The forecast distribution of one series in a VAR. `response` has a row for each shock."""
 
     def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
         moves = sum(random_moves(response, count, random) for response in self.response)
@@ -47,7 +49,7 @@ class JointBell(StudentT):
 class VarFit:
     system: System
     differences: tuple[int, int, int]  # d, D and the period
-    sizes: np.ndarray  # the differences were divided by these, so that units cannot matter
+    std: np.ndarray  # the differences were divided by these, so that units cannot matter
     result: Any  # statsmodels' VARResults
 
     @property
@@ -73,14 +75,14 @@ class VarFit:
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """One column for each series' equation."""
+        """The coefficients, with a column for each series' equation."""
         names = self.system.names
         rows = [f"{name}, lag {lag}" for lag in range(1, self.lags + 1) for name in names]
-        divisors = np.tile(self.sizes, self.lags)
+        divisors = np.tile(self.std, self.lags)
         if self.result.k_trend:
             rows.insert(0, "intercept")
             divisors = np.append(1.0, divisors)
-        return pd.DataFrame(self.result.params * self.sizes / divisors[:, None], rows, names)
+        return pd.DataFrame(self.result.params * self.std / divisors[:, None], rows, names)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -97,82 +99,84 @@ class VarFit:
         count = len(self.system.names)
         return f"A {self.name} forecasts each of the {count} series from the past of them all."
 
-    def responses(self, steps: int = 10) -> Responses:
-        """To a shock in each series, with the series in the order in which they were given."""
+    def responses(self, steps: int = 10) -> ImpulseResponses:
+        """Compute the impulse responses, with the series in the order in which they were given."""
         steps = whole("The number of steps", steps, 1, 100)
-        return responses(self.result, self.system.names, self.sizes, steps)
+        return impulse_responses(self.result, self.system.names, self.std, steps)
 
     def forecast(self, horizon: int) -> dict[str, Forecast]:
-        """In the original units, after the last date that any series has."""
+        """Forecast each series in its original units, from the last date that any series has."""
         horizon = whole("The horizon", horizon, 1, MOST_STEPS)
         with np.errstate(over="ignore", invalid="ignore"):
-            means, variances, effects = self._predicted(horizon)
+            means, variances, effects = self._forecast_moments(horizon)
         if not np.isfinite(variances).all():
             raise AnalysisError("The forecast explodes. Take a difference, or a shorter horizon.")
         index = future_index(self.system.known.index, horizon)
         log = Transform(0.0) if self.system.logs else Transform()
         forecasts = {}
         for i, (name, y) in enumerate(self.system.in_original_units.items()):
-            size = self.sizes[i]
-            bell = JointBell(size * means[:, i], size * np.sqrt(variances[:, i]), effects[:, i].T)
-            forecast = Forecast(self.name, index, bell, notes=self.notes)
+            size = self.std[i]
+            marginal = VarMarginal(
+                size * means[:, i], size * np.sqrt(variances[:, i]), effects[:, i].T
+            )
+            forecast = Forecast(self.name, index, marginal, notes=self.notes)
             forecasts[name] = in_original_units(forecast, y, log, floor=False)
         return forecasts
 
-    def _transition(self) -> np.ndarray:
-        """The companion matrix of the levels: the model multiplied out with its differences."""
+    def _companion_matrix(self) -> np.ndarray:
+        """Build the companion matrix of the levels, multiplying the model by its differences."""
         from statsmodels.tsa.vector_ar.util import comp_matrix
 
-        own = np.array([np.eye(len(self.sizes)), *-self.result.coefs])
+        own = np.array([np.eye(len(self.std)), *-self.result.coefs])
         product = np.apply_along_axis(
             np.convolve, 0, own, differencing_polynomial(*self.differences)
         )
         return comp_matrix(-product[1:])
 
-    def _predicted(self, horizon: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """By step and series: the mean, the variance, and the effect of each shock.
+    def _forecast_moments(self, horizon: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the means, variances and orthogonalised impulse responses, by step and series.
 
         statsmodels cannot forecast the levels of a model of differences, nor take in the values
         of series that go on after another has ended. A Kalman filter does the second.
         """
-        width = len(self.sizes)
-        transition = self._transition()
-        shocks = self.result.sigma_u
+        width = len(self.std)
+        transition = self._companion_matrix()
+        sigma = self.result.sigma_u
         intercept = np.zeros(len(transition))
         if self.result.k_trend:
             intercept[:width] = self.result.params[0]
 
-        state = (self.system.shared.to_numpy() / self.sizes)[::-1].ravel()[: len(transition)]
-        doubt = np.zeros_like(transition)  # the covariance of the state
-        for row in self.system.known.to_numpy()[len(self.system.shared) :] / self.sizes:
+        state = (self.system.shared.to_numpy() / self.std)[::-1].ravel()[: len(transition)]
+        covariance = np.zeros_like(transition)  # of the state
+        for row in self.system.known.to_numpy()[len(self.system.shared) :] / self.std:
             state = transition @ state + intercept
-            doubt = transition @ doubt @ transition.T
-            doubt[:width, :width] += shocks
+            covariance = transition @ covariance @ transition.T
+            covariance[:width, :width] += sigma
             seen = np.flatnonzero(~np.isnan(row))
-            gain = doubt[:, seen] @ np.linalg.inv(doubt[np.ix_(seen, seen)])
+            gain = covariance[:, seen] @ np.linalg.inv(covariance[np.ix_(seen, seen)])
             state = state + gain @ (row[seen] - state[seen])
-            doubt = doubt - gain @ doubt[seen]
+            covariance = covariance - gain @ covariance[seen]
 
-        root = np.linalg.cholesky(shocks)
+        cholesky = np.linalg.cholesky(sigma)
         loadings = np.eye(width, len(transition))  # of a later value on the state
         means = []
-        inherited = []
+        state_variances = []
         effects = []
         for _ in range(horizon):
-            effects.append(loadings[:, :width] @ root)
+            effects.append(loadings[:, :width] @ cholesky)
             loadings = loadings @ transition
             state = transition @ state + intercept
             means.append(state[:width])
-            inherited.append((loadings @ doubt * loadings).sum(axis=1))
-        variances = np.square(effects).sum(axis=2).cumsum(axis=0) + inherited
+            state_variances.append((loadings @ covariance * loadings).sum(axis=1))
+        variances = np.square(effects).sum(axis=2).cumsum(axis=0) + state_variances
         return np.array(means), variances, np.array(effects)
 
     def __repr__(self) -> str:
         return f"{self.name}\n{self.coefficients}"
 
 
-def most_lags(count: int, width: int) -> int:
-    """The most that leave the residuals of `width` series some freedom, on `count` dates."""
+def max_var_lags(count: int, width: int) -> int:
+    """Return the most lags that a VAR of `width` series can estimate from `count` dates."""
     return min(MOST_VAR_LAGS, (count - width - 3) // (width + 1))
 
 
@@ -183,10 +187,30 @@ def var(
     seasonal_d: int = 0,
     logs: bool = False,
 ) -> VarFit:
-    """Least squares on all the series' lags, which BIC counts unless they are given.
+    """Fit a vector autoregression by least squares.
 
-    The series are modelled as they are, or after logs, `d` differences and `seasonal_d` seasonal
-    ones. As in ARIMA, there is an intercept unless that makes two differences or more.
+    Parameters
+    ----------
+    table : DataFrame or mapping of Series
+        Two to eight series of one frequency.
+    lags : int, optional
+        The order, which by default BIC chooses.
+    d, seasonal_d : int, default 0
+        The ordinary and seasonal differences. With two or more in all, there is no intercept.
+    logs : bool, default False
+        Whether to take logs first.
+
+    Returns
+    -------
+    VarFit
+        It has the `coefficients`, `forecast(horizon)` and the impulse `responses(steps)`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> macro = ts.example("macro")
+    >>> ts.var({key: macro[key] for key in ("realgdp", "realcons")}, d=1, logs=True).name
+    'VAR(1) in first differences of logs'
     """
     return fit_var(system(table, logs), lags, d, seasonal_d)
 
@@ -202,7 +226,7 @@ def fit_var(together: System, lags: int | None, d: int, seasonal_d: int) -> VarF
     levels = together.shared.to_numpy().T
     changes = difference(levels, d, seasonal_d, period)
     width, count = changes.shape
-    most = most_lags(count, width)
+    most = max_var_lags(count, width)
     if most < 1:
         raise AnalysisError(
             f"A model of {width} series needs at least {2 * width + 4} values after differencing, "
@@ -210,18 +234,42 @@ def fit_var(together: System, lags: int | None, d: int, seasonal_d: int) -> VarF
         )
     if any(is_constant(row, abs(level).max()) for row, level in zip(changes, levels, strict=True)):
         raise AnalysisError(DEGENERATE)
-    sizes = changes.std(axis=1)
-    standard = changes.T / sizes
+    std = changes.std(axis=1)
+    standard = changes.T / std
     if lags is None:
-        lags = min(most, lags_by_bic(pd.DataFrame(standard)))
+        lags = min(most, select_var_lags(pd.DataFrame(standard)))
     lags = whole("The number of lags", lags, 1, most)
-    require_variety(standard, lags)
+    require_full_rank(standard, lags)
     result = VAR(standard).fit(lags, trend="c" if d + seasonal_d < 2 else "n")
-    return VarFit(together, (d, seasonal_d, period), sizes, result)
+    return VarFit(together, (d, seasonal_d, period), std, result)
 
 
-def require_variety(standard: np.ndarray, lags: int) -> None:
-    """No series, at any of these lags or now, may be a combination of the others and a constant."""
+def select_var_lags(table: pd.DataFrame) -> int:
+    """Choose the lag order of a VAR by BIC, fitting every order to the same dates.
+
+    statsmodels' `select_order` agrees, but takes no gaps and refits at every lag.
+    """
+    width = table.shape[1]
+    standard = (table - table.mean()) / table.std()
+    most = max(1, min(MOST_AUTOMATIC_LAGS, len(table.dropna()) // (4 * width)))
+    by_series = [each_lagged(y.to_numpy(), [*range(1, most + 1), 0]) for _, y in standard.items()]
+    rows = [row for at_lag in zip(*by_series, strict=True) for row in at_lag]
+    complete = np.flatnonzero(standard.notna().all(axis=1).rolling(most + 1).min() == 1)
+    count = len(complete)
+    if count <= width * (most + 1) + 1:  # gaps leave too few
+        return 1
+    rows.insert(0, np.ones(len(table)))
+    r = r_factor_in_blocks(lambda part: [row[complete[part]] for row in rows], count)
+    scores = []
+    for lags in range(1, most + 1):
+        left = r[1 + width * lags :, -width:]  # the R factor of the residuals
+        penalty = width**2 * lags * np.log(count)
+        scores.append(count * np.linalg.slogdet(left.T @ left)[1] + penalty)
+    return int(np.argmin(scores)) + 1
+
+
+def require_full_rank(standard: np.ndarray, lags: int) -> None:
+    """Refuse series whose current and lagged values are collinear, allowing for a constant."""
     count, width = standard.shape
     require_columns(COPIES_OF_A_COLUMN * width * (lags + 3), count)  # the fit that follows, too
     windows = np.lib.stride_tricks.sliding_window_view(standard, lags + 1, axis=0)

@@ -28,7 +28,7 @@ LEGEND = {"orientation": "h", "x": -0.001, "traceorder": "normal", "font": {"siz
 
 
 def text(words: object, longest: int = 70) -> str:
-    """Plotly reads some HTML and %{templates} in labels, and a name is not markup."""
+    """Shorten and escape a label, since Plotly would interpret HTML and %{templates} in it."""
     return html.escape(cut_to(str(words), longest), quote=False).replace("%{", "%&#123;")
 
 
@@ -41,7 +41,7 @@ def faded(colour: str, opacity: float) -> str:
 
 
 def thinned(y: pd.Series, most: int = MOST_POINTS) -> pd.Series:
-    """The lowest and highest value of each short stretch, so that peaks survive."""
+    """Thin a long series to the lowest and highest value of each block, so that peaks survive."""
     if len(y) <= most:
         return y
     width = math.ceil(2 * len(y) / most)
@@ -53,7 +53,7 @@ def thinned(y: pd.Series, most: int = MOST_POINTS) -> pd.Series:
 
 
 def positions(index: pd.Index) -> np.ndarray:
-    """Where entries stand on a time axis."""
+    """Convert an index to coordinates on a Plotly time axis."""
     if isinstance(index, pd.PeriodIndex) and index.freqstr[0] == "Y":
         return index.year.to_numpy()
     if is_dated(index):
@@ -129,7 +129,7 @@ def band(lower: pd.Series, upper: pd.Series, name: str, colour: str, **more: Any
 
 
 def whiskers(centre: pd.Series, ends: pd.DataFrame, colour: str) -> dict[str, Any]:
-    """Error bars from each point to the columns `lower` and `upper`."""
+    """Build error bars from each point to the columns `lower` and `upper`."""
     return {
         "array": (ends["upper"] - centre).clip(lower=0).to_numpy(),
         "arrayminus": (centre - ends["lower"]).clip(lower=0).to_numpy(),
@@ -138,7 +138,7 @@ def whiskers(centre: pd.Series, ends: pd.DataFrame, colour: str) -> dict[str, An
 
 
 def rule(value: Any, across: str = "x", panel: int = 0, colour: str = GREY) -> dict[str, Any]:
-    """A dotted line across a whole panel."""
+    """Build a dotted reference line across a whole panel."""
     other = "y" if across == "x" else "x"
     suffix = _suffix(panel)
     ends = {f"{across}0": 0, f"{across}1": 1, f"{other}0": value, f"{other}1": value}
@@ -169,7 +169,7 @@ def panels(
     height: int = 420,
     **layout: Any,
 ) -> go.Figure:
-    """A grid of (title, traces, x axis, y axis). In one column, the x axis is shared."""
+    """Draw a grid of (title, traces, x axis, y axis) panels. A single column shares its x axis."""
     rows = math.ceil(len(parts) / columns)
     data = []
     notes = list(layout.pop("annotations", []))
@@ -205,7 +205,7 @@ def panels(
 
 
 def credited(chart: go.Figure, credit: str) -> go.Figure:
-    """With its source at the foot, so that a saved picture carries it too."""
+    """Add the source at the foot of a chart, so that a saved picture carries it too."""
     place = {"x": 1, "xanchor": "right", "y": 0.005, "yanchor": "bottom", "yref": "container"}
     font = {"size": 11, "color": GREY, "weight": 400}
     chart.layout.title = {

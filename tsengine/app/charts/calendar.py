@@ -1,4 +1,4 @@
-"""The calendar's effects, each with its 95% interval."""
+"""Charts of the calendar model's effects, each with its 95% interval."""
 
 import pandas as pd
 import plotly.graph_objects as go

@@ -1,4 +1,4 @@
-"""Several series together: small fans, and an overlay of fans."""
+"""Charts for comparing forecasts: small fan charts, and several fans overlaid."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ class Track(NamedTuple):
     future: pd.DataFrame | None = None  # with "forecast", "lower_80", "upper_80" and so on
 
     def ahead(self, column: str = "forecast") -> pd.Series:
-        """A column of the future, joined to the last value of the history."""
+        """Return a column of the forecast, joined to the last value of the history."""
         last = self.history.iloc[-1:]
         if self.future is None:
             return last
@@ -37,7 +37,7 @@ class Track(NamedTuple):
         return pd.Series(values, last.index.append(self.future.index))
 
     def indexed(self) -> "Track":
-        """With its last value at 100."""
+        """Rescale the track so that its last observed value is 100."""
         scale = 100 / self.history.iloc[-1]
         future = None if self.future is None else self.future * scale
         return Track(self.name, self.history * scale, future)
@@ -68,7 +68,7 @@ def small_fan(track: Track) -> go.Figure:
 def overlay(
     alt: str, tracks: Sequence[Track], unit: str, behind: Sequence[Track] = (), height: int = 380
 ) -> go.Figure:
-    """Up to six 80% fans, each labelled at its end in its own colour, over grey lines."""
+    """Draw up to six 80% fans, each labelled at its end, over grey lines for those `behind`."""
     traces = []
     for track in behind:
         path = pd.concat([track.history, track.ahead().iloc[1:]])
@@ -96,7 +96,7 @@ def overlay(
 
 
 def _value_axis(tracks: Sequence[Track], unit: str) -> dict[str, Any]:
-    """It spans these tracks alone, on a log scale if their sizes are far apart."""
+    """Build a y axis that spans these tracks, on a log scale if their sizes are far apart."""
     columns = ("lower_80", "upper_80")
     past = np.concatenate([track.history.dropna() for track in tracks])
     values = np.concatenate([past, *(track.ahead(end) for track in tracks for end in columns)])
@@ -132,7 +132,7 @@ def _labels(tracks: Sequence[Track], axis: dict[str, Any], height: int) -> list[
 
 
 def _spread_out(wanted: np.ndarray, gap: float, top: float) -> np.ndarray:
-    """Places in the same order as those wanted, at least `gap` apart and not above `top`."""
+    """Move labels at least `gap` apart, keeping them in order and no higher than `top`."""
     places = wanted.copy()
     rising = np.argsort(wanted, kind="stable")
     floor = -np.inf

@@ -19,7 +19,7 @@ TITLES = {
 
 
 def spikes(values: pd.Series, limit: float | None, period: int = 1) -> list[Trace]:
-    """Bars by lag, over the band ±`limit`, with the seasonal lags in a second colour."""
+    """Draw bars by lag over the band ±`limit`, with the seasonal lags in a second colour."""
     lags = values.index.to_numpy()
     traces = []
     if limit:
@@ -34,7 +34,7 @@ def spikes(values: pd.Series, limit: float | None, period: int = 1) -> list[Trac
 
 
 def lag_axis(lags: int, period: int) -> dict:
-    """Its ticks fall on the seasonal lags, and there are at most twelve."""
+    """Build a lag axis with at most twelve ticks, which fall on the seasonal lags."""
     if period == 1:
         step = 2
     elif period in (12, 24) and lags <= 3 * period:

@@ -29,13 +29,12 @@ from tsengine.app.charts.base import (
 from tsengine.data.timeaxis import describe, label
 from tsengine.explore.cycles import by_season
 from tsengine.explore.decomposition import Decomposition
-from tsengine.explore.derived import rolling
 
 MOST_CYCLES = 40
 
 
 def series_chart(y: pd.Series, unit: str, name: str, others: Mapping[str, pd.Series]) -> go.Figure:
-    """The chosen series in bold, among the others."""
+    """Draw the chosen series in bold, among the others."""
     styles = zip(others.items(), cycle(PALETTE[1:]), strict=False)
     traces = [line(other, title, colour, 1.5) for (title, other), colour in styles]
     traces.append(line(y, name, BLUE, 3 if others else 2, legendrank=1))
@@ -76,7 +75,7 @@ def seasonal_figure_chart(means: pd.Series, multiplicative: bool, unit: str) -> 
 
 
 def seasonal_chart(y: pd.Series, period: float, unit: str) -> go.Figure:
-    """One line for each cycle, from pale and old to strong and recent."""
+    """Draw a seasonal plot: a line for each cycle, with older cycles paler."""
     table = by_season(y, period).iloc[-MOST_CYCLES:]
     shades = np.linspace(0.45, 1, len(table)).round(2)
     traces = [
@@ -90,7 +89,7 @@ def seasonal_chart(y: pd.Series, period: float, unit: str) -> go.Figure:
 
 
 def subseries_chart(y: pd.Series, period: float, unit: str) -> go.Figure:
-    """All the Januaries, then all the Februaries, each with its mean."""
+    """Draw a subseries plot: all the Januaries, then all the Februaries, each with its mean."""
     table = by_season(y, period)
     table = table.iloc[-MOST_CYCLES:, :: math.ceil(table.shape[1] / 60)]
     spaced = np.vstack([table, np.full(table.shape[1], np.nan)])
@@ -125,8 +124,12 @@ def periodogram_chart(power: pd.Series, name: object, periods: Sequence[float]) 
 
 
 def rolling_chart(title: str, y: pd.Series, period: int, unit: str, verdict: str) -> go.Figure:
+    """Draw the rolling mean and s.d., over whole seasons and about a tenth of the series."""
     legend = LEGEND | {"x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
-    mean, spread = (column for _, column in rolling(y, period).items())
+    window = max(5, period * max(1, round(len(y) / 10 / period)))
+    rolling = y.rolling(window, min_periods=window // 2 + 1, center=True)
+    mean = rolling.mean()
+    spread = rolling.std()
     traces = band(mean - spread, mean + spread, "± 1 s.d.", faded(ORANGE, 0.2), showlegend=False)
     traces += [line(y, "Series", showlegend=False), line(mean, "Rolling mean ± s.d.", ORANGE)]
     alt = f"{title}: {y.name}, with its rolling mean and spread. {verdict}"

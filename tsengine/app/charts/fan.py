@@ -1,6 +1,8 @@
-"""The fan chart, and its kin: growth, chances, holdouts and backtest errors."""
+"""Fan charts of forecasts, growth rates and holdouts, and charts of chances and backtest errors."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,26 +11,39 @@ import plotly.graph_objects as go
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.charts.base import (
     BLUE,
+    DENSE,
     GREEN,
     GREY,
     ORANGE,
     PALETTE,
     Trace,
     axis,
+    band,
     faded,
     figure,
     line,
     panels,
+    positions,
+    rule,
+    text,
+    thinned,
     time_axis,
 )
-from tsengine.app.charts.fan_parts import fan, history_shown
 from tsengine.automatic.segments import Segment
 from tsengine.backtest import Backtest, Holdout
+from tsengine.data.timeaxis import label
 from tsengine.models.registry import BENCHMARK
 from tsengine.results.forecast import Forecast
+from tsengine.wording import rounded
 
 PATHS = 12
 MOST_MARKED = 40  # points on a line
+HISTORY_TIMES = 2  # times the horizon, so that the fan takes a third of the width
+FEWEST_STEPS = 3  # of history
+LONGER = 4  # times the recent history
+RECENT_POINTS = 1400
+OLDER_POINTS = 600
+PIXELS_A_LETTER = 7.5
 
 
 def fan_chart(
@@ -39,7 +54,7 @@ def fan_chart(
     paths: bool = False,
     discounted: Sequence[Segment] = (),
 ) -> go.Figure:
-    more = _discounted(y, discounted)
+    more = _adjusted_segments(y, discounted)
     if paths:
         more += _sample_paths(y, forecast)
     alt = f"Fan chart of {y.name}. {forecast.finding}"
@@ -57,10 +72,10 @@ def _sample_paths(y: pd.Series, forecast: Forecast) -> list[Trace]:
     return traces
 
 
-def _discounted(y: pd.Series, stretches: Sequence[Segment]) -> list[Trace]:
-    """A broad grey stroke along each stretch, and up each shift."""
+def _adjusted_segments(y: pd.Series, segments: Sequence[Segment]) -> list[Trace]:
+    """Mark each adjusted segment and level shift with a broad grey stroke."""
     marked = np.zeros(len(y), bool)
-    for start, stop, _ in stretches:
+    for start, stop, _ in segments:
         if start == stop:
             marked[start - 1 : stop + 1] = True
         else:
@@ -88,11 +103,11 @@ def outcome_chart(
     levels: Sequence[float],
     outlook: pd.Series | None = None,
 ) -> go.Figure:
-    """A past fan against what came, and against today's `outlook` for the rest of its dates."""
-    came = pd.concat([history.iloc[-1:], actual])
-    more = [line(came, "What happened", BLUE, 3, "dot", legendrank=3)]
+    """Draw a past forecast against the outcome, and today's `outlook` for its remaining dates."""
+    outcome = pd.concat([history.iloc[-1:], actual])
+    more = [line(outcome, "What happened", BLUE, 3, "dot", legendrank=3)]
     if outlook is not None and len(outlook):
-        joined = pd.concat([came.iloc[-1:], outlook])
+        joined = pd.concat([outcome.iloc[-1:], outlook])
         more.append(line(joined, "Forecast now", GREEN, 3, "dash", legendrank=4))
     return fan(alt, history, table, unit, levels, more, is_past=True)
 
@@ -106,7 +121,7 @@ def growth_chart(y: pd.Series, rates: pd.DataFrame, lag: int, levels: Sequence[f
 def member_chart(
     title: str, y: pd.Series, own: pd.Series, combined: pd.Series, limits: Sequence[float]
 ) -> go.Figure:
-    """One member's forecast beside the combination's. All members share the `limits`."""
+    """Draw one member's forecast beside the combination's. All members share the y `limits`."""
     last = y.iloc[-1:]
     history = history_shown(y, len(own))
     traces = [
@@ -130,7 +145,7 @@ def chance_chart(chances: pd.DataFrame, alt: str) -> go.Figure:
 
 
 def error_chart(result: Backtest, unit: str) -> go.Figure:
-    """The five best, and the naive forecast to beat."""
+    """Draw the backtest errors by horizon of the five best models and the naive forecast."""
     best = [name for name in result.by_horizon if name != BENCHMARK.title][:5]
     styles = zip([*best, BENCHMARK.title], [*PALETTE[: len(best)], GREY], strict=True)
     traces = [
@@ -141,3 +156,175 @@ def error_chart(result: Backtest, unit: str) -> go.Figure:
     alt = f"Mean absolute error, in {unit}, by steps ahead. {result.finding}"
     y = axis("mean absolute error", rangemode="tozero")
     return figure(alt, traces, axis("steps ahead"), y, 360, showlegend=True)
+
+
+def history_shown(y: pd.Series, steps: int, times: int = HISTORY_TIMES) -> pd.Series:
+    """Return the recent history that a fan chart of `steps` steps shows at first."""
+    return y.iloc[-1 - max(times * steps, FEWEST_STEPS) :]
+
+
+def fan(
+    alt: str,
+    y: pd.Series,
+    table: pd.DataFrame,
+    unit: str,
+    levels: Sequence[float],
+    more: Sequence[Trace] = (),
+    is_past: bool = False,
+) -> go.Figure:
+    """Draw a fan chart from a `table` of the point forecast, first, and the limits of each band.
+
+    With `is_past`, the chart shows less history and is lower, to leave room for a table.
+    """
+    levels = sorted(levels)
+    recent = history_shown(y, len(table), 1 if is_past else HISTORY_TIMES)
+    joined = table.reindex(y.index[-1:].append(table.index))
+    joined.iloc[0] = y.iloc[-1]
+    centre = line(joined.iloc[:, 0], table.columns[0], ORANGE, 3, legendrank=2, hoverinfo="skip")
+    traces = [*_bands(joined, levels), *more, centre, _history(y, recent), _hover(table, levels)]
+
+    ahead = [table.iloc[:, 0], *_band_of(table, levels[-1])]
+    ahead += [trace["y"] for trace in more if trace.get("hoverinfo") != "skip"]
+    views = {name: _view(past, table.index, ahead) for name, past in _histories(y, recent).items()}
+    opening = next(iter(views.values()))
+    x = time_axis(recent.index.append(table.index)) | {"range": opening["xaxis.range"]}
+    labels = _end_labels(table, levels[-1])
+    letters = max(len(each["text"].removeprefix("<b>").removesuffix("</b>")) for each in labels)
+    start = positions(y.index[-1:])[0]
+    return figure(
+        alt,
+        traces,
+        x,
+        axis(unit, range=opening["yaxis.range"], hoverformat=_hover_format(table, levels[-1])),
+        320 if is_past else 380,
+        showlegend=True,
+        shapes=[rule(start, across="y")],
+        annotations=[*labels, _origin_label(y.index, start, is_past)],
+        updatemenus=_range_buttons(views),
+        margin={"l": 10, "r": 12 + round(PIXELS_A_LETTER * letters), "t": 30, "b": 10},
+    )
+
+
+def _band_of(table: pd.DataFrame, level: float) -> tuple[pd.Series, pd.Series]:
+    return table[f"{level:g}% lower"], table[f"{level:g}% upper"]
+
+
+def _bands(table: pd.DataFrame, levels: Sequence[float]) -> list[Trace]:
+    """Draw translucent bands under one legend entry. The narrower ones overlap and look darker."""
+    name = ", ".join(f"{level:g}" for level in levels) + "% bands"
+    traces = []
+    for level in reversed(levels):
+        traces += band(*_band_of(table, level), name, faded(ORANGE, 0.27), hoverinfo="skip")
+    for trace in traces[:-1]:
+        trace["showlegend"] = False
+    return traces
+
+
+def _history(y: pd.Series, recent: pd.Series) -> Trace:
+    """Draw the whole history, for the range buttons, thinning the older part the most."""
+    older = y.iloc[: -len(recent)]
+    recent_points = thinned(recent, RECENT_POINTS)
+    older_points = thinned(older, OLDER_POINTS + RECENT_POINTS - len(recent_points) - 10)
+    trace = line(pd.concat([older_points, recent_points]), "History", BLUE, legendrank=1)
+    trace["line"]["width"] = 2 if len(recent) < DENSE else 1
+    return trace
+
+
+def _hover(table: pd.DataFrame, levels: Sequence[float]) -> Trace:
+    """Build an invisible line whose hover label gives the point forecast and every band."""
+    digits = _hover_format(table, levels[-1])
+    rows = [f"<b>Forecast %{{y:{digits}}}</b>"]
+    ends: list[pd.Series] = []
+    for i, level in enumerate(levels):
+        ends += _band_of(table, level)
+        lower, upper = (f"%{{customdata[{2 * i + end}]:{digits}}}" for end in (0, 1))
+        rows.append(f"{level:g}%: {lower} to {upper}")
+    return line(
+        table.iloc[:, 0],
+        "Forecast",
+        ORANGE,
+        width=0,
+        showlegend=False,
+        customdata=np.column_stack(ends),
+        hovertemplate="<br>".join(rows) + "<extra></extra>",
+    )
+
+
+def _hover_format(table: pd.DataFrame, level: float) -> str:
+    """Choose a number format with enough digits to tell the first step's limits apart."""
+    lower, upper = _band_of(table, level)
+    width = upper.iloc[0] - lower.iloc[0]
+    size = abs(table.iloc[0, 0])
+    digits = 3
+    if size > width > 0:
+        digits += min(math.floor(math.log10(size / width)), 7)
+    return f",.{digits}~r"
+
+
+def _histories(y: pd.Series, recent: pd.Series) -> dict[str, pd.Series]:
+    """Return the history that each range button shows, by the button's label."""
+    histories = {"Recent": recent}
+    if len(y) > 1.5 * LONGER * len(recent):
+        histories["Longer"] = y.iloc[-LONGER * len(recent) :]
+    if len(y) > len(recent):
+        histories["All"] = y
+    return histories
+
+
+def _view(history: pd.Series, future: pd.Index, ahead: Sequence[Any]) -> dict[str, Any]:
+    """Compute both axes' ranges, since Plotly would fit the y axis to the hidden history too."""
+    values = np.concatenate([history, *ahead])
+    values = values[np.isfinite(values)]
+    low = values.min()
+    high = values.max()
+    span = high - low or abs(high) or 1.0
+    ends = positions(history.index[:1].append(future[-1:]))
+    return {
+        "xaxis.range": list(ends),
+        "xaxis.dtick": time_axis(history.index.append(future)).get("dtick"),
+        # The room below is for the origin's label, and that above for the buttons.
+        "yaxis.range": [low - 0.09 * span, high + 0.13 * span],
+    }
+
+
+def _range_buttons(views: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    if len(views) < 2:
+        return []
+    buttons = [
+        {"label": name, "method": "relayout", "args": [view]} for name, view in views.items()
+    ]
+    place = {"x": 0.005, "xanchor": "left", "y": 1, "yanchor": "top"}
+    # Plotly paints a pressed or hovered button almost white in any theme. Blue is legible on that.
+    font = {"color": BLUE, "size": 13}
+    look = {"font": font, "bordercolor": faded(GREY, 0.4), "showactive": False}
+    return [{"type": "buttons", "direction": "right", "buttons": buttons, **place, **look}]
+
+
+def _end_labels(table: pd.DataFrame, level: float) -> list[dict[str, Any]]:
+    """Label the last point forecast, and the limits of the widest band above and below it."""
+    lower, upper = (end.iloc[-1] for end in _band_of(table, level))
+    centre = table.iloc[-1, 0]
+    width = upper - lower
+    place = {"x": positions(table.index[-1:])[0], "xanchor": "left", "showarrow": False}
+
+    def at(value: float, words: str, **style: Any) -> dict[str, Any]:
+        return {"y": value, "text": words, "font": {"size": 13}} | place | style
+
+    def short(value: float) -> str:
+        words = rounded(value, width).replace(" million", "M").replace(" billion", "B")
+        return words.replace(" trillion", "T")
+
+    labels = [at(centre, f"<b>{short(centre)}</b>", font={"size": 14, "color": ORANGE})]
+    if width:
+        labels.append(at(upper, short(upper), yanchor="bottom", yshift=4))
+        labels.append(at(lower, short(lower), yanchor="top", yshift=-4))
+    return labels
+
+
+def _origin_label(index: pd.Index, position: Any, is_past: bool) -> dict[str, Any]:
+    words = "Last value known" if is_past else "Last actual"
+    if not isinstance(index, pd.RangeIndex):
+        words += f": {label(index[-1])}"
+    place = {"x": position, "xanchor": "right", "y": 0, "yref": "y domain", "yanchor": "bottom"}
+    place["xshift"] = -3
+    return {"text": text(words), "showarrow": False, "font": {"size": 12, "color": GREY}, **place}

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from tsengine.app.analysis.experiments.ensembles import Ensemble, Sampling, Spurious
+from tsengine.app.analysis.experiments.single_path import SinglePath
 from tsengine.app.charts.base import (
     BLUE,
     GREEN,
@@ -21,8 +23,6 @@ from tsengine.app.charts.base import (
 )
 from tsengine.app.charts.correlogram import in_words, spikes
 from tsengine.app.charts.model import root_traces
-from tsengine.lab.ensembles import Ensemble, Sampling, Spurious
-from tsengine.lab.single import OnePath
 from tsengine.wording import number
 
 # Heights whose rows fill a laptop's screen.
@@ -44,7 +44,7 @@ def _chart(title: str, alt: str, traces: list[Trace], x: dict, y: dict, **layout
     return panels(f"{title}. {alt}", [(title, traces, x, {"nticks": 5} | y)], **usual | layout)
 
 
-def _lag_axis(title: str, path: OnePath) -> dict:
+def _lag_axis(title: str, path: SinglePath) -> dict:
     season = path.gram.period
     between_ticks = season if season > 1 else 5
     return axis(title, dtick=between_ticks, range=[-0.6, path.gram.lags + 0.7], tickangle=0)
@@ -54,14 +54,14 @@ def _bars(values: pd.Series, band: float | None = None) -> list[Trace]:
     return [trace | {"showlegend": False} for trace in spikes(values, band)]
 
 
-def path_chart(path: OnePath) -> go.Figure:
+def path_chart(path: SinglePath) -> go.Figure:
     y = path.gram.y
     alt = f"{len(y)} values between {number(y.min())} and {number(y.max())}"
     return _chart("One path", alt, [line(y, "Value", width=1.5)], axis("step"), {}, height=LOW)
 
 
-def correlation_chart(path: OnePath, kind: str) -> go.Figure:
-    """`kind` is "ACF" or "PACF"."""
+def correlation_chart(path: SinglePath, kind: str) -> go.Figure:
+    """Draw the sample "ACF" or "PACF", with the true values where the process has them."""
     gram = path.gram
     traces = _bars(gram.table[kind].loc[1 : gram.lags].rename("Sample"), gram.band)
     if path.theory is not None:
@@ -74,7 +74,7 @@ def correlation_chart(path: OnePath, kind: str) -> go.Figure:
     return _chart(f"Sample {kind}", alt, traces, x, y, height=TALL, showlegend=True)
 
 
-def response_chart(path: OnePath, response: pd.Series) -> go.Figure:
+def response_chart(path: SinglePath, response: pd.Series) -> go.Figure:
     last = number(round(response.iloc[-1], 3))
     alt = f"After {path.gram.lags} steps, a shock of 1 has become {last}"
     x = _lag_axis("steps later", path)
@@ -189,7 +189,7 @@ def pair_chart(result: Spurious) -> go.Figure:
 
 
 def slopes_chart(result: Spurious, form: str) -> go.Figure:
-    """`form` is "Levels" or "Differences", which share one scale."""
+    """Draw a histogram of the t statistics in "Levels" or "Differences", on a shared scale."""
     reach = np.quantile(abs(result.statistics["Levels"]), 0.99)
     limit = result.limits[form]
     bins_a_side = int(np.ceil(4 * reach / limit))  # bins meet at the limits, so none is half in

@@ -1,4 +1,4 @@
-"""Charts of a fitted model."""
+"""Charts of a fitted model: its fit, roots, residuals and outliers, and any plots of its own."""
 
 import math
 
@@ -11,6 +11,7 @@ from tsengine.app.charts.base import (
     GREEN,
     GREY,
     ORANGE,
+    PALETTE,
     PINK,
     Trace,
     axis,
@@ -24,6 +25,7 @@ from tsengine.app.charts.base import (
     time_axis,
 )
 from tsengine.app.charts.correlogram import lag_axis, spikes
+from tsengine.blocks import Plot
 from tsengine.explore.cycles import by_season
 from tsengine.models.checks import Checks
 from tsengine.models.regression import Outliers
@@ -33,6 +35,7 @@ OUTLIER_MARKS = {
     "step": (GREEN, "square-open"),
     "temporary": (PINK, "diamond-open"),
 }
+MOST_MARKS = 1000
 
 
 def fitted_chart(y: pd.Series, fitted: pd.Series, unit: str) -> go.Figure:
@@ -99,3 +102,20 @@ def outlier_chart(y: pd.Series, outliers: Outliers, unit: str) -> go.Figure:
                 dots(positions(points.index), points.to_numpy(), name, colour, 15, marker=mark)
             )
     return figure(outliers.finding, traces, time_axis(y.index), axis(unit), 340, showlegend=True)
+
+
+def plot_chart(plot: Plot) -> go.Figure:
+    has_legend = any(frame.shape[1] > 1 for frame in plot.parts.values())
+    parts: list[tuple[str, list[Trace], dict, dict]] = []
+    for title, frame in plot.parts.items():
+        lines = zip(frame.items(), PALETTE, strict=False)
+        traces = [line(values.dropna(), name, colour) for (name, values), colour in lines]
+        if plot.marks is not None and not parts:
+            marks = plot.marks.iloc[-MOST_MARKS:]
+            traces.append(dots(positions(marks.index), marks.to_numpy(), marks.name, PINK, 8))
+        if has_legend:  # which stands where a title would
+            parts.append(("", traces, time_axis(frame.index), axis(title)))
+        else:
+            parts.append((title, traces, time_axis(frame.index), {"nticks": 4}))
+    height = max(340, 140 * len(parts))
+    return panels(plot.alt, parts, height=height, showlegend=has_legend)

@@ -1,17 +1,38 @@
-"""Charts of two series together."""
+"""Charts of relationships: regressions, cross-correlations, Granger tests, VARs and VECMs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from tsengine.app.charts.base import ORANGE, axis, dots, line, panels, rule
+from tsengine.app.charts.base import (
+    BLUE,
+    ORANGE,
+    PALETTE,
+    axis,
+    band,
+    cut_to,
+    dots,
+    faded,
+    line,
+    panel_title,
+    panels,
+    rule,
+    text,
+    time_axis,
+)
 from tsengine.app.charts.correlogram import spikes
-from tsengine.relate import BothWays, CrossCorrelation, Relation
-from tsengine.wording import p_value
+from tsengine.app.charts.fan import fan_chart
+from tsengine.relate import CrossCorrelation, GrangerResult, Relation
+from tsengine.relate.cointegration import ErrorCorrection
+from tsengine.relate.impulse_responses import ImpulseResponses
+from tsengine.results.forecast import Forecast
+from tsengine.wording import listing, p_value
 
 MOST_DOTS = 500
+FEWEST_PAST = 40
+SHORT_NAME = 20  # letters
 
 
 def _scatter(x: pd.Series, y: pd.Series) -> dict:
@@ -44,10 +65,57 @@ def cross_correlation_chart(result: CrossCorrelation, names: tuple[str, str]) ->
     return panels(f"Cross-correlations. {result.finding}", parts, shapes=limits)
 
 
-def prediction_charts(result: BothWays) -> Iterator[go.Figure]:
-    for way in result.directions:
-        now = way.points.iloc[:, 0]
-        before = way.points.iloc[:, 1]
+def granger_charts(result: GrangerResult) -> Iterator[go.Figure]:
+    for test in result.directions:
+        now = test.points.iloc[:, 0]
+        before = test.points.iloc[:, 1]
         part = "", [_scatter(before, now)], axis(before.name), axis(now.name)
-        alt = f"{way.target} against {way.source} one step before. The test has {p_value(way.p)}"
+        alt = f"{test.target} against {test.source} one step before. The test has {p_value(test.p)}"
         yield panels(alt, [part], height=280, hovermode="closest")
+
+
+def var_fan_chart(
+    y: pd.Series, forecast: Forecast, unit: str, levels: Sequence[float]
+) -> go.Figure:
+    """Draw a half-width fan chart, with less history and a title in place of the legend."""
+    recent = y.iloc[-max(FEWEST_PAST, 3 * len(forecast.index)) :]
+    chart = fan_chart(recent, forecast, unit, levels)
+    chart.layout.annotations = [panel_title(text(y.name, 36))]
+    chart.layout.showlegend = False
+    chart.layout.height = 310
+    return chart
+
+
+def response_chart(result: ImpulseResponses, shock: str) -> go.Figure:
+    """Draw the impulse responses to one shock, with a panel for each series."""
+    parts: list[tuple] = []
+    for name in result.names:
+        path = result.table.loc[(shock, name)]
+        traces = band(path["lower"], path["upper"], "95%", faded(BLUE, 0.2))
+        traces.append(line(path["response"], name))
+        title = "" if parts else f"Shock to {cut_to(shock, SHORT_NAME)}"
+        parts.append(
+            (title, traces, axis("periods later"), axis(cut_to(name, SHORT_NAME), nticks=5))
+        )
+    zeros = [rule(0, panel=i) for i in range(len(parts))]
+    alt = f"The response of each series to a shock to {shock}"
+    return panels(alt, parts, height=60 + 170 * len(parts), shapes=zeros)
+
+
+def levels_chart(levels: pd.DataFrame) -> go.Figure:
+    parts = [
+        (name, [line(y, name, colour)], time_axis(y.index), {"nticks": 5})
+        for (name, y), colour in zip(levels.items(), PALETTE, strict=False)
+    ]
+    return panels(f"{listing(levels)} over time", parts, height=170 * len(parts))
+
+
+def equilibrium_error_chart(correction: ErrorCorrection) -> go.Figure:
+    time = time_axis(correction.gaps.index)
+    parts = [
+        (f"{name}: the gap from the long run", [line(gap, name)], time, {"nticks": 5})
+        for name, gap in correction.gaps.items()
+    ]
+    zeros = [rule(0, panel=i) for i in range(len(parts))]
+    alt = f"The gap from each long-run tie over time. {correction.finding}"
+    return panels(alt, parts, height=120 + 140 * len(parts), shapes=zeros)

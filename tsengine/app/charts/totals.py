@@ -14,7 +14,7 @@ MOST_TICKS = 5  # as many as a phone has room for
 def totals_chart(
     past: pd.Series, ahead: pd.DataFrame, way: str, unit: str, level: float, alt: str
 ) -> go.Figure:
-    """Bars for sums, whose size counts from zero, and points for averages and last values."""
+    """Draw sums as bars, which start at zero, and averages and last values as points."""
     interval = whiskers(ahead["total"], ahead, GREY) | {"width": 5 if len(ahead) < 30 else 0}
     name = f"Forecast, with {level:g}% interval"
     if way == "Total":
@@ -37,7 +37,7 @@ def totals_chart(
 
 
 def _names(values: pd.Series | pd.DataFrame) -> list[str]:
-    """A month's name is cut to three letters, with the year on a line below."""
+    """Label the periods, with a month cut to three letters and its year on a line below."""
     return [re.sub(r"([A-Z][a-z]{2})[a-z]* ", r"\1<br>", label(period)) for period in values.index]
 
 

@@ -25,7 +25,7 @@ GLOBE = {
 
 
 def world_map(alt: str, values: pd.Series, labels: pd.Series, is_change: bool) -> go.Figure:
-    """Both series are by ISO3 code. The name of `values` is the title of the colour bar."""
+    """Draw a choropleth from series indexed by ISO3 code. `values.name` titles the colour bar."""
     values = values[values.index.isin(_outlines())].dropna()
     rest = [code for code in _outlines() if code not in values.index]
     traces = [
@@ -56,7 +56,7 @@ def world_map(alt: str, values: pd.Series, labels: pd.Series, is_change: bool) -
 
 @cache
 def _outlines() -> dict[str, Any]:
-    """Natural Earth's countries at 1:110 million (public domain), by ISO3 code."""
+    """Load Natural Earth's countries at 1:110 million (public domain), by ISO3 code."""
     return {shape["id"]: shape for shape in json.loads((BUNDLE / "world.json").read_bytes())}
 
 
@@ -67,7 +67,7 @@ def _shapes(codes: list[str], **more: Any) -> Trace:
 
 
 def _shading(values: pd.Series, is_change: bool) -> dict[str, Any]:
-    """A few extremes must not wash out the rest."""
+    """Fit the colour scale to the middle 90% of values, so that extremes do not wash it out."""
     low, high = values.quantile([0.05, 0.95])
     if low < 0 or (is_change and values.min() < 0):
         high = max(-low, high)

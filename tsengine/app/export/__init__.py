@@ -1,1 +1,1 @@
-"""An analysis in other forms: a link, a saved file, a report, scripts and spreadsheets."""
+"""Exports of an analysis: the HTML report, Python and R scripts, and spreadsheets."""

@@ -11,7 +11,7 @@ from tsengine.scripting.text import Lines, comment
 
 
 def script(study: Study, steps: Iterable[Callable[[Study], Lines]]) -> str:
-    """A paragraph for each step. One that does not apply leaves a comment that says why."""
+    """Write a paragraph of code for each step, or a comment that says why it does not apply."""
     about = comment(f"{name_and_unit(study)}: {describe(study.y)}. Source: {credit(study)}")
     about = "\n".join([about, *map(comment, definitions(study))])
     paragraphs = []

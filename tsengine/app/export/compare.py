@@ -10,7 +10,7 @@ from tsengine.app.export.workbook import as_workbook
 
 
 def _sections(results: BatchResults) -> Sections:
-    """The panel that is open, and then the table."""
+    """Collect the open panel of the Compare page, followed by its table."""
     page = content.page(results)
     chosen = results.study.analysis.comparing.panel
     shown = chosen if chosen in page.panels else next(iter(page.panels))

@@ -26,7 +26,7 @@ REFITTING = ("holdout", "leaderboard")  # tabs that fit the whole series again
 
 
 def contents(study: Study) -> Sections:
-    """The method, step by step. Forecast comes first, as it is what a reader came for."""
+    """Collect a section for each page. Forecast comes first, as it is what a reader came for."""
     explored = _explored(study)
     sections = {"Forecast": _step(_forecast, study), "Data": _step(data.page, study)}
     exploring = {
@@ -53,7 +53,7 @@ def _explored(study: Study) -> Study:
 
 
 def _forecast(study: Study) -> Page:
-    """Without the fan and the key figures, which the brief has."""
+    """Return the Forecast page without the fan chart and key figures, which the brief has."""
     page = forecast.page(study)
     fan = page.panels["fan"]
     rest = (item for item in fan.items if not isinstance(item, go.Figure | Tiles))
@@ -78,7 +78,7 @@ def _step(page_of: Callable[[Study], Page], study: Study) -> list[Item]:
 
 
 def section(page: Page, open_tab: str | None = None) -> list[Item]:
-    """A page's first panel, the open one, and those that belong in a report."""
+    """Collect a page's first panel, its open one, and those that belong in a report."""
     return list(_guarded(_items(page, open_tab)))
 
 
@@ -100,7 +100,7 @@ def _items(page: Page, open_tab: str | None) -> Items:
 
 
 def _guarded(items: Iterable[Item]) -> Items:
-    """A part that does not apply says why, and the rest go on."""
+    """Yield the items that are not empty, ending with the message of any `AnalysisError`."""
     try:
         for item in items:
             if isinstance(item, list):

@@ -2,20 +2,20 @@
 
 import pandas as pd
 
+from tsengine.app.analysis.experiments import EXPERIMENTS, settings_in_use
+from tsengine.app.analysis.experiments.settings import Lab
 from tsengine.app.content import lab as content
 from tsengine.app.export.contents import Sections, section
 from tsengine.app.export.report import as_html
 from tsengine.app.export.workbook import as_workbook
 from tsengine.blocks import Table
-from tsengine.lab.experiments import EXPERIMENTS, settings_in_use
 from tsengine.lab.series import credit
-from tsengine.lab.settings import Lab
 from tsengine.scripting.python import enclosed, literal
 
 OPENING = '''"""An experiment from the Lab of the tsengine dashboard."""
 
-from tsengine.lab.experiments import run
-from tsengine.lab.settings import Lab
+from tsengine.app.analysis.experiments import run
+from tsengine.app.analysis.experiments.settings import Lab
 '''
 
 

@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 from math import inf
+from pathlib import PureWindowsPath
 
-from tsengine.app.analysis import pairing, target, totalling
+import pandas as pd
+
+from tsengine.app.analysis import pairing, sources, target, totalling
+from tsengine.app.analysis.choices import Computed, Derivation, Parts, Source
 from tsengine.app.analysis.study import Study
 from tsengine.app.content import regression, relationships, several
 from tsengine.app.export.code import script
-from tsengine.app.export.python_data import (
-    compute_series,
-    decompose_call,
-    other_series,
-    prepare_series,
-    read_source,
-)
 from tsengine.app.export.settings import credit
+from tsengine.data.series import seasons_of
+from tsengine.data.timeaxis import coarser_frequencies
 from tsengine.errors import AnalysisError
-from tsengine.scripting.python import call, enclosed, literal, mapping, period_argument
+from tsengine.scripting.python import call, enclosed, literal, mapping, period_argument, series
 from tsengine.scripting.text import Lines, comment, in_rows
 
 # It keeps names off the first two lines, where a comment can set a Python file's encoding.
@@ -24,7 +23,7 @@ OPENING = '"""An analysis from the tsengine dashboard."""\n\n{}import tsengine a
 
 
 def python_script(study: Study) -> str:
-    steps = [prepare_series, _decomposition, _tests, _correlogram, _model]
+    steps = [_prepare_series, _decomposition, _tests, _correlogram, _model]
     if totalling.frequencies(study):
         steps.append(_totals)
     if study.analysis.view.target_series in study.catalogue:
@@ -37,11 +36,11 @@ def python_script(study: Study) -> str:
 
 
 def many_script(study: Study, keys: Sequence[str]) -> str:
-    """The automatic forecasts of these series of the study's data."""
+    """Write a script that makes the automatic forecasts of these series of the study's data."""
     lines = [
         comment(f"Source: {credit(study)}"),
-        *read_source(study, study.analysis.source, "data", keys),
-        *compute_series(study),
+        *_read_source(study, study.analysis.source, "data", keys),
+        *_compute_series(study),
         enclosed("keys = [", in_rows([literal(key) for key in keys]), "]"),
         f"table = ts.forecast_many({{key: data[key] for key in keys}}, {study.horizon})",
         "print(table.to_string())\n",
@@ -55,7 +54,7 @@ def _with_imports(body: str) -> str:
 
 
 def _decomposition(study: Study) -> Lines:
-    yield f"parts = {decompose_call(study, study.y, study.analysis.parts)}"
+    yield f"parts = {_decompose_call(study, study.y, study.analysis.parts)}"
     yield "print(parts.finding)"
 
 
@@ -84,9 +83,8 @@ def _correlogram(study: Study) -> Lines:
 
 
 def _model(study: Study) -> Lines:
-    recipe = study.recipe
     yield comment(f"In the dashboard: {study.model_name}. {study.forecast.finding}")
-    yield from other_series(study, "others", list(study.others))
+    yield from _other_series(study, "others", list(study.others))
     if study.modelled.terms:
         yield enclosed("terms = [", [literal(term) for term in study.modelled.terms], "]")
     yield from _assumed(study)
@@ -99,7 +97,7 @@ def _model(study: Study) -> Lines:
         ahead += ", scenario"
     textbook = f"fit.forecast({ahead})"
     calibrated = f"ts.calibrated(fit, {ahead})"
-    if recipe.calibrate:
+    if study.recipe.calibrate:
         yield f"forecast = {calibrated}  # for textbook intervals: {textbook}"
     else:
         yield f"forecast = {textbook}  # for calibrated intervals: {calibrated}"
@@ -109,7 +107,7 @@ def _model(study: Study) -> Lines:
 
 
 def _regression(study: Study) -> Lines:
-    """What the user has asked of a regression, beyond its coefficients."""
+    """Write the cumulative effects, joint test and break tests that the user has asked for."""
     if regression.spread_effects(study):
         yield "for effect in fit.cumulative_effects(transform):"
         yield "    print(effect.finding)"
@@ -132,7 +130,7 @@ def _regression(study: Study) -> Lines:
 
 
 def _assumed(study: Study) -> Lines:
-    """What is assumed about the series, and `z`: what that leaves for the model."""
+    """Write the call to `ts.assume`, and set `z` to the series that the model is fitted to."""
     overrides = study.recipe.overrides
     code = ["y"]
     if overrides.lower is not None or overrides.upper is not None:
@@ -170,7 +168,7 @@ def _totals(study: Study) -> Lines:
 def _overtaking(study: Study) -> Lines:
     key = study.analysis.view.target_series or ""
     yield comment(f"In the dashboard: {target.passing(study, key).finding}")
-    yield from other_series(study, "targets", [key])
+    yield from _other_series(study, "targets", [key])
     code = ["forecast", "y", f"targets[{literal(key)}]"]
     if not target.is_regressor(study, key):
         code.append("fit.residuals")
@@ -182,7 +180,7 @@ def _overtaking(study: Study) -> Lines:
 
 def _related(study: Study) -> Lines:
     yield "from tsengine import relate\n"
-    yield from other_series(study, "related", pairing.other_keys(study))
+    yield from _other_series(study, "related", pairing.other_keys(study))
     code = {}
     for name, member in pairing.members(study).items():
         code[name] = "y" if member.key is None else f"related[{literal(member.key)}]"
@@ -215,3 +213,139 @@ def _johansen(study: Study) -> Lines:
     logs = study.analysis.relating.pair_logs
     yield f"ties = relate.johansen(together, lags={lags}, logs={logs})"
     yield 'print(ties.finding, ties.table, sep="\\n")'
+
+
+def _read_source(study: Study, source: Source, name: str, keys: Sequence[str] = ()) -> Lines:
+    if source.kind == "example":
+        yield f"{name} = {call('example', literal(source.example))}"
+    elif source.kind == "simulated":
+        simulation = source.recipe.model_dump(exclude_defaults=True)
+        yield f"{name} = {call('simulate', **simulation, mystery=source.mystery or None)}"
+    elif source.kind == "file":
+        yield from _file(study, source, name, keys)
+    else:
+        countries = list(source.countries) or "all"
+        given = [list(source.indicators), countries, *sources.bank_bounds(source)]
+        if source.kind == "bank":
+            yield "# The Bank revises its data, so later runs may differ."
+        fetch = "worldbank" if source.kind == "bank" else "worldbank_extract"
+        frequency = "yearly" if source.kind == "bank" and source.only_years else None
+        yield f"{name} = {call(fetch, *map(literal, given), frequency=frequency)}"
+
+
+def _file(study: Study, source: Source, name: str, keys: Sequence[str]) -> Lines:
+    """Write the code that reads an uploaded file, or the values themselves if there is no file.
+
+    Pasted, linked and saved data have none. `keys` picks their series, by default those in use.
+    """
+    data = study.datasets[source]
+    upload = study.uploads.get(source.digest)
+    if upload and upload.name != sources.PASTED:
+        file = PureWindowsPath(upload.name).name  # a name, and never a path
+        options = source.model_dump(include={*sources.FILE_OPTIONS})
+        yield "# Put this file in the folder that you run the script from."
+        yield f"{name} = {call('read', literal(file), **options)}"
+        return
+    keys = study.given_keys(source, keys or _keys_in_use(study))
+    yield mapping(name, {key: series(data[key]) for key in keys})
+
+
+def _keys_in_use(study: Study) -> list[str]:
+    names = [study.key, *study.recipe.other_keys]
+    if study.analysis.view.target_series:
+        names.append(study.analysis.view.target_series)
+    if relationships.is_in_use(study):
+        names += pairing.other_keys(study)
+    return names
+
+
+def _compute_series(study: Study) -> Lines:
+    """Write the code that adds the computed series to `data`, and reads any source they need."""
+    formulas = study.analysis.selection.computed
+    if not formulas:
+        return
+    code = {name: f"data[{literal(name)}]" for each in formulas for name in each.operands}
+    for i, source in enumerate(study.analysis.selection.extras, 2):
+        if study.given_keys(source, []):
+            yield from _read_source(study, source, f"data{i}")
+        for name in code:
+            data, key = study.places[name]
+            if data is study.datasets[source]:
+                code[name] = f"data{i}[{literal(key)}]"
+    yield "data = dict(data)"
+    for formula in formulas:
+        name = literal(formula.name)
+        operands = [code[operand] for operand in formula.operands]
+        yield f"data[{name}] = {_formula(formula, operands)}.rename({name})"
+
+
+def _formula(formula: Computed, operands: list[str]) -> str:
+    if formula.operation == "sum":
+        operands = [enclosed("[", in_rows(operands), "]")]
+    options = formula.model_dump(include={"zero_outside", "scale", "base"}, exclude_defaults=True)
+    return call(f"{formula.operation}_of", *operands, **options)
+
+
+def _prepare_series(study: Study) -> Lines:
+    """Write the code that reads the data and sets `y` to the analysed series."""
+    selection = study.analysis.selection
+    yield from _read_source(study, study.analysis.source, "data")
+    yield from _compute_series(study)
+    yield f"y = {call('checked', _series(study, 'data', study.key, study.dataset[study.key]))}"
+    if selection.first or selection.last:
+        ends = sources.slice_labels(study.whole.index, *study.bounds)
+        first, last = ("" if end is None else literal(end) for end in ends)
+        yield f"y = ts.checked(y.loc[{first}:{last}])"
+    if study.name != study.source_name:
+        yield f"y = y.rename({literal(study.name)})"
+    y = sources.within(study.whole, *study.bounds)
+    for step in selection.derived:
+        yield f"y = ts.checked({_derived(study, y, step)})"
+        y = sources.derive(y, seasons_of(y, selection.periods), step)
+
+
+def _series(study: Study, data: str, key: str, x: pd.Series) -> str:
+    """Write the expression for one series of a data set, at the analysis's frequency."""
+    selection = study.analysis.selection
+    code = f"{data}[{literal(key)}]"
+    dated = sources.dated(x, selection)
+    if dated is not x:
+        start = selection.starts or sources.USUAL_START
+        code = call("with_dates", code, start=start, frequency=selection.spacing)
+    if selection.blanked and (data, key) == ("data", study.key):
+        code += f".mask(lambda y: y.index.map(str).isin({literal([*selection.blanked])}))"
+    if selection.coarser in coarser_frequencies(dated.index):
+        code = call("coarsen", code, frequency=selection.coarser, how=selection.combine)
+    return code
+
+
+def _derived(study: Study, y: pd.Series, step: Derivation) -> str:
+    if step.kind == "returns":
+        return call("returns", "y", lag=step.lag)
+    if step.kind == "difference":
+        return f"y.diff({step.lag})"
+    parts = Parts(method="linear") if step.kind == "detrended" else step.parts
+    part = "adjusted" if step.kind == "adjusted" else "remainder"
+    return f"{_decompose_call(study, y, parts)}.{part}"
+
+
+def _decompose_call(study: Study, y: pd.Series, parts: Parts) -> str:
+    seasons = seasons_of(y, study.analysis.selection.periods)
+    options = sources.applicable(y, seasons, parts).model_dump(exclude_defaults=True)
+    return call("decompose", "y", period=period_argument(study.recipe.period), **options)
+
+
+def _other_series(study: Study, variable: str, wanted: list[str]) -> Lines:
+    """Write the code that puts the wanted series in a dictionary named `variable`."""
+    code = {}
+    every = {**study.datasets, study.analysis.source: study.dataset}
+    for i, (source, data) in enumerate(every.items(), 1):
+        name = "data" if data is study.dataset else f"data{i}"
+        keys = [key for key in wanted if study.catalogue[key][0] is data]
+        if keys and data is not study.dataset:
+            yield from _read_source(study, source, name)
+        for key in keys:
+            own_key = study.catalogue[key][1]
+            code[key] = _series(study, name, own_key, data[own_key])
+    if code:
+        yield mapping(variable, code)

@@ -54,11 +54,11 @@ def _decomposition(study: Study) -> Lines:
 
 
 def _tests(study: Study) -> Lines:
-    d, big_d, period = study.differences
+    d, seasonal_d, period = study.differences
     result = study.stationarity(study.differenced)
     changes = "z"
-    if big_d:
-        changes = f"diff({changes}, lag = {period}, differences = {big_d})"
+    if seasonal_d:
+        changes = f"diff({changes}, lag = {period}, differences = {seasonal_d})"
     if d:
         changes = f"diff({changes}, differences = {d})"
     yield f"changes <- {changes}"

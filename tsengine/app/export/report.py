@@ -40,7 +40,7 @@ LATEX = {
 
 
 def report(study: Study, first: Sections | None = None) -> str:
-    """Any sections that come `first`, the brief, and the method unless it is left out."""
+    """Render the report: any sections that come `first`, the brief, and the optional appendix."""
     wording = study.analysis.wording
     title = brief.title(study)
     subject = f"Data: {describe(study.y)}"
@@ -64,7 +64,7 @@ def report(study: Study, first: Sections | None = None) -> str:
 
 
 def as_html(title: str, source: str, steps: Sections) -> str:
-    """A report without a brief."""
+    """Render a report that has only these sections, and no brief."""
     return _render("report.html", title=title, credit=source, steps=_blocks(steps))
 
 
@@ -105,7 +105,7 @@ def _equation(latex: str) -> str:
 
 
 def _chart(figure: go.Figure) -> dict:
-    """The alternative text leaves the figure, where a label could call it up as markup."""
+    """Serialise a figure. Its alt text is kept apart, or a label could insert it as markup."""
     plain = figure.to_dict()
     layout = plain["layout"]
     alt = layout.pop("meta")

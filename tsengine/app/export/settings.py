@@ -17,7 +17,7 @@ from tsengine.models.family import Setting
 from tsengine.wording import listing
 
 # Shown only where the user has set them.
-FINE_POINTS = {
+OPTIONAL_SETTINGS = {
     "combine": "Finer values are combined by",
     "degree": "Degree of a polynomial trend",
     "span": "Span of LOESS",
@@ -46,7 +46,7 @@ FINE_POINTS = {
 
 
 def credit(study: Study) -> str:
-    """A user's own file is credited by its name."""
+    """Name the sources of the data. A user's own file is credited by its name."""
     credits = (data.credit or data.title for data in study.datasets.values())
     return "; ".join(dict.fromkeys(text.removesuffix(".") for text in credits)) + "."
 
@@ -59,9 +59,9 @@ def name_and_unit(study: Study) -> str:
 
 
 def settings(study: Study) -> pd.DataFrame:
-    """What each choice came to, and whether the user made it."""
+    """Tabulate the value of each choice, and whether it was set by the user or automatically."""
     rows = {}
-    for step in (_data, _decomposition, _model, _forecast, _fine_points):
+    for step in (_data, _decomposition, _model, _forecast, _optional_settings):
         with suppress(AnalysisError):  # the step's own part of the report says why
             for title, value, names in step(study):
                 is_own = any(_is_set(study, name) for name in names)
@@ -87,7 +87,7 @@ def _data(study: Study) -> Iterator[Setting]:
 
 
 def _decomposition(study: Study) -> Iterator[Setting]:
-    """Without decomposing, which takes long on a huge series."""
+    """Yield the decomposition's method without running it, which is slow on a huge series."""
     method = sources.applicable(study.y, study.seasons, study.analysis.parts).method
     if method:
         yield Setting("Decomposition", METHODS[method], ("method",))
@@ -109,9 +109,11 @@ def _forecast(study: Study) -> Iterator[Setting]:
     yield Setting("Levels", listing(f"{level:g}%" for level in study.levels), ("level",))
 
 
-def _fine_points(study: Study) -> Iterator[Setting]:
+def _optional_settings(study: Study) -> Iterator[Setting]:
     options = type(study.recipe.family).model_fields
-    titles = FINE_POINTS | {name: field.title for name, field in options.items() if field.title}
+    titles = OPTIONAL_SETTINGS | {
+        name: field.title for name, field in options.items() if field.title
+    }
     for name, title in titles.items():
         if _is_set(study, name):
             value = study.analysis.choice(name)

@@ -25,7 +25,7 @@ ROWS_A_TURN = 25
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
-    """The index as a first column, with dates written as text."""
+    """Move the index into the first column, with dates written as text."""
     index = table.index
     if isinstance(index, pd.PeriodIndex | pd.DatetimeIndex):
         index = index.astype(str).rename("Date")
@@ -33,14 +33,14 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis(index.rename(index.name or heading)).reset_index(allow_duplicates=True)
 
 
-def inert(cell: object, guard: str) -> object:
-    """A spreadsheet would run a CSV cell that starts like a formula, so `guard` goes first."""
+def escape_formula(cell: object, guard: str) -> object:
+    """Put `guard` before a cell that starts like a formula, which a spreadsheet would run."""
     is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
     return f"{guard}{cell}" if is_formula else cell
 
 
 def without_formulas(table: pd.DataFrame, guard: str) -> pd.DataFrame:
-    safe = partial(inert, guard=guard)
+    safe = partial(escape_formula, guard=guard)
     table = table.rename(columns=safe, index=safe if is_string_dtype(table.index) else None)
     for i, (_, column) in enumerate(table.items()):
         if column.dtype.kind == "O":
@@ -49,7 +49,7 @@ def without_formulas(table: pd.DataFrame, guard: str) -> pd.DataFrame:
 
 
 def as_csv(table: pd.DataFrame, credit: str = "") -> bytes:
-    """The credit has a column of its own, so that the file stays one plain table."""
+    """Write a table as CSV. The credit gets a column, so that the file stays one plain table."""
     size = BYTES_A_DATE * len(table) + BYTES_A_CSV_CELL * table.size
     memory.require(size, "This file", "Choose fewer steps or series")
     table = flat(table)
@@ -62,7 +62,7 @@ def as_csv(table: pd.DataFrame, credit: str = "") -> bytes:
 def as_excel(
     tables: Mapping[str, pd.DataFrame], opening: Callable[[Workbook], None] | None = None
 ) -> bytes:
-    """One sheet for each table, after any that `opening` adds. Rows must be written in order."""
+    """Write a sheet for each table, after any that `opening` adds. It must write rows in order."""
     cells = sum(table.size for table in tables.values())
     longest = max(map(len, tables.values()))
     is_large = cells > MOST_CELLS_IN_MEMORY
@@ -89,7 +89,7 @@ def write_table(
     heading_style: Format,
     number_style: Format | None = None,
 ) -> None:
-    """With its headings in row `top`. pandas' own writer is far slower."""
+    """Write a table with its headings in row `top`. pandas' own writer is far slower."""
     table = flat(table.replace({inf: "∞", -inf: "−∞"}))
     for column, heading in enumerate(table.columns):
         write_text(sheet, top, column, str(heading), heading_style)
@@ -110,7 +110,7 @@ def write_table(
 def write_text(
     sheet: Worksheet, row: int, column: int, text: str, style: Format | None = None
 ) -> None:
-    """XlsxWriter's `write` makes links and formulas, and of {=…} whatever its options."""
+    """Write a cell as plain text, where XlsxWriter's `write` might make a link or a formula."""
     if text.startswith("<r>") and text.endswith("</r>"):  # it would take this for its own XML
         text += " "
     if text:

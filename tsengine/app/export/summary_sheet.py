@@ -1,4 +1,4 @@
-"""The sheet that a workbook opens on: the forecast, its totals, and a chart of Excel's own."""
+"""The first sheet of a workbook: the forecast, its totals, and a native Excel chart."""
 
 import math
 import textwrap
@@ -33,7 +33,7 @@ AREAS = {
 
 
 class SummarySheet:
-    """Written from the top down."""
+    """A worksheet to which paragraphs and tables are added from the top down."""
 
     def __init__(self, book: Workbook) -> None:
         self.book = book
@@ -45,8 +45,8 @@ class SummarySheet:
         self.sheet.fit_to_pages(1, 0)
         self.row = 0
 
-    def say(self, words: str, size: int = 11, **look: object) -> None:
-        """Excel does not fit a row's height to merged cells, so the lines are counted here."""
+    def paragraph(self, words: str, size: int = 11, **look: object) -> None:
+        """Add a paragraph and set its row's height, which Excel does not fit to merged cells."""
         if not words:
             return
         width = COLUMNS * COLUMN_WIDTH * 11 // size
@@ -58,9 +58,9 @@ class SummarySheet:
         self.row += 1
 
     def table(self, title: str, frame: pd.DataFrame) -> None:
-        """The values are whole. Only their display is rounded."""
+        """Add a table. The values keep their full precision, and are rounded only for display."""
         self.row += 1
-        self.say(title, 12, bold=True, font_color=NAVY)
+        self.paragraph(title, 12, bold=True, font_color=NAVY)
         look = {"bold": True, "font_color": "white", "bg_color": NAVY, "align": "right"}
         heading = self.book.add_format(look)
         largest = frame.abs().max(axis=None)
@@ -73,18 +73,18 @@ def write_summary(
     book: Workbook, study: Study, left_out: str, cautions: list[str], totals: Table | None
 ) -> None:
     summary = SummarySheet(book)
-    summary.say(brief.title(study), 16, bold=True, font_color=NAVY)
-    summary.say(f"{name_and_unit(study)}. Source: {credit(study)}", 9, font_color="#555B63")
-    summary.say(study.analysis.wording.report_comment, italic=True)
-    summary.say(left_out, font_color=AMBER)
+    summary.paragraph(brief.title(study), 16, bold=True, font_color=NAVY)
+    summary.paragraph(f"{name_and_unit(study)}. Source: {credit(study)}", 9, font_color="#555B63")
+    summary.paragraph(study.analysis.wording.report_comment, italic=True)
+    summary.paragraph(left_out, font_color=AMBER)
     try:
         table = study.forecast.table((80, 95)).drop(columns="Standard error")
     except AnalysisError as error:
-        summary.say(f"There is no forecast. {error}", bold=True)
+        summary.paragraph(f"There is no forecast. {error}", bold=True)
         return
-    summary.say(key_figures.headline(study), bold=True)
+    summary.paragraph(key_figures.headline(study), bold=True)
     for words in cautions:
-        summary.say(words, font_color=AMBER)
+        summary.paragraph(words, font_color=AMBER)
     if totals:
         summary.table("Totals", totals.frame)
     summary.table("Forecast", table)
@@ -92,7 +92,7 @@ def write_summary(
 
 
 def _number_format(size: float, digits: int) -> str:
-    """One that shows at least so many digits of a number of this size."""
+    """Choose an Excel format that shows at least `digits` digits of a number of this size."""
     if not size > 0:
         return "0"
     if not 1e-4 < size < 1e15:
@@ -104,7 +104,7 @@ def _number_format(size: float, digits: int) -> str:
 
 
 def _chart_data(y: pd.Series, table: pd.DataFrame) -> pd.DataFrame:
-    """Under the history the bands have no height, so that the fan opens from its last value."""
+    """Tabulate the chart's series. Bands have no height under the history, where the fan opens."""
     history = y.iloc[-max(FEWEST_SHOWN, 2 * len(table)) :]
     centre = table.iloc[:, 0]
     frame = pd.DataFrame(index=history.index.append(table.index))
@@ -149,12 +149,12 @@ def _fan(book: Workbook, study: Study, table: pd.DataFrame) -> Chart:
 
 
 def _chart_text(words: object) -> str:
-    """XlsxWriter would take a title such as Sales!A1 for a formula."""
+    """Escape a chart's title, since XlsxWriter would take one such as Sales!A1 for a formula."""
     return printable(words).replace("!", "!\N{WORD JOINER}")
 
 
 def _value_axis(values: pd.Series) -> dict:
-    """Between round numbers. Left to itself, an area chart starts at zero."""
+    """Build a y axis between round numbers, since an area chart would start at zero."""
     axis: dict = {"major_gridlines": {"visible": True, "line": {"color": "#E6E8EB"}}}
     spread = values.max() - values.min()
     if 0 < spread < math.inf:

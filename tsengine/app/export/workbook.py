@@ -35,12 +35,12 @@ def workbook(study: Study) -> bytes:
 
 
 def as_workbook(about: Mapping[str, str], steps: Sections) -> bytes:
-    """A workbook without a summary."""
+    """Write a workbook that has no summary sheet."""
     return as_excel(_sheets(about, steps))
 
 
 def _sheets(about: Mapping[str, str], steps: Sections) -> dict[str, pd.DataFrame]:
-    """One for each table, and a last one with `about` and the sentences."""
+    """Collect a sheet for each table, and a last one with `about` and the pages' sentences."""
     sheets = {table.title: table.frame.iloc[-MOST_ROWS:] for table in _tables(steps)}
     lines = [*about.items(), ("Left out", _left_out(steps))]
     for step, items in steps.items():
@@ -57,7 +57,7 @@ def _tables(steps: Sections) -> list[Table]:
 
 
 def _left_out(steps: Sections) -> str:
-    """A sentence on the tables that are too long for a sheet, or nothing."""
+    """Say which tables are too long for a sheet, or return an empty string."""
     long = [table for table in _tables(steps) if len(table.frame) > MOST_ROWS]
     if not long:
         return ""

@@ -16,7 +16,7 @@ from tsengine.wording import counted, listing, number
 
 @dataclass(frozen=True, eq=False)
 class CrossCorrelation:
-    """At lag k, y is set against x k periods earlier: at positive lags, x leads."""
+    """Correlations of y with x k periods earlier, so that x leads at a positive lag k."""
 
     table: pd.DataFrame  # by lag: raw (of the levels), prewhitened
     raw_band: float  # 95%, for one lag
@@ -28,9 +28,9 @@ class CrossCorrelation:
 
 
 def cross_correlation(pair: Pair, lags: int | None = None) -> CrossCorrelation:
-    """Each series is filtered by its own model, so their order cannot matter.
+    """Compute the raw and prewhitened cross-correlations, and find which series leads.
 
-    Haugh (1976), Journal of the American Statistical Association 71.
+    As in Haugh (1976), each series is prewhitened by its own model, so their order cannot matter.
     """
     # An AR filter can stand in for a second difference, but none can undo one too many.
     once = replace(pair, order=min(pair.order, 1))
@@ -49,19 +49,21 @@ def cross_correlation(pair: Pair, lags: int | None = None) -> CrossCorrelation:
     band = float(ndtri(0.975) / count**0.5)
     # Among this many lags, some would cross the band for a single lag by chance (Bonferroni).
     limit = float(-ndtri(0.025 / len(table)) / count**0.5)
-    tall = table["prewhitened"][table["prewhitened"].abs() > limit]
-    fragile = [lag for lag in tall.index if lag and _is_fragile(white, lag, len(table))]
-    clear = tall.drop(fragile)
-    lead = int(clear.abs().idxmax()) if len(clear) else None
-    finding = _finding(pair, clear, lead, fragile)
+    beyond_limit = table["prewhitened"][table["prewhitened"].abs() > limit]
+    fragile = [
+        lag for lag in beyond_limit.index if lag and _fails_rank_test(white, lag, len(table))
+    ]
+    significant = beyond_limit.drop(fragile)
+    lead = int(significant.abs().idxmax()) if len(significant) else None
+    finding = _finding(pair, significant, lead, fragile)
     model = f"{pair.names[0]} by {y_model}; {pair.names[1]} by {x_model}; in {once.scale}"
     return CrossCorrelation(table, raw_band, band, limit, model, lead, finding)
 
 
-def _is_fragile(white: pd.DataFrame, lag: int, lags_tried: int) -> bool:
-    """Whether a lead goes in a stricter test: of ranks, given the follower's own earlier value.
+def _fails_rank_test(white: pd.DataFrame, lag: int, lags_tried: int) -> bool:
+    """Check whether a lead vanishes in a partial rank correlation, given the follower's own past.
 
-    Any two large shocks are some lag apart, but they cannot sway ranks. And series that move
+    Any two outliers are some lag apart, but they cannot sway ranks. And series that move
     together seem to lead each other at any lag where their filters left some autocorrelation.
     """
     follower, leader = ("y", "x") if lag > 0 else ("x", "y")
@@ -82,12 +84,12 @@ def _prewhitened(changes: pd.Series) -> tuple[pd.Series, str]:
 
 
 def _correlations(table: pd.DataFrame, lags: int) -> np.ndarray:
-    """At lags −`lags` to `lags`. statsmodels' `ccf` takes no gaps, and computes every lag."""
+    """Compute the CCF at lags −`lags` to `lags`. statsmodels' `ccf` allows no gaps or lag limit."""
     y, x = np.nan_to_num(table - table.mean()).T
     return np.correlate(np.pad(y, lags), x) / (np.linalg.norm(y) * np.linalg.norm(x))
 
 
-def _finding(pair: Pair, clear: pd.Series, lead: int | None, fragile: list[int]) -> str:
+def _finding(pair: Pair, significant: pd.Series, lead: int | None, fragile: list[int]) -> str:
     start = "Once each series' own pattern is filtered out,"
     if lead is None and fragile:
         finding = f"{start} neither series is seen to lead."
@@ -97,11 +99,11 @@ def _finding(pair: Pair, clear: pd.Series, lead: int | None, fragile: list[int])
             "neither series is seen to lead."
         )
     else:
-        finding = f"{start} {_in_words(pair, lead, clear[lead])}."
-        others = clear[np.sign(clear.index) != np.sign(lead)]
+        finding = f"{start} {_in_words(pair, lead, significant[lead])}."
+        others = significant[np.sign(significant.index) != np.sign(lead)]
         if len(others):
             second = int(others.abs().idxmax())
-            finding += f" Less strongly, {_in_words(pair, second, clear[second])}."
+            finding += f" Less strongly, {_in_words(pair, second, significant[second])}."
         elif lead == 0:
             finding += " Neither is seen to lead."
     if fragile:

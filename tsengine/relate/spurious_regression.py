@@ -1,4 +1,4 @@
-"""The regression in levels beside the one in differences, and whether the first is spurious."""
+"""Regressions of a pair in levels and in differences, and whether the first is spurious."""
 
 from dataclasses import dataclass, replace
 
@@ -6,17 +6,16 @@ import numpy as np
 import pandas as pd
 
 from tsengine.data.series import seasons_of
-from tsengine.errors import AnalysisError
-from tsengine.explore.cycles import seasons_left
-from tsengine.explore.unitroots import Test, adf
+from tsengine.explore.cycles import significant_seasons
+from tsengine.explore.unitroots import Test, UnitRootStatus, unit_root_status
 from tsengine.models.ols import Ols, ols
-from tsengine.relate.behaviour import Behaviour, behaviour
+from tsengine.relate.cointegration import cointegrating_regressions, engle_granger
 from tsengine.relate.pairs import Pair
 from tsengine.wording import listing, number, p_value
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class SimpleRegression:
     scale: str
     points: pd.DataFrame  # by date: x, y, fitted, residual
     model: Ols
@@ -35,7 +34,7 @@ class Line:
 
     @property
     def p(self) -> float:
-        """Of the slope; 0 for an exact fit."""
+        """The p-value of the slope, which is 0 for an exact fit."""
         return float(np.nan_to_num(self.model.table["p_value"].iloc[1]))
 
     @property
@@ -47,8 +46,8 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Relation:
-    levels: Line
-    changes: Line  # in first differences where the pair is not differenced
+    levels: SimpleRegression
+    changes: SimpleRegression  # in first differences where the pair is not differenced
     spurious: bool
     verdict: str
     tests: tuple[Test, ...] = ()  # Engle–Granger, y on x and then x on y, where it applies
@@ -60,67 +59,64 @@ class Relation:
     @property
     def table(self) -> pd.DataFrame:
         rows = {
-            line.scale.capitalize(): {
-                "Intercept": line.intercept,
-                "Slope": line.slope,
-                "Standard error": line.model.std_errors[1],
-                "p-value": line.p,
-                "R²": line.r_squared,
-                "Durbin–Watson": line.model.durbin_watson,
-                "Values": line.model.observations,
+            fit.scale.capitalize(): {
+                "Intercept": fit.intercept,
+                "Slope": fit.slope,
+                "Standard error": fit.model.std_errors[1],
+                "p-value": fit.p,
+                "R²": fit.r_squared,
+                "Durbin–Watson": fit.model.durbin_watson,
+                "Values": fit.model.observations,
             }
-            for line in (self.levels, self.changes)
+            for fit in (self.levels, self.changes)
         }
         return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def relation(pair: Pair) -> Relation:
-    """The first series regressed on the second. The verdict is the same in either order.
+    """Regress the first series on the second, and judge whether the result may be spurious.
 
-    On spurious regressions, see Granger and Newbold (1974), Journal of Econometrics 2.
+    The verdict is the same in either order. See Granger and Newbold (1974).
     """
     differenced = pair if pair.order or pair.season > 1 else replace(pair, order=1)
-    levels = _line(pair.levels, "levels")
-    changes = _line(differenced.changes, differenced.scale)
+    levels = _regress(pair.levels, "levels")
+    changes = _regress(differenced.changes, differenced.scale)
     if not levels.model.squares:
         verdict = "One series is a copy of the other, at most shifted and rescaled."
         return Relation(levels, changes, False, verdict)
 
-    kinds = {name: behaviour(y) for name, y in pair.levels.items()}
-    doubt = _reason_for_doubt(pair, kinds)
-    if doubt:
-        return Relation(levels, changes, True, f"This may be spurious: {doubt}")
-    if set(kinds.values()) == {Behaviour.STEADY}:
-        return Relation(levels, changes, False, _steady_verdict(pair))
+    statuses = {name: unit_root_status(y) for name, y in pair.levels.items()}
+    reason = _why_untestable(pair, statuses)
+    if reason:
+        return Relation(levels, changes, True, f"This may be spurious: {reason}")
+    if set(statuses.values()) == {UnitRootStatus.STATIONARY}:
+        return Relation(levels, changes, False, _stationary_verdict(pair))
     tests = engle_granger(pair)
-    is_tied = bool(tests) and all(test.rejects for test in tests)
-    return Relation(levels, changes, not is_tied, _tested_verdict(pair, kinds, tests), tests)
+    is_cointegrated = bool(tests) and all(test.rejects for test in tests)
+    return Relation(
+        levels, changes, not is_cointegrated, _cointegration_verdict(pair, statuses, tests), tests
+    )
 
 
-def _line(table: pd.DataFrame, scale: str) -> Line:
+def _regress(table: pd.DataFrame, scale: str) -> SimpleRegression:
     y, x = table.to_numpy().T
     model = ols(y, {table.columns[1]: x})
     points = {"x": x, "y": y, "fitted": y - model.errors, "residual": model.errors}
-    return Line(scale, pd.DataFrame(points, table.index).dropna(), model)
+    return SimpleRegression(scale, pd.DataFrame(points, table.index).dropna(), model)
 
 
-def _both_regressions(pair: Pair) -> tuple[Ols, Ols]:
-    y, x = pair.levels.to_numpy().T
-    return ols(y, {pair.names[1]: x}), ols(x, {pair.names[0]: y})
-
-
-def _reason_for_doubt(pair: Pair, kinds: dict[str, Behaviour]) -> str:
-    """Why neither an ordinary regression nor a test of cointegration settles the matter."""
+def _why_untestable(pair: Pair, statuses: dict[str, UnitRootStatus]) -> str:
+    """Say why neither an ordinary regression nor a test of cointegration applies, if that is so."""
     seasonal = "a season can make unrelated series move together."
-    if pair.season > 1 and set(kinds.values()) != {Behaviour.WANDERS}:
+    if pair.season > 1 and set(statuses.values()) != {UnitRootStatus.UNIT_ROOT}:
         return f"{seasonal} Trust the differences, which take it out."
     long = seasons_of(pair.levels.iloc[:, 0]).long
-    if all(seasons_left(y, long) for _, y in pair.levels.items()):
+    if all(significant_seasons(y, long) for _, y in pair.levels.items()):
         return f"{seasonal} Compare the seasonally adjusted series."
-    if set(kinds.values()) == {Behaviour.STEADY}:
+    if set(statuses.values()) == {UnitRootStatus.STATIONARY}:
         return ""
-    if not all(kind.may_wander for kind in kinds.values()):
-        each = "; ".join(f"{name} {kind.value}" for name, kind in kinds.items())
+    if not all(status.may_have_unit_root for status in statuses.values()):
+        each = "; ".join(f"{name} {status.value}" for name, status in statuses.items())
         return f"{each}. A test of cointegration needs both to wander, so trust the differences."
     if min(pair.needed) and len(set(pair.needed)) > 1:
         return (
@@ -130,33 +126,22 @@ def _reason_for_doubt(pair: Pair, kinds: dict[str, Behaviour]) -> str:
     return ""
 
 
-def _steady_verdict(pair: Pair) -> str:
+def _stationary_verdict(pair: Pair) -> str:
     verdict = "Neither series wanders, so the regression in levels is meaningful."
     # Without autocorrelation, Durbin–Watson is near 2, with a standard error of 2/√n.
-    for model in _both_regressions(pair):
+    for model in cointegrating_regressions(pair):
         if model.durbin_watson < 2 - 1.645 * 2 / model.observations**0.5:
             return f"{verdict} Its p-value may be too small, as the series are autocorrelated."
     return verdict
 
 
-def engle_granger(pair: Pair) -> tuple[Test, ...]:
-    """Engle and Granger (1987), Econometrica 55, each way round."""
-    y, x = pair.names
-    tests = []
-    for name, model in zip((f"{y} on {x}", f"{x} on {y}"), _both_regressions(pair), strict=True):
-        try:
-            test = adf(pd.Series(model.errors), "residuals")
-        except AnalysisError:  # the residuals follow an exact rule
-            return ()
-        tests.append(replace(test, name=name, null="No cointegration"))
-    return tuple(tests)
-
-
-def _tested_verdict(pair: Pair, kinds: dict[str, Behaviour], tests: tuple[Test, ...]) -> str:
-    both_wander = set(kinds.values()) == {Behaviour.WANDERS}
+def _cointegration_verdict(
+    pair: Pair, statuses: dict[str, UnitRootStatus], tests: tuple[Test, ...]
+) -> str:
+    unit_roots = set(statuses.values()) == {UnitRootStatus.UNIT_ROOT}
     rejections = sum(test.rejects for test in tests)
     evidence = listing(test.p_text for test in sorted(tests, key=lambda test: test.p))
-    if rejections == 2 and both_wander:
+    if rejections == 2 and unit_roots:
         verdict = (
             "Both series wander, but together: either way round, the Engle–Granger test finds "
             f"them cointegrated ({evidence}). The slope in levels describes a long-run "
@@ -176,7 +161,7 @@ def _tested_verdict(pair: Pair, kinds: dict[str, Behaviour], tests: tuple[Test, 
         else:
             result = f"finds no tie between them ({evidence})"
         verdict = (
-            f"This may be spurious: both series {'wander' if both_wander else 'may wander'}, and "
+            f"This may be spurious: both series {'wander' if unit_roots else 'may wander'}, and "
             "such series often look related when they are not. The Engle–Granger test "
             f"{result}, so trust the differences."
         )

@@ -1,15 +1,23 @@
-"""Experiments on one path: make a process, or guess one."""
+"""Experiments on one path: simulating a chosen process, and guessing a hidden one."""
 
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from tsengine.app.analysis.experiments.settings import Lab
 from tsengine.explore.correlogram import Correlogram, correlogram
 from tsengine.lab import words
-from tsengine.lab.kinds import KINDS, MYSTERY_SEASON, TERMS, mystery_of, process_of, settings_of
 from tsengine.lab.process import Harmonic, Process
 from tsengine.lab.series import simulated
-from tsengine.lab.settings import Lab, Simulation
+from tsengine.lab.settings import (
+    KINDS,
+    MYSTERY_SEASON,
+    TERMS,
+    Simulation,
+    mystery_of,
+    process_of,
+    settings_of,
+)
 from tsengine.models.arima.search import search_arima
 
 MONTHLY_LAGS = 36
@@ -17,7 +25,7 @@ OTHER_LAGS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class OnePath:
+class SinglePath:
     process: Process
     gram: Correlogram  # which holds the path
     theory: pd.DataFrame | None  # the true ACF and PACF
@@ -26,7 +34,7 @@ class OnePath:
     notes: list[str]
 
 
-def make(simulation: Simulation, season: int | None = None) -> OnePath:
+def make(simulation: Simulation, season: int | None = None) -> SinglePath:
     process = process_of(simulation)
     values = process.paths(1, simulation.length, simulation.seed)[0]
     y = pd.Series(values, pd.RangeIndex(1, len(values) + 1), name="Value")
@@ -40,18 +48,18 @@ def make(simulation: Simulation, season: int | None = None) -> OnePath:
     if signature and _is_typical(simulation, process):
         notes.insert(0, signature)
     theory = process.correlations(gram.lags)
-    return OnePath(process, gram, theory, response, words.verdict(process), notes)
+    return SinglePath(process, gram, theory, response, words.verdict(process), notes)
 
 
 def _is_typical(simulation: Simulation, process: Process) -> bool:
-    """False where the sliders have turned one kind of process into another."""
+    """Check that the chosen coefficients have not turned the process into another kind."""
     settings = settings_of(simulation)
     last_coefficients = [settings[term][-1] for term in TERMS if settings.get(term)]
     return all(last_coefficients) and process.stationary and not process.cancelled.any()
 
 
-def guess(lab: Lab) -> OnePath:
-    """Until it is revealed, nothing but `process` tells what made the path."""
+def guess(lab: Lab) -> SinglePath:
+    """Simulate a process to be guessed. Until it is revealed, only `process` gives it away."""
     hidden = mystery_of(lab.seed)
     path = replace(make(hidden, MYSTERY_SEASON), response=None, notes=[])
     if not lab.revealed:
@@ -66,7 +74,7 @@ def guess(lab: Lab) -> OnePath:
 
 
 def automatic_choice(seed: int) -> str:
-    """What the Model page's search makes of a mystery series."""
+    """Compare the automatic ARIMA search's model of a mystery series with the true one."""
     hidden = mystery_of(seed)
     found = search_arima(simulated(hidden, is_mystery=True)["y"]).best
     true = process_of(hidden).spec

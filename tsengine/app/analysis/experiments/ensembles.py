@@ -1,4 +1,4 @@
-"""Experiments on many paths at once."""
+"""Monte Carlo experiments: moments across paths, sampling distributions and spurious regression."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from tsengine.app.analysis.experiments.settings import Lab
 from tsengine.lab import words
-from tsengine.lab.kinds import process_of
 from tsengine.lab.process import Process
-from tsengine.lab.settings import Lab
+from tsengine.lab.settings import process_of
 from tsengine.wording import number
 
 PATHS = 1000
@@ -37,14 +37,14 @@ def stationarity(lab: Lab) -> Ensemble:
         products = np.einsum("ij,ij->j", centred[:, : length - k], centred[:, k:])
         moments[title] = _by_step(products / (PATHS - 1), process.covariance(k, length))
     notes = words.cut_short(length, lab.length)
-    return Ensemble(process, paths, moments, _what_changes(process, length, lag), notes)
+    return Ensemble(process, paths, moments, _stationarity_finding(process, length, lag), notes)
 
 
 def _by_step(sample: np.ndarray, true: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"Sample": sample, "True": true}, pd.RangeIndex(1, len(true) + 1))
 
 
-def _what_changes(process: Process, length: int, lag: int) -> str:
+def _stationarity_finding(process: Process, length: int, lag: int) -> str:
     variance = process.covariance(0, length)
     if process.stationary:
         covariance = number(round(process.covariance(lag, length)[0], 6), 3)
@@ -62,7 +62,7 @@ def _what_changes(process: Process, length: int, lag: int) -> str:
 
 
 def regress(y: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Least squares with an intercept, on every row at once: slopes and standard errors."""
+    """Regress each row of `y` on that of `x`, and return the slopes and their standard errors."""
     x = x - x.mean(axis=1, keepdims=True)
     y = y - y.mean(axis=1, keepdims=True)
     xx = np.einsum("ij,ij->i", x, x)
@@ -100,7 +100,7 @@ class Sampling:
 
 
 def sampling(lab: Lab) -> Sampling:
-    """The test of Dickey and Fuller (1979), with the critical values of MacKinnon (2010)."""
+    """Compare the t-test with the Dickey–Fuller test, at MacKinnon's (2010) critical value."""
     from statsmodels.tsa.adfvalues import mackinnoncrit
 
     paths = Process(ar=(lab.phi,)).paths(lab.runs, lab.steps, lab.seed)
@@ -139,7 +139,7 @@ class Spurious:
 
 
 def spurious(lab: Lab) -> Spurious:
-    """The experiment of Granger and Newbold (1974), "Spurious regressions in econometrics"."""
+    """Regress independent random walks on each other, as Granger and Newbold (1974) did."""
     walks = Process(sums=1).paths(2 * lab.runs, lab.steps, lab.seed)
     statistics = {}
     limits = {}

@@ -1,13 +1,13 @@
-"""The experiments by name, and the reasoning behind each."""
+"""The Lab's experiments by name, with the explanation that the page gives for each."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from tsengine.lab import ensembles, single
-from tsengine.lab.kinds import settings_of
-from tsengine.lab.settings import Lab
+from tsengine.app.analysis.experiments import ensembles, single_path
+from tsengine.app.analysis.experiments.settings import Lab
+from tsengine.lab.settings import settings_of
 
-Result = single.OnePath | ensembles.Ensemble | ensembles.Sampling | ensembles.Spurious
+Result = single_path.SinglePath | ensembles.Ensemble | ensembles.Sampling | ensembles.Spurious
 
 
 class Experiment(NamedTuple):
@@ -75,7 +75,7 @@ GUESS = r"""
 Even for white noise, about one bar in twenty leaves the band by chance.
 """
 EXPERIMENTS = {
-    "process": Experiment("Make a process", single.make, PROCESS, ("length",)),
+    "process": Experiment("Make a process", single_path.make, PROCESS, ("length",)),
     "stationarity": Experiment(
         "What stationarity means", ensembles.stationarity, STATIONARITY, ("length", "apart")
     ),
@@ -83,17 +83,17 @@ EXPERIMENTS = {
         "Sampling distributions", ensembles.sampling, SAMPLING, ("phi", "steps", "runs")
     ),
     "spurious": Experiment("Spurious regression", ensembles.spurious, SPURIOUS, ("steps", "runs")),
-    "guess": Experiment("Guess the model", single.guess, GUESS, ("guess", "revealed")),
+    "guess": Experiment("Guess the model", single_path.guess, GUESS, ("guess", "revealed")),
 }
 
 
 def run(lab: Lab) -> Result:
-    """Every result has a `finding`."""
+    """Run the chosen experiment. Every kind of result has a `finding`."""
     return EXPERIMENTS[lab.experiment].run(lab)
 
 
 def settings_in_use(lab: Lab) -> dict[str, Any]:
-    """All that the result depends on, with presets filled in."""
+    """Return every setting that the result depends on, with presets filled in."""
     settings: dict[str, Any] = {"experiment": lab.experiment}
     if lab.has_process:
         settings |= {"process": lab.process, **settings_of(lab)}
