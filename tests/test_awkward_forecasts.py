@@ -9,7 +9,7 @@ import pytest
 import tsengine as ts
 from tests import series
 from tests.series import dated, noise, with_gaps
-from tsengine.automatic.specification import Modelled, Specification, forecaster
+from tsengine.automatic.specification import ForecastPipeline, Specification, forecaster
 from tsengine.models.registry import FAMILIES
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -22,7 +22,7 @@ WITHOUT_A_LAG = {
     "every other missing",
 }
 BUILT_IN = [key for key in FAMILIES if key != "chronos"]  # which has tests of its own
-RIVALS = [key for key, family in FAMILIES.items() if family.is_rival]
+CANDIDATES = [key for key, family in FAMILIES.items() if family.is_rival]
 SEASONAL = {"holt-winters", "stl", "seasonal-naive"}
 
 
@@ -44,9 +44,9 @@ AWKWARD = series.AWKWARD | {
 @pytest.mark.parametrize("key", BUILT_IN)
 def test_a_sound_fan_or_a_reason(key, name):
     y = AWKWARD[name]
-    modelled = Modelled(Specification(FAMILIES[key]()), ts.checked(y))
+    pipeline = ForecastPipeline(Specification(FAMILIES[key]()), ts.checked(y))
     try:
-        forecast = modelled.forecast(15)
+        forecast = pipeline.forecast(15)
     except ts.AnalysisError as error:
         too_few = y.count() == 3 and key in ("holt", "damped") and "needs more values" in str(error)
         no_season = key in SEASONAL and "needs a season" in str(error)
@@ -55,21 +55,21 @@ def test_a_sound_fan_or_a_reason(key, name):
         negative = key == "sparse" and y.min() < 0
         assert too_few or no_season or no_lag or no_variance or negative, error
         return
-    for fan in (forecast, modelled.fit.forecast(15)):
+    for fan in (forecast, pipeline.fit.forecast(15)):
         bands = np.array([fan.quantile(p) for p in (0.005, 0.1, 0.5, 0.9, 0.995)])
         assert np.isfinite(bands).all() and (np.diff(bands, axis=0) >= 0).all()
     assert np.isfinite(forecast.table()).all(axis=None)
-    assert np.isfinite(modelled.fit.coefficients["estimate"]).all()
-    assert modelled.fit.residuals.count() > 0
-    assert not re.search(r"\b(nan|inf|undefined)\b", modelled.fit.description + forecast.finding)
+    assert np.isfinite(pipeline.fit.coefficients["estimate"]).all()
+    assert pipeline.fit.residuals.count() > 0
+    assert not re.search(r"\b(nan|inf|undefined)\b", pipeline.fit.description + forecast.finding)
 
 
-@pytest.mark.parametrize("key", RIVALS)
+@pytest.mark.parametrize("key", CANDIDATES)
 def test_a_constant_is_forecast_exactly(key):
     assert (forecaster(key)(AWKWARD["constant"], 5).interval(95) == 42.5).all(axis=None)
 
 
-@pytest.mark.parametrize("key", [*RIVALS, "least-squares"])
+@pytest.mark.parametrize("key", [*CANDIDATES, "least-squares"])
 def test_units_do_not_matter(key):
     y = dated(20 + 0.8 * np.arange(70) + 3 * wave(70, 4) + noise(70), "Q")
     plain, tiny = (forecaster(key)(y * unit, 8).table() / unit for unit in (1, 1e-8))
@@ -83,7 +83,7 @@ def test_long_and_multiple_seasons_are_forecast(key):
     assert miss.abs().mean() < 1.5
 
 
-@pytest.mark.parametrize("key", sorted(set(RIVALS) - {"mean"}))
+@pytest.mark.parametrize("key", sorted(set(CANDIDATES) - {"mean"}))
 def test_gaps_are_mentioned_and_have_no_residual(key):
     fit = ts.fit(AWKWARD["gaps"], key, None)
     assert any("aps (3)" in note for note in fit.notes)

@@ -13,7 +13,7 @@ from tsengine.models.arima.family import Arima
 from tsengine.models.registry import FAMILIES
 
 pytestmark = pytest.mark.filterwarnings("error")
-RIVALS = [key for key, family in FAMILIES.items() if family.is_rival]
+CANDIDATES = [key for key, family in FAMILIES.items() if family.is_rival]
 PLAIN = Transform()
 
 
@@ -22,7 +22,7 @@ def births():
     return example("births")
 
 
-def forecasters(keys=RIVALS):
+def forecasters(keys=CANDIDATES):
     cache = Cache()
     families = [FAMILIES[key] for key in keys]
     return {each.rival_title(): Specification(each()).forecaster(cache=cache) for each in families}
@@ -82,15 +82,15 @@ def test_changing_the_future_leaves_the_forecast_alone(births, key, gap):
 def test_another_series_is_cut_off_at_the_origin_however_it_is_dated(own_dates, other_dates):
     x = noise(40)
     y = pd.Series(3 * x + noise(40, 1), own_dates)
-    recipe = Specification(Arima(), transform=Transform(), terms=(ts.Regressor("x"),))
+    specification = Specification(Arima(), transform=Transform(), terms=(ts.Regressor("x"),))
     changed = np.append(x[:30], x[30:] + 100)
     one, other = (
-        holdout(y, recipe.forecaster({"x": pd.Series(values, other_dates)}), 5, 30)
+        holdout(y, specification.forecaster({"x": pd.Series(values, other_dates)}), 5, 30)
         for values in (x, changed)
     )
     pd.testing.assert_frame_equal(one.forecast.table(), other.forecast.table())
     with pytest.raises(ts.AnalysisError, match="frequencies differ"):
-        holdout(y, recipe.forecaster({"x": pd.Series(x)}), 5, 30)
+        holdout(y, specification.forecaster({"x": pd.Series(x)}), 5, 30)
 
 
 def test_a_gap_before_the_origin_is_forecast_through():

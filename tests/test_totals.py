@@ -16,8 +16,8 @@ def flat(index, name="sales"):
 def fan_after(y, steps, walk=False):
     """Around 10: white noise, or a random walk, with unit shocks."""
     response = np.ones(steps) if walk else np.eye(steps)[0]
-    bell = StudentT(np.full(steps, 10.0), np.sqrt(np.cumsum(response**2)), response)
-    return Forecast("Known", ts.data.timeaxis.future_index(y.index, steps), bell)
+    normal = StudentT(np.full(steps, 10.0), np.sqrt(np.cumsum(response**2)), response)
+    return Forecast("Known", ts.data.timeaxis.future_index(y.index, steps), normal)
 
 
 MONTHS = pd.period_range("2020-01", "2023-04", freq="M")

@@ -12,24 +12,24 @@ def refusal(what: str, wanted: str, value: object) -> AnalysisError:
     return AnalysisError(f"{what} must be {wanted}, and not {shortened(value)}.")
 
 
-def _within(value: Any, low: float, high: float) -> bool:
+def is_within(value: Any, low: float, high: float) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and low <= value <= high  # type: ignore[operator]
 
 
 def real(what: str, value: Any, low: float, high: float) -> float:
-    if not _within(value, low, high):
+    if not is_within(value, low, high):
         raise refusal(what, f"a number from {low:,} to {high:,}", value)
     return float(value) if value % 1 else int(value)
 
 
 def whole(what: str, value: Any, low: int, high: int) -> int:
-    if not _within(value, low, high) or value % 1:
+    if not is_within(value, low, high) or value % 1:
         raise refusal(what, f"a whole number from {low:,} to {high:,}", value)
     return int(value)
 
 
 def wholes(what: str, values: Any, low: int, high: int, fewest: int = 1) -> tuple[int, ...]:
-    """Sorted and without repeats, so that equal choices are equal values."""
+    """Check whole numbers, and sort them without repeats so that equal choices compare equal."""
     if not isinstance(values, tuple | list | range | set) or len(values) < fewest:
         raise refusal(what, f"a list of whole numbers from {low:,} to {high:,}", values)
     return tuple(sorted({whole(f"Each of {what.lower()}", value, low, high) for value in values}))

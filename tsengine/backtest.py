@@ -27,6 +27,8 @@ Progress = Callable[[int, int], object]  # forecasts done, and their total
 
 @dataclass(frozen=True, eq=False)
 class Holdout:
+    """A forecast from one origin, with the values that followed."""
+
     history: pd.Series
     actual: pd.Series
     forecast: Forecast  # on the dates of `actual`
@@ -34,7 +36,7 @@ class Holdout:
 
     @property
     def errors(self) -> pd.Series:
-        """What happened, less the forecast."""
+        """The actual values minus the forecast."""
         return (self.actual - self.forecast.mean).rename("error")
 
     def table(self, level: float = 95) -> pd.DataFrame:
@@ -59,9 +61,9 @@ class Holdout:
             when = f"step {when}"
         if not seen:
             return f"The values just after {when} are missing, so this forecast cannot be scored."
-        miss = unit.on_difference(number(scores["MAE"], 3))
+        error = unit.on_difference(number(scores["MAE"], 3))
         return (
-            f"With the data up to {when}, the forecast missed by {miss} on "
+            f"With the data up to {when}, the forecast missed by {error} on "
             f"average, and its 95% interval held {round(scores['95% coverage'] * seen / 100):,} "
             f"of the next {counted(seen, 'value')}."
         )
@@ -69,6 +71,8 @@ class Holdout:
 
 @dataclass(frozen=True, eq=False)
 class Backtest:
+    """The accuracy of several models over rolling origins."""
+
     origins: pd.Index  # the last date of each history
     horizon: int
     table: pd.DataFrame  # a row for each model that never failed, the most accurate first
@@ -79,7 +83,7 @@ class Backtest:
 
 
 def valid_origins(y: pd.Series, horizon: int) -> range:
-    """Those that leave some history before them, and the whole horizon after."""
+    """List the origins that leave enough history before them, and the whole horizon after."""
     y = checked(y)
     horizon = require_horizon(horizon)
     enough = int(np.flatnonzero(y.notna())[FEWEST_VALUES - 1]) + 1
@@ -96,11 +100,37 @@ def valid_origins(y: pd.Series, horizon: int) -> range:
 def holdout(
     y: pd.Series, model: Forecaster, horizon: int, origin: int | None = None, period: Period = None
 ) -> Holdout:
-    """Forecast from `origin`, by default the last valid one. `period` sets the scale of MASE."""
+    """Hold out the values after one origin, forecast them, and score the forecast.
+
+    Parameters
+    ----------
+    y : pandas.Series
+        The whole series.
+    model : callable
+        A function from a history and a horizon to a forecast, such as `forecaster` makes.
+    horizon : int
+        The number of values to hold out.
+    origin : int, optional
+        The number of values kept as history. By default it is all but the last `horizon`.
+    period : float or list of float, optional
+        The seasonal periods, which set the scale of MASE. By default they come from the dates.
+
+    Returns
+    -------
+    Holdout
+        It has the `forecast`, the `actual` values, the `errors`, the `scores` and a `finding`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> y = ts.example("airline")["passengers"]
+    >>> print(ts.holdout(y, ts.forecaster("seasonal-naive"), 12).scores["MAE"].round(1))
+    47.8
+    """
     y = checked(y)
     valid = valid_origins(y, horizon)
     origin = valid[-1] if origin is None else whole("The origin", origin, valid[0], valid[-1])
-    return _Cut.of(y, origin, int(horizon), period).run(_callable(model))
+    return _Split.of(y, origin, int(horizon), period).run(_callable(model))
 
 
 def _callable(model: Forecaster) -> Forecaster:
@@ -118,10 +148,41 @@ def rolling(
     progress: Progress | None = None,
     earliest: int = 0,
 ) -> Backtest:
-    """Score each model from the same origins, none of them before `earliest`.
+    """Compare models by rolling-origin evaluation, also called time series cross-validation.
 
-    The naive forecast is added if it is absent. Tashman (2000), Out-of-sample tests of forecasting
-    accuracy, International Journal of Forecasting 16.
+    See Tashman (2000), Out-of-sample tests of forecasting accuracy, International Journal of
+    Forecasting 16.
+
+    Parameters
+    ----------
+    y : pandas.Series
+        The whole series.
+    models : mapping of str to callable
+        The forecasters, by name. The naive forecast is added if it is absent.
+    horizon : int
+        The number of steps to forecast from each origin.
+    period : float or list of float, optional
+        The seasonal periods. By default they come from the dates.
+    origins : int, default 10
+        The most origins to use. Every model gets the same ones.
+    progress : callable, optional
+        Called after each forecast with the number done and the total.
+    earliest : int, default 0
+        The fewest values that an origin may keep as history.
+
+    Returns
+    -------
+    Backtest
+        It has a `table` of scores with the most accurate model first, the errors `by_horizon`,
+        the reasons for any `failures`, and a `finding`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> y = ts.example("airline")["passengers"]
+    >>> models = {"Seasonal": ts.forecaster("seasonal-naive")}
+    >>> ts.rolling_backtest(y, models, 12, origins=3).table.index.tolist()
+    ['Seasonal', 'Naive']
     """
     y = checked(y)
     models = {name: _callable(model) for name, model in models.items()}
@@ -130,15 +191,15 @@ def rolling(
     horizon = require_horizon(horizon)
     count = whole("The number of origins", origins, 1, 10_000)
     earliest = whole("The earliest origin", earliest, 0, valid_origins(y, horizon)[-1])
-    places = _spread(y, horizon, period, count, earliest)
+    places = _choose_origins(y, horizon, period, count, earliest)
     runs: dict[str, list[np.ndarray]] = {name: [] for name in models}
     failures = {}
     for i, origin in enumerate(places):  # origins first, so that models can share their fits
-        cut = _Cut.of(y, origin, horizon, period)
+        split = _Split.of(y, origin, horizon, period)
         for j, (name, model) in enumerate(models.items(), 1):
             try:
                 if name not in failures:
-                    runs[name].append(cut.run(model).measures)
+                    runs[name].append(split.run(model).measures)
             except (ValueError, ArithmeticError) as error:  # AnalysisError is a ValueError
                 failures[name] = f"With the data up to {label(y.index[origin - 1])}: {error}"
             if progress:
@@ -146,37 +207,39 @@ def rolling(
     scored = {name: np.stack(rows, axis=1) for name, rows in runs.items() if name not in failures}
     rows = {name: _summary(measures) for name, measures in scored.items()}
     table = pd.DataFrame(rows, MEASURES).T.sort_values(["MASE", "MAE"], kind="stable")
-    misses = {name: scored[name][MEASURES.index("MAE")] for name in table.index}
+    errors = {name: scored[name][MEASURES.index("MAE")] for name in table.index}
     steps = pd.RangeIndex(1, horizon + 1, name="steps ahead")
-    by_horizon = pd.DataFrame({name: mean_of(miss, 0) for name, miss in misses.items()}, steps)
+    by_horizon = pd.DataFrame({name: mean_of(error, 0) for name, error in errors.items()}, steps)
     separate = min(len(places), (places[-1] - places[0]) / horizon + 1)
-    judge = MEASURES.index("MASE" if table["MASE"].notna().any() else "MAE")
-    ranked = {name: scored[name][judge] for name in table.index}
+    criterion = MEASURES.index("MASE" if table["MASE"].notna().any() else "MAE")
+    ranked = {name: scored[name][criterion] for name in table.index}
     conclusive, finding = verdict(ranked, BENCHMARK.title, separate)
     return Backtest(y.index[places - 1], horizon, table, by_horizon, failures, conclusive, finding)
 
 
-def _spread(y: pd.Series, horizon: int, period: Period, count: int, earliest: int) -> np.ndarray:
-    """Origins up to a horizon apart, in the later half and after the seasons can be seen."""
+def _choose_origins(
+    y: pd.Series, horizon: int, period: Period, count: int, earliest: int
+) -> np.ndarray:
+    """Choose origins up to a horizon apart, in the later half and after two seasonal cycles."""
     valid = valid_origins(y, horizon)
     seasonal = [int(2 * m) + 1 for m in seasons_of(y, period).periods if 2 * m < valid[-1]]
     # A little earlier, if that makes room for enough separate test periods.
     half = min(len(y) // 2, max(len(y) // 3, valid[-1] - (FEWEST_SEPARATE - 1) * horizon))
-    first = min(
-        max(valid[0], earliest, half, valid[-1] - (count - 1) * horizon, *seasonal), valid[-1]
-    )
-    return np.unique(np.linspace(valid[-1], first, count).round().astype(int))
+    first = max(valid[0], earliest, half, valid[-1] - (count - 1) * horizon, *seasonal)
+    return np.unique(np.linspace(valid[-1], min(first, valid[-1]), count).round().astype(int))
 
 
 @dataclass(frozen=True, eq=False)
-class _Cut:
+class _Split:
+    """A series split at one origin into training and test values."""
+
     history: pd.Series
     known: pd.Series  # the history up to its last value: a gap before the origin is forecast too
     actual: pd.Series
     scale: float  # the mean (seasonal) naive error within the history
 
     @classmethod
-    def of(cls, y: pd.Series, origin: int, horizon: int, period: Period) -> "_Cut":
+    def of(cls, y: pd.Series, origin: int, horizon: int, period: Period) -> "_Split":
         history = y.iloc[:origin]
         known = history.iloc[: np.flatnonzero(history.notna())[-1] + 1].copy()
         lag = round(seasons_of(known, period).shortest)

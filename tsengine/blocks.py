@@ -1,4 +1,4 @@
-"""Sentences, tables and plots, as a model's summary and a page are made of them."""
+"""The sentences, tables and plots that make up a model's summary or a page."""
 
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple, Self
@@ -78,7 +78,7 @@ class ModelTab(NamedTuple):
 
 
 def notes(*lines: str) -> Iterator[Text]:
-    """Each line once, leaving out the empty ones."""
+    """Yield each line once as a note or a problem, leaving out the empty ones."""
     for line in dict.fromkeys(lines):
         if line:
             yield Text("problem" if isinstance(line, Caveat) else "note", line)

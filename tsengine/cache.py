@@ -1,6 +1,6 @@
 """Bounded caches of results, keyed on the whole content of the inputs.
 
-Reaching an entry takes the very values that made it, so it can show nobody anything new.
+Only a caller who has the same inputs can reach an entry, so visitors can safely share a cache.
 """
 
 import hashlib
@@ -41,7 +41,7 @@ class Cache:
 
     def __call__(self, function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         @wraps(function)
-        def remembered(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        def wrapper(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
             checkpoint()
             if not self._budget:
                 return function(*args, **kwargs)
@@ -61,7 +61,7 @@ class Cache:
                     self._entries[key] = entry
             return entry.result
 
-        return remembered
+        return wrapper
 
     def forget_large(self, owner: str | None = None) -> None:
         """Drop all large results, or this owner's and those that were computed outside any job."""
@@ -77,7 +77,7 @@ memory.when_short.append(cached.forget_large)
 
 
 def digest(y: pd.Series) -> str:
-    """Of every value and date, and the name."""
+    """Hash every value and date of a series, and its name."""
     stamps = y.index.to_numpy() if isinstance(y.index, pd.RangeIndex) else y.index.asi8
     content = hashlib.sha256(np.ascontiguousarray(y.to_numpy(float)).data)
     content.update(np.ascontiguousarray(stamps).data)
@@ -86,7 +86,7 @@ def digest(y: pd.Series) -> str:
 
 
 def _key(value: Any, lengths: list[int]) -> object:
-    """Also adds to `lengths` the length of each series that the entry will keep alive."""
+    """Build a hashable key, and add to `lengths` that of each series that the entry keeps alive."""
     if isinstance(value, pd.Series):
         lengths.append(len(value))
         return digest(value)

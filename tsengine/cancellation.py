@@ -1,8 +1,8 @@
 """Stopping work that nobody waits for any more.
 
 Work runs inside `with job.running()`. Once another thread cancels the job, the work raises
-`Cancelled` at its next checkpoint. Every cached step and every fit in the kernel is one, and the
-kernel's long loops read the job's flag as they go.
+`Cancelled` at its next checkpoint. Every cached step and every compiled fit is one, and long
+compiled loops read the job's flag as they go.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ import numpy as np
 
 
 class Cancelled(BaseException):
-    """Not an Exception, so that no handler takes it for a model that failed."""
+    """The signal that a job was cancelled. It is no Exception, so handlers of failures skip it."""
 
 
 class Job:

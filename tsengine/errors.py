@@ -4,10 +4,25 @@ from collections.abc import Sequence
 
 
 class AnalysisError(ValueError):
-    """Input that cannot be analysed. The message is plain text naming the cause and the remedy.
+    """The error for input that cannot be analysed.
 
-    Where one more choice would settle the matter, `argument` names it and `options` lists its
-    values, so that a page can ask.
+    Parameters
+    ----------
+    message : str
+        Plain text that names the cause and the remedy.
+    argument : str, optional
+        The argument that would settle the matter, if there is one, so that a page can ask for it.
+    options : sequence of str, optional
+        The values that this argument can take.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> try:
+    ...     ts.forecast(ts.example("nile")["flow"], 5, bounds=(10, 0))
+    ... except ts.AnalysisError as error:
+    ...     print(error)
+    The lower bound, 10, must be below the upper one, 0. Change one of them.
     """
 
     def __init__(self, message: str, argument: str = "", options: Sequence[str] = ()) -> None:

@@ -7,7 +7,7 @@ Value = TypeVar("Value")
 
 
 class lazy_property(Generic[Value]):
-    """As `functools.cached_property`, which on Python 3.11 locks all instances, so all visitors."""
+    """A `functools.cached_property` without the lock that all instances share on Python 3.11."""
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
         self.compute = compute

@@ -25,12 +25,12 @@ M_TRIM_THRESHOLD = -1  # the options of mallopt(3)
 M_MMAP_THRESHOLD = -3
 M_ARENA_MAX = -8
 
-_deciding = threading.Lock()
-when_short: list[Callable[[], None]] = []  # each lets go of what can be computed again
+_lock = threading.Lock()
+when_short: list[Callable[[], None]] = []  # callbacks that free recomputable results
 
 
 def budget() -> int:
-    """In bytes: what the host has set, or else all that the container or machine has."""
+    """Return the budget in bytes: the host's setting, or else the container's or machine's size."""
     setting = os.environ.get("TSENGINE_MEMORY_MB")
     if not setting:
         return _installed()
@@ -53,7 +53,7 @@ def in_use() -> int:
 
 
 def spare() -> int:
-    """What this job may take, after the claims of the others that are running."""
+    """Return the bytes that this job may take, after the claims of the other running jobs."""
     claimed = sum(job.claim for job in running_jobs() if job is not current_job())
     return max(0, budget() - KEPT_FOR_SMALL_STEPS - in_use() - claimed)
 
@@ -62,12 +62,12 @@ def require(size: float, step: str, remedy: str = "Choose fewer dates on the Dat
     """Claim `size` more bytes until this job's next large step, or raise if they cannot be had."""
     if size < SMALL:
         return
-    with _deciding:
+    with _lock:
         if size > spare():
-            for let_go in when_short:
-                let_go()
+            for free_results in when_short:
+                free_results()
             gc.collect()
-            give_back()
+            release_freed_memory()
         free = spare()
         if size > free:
             refusal = (
@@ -82,7 +82,7 @@ def require(size: float, step: str, remedy: str = "Choose fewer dates on the Dat
 
 @contextmanager
 def all_or_nothing() -> Iterator[None]:
-    """Around work that goes on without a part that fails. Its result must not depend on memory."""
+    """Raise if memory was refused in the block, so that no result depends on what was free."""
     refusals = current_job().refusals
     earlier = len(refusals)
     yield
@@ -90,15 +90,15 @@ def all_or_nothing() -> Iterator[None]:
         raise AnalysisError(refusals[earlier])
 
 
-def give_back() -> None:
+def release_freed_memory() -> None:
     """Return freed memory to the system. glibc would keep it for the next large step."""
     if _glibc():
         _glibc().malloc_trim(0)
 
 
 @cache
-def keep_little() -> None:
-    """For a server: by default, each allocator and each thread keeps the most that it ever used."""
+def limit_allocator_caches() -> None:
+    """Stop the allocators, and each of a server's threads, from holding on to their peak memory."""
     import pyarrow as pa
 
     pa.set_memory_pool(pa.system_memory_pool())
@@ -110,6 +110,6 @@ def keep_little() -> None:
 
 @cache
 def _glibc() -> Any:
-    """None on a system with another C library."""
+    """Load glibc, or return None on a system with another C library."""
     name, _ = platform.libc_ver()
     return ctypes.CDLL(None) if name == "glibc" else None

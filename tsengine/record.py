@@ -10,7 +10,7 @@ Name = Annotated[str, Field(max_length=1000)]
 
 
 def as_int(value: Any) -> Any:
-    """In an address, every value is text."""
+    """Convert text to an integer, since every value in a URL is text."""
     return int(value) if isinstance(value, str) else value
 
 
@@ -18,7 +18,7 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     def but(self, **changes: Any) -> Self:
-        """A changed copy, validated."""
+        """Return a validated copy with these changes."""
         try:
             return type(self)(**dict(self) | changes)
         except ValidationError as error:

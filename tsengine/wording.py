@@ -1,4 +1,4 @@
-"""Numbers, units, names and lists as they stand in a sentence."""
+"""Format numbers, units, names and lists for use in a sentence."""
 
 import math
 import re
@@ -12,7 +12,7 @@ MOST_DIGITS = 10
 
 
 def number(value: float, digits: int = 4) -> str:
-    """Rounded for reading: 0.4196, 51,069, 1.235 trillion."""
+    """Format a number for reading, such as 0.4196, 51,069 or 1.235 trillion."""
     if not math.isfinite(value):
         return "undefined"
     size = abs(value)
@@ -29,9 +29,9 @@ def number(value: float, digits: int = 4) -> str:
 
 
 def rounded(value: float, width: float) -> str:
-    """With the digits that an interval of this width supports: the width itself gets two.
+    """Format a value to the precision of an interval's width, taken to two significant digits.
 
-    A value that is small beside the width keeps two digits, unless it is lost in it.
+    A value below that precision keeps two digits of its own, unless it is also below 1.
     """
     if not (math.isfinite(value) and 0 < width < math.inf):
         return number(value)
@@ -65,14 +65,14 @@ def signed(figure: str) -> str:
 
 
 class Unit(NamedTuple):
-    """What stands on either side of a figure."""
+    """The text before and after a figure, such as "$" and " million"."""
 
     before: str = ""
     after: str = ""
 
     @classmethod
     def of(cls, title: str, name: str) -> "Unit":
-        """From an axis title, which may be the series' name, with or without a unit in brackets."""
+        """Read the unit from an axis title, or from its brackets if it is the series' name."""
         if title == name:
             bracket = re.search(r"[(\[]([^()\[\]]+)[)\]]$", name)
             title = bracket[1] if bracket else ""
@@ -94,11 +94,11 @@ class Unit(NamedTuple):
 
     @property
     def has_ratios(self) -> bool:
-        """Whether a change in per cent is clear. That of degrees, or of a percentage, is not."""
+        """Whether a per cent change makes sense, which it does not for degrees or percentages."""
         return not re.search("[°%]", self.after)
 
     def on(self, figure: str) -> str:
-        """Such as "−£1,200" or "4.5%"."""
+        """Attach the unit to a figure, as in "−£1,200" or "4.5%"."""
         digits = figure.lstrip("+−")
         sign = figure.removesuffix(digits)
         return f"{sign}{self.before}{digits}{self.after}"
@@ -108,7 +108,7 @@ class Unit(NamedTuple):
 
 
 def short_name(name: object) -> str:
-    """A series' name without what stands in brackets, and cut at a word if it is still long."""
+    """Shorten a series' name by dropping brackets and, if it is still long, cutting at a word."""
     short = re.sub(r"\s+[(\[][^()\[\]]*[)\]]", "", str(name))
     short = short.removesuffix(", seasonally adjusted")
     if len(short) <= LONGEST_NAME:
@@ -134,7 +134,7 @@ def p_value(p: float) -> str:
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:
-    """Such as "a, b and c", or "a, b and 7 more"."""
+    """Join items as "a, b and c", or as "a, b and 7 more" if there are too many."""
     words = [str(item) for item in items]
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
@@ -144,12 +144,11 @@ def listing(items: Iterable[object], most: int = 5) -> str:
 
 
 def quoted_listing(names: Iterable[object], most: int = 5) -> str:
-    """A listing with each name in quotation marks."""
     return listing((f"“{name}”" for name in names), most)
 
 
 def chance_in_words(chance: float) -> str:
-    """A simulated or modelled chance is never quite nil or certain."""
+    """Format a probability in per cent, but never as 0% or 100%, since it is an estimate."""
     if chance < 0.005:
         return "under 1%"
     if chance >= 0.995:

@@ -13,8 +13,7 @@ from distributed import Client, LocalCluster
 import tsengine as ts
 from tsengine.backtest import holdout
 from tsengine.data.examples import load_example
-from tsengine.many.batch import TASK_SERIES, Batch
-from tsengine.many.local import local_workers
+from tsengine.many.batch import TASK_SERIES, Batch, local_workers
 from tsengine.many.outcome import automatic, outcome_of
 
 GDP = load_example("gdp")

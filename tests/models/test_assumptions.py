@@ -11,7 +11,7 @@ from scipy.stats import poisson
 
 import tsengine as ts
 from tests.series import arma, dated, example, noise
-from tsengine.automatic.specification import Modelled, Specification
+from tsengine.automatic.specification import ForecastPipeline, Specification
 
 MONTHS = np.arange(114)
 TRUTH = (200 + MONTHS) * (1 + 0.2 * np.sin(MONTHS * np.pi / 6))
@@ -27,7 +27,7 @@ def width(fan):
 
 
 def reasons(y):
-    return [stretch.reason for stretch in ts.assume(y).discounted]
+    return [segment.reason for segment in ts.assume(y).adjusted_segments]
 
 
 @pytest.mark.parametrize(
@@ -141,11 +141,11 @@ def test_sparse_demand_follows_the_week_and_fades_when_it_stops():
 @pytest.mark.parametrize(
     "places, factor, reason",
     [
-        (slice(70, 71), 10, "wild"),
-        (slice(94, 95), 0.2, "wild"),
+        (slice(70, 71), 10, "additive outlier"),
+        (slice(94, 95), 0.2, "additive outlier"),
         (slice(85, 89), 0, "stock-out"),
         (slice(0, 40), 0, "launch"),
-        (slice(50, 66), 0.1, "shock"),
+        (slice(50, 66), 0.1, "temporary change"),
     ],
 )
 def test_a_passing_disturbance_leaves_the_fan_much_as_it_was(places, factor, reason):
@@ -158,7 +158,7 @@ def test_a_passing_disturbance_leaves_the_fan_much_as_it_was(places, factor, rea
     assert width(ts.forecast(y, 18, discount=False)) > 1.5 * width(fan)
 
 
-def test_a_wild_last_value_widens_the_fan_but_does_not_steer_it():
+def test_an_outlying_last_value_widens_the_fan_but_does_not_steer_it():
     y = sales()
     y.iloc[-1] *= 10
     fan = ts.forecast(y, 18)
@@ -170,7 +170,7 @@ def test_a_wild_last_value_widens_the_fan_but_does_not_steer_it():
 def test_a_lasting_shift_is_followed_and_is_no_trend(since, factor):
     y = sales()
     y.iloc[-since:] *= factor
-    assert reasons(y) == ["shift"]
+    assert reasons(y) == ["level shift"]
     assert ts.forecast(y, 18).mean.to_numpy() == approx(factor * FUTURE, rel=0.1)
 
 
@@ -264,11 +264,11 @@ def test_a_jump_is_left_for_its_intervention_to_measure(kind, stop):
     y.iloc[60:stop] += 30
     y.iloc[20] += 40
     assert len(reasons(y)) == 2
-    modelled = Modelled(Specification(terms=(ts.Intervention(kind, "2020-01"),)), y)
-    assert modelled.assumptions.discounted == ((20, 21, "wild"),)
-    [effect] = modelled.effects
+    pipeline = ForecastPipeline(Specification(terms=(ts.Intervention(kind, "2020-01"),)), y)
+    assert pipeline.assumptions.adjusted_segments == ((20, 21, "additive outlier"),)
+    [effect] = pipeline.effects
     assert effect.size == approx(30, abs=2.5)
-    assert width(modelled.forecast(1)) < 10
+    assert width(pipeline.forecast(1)) < 10
 
 
 @pytest.mark.parametrize("level", [0, -150])  # a shift is in proportion unless values are negative
@@ -276,9 +276,9 @@ def test_an_effect_is_told_at_its_own_level_and_not_at_that_after_a_later_shift(
     y = steady() + level
     y.iloc[20] += 30
     y.iloc[60:] += 100
-    modelled = Modelled(Specification(terms=(ts.Intervention("pulse", "2016-09"),)), y)
-    assert [stretch.reason for stretch in modelled.assumptions.discounted] == ["shift"]
-    [effect] = modelled.effects
+    pipeline = ForecastPipeline(Specification(terms=(ts.Intervention("pulse", "2016-09"),)), y)
+    assert [segment.reason for segment in pipeline.assumptions.adjusted_segments] == ["level shift"]
+    [effect] = pipeline.effects
     assert effect.size == approx(30, abs=2.5)
     assert effect.table["actual"].to_numpy() == approx(y.to_numpy())
     assert effect.table["without"].iloc[20] == approx(100 + level, abs=2.5)
@@ -289,9 +289,9 @@ def test_rare_promotions_are_measured_and_forecast():
     y = steady() + 40 * promoted[:96]
     months = [str(month) for month in promoted.index[promoted > 0]]
     as_events = ts.forecast(y, 3, events={"Sale": months})
-    as_regressor = Modelled(Specification(terms=(ts.Regressor("x"),)), y, {"x": promoted}).forecast(
-        3
-    )
+    as_regressor = ForecastPipeline(
+        Specification(terms=(ts.Regressor("x"),)), y, {"x": promoted}
+    ).forecast(3)
     for fan in (as_events, as_regressor):
         assert fan.mean.to_numpy() == approx([100, 140, 100], abs=2.5)
 
@@ -301,6 +301,6 @@ def test_a_closure_that_is_given_as_an_event_is_forecast_and_any_other_is_discou
     y["2023-03-06":"2023-03-12"] = y["2023-09-04":"2023-09-12"] = 0
     works = ["2023-03-06 to 2023-03-12", "2024-02-08 to 2024-02-14"]
     assert len(reasons(y)) == 2
-    assert len(ts.assume(y, terms=[ts.Events("Works", works)]).discounted) == 1
+    assert len(ts.assume(y, terms=[ts.Events("Works", works)]).adjusted_segments) == 1
     fan = ts.forecast(y, 5, events={"Works": works})
     assert fan.mean.to_numpy() == approx([100, 100, 100, 0, 0], abs=5)

@@ -8,7 +8,7 @@ from scipy import stats
 
 import tsengine as ts
 from tests.series import AWKWARD, arma, example, gdp, noise
-from tsengine.automatic.calibration import calibrated
+from tsengine.automatic.band_width import calibrated
 from tsengine.automatic.specification import forecaster
 from tsengine.automatic.units import in_original_units
 from tsengine.explore.transforms import Transform
@@ -136,5 +136,5 @@ def test_growth_on_a_year_before_starts_from_history():
 
 def test_a_lasting_error_moves_a_whole_path():
     forecast = naive(gdp()).forecast(4)
-    forecast = replace(forecast, distribution=replace(forecast.distribution, lasting=1.0))
+    forecast = replace(forecast, distribution=replace(forecast.distribution, persistent_share=1.0))
     assert_allclose(forecast.paths(50).T.corr(), 1)

@@ -1,1 +1,1 @@
-"""The way from a series to its fan, and the tests of that fan against the past."""
+"""The default forecast: assumptions, outlier adjustment, choice of model and band width."""

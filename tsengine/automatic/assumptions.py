@@ -1,4 +1,4 @@
-"""What is assumed about a series before any model sees it, decided once."""
+"""What is assumed about a series before fitting: its kind, its bounds and its usable history."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,16 +6,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from tsengine.arguments import is_within, one_of, refusal
 from tsengine.automatic.outlier_adjustment import (
     History,
+    adjust_for_outliers,
     jumps_in_terms,
     without_old_regime,
-    without_shocks,
 )
-from tsengine.automatic.overrides import Bounds, Overrides
-from tsengine.automatic.segments import REASONS, Segment, before_launch, ignored, stock_outs
-from tsengine.data.intermittency import is_intermittent
-from tsengine.data.kinds import KINDS, Kind, kind_of, natural_bounds
+from tsengine.automatic.segments import (
+    REASONS,
+    Segment,
+    before_launch,
+    date_ranges,
+    ignored,
+    stock_outs,
+)
+from tsengine.data.kinds import KINDS, Kind, is_intermittent, kind_of, natural_bounds
 from tsengine.data.series import FEWEST_VALUES, Period, Seasons, checked, filled, seasons_of
 from tsengine.data.timeaxis.days import steps_in_days
 from tsengine.errors import AnalysisError
@@ -29,42 +35,83 @@ from tsengine.wording import counted, listing, number
 LARGEST_SMALL_COUNT = 20  # a median: above it, rounding to whole numbers changes little
 LONGEST_CLOSURE = 5  # days: a shorter run of zeros may be a holiday
 TAKE_OFF = 1000  # a series that has grown this many times began from next to nothing
+Bounds = tuple[float | None, float | None] | None  # None leaves one, or both, automatic
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """The user's own assumptions. None leaves one to be decided from the series."""
+
+    kind: Kind | None = None
+    lower: float | None = None
+    upper: float | None = None
+    ignore: tuple[str, ...] = ()  # dates, and ranges such as "2020-03 to 2021-06"
+    discount: bool = True  # whether to adjust for outliers
+    label: str | None = None  # the name and unit, if the series' own name is not all of them
+
+    def label_of(self, y: pd.Series) -> str:
+        return str(y.name) if self.label is None else self.label
+
+    def applied_to(self, lower: float, upper: float) -> tuple[float, float]:
+        """Replace a series' natural bounds with the user's, where those are given."""
+        lower = lower if self.lower is None else self.lower
+        upper = upper if self.upper is None else self.upper
+        if lower >= upper:
+            raise AnalysisError(
+                f"The lower bound, {number(lower, 6)}, must be below the upper one, "
+                f"{number(upper, 6)}. Change one of them."
+            )
+        return float(lower), float(upper)
+
+    @classmethod
+    def of(cls, bounds: Bounds, ignore: object, kind: Kind | None, discount: bool) -> "Overrides":
+        """Build the overrides from a public function's arguments, after validating them."""
+        ends = (None, None) if bounds is None else bounds
+        is_pair = isinstance(ends, tuple | list) and len(ends) == 2
+        if not is_pair or not all(end is None or is_within(end, -np.inf, np.inf) for end in ends):
+            raise refusal("The bounds", "a pair such as (0, 100) or (0, None)", bounds)
+        if kind is not None:
+            one_of("The kind", kind, KINDS)
+        return cls(kind, ends[0], ends[1], date_ranges(ignore), bool(discount))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Assumptions:
+    """The kind, bounds and outlier-adjusted history of a series."""
+
     y: pd.Series
     seasons: Seasons
     kind: Kind
     lower: float
     upper: float
     past: History
-    is_adapted: bool = False  # for the automatic model. One that the user picks gets only bounds
-    is_calendar: bool = False  # the calendar model suits it, and deals with its shocks
-    increments: "Assumptions | None" = None  # of a running total, which is modelled by them
+    is_adapted: bool = False  # true for the default model; one that the user picks gets only bounds
+    is_calendar: bool = False  # the calendar model suits it, and handles its outliers
+    increments: "Assumptions | None" = None  # set for a running total
 
     @property
     def history(self) -> pd.Series:
-        """What a model is given."""
+        """The adjusted series that the model is fitted to."""
         return self.past.series
 
     @property
-    def discounted(self) -> tuple[Segment, ...]:
-        return self.past.stretches
+    def adjusted_segments(self) -> tuple[Segment, ...]:
+        """The segments that were left out or adjusted for."""
+        return self.past.segments
 
     @property
     def skipped(self) -> int:
-        """The steps from the end of the history to the end of the series."""
+        """The number of steps from the end of the adjusted history to the end of the series."""
         return len(self.y) - self.past.span.stop
 
     @property
     def modelled(self) -> "Assumptions":
-        """Those about the series that the model sees."""
+        """The assumptions of the series that is fitted: for a running total, its increments."""
         return self.increments or self
 
     @lazy_property
     def is_count(self) -> bool:
-        """Whether its values are whole, and so small that zero is within reach."""
+        """Whether the series holds small counts, for which zero is a likely value."""
         values = self.y.to_numpy()
         values = values[~np.isnan(values)]
         if self.kind != "amount" or (values % 1).any():
@@ -73,7 +120,7 @@ class Assumptions:
 
     @lazy_property
     def logit(self) -> Transform | None:
-        """The scale on which the series bends toward its bounds, if it has two to bend toward."""
+        """The scaled logit between the bounds, or None if it does not suit the series."""
         if self.kind in ("sparse", "cumulative", "rate") or np.isinf(self.upper - self.lower):
             return None
         least = self.y.min()
@@ -94,8 +141,10 @@ class Assumptions:
         outside = int(((self.y < self.lower) | (self.y > self.upper)).sum())
         if outside and self.kind != "cumulative":
             words += f" The history has {counted(outside, 'value')} out of those bounds."
-        if self.discounted:
-            each = (f"{s.dates(self.y.index)} ({REASONS[s.reason]})" for s in self.discounted)
+        if self.adjusted_segments:
+            each = (
+                f"{s.dates(self.y.index)} ({REASONS[s.reason]})" for s in self.adjusted_segments
+            )
             words += f" Discounted: {listing(each, 4)}."
         if self.past.shortfall:
             words += " The recovery is expected to go on."
@@ -130,12 +179,39 @@ def assume(
     terms: Iterable[Term] = (),
     others: Others = None,
 ) -> Assumptions:
-    """What `forecast` assumes. Without `adapt`, only what holds for a model set by hand.
+    """Decide the kind of a series, its bounds and its outliers, as `forecast` does.
 
-    Jumps that the model's `terms` explain are not discounted. `others` are the series they name.
+    Parameters
+    ----------
+    y : pandas.Series
+        The history.
+    period : float or list of float, optional
+        The seasonal periods. By default they come from the dates, and 1 means no season.
+    bounds, ignore, kind, discount : optional
+        Overrule what is assumed, as in `forecast`.
+    label : str, optional
+        The name and unit to read the kind from. By default it is the series' name.
+    adapt : bool, default True
+        If false, apply only the bounds and ignored dates, as for a model that you pick.
+    terms : iterable of terms, optional
+        The model's regression terms. A jump that they explain is not treated as an outlier.
+    others : mapping of str to pandas.Series, optional
+        The series that the terms name.
+
+    Returns
+    -------
+    Assumptions
+        It has the `kind`, the bounds `lower` and `upper`, the adjusted `history`, the number of
+        last values `skipped`, and a `finding` in words.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> ts.assume(ts.example("airline")["passengers"]).finding
+    'Taken as an amount, never below 0.'
     """
     y = checked(y)
-    overrides = Overrides.of(bounds, ignore, kind, discount, label)
+    overrides = replace(Overrides.of(bounds, ignore, kind, discount), label=label)
     return decide(y, period, overrides, adapt, jumps_in_terms(y, terms, others))
 
 
@@ -146,7 +222,7 @@ def decide(
     adapt: bool,
     explained: frozenset[int] = frozenset(),
 ) -> Assumptions:
-    """`y` is checked. Nothing is discounted for a jump at an `explained` position."""
+    """Make the assumptions for a checked series. Jumps at `explained` positions are kept."""
     seasons = seasons_of(y, period)
     unwanted = ignored(y, overrides.ignore)
     if not History(y).leaves_enough(unwanted):
@@ -154,7 +230,7 @@ def decide(
     past = History(y).without(unwanted)
     launched = past.without(past.placed(before_launch(past.values)))
     kind = overrides.kind or kind_of(launched.series, overrides.label_of(y), seasons)
-    bounds = _bounds(past.series, kind, overrides)
+    bounds = overrides.applied_to(*natural_bounds(past.series, kind, overrides.label_of(y)))
     assumed = Assumptions(y, seasons, kind, *bounds, past)
     if not adapt:
         return assumed
@@ -170,22 +246,10 @@ def decide(
     has_robust_model = kind == "rate" and not seasons.periods
     if overrides.discount and not has_robust_model:
         past = without_old_regime(past, seasons.lag)
-        past = without_shocks(past, seasons, bounds, assumed.logit, assumed.is_count, explained)
-    return replace(assumed, past=past)
-
-
-def _bounds(y: pd.Series, kind: Kind, overrides: Overrides) -> tuple[float, float]:
-    lower, upper = natural_bounds(y, kind, overrides.label_of(y))
-    if overrides.lower is not None:
-        lower = overrides.lower
-    if overrides.upper is not None:
-        upper = overrides.upper
-    if lower >= upper:
-        raise AnalysisError(
-            f"The lower bound, {number(lower, 6)}, must be below the upper one, "
-            f"{number(upper, 6)}. Change one of them."
+        past = adjust_for_outliers(
+            past, seasons, bounds, assumed.logit, assumed.is_count, explained
         )
-    return float(lower), float(upper)
+    return replace(assumed, past=past)
 
 
 def _without_stock_outs(
@@ -203,11 +267,11 @@ def _without_stock_outs(
 def _with_increments(
     total: Assumptions, period: Period, overrides: Overrides, explained: frozenset[int]
 ) -> Assumptions:
-    """A gap's rise is spread over it, and a correction downward is no increment."""
+    """Model a running total by its increments, spread over any gaps and never negative."""
     y = total.y
     steps = np.diff(filled(y.to_numpy()), prepend=np.nan).clip(min=0)
     rises = pd.Series(steps, y.index, name=y.name)
-    if not History(rises).leaves_enough(list(total.discounted)):
+    if not History(rises).leaves_enough(list(total.adjusted_segments)):
         return total
     kind: Kind = "sparse" if is_intermittent(steps, total.seasons) else "amount"
     of_rises = Overrides(kind, ignore=overrides.ignore, discount=overrides.discount)
@@ -216,11 +280,11 @@ def _with_increments(
 
 
 def _has_taken_off(past: History) -> bool:
-    """From nothing, or from next to nothing and since slowed: logs would promise that again."""
+    """Return whether the series grew from (almost) zero, at a rate that logs would extrapolate."""
     values = past.values[~np.isnan(past.values)]
     if values.min() <= 0:
         return False
-    if any(stretch.reason == "launch" for stretch in past.stretches):
+    if any(segment.reason == "launch" for segment in past.segments):
         return bool(values[-1] > 10 * values[0])
     if values[-1] < TAKE_OFF * values[0]:
         return False

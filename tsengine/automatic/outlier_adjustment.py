@@ -1,4 +1,4 @@
-"""The history that a model is given: the series without its discounted stretches."""
+"""Outlier adjustment: blank out the outliers, and move the history across level shifts."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from tsengine.automatic.outliers import find_shocks
+from tsengine.automatic.outliers import detect_outliers_and_level_shifts
 from tsengine.automatic.segments import Segment, old_regime
 from tsengine.data.series import FEWEST_VALUES, Seasons, filled
 from tsengine.explore.transforms import Transform
@@ -14,22 +14,24 @@ from tsengine.lazy import lazy_property
 from tsengine.models.regression.design import Others, checked_terms, design_of
 from tsengine.models.terms import Events, Intervention, Regressor, Term
 
-TIMES_A_MISTAKE = 3.0  # a last value this many times the expected one is not followed
-CUSHION = 0.05  # of the median: added before the log, so that zero is not infinitely far away
+LAST_VALUE_RATIO = 3.0  # a last value this many times the expected one is not followed
+LOG_OFFSET = 0.05  # of the median: added before the log, so that zero is not infinitely far away
 TERM_JUMP = 3.0  # times the usual change in a term's column
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    whole: pd.Series  # on all the dates of the series, with gaps where it is discounted
-    stretches: tuple[Segment, ...] = ()
-    magnified: np.ndarray | float = 1.0  # the factor that moved each value past later shifts
-    unrest: float = 0.0  # the further error that shocks lead one to expect, in the series' units
+    """A series after outlier adjustment, with a record of what was changed."""
+
+    whole: pd.Series  # on all the dates of the series, with gaps where segments are left out
+    segments: tuple[Segment, ...] = ()
+    shift_factors: np.ndarray | float = 1.0  # what moved each value across later level shifts
+    extra_standard_error: float = 0.0  # due to outliers, in the series' units
     shortfall: float = 0.0  # the log of the ratio that a recovery has yet to make up
 
     @lazy_property
     def span(self) -> slice:
-        """From the first known value to the last."""
+        """The positions from the first known value to the last."""
         known = np.flatnonzero(~np.isnan(self.whole.to_numpy()))
         return slice(int(known[0]), int(known[-1]) + 1)
 
@@ -43,33 +45,30 @@ class History:
             return self.whole
         return self.whole.iloc[self.span]
 
-    def leaves_enough(self, stretches: list[Segment]) -> bool:
-        return int(np.count_nonzero(~np.isnan(self._blanked(stretches)))) >= FEWEST_VALUES
+    def leaves_enough(self, segments: list[Segment]) -> bool:
+        return int(np.count_nonzero(~np.isnan(self._blanked(segments)))) >= FEWEST_VALUES
 
-    def without(self, stretches: list[Segment]) -> "History":
-        """Unchanged if too little would be left."""
-        if not (stretches and self.leaves_enough(stretches)):
+    def without(self, segments: list[Segment]) -> "History":
+        """Blank out the segments, unless too few values would be left."""
+        if not (segments and self.leaves_enough(segments)):
             return self
-        whole = pd.Series(self._blanked(stretches), self.whole.index, name=self.whole.name)
-        return replace(self, whole=whole, stretches=tuple(sorted([*self.stretches, *stretches])))
+        whole = pd.Series(self._blanked(segments), self.whole.index, name=self.whole.name)
+        return replace(self, whole=whole, segments=tuple(sorted([*self.segments, *segments])))
 
-    def _blanked(self, stretches: list[Segment]) -> np.ndarray:
+    def _blanked(self, segments: list[Segment]) -> np.ndarray:
         values = self.whole.to_numpy(copy=True)
-        for start, stop, _ in stretches:
+        for start, stop, _ in segments:
             values[start:stop] = np.nan
         return values
 
-    def placed(self, stretches: list[Segment]) -> list[Segment]:
-        """From positions in `values` to positions in the series."""
+    def placed(self, segments: list[Segment]) -> list[Segment]:
+        """Convert segments from positions in `values` to positions in the whole series."""
         first = self.span.start
-        return [Segment(start + first, stop + first, why) for start, stop, why in stretches]
+        return [Segment(start + first, stop + first, why) for start, stop, why in segments]
 
 
 def jumps_in_terms(y: pd.Series, terms: Iterable[Term], others: Others) -> frozenset[int]:
-    """The positions at which an intervention, an event or another series jumps.
-
-    A jump of the series there is what the term is meant to measure, so it must not be discounted.
-    """
+    """Find where a term jumps. A jump of the series there is its effect, and not an outlier."""
     kinds = (Intervention, Events, Regressor)
     dated = [term for term in checked_terms(terms) if isinstance(term, kinds)]
     if not dated:
@@ -84,7 +83,7 @@ def jumps_in_terms(y: pd.Series, terms: Iterable[Term], others: Others) -> froze
 
 
 def without_old_regime(history: History, lag: int) -> History:
-    """Changes may have been wilder in amount, as of a rate, or in per cent, as of a price."""
+    """Drop an early period of far higher volatility, in absolute changes or else in log changes."""
     values = filled(history.values, lag)
     regime = old_regime(values, lag)
     if not regime and values.min() > 0:
@@ -92,7 +91,7 @@ def without_old_regime(history: History, lag: int) -> History:
     return history.without(history.placed(regime))
 
 
-def without_shocks(
+def adjust_for_outliers(
     history: History,
     seasons: Seasons,
     bounds: tuple[float, float],
@@ -100,47 +99,51 @@ def without_shocks(
     is_count: bool,
     explained: frozenset[int],
 ) -> History:
-    """Shocks become gaps, and what came before a shift is moved to the level after it.
+    """Blank out outliers, and move the values before each level shift to the level after it.
 
-    Jumps are judged on the logit if there is one, else on the log unless values are negative.
+    Jumps are judged on the logit if there is one, and else on the log unless values are negative.
     """
     lag = seasons.lag
     values = filled(history.values, lag)
     in_span = {position - history.span.start for position in explained}
     is_proportional = not logit and values.min() >= 0
     if logit:
-        shocks = find_shocks(logit.apply(pd.Series(values)).to_numpy(), lag, in_span)
+        logits = logit.apply(pd.Series(values)).to_numpy()
+        outliers = detect_outliers_and_level_shifts(logits, lag, in_span)
     elif not is_proportional:
-        shocks = find_shocks(values, lag, in_span)
+        outliers = detect_outliers_and_level_shifts(values, lag, in_span)
     elif np.median(values) == 0 or (values[-1] == 0 and not is_count):  # no ratio leads to zero
         return history
     else:
-        logs = np.log(values + _cushion(values, seasons, is_count))
-        shocks = find_shocks(logs, lag, in_span, np.log(TIMES_A_MISTAKE))
-    found = history.placed(shocks.stretches)
+        logs = np.log(values + _log_offset(values, seasons, is_count))
+        outliers = detect_outliers_and_level_shifts(logs, lag, in_span, np.log(LAST_VALUE_RATIO))
+    found = history.placed(outliers.segments)
     if not (found and history.leaves_enough(found)):
         return history
 
-    moves = np.zeros(len(history.whole))
-    moves[history.span] = shocks.moves
+    level_shifts = np.zeros(len(history.whole))
+    level_shifts[history.span] = outliers.level_shifts
     history = history.without(found)
     whole = history.whole
+    extra = outliers.extra_standard_error
     if logit:
         # No further than half way to a bound, so that any transform of the series still applies.
         lowest = (bounds[0] + values.min()) / 2
         highest = (bounds[1] + values.max()) / 2
-        moved = logit.invert(logit.apply(whole) + moves).clip(lowest, highest)
-        return replace(history, whole=moved, unrest=shocks.unrest / logit.slope(values[-1]))
+        moved = logit.invert(logit.apply(whole) + level_shifts).clip(lowest, highest)
+        return replace(history, whole=moved, extra_standard_error=extra / logit.slope(values[-1]))
     if not is_proportional:
-        return replace(history, whole=whole + moves, unrest=shocks.unrest)
-    history = replace(history, whole=whole * np.exp(moves), magnified=np.exp(moves))
+        return replace(history, whole=whole + level_shifts, extra_standard_error=extra)
+    factors = np.exp(level_shifts)
+    history = replace(history, whole=whole * factors, shift_factors=factors)
     level = np.nanmean(history.values[-lag:])
-    return replace(history, unrest=shocks.unrest * level, shortfall=shocks.shortfall)
+    return replace(history, extra_standard_error=extra * level, shortfall=outliers.shortfall)
 
 
-def _cushion(values: np.ndarray, seasons: Seasons, is_count: bool) -> float:
+def _log_offset(values: np.ndarray, seasons: Seasons, is_count: bool) -> float:
+    """Return the constant to add before taking logs, so that values near zero are not outliers."""
     if is_count:  # from one to none is no collapse
         return float(np.median(values))
     if values.min() == 0 or seasons.periods:
-        return CUSHION * float(np.median(values))
+        return LOG_OFFSET * float(np.median(values))
     return 0.0

@@ -1,4 +1,4 @@
-"""Stretches of a series that say little about its future, and the simple ways to find them."""
+"""Segments to leave out of a history: ignored dates, leading zeros, stock-outs, old regimes."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -15,29 +15,37 @@ from tsengine.data.timeaxis.days import is_dated
 from tsengine.data.timeaxis.keys import DATE, POSITION, checked_date, date_key
 from tsengine.errors import AnalysisError
 
-Reason = Literal["ignored", "launch", "stock-out", "regime", "wild", "shock", "shift"]
+Reason = Literal[
+    "ignored",
+    "launch",
+    "stock-out",
+    "regime",
+    "additive outlier",
+    "temporary change",
+    "level shift",
+]
 REASONS: dict[Reason, str] = {
     "ignored": "ignored by you",
     "launch": "zeros before the start",
     "stock-out": "a pause at zero",
     "regime": "an old, wilder time",
-    "wild": "a wild value",
-    "shock": "a shock",
-    "shift": "a lasting shift",
+    "additive outlier": "a wild value",
+    "temporary change": "a shock",
+    "level shift": "a lasting shift",
 }
 MOST_IGNORED = 100
-TIMES_WILDER = 10.0  # an old regime's changes, against recent ones
+REGIME_VOLATILITY_RATIO = 10.0  # an old regime's changes, against recent ones
 
 
 class Segment(NamedTuple):
-    """The positions from `start` up to `stop`. A shift has none: it lies just before `start`."""
+    """The positions from `start` up to `stop`. For an abrupt level shift, the two are equal."""
 
     start: int
     stop: int
     reason: Reason
 
     def is_explained(self, jumps: Collection[int]) -> bool:
-        """Whether it begins or ends at one of these positions, where a term jumps too."""
+        """Return whether the segment begins or ends where a regression term jumps too."""
         return any(edge in jumps for edge in (self.start, self.start + 1, self.stop))
 
     def dates(self, index: pd.Index) -> str:
@@ -48,7 +56,7 @@ class Segment(NamedTuple):
 
 
 def date_ranges(ignore: object) -> tuple[str, ...]:
-    """Dates and (first, last) pairs as text, such as "2020-03 to 2021-06"."""
+    """Write dates and (first, last) pairs as text, such as "2020-03 to 2021-06"."""
     if ignore is None:
         return ()
     if isinstance(ignore, str) or not isinstance(ignore, Iterable):
@@ -69,17 +77,17 @@ def _ends(entry: object) -> list[str]:
 
 
 def ignored(y: pd.Series, ranges: Iterable[str]) -> list[Segment]:
-    """Ranges beyond the series are passed over, since a backtest's history may not reach them."""
-    stretches = []
+    """Convert date ranges to segments, skipping any that a backtest's history does not reach."""
+    segments = []
     for text in ranges:
         places = np.flatnonzero(_within(text, y.index))
         if len(places):
-            stretches.append(Segment(int(places[0]), int(places[-1]) + 1, "ignored"))
-    return stretches
+            segments.append(Segment(int(places[0]), int(places[-1]) + 1, "ignored"))
+    return segments
 
 
 def _within(text: str, index: pd.Index) -> np.ndarray:
-    """Which entries lie in the range. A date stands for all of its year, month or day."""
+    """Mark the entries that lie in a range. A date stands for all of its year, month or day."""
     ends = _ends(text)
     spelling = DATE if is_dated(index) else POSITION
     if not all(spelling.fullmatch(end) and end != "0000" for end in ends):
@@ -100,12 +108,12 @@ def _within(text: str, index: pd.Index) -> np.ndarray:
 
 
 def _runs(mask: np.ndarray) -> np.ndarray:
-    """The start and stop of each run of true values, one run a row."""
+    """Return the start and stop of each run of true values, one run a row."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
 def before_launch(values: np.ndarray) -> list[Segment]:
-    """Leading zeros, if the later values would hardly ever give so many in a row."""
+    """Find leading zeros, if the later values would hardly ever give so many in a row."""
     launch = int(np.argmax(values > 0))
     later = values[launch:]
     if not launch or np.nanmin(values) < 0 or np.count_nonzero(later > 0) < 3:
@@ -118,7 +126,7 @@ def before_launch(values: np.ndarray) -> list[Segment]:
 
 
 def stock_outs(values: np.ndarray, seasons: Seasons, shortest: int) -> list[Segment]:
-    """Runs of at least `shortest` zeros in a series that otherwise keeps well clear of zero."""
+    """Find runs of at least `shortest` zeros in a series that otherwise stays well above zero."""
     is_zero = values == 0
     selling = values[values > 0]
     if not is_zero.any() or len(selling) < 1.5 * is_zero.sum() or np.nanmin(values) < 0:
@@ -142,7 +150,7 @@ def stock_outs(values: np.ndarray, seasons: Seasons, shortest: int) -> list[Segm
 
 
 def _recurs(is_zero: np.ndarray, start: int, stop: int, seasons: Seasons) -> bool:
-    """Whether the same places are zero in most other cycles, as in a yearly closure."""
+    """Return whether the same places are zero in most other cycles, as in a yearly closure."""
     for period in seasons.periods:
         if stop - start >= period:
             continue
@@ -155,17 +163,17 @@ def _recurs(is_zero: np.ndarray, start: int, stop: int, seasons: Seasons) -> boo
 
 
 def old_regime(values: np.ndarray, lag: int) -> list[Segment]:
-    """All up to the end of a time when changes were many times larger, as in a hyperinflation."""
+    """Find the history up to the end of a period of far larger changes, such as hyperinflation."""
     recent = max(12, 3 * lag + 1)
     changes = np.abs(np.diff(values))
     if len(changes) <= recent:
         return []
     usual = np.quantile(changes[-recent:], 0.8)
-    wild = np.flatnonzero(changes > TIMES_WILDER * usual)
-    if not usual or len(wild) < max(3, lag):
+    large = np.flatnonzero(changes > REGIME_VOLATILITY_RATIO * usual)
+    if not usual or len(large) < max(3, lag):
         return []
-    if len(changes) - wild[-1] <= max(recent, len(values) / 5):  # too little would be left
+    if len(changes) - large[-1] <= max(recent, len(values) / 5):  # too little would be left
         return []
-    if len(wild) < 0.25 * (wild[-1] - wild[0]):  # scattered, they are wild values
+    if len(large) < 0.25 * (large[-1] - large[0]):  # scattered, they are additive outliers
         return []
-    return [Segment(0, int(wild[-1]) + 1, "regime")]
+    return [Segment(0, int(large[-1]) + 1, "regime")]

@@ -1,32 +1,27 @@
-"""The one way from a series to its fan: assume, transform, fit, calibrate, and come back."""
+"""A forecast's specification, and the pipeline that assumes, transforms, fits and calibrates."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
-from tsengine.automatic.assumptions import Assumptions, decide
-from tsengine.automatic.calibration import calibrated
+from tsengine.automatic.assumptions import Assumptions, Bounds, Overrides, decide
+from tsengine.automatic.band_width import calibrated
+from tsengine.automatic.model_choice import TransformChoice, choose_default_model, choose_transform
 from tsengine.automatic.outlier_adjustment import jumps_in_terms
-from tsengine.automatic.overrides import Bounds, Overrides
 from tsengine.automatic.units import as_assumed
 from tsengine.cache import Cache, uncached
-from tsengine.data.kinds import Kind, whole_of_share
-from tsengine.data.series import Period, Seasons, checked, seasons_of
-from tsengine.explore.transforms import Transform, automatic_transform, guerrero
+from tsengine.data.kinds import Kind
+from tsengine.data.series import Period, Seasons, checked
+from tsengine.explore.transforms import Transform
 from tsengine.lazy import lazy_property
 from tsengine.models import registry
 from tsengine.models.base import Fit, require_horizon
-from tsengine.models.calendar.family import CalendarModel
 from tsengine.models.combination import Combination
 from tsengine.models.family import Family, FitRequest
-from tsengine.models.intermittent import IntermittentDemand
-from tsengine.models.rate import Rate
 from tsengine.models.regression import Effect
 from tsengine.models.regressors import until
-from tsengine.models.shrunk_season import ShrunkSeason, has_young_season
 from tsengine.models.terms import Regressor, Term
 from tsengine.models.terms.basic import counted_from
 from tsengine.models.terms.special_days import NO_HOLIDAYS, Holidays, special_days
@@ -37,7 +32,6 @@ from tsengine.results.forecast import Forecast
 Forecaster = Callable[[pd.Series, int], Forecast]  # from a history and a horizon
 Others = dict[str, pd.Series]  # the series that terms name, by key
 Scenario = dict[str, dict[str, float]]  # their future values, by key and then by date
-TransformChoice = Transform | Literal["box-cox", "logit"] | None  # by name, fitted to the series
 
 
 @dataclass(frozen=True)
@@ -59,21 +53,20 @@ class Specification:
 
     @property
     def transform_choices(self) -> tuple[Period, TransformChoice, Overrides]:
-        """All that the transform of a given series depends on."""
         return self.period, self.transform, self.overrides
 
     def forecaster(self, others: Others | None = None, cache: Cache = uncached) -> Forecaster:
-        """For backtests: it knows nothing after its history, of the other series either."""
+        """Make a forecaster for backtests, which sees no regressor values after its history."""
         needed = {key: x for key, x in (others or {}).items() if key in self.other_keys}
 
         def run(history: pd.Series, horizon: int) -> Forecast:
             known = {key: until(x, history.index) for key, x in needed.items()}
-            return Modelled(self, checked(history), known, cache).forecast(horizon)
+            return ForecastPipeline(self, checked(history), known, cache).forecast(horizon)
 
         return run
 
     def rivals(self, seasons: Seasons) -> dict[str, "Specification"]:
-        """Every model that needs no choices, by title, on this recipe's footing."""
+        """Return, by title, a comparable specification for each model that needs no choices."""
         # A λ that suits one model need not suit another, so each then has its own transform.
         is_shared = self.transform in (Transform(), Transform(0.0))
         plain = Specification(
@@ -90,31 +83,31 @@ class Specification:
 
 
 @dataclass(frozen=True, eq=False)
-class Modelled:
-    """A recipe applied to a checked series. Each stage is computed when it is first needed."""
+class ForecastPipeline:
+    """A specification applied to a checked series. Each stage is computed when first needed."""
 
-    recipe: Specification
+    specification: Specification
     y: pd.Series
     others: Others = field(default_factory=dict)
     cache: Cache = uncached
 
     @lazy_property
     def assumptions(self) -> Assumptions:
-        recipe = self.recipe
-        if not recipe.family.adapts:
-            return self.cache(decide)(self.y, recipe.period, recipe.overrides, False)
+        spec = self.specification
+        if not spec.family.adapts:
+            return self.cache(decide)(self.y, spec.period, spec.overrides, False)
         explained: frozenset[int] = frozenset()
-        if recipe.terms:
-            explained = self.cache(jumps_in_terms)(self.y, recipe.terms, self.others)
-        return self.cache(decide)(self.y, recipe.period, recipe.overrides, True, explained)
+        if spec.terms:
+            explained = self.cache(jumps_in_terms)(self.y, spec.terms, self.others)
+        return self.cache(decide)(self.y, spec.period, spec.overrides, True, explained)
 
     @lazy_property
     def terms(self) -> tuple[Term, ...]:
-        """The user's. With none, the default takes trading days where they clearly matter."""
-        recipe = self.recipe
-        if recipe.terms:
-            return counted_from(self.assumptions.past.span.start, recipe.terms)
-        if recipe.period is not None or not recipe.family.adapts:
+        """The user's terms. Without any, the default adds trading days if they clearly matter."""
+        spec = self.specification
+        if spec.terms:
+            return counted_from(self.assumptions.past.span.start, spec.terms)
+        if spec.period is not None or not spec.family.adapts:
             return ()
         assumed = self.assumptions.modelled
         if assumed.kind != "sparse" and self.cache(has_trading_days)(assumed.history):
@@ -123,34 +116,39 @@ class Modelled:
 
     @lazy_property
     def family(self) -> Family:
-        """The one that is fitted: the user's, or the one that suits what is assumed."""
-        if not self.recipe.family.adapts:
-            return self.recipe.family
+        """The model family to fit: the user's, or the default for this kind of series."""
+        spec = self.specification
+        if not spec.family.adapts:
+            return spec.family
         has_terms = bool(set(self.terms) - {Holidays(NO_HOLIDAYS)})
-        family = _suited_family(self.recipe, self.assumptions.modelled, has_terms)
+        combination = Combination(**dict(spec.family))
+        family: Family = combination
+        if spec.d is None and spec.seasonal_d is None:  # set differences need the combination
+            choices = spec.period, spec.transform, has_terms
+            family = choose_default_model(self.assumptions.modelled, combination, *choices)
         if has_terms and not family.takes_terms:
             return WithTerms(rest=family)
         return family
 
     @lazy_property
     def transform(self) -> Transform:
-        recipe = self.recipe
+        spec = self.specification
         assumed = self.assumptions.modelled
-        if recipe.transform is None and assumed.is_adapted:
+        if spec.transform is None and assumed.is_adapted:
             if assumed.logit:
                 return assumed.logit
-            if assumed.rules_out_log or self.family.picks_its_scale(recipe.terms):
+            if assumed.rules_out_log or self.family.picks_its_scale(spec.terms):
                 return Transform()
-        return self.cache(choose_transform)(assumed.history, *recipe.transform_choices)
+        return self.cache(choose_transform)(assumed.history, *spec.transform_choices)
 
     @lazy_property
     def request(self) -> FitRequest:
-        recipe = self.recipe
+        spec = self.specification
         return FitRequest(
             self.transform.apply(self.assumptions.history),
-            recipe.period,
-            recipe.d,
-            recipe.seasonal_d,
+            spec.period,
+            spec.d,
+            spec.seasonal_d,
             self.terms if self.family.takes_terms else (),
             self.others,
             self.cache,
@@ -165,56 +163,22 @@ class Modelled:
         """The one-step forecasts of the past, in the series' own units."""
         seen = self.assumptions.history
         errors = (seen - self.transform.invert(self.fit.fitted)).reindex(self.y.index)
-        return self.y - errors / self.assumptions.past.magnified
+        return self.y - errors / self.assumptions.past.shift_factors
 
     @property
     def effects(self) -> list[Effect]:
-        """Of each intervention, at the level that the series had then."""
+        """The effect of each intervention, at the level that the series had at the time."""
         assumed = self.assumptions.modelled
-        magnified = pd.Series(assumed.past.magnified, self.y.index)
-        return [effect.unmoved(assumed.y, magnified) for effect in self.fit.effects(self.transform)]
+        shift_factors = pd.Series(assumed.past.shift_factors, self.y.index)
+        return [
+            effect.unmoved(assumed.y, shift_factors) for effect in self.fit.effects(self.transform)
+        ]
 
     def forecast(self, horizon: int, scenario: Scenario | None = None) -> Forecast:
-        predict = calibrated if self.recipe.calibrate else type(self.fit).forecast
+        predict = calibrated if self.specification.calibrate else type(self.fit).forecast
         steps = require_horizon(horizon) + self.assumptions.skipped
-        as_modelled = self.cache(predict)(self.fit, steps, scenario or None)
-        return as_assumed(as_modelled, self.assumptions, self.transform)
-
-
-def _suited_family(recipe: Specification, assumed: Assumptions, has_terms: bool) -> Family:
-    """What stands in for the default: the first of these that applies."""
-    combination = Combination(**dict(recipe.family))
-    if recipe.d is not None or recipe.seasonal_d is not None:  # only its ARIMA can follow those
-        return combination
-    if assumed.is_calendar:
-        may_rescale = recipe.transform is None and not assumed.logit and assumed.lower >= 0
-        return CalendarModel(rescale=may_rescale)
-    if assumed.kind == "rate" and not assumed.seasons.periods and not recipe.transform:
-        return Rate()
-    if assumed.kind == "sparse" and not recipe.transform:
-        return (
-            combination if has_terms else IntermittentDemand()
-        )  # what terms leave is no longer sparse
-    if has_young_season(assumed.history, recipe.period):
-        return ShrunkSeason()
-    return combination
-
-
-def choose_transform(
-    y: pd.Series, period: Period, choice: TransformChoice, overrides: Overrides
-) -> Transform:
-    if isinstance(choice, Transform):
-        return choice
-    if choice == "logit":
-        lower = 0.0 if overrides.lower in (None, -np.inf) else overrides.lower
-        upper = (
-            whole_of_share(y, overrides.label_of(y)) if overrides.upper is None else overrides.upper
-        )
-        return Transform(logit=(lower, upper))
-    lag = seasons_of(y, period).lag
-    if choice == "box-cox":
-        return Transform(round(guerrero(y, lag), 2))
-    return automatic_transform(y, lag)
+        transformed = self.cache(predict)(self.fit, steps, scenario or None)
+        return as_assumed(transformed, self.assumptions, self.transform)
 
 
 def forecast(
@@ -229,16 +193,77 @@ def forecast(
     kind: Kind | None = None,
     discount: bool = True,
 ) -> Forecast:
-    """What the app shows when no model has been chosen. The keywords overrule what it assumes."""
+    """Forecast a series automatically, as the dashboard does when no model is chosen.
+
+    It decides the kind of series and its bounds, adjusts for outliers, chooses a transform and
+    a model, and calibrates the intervals.
+
+    Parameters
+    ----------
+    y : pandas.Series
+        The history, oldest first, with gaps as NaN.
+    horizon : int
+        The number of steps ahead.
+    period : float or list of float, optional
+        The seasonal periods. By default they come from the dates, and 1 means no season.
+    holidays : str or False, optional
+        The code of the country whose public holidays to allow for, or False for none.
+    events : mapping, optional
+        The past and future dates of your own events, by name.
+    bounds : tuple, optional
+        The lowest and highest possible values, such as (0, 100). None leaves one automatic.
+    ignore : list, optional
+        What to treat as missing: dates, (first, last) pairs, or text like "2020-03 to 2021-06".
+    kind : {"amount", "share", "rate", "sparse", "cumulative", "free"}, optional
+        The kind of series, where "sparse" is intermittent demand. By default it is read from
+        the name and the values.
+    discount : bool, default True
+        Whether to adjust for outliers, level shifts, stock-outs and old regimes.
+
+    Returns
+    -------
+    Forecast
+        The forecast in the series' own units, with `mean`, `interval`, `table` and `paths`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> fan = ts.forecast(ts.example("airline")["passengers"], 12)
+    >>> print(fan.index[0], round(fan.mean.iloc[0], -2))
+    1961-01 400.0
+    """
     overrides = Overrides.of(bounds, ignore, kind, discount)
-    recipe = Specification(period=period, terms=special_days(holidays, events), overrides=overrides)
-    return Modelled(recipe, checked(y)).forecast(horizon)
+    spec = Specification(period=period, terms=special_days(holidays, events), overrides=overrides)
+    return ForecastPipeline(spec, checked(y)).forecast(horizon)
 
 
 def forecaster(
     model: str, period: Period = None, transform: Transform | None = None, calibrate: bool = True
 ) -> Forecaster:
-    """A model by its key. With no `transform`, each history gets its own automatic one."""
-    return Specification(
-        registry.family(model)(), period, transform, calibrate=calibrate
-    ).forecaster()
+    """Make a function that fits a model afresh to any history, for use in backtests.
+
+    Parameters
+    ----------
+    model : str
+        The model's key, as in `fit`. "automatic" is the default forecast.
+    period : float or list of float, optional
+        The seasonal periods. By default they come from the dates.
+    transform : Transform, optional
+        The transform to use. By default one is chosen for each history.
+    calibrate : bool, default True
+        Whether the intervals are calibrated, or else the textbook ones.
+
+    Returns
+    -------
+    callable
+        A function from a history and a horizon to a `Forecast`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> naive = ts.forecaster("naive")
+    >>> naive(ts.example("nile")["flow"], 2).mean.round().tolist()
+    [740.0, 740.0]
+    """
+    family = registry.family(model)()
+    return Specification(family, period, transform, calibrate=calibrate).forecaster()

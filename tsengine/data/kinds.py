@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from tsengine.data.intermittency import is_intermittent
 from tsengine.data.series import Seasons
 from tsengine.data.timeaxis import seasonal_periods
 
@@ -82,11 +81,13 @@ _LEVEL = _words(
     "population|headcount|employment|employees|unemployed|subscribers|active users",
     "inventory|stock|(account|bank|cash) balance|debt|reserves|assets|money supply",
 )
+FEWEST_ZEROS = 0.15  # as a share of the values, for intermittent demand
+LONGEST_SEASON = 168
 FEWEST_RISES = 30  # before the values alone show a running total
 
 
 def kind_of(y: pd.Series, label: str, seasons: Seasons) -> Kind:
-    """`label` holds the series' name and unit. Values that contradict it overrule it."""
+    """Classify a series by the name and unit in `label`, unless its values contradict them."""
     values = y.to_numpy()
     values = values[~np.isnan(values)]
     words = _plain(label)
@@ -94,7 +95,8 @@ def kind_of(y: pd.Series, label: str, seasons: Seasons) -> Kind:
         return "cumulative"
     # An amount can have "growth" in its name, but a rate's usual value is not in the thousands.
     if _RATE.search(words) and np.median(np.abs(values)) < 200:
-        return "free" if _trends(values) else "rate"
+        trend = np.corrcoef(values, np.arange(len(values)))[0, 1] if np.ptp(values) > 0 else 0.0
+        return "free" if abs(trend) > 0.9 else "rate"  # a steady trend has no mean to revert to
     if values.min() < 0:
         return "free"
     if _SIGNED.search(words) and values.min() > 0:
@@ -109,9 +111,9 @@ def kind_of(y: pd.Series, label: str, seasons: Seasons) -> Kind:
 
 
 def natural_bounds(y: pd.Series, kind: Kind, label: str) -> tuple[float, float]:
-    """The least and the most that this kind of series can be in future."""
+    """Return the lowest and highest future values that this kind of series can take."""
     if kind == "share":
-        return 0.0, whole_of_share(y, label)
+        return 0.0, share_upper_bound(y, label)
     if kind in ("amount", "sparse"):
         return 0.0, np.inf
     if kind == "cumulative":
@@ -122,20 +124,56 @@ def natural_bounds(y: pd.Series, kind: Kind, label: str) -> tuple[float, float]:
 
 
 def is_level(label: str) -> bool:
-    """Whether the name and unit are those of a price, a stock or a reading, and not of a flow."""
+    """Return whether the label describes a price, a stock or a reading rather than a flow."""
     words = _plain(label)
     return bool(_LEVEL.search(words) or _PER_CENT.search(words))
 
 
-def whole_of_share(y: pd.Series, label: str) -> float:
-    """1 for a fraction, and 100 for per cent."""
+def share_upper_bound(y: pd.Series, label: str) -> float:
+    """Return 1 for a share that is a fraction, and 100 for one in per cent."""
     if y.max() <= 1 and not _PER_CENT.search(_plain(label)):
         return 1.0
     return 100.0
 
 
+def is_intermittent(values: np.ndarray, seasons: Seasons) -> bool:
+    """Return whether zeros are common and come at random, unlike closed days or one long pause."""
+    known = ~np.isnan(values)
+    happened = values[known] > 0
+    share = happened.mean()
+    if not 0 < share <= 1 - FEWEST_ZEROS:
+        return False
+    cycle = occurrence_pattern(values, seasons)
+    pattern = cycle[np.arange(-len(values), 0) % len(cycle)]
+    chances = (share * pattern[known]).clip(0, 1)
+    unexplained = np.mean((happened - chances) ** 2) / (share * (1 - share))
+    switches = np.mean(happened[1:] != happened[:-1]) / (2 * share * (1 - share))
+    sizes = values[values > 0]
+    is_small_count = np.median(sizes) <= 3 and not (sizes % 1).any() and np.ptp(sizes) > 0
+    return unexplained > 0.4 and (switches > 0.3 or is_small_count)
+
+
+def occurrence_pattern(values: np.ndarray, seasons: Seasons) -> np.ndarray:
+    """Estimate seasonal factors for the chance of demand in the next cycle, shrunk toward 1."""
+    period = round(max((m for m in seasons.periods if m <= LONGEST_SEASON), default=1))
+    known = ~np.isnan(values)
+    places = (np.arange(-len(values), 0) % period)[known]
+    happened = values[known] > 0
+    share = happened.mean()
+    counts = np.bincount(places, minlength=period)
+    if period == 1 or not 0 < share < 1 or not counts.all():
+        return np.ones(period)
+    shares = np.bincount(places, happened, period) / counts
+    between = counts @ (shares - share) ** 2 / (period - 1)
+    within = counts @ (shares * (1 - shares)) / max(len(places) - period, 1)
+    noise = within * (1 + 2 * np.sqrt(2 / (period - 1)))  # what chance alone seldom exceeds
+    if between <= noise:
+        return np.ones(period)
+    return 1 + (1 - noise / between) * (shares / share - 1)
+
+
 def _plain(label: str) -> str:
-    """Lower-case words, from "gdp_growth", "gdpGrowth" or "GDP growth (%)"."""
+    """Split a label such as "gdp_growth", "gdpGrowth" or "GDP growth (%)" into lower-case words."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)
     return re.sub(r"[\s_.,()\[\]-]+", " ", spaced.lower())
 
@@ -149,19 +187,14 @@ def _is_share(values: np.ndarray, words: str) -> bool:
     return bool(piles_up and values.min() < 100)
 
 
-def _trends(values: np.ndarray) -> bool:
-    """So steadily that it has no usual level to return to."""
-    return np.ptp(values) > 0 and abs(np.corrcoef(values, np.arange(len(values)))[0, 1]) > 0.9
-
-
 def _hardly_falls(values: np.ndarray) -> bool:
-    """A real total has a few small corrections. One that starts afresh each year falls far."""
+    """Return whether any falls are small corrections, unlike those of a total that is reset."""
     steps = np.diff(values)
     return -steps[steps < 0].sum() <= 0.02 * steps[steps > 0].sum()
 
 
 def _accumulates(values: np.ndarray) -> bool:
-    """It starts near nothing and never falls, by steps too uneven for that to be a smooth trend."""
+    """Return whether the values rise from near zero, never falling, too unevenly for a trend."""
     steps = np.diff(values)
     if np.count_nonzero(steps) < FEWEST_RISES or steps.min() < 0:
         return False

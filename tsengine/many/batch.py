@@ -1,32 +1,62 @@
-"""Handing series to an executor, a few at a time, and gathering what comes back."""
+"""Send series to an executor a few at a time, and gather their forecasts."""
 
 import threading
 from collections.abc import Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import suppress
+from functools import cache
 from itertools import islice
 from typing import Any
 
 import pandas as pd
 
+from tsengine.automatic.specification import forecast
 from tsengine.cancellation import Cancelled
+from tsengine.data.examples import load_example
 from tsengine.errors import AnalysisError
-from tsengine.many.local import local_workers
-from tsengine.many.outcome import Outcome, Planner, automatic, outcome_of
-from tsengine.many.table import tidy
+from tsengine.many.outcome import Outcome, Planner, automatic, outcome_of, outcome_table
 from tsengine.models.base import require_horizon
 
-# A task is worth sending, and yet brief: it is what a cancel or another visitor waits for.
+# A task must be large enough to be worth sending, but brief, since cancelling waits for it.
 TASK_SERIES = 8
 TASK_POINTS = 600
-MOST_TASKS_OUT = 1000
+MOST_PENDING_TASKS = 1000
+IDLE_SECONDS = 60
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+
+# Not loky's reusable executor: that is one for each thread, and so for each visitor.
+_pools: dict[int, Executor] = {}
+_pools_lock = threading.Lock()
 
 
 def forecast_many(
     data: Mapping[Any, pd.Series], horizon: int, executor: Executor | None = None
 ) -> pd.DataFrame:
-    """`forecast` of every series, as one table with a row for each series and future date.
+    """Give every series the automatic forecast, in parallel.
 
-    It runs on all local cores, or on `executor`, such as a Dask client's `get_executor()`.
+    Parameters
+    ----------
+    data : mapping of pandas.Series, or pandas.DataFrame
+        The series, by name.
+    horizon : int
+        The number of steps ahead.
+    executor : concurrent.futures.Executor, optional
+        Where to run, such as a Dask client's `get_executor()`. By default, on all local cores.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each series and future date, with the forecast, its bands, the model and its
+        holdout errors. A series that cannot be forecast has one row, which gives the `reason`.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> from concurrent.futures import ThreadPoolExecutor
+    >>> with ThreadPoolExecutor(1) as executor:
+    ...     table = ts.forecast_many(ts.example("nile"), 2, executor)
+    >>> table["date"].astype(str).tolist()
+    ['1971', '1972']
     """
     if not isinstance(data, Mapping | pd.DataFrame):
         raise AnalysisError("Pass a mapping of names to series, such as {'sales': y}.")
@@ -38,14 +68,14 @@ def forecast_many(
     try:
         while not batch.is_done:
             executor = executor or local_workers()  # none are started for an empty batch
-            batch.advance(executor, MOST_TASKS_OUT)
+            batch.advance(executor, MOST_PENDING_TASKS)
     finally:
         batch.cancel()
     return batch.table()
 
 
 class Batch:
-    """It moves only while `advance` is called, so a batch that is abandoned stops by itself."""
+    """Forecasts in progress. Only `advance` submits work, so an abandoned batch stops by itself."""
 
     def __init__(
         self, data: Mapping[Any, pd.Series], horizon: int, plan: Planner = automatic
@@ -54,21 +84,21 @@ class Batch:
         self.horizon = require_horizon(horizon)
         self.plan = plan
         self.outcomes: dict[Any, Outcome] = {}
-        self._out: set[Future] = set()
-        self._turn = threading.Lock()  # a visitor's new run may begin before the last has ended
+        self._pending: set[Future] = set()
+        self._lock = threading.Lock()  # a visitor's new run may begin before the last has ended
         self._waiting = self._tasks()
 
     @property
     def is_done(self) -> bool:
         return len(self.outcomes) == len(self.data)
 
-    def advance(self, executor: Executor, most_out: int, timeout: float | None = None) -> None:
-        """Keep `most_out` tasks with the executor, and wait for one. Few let others take turns."""
-        with self._turn:
+    def advance(self, executor: Executor, most_pending: int, timeout: float | None = None) -> None:
+        """Submit up to `most_pending` tasks and wait for one. A low limit lets others share."""
+        with self._lock:
             try:
-                for task in islice(self._waiting, most_out - len(self._out)):
-                    self._out.add(executor.submit(_work, task, self.horizon, self.plan))
-                done, self._out = wait(self._out, timeout, FIRST_COMPLETED)
+                for task in islice(self._waiting, most_pending - len(self._pending)):
+                    self._pending.add(executor.submit(_work, task, self.horizon, self.plan))
+                done, self._pending = wait(self._pending, timeout, FIRST_COMPLETED)
                 for future in done:
                     self.outcomes |= future.result()
             except Cancelled:
@@ -83,13 +113,13 @@ class Batch:
 
     def cancel(self) -> None:
         """Withdraw the tasks that have not begun. A later `advance` takes up what is missing."""
-        for future in self._out:
+        for future in self._pending:
             future.cancel()
-        self._out = set()
+        self._pending = set()
         self._waiting = self._tasks()
 
     def table(self) -> pd.DataFrame:
-        return tidy({key: self.outcomes[key] for key in self.data if key in self.outcomes})
+        return outcome_table({key: self.outcomes[key] for key in self.data if key in self.outcomes})
 
     def _tasks(self) -> Iterator[dict[Any, pd.Series]]:
         task = {}
@@ -97,7 +127,7 @@ class Batch:
         for key, y in self.data.items():
             if key not in self.outcomes:
                 task[key] = y
-                points += getattr(y, "size", 0)  # what is no series is refused by its worker
+                points += getattr(y, "size", 0)  # the worker refuses anything but a series
             if len(task) == TASK_SERIES or points >= TASK_POINTS:
                 yield task
                 task = {}
@@ -108,3 +138,25 @@ class Batch:
 
 def _work(task: dict[Any, pd.Series], horizon: int, plan: Planner) -> dict[Any, Outcome]:
     return {key: outcome_of(y, horizon, plan) for key, y in task.items()}
+
+
+def local_workers(count: int | None = None) -> Executor:
+    """Return the pool that all threads share, by default of one worker a core. Idle ones exit."""
+    # Unlike spawning, loky needs no `__main__` guard. Unlike forking, it is safe with threads.
+    import loky
+
+    count = count or loky.cpu_count()
+    with _pools_lock:
+        _load_compiled_code()  # here first, so that the workers find it compiled on disk
+        with suppress(KeyError, BrokenExecutor):
+            _pools[count].submit(int)  # refused if a worker has died
+            return _pools[count]
+        _pools[count] = loky.ProcessPoolExecutor(
+            count, timeout=IDLE_SECONDS, initializer=_load_compiled_code, env=ONE_THREAD
+        )
+        return _pools[count]
+
+
+@cache
+def _load_compiled_code() -> None:
+    forecast(load_example("nile")["flow"], 1)

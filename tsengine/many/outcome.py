@@ -1,14 +1,17 @@
-"""What a worker does with one series: forecast it, test the forecast, and flag doubts."""
+"""Forecast and backtest one series of a batch, and gather such outcomes into a table."""
 
 import logging
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from statistics import median_high
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tsengine.automatic.specification import Modelled, Scenario, Specification
+from tsengine import memory
+from tsengine.automatic.specification import ForecastPipeline, Scenario, Specification
 from tsengine.backtest import holdout
 from tsengine.data.series import checked, seasons_of
 from tsengine.errors import AnalysisError
@@ -18,12 +21,15 @@ QUANTILES = {"lower_80": 0.1, "upper_80": 0.9, "lower_95": 0.025, "upper_95": 0.
 NUMBERS = ["forecast", *QUANTILES, "growth"]
 SHORT_BELOW = 20
 HISTORY_KEPT = 200
+FACTS = ["model", "mase", "smape", "flags", "reason"]
+BYTES_A_ROW = 300
+NO_NUMBERS = np.full((1, len(NUMBERS)), np.nan)
 
 
 class Assignment(NamedTuple):
     """How one series is to be forecast."""
 
-    modelled: Modelled
+    pipeline: ForecastPipeline
     scenario: Scenario | None = None
 
 
@@ -32,9 +38,9 @@ Planner = Callable[[pd.Series], Assignment]
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Only what tables and charts need, so that thousands are cheap to send and to hold."""
+    """The result for one series, kept small so that thousands are cheap to send and to hold."""
 
-    history: pd.Series | None = None  # the end of the series that was modelled
+    history: pd.Series | None = None  # the end of the series that was forecast
     dates: pd.Index | None = None
     numbers: np.ndarray | None = None  # a row for each date, a column for each of NUMBERS
     model: str = ""
@@ -44,13 +50,13 @@ class Outcome:
 
 
 def automatic(y: pd.Series) -> Assignment:
-    return Assignment(Modelled(Specification(), checked(y)))
+    return Assignment(ForecastPipeline(Specification(), checked(y)))
 
 
 def outcome_of(y: pd.Series, horizon: int, plan: Planner) -> Outcome:
-    """Never raises: one series must not stop the rest."""
+    """Forecast one series. A failure becomes the outcome's reason, so that the rest go on."""
     try:
-        return _described(plan(y), horizon)
+        return _forecast_and_score(plan(y), horizon)
     except AnalysisError as error:
         return Outcome(reason=str(error))
     except Exception as error:
@@ -58,14 +64,16 @@ def outcome_of(y: pd.Series, horizon: int, plan: Planner) -> Outcome:
         return Outcome(reason=f"Modelling failed unexpectedly ({type(error).__name__}).")
 
 
-def _described(assignment: Assignment, horizon: int) -> Outcome:
-    modelled = assignment.modelled
-    y = modelled.y
-    fit = modelled.fit
-    result = modelled.forecast(horizon, assignment.scenario)
-    seasons = seasons_of(y, modelled.recipe.period)
+def _forecast_and_score(assignment: Assignment, horizon: int) -> Outcome:
+    pipeline = assignment.pipeline
+    y = pipeline.y
+    fit = pipeline.fit
+    result = pipeline.forecast(horizon, assignment.scenario)
+    seasons = seasons_of(y, pipeline.specification.period)
     centre = result.quantile(0.5)
-    numbers = [centre, *map(result.quantile, QUANTILES.values()), _growth(y, centre, seasons.lag)]
+    bases = np.resize(y.to_numpy()[-seasons.lag :], len(centre))  # the same season's last value
+    growth = 100 * (centre / np.where(bases > 0, bases, np.nan) - 1)
+    numbers = [centre, *map(result.quantile, QUANTILES.values()), growth]
     name = fit.name if fit.lead is fit else f"{fit.name} with {fit.lead.name}"
     flags = {
         "short": y.count() < SHORT_BELOW or bool(seasons.notes),
@@ -76,24 +84,59 @@ def _described(assignment: Assignment, horizon: int) -> Outcome:
         y.iloc[-HISTORY_KEPT:],
         result.index,
         np.column_stack(numbers),
-        modelled.transform.after(name),
-        _backtest(modelled, horizon),
+        pipeline.transform.after(name),
+        _backtest(pipeline, horizon),
         tuple(flag for flag, raised in flags.items() if raised),
     )
 
 
-def _growth(y: pd.Series, centre: np.ndarray, lag: int) -> np.ndarray:
-    """Per cent on the last value of the same season, where that is positive."""
-    bases = np.resize(y.to_numpy()[-lag:], len(centre))
-    return 100 * (centre / np.where(bases > 0, bases, np.nan) - 1)
-
-
-def _backtest(modelled: Modelled, horizon: int) -> tuple[float, float]:
-    """Holds back the horizon, but no more than a quarter of the series."""
-    steps = min(horizon, len(modelled.y) // 4)
-    again = modelled.recipe.forecaster(modelled.others)
+def _backtest(pipeline: ForecastPipeline, horizon: int) -> tuple[float, float]:
+    """Return the MASE and sMAPE on a holdout of the horizon, or at most a quarter of the series."""
+    steps = min(horizon, len(pipeline.y) // 4)
+    forecaster = pipeline.specification.forecaster(pipeline.others)
     try:
-        scores = holdout(modelled.y, again, steps, period=modelled.recipe.period).scores
+        scores = holdout(pipeline.y, forecaster, steps, period=pipeline.specification.period).scores
     except AnalysisError:  # the rest is too short for this model
         return np.nan, np.nan
     return scores["MASE"], scores["sMAPE"]
+
+
+def outcome_table(outcomes: Mapping[Any, Outcome]) -> pd.DataFrame:
+    """Make a row for each series and future date. A failed series gets one row, with the reason."""
+    stale = _stale(outcomes)
+    facts = []
+    blocks = []
+    dates = []
+    count = 0
+    for key, outcome in outcomes.items():
+        flags = list(outcome.flags)
+        if key in stale:
+            flags.append("stale")
+        facts.append((key, outcome.model, *outcome.errors, ", ".join(flags), outcome.reason))
+        if outcome.numbers is None or outcome.dates is None:
+            blocks.append(NO_NUMBERS)
+        else:
+            blocks.append(outcome.numbers)
+            dates.append(
+                pd.Series(pd.array(outcome.dates), range(count, count + len(outcome.dates)))
+            )
+        count += len(blocks[-1])
+    memory.require(BYTES_A_ROW * count, "The table of forecasts", "Choose fewer steps or series")
+    table = pd.DataFrame(facts, columns=["series", *FACTS])
+    table = table.loc[table.index.repeat([len(block) for block in blocks])].reset_index(drop=True)
+    table["date"] = pd.concat(dates or [pd.Series(dtype=object)])
+    table[NUMBERS] = np.vstack(blocks) if blocks else np.empty((0, len(NUMBERS)))
+    return table[["series", "date", *NUMBERS, *FACTS]]
+
+
+def _stale(outcomes: Mapping[Any, Outcome]) -> set[Any]:
+    """Find the series that end before the median end of those with the same kind of dates."""
+    ends_by_kind: dict[str, dict] = defaultdict(dict)
+    for key, outcome in outcomes.items():
+        if outcome.history is not None and outcome.history.index.dtype.kind != "i":
+            ends_by_kind[str(outcome.history.index.dtype)][key] = outcome.history.index[-1]
+    stale = set()
+    for ends in ends_by_kind.values():
+        usual = median_high(ends.values())
+        stale |= {key for key, end in ends.items() if end < usual}
+    return stale

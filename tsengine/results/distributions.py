@@ -13,14 +13,14 @@ Probability = float | np.ndarray  # one for all dates, or one for each
 
 
 class Distribution(ABC):
-    """Quantiles by date and joint paths are all that a new kind has to give."""
+    """A joint distribution over future dates. A subclass supplies quantiles and sample paths."""
 
     @abstractmethod
     def quantile(self, probability: Probability) -> np.ndarray: ...
 
     @abstractmethod
     def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
-        """One path a row. At each date they follow the quantiles."""
+        """Simulate sample paths, one a row, which follow the quantiles at each date."""
 
     @property
     def centre(self) -> np.ndarray:
@@ -32,12 +32,12 @@ class Distribution(ABC):
 
     @property
     def half_band(self) -> np.ndarray:
-        """Of the central 68%, which for a normal distribution is its standard deviation."""
+        """Half the width of the central 68% interval: for a normal, the standard deviation."""
         return (self.quantile(ndtr(1)) - self.quantile(ndtr(-1))) / 2
 
     @property
     def unbounded(self) -> "Distribution":
-        """As it was before any bounds cut it off."""
+        """The distribution before any bounds were applied."""
         return self
 
     @property
@@ -48,13 +48,13 @@ class Distribution(ABC):
 
 @dataclass(frozen=True, eq=False)
 class StudentT(Distribution):
-    """Normal or Student's t at each date, as from a linear model."""
+    """A normal or Student's t distribution at each date, as from a linear model."""
 
     location: np.ndarray
     scale: np.ndarray
-    response: np.ndarray  # to one shock: it ties the dates of a path together
+    response: np.ndarray  # the impulse response, which correlates the dates of a path
     degrees: float = np.inf  # of freedom
-    lasting: np.ndarray | float = 0.0  # the share of the variance from one error at every date
+    persistent_share: np.ndarray | float = 0.0  # of the variance, from an error shared by all dates
 
     def quantile(self, probability: Probability) -> np.ndarray:
         if self.degrees == np.inf:
@@ -62,9 +62,9 @@ class StudentT(Distribution):
         return self.location + stdtrit(self.degrees, probability) * self.scale
 
     def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
-        moves = random_moves(self.response, count, random)
-        standard = moves * np.sqrt((1 - self.lasting) / np.cumsum(self.response**2))
-        standard += random.standard_normal((count, 1)) * np.sqrt(self.lasting)
+        errors = simulate_errors(self.response, count, random)
+        standard = errors * np.sqrt((1 - self.persistent_share) / np.cumsum(self.response**2))
+        standard += random.standard_normal((count, 1)) * np.sqrt(self.persistent_share)
         if self.degrees < np.inf:  # each path has a volatility of its own
             standard /= np.sqrt(random.chisquare(self.degrees, (count, 1)) / self.degrees)
         return self.location + standard * self.scale
@@ -78,15 +78,15 @@ class StudentT(Distribution):
         return "mean"
 
 
-def random_moves(response: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    """Paths that have a standard normal shock at every step, each followed by this response."""
+def simulate_errors(response: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Simulate forecast errors, by convolving standard normal innovations with the response."""
     steps = len(response)
-    shocks = np.fft.rfft(random.standard_normal((count, steps)), 2 * steps)
-    return np.fft.irfft(shocks * np.fft.rfft(response, 2 * steps))[:, :steps]
+    innovations = np.fft.rfft(random.standard_normal((count, steps)), 2 * steps)
+    return np.fft.irfft(innovations * np.fft.rfft(response, 2 * steps))[:, :steps]
 
 
-def between_quantiles(quantiles: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Straight lines through each date's column of quantiles, carried on past both ends.
+def interpolate_quantiles(quantiles: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Interpolate linearly in each date's column of quantiles, and extrapolate past both ends.
 
     A place of 2.5 lies half way from the quantile in row 2 to that in row 3.
     """
@@ -98,7 +98,7 @@ def between_quantiles(quantiles: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 def as_student_t(distribution: Distribution) -> StudentT:
-    """For methods that build on a linear model's forecast."""
+    """Narrow the type, for methods that build on a linear model's forecast."""
     assert isinstance(distribution, StudentT)
     return distribution
 

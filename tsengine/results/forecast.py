@@ -1,4 +1,4 @@
-"""A forecast: a distribution on future dates, and everything that is read from it."""
+"""The `Forecast` result, and the intervals, probabilities and growth rates derived from it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -24,6 +24,8 @@ BISECTIONS = 36  # enough for ten decimals of a probability
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecast:
+    """A model's predictive distribution on future dates."""
+
     model: str
     index: pd.Index
     distribution: Distribution
@@ -34,7 +36,7 @@ class Forecast:
         return self.distribution.quantile(probability)
 
     def paths(self, count: int, seed: int = 0) -> pd.DataFrame:
-        """Possible futures, one a column. At each date they follow the bands."""
+        """Simulate sample paths, one a column, which follow the bands at each date."""
         count = whole("The number of paths", count, 1, 1_000_000)
         size = BYTES_A_PATH_VALUE * count * len(self.index)
         memory.require(size, "Simulating the future", "Choose fewer steps ahead")
@@ -42,7 +44,7 @@ class Forecast:
         return pd.DataFrame(values.T, self.index)
 
     def many_paths(self) -> np.ndarray:
-        """As many as a simulated figure can afford, one a column."""
+        """Simulate as many paths as the limits on size allow, one a column."""
         return self.paths(min(MOST_PATHS, PATH_VALUES // len(self.index))).to_numpy()
 
     @property
@@ -52,7 +54,7 @@ class Forecast:
 
     @property
     def std_error(self) -> pd.Series:
-        """The model's own; after a transform or calibration, half the central 68% band."""
+        """The model's standard error or, once transformed or calibrated, half the 68% band."""
         free = self.distribution.unbounded
         if isinstance(free, StudentT) and not self.is_calibrated:
             return pd.Series(free.scale, self.index)
@@ -72,7 +74,7 @@ class Forecast:
         return pd.DataFrame(columns)
 
     def probability(self, value: float, above: bool = True) -> pd.DataFrame:
-        """The chance of being beyond `value` `at` each date, and at any time `up_to` it."""
+        """Return the chance of being beyond `value` `at` each date, and at any time `up_to` it."""
         if not (isinstance(value, Real) and np.isfinite(value)):
             raise AnalysisError(f"The value to pass must be a finite number, and not {value!r}.")
         at = self._chance_beyond(value, above)
@@ -84,7 +86,7 @@ class Forecast:
         return pd.DataFrame({"at": at, "up_to": up_to}, self.index)
 
     def _chance_beyond(self, value: float, above: bool) -> np.ndarray:
-        """By bisection: the largest tail whose quantile is still beyond the value."""
+        """Find by bisection the largest tail probability whose quantile is beyond the value."""
         low = np.zeros(len(self.index))
         high = np.ones(len(self.index))
         for _ in range(BISECTIONS):
@@ -100,7 +102,7 @@ class Forecast:
     def growth(
         self, y: pd.Series, lag: int = 1, levels: Iterable[float] = (50, 80, 95)
     ) -> pd.DataFrame:
-        """Per cent change on `lag` steps before. `y` is the history, in the original units."""
+        """Return the per cent change on `lag` steps before. `y` is the untransformed history."""
         y = checked(y)
         lag = whole("The lag", lag, 1, len(y))
         futures = np.column_stack([self.distribution.centre, self.many_paths()])
@@ -121,14 +123,14 @@ class Forecast:
         return pd.DataFrame(columns, self.index)
 
     def last(self, index: pd.Index) -> "Forecast":
-        """The final steps only, on these dates."""
+        """Keep only as many final steps as `index` has, and put them on its dates."""
         skipped = len(self.index) - len(index)
         if not skipped:
             return replace(self, index=index)
         return replace(self, index=index, distribution=Sliced(self.distribution, skipped))
 
     def when(self, step: int) -> str:
-        """One of the dates, in words."""
+        """Describe the date of one step in words."""
         if isinstance(self.index, pd.RangeIndex):
             return f"{counted(step % len(self.index) + 1, 'step')} ahead"
         return label_at(self.index, step)
@@ -146,7 +148,7 @@ class Forecast:
 
 
 def tail_of(level: float) -> float:
-    """The probability on each side of a central interval."""
+    """Return the probability on each side of a central interval of this level."""
     if not (isinstance(level, Real) and 1 <= float(level) < 100):
         raise AnalysisError(
             f"A level is one number in per cent, from 1 to under 100, and not {level!r}."

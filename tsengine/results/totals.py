@@ -38,18 +38,42 @@ PERIODS_A_YEAR = {
 def totals(
     forecast: Forecast, y: pd.Series, frequency: str, level: float = 95, how: How | None = None
 ) -> pd.DataFrame:
-    """The sum, mean or last value of each period that the history and the forecast cover in full.
+    """Aggregate a forecast over longer periods, with intervals from joint sample paths.
 
-    `y` is the history that the forecast continues. Beside `total`, `lower` and `upper` stand
-    `so_far`, the same figure of the values already known; `gaps`, how many past values of the
-    period had to be estimated; and `year_before`, the actual figure a year earlier.
+    Parameters
+    ----------
+    forecast : Forecast
+        The forecast, in the series' own units.
+    y : pandas.Series
+        The history that it continues.
+    frequency : {"yearly", "quarterly", "monthly", "weekly", "daily", "hourly"}
+        The periods to aggregate over.
+    level : float, default 95
+        The level of the intervals, in per cent.
+    how : {"sum", "mean", "last"}, optional
+        By default flows are summed, levels are averaged, and a running total gives its last value.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each period that the history and the forecast cover in full. Beside `total`,
+        `lower` and `upper` stand `so_far`, the same figure of the values already known; `gaps`,
+        how many past values had to be estimated; and `year_before`, the figure a year earlier.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> y = ts.example("airline")["passengers"]
+    >>> fan = ts.fit(y, "seasonal-naive").forecast(12)
+    >>> ts.totals(fan, y, "yearly")["total"].round().tolist()
+    [5714.0]
     """
     y = checked(y)
     tail = tail_of(level)
-    _require_fit(forecast, y, frequency)
+    _check_arguments(forecast, y, frequency)
     if how is None:
         name = str(y.name)
-        how = usual_way(kind_of(y, name, seasons_of(y)), name)
+        how = default_aggregation(kind_of(y, name, seasons_of(y)), name)
     one_of("how", how, AGGREGATES)
     periods = whole_periods(y.index, forecast.index, frequency)
     if periods.empty:
@@ -77,8 +101,8 @@ def totals(
     return table.rename_axis("period")
 
 
-def usual_way(kind: Kind, label: str) -> How:
-    """Flows add up, levels such as prices and rates do not, and a running total has done so."""
+def default_aggregation(kind: Kind, label: str) -> How:
+    """Choose the sum for a flow, the mean for a level, and the last value for a running total."""
     if kind == "cumulative":
         return "last"
     if kind in ("share", "rate") or is_level(label):
@@ -87,7 +111,7 @@ def usual_way(kind: Kind, label: str) -> How:
 
 
 def whole_periods(history: pd.Index, ahead: pd.Index, frequency: str) -> pd.PeriodIndex:
-    """Those periods with dates `ahead` that the two indexes cover from start to end."""
+    """Return the periods with dates in `ahead` that the two indexes cover from start to end."""
     periods = periods_of(ahead, frequency).unique()
     following = future_index(history, len(ahead) + 1)[-1:]
     partial = list(periods_of(following, frequency))
@@ -97,7 +121,7 @@ def whole_periods(history: pd.Index, ahead: pd.Index, frequency: str) -> pd.Peri
 
 
 def past_totals(y: pd.Series, frequency: str, how: How) -> pd.Series:
-    """The actual figure of each finished period. One with many gaps has none."""
+    """Aggregate the history over each finished period. One with many gaps gives NaN."""
     return _finished(_past(y, frequency), y, frequency, how)
 
 
@@ -114,7 +138,7 @@ def _finished(past: pd.DataFrame, y: pd.Series, frequency: str, how: How) -> pd.
     return figures.drop(in_progress, errors="ignore").rename(y.name)
 
 
-def _require_fit(forecast: Forecast, y: pd.Series, frequency: str) -> None:
+def _check_arguments(forecast: Forecast, y: pd.Series, frequency: str) -> None:
     if not isinstance(forecast, Forecast):
         raise AnalysisError("Pass a forecast first, and then the series that it continues.")
     if not is_dated(y.index):
@@ -132,12 +156,11 @@ def _require_fit(forecast: Forecast, y: pd.Series, frequency: str) -> None:
 
 
 def _past(y: pd.Series, frequency: str, since: pd.Period | None = None) -> pd.DataFrame:
-    """By period: each `value`, estimated where it `is_gap`. A holiday's gap is no trade."""
+    """Index the history by period, with gaps filled and marked. Market holidays are dropped."""
     is_gap = y.isna()
     values = filled(y.to_numpy(), seasons_of(y).lag)
-    past = pd.DataFrame(
-        {"value": values, "is_gap": is_gap.to_numpy()}, periods_of(y.index, frequency)
-    )
+    periods = periods_of(y.index, frequency)
+    past = pd.DataFrame({"value": values, "is_gap": is_gap.to_numpy()}, periods)
     spacing = spacing_of(y.index)
     if spacing and spacing.pauses:
         lengths = is_gap.groupby((~is_gap).cumsum()).transform("sum")
@@ -149,7 +172,7 @@ def _past(y: pd.Series, frequency: str, since: pd.Period | None = None) -> pd.Da
 def _sums(
     forecast: Forecast, future: pd.PeriodIndex, tail: float, gaps: int, first: pd.Period
 ) -> pd.DataFrame:
-    """Of the forecast alone, by period. The `first` also bears the errors of its filled `gaps`."""
+    """Sum the forecast by period. The `first` also carries the error of its filled `gaps`."""
     count = np.clip(PATH_VALUES // len(future), FEWEST_PATHS, MOST_PATHS)
     paths = forecast.paths(count)
     sums = paths.groupby(future).sum()

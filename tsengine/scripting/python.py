@@ -12,7 +12,7 @@ from tsengine.scripting.text import WIDTH, in_rows, require_words
 
 
 def literal(value: object) -> str:
-    """Every value enters a script through here, and so through `repr`."""
+    """Write a value as Python. Every value goes through `repr` here, so text cannot become code."""
     if is_dataclass(value):
         given = {}
         for field in fields(value):
@@ -28,7 +28,7 @@ def literal(value: object) -> str:
 
 
 def enclosed(start: str, items: list[str], end: str) -> str:
-    """On one line if they fit, and else one to a line."""
+    """Write items between brackets, on one line if they fit and otherwise one to a line."""
     line = start + ", ".join(items) + end
     if len(line) <= WIDTH and "\n" not in line:
         return line
@@ -36,7 +36,7 @@ def enclosed(start: str, items: list[str], end: str) -> str:
 
 
 def call(name: str, /, *code: str, **values: object) -> str:
-    """A call of the public API, with arguments as code and then as values. None is left out."""
+    """Write a call of `ts.name`, with `code` as it is and `values` as keywords, omitting None."""
     named = [f"{key}={literal(value)}" for key, value in values.items() if value is not None]
     return enclosed(f"ts.{name}(", [*code, *named], ")")
 
@@ -46,7 +46,7 @@ def mapping(name: str, code: Mapping[str, str]) -> str:
 
 
 def period_argument(period: Period) -> Period:
-    """As one would type it: 1 for no season, and 12 for (12.0,)."""
+    """Simplify a period to what one would type: 1 for no season, and 12 for (12.0,)."""
     if not isinstance(period, tuple | list):
         return period
     periods = [int(m) if m % 1 == 0 else m for m in period]
@@ -57,13 +57,9 @@ def period_argument(period: Period) -> Period:
     return periods
 
 
-def _list(words: list[str]) -> str:
-    return enclosed("[", in_rows(words), "]")
-
-
 def _moments(index: pd.DatetimeIndex) -> str:
     require_words(2 * len(index))  # a date is as long as two numbers
-    return _list([f'"{moment}"' for moment in index.astype(str).tolist()])
+    return enclosed("[", in_rows([f'"{moment}"' for moment in index.astype(str).tolist()]), "]")
 
 
 def series(y: pd.Series) -> str:
@@ -78,5 +74,6 @@ def series(y: pd.Series) -> str:
         moments = _moments(index.tz_convert(None))
         dates = f"pd.to_datetime({moments}, utc=True).tz_convert({literal(str(index.tz))})"
     require_words(len(y))
-    values = _list([repr(value).replace("nan", "None") for value in y.tolist()])
+    words = [repr(value).replace("nan", "None") for value in y.tolist()]
+    values = enclosed("[", in_rows(words), "]")
     return enclosed("pd.Series(", [values, dates, f"name={literal(y.name)}"], ")")

@@ -30,7 +30,7 @@ def vector(values: np.ndarray | pd.Series | tuple | list) -> str:
 
 
 def series(y: pd.Series, periods: tuple[float, ...]) -> str:
-    """R's frequency is the seasonal period, so only where the two agree can it keep the dates."""
+    """Write a series as an R `ts` or `msts`. It keeps its dates only if its season is the year."""
     if len(periods) > 1:
         return f"msts({vector(y)}, seasonal.periods = {vector(periods)})"
     frequency = periods[0] if periods else 1
@@ -41,7 +41,7 @@ def series(y: pd.Series, periods: tuple[float, ...]) -> str:
 
 
 def unit_of(values: np.ndarray | pd.Series) -> float:
-    """A power of ten to divide by, if the steps between the values are too far from 1 for R."""
+    """Return a power of ten to divide by, if the changes are too large or too small for R."""
     known = np.asarray(values)[np.isfinite(values)]
     step = np.abs(np.diff(known)).max(initial=0)
     if step == 0 or SAFE_STEPS[0] <= step <= SAFE_STEPS[1]:
@@ -50,7 +50,7 @@ def unit_of(values: np.ndarray | pd.Series) -> float:
 
 
 def filled(name: str, y: pd.Series) -> str:
-    """The variable that holds `y`, with straight lines across any gaps."""
+    """Write the R expression for the variable `name`, with any gaps in `y` interpolated."""
     if y.hasnans:
         return f"zoo::na.approx({name}, na.rm = FALSE)"
     return name
@@ -62,7 +62,7 @@ def fill_gaps(y: pd.Series) -> Lines:
 
 
 def forecast_by(function: str, *arguments: str) -> Lines:
-    """For the forecast package's functions that fit and forecast in one call."""
+    """Write a call to a function of R's forecast package that both fits and forecasts."""
     listed = ", ".join(["z", *arguments])
     yield f"fc <- {function}({listed}, h = h, level = level)"
     yield RESULT

@@ -11,7 +11,7 @@ BYTES_A_WORD = 200
 
 
 def printable(text: object) -> str:
-    """On one line, without control characters or marks that reverse the writing."""
+    """Replace line breaks, control characters and direction marks with spaces."""
     return "".join(letter if letter.isprintable() else " " for letter in str(text))
 
 
@@ -24,6 +24,6 @@ def require_words(count: int) -> None:
 
 
 def in_rows(words: list[str]) -> list[str]:
-    """Short lines, however long the series: R's console cuts a line off at 4,095 bytes."""
+    """Join words into short lines, since R's console cuts a line off at 4,095 bytes."""
     count = max(1, WIDTH // (2 + max(map(len, words))))
     return [", ".join(words[i : i + count]) for i in range(0, len(words), count)]
