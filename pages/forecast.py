@@ -4,7 +4,7 @@ from tsengine.app.analysis.choices import OVERRIDES
 from tsengine.app.content import forecast
 from tsengine.app.ui import controls, frame, share, show
 from tsengine.app.ui.forms import assumptions, calendar, families, outlook
-from tsengine.automatic.calibration import EXPLANATION
+from tsengine.automatic.band_width import EXPLANATION
 
 study = frame.begin("forecast")
 top, main, side = frame.layout()

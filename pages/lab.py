@@ -5,7 +5,7 @@ from tsengine.app.ui import controls, frame, show
 from tsengine.app.ui.forms import lab as form
 from tsengine.lab import words
 from tsengine.lab.experiments import EXPERIMENTS
-from tsengine.lab.kinds import process_of
+from tsengine.lab.settings import process_of
 
 analysis = frame.begin("lab").analysis
 lab = analysis.lab

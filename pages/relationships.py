@@ -49,7 +49,7 @@ with main, show.guard():
     page = relationships.page(study)
     with show.open_tab("relationships", page.panels) as tab:
         if tab in ("granger-tests", "on-each-other-s-lags"):
-            counts = {n: str(n) for n in range(1, relate.most_lags(pairing.pair(study)) + 1)}
+            counts = {n: str(n) for n in range(1, relate.max_granger_lags(pairing.pair(study)) + 1)}
             controls.pick("Lags", "granger_lags", counts, "Automatic (by BIC)", width=220)
         elif is_several:
             fewest = FEWEST_LAGS if tab == "johansen" else 1

@@ -13,7 +13,7 @@ from tsengine.models.arima.family import Arima
 from tsengine.models.registry import FAMILIES
 
 pytestmark = pytest.mark.filterwarnings("error")
-RIVALS = [key for key, family in FAMILIES.items() if family.is_rival]
+CANDIDATES = [key for key, family in FAMILIES.items() if family.is_candidate]
 PLAIN = Transform()
 
 
@@ -22,10 +22,12 @@ def births():
     return example("births")
 
 
-def forecasters(keys=RIVALS):
+def forecasters(keys=CANDIDATES):
     cache = Cache()
     families = [FAMILIES[key] for key in keys]
-    return {each.rival_title(): Specification(each()).forecaster(cache=cache) for each in families}
+    return {
+        each.candidate_title(): Specification(each()).forecaster(cache=cache) for each in families
+    }
 
 
 def walk(n, seed=0):
@@ -53,7 +55,7 @@ def test_scores_follow_their_definitions():
 
 
 @pytest.mark.parametrize("gap", [0, 3])
-@pytest.mark.parametrize("key", [key for key in FAMILIES if key != "chronos"])  # an optional extra
+@pytest.mark.parametrize("key", [key for key in FAMILIES if key not in ("chronos", "calendar")])
 def test_changing_the_future_leaves_the_forecast_alone(births, key, gap):
     y = births.copy()
     y.iloc[100 - gap : 100] = np.nan
@@ -82,15 +84,15 @@ def test_changing_the_future_leaves_the_forecast_alone(births, key, gap):
 def test_another_series_is_cut_off_at_the_origin_however_it_is_dated(own_dates, other_dates):
     x = noise(40)
     y = pd.Series(3 * x + noise(40, 1), own_dates)
-    recipe = Specification(Arima(), transform=Transform(), terms=(ts.Regressor("x"),))
+    specification = Specification(Arima(), transform=Transform(), terms=(ts.Regressor("x"),))
     changed = np.append(x[:30], x[30:] + 100)
     one, other = (
-        holdout(y, recipe.forecaster({"x": pd.Series(values, other_dates)}), 5, 30)
+        holdout(y, specification.forecaster({"x": pd.Series(values, other_dates)}), 5, 30)
         for values in (x, changed)
     )
     pd.testing.assert_frame_equal(one.forecast.table(), other.forecast.table())
     with pytest.raises(ts.AnalysisError, match="frequencies differ"):
-        holdout(y, recipe.forecaster({"x": pd.Series(x)}), 5, 30)
+        holdout(y, specification.forecaster({"x": pd.Series(x)}), 5, 30)
 
 
 def test_a_gap_before_the_origin_is_forecast_through():
@@ -120,13 +122,13 @@ def test_the_default_forecaster_is_the_default_forecast(births):
 
 
 def test_members_are_fitted_once_and_give_their_own_forecasts(births, monkeypatch):
-    fitted, real = [], ets.every_fit
-    monkeypatch.setattr(ets, "every_fit", lambda *a: fitted.append(1) or real(*a))
+    fitted, real = [], ets.family.fit_candidates
+    monkeypatch.setattr(ets.family, "fit_candidates", lambda *a: fitted.append(1) or real(*a))
     keys = ["ets", "combination", "arima", "theta", "stl"]
     shared = rolling(births, forecasters(keys), 12, origins=3)
     assert len(fitted) == 3
     alone = rolling(
-        births, {FAMILIES[key].rival_title(): forecaster(key) for key in keys}, 12, origins=3
+        births, {FAMILIES[key].candidate_title(): forecaster(key) for key in keys}, 12, origins=3
     )
     pd.testing.assert_frame_equal(shared.table, alone.table)
 

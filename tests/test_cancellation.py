@@ -39,7 +39,7 @@ def test_a_fit_that_is_inside_the_kernel_stops(gaps, monkeypatch):
     ts.arima(hours(100), (1, 0, 0))  # compiled now
     job = Job()
     ending = Future()
-    maximise = estimate.maximise_widely
+    maximise = estimate.maximise_multistart
 
     def cancelled_on_the_way(*arguments):
         threading.Timer(0.05, job.cancel).start()
@@ -52,7 +52,7 @@ def test_a_fit_that_is_inside_the_kernel_stops(gaps, monkeypatch):
         except Cancelled as stopped:
             ending.set_result(stopped)
 
-    monkeypatch.setattr(estimate, "maximise_widely", cancelled_on_the_way)
+    monkeypatch.setattr(estimate, "maximise_multistart", cancelled_on_the_way)
     threading.Thread(target=work, daemon=True).start()
     assert isinstance(ending.result(PATIENCE), Cancelled)
 

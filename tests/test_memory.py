@@ -18,7 +18,7 @@ from tsengine.cancellation import Job
 from tsengine.data.files import grid
 from tsengine.memory import MB
 from tsengine.models import registry
-from tsengine.relate.granger import lags_by_bic
+from tsengine.relate.var import select_var_lags
 from tsengine.scripting import python, r
 
 
@@ -183,7 +183,7 @@ def test_a_large_step_asks_for_what_it_takes(monkeypatch, name):
     [
         lambda y: partial(ts.decompose, y, method="hp"),
         lambda y: partial(getattr, ts.least_squares(y, lags=[1]), "breusch_godfrey"),
-        lambda y: partial(lags_by_bic, two_series(y)),
+        lambda y: partial(select_var_lags, two_series(y)),
     ],
     ids=["Hodrick–Prescott", "Breusch–Godfrey", "lags by BIC"],
 )

@@ -1,7 +1,7 @@
 """Time series from data to fan chart."""
 
 from tsengine.automatic.assumptions import assume
-from tsengine.automatic.calibration import calibrated
+from tsengine.automatic.band_width import calibrated
 from tsengine.automatic.specification import forecast, forecaster
 from tsengine.automatic.units import as_assumed, in_original_units
 from tsengine.backtest import holdout
@@ -15,7 +15,7 @@ from tsengine.data.timeaxis import coarsen, with_dates
 from tsengine.errors import AnalysisError
 from tsengine.explore.correlogram import correlogram
 from tsengine.explore.decomposition import decompose
-from tsengine.explore.derived import differenced, returns
+from tsengine.explore.differences import differenced, returns
 from tsengine.explore.transforms import Transform
 from tsengine.explore.unitroots import stationarity
 from tsengine.lab.series import simulate
@@ -27,7 +27,7 @@ from tsengine.models.calendar.family import calendar_model
 from tsengine.models.combination import combination
 from tsengine.models.ets import ets
 from tsengine.models.garch import garch
-from tsengine.models.registry import fit
+from tsengine.models.registry import fit, with_terms
 from tsengine.models.regression import arima_errors, find_outliers, least_squares
 from tsengine.models.shrunk_season import shrunk_season
 from tsengine.models.terms import (
@@ -41,7 +41,6 @@ from tsengine.models.terms import (
     Trend,
     Waves,
 )
-from tsengine.models.with_terms import with_terms
 from tsengine.relate import var
 from tsengine.relate.arithmetic import difference_of, index_of, ratio_of, sum_of
 from tsengine.relate.overtaking import overtaking

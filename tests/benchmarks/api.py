@@ -23,8 +23,8 @@ def several(y):
 
 
 def overtaking(y, period):
-    rival = pd.Series(y.to_numpy()[::-1], y.index)
-    return ts.overtaking(ts.forecast(y, 24), y, rival)
+    candidate = pd.Series(y.to_numpy()[::-1], y.index)
+    return ts.overtaking(ts.forecast(y, 24), y, candidate)
 
 
 CALLS = {

@@ -19,10 +19,10 @@ HORIZONS = {"yearly": 6, "quarterly": 8, "monthly": 18}
 
 
 def forecasters(period):
-    """Every rival by title. On one history, the combination and its members share their fits."""
+    """List the candidates by title. The combination and its members share their fits."""
     cache = Cache()
-    rivals = Specification(period=period).rivals(Seasons((period,)))
-    return {title: recipe.forecaster(cache=cache) for title, recipe in rivals.items()}
+    candidates = Specification(period=period).candidates(Seasons((period,)))
+    return {title: recipe.forecaster(cache=cache) for title, recipe in candidates.items()}
 
 
 def score(case, forecast):

@@ -5,7 +5,7 @@ minimises the groups' mean log interval score, with a penalty where a group's co
 factor for one model is fitted last, on the ARIMA and ETS members alone. The optimum is flat: a
 rerun moves a constant by up to 0.06.
 
-Copy the result into tsengine/automatic/calibration.py.
+Copy the result into tsengine/automatic/band_width.py.
 """
 
 import sys
@@ -16,8 +16,8 @@ from scipy.optimize import minimize
 from scipy.special import stdtrit
 
 from tests.benchmarks.holdouts import BAND_ENDS, band_scores, cases
-from tsengine.automatic import calibration
-from tsengine.automatic.calibration import Constants, Evidence
+from tsengine.automatic import band_width
+from tsengine.automatic.band_width import Constants, ErrorStatistics
 from tsengine.automatic.units import in_original_units
 from tsengine.explore.transforms import automatic_transform
 from tsengine.models.combination import combination
@@ -30,10 +30,10 @@ RANGE_80, RANGE_95 = (78.0, 84.0), (93.75, 96.75)  # a group's coverage, without
 
 def terms(case, fit, transform):
     """All that the constants act on, a row for each held-out value."""
-    horizon, seen = len(case.test), calibration.evidence(fit)
+    horizon, seen = len(case.test), band_width.error_statistics(fit)
     textbook = fit.forecast(horizon).distribution
     y = pd.Series(case.train)
-    median = in_original_units(calibration.calibrated(fit, horizon), y, transform).mean.to_numpy()
+    median = in_original_units(band_width.calibrated(fit, horizon), y, transform).mean.to_numpy()
     return pd.DataFrame(
         {
             "group": case.group,
@@ -41,7 +41,7 @@ def terms(case, fit, transform):
             "scale": case.scale,
             "weight": 1 / horizon,
             "step": np.arange(1, horizon + 1),
-            "doubt": calibration.model_doubt(textbook, seen),
+            "model_variance": band_width.model_error_variance(textbook, seen),
             "centre": np.log(median) if transform else textbook.location,
             "spread": textbook.scale,
             "floor": 0.0 if y.min() >= 0 else -np.inf,
@@ -66,13 +66,15 @@ def collect(sample):
 def scorer(table, alone):
     """A function from constants to the three band scores of each group."""
     t, groups = {name: table[name].to_numpy() for name in table}, table["group"].factorize()[0]
-    seen = Evidence(*(t[name] for name in Evidence._fields))
+    seen = ErrorStatistics(*(t[name] for name in ErrorStatistics._fields))
     median = np.exp(np.where(t["logged"], t["centre"], 0.0))
     weights = t["weight"] / np.bincount(groups, t["weight"])[groups]
 
     def score(constants):
-        parts = calibration.variances(t["spread"], t["step"], t["doubt"], alone, seen, constants)
-        tail, ends = 1 / calibration.degrees(seen, constants), []
+        parts = band_width.band_variances(
+            t["spread"], t["step"], t["model_variance"], alone, seen, constants
+        )
+        tail, ends = 1 / band_width.band_degrees_of_freedom(seen, constants), []
         for quantiles in T_QUANTILES:
             spread = np.sqrt(sum(parts)) * np.interp(tail, TAIL_WEIGHTS, quantiles)
             # After the log, a band goes on along the tangent above its median.

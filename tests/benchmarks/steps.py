@@ -102,7 +102,7 @@ def peak():
 def measure(step):
     cached.forget_large()
     gc.collect()
-    memory.give_back()
+    memory.release_freed_memory()
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = memory.in_use()
     granted = [before]
@@ -144,7 +144,7 @@ def measure(step):
 
 
 def main(count, pattern=""):
-    memory.keep_little()
+    memory.limit_allocator_caches()
     warming = steps(600)
     for name, prepare in steps(int(count)).items():
         if re.search(pattern, name):

@@ -16,8 +16,8 @@ from tsengine.explore.dickey_fuller import adf_statistic
 from tsengine.explore.unitroots import adf
 from tsengine.explore.volatility import arch_test
 from tsengine.relate import johansen, pair
-from tsengine.relate.granger import lags_by_bic
-from tsengine.relate.levels import engle_granger
+from tsengine.relate.cointegration import engle_granger
+from tsengine.relate.var import select_var_lags
 
 RUNS = 1000
 
@@ -55,7 +55,7 @@ def times(n, frequency):
         "adfuller": lambda: adfuller(y),
         "ARCH test": lambda: arch_test(y),
         "het_arch": lambda: het_arch(y, 12),
-        "lags by BIC": lambda: lags_by_bic(changes),
+        "lags by BIC": lambda: select_var_lags(changes),
         "select_order": lambda: VAR(changes.to_numpy()).select_order(12),
         "var, fans and responses": lambda: forecast_and_shock(ts.var(table, d=1)),
         "johansen": lambda: johansen(table),

@@ -35,7 +35,7 @@ def test_the_script_leaves_a_jump_to_its_term_as_the_default_does():
     y = dated(100 + noise(60) + np.where(np.arange(60) < 40, 0, 30), "Y", "1960")
     ours = uploaded(y.to_frame("y"), terms=(ts.Intervention("step", "2000"),))
     made = run_python(ours)
-    assert not made["assumed"].discounted
+    assert not made["assumed"].adjusted_segments
     pd.testing.assert_frame_equal(made["table"], ours.forecast_table, rtol=1e-9)
 
 

@@ -108,7 +108,7 @@ def test_a_public_formula_stands_in_a_plain_link():
     ours = study("gdp", computed=(gap,), series="Gap")
     reopened = opening.open_link(link.from_params(privacy.params_for(ours)), {})
     assert reopened.study.y.equals(ours.y) and not reopened.notices
-    assert ours.y.min() > 0 and ours.bounded.lower == -np.inf
+    assert ours.y.min() > 0 and ours.common_assumptions.lower == -np.inf
 
 
 @pytest.mark.parametrize("file", ["data.csv", PASTED])
@@ -131,6 +131,6 @@ def test_compare_forecasts_it_and_opens_it(alike):
     ours = chain(series="Shop1", alike=alike)
     batch = batch_plan.BatchPlan.of(ours, ["Per head"]).batch(ours)
     job = batch.plan(batch.data["Per head"])
-    assert job.modelled.y.equals(chain().y)
+    assert job.pipeline.y.equals(chain().y)
     row = type(ours).open(batch_plan.opened(ours, "Per head"), ours.uploads, ours.datasets)
     assert row.y.equals(chain().y)

@@ -11,8 +11,7 @@ from tsengine.app.analysis.lab_source import truth
 from tsengine.app.export import lab as exports
 from tsengine.app.ui import warmup
 from tsengine.lab.experiments import EXPERIMENTS, run
-from tsengine.lab.kinds import KINDS, mystery_of
-from tsengine.lab.settings import Lab
+from tsengine.lab.settings import KINDS, Lab, mystery_of
 
 APP = str(Path(__file__).parents[2] / "app.py")
 

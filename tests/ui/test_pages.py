@@ -13,6 +13,7 @@ from tsengine.app.analysis.choices import Model
 from tsengine.app.ui.frame import STEPS
 from tsengine.data.examples import EXAMPLES
 from tsengine.explore.cycles import likely_period
+from tsengine.models.lead import arima_of
 from tsengine.models.registry import FAMILIES
 
 BIRTHS = Path("tsengine/data/bundle/nybirths.csv").read_bytes()
@@ -57,7 +58,7 @@ def test_every_series_goes_through_every_tab_of_every_step(name):
     assert app.go("forecast").choose(tab=None).finding.startswith("The forecast for")
 
 
-@pytest.mark.parametrize("family", [key for key in FAMILIES if key != "chronos"])
+@pytest.mark.parametrize("family", [key for key in FAMILIES if key not in ("chronos", "calendar")])
 def test_model_and_forecast_name_the_same_model(family):
     app = App("model", example="births", family=family)
     assert app.study.fit.name.lower() in app.finding.lower().replace("\\", "")
@@ -93,7 +94,7 @@ def test_gdp_example_by_clicks():
 
 def test_choices_survive_pages_can_be_reset_and_never_reach_a_new_series():
     app = App("difference").set("Differences (d)", 1).go("model")
-    assert app.study.fit.inner_arima.order[1] == 1
+    assert arima_of(app.study.fit).order[1] == 1
     assert app.go("difference").widget("Differences (d)").value == 1
     assert app.click("Reset").study.differences[0] == 2
     app.set("Transform", "box-cox").go("data").set("Series to analyse", "CAN")

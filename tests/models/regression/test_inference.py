@@ -184,7 +184,7 @@ def test_a_forecast_goes_on_from_the_last_value_when_a_regressor_ends_early(spec
     forecast = fit.outlook(5, {"x": x[80:]}).forecast
     assert forecast.index.equals(x.index[85:]) and fit.forecast(5).index.equals(x.index[85:])
     exog = np.column_stack([np.arange(1, 91) ** spec.order[1], x])
-    k = fit.lost_degrees
+    k = fit.model_df
     values = [*fit.parameters.estimates[k:], *fit.parameters.estimates[:k], fit.sigma2]
     oracle = sm.tsa.SARIMAX(y.to_numpy(), exog[:85], spec.order).filter(values)
     expected = oracle.get_forecast(5, exog=exog[85:])

@@ -1,4 +1,4 @@
-"""The pair of series, or the several, that the Relationships page studies."""
+"""The series that the Relationships page studies, and their cached results."""
 
 from typing import NamedTuple
 
@@ -10,17 +10,17 @@ from tsengine.app.analysis.study import Study
 from tsengine.cache import cached
 from tsengine.data.series import seasons_of
 from tsengine.explore.differences import differences_needed, seasonal_differences_needed
-from tsengine.relate.cointegration import FEWEST_LAGS, cointegration
-from tsengine.relate.impulse_responses import Responses
+from tsengine.relate.cointegration import FEWEST_LAGS, fit_johansen
+from tsengine.relate.impulse_responses import ImpulseResponses
 from tsengine.relate.system import System, system
-from tsengine.relate.var import fit_var, most_lags
+from tsengine.relate.var import fit_var, max_var_lags
 
 USUAL_PARTNER = "CAN"
 MOST_RESPONSE_STEPS = 24
 
 
 def subject(study: Study) -> Study:
-    """The study itself; or, where it has only one series, GDP per capita."""
+    """Return the study itself, or the GDP per capita example if it has only one series."""
     if study.catalogue:
         return study
     return Study.open(Analysis(relating=study.analysis.relating, place=study.analysis.place), {})
@@ -32,7 +32,7 @@ def partner(study: Study) -> str:
 
 
 def other_keys(study: Study) -> list[str]:
-    """The partner, and then the series that join the pair in a model of several."""
+    """Return the key of the partner, followed by those of any further series in the VAR."""
     wanted = [partner(study), *study.analysis.relating.joining]
     return [key for key in dict.fromkeys(wanted) if key in study.catalogue]
 
@@ -44,7 +44,7 @@ class Participant(NamedTuple):
 
 
 def members(study: Study) -> dict[str, Participant]:
-    """By their shortest names, in the chosen order. The first two are the pair."""
+    """Return the series by short name, in the chosen order. The first two are the pair."""
     found = [Participant(None, study.y, study.unit)]
     labels = [study.short_name]
     are_alike = not study.analysis.selection.derived
@@ -69,11 +69,11 @@ def pair(study: Study) -> relate.Pair:
     return cached(relate.pair)(y, x, choices.pair_order, choices.pair_lag, choices.pair_logs)
 
 
-def granger(study: Study) -> relate.BothWays:
-    """More lags than the series allow, as after a shorter date range, give way to BIC's choice."""
+def granger(study: Study) -> relate.GrangerResult:
+    """Run the Granger tests. BIC chooses the lags if the user's are too many for the data."""
     both = pair(study)
     lags = study.analysis.relating.granger_lags
-    if lags and lags > relate.most_lags(both):
+    if lags and lags > relate.max_granger_lags(both):
         lags = None
     return cached(relate.granger)(both, lags)
 
@@ -85,7 +85,7 @@ def _system(study: Study) -> System:
 
 @cached
 def _differences(together: System, d: int | None) -> tuple[int, int, int]:
-    """d, D and the period: as many as any of the series needs, unless d is given."""
+    """Return d, D and the period, taking the most that any series needs unless d is given."""
     rows = together.shared.to_numpy().T
     period = seasons_of(together.shared.iloc[:, 0]).lag
     seasonal_d = max(seasonal_differences_needed(row, period) for row in rows)
@@ -98,7 +98,7 @@ def most_var_lags(study: Study) -> int:
     together = _system(study)
     d, seasonal_d, period = _differences(together, study.analysis.relating.pair_order)
     count, width = together.shared.shape
-    return most_lags(count - d - seasonal_d * period, width)
+    return max_var_lags(count - d - seasonal_d * period, width)
 
 
 def _var_lags(study: Study) -> int | None:
@@ -116,7 +116,7 @@ def response_steps(study: Study) -> int:
     return min(study.horizon, MOST_RESPONSE_STEPS)
 
 
-def responses(study: Study) -> Responses:
+def responses(study: Study) -> ImpulseResponses:
     return cached(relate.VarFit.responses)(var(study), response_steps(study))
 
 
@@ -124,4 +124,4 @@ def johansen(study: Study) -> relate.Johansen:
     lags = _var_lags(study)
     if lags is not None and lags < FEWEST_LAGS:
         lags = None
-    return cached(cointegration)(_system(study), lags)
+    return cached(fit_johansen)(_system(study), lags)

@@ -18,7 +18,7 @@ from tsengine.app.charts.base import (
 from tsengine.data.timeaxis.keys import position_of
 from tsengine.models.regression import Effect
 from tsengine.models.regression.breaks import BreakSearch
-from tsengine.models.regression.cumulative import CumulativeEffect
+from tsengine.models.regression.effects import CumulativeEffect
 
 
 def effect_chart(effect: Effect, unit: str) -> go.Figure:

@@ -9,7 +9,7 @@ from tsengine.blocks import Table, Text, notes
 from tsengine.wording import number, signed
 
 if TYPE_CHECKING:
-    from tsengine.models.calendar.parts import CalendarParts
+    from tsengine.models.calendar.summary import CalendarParts
 
 MOST_CHARTED = 15
 
@@ -30,7 +30,7 @@ def effects(study: Study) -> Items:
         yield seasons
     days = parts.special_days
     if len(days):
-        is_own = days.index.isin([event.name for event in fit.daily.calendar.events])
+        is_own = days.index.isin([event.name for event in fit.regression.calendar.events])
         charted = days[is_own | days.index.isin(days.index[:MOST_CHARTED])]
         yield charts.special_days_chart(charted, unit)
         yield Table("Special days", parts.headed(days))

@@ -10,7 +10,7 @@ from tsengine.app.content.items import Items, Page, Panel, one_chart
 from tsengine.blocks import Table, notes
 from tsengine.cache import cached
 from tsengine.explore.correlogram import LJUNG_BOX_NULL, Correlogram, correlogram
-from tsengine.explore.cycles import seasons_left
+from tsengine.explore.cycles import significant_seasons
 from tsengine.models.arima.family import Arima
 from tsengine.models.arima.spec import Spec
 from tsengine.wording import listing
@@ -32,14 +32,14 @@ def page(study: Study) -> Page:
 def _finding(study: Study) -> str:
     sentences = [
         f"The season of period {period:g} is still in the series, and may mislead this reading."
-        for period in seasons_left(study.correlogram.y, study.seasons.long)
+        for period in significant_seasons(study.correlogram.y, study.seasons.long)
     ]
     sentences += [study.reading.finding, _without_the_difference(study)]
     return " ".join(sentences).strip()
 
 
 def _without_the_difference(study: Study) -> str:
-    """Where ADF saw no need for the one difference taken, the reading without it is a rival."""
+    """Suggest an AR model of the undifferenced series, if ADF sees no need for a difference."""
     if study.analysis.view.undifferenced or study.differences[:2] != (1, 0):
         return ""
     if not study.stationarity(study.transformed).tests_disagree:
@@ -66,18 +66,18 @@ def _remarks(study: Study) -> Iterator[str]:
 
 
 def suggested_model(study: Study) -> tuple[str, dict[str, Any]]:
-    """Its name, and the choices that select it."""
-    p, q, big_p, big_q = study.reading.orders
-    d, big_d, period = study.differences
+    """Return the name of the suggested ARIMA model, and the choices that select it."""
+    p, q, seasonal_p, seasonal_q = study.reading.orders
+    d, seasonal_d, period = study.differences
     choices: dict[str, Any] = {
         "family": Arima.key,
         "orders": study.reading.orders,
         "constant": None,
     }
     if study.analysis.view.undifferenced:
-        d = big_d = 0
+        d = seasonal_d = 0
         choices |= {"d": 0, "seasonal_d": 0}
-    return Spec((p, d, q), (big_p, big_d, big_q), period).orders_name, choices
+    return Spec((p, d, q), (seasonal_p, seasonal_d, seasonal_q), period).orders_name, choices
 
 
 def _inverse(gram: Correlogram) -> Items:

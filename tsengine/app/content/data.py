@@ -16,7 +16,7 @@ from tsengine.data.files import FileData
 from tsengine.data.series import dates_of
 from tsengine.data.timeaxis import frequency_name, label, label_at
 from tsengine.models.calendar.grid import follows_calendar
-from tsengine.models.shrunk_season import has_young_season
+from tsengine.models.shrunk_season import suits_shrunk_season
 from tsengine.wording import counted, listing, number
 
 MOST_DECIMALS = 10
@@ -44,7 +44,7 @@ def _value_at(study: Study, position: int) -> str:
 
 
 def _own_decimals(y: pd.Series) -> int | None:
-    """As many as the values were written with. None for computed ones, whose digits never end."""
+    """Count the decimals that the values were written with, or return None if unrounded."""
     values = y.dropna().to_numpy()
     for decimals in range(MOST_DECIMALS + 1):
         if np.allclose(values.round(decimals), values, rtol=1e-14, atol=0):
@@ -84,9 +84,9 @@ def _notes(study: Study) -> Iterator[str]:
 
 
 def _short_history(study: Study) -> Iterator[str]:
-    """The automatic forecast can find a season in less history than the other methods need."""
-    period = study.recipe.period
-    if has_young_season(study.y, period):
+    """Warn if the history is too short for a season, or for any but the automatic forecast's."""
+    period = study.specification.period
+    if suits_shrunk_season(study.y, period):
         yield Caveat(
             "There is too little data for a full yearly season, which needs more than two years. "
             "Only the automatic forecast looks for one, and shrinks it."
@@ -107,8 +107,8 @@ def _problems(study: Study) -> Iterator[str]:
     yield f"{counted(count, 'cell')} could not be read, and went unused: {cells}."
 
 
-def doubt(values: pd.Series) -> str:
-    """The warning about doubtful values, or "" if there are none."""
+def typing_error_warning(values: pd.Series) -> str:
+    """Return the warning about possible typing errors, or "" if there are none."""
     if values.empty:
         return ""
     each = listing(f"{number(value)} at {label(when)}" for when, value in values.items())

@@ -6,7 +6,7 @@ from tsengine.app.analysis.study import Study
 from tsengine.app.charts.explore import rolling_chart
 from tsengine.app.content.items import Items, Page, Panel
 from tsengine.blocks import Table, Text
-from tsengine.explore.cycles import seasons_left
+from tsengine.explore.cycles import significant_seasons
 from tsengine.explore.unitroots import Stationarity
 from tsengine.wording import listing
 
@@ -32,7 +32,7 @@ def page(study: Study) -> Page:
 def _outcome(study: Study, result: Stationarity) -> str:
     if not result.tests:
         return f"cannot be tested. {result.verdict}"
-    left = seasons_left(study.differenced, study.seasons.periods)
+    left = significant_seasons(study.differenced, study.seasons.periods)
     if not left:
         return f"{result.outcome}."
     periods = listing(f"{period:g}" for period in left)

@@ -11,11 +11,11 @@ from tsengine.cache import cached
 from tsengine.lab.ensembles import Ensemble, Sampling, Spurious
 from tsengine.lab.experiments import EXPERIMENTS, Result, run
 from tsengine.lab.settings import Lab
-from tsengine.lab.single import OnePath, automatic_choice
+from tsengine.lab.single_path import SinglePath, automatic_choice
 
 
 def page(lab: Lab, is_brief: bool = False) -> Page:
-    """Its one panel has the experiment's id. A brief one leaves room for a lesson."""
+    """Build the experiment's page. A brief one has fewer charts, to leave room for a lesson."""
     result = run(lab)
     panel = Panel(
         EXPERIMENTS[lab.experiment].title, _charts(result, lab.has_process and not is_brief)
@@ -25,7 +25,7 @@ def page(lab: Lab, is_brief: bool = False) -> Page:
 
 def _charts(result: Result, with_process: bool) -> Items:
     match result:
-        case OnePath():
+        case SinglePath():
             first_row = [charts.path_chart(result)]
             if with_process:
                 if result.response is not None:
@@ -45,7 +45,7 @@ def _charts(result: Result, with_process: bool) -> Items:
 
 
 def _notes(lab: Lab, result: Result) -> Iterator[str]:
-    if isinstance(result, OnePath | Ensemble):
+    if isinstance(result, SinglePath | Ensemble):
         yield from result.notes
     if lab.experiment == "guess" and lab.revealed:
         yield cached(automatic_choice)(lab.seed)
@@ -53,7 +53,7 @@ def _notes(lab: Lab, result: Result) -> Iterator[str]:
 
 def _values(result: Result) -> Iterator[Table]:
     match result:
-        case OnePath(gram=gram, theory=theory):
+        case SinglePath(gram=gram, theory=theory):
             yield Table("Path", gram.y.to_frame())
             table = gram.table.loc[1 : gram.lags, ["ACF", "PACF"]].add_prefix("Sample ")
             if theory is not None:

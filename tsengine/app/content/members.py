@@ -2,10 +2,9 @@
 
 import pandas as pd
 
-from tsengine.app.analysis.members import member_centres
+from tsengine.app.analysis.evaluation import member_centres
 from tsengine.app.analysis.study import Study
-from tsengine.app.charts.fan import member_chart
-from tsengine.app.charts.fan_parts import history_shown
+from tsengine.app.charts.fan import history_shown, member_chart
 from tsengine.app.content.items import Items, two_abreast
 from tsengine.app.content.key_figures import unit_of
 from tsengine.blocks import Table, Text, notes

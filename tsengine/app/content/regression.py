@@ -7,21 +7,22 @@ from tsengine.app.charts import regression as charts
 from tsengine.app.content.items import Items, Panel
 from tsengine.blocks import Table, Text, notes
 from tsengine.cache import cached
+from tsengine.models.lead import least_squares_of, regression_of
 from tsengine.models.regression import LeastSquaresFit, RegressionFit
-from tsengine.models.regression.cumulative import CumulativeEffect
-from tsengine.models.regression.joint import SIGNIFICANCE
+from tsengine.models.regression.effects import CumulativeEffect
+from tsengine.models.regression.inference import SIGNIFICANCE
 from tsengine.models.terms import Term
 from tsengine.wording import quoted_listing
 
 
 def panels(study: Study) -> dict[str, Panel]:
-    regression = study.fit.inner_regression
+    regression = regression_of(study.fit)
     if regression is None:
         return {}
     tabs = {}
-    if regression.design.interventions or spread_effects(study):
+    if regression.design.interventions or distributed_lag_effects(study):
         tabs["effects"] = Panel("Effects", _effects(study), in_report=True)
-    least_squares = study.fit.inner_least_squares
+    least_squares = least_squares_of(study.fit)
     if regression.terms or (least_squares and least_squares.lags):
         tabs["f-tests"] = Panel("F tests", _tests(study, regression), in_report=True)
     if least_squares:
@@ -30,9 +31,9 @@ def panels(study: Study) -> dict[str, Panel]:
     return tabs
 
 
-def spread_effects(study: Study) -> list[CumulativeEffect]:
-    """Those of other series that take more than one step to play out."""
-    regression = study.fit.inner_regression
+def distributed_lag_effects(study: Study) -> list[CumulativeEffect]:
+    """Return the cumulative effects of the regressors that act over more than one step."""
+    regression = regression_of(study.fit)
     if regression is None:
         return []
     effects = cached(RegressionFit.cumulative_effects)(regression, study.modelled.transform)
@@ -40,8 +41,8 @@ def spread_effects(study: Study) -> list[CumulativeEffect]:
 
 
 def tested_terms(study: Study) -> list[Term]:
-    """Those chosen for a joint test that are still in the model."""
-    regression = study.fit.inner_regression
+    """Return the terms chosen for a joint F test that are still in the model."""
+    regression = regression_of(study.fit)
     terms = regression.terms if regression else ()
     return [term for term in terms if term in study.analysis.view.tested]
 
@@ -50,17 +51,17 @@ def _effects(study: Study) -> Items:
     for effect in study.modelled.effects:
         yield Text("plain", effect.finding)
         yield charts.effect_chart(effect, study.unit)
-    for number, spread in enumerate(spread_effects(study), 1):
-        yield Text("plain", spread.finding)
-        yield charts.cumulative_chart(spread)
-        table = spread.table.rename(columns=str.capitalize)
+    for number, cumulative in enumerate(distributed_lag_effects(study), 1):
+        yield Text("plain", cumulative.finding)
+        yield charts.cumulative_chart(cumulative)
+        table = cumulative.table.rename(columns=str.capitalize)
         yield Table(f"Cumulative effect {number}", table, printed=13)
 
 
 def _tests(study: Study, fit: RegressionFit) -> Items:
     table = fit.term_tests
     tested = tested_terms(study)
-    yield Text("finding", fit.joint_test(tested).finding if tested else _doubtful_terms(table))
+    yield Text("finding", fit.joint_test(tested).finding if tested else _insignificant_terms(table))
     yield Table("F tests of terms", table)
     yield from notes(
         "The null hypothesis of each row is that all of that term's coefficients are zero, with "
@@ -68,16 +69,16 @@ def _tests(study: Study, fit: RegressionFit) -> Items:
     )
     if fit.rates:
         yield from notes("The test of a term with an estimated decay rate is only a rough guide.")
-    least_squares = fit.inner_least_squares
+    least_squares = least_squares_of(fit)
     if least_squares:
         yield from notes(least_squares.residual_finding)
 
 
-def _doubtful_terms(table: pd.DataFrame) -> str:
-    doubtful = table.index[table["p-value"] >= SIGNIFICANCE]
-    if doubtful.empty:
+def _insignificant_terms(table: pd.DataFrame) -> str:
+    insignificant = table.index[table["p-value"] >= SIGNIFICANCE]
+    if insignificant.empty:
         return "Every term explains more than chance would."
-    labels = quoted_listing(doubtful)
+    labels = quoted_listing(insignificant)
     return f"Taking one term at a time, there is no evidence that the model needs {labels}."
 
 

@@ -1,4 +1,4 @@
-"""The series set against another."""
+"""The Relationships page: regression, cross-correlation and Granger tests of a pair."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from tsengine.app.analysis import pairing
 from tsengine.app.analysis.choices import Relating
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts import relate as charts
-from tsengine.app.charts.several import levels_chart
+from tsengine.app.charts.relate import levels_chart
 from tsengine.app.content import data, several
 from tsengine.app.content.items import Items, Page, Panel
 from tsengine.blocks import COEFFICIENT_HEADINGS, Table, Text, notes
@@ -17,13 +17,13 @@ from tsengine.cache import cached
 
 
 def is_in_use(study: Study) -> bool:
-    """Whether the user has worked on this page, so that exports should hold it."""
+    """Tell whether the user has worked on this page, so that exports should include it."""
     has_choices = study.analysis.relating != Relating()
     return bool(study.catalogue) and (has_choices or several.is_in_use(study))
 
 
 def page(study: Study) -> Page:
-    """Each panel has a finding of its own."""
+    """Build the page, on which each panel has a finding of its own."""
     pair = pairing.pair(study)
     panels = {
         "levels-and-differences": Panel("Levels and differences", _relation(pair)),
@@ -67,7 +67,7 @@ def _both_ways(study: Study, own_past: bool) -> Items:
     title = "Granger tests" if own_past else "Tests of the other's lags"
     yield Text("finding", result.finding)
     yield Table(title, result.table)
-    yield list(charts.prediction_charts(result))
+    yield list(charts.granger_charts(result))
     for i, way in enumerate(result.directions, 1):
         yield Text("plain", f"The regression for {way.target}:")
         yield Table(f"{title} {i}", way.model.table.rename(columns=COEFFICIENT_HEADINGS))

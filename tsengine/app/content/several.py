@@ -1,10 +1,10 @@
-"""The tabs of Relationships that model two or more series together."""
+"""The multivariate tabs of Relationships: VAR, impulse responses and the Johansen test."""
 
 import pandas as pd
 
 from tsengine.app.analysis import pairing
 from tsengine.app.analysis.study import Study
-from tsengine.app.charts import several as charts
+from tsengine.app.charts import relate as charts
 from tsengine.app.content.items import Items, Panel, two_abreast
 from tsengine.blocks import Table, Text, notes
 
@@ -21,7 +21,7 @@ def panels(study: Study) -> dict[str, Panel]:
     in_report = is_in_use(study)
     return {
         "var": Panel("VAR", _forecasts(study), in_report),
-        "shocks": Panel("Shocks", _shocks(study), in_report),
+        "shocks": Panel("Shocks", _impulse_responses(study), in_report),
         "johansen": Panel("Johansen", _johansen(study), in_report),
     }
 
@@ -33,7 +33,7 @@ def _forecasts(study: Study) -> Items:
     first = fit.system.names[0]
     yield Text("finding", f"{fit.finding} {first}: {fans[first].finding}")
     history = fit.system.in_original_units
-    figures = [charts.member_fan(history[n], fans[n], members[n].unit, LEVELS) for n in fans]
+    figures = [charts.var_fan_chart(history[n], fans[n], members[n].unit, LEVELS) for n in fans]
     yield from two_abreast(figures)
     yield from notes(
         *fit.notes,
@@ -47,7 +47,7 @@ def _forecasts(study: Study) -> Items:
     yield Table("VAR coefficients", fit.coefficients)
 
 
-def _shocks(study: Study) -> Items:
+def _impulse_responses(study: Study) -> Items:
     fit = pairing.var(study)
     result = pairing.responses(study)
     yield Text("finding", f"{result.finding} The series are in {fit.scale}.")
@@ -73,7 +73,7 @@ def _johansen(study: Study) -> Items:
         *result.notes,
     )
     if result.correction:
-        yield charts.gap_chart(result.correction)
+        yield charts.equilibrium_error_chart(result.correction)
         yield Text(
             "plain",
             "In the error-correction model, the gap is the weighted sum of the series. Each series "

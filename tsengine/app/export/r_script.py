@@ -6,7 +6,7 @@ from tsengine.app.analysis.study import Study
 from tsengine.app.export.code import script
 from tsengine.data.timeaxis import label
 from tsengine.explore.transforms import Transform
-from tsengine.models.family import Ahead
+from tsengine.models.family import ForecastRequest
 from tsengine.scripting import r
 from tsengine.scripting.text import Lines, comment
 
@@ -54,11 +54,11 @@ def _decomposition(study: Study) -> Lines:
 
 
 def _tests(study: Study) -> Lines:
-    d, big_d, period = study.differences
+    d, seasonal_d, period = study.differences
     result = study.stationarity(study.differenced)
     changes = "z"
-    if big_d:
-        changes = f"diff({changes}, lag = {period}, differences = {big_d})"
+    if seasonal_d:
+        changes = f"diff({changes}, lag = {period}, differences = {seasonal_d})"
     if d:
         changes = f"diff({changes}, differences = {d})"
     yield f"changes <- {changes}"
@@ -102,7 +102,9 @@ def _forecast(study: Study) -> Lines:
             "Means and slopes are printed in those, and the forecast is scaled back."
         )
         yield f"z <- z / {unit:g}"
-    yield from modelled.family.r_code(study.fit, modelled.request, Ahead(steps, study.scenario))
+    yield from modelled.family.r_code(
+        study.fit, modelled.request, ForecastRequest(steps, study.scenario)
+    )
     if unit != 1:
         yield f"result <- result * {unit:g}"
     if modelled.transform:

@@ -25,7 +25,7 @@ _compiler_ended = threading.Event()
 
 def prepare() -> None:
     """Set up the process before the first page runs, since that page may need compiled code."""
-    memory.keep_little()
+    memory.limit_allocator_caches()
     compiling.before_loading = _wait_for_compiler
 
 

@@ -18,7 +18,7 @@ def form(study: Study) -> None:
     with st.expander("Bounds and dates to ignore", key="assumptions"):
         kinds = {key: words.capitalize() for key, words in KINDS.items()}
         controls.pick("The series is", "nature", kinds, "Automatic")
-        assumed = study.bounded
+        assumed = study.common_assumptions
         left, right = st.columns(2)
         with left:
             _bound("Lower bound", "lower", assumed.lower)
@@ -27,7 +27,7 @@ def form(study: Study) -> None:
         if view.lower is None and (assumed.lower == 0 or not view.floor):
             controls.bound(st.toggle, "Stop at zero", "floor")
         _ignored(study)
-        if study.recipe.family.adapts:
+        if study.specification.family.adapts:
             why = "Wild values, passing shocks and old regimes then steer the forecast no longer."
             controls.bound(st.toggle, "Discount shocks", "discount", help=why)
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from tsengine.app.analysis.choices import Source
+from tsengine.app.analysis.economy_labels import economy_labels
 from tsengine.app.analysis.sources import BANK_BOUNDS, BANK_YEARS
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing.bundle import used_keys
@@ -50,7 +51,7 @@ def economies() -> list[bank.Economy]:
 
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _labels(codes: str, _listed: list[bank.Economy]) -> dict[str, str]:
-    return bank.economy_labels(_listed)
+    return economy_labels(_listed)
 
 
 def picker(open_source: Opener) -> None:

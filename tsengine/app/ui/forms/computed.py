@@ -130,7 +130,7 @@ def _of_one(study: Study, names: dict[str, str], operation: str) -> dict[str, An
     first = st.selectbox("Take", keys, keys.index(study.key), names.__getitem__)
     if operation == "index":
         data, key = study.places[first]
-        dates = selection.date_names(data.kept(key).index)
+        dates = selection.date_names(data.cached_series(key).index)
         base = st.selectbox(
             "Equal to 100 in",
             dates,

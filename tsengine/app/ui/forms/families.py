@@ -16,12 +16,14 @@ from tsengine.models.arima.family import MOST_ORDINARY, MOST_SEASONAL, Arima, ch
 from tsengine.models.arima.spec import Spec
 from tsengine.models.base import Fit
 from tsengine.models.combination import Automatic, Combination
-from tsengine.models.ets import ANY_FORM, Ets, smoothing_of
+from tsengine.models.ets import Ets
+from tsengine.models.ets.family import ANY_FORM, inner_ets
+from tsengine.models.ets.fit import EtsFit
+from tsengine.models.ets.form import forms
 from tsengine.models.family import Family
 from tsengine.models.garch import Garch
-from tsengine.models.regression.family import LeastSquares
-from tsengine.models.smoothing import SmoothingFit
-from tsengine.models.smoothing.form import forms
+from tsengine.models.lead import arima_of
+from tsengine.models.regression.least_squares import LeastSquares
 
 Form = Callable[[Study, Fit | None], None]  # the fit is None where the options cannot be fitted
 CHOICES = Model.model_fields.keys() - {"transform", "power", "terms"}  # what these forms set
@@ -36,7 +38,7 @@ DIFFERENCES = {"d": "d", "D": "seasonal_d"}  # the choice behind each letter
 
 def picker(study: Study) -> None:
     chosen = study.analysis.model.family
-    applicable = registry.applicable(study.seasons)
+    applicable = registry.offered(study.y, study.specification.period)
     names = {
         key: family.title
         for key, family in registry.FAMILIES.items()
@@ -46,25 +48,26 @@ def picker(study: Study) -> None:
 
 
 def options(study: Study, fit: Fit | None) -> None:
-    form = FORMS.get(type(study.recipe.family))
+    form = FORMS.get(type(study.specification.family))
     if form:
         form(study, fit)
 
 
 def _combination(study: Study, fit: Fit | None) -> None:
-    if fit and fit.inner_arima:
+    if fit and arima_of(fit):
         alone = {"family": Arima.key, "orders": None}
         controls.button("Use its best ARIMA alone", alone, width="stretch")
 
 
 def _arima(study: Study, fit: Fit | None) -> None:
     """It shows the model at hand, and changing an order makes that model the user's own."""
-    family = study.recipe.family
+    family = study.specification.family
     assert isinstance(family, Arima)
-    if hidden_findings.is_drawn() and not family.is_set_by_hand:
+    if hidden_findings.is_active() and not family.is_set_by_hand:
         controls.button("Set the orders yourself", {"orders": (0, 0, 0, 0)}, width="stretch")
         return
-    spec = fit.inner_arima.spec if fit and fit.inner_arima else family.spec(study.differences)
+    fitted = arima_of(fit) if fit else None
+    spec = fitted.spec if fitted else family.spec(study.differences)
     st.caption("Your own orders" if family.is_set_by_hand else "The best orders found")
     _orders(spec, dict(zip("pdq", spec.order, strict=True)), MOST_ORDINARY)
     if study.seasons.lag > 1 or any(spec.seasonal):
@@ -111,7 +114,7 @@ def _least_squares(study: Study, fit: Fit | None) -> None:
 
 def _ets(study: Study, fit: Fit | None) -> None:
     """It shows the model at hand, and moving a weight makes that model the user's own."""
-    family = study.recipe.family
+    family = study.specification.family
     assert isinstance(family, Ets)
     choices: dict[str, dict[str, Any]] = {
         "Best of all forms, by AICc": {"form": ANY_FORM, "damped": None}
@@ -134,10 +137,10 @@ def _ets(study: Study, fit: Fit | None) -> None:
     names = {name: name for name in choices}
     controls.pick("Form", "form", names, "Automatic (additive)", shown, changes=picked, help=hint)
     if fit:
-        _weights(smoothing_of(fit))
+        _weights(inner_ets(fit))
 
 
-def _weights(fit: SmoothingFit) -> None:
+def _weights(fit: EtsFit) -> None:
     own = ets.choices_for(fit.form)
     for weight in fit.form.weights:
         name, label = WEIGHTS[weight]

@@ -16,8 +16,8 @@ from tsengine.app.sharing.opening import Enclosed
 from tsengine.app.ui import course, runs, show, state
 from tsengine.app.ui.loading import Opener
 from tsengine.data.files import CODE_READINGS, DATE_ORDERS, DECIMALS, ENCODINGS, NO_DATES, FileData
-from tsengine.data.files.limits import MEMORY_A_BYTE, require_memory
-from tsengine.data.files.lists import METHODS
+from tsengine.data.files.aggregation import METHODS
+from tsengine.data.files.limits import MEMORY_PER_BYTE, require_memory
 from tsengine.errors import AnalysisError
 
 Restorer = Callable[[Upload], None]
@@ -59,9 +59,9 @@ def take(key: str, use: Callable[[Upload], None]) -> None:
         use(Upload(PASTED, value.encode()))
     elif isinstance(value, UploadedFile):
         with state.refusable():
-            require_memory(MEMORY_A_BYTE * value.size)
+            require_memory(MEMORY_PER_BYTE * value.size)
             use(Upload(value.name, value.getvalue()))
-        if MEMORY_A_BYTE * value.size >= memory.SMALL:
+        if MEMORY_PER_BYTE * value.size >= memory.SMALL:
             runs.forget_upload(value)
 
 
@@ -88,7 +88,7 @@ def uploader(label: str, key: str, open_source: Opener, open_saved: Restorer = r
 
 def _most_megabytes() -> int:
     """The browser then refuses a file that the server could never both hold and read."""
-    fitting = (memory.budget() - IDLE_SERVER) // (1 + MEMORY_A_BYTE) // memory.MB
+    fitting = (memory.budget() - IDLE_SERVER) // (1 + MEMORY_PER_BYTE) // memory.MB
     return min(max(fitting, 1), st.get_option("server.maxUploadSize"))
 
 

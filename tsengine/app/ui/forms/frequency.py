@@ -10,8 +10,8 @@ import streamlit as st
 from tsengine.app.analysis.study import Study
 from tsengine.app.ui import controls, loading, state
 from tsengine.data.files import FileData
+from tsengine.data.files.aggregation import COUNT, METHODS, SUM_OF_ROWS, SUMS
 from tsengine.data.files.columns import is_additive
-from tsengine.data.files.lists import COUNT, METHODS, SUM_OF_ROWS, SUMS
 from tsengine.data.timeaxis import AGGREGATES, coarser_frequencies, frequency_name
 
 FREQUENCY = "Convert to"

@@ -10,8 +10,16 @@ from tsengine.app.ui.controls import COUNTS
 from tsengine.errors import AnalysisError
 from tsengine.lab import words
 from tsengine.lab.experiments import EXPERIMENTS
-from tsengine.lab.kinds import GUESSES, KINDS, PRESETS, TERMS, settings_of
-from tsengine.lab.settings import MOST_COEFFICIENT, MOST_SEED, Lab
+from tsengine.lab.settings import (
+    GUESSES,
+    KINDS,
+    MOST_COEFFICIENT,
+    MOST_SEED,
+    PRESETS,
+    TERMS,
+    Lab,
+    settings_of,
+)
 from tsengine.models.arima.family import Arima
 
 SLIDERS = {

@@ -62,7 +62,9 @@ def totals(study: Study) -> None:
     hidden: dict = {"label_visibility": "collapsed"}
     with st.container(horizontal=True, gap="medium"):
         controls.buttons("By", "totals_by", periods, shown=totalling.frequency(study), **hidden)
-        controls.buttons("Show the", "totals_as", WAYS, shown=totalling.way(study), **hidden)
+        controls.buttons(
+            "Show the", "totals_as", WAYS, shown=totalling.aggregation(study), **hidden
+        )
 
 
 def scenario(study: Study) -> None:

@@ -13,7 +13,7 @@ from tsengine.models.likelihood import CRITERIA
 
 
 def leaderboard(study: Study, panel: Items) -> None:
-    options = type(study.recipe.family).model_fields
+    options = type(study.specification.family).model_fields
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if "criterion" in options:
             controls.buttons("Rank by", "criterion", CRITERIA)

@@ -8,11 +8,12 @@ from tsengine.app.analysis.study import Study
 from tsengine.app.content.regression import tested_terms
 from tsengine.app.ui import controls
 from tsengine.app.ui.forms import selection
+from tsengine.models.lead import regression_of
 from tsengine.models.terms import Regressor
 
 
 def joint_test(study: Study) -> None:
-    regression = study.fit.inner_regression
+    regression = regression_of(study.fit)
     if regression is None or len(regression.terms) < 2:
         return
     terms = {

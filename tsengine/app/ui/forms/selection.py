@@ -8,7 +8,7 @@ import streamlit as st
 
 from tsengine.app.analysis.sources import USUAL_START
 from tsengine.app.analysis.study import Study
-from tsengine.app.content.data import doubt
+from tsengine.app.content.data import typing_error_warning
 from tsengine.app.ui import controls, hidden_findings, show
 from tsengine.cache import cached
 from tsengine.data.dataset import Dataset
@@ -122,10 +122,10 @@ def offer_period(study: Study) -> None:
 
 def offer_blanks(study: Study) -> None:
     """On every step, since one slip of the finger spoils them all."""
-    doubtful = study.doubtful
-    if len(doubtful) and not hidden_findings.is_drawn():
+    doubtful = study.suspect_values
+    if len(doubtful) and not hidden_findings.is_active():
         dates = (*study.analysis.selection.blanked, *map(str, doubtful.index))
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(show.plain(doubt(doubtful)), icon=":material/warning:")
+            st.warning(show.plain(typing_error_warning(doubtful)), icon=":material/warning:")
             controls.button("Treat as missing", {"blanked": dates}, type="primary")
             controls.button("Keep", {"trusted": True})

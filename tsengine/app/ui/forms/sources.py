@@ -40,7 +40,7 @@ def picker(current: Source | None, open_source: Opener) -> None:
             key,
             on_change=lambda: open_source(Source(example=st.session_state[key] or "gdp")),
         )
-        if name and not hidden_findings.is_drawn():
+        if name and not hidden_findings.is_active():
             st.caption(EXAMPLES[name].teaches)
 
 

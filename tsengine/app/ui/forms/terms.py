@@ -47,7 +47,7 @@ def add(study: Study, terms: Iterable[Term]) -> None:
 def offer_outliers(study: Study) -> None:
     with show.working():
         terms = evaluation.outliers(study).terms
-    if terms and not hidden_findings.is_drawn():
+    if terms and not hidden_findings.is_active():
         st.button("Add them as terms", type="primary", on_click=add, args=(study, terms))
 
 
@@ -58,7 +58,7 @@ def editor(study: Study) -> None:
         if box.open:
             with st.container(width=320):
                 _new_term(study)
-    for position, term in enumerate(study.recipe.terms):  # which have their series' names
+    for position, term in enumerate(study.specification.terms):  # which have their series' names
         controls.remove(term.label, "terms", position, "term")
 
 
