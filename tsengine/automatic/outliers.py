@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tsengine.automatic.segments import Reason, Segment
+from tsengine.explore.robust import robust_sd
 
 # Sizes are in standard deviations of the usual changes.
 JUMP = 5.0
@@ -51,7 +52,7 @@ def detect_outliers_and_level_shifts(
     if len(values) < max(FEWEST_VALUES, 2 * lag + 1):
         return none
     changes = _changes(values, lag, last_jump_limit)
-    scale = _robust_scale(changes.irregular[1:])
+    scale = robust_sd(changes.irregular[1:])
     rounding = 1e-9 * np.abs(values).max()
     most = 2 + len(values) / 25  # with more, jumps are normal for this series
     if scale <= rounding:  # mostly flat, so only a lone jump stands out
@@ -67,7 +68,7 @@ def detect_outliers_and_level_shifts(
     for start, stop, _ in segments:
         if stop - start > 1:
             is_calm[start : stop + 1] = False
-    calm = _robust_scale(changes.irregular[is_calm])
+    calm = robust_sd(changes.irregular[is_calm])
     if rounding < calm < 0.9 * scale:
         closer = _find_segments(changes, calm)
         if 0 < len(closer) <= len(segments):
@@ -106,11 +107,6 @@ def _estimate_adjustments(
     jumps = capped[capped > JUMP].clip(max=2 * JUMP)
     extra_variance += RECURRENCE * np.sum(jumps**2) / len(sizes)
     return Outliers(segments, level_shifts, scale * np.sqrt(extra_variance), shortfall)
-
-
-def _robust_scale(irregular: np.ndarray) -> float:
-    """Estimate the standard deviation robustly, from the 80th percentile of the absolute values."""
-    return float(np.quantile(np.abs(irregular), 0.8)) / 1.28
 
 
 def _changes(values: np.ndarray, lag: int, last_jump_limit: float) -> _Changes:

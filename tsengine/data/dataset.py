@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from tsengine.data.description import Description
 from tsengine.lazy import lazy_property
 
 
@@ -15,6 +16,7 @@ class Dataset(Mapping[str, pd.Series]):
     title: str
     series: Mapping[str, pd.Series]
     units: Mapping[str, str] = field(default_factory=dict)  # axis titles, by key
+    descriptions: Mapping[str, Description] = field(default_factory=dict)  # by key
     credit: str = ""
     notes: tuple[str, ...] = ()
 

@@ -9,9 +9,7 @@ from tsengine.models.seasonal import SeasonallyAdjustedFit
 
 def arima_of(fit: Fit) -> ArimaFit | None:
     """Return the ARIMA model that a fit is, has as its errors, or has as its lead."""
-    if isinstance(
-        fit, SeasonallyAdjustedFit
-    ):  # its ARIMA models another series, the seasonally adjusted one
+    if isinstance(fit, SeasonallyAdjustedFit):  # its ARIMA models the adjusted series
         return None
     if isinstance(fit.lead, ArimaErrorsFit):
         return fit.lead.arima

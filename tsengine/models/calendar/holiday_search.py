@@ -24,7 +24,7 @@ from tsengine.models.calendar.design import (
     date_fields,
     is_year_end,
 )
-from tsengine.models.calendar.outliers import robust_sd
+from tsengine.models.calendar.outliers import noise_sd
 from tsengine.models.terms.special_days import Holidays
 
 TYPICAL_EFFECT = 1.5  # of a holiday that matters, in normal scores
@@ -146,7 +146,7 @@ def detect_recurring_days(dates: DateFields, deviations: np.ndarray) -> tuple[Oc
     if np.count_nonzero(~np.isnan(deviations)) < 60:
         return ()
     scores = _normal_scores(deviations)
-    sizes = deviations / robust_sd(deviations)
+    sizes = deviations / noise_sd(deviations)
     keys = [rule.keys(dates) for rule in RULES]
     unexplained = ~np.isnan(deviations)
     found: list[Occasion] = []

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from tsengine.data.series import filled
+from tsengine.explore.robust import robust_sd
 from tsengine.models.calendar.residual_autoregression import ResidualAutoregression
 
 OUTLIER_LIMIT = 3.0  # standard deviations, beyond which a value is clipped for the regression
@@ -28,10 +29,10 @@ def median_deviations(values: np.ndarray, weekdays: np.ndarray, window: int) -> 
     return adjusted - median_filter(filled(adjusted), window, mode="mirror")
 
 
-def robust_sd(deviations: np.ndarray) -> float:
-    """Estimate a standard deviation from the 80th percentile of the absolute deviations."""
+def noise_sd(deviations: np.ndarray) -> float:
+    """Estimate the noise robustly. It stays above zero even if most deviations are zero."""
     sizes = np.abs(deviations[~np.isnan(deviations)])
-    return max(np.quantile(sizes, 0.8) / 1.28, sizes.mean() / 4, 1e-9)
+    return max(robust_sd(sizes), sizes.mean() / 4, 1e-9)
 
 
 def daily_outliers(deviations: np.ndarray, occasions: np.ndarray) -> np.ndarray:
@@ -43,7 +44,7 @@ def daily_outliers(deviations: np.ndarray, occasions: np.ndarray) -> np.ndarray:
     known = np.nan_to_num(deviations)
     lowest = np.zeros(len(known))
     highest = np.zeros(len(known))
-    limit = OUTLIER_LIMIT * robust_sd(deviations)
+    limit = OUTLIER_LIMIT * noise_sd(deviations)
     has_many_outliers = np.mean(np.abs(known[~occasions.any(axis=0)]) > limit) > MANY_OUTLIERS
     for marks in occasions[occasions[:, np.abs(known) > limit].any(axis=1)]:
         days = np.flatnonzero(marks)
@@ -67,7 +68,7 @@ def weekly_outliers(deviations: np.ndarray) -> np.ndarray:
     nearby = np.vstack([other_years(offset) for offset in (-1, 0, 1)])
     is_repeated = (nearby * np.sign(deviations) > np.abs(deviations) / 3).any(axis=0)
     is_untested = np.isnan(other_years(0)).all(axis=0)
-    limit = OUTLIER_LIMIT * robust_sd(deviations)
+    limit = OUTLIER_LIMIT * noise_sd(deviations)
     return np.where(is_repeated | is_untested, 0, deviations - deviations.clip(-limit, limit))
 
 
@@ -78,7 +79,7 @@ def residual_outliers(values: np.ndarray) -> np.ndarray:
     """
     median = median_filter(filled(values), RECENT_VALUES, origin=RECENT_VALUES // 2)
     jumps = values - median
-    limit = RESIDUAL_OUTLIER_LIMIT * robust_sd(jumps)
+    limit = RESIDUAL_OUTLIER_LIMIT * noise_sd(jumps)
     return np.nan_to_num(jumps - jumps.clip(-limit, limit))
 
 

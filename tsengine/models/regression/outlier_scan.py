@@ -87,7 +87,7 @@ def scan(
             break
         size = best.direction @ residuals
         new_residuals = residuals - size * best.direction
-        if abs(size) < entry_limit * _robust_scale(new_residuals):
+        if abs(size) < entry_limit * _median_absolute_deviation(new_residuals):
             break
         residuals = new_residuals
         sizes[len(found)] = size
@@ -108,7 +108,7 @@ def _orthogonalise(values: np.ndarray, basis: list[np.ndarray]) -> np.ndarray:
     return residuals
 
 
-def _robust_scale(errors: np.ndarray) -> float:
+def _median_absolute_deviation(errors: np.ndarray) -> float:
     """Estimate σ by the median absolute deviation, so that outliers cannot mask one another.
 
     The standard deviation is used if it is smaller, or if most errors are equal.
@@ -122,7 +122,7 @@ def _strongest(
     fit: ArimaFit, basis: list[np.ndarray], residuals: np.ndarray, events: list[Event]
 ) -> Candidate | None:
     """Find the event that explains most of the residuals, using the exact filter."""
-    scale = _robust_scale(residuals)
+    scale = _median_absolute_deviation(residuals)
     best = None
     best_score = -np.inf
     for event, column in _whitened_columns(fit, events):
