@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from tsengine.data.description import Description
+from tsengine.data.description import Description, describe
 from tsengine.lazy import lazy_property
 
 
@@ -16,13 +16,24 @@ class Dataset(Mapping[str, pd.Series]):
     title: str
     series: Mapping[str, pd.Series]
     units: Mapping[str, str] = field(default_factory=dict)  # axis titles, by key
-    descriptions: Mapping[str, Description] = field(default_factory=dict)  # by key
+    descriptions: Mapping[str, Description] = field(default_factory=dict)  # what the source knows
     credit: str = ""
     notes: tuple[str, ...] = ()
 
     def label(self, key: str) -> str:
         """Return the part of a series' name that tells it from the others."""
         return str(self[key].name).removeprefix(f"{self.title}, ")
+
+    def description(self, key: str) -> Description:
+        """Return what a series is: what its source says, and the rest from its name and unit."""
+        if key not in self._described:
+            given = self.descriptions.get(key)
+            self._described[key] = describe(self[key].name, self.units.get(key, ""), given)
+        return self._described[key]
+
+    @lazy_property
+    def _described(self) -> dict[str, Description]:
+        return {}
 
     def cached_series(self, key: str) -> pd.Series:
         """Return a series and cache it, since a file would otherwise rebuild it on every click."""
