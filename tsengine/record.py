@@ -20,7 +20,7 @@ class Record(BaseModel):
     def but(self, **changes: Any) -> Self:
         """Return a validated copy with these changes."""
         try:
-            return type(self)(**dict(self) | changes)
+            return type(self)(**dict(iter(self)) | changes)  # `dict` would call a field "keys"
         except ValidationError as error:
             raise AnalysisError(first_problem(error)) from error
 
