@@ -65,6 +65,14 @@ def is_measurement(heading: str) -> bool:
     return is_additive(heading) or bool(re.fullmatch(MAIN, words_of(heading)))
 
 
+def names_a_measure(heading: str) -> bool:
+    """Tell whether a heading says what is measured, or in which unit, and so names no group."""
+    words = rf"\b({NON_ADDITIVE_WORDS}|open|high|low|volume|profit|temp|temperature)\b"
+    if re.search(words, words_of(heading)) or re.search(r"[%(\[]", heading):
+        return True
+    return words_of(heading) != "total" and (is_measurement(heading) or is_price(heading))
+
+
 def main_first(table: FileTable, is_transactions: bool = False) -> list[int]:
     """Order the columns: the likely main series, other measurements, and then identifiers."""
     if len(table.names) > 200:  # so many are places or products, and need no ranking

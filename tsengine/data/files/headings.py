@@ -46,6 +46,15 @@ def column_names(header: Grid, columns: np.ndarray, time_column: int | None) -> 
     return [join(parts) for parts in zip(*telling, strict=True)] or [""] * len(columns)
 
 
+def row_titles(header: Grid, columns: np.ndarray, time_column: int) -> dict[str, str]:
+    """Map each heading to the title of its row, which stands above the dates."""
+    titles = {}
+    for title, *headings in header.rows(slice(-60, None)).columns([time_column, *columns]).text():
+        if not role_of(title):
+            titles |= dict.fromkeys(map(_tidy, headings), _tidy(title))
+    return titles
+
+
 def without_metadata(header: Grid) -> Grid:
     """Drop the header rows that hold metadata, such as "Release date, 25-03-2026"."""
     return header.rows(~header.matches(r"\d+\W\w+\W\d+( \d+:.*)?").any(axis=1))

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from tsengine.data.files import limits
 from tsengine.data.files.columns import is_identifier, is_measurement, main_first
 from tsengine.data.files.dates import regularity
+from tsengine.data.files.descriptions import Keys
 from tsengine.data.files.grid import distinct, last_marked, matches, rows_of
 from tsengine.data.files.headings import join
 from tsengine.data.files.reshape import keep_columns
@@ -21,18 +22,35 @@ from tsengine.data.timeaxis import seasonal_periods
 from tsengine.data.timeaxis.labels import CALENDAR_NAMES
 from tsengine.wording import listing
 
-Groups = list[tuple[str, np.ndarray]]  # a name and its row numbers
 STATUS_FLAGS = ("A", "E", "F", "P", "R")  # actual, estimated, forecast, provisional, revised
 PHASES = r"(?i)(pre|post|before|after|actual|plan|budget|forecast|projected|train)\b"
 KINDS = {**CALENDAR_NAMES, 0: "by date"}
 MOST_CATEGORIES = 200
+BLANK = "(blank)"
+
+
+class Group(NamedTuple):
+    name: str
+    rows: np.ndarray
+    keys: Keys = ()
+    is_total: bool = False  # whether the file gives it as the total of other groups
+
+
+Groups = list[Group]
 
 
 class Key(NamedTuple):
     """A column that may tell series apart."""
 
+    heading: str
     cells: pa.Array
     column: int | None = None  # its place among the numbers, if it holds codes and not text
+
+    def labels(self, rows: np.ndarray) -> list[tuple[str, str]]:
+        """Return the heading and the label of each of these rows."""
+        prefix = "" if self.column is None else f"{self.heading} "
+        texts = self.cells.take(rows).to_pylist()
+        return [(self.heading, text.removeprefix(prefix) or BLANK) for text in texts]
 
 
 def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
@@ -47,20 +65,22 @@ def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
     kinds = np.zeros_like(months)
     if np.ptp(months):
         kinds = pd.factorize(months, sort=True)[0]
-    groups, keys, key_columns = _find_keys(table, date_codes, kinds)
+    groups, keys, naming = _find_keys(table, date_codes, kinds)
     if not groups.any():
         is_transactions = len(date_codes) > 2 * (
             date_codes.max() + 1
         )  # its labels are left to `categories`
-        return table, _whole(table) if is_transactions else _split_in_time(table, stamps)
+        return table, whole_table(table) if is_transactions else _split_in_time(table, stamps)
     limits.require_at_most(limits.SERIES, groups.max() + 1, "series")
     members = rows_of(groups)
     firsts = np.array([rows[0] for rows in members])
-    parts = [key.take(firsts).to_pylist() for key in keys]
+    parts = [key.take(firsts).to_pylist() for key in naming]
     if kinds.any():
         parts.append([KINDS[length] for length in months[firsts]])
     names = [join(words) for words in zip(*parts, strict=True)]
+    labels = [key.labels(firsts) for key in keys]
     if keys:
+        key_columns = [key.column for key in keys]
         constant = (table.values == table.values[firsts[groups]]).all(axis=0)  # such as codes
         kept = [column for column in range(len(table.names)) if column not in key_columns]
         varying = [column for column in kept if not constant[column]] or kept
@@ -69,22 +89,24 @@ def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
             table.notes.append(f"Left out as they never change over time: {listing(fixed, 8)}.")
         table = keep_columns(table, varying)
     finest_first = np.argsort(months[firsts], kind="stable")
-    return table, [(names[group], members[group]) for group in finest_first]
+    return table, [
+        Group(names[i], members[i], tuple(pairs[i] for pairs in labels)) for i in finest_first
+    ]
 
 
 def categories(table: FileTable) -> Groups:
     """Group transactions by each label that has few values, such as product or region."""
     groups: Groups = []
-    for label in table.labels:
+    for heading, label in table.labels.items():
         if len(label[:5000].unique()) > MOST_CATEGORIES:
             continue
         texts, codes = distinct(_tidied(label))
         few = 1 < len(texts) <= min(len(codes) / 3, MOST_CATEGORIES - len(groups))
         if not few or matches(texts, r"[\d\W]*").all():  # times of day, or further dates
             continue
-        names = [text or "(blank)" for text in texts.to_pylist()]
+        names = [text or BLANK for text in texts.to_pylist()]
         if not all(map(is_calendar_word, names)):
-            groups += zip(names, rows_of(codes), strict=True)
+            groups += _named(heading, names, codes)
     return groups
 
 
@@ -94,7 +116,7 @@ def is_cross_section(table: FileTable) -> bool:
         return True
     if table.names == ["Value"] and len(table.labels) < 2:  # nothing has a heading
         return False
-    for label in table.labels:
+    for label in table.labels.values():
         texts = label[:200].to_pylist()
         # "Jan 5" and "Week 3" say when, and "obs7" counts.
         stems = {re.sub(r"[\W\d]+$", "", text) for text in texts}
@@ -108,19 +130,20 @@ def is_cross_section(table: FileTable) -> bool:
 
 def _find_keys(
     table: FileTable, date_codes: np.ndarray, kinds: np.ndarray
-) -> tuple[np.ndarray, list[pa.Array], list[int]]:
+) -> tuple[np.ndarray, list[Key], list[pa.Array]]:
     """Add label columns from the left until no date repeats within a group.
 
-    Returns each row's group, the labels that name the groups, and the columns of numbers used up.
+    Returns each row's group, the keys, and the columns whose labels name the groups.
     """
     groups = kinds
-    keys: list[pa.Array] = []
-    key_columns: list[int] = []
+    keys: list[Key] = []
+    naming: list[pa.Array] = []
     repeats = at_first = _repeats(groups, date_codes)
     if repeats <= max(1, 0.03 * len(date_codes)):
         return kinds, [], []
-    labels = [_tidied(label) for label in table.labels]
-    for label, column in _candidate_keys(table, labels):
+    labels = {heading: _tidied(label) for heading, label in table.labels.items()}
+    for key in _candidate_keys(table, labels):
+        _, label, column = key
         if column is not None and repeats < 0.3 * len(date_codes):
             break
         codes = distinct(label)[1]
@@ -129,25 +152,26 @@ def _find_keys(
         if left < repeats and len(date_codes) >= 1.5 * (finer.max() + 1):
             groups = finer
             repeats = left
-            keys.append(label)
+            keys.append(key)
+            naming.append(label)
             if column is None:
                 # Other columns may say the same in other words, as a country's code does.
-                others = [other for other in labels if other is not label]
-                keys += [other for other in others if np.array_equal(distinct(other)[1], codes)]
-            else:
-                key_columns.append(column)
+                others = [other for other in labels.values() if other is not label]
+                naming += [other for other in others if np.array_equal(distinct(other)[1], codes)]
         if not repeats:
             break
     assert table.dates is not None
     are_periods = table.dates.months.all()
     if repeats > 0.1 * at_first or not (are_periods or _are_dense(groups, date_codes)):
         return kinds, [], []  # a list of transactions
-    return groups, keys, key_columns
+    return groups, keys, naming
 
 
-def _candidate_keys(table: FileTable, labels: list[pa.Array], codes: bool = True) -> Iterator[Key]:
+def _candidate_keys(
+    table: FileTable, labels: dict[str, pa.Array], codes: bool = True
+) -> Iterator[Key]:
     """Yield the labels, and then the columns of whole numbers that may be codes, as for stores."""
-    yield from map(Key, labels)
+    yield from (Key(heading, label) for heading, label in labels.items())
     if not codes:
         return
     measured = [column for column, name in enumerate(table.names) if not is_identifier(name)]
@@ -160,7 +184,8 @@ def _candidate_keys(table: FileTable, labels: list[pa.Array], codes: bool = True
                 continue
             which, values = pd.factorize(numbers)
             if 1.5 * len(values) <= len(which):
-                yield Key(pa.array([f"{name} {value:.0f}" for value in values]).take(which), column)
+                texts = pa.array([f"{name} {value:.0f}" for value in values])
+                yield Key(name, texts.take(which), column)
 
 
 def _repeats(groups: np.ndarray, date_codes: np.ndarray) -> int:
@@ -198,16 +223,16 @@ def _are_dense(groups: np.ndarray, date_codes: np.ndarray) -> bool:
 def _split_undated(table: FileTable) -> tuple[FileTable, Groups]:
     """Split undated rows into groups that count their own steps, form blocks or alternate."""
     starts_a_count = np.isin(table.values[0], (0, 1)).any()
-    for label, column in _candidate_keys(table, table.labels, codes=bool(starts_a_count)):
+    for heading, label, column in _candidate_keys(table, table.labels, codes=bool(starts_a_count)):
         codes = distinct(label)[1]
         is_text = column is None
         in_blocks = (np.diff(codes) >= 0).all()
         interleaved = _are_interleaved(codes)
-        groups = _groups_of(label) if is_text or in_blocks or interleaved else []
+        groups = _groups_of(heading, label) if is_text or in_blocks or interleaved else []
         if not groups:
             continue
-        steps = np.vstack([np.diff(table.values[rows], axis=0) for _, rows in groups])
-        starts = table.values[[rows[0] for _, rows in groups]]
+        steps = np.vstack([np.diff(table.values[group.rows], axis=0) for group in groups])
+        starts = table.values[[group.rows[0] for group in groups]]
         counters = (steps == 1).all(axis=0) & (starts == starts[0]).all(axis=0)
         kept = [other for other in np.flatnonzero(~counters).tolist() if other != column]
         if counters.any() and kept:
@@ -220,19 +245,19 @@ def _split_undated(table: FileTable) -> tuple[FileTable, Groups]:
             return table, groups
         if is_text and interleaved:
             return table, _groups_and_joined(table, groups, joined_first=False)
-    return table, _whole(table)
+    return table, whole_table(table)
 
 
 def _split_in_time(table: FileTable, stamps: np.ndarray) -> Groups:
     """Split rows into groups that share no dates, and offer them joined if that is plausible."""
-    for label in table.labels:
+    for heading, label in table.labels.items():
         texts, codes = distinct(label)
-        groups = _groups_of(label) if len(texts) <= 100 else []
+        groups = _groups_of(heading, label) if len(texts) <= 100 else []
         if not groups:
             continue
         changes = np.diff(codes) != 0
         in_blocks = changes.sum() < len(groups)
-        is_regular = regularity(stamps[groups[0][1]]) > 0
+        is_regular = regularity(stamps[groups[0].rows]) > 0
         if in_blocks and is_regular:
             steps = np.diff(stamps).astype(float)
             between = steps[changes] * np.sign(np.median(steps[~changes]))
@@ -240,7 +265,7 @@ def _split_in_time(table: FileTable, stamps: np.ndarray) -> Groups:
             if steps[~changes].all() and not follows.all():
                 return groups
             jumps = _values_jump(table, changes)
-            if not jumps and all(name.upper() in STATUS_FLAGS for name, _ in groups):
+            if not jumps and all(group.name.upper() in STATUS_FLAGS for group in groups):
                 break
             return _groups_and_joined(table, groups, joined_first=_are_phases(groups) or not jumps)
         if _are_interleaved(codes) and is_regular:
@@ -252,16 +277,21 @@ def _split_in_time(table: FileTable, stamps: np.ndarray) -> Groups:
             return groups
         if _values_jump(table, changes) and _is_one_series(stamps):
             return _groups_and_joined(table, groups, joined_first=True)
-    return _whole(table)
+    return whole_table(table)
 
 
-def _groups_of(label: pa.Array) -> Groups:
+def _groups_of(heading: str, label: pa.Array) -> Groups:
     """Group rows by a label, if it has several values with a few rows each."""
     texts, codes = distinct(label)
     few = 1 < len(texts) <= len(codes) / 3 and matches(texts, r"\D.*").all()
     if not few or all(map(is_calendar_word, texts.tolist())):
         return []
-    return list(zip(texts.tolist(), rows_of(codes), strict=True))
+    return _named(heading, texts.tolist(), codes)
+
+
+def _named(heading: str, names: list[str], codes: np.ndarray) -> Groups:
+    members = zip(names, rows_of(codes), strict=True)
+    return [Group(name, rows, ((heading, name),)) for name, rows in members]
 
 
 def _is_one_series(stamps: np.ndarray) -> bool:
@@ -269,7 +299,7 @@ def _is_one_series(stamps: np.ndarray) -> bool:
 
 
 def _are_phases(groups: Groups) -> bool:
-    return any(re.match(PHASES, name) for name, _ in groups)
+    return any(re.match(PHASES, group.name) for group in groups)
 
 
 def _are_interleaved(codes: np.ndarray) -> bool:
@@ -286,13 +316,13 @@ def _groups_and_joined(table: FileTable, groups: Groups, joined_first: bool) -> 
     """Return both the groups and all their rows joined, for when either could be meant."""
     if len(table.values) > limits.POINTS:
         return groups
-    names = listing(dict(groups))
+    names = listing([group.name for group in groups])
     if joined_first:
         table.notes.append(f"The rows of {names} were joined. Each is also a series.")
-        return _whole(table) + groups
+        return whole_table(table) + groups
     table.notes.append(f"{names} were kept apart. The last series joins them.")
-    return groups + _whole(table)
+    return groups + whole_table(table)
 
 
-def _whole(table: FileTable) -> Groups:
-    return [("", np.arange(len(table.values)))]
+def whole_table(table: FileTable) -> Groups:
+    return [Group("", np.arange(len(table.values)))]

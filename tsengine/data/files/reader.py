@@ -19,7 +19,7 @@ from tsengine.data.files.missing_codes import CODE_READINGS, resolve_missing_cod
 from tsengine.data.files.numerals import ANY_NUMBER, DECIMALS
 from tsengine.data.files.panels import is_cross_section, split_panel
 from tsengine.data.files.reshape import reshape
-from tsengine.data.files.series import Layout, LazySeries, Places, locate_series
+from tsengine.data.files.series import Layout, OnDemand, Place, Places, locate_series
 from tsengine.data.files.table import Cell, FileTable, extract_table, no_numbers_error
 from tsengine.data.series import trimmed
 from tsengine.data.timeaxis import AGGREGATES, coarsen, describe, frequency_name
@@ -178,13 +178,14 @@ def read(
     for part in parts:
         if part is not main:
             _add_part(part, main, options, places, notes)
-    series: Mapping[str, pd.Series] = LazySeries(places)
-    is_combined = any(block.periods for block, _ in layout.places.values())
+    series: Mapping[str, pd.Series] = OnDemand(places, Place.series)
+    is_combined = any(place.block.periods for place in layout.places.values())
     if frequency and not is_combined:
         series = _coarsened(series, frequency, aggregate, notes)
     return FileData(
         title=Path(name or own_name).name or "Your data",
         series=series,
+        descriptions=OnDemand({key: places[key] for key in series}, Place.description),
         notes=tuple(dict.fromkeys(notes)),
         totals=frozenset(layout.totals),
         reading=FileReading(

@@ -28,7 +28,7 @@ def reshape(table: FileTable, wrapped: bool) -> FileTable:
             values=table.values[:-1],
             expected=table.expected[:-1],
             dates=table.dates.take(np.arange(len(table.values) - 1)) if table.dates else None,
-            labels=[label[:-1] for label in table.labels],
+            labels={heading: label[:-1] for heading, label in table.labels.items()},
         )
     if _has_row_numbers(table):
         table.notes.append("The column of row numbers was left out.")
@@ -36,7 +36,7 @@ def reshape(table: FileTable, wrapped: bool) -> FileTable:
     if table.dates is not None:
         table = _melt_grid(table)
     elif (wrapped or len(table.values) == 1) and len(table.names) > 1 and not table.names[-1]:
-        table = _with_reading_order(replace(table, names=[""] * len(table.names), labels=[]))
+        table = _with_reading_order(replace(table, names=[""] * len(table.names), labels={}))
     default = "Value" if len(table.names) == 1 else "Series {}"
     names = [name or default.format(number) for number, name in enumerate(table.names, 1)]
     return replace(table, names=names)
@@ -99,7 +99,7 @@ def _melt_grid(table: FileTable) -> FileTable:
         names=[""],
         expected=~np.isnan(values[:, 0]),
         dates=dates.take(dates.valid),
-        labels=[label.take(rows[dates.valid]) for label in table.labels],
+        labels={name: label.take(rows[dates.valid]) for name, label in table.labels.items()},
     )
 
 

@@ -1,19 +1,27 @@
 """Building regular series from the groups of rows in a table."""
 
 import functools
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from tsengine.data.description import Description
 from tsengine.data.files import aggregation, limits
 from tsengine.data.files.columns import is_additive, is_identifier, main_first
 from tsengine.data.files.dates import regularity
+from tsengine.data.files.descriptions import (
+    MEASURE,
+    Keys,
+    column_keys,
+    description_from,
+    without_totals,
+)
 from tsengine.data.files.grid import as_slice
 from tsengine.data.files.headings import join, numbered
-from tsengine.data.files.panels import KINDS, Groups, categories
+from tsengine.data.files.panels import KINDS, Group, Groups, categories, whole_table
 from tsengine.data.files.table import FileTable
 from tsengine.data.series import trimmed
 from tsengine.data.timeaxis import AGGREGATES, label, regularise
@@ -21,14 +29,14 @@ from tsengine.data.timeaxis.frequencies import require_choice
 from tsengine.data.timeaxis.regular import is_clock_change
 from tsengine.data.timeaxis.spacing import DAY, Spacing, spacing_of
 
-ALREADY_A_TOTAL = r"(?i).*\b(total|all|world|gesamt)\b"
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Block:
     """The rows of one group, oldest first."""
 
-    name: str
+    group: Group
     values: np.ndarray
     stamps: np.ndarray  # empty without dates
     spacing: Spacing | None = None
@@ -57,7 +65,19 @@ class Block:
         return regularise(y, self.spacing)
 
 
-Places = dict[str, tuple[Block, int]]  # the block and column of each series, by name
+class Place(NamedTuple):
+    block: Block
+    column: int
+    keys: Keys  # those of the column
+
+    def series(self, name: str) -> pd.Series:
+        return self.block.series(self.column, name)
+
+    def description(self, _: str) -> Description:
+        return description_from(self.block.group.keys + self.keys)
+
+
+Places = dict[str, Place]  # by the name of the series
 
 
 @dataclass(frozen=True)
@@ -70,15 +90,15 @@ class Layout:
     is_regular: bool = True  # whether the rows are series even without being combined
 
 
-class LazySeries(Mapping[str, pd.Series]):
-    """A mapping that builds each series on demand, since a panel can hold a hundred thousand."""
+class OnDemand(Mapping[str, T]):
+    """A mapping that builds each value on demand, since a panel can hold 100,000 series."""
 
-    def __init__(self, places: Places) -> None:
+    def __init__(self, places: Places, build: Callable[[Place, str], T]) -> None:
         self.places = places
+        self.build = build
 
-    def __getitem__(self, name: str) -> pd.Series:
-        block, column = self.places[name]
-        return block.series(column, name)
+    def __getitem__(self, name: str) -> T:
+        return self.build(self.places[name], name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.places)
@@ -93,7 +113,8 @@ def locate_series(
     """Locate each series by name, and add any changes to the data to the table's notes."""
     limits.require_at_most(limits.SERIES, len(groups) * len(table.names), "series")
     find_spacing = functools.cache(_spacing)  # the groups of a panel mostly share their dates
-    blocks = [_block(table, name, rows, find_spacing) for name, rows in groups]
+    groups = _without_total_keys(table, groups)
+    blocks = [_block(table, group, find_spacing) for group in groups]
     if table.dates is None:
         return Layout(_places(table, blocks, main_first(table)))
     if any(block.spacing is None for block in blocks):
@@ -105,13 +126,13 @@ def locate_series(
         if all(map(is_identifier, table.names)):
             raise aggregation.aggregation_error(irregularity, (aggregation.COUNT,))
         raise aggregation.aggregation_error(irregularity)
-    skips_days = _skips_days(table, groups, blocks)
+    skips_days = _skips_days(table, blocks)
     by_rows = how in (aggregation.COUNT, aggregation.SUM_OF_ROWS) or (
         skips_days and bool(irregularity or frequency)
     )
     if how is None or not (irregularity or by_rows):
         return _as_regular(table, blocks, is_transactions=skips_days)
-    parts = categories(table) if len(groups) == 1 else []
+    parts = _without_total_keys(table, categories(table)) if len(groups) == 1 else []
     if not (by_rows or parts or frequency) and _merges_by_date(table, blocks, how):
         merged = [replace(block, merge=how) for block in blocks]
         layout = _as_regular(table, merged, is_transactions=True)
@@ -129,12 +150,16 @@ def _as_regular(table: FileTable, blocks: list[Block], is_transactions: bool) ->
     months = _months_per_date(blocks)
     searched = columns[:200] if len(blocks) > 1 and not months else []
     additive = [column for column in searched if is_additive(table.names[column])]
-    if additive and _add_up(table, [block.name for block in blocks]):
-        whole = _block(table, "", np.arange(len(table.values)), _spacing)
+    if additive and _add_up(table, [block.group for block in blocks]):
+        whole = _block(table, whole_table(table)[0], _spacing)
         if whole.spacing and whole.spacing.step == (blocks[0].spacing or whole.spacing).step:
             whole = replace(whole, merge="sum")
             names = {table.names[column]: column for column in additive}
-            totals = {name: (whole, column) for name, column in names.items() if name not in places}
+            totals = {
+                name: Place(whole, column, ((MEASURE, name),))
+                for name, column in names.items()
+                if name not in places
+            }
     frequencies = aggregation.frequencies_for(table.dates.stamps, months) if is_transactions else ()
     return Layout(places | totals, frequencies, list(totals))
 
@@ -153,20 +178,20 @@ def _as_transactions(
     columns = main_first(table, is_transactions=True)
     columns = [column for column in columns if not is_identifier(table.names[column])] or columns
     is_panel = len(blocks) > 1
-    has_parts = _add_up(table, [name for name, _ in groups])
+    has_parts = _add_up(table, groups)
     if len(groups) > 1 and (not is_panel or (has_parts and how in aggregation.SUMS)):
-        groups = [("", np.arange(len(table.values))), *groups]
+        groups = whole_table(table) + groups
     limits.require_at_most(limits.SERIES, len(groups) * len(columns), "series")
     combined = []
-    for name, rows in groups:
-        which = as_slice(_oldest_first(table.dates.stamps, rows))
+    for group in groups:
+        which = as_slice(_oldest_first(table.dates.stamps, group.rows))
         combined.append(
-            Block(name, table.values[which], table.dates.stamps[which], periods=periods)
+            Block(group, table.values[which], table.dates.stamps[which], periods=periods)
         )
     places = _places(table, combined, columns)
     totals = []
     if len(groups) > 1 and how in aggregation.SUMS:
-        totals = [name for name, (block, _) in places.items() if not block.name]
+        totals = [name for name, place in places.items() if not place.block.group.name]
     return Layout(places, frequencies, totals)
 
 
@@ -174,13 +199,14 @@ def _places(table: FileTable, blocks: list[Block], columns: list[int]) -> Places
     points = max(len(block.periods.starts if block.periods else block.values) for block in blocks)
     limits.require_at_most(limits.POINTS, points, "points in a series")
     filled = [_columns_with_values(block.values) for block in blocks]
+    keys = column_keys(table, columns, any(block.group.keys for block in blocks))
     names = []
     places = []
-    for column in columns:
+    for column, own_keys in zip(columns, keys, strict=True):
         for block, has_values in zip(blocks, filled, strict=True):
             if has_values[column]:
-                names.append(_series_name(block.name, table.names[column], len(columns)))
-                places.append((block, column))
+                names.append(_series_name(block.group.name, table.names[column], len(columns)))
+                places.append(Place(block, column, own_keys))
     return dict(zip(numbered(names), places, strict=True))
 
 
@@ -209,10 +235,11 @@ def _oldest_first(stamps: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def _block(
-    table: FileTable, name: str, rows: np.ndarray, find_spacing: Callable[[bytes], Spacing | None]
+    table: FileTable, group: Group, find_spacing: Callable[[bytes], Spacing | None]
 ) -> Block:
+    rows = group.rows
     if table.dates is None:
-        return Block(name, table.values[as_slice(rows)], np.empty(0))
+        return Block(group, table.values[as_slice(rows)], np.empty(0))
     stamps = table.dates.stamps
     months = int(table.dates.months[rows[0]])
     rows = _oldest_first(stamps, rows)
@@ -225,7 +252,7 @@ def _block(
         spacing = find_spacing(stamps[rows].tobytes())
     if spacing and spacing.pauses and len(used) < len(rows):
         table.notes.append("Trading days without any value were taken as holidays, not as gaps.")
-    return Block(name, table.values[which], stamps[which], spacing)
+    return Block(group, table.values[which], stamps[which], spacing)
 
 
 def _spacing(stamps: bytes) -> Spacing | None:
@@ -260,14 +287,15 @@ def _months_per_date(blocks: list[Block]) -> int:
     return 0 if months == 1 and _are_occasional(blocks[0].stamps) else months
 
 
-def _skips_days(table: FileTable, groups: Groups, blocks: list[Block]) -> bool:
+def _skips_days(table: FileTable, blocks: list[Block]) -> bool:
     """Tell whether days without a row had no events, as with sales or if many are missing."""
     assert table.dates is not None
     if len(table.names) > 200:
         return False
     span = np.ptp(table.dates.stamps)
     additive = any(map(is_additive, table.names))
-    for (_, rows), block in zip(groups[:200], blocks, strict=False):
+    for block in blocks[:200]:
+        rows = block.group.rows
         spacing = block.spacing
         if spacing is None or spacing.months or spacing.step != DAY:
             continue
@@ -277,12 +305,22 @@ def _skips_days(table: FileTable, groups: Groups, blocks: list[Block]) -> bool:
     return False
 
 
-def _add_up(table: FileTable, names: list[str]) -> bool:
+def _without_total_keys(table: FileTable, groups: Groups) -> Groups:
+    main = np.abs(np.nan_to_num(table.values[:, main_first(table)[0]]))
+    sizes = [main[group.rows].sum() for group in groups]
+    kept = without_totals([group.keys for group in groups], sizes)
+    return [
+        Group(group.name, group.rows, keys, is_total=keys != group.keys)
+        for group, keys in zip(groups, kept, strict=True)
+    ]
+
+
+def _add_up(table: FileTable, groups: Groups) -> bool:
     """Tell whether the groups are separate parts of one total."""
     assert table.dates is not None
-    if len(names) < 2 or "" in names or np.ptp(table.dates.months):
+    if len(groups) < 2 or np.ptp(table.dates.months):
         return False
-    return not any(re.match(ALREADY_A_TOTAL, name) for name in names)
+    return all(group.name and not group.is_total for group in groups)
 
 
 def _merges_by_date(table: FileTable, blocks: list[Block], how: str) -> bool:

@@ -12,7 +12,7 @@ from tsengine.data.files.aggregation import COUNT, aggregation_error
 from tsengine.data.files.axis import Axis
 from tsengine.data.files.dates import Dates, without_mistyped_years
 from tsengine.data.files.grid import ABSENT, Grid, as_slice, last_marked, matches
-from tsengine.data.files.headings import column_names
+from tsengine.data.files.headings import column_names, numbered, row_titles
 from tsengine.data.files.numerals import ANY_NUMBER, MISSING, Numbers, read_numbers
 from tsengine.data.files.vocabulary import TOTAL
 from tsengine.errors import AnalysisError
@@ -38,7 +38,8 @@ class FileTable:
     names: list[str]  # of the columns of `values`
     expected: np.ndarray  # the rows that hold a value, or a cell meant as one
     dates: Dates | None
-    labels: list[pa.Array]  # the columns of text
+    labels: dict[str, pa.Array]  # the columns of text, by heading
+    row_titles: dict[str, str]  # what each heading is a case of, such as "Region" for "West"
     decimal: str | None
     unread_count: int
     unread: tuple[Cell, ...]
@@ -70,6 +71,7 @@ def extract_table(
         rows = _undated_rows(grid)
         header = grid.rows(slice(rows[0]))
     body = grid.rows(rows)
+    time_column = axis.column if axis and not across else None
     free = _free_columns(grid, axes, rows[0], order, notes)
     numeric, textual = _kinds(body.columns(free))
     columns = free[numeric]
@@ -81,14 +83,16 @@ def extract_table(
         if not across:
             _require_headings(header, columns, grid.separator)
         numbers = read_numbers(body.columns(columns), decimal, _may_be_continental(body, axis))
-        names = column_names(header, columns, axis.column if axis and not across else None)
+        names = column_names(header, columns, time_column)
     elif axis:
         raise aggregation_error(
             "No column of numbers was found, but the rows can be counted", (COUNT,)
         )
     else:
         raise no_numbers_error()
-    labels = [body.column(column) for column in free[textual][:30]]
+    worded = free[textual][:30]
+    labels = [body.column(column) for column in worded]
+    headings = [column_names(header, np.array([column]), time_column)[0] for column in worded]
     at_column, at_row = np.divmod(np.flatnonzero(numbers.unread.T), len(rows))
     unread = np.column_stack([rows[at_row], columns[at_column]])
     if axis:
@@ -101,12 +105,14 @@ def extract_table(
         row, column, text = first_unread[0]
         where = f"{text!r} in row {row}, column {column}"
         notes.append(f"{counted(len(unread), 'cell')} could not be read, starting with {where}.")
+    headings = numbered(heading or "Group" for heading in [*headings, ""])  # "" is for the titles
     return FileTable(
         values=numbers.values,
         names=names,
         expected=(~np.isnan(numbers.values) | numbers.unread).any(axis=1),
         dates=dates.take(as_slice(rows)) if dates else None,
-        labels=labels,
+        labels=dict(zip(headings, labels, strict=False)),
+        row_titles=row_titles(header, columns, axis.column) if axis else {},
         decimal=numbers.decimal,
         unread_count=len(unread),
         unread=first_unread,
