@@ -20,7 +20,7 @@ from tsengine.models import registry
 from tsengine.models.base import Fit, require_horizon
 from tsengine.models.combination import Combination
 from tsengine.models.family import Estimator, Family, FitRequest
-from tsengine.models.lead import intervention_effects
+from tsengine.models.lead import arima_of, intervention_effects
 from tsengine.models.regression import Effect
 from tsengine.models.regressors import until
 from tsengine.models.terms import Regressor, Term
@@ -47,6 +47,11 @@ class Specification:
     terms: tuple[Term, ...] = ()
     calibrate: bool = True
     overrides: Overrides = field(default_factory=Overrides)
+    adjusted: bool = False  # whether a picked model gets the default's adjusted history
+
+    @property
+    def adapts(self) -> bool:
+        return self.family.adapts or self.adjusted
 
     @property
     def other_keys(self) -> list[str]:
@@ -95,7 +100,7 @@ class ForecastPipeline:
     @lazy_property
     def assumptions(self) -> Assumptions:
         spec = self.specification
-        if not spec.family.adapts:
+        if not spec.adapts:
             return self.cache(decide)(self.y, spec.period, spec.overrides, False)
         explained: frozenset[int] = frozenset()
         if spec.terms:
@@ -160,6 +165,26 @@ class ForecastPipeline:
     @lazy_property
     def fit(self) -> Fit:
         return self.request.fitted(self.family)
+
+    @lazy_property
+    def complete(self) -> Specification:
+        """The specification of this very model, with what the fit chose in place of each None."""
+        spec = self.specification
+        assumed = self.assumptions
+        is_adjusted = any(segment.reason != "ignored" for segment in assumed.adjusted_segments)
+        is_rescaled = bool(assumed.increments) or self.transform == assumed.logit
+        complete = replace(
+            spec,
+            family=spec.family.completed(self.request),
+            terms=spec.terms or self.terms,
+            adjusted=spec.adapts and (is_adjusted or is_rescaled),
+        )
+        if not spec.family.chooses_transform(spec.terms):
+            complete = replace(complete, transform=self.transform)
+        if arima := arima_of(self.fit):
+            d, seasonal_d, lag = arima.problem.differences
+            complete = replace(complete, d=d, seasonal_d=seasonal_d if lag > 1 else None)
+        return complete
 
     @property
     def fitted(self) -> pd.Series:

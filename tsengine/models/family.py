@@ -127,6 +127,10 @@ class Family(Estimator):
         """Whether the user has fixed something that a backtest cannot choose again."""
         return False
 
+    def completed(self, request: FitRequest) -> "Family":
+        """Return the family with the orders or the form that it chooses for this request."""
+        return self
+
     def after_transform(self, is_chosen: bool) -> "Family":
         """Return the family to fit, which adds no transform to one that the user has chosen."""
         return self

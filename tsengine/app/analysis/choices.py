@@ -43,6 +43,8 @@ Differences = Annotated[int, Field(ge=0, le=2)]
 Year = Annotated[int, Field(ge=1900, le=2200)]
 Period = Annotated[float, Field(ge=2, le=1e6)]
 Combine = Literal["sum", "mean", "last"]
+# The choices that picking a model can make on the user's behalf.
+Implied = Literal["transform", "d", "seasonal_d", "terms", "adjusted"]
 _TERMS = {name.lower(): TypeAdapter(kind) for name, kind in TERM_TYPES.items()}
 
 
@@ -155,6 +157,8 @@ class Model(registry.FamilyOptions):
     seasonal_d: Differences | None = None
     family: Literal[*registry.FAMILIES] | None = None  # type: ignore[valid-type]
     terms: tuple[AnyTerm, ...] = Field(default=(), max_length=MOST_TERMS)
+    adjusted: bool = False  # it is fitted to the history as the automatic model adjusts it
+    implied: tuple[Implied, ...] = Field(default=(), max_length=5)  # until the family changes
 
     @property
     def chosen(self) -> Family:
@@ -247,12 +251,13 @@ class Place(Record):
     step: int = Field(default=1, ge=1, le=100)
 
 
-# For a choice, those of the selection that mean nothing once it changes.
+# For a choice, those that mean nothing once it changes.
 _OUTDATES = {
     "series": ("blanked", "trusted", "derived"),
     "spacing": ("coarser", "blanked", "first", "last", "periods", "derived"),
     "starts": ("blanked", "first", "last"),
     "coarser": ("periods", "derived"),
+    **dict.fromkeys(("transform", "power", "d", "seasonal_d", "orders", "terms"), ("start",)),
 }
 
 
@@ -315,7 +320,10 @@ class Analysis(Record):
             if "series" not in changed:
                 kept = kept.but(wording=self.wording)
         outdated = [name for cause in changed for name in _OUTDATES.get(cause, ())]
-        return kept.amend(**defaults(*outdated) | choices)
+        implied = [name for name in kept.model.implied if name not in changed]
+        if "family" in changed:
+            outdated += [*implied, "implied", "start"]
+        return kept.amend(**{"implied": implied} | defaults(*outdated) | choices)
 
 
 GROUPS = {

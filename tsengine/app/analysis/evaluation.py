@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from tsengine import backtest
+from tsengine.app.analysis import picking
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
 from tsengine.automatic.specification import Others, Specification
@@ -79,8 +80,25 @@ def holdout_origin(study: Study) -> int:
     return min(max(wanted, valid[0]), valid[-1])
 
 
+def _tested_model(study: Study) -> Specification:
+    """Return what each origin fits: the very model that was set by hand, or else a new search."""
+    if study.specification.family.is_set_by_hand:
+        return study.modelled.complete
+    return study.specification
+
+
+def _tested_name(study: Study) -> str:
+    """Name the model by what stays the same at every origin."""
+    family = study.specification.family
+    if family.is_set_by_hand:
+        return study.model_name
+    if not family.has_leaderboard:
+        return study.fit.name
+    return family.candidate_title() + (" with terms" if study.specification.terms else "")
+
+
 def holdout(study: Study) -> backtest.Holdout:
-    model = study.specification.forecaster(study.others, cached)
+    model = _tested_model(study).forecaster(study.others, cached)
     origin = holdout_origin(study)
     period = study.specification.period
     return backtest.holdout(study.y, model, holdout_steps(study), origin, period)
@@ -102,7 +120,7 @@ def own_models(study: Study) -> dict[str, Study]:
     """Return a study for each pinned model and for the one in use, by name."""
     pinned = study.analysis.view.pinned
     named = {f"Pinned {i}": study.under(model) for i, model in enumerate(pinned, 1)}
-    if study.analysis.model not in pinned:
+    if not picking.is_pinned(study):
         named[OWN] = study
     return named
 
@@ -176,7 +194,8 @@ def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest
             continue
         try:
             others |= each.others
-            title = f"{name}: {each.model_name}"
+            title = f"{name}: {_tested_name(each)}"
+            specification = _tested_model(each)
         except AnalysisError:  # the backtest will say why
             title = name
         untested = [term for term in specification.terms if term in plan.untested]
@@ -211,7 +230,7 @@ def track_record(study: Study) -> backtest.Backtest:
     period = study.specification.period
     candidates = study.specification.candidates(seasons_of(y, period))
     specifications = {name: candidates[name] for name in simple_rules(study) if name in candidates}
-    specifications[OWN] = _as_tested(study.specification, plan)
+    specifications[OWN] = _as_tested(_tested_model(study), plan)
     return _rolling(
         y, specifications, study.others, plan.steps, period, plan.earliest, progress=None
     )
@@ -283,8 +302,13 @@ def caveats(study: Study, rolling: bool = False) -> Iterator[str]:
             "that starts late in the series can be estimated first and then tested."
         )
     afresh = "Every automatic choice is made again from the data up to the origin."
-    if _is_set_by_hand(study):
-        afresh += " The orders or terms that you set have the benefit of hindsight."
+    if study.specification.family.is_set_by_hand:
+        afresh = (
+            "The model that you set keeps its form, transform and differences, which have the "
+            "benefit of hindsight. All else is worked out again from the data up to the origin."
+        )
+    elif study.specification.terms:
+        afresh += " The terms that you set have the benefit of hindsight."
     yield afresh
     if study.others:
         yield "Other series are cut off at the origin too, and forecast."

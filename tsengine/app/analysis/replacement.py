@@ -125,6 +125,7 @@ def replace_data(
 def reset_choices(before: Analysis, after: Analysis, ignoring: Iterable[str] = ()) -> list[str]:
     """Name the choices that were set in `before` and are back at their defaults in `after`."""
     unmentioned = {*_differences(Analysis(), after), *ignoring, "series", "trusted"}
+    unmentioned |= {*before.model.implied, "implied", "start"}  # the user never chose these
     reset = [name for name in _differences(Analysis(), before) if name not in unmentioned]
     return list(dict.fromkeys(_name_of(name) for name in reset))
 

@@ -234,6 +234,7 @@ def specification_of(analysis: Analysis, label: str | None = None) -> Specificat
         seasonal_d=model.seasonal_d,
         terms=model.terms if family.takes_terms else (),
         calibrate=not analysis.view.textbook,
+        adjusted=model.adjusted,
         overrides=_overrides(analysis.view, label),
     )
 

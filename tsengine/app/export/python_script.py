@@ -142,7 +142,7 @@ def _assumed(study: Study) -> Lines:
         options["label"] = overrides.label
     if not overrides.discount:
         options["discount"] = False
-    if not study.specification.family.adapts:
+    if not study.specification.adapts:
         options["adapt"] = False
     elif study.specification.terms:
         code.append("terms=terms")

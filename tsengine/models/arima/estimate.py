@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from tsengine.compiled.optimiser import maximise_multistart
+from tsengine.arguments import refusal
+from tsengine.compiled.optimiser import EXACT, LOOSE_TOLERANCE, maximise, maximise_multistart
 from tsengine.data.series import checked
 from tsengine.data.timeaxis import seasonal_periods
 from tsengine.errors import AnalysisError
@@ -13,6 +14,7 @@ from tsengine.models.arima.spec import Order, Spec, checked_spec
 from tsengine.models.regressors import Exog, Harmonics, named_columns, require_columns
 
 WORKING_COLUMNS = 4  # arrays that the optimiser needs, besides one per regressor and coefficient
+Start = tuple[float, ...] | None  # unconstrained AR and MA parameters, where a search left them
 
 
 def arima(
@@ -23,6 +25,7 @@ def arima(
     constant: bool = False,
     exog: Exog = None,
     harmonics: Harmonics = (),
+    start: Start = None,
 ) -> ArimaFit:
     """Fit an ARIMA model with given orders by exact maximum likelihood.
 
@@ -40,6 +43,9 @@ def arima(
         Regressors, with a row for each value of `y`.
     harmonics : tuple of (float, int), optional
         Fourier terms. Each sine and cosine pair is given as (period, cycles in that period).
+    start : tuple of float, optional
+        Where the optimiser starts, as in a leaderboard's `start` column. By default it tries
+        several points.
 
     Returns
     -------
@@ -75,23 +81,38 @@ def arima(
             "The series is fitted exactly without AR or MA terms, so they cannot be estimated. "
             "Set p, q, P and Q to 0."
         )
-    free, _, _ = maximise_likelihood(problem, design, spec)
+    if start is not None and (
+        np.shape(start) != (spec.arma_count,) or not np.isfinite(start).all()
+    ):
+        raise refusal("The start", "a number for each AR and MA coefficient", start)
+    free, _, _ = maximise_likelihood(problem, design, spec, start)
     return fit_at_solution(problem, design, spec, free, given_index, ())
 
 
 def maximise_likelihood(
-    problem: Problem, design: Design, spec: Spec
+    problem: Problem, design: Design, spec: Spec, start: Start
 ) -> tuple[np.ndarray, float, int]:
-    """Maximise the likelihood from several starting points.
+    """Maximise the likelihood from `start`, or else from several starting points.
 
     Returns the unconstrained parameters, the sum of squares and the verdict on the roots.
     """
     count, length = design.columns.shape
     require_columns(count + spec.arma_count + WORKING_COLUMNS, length)
+    if start is not None:
+        free = np.array(start, float)
+        tolerance = search_tolerance(problem.observations)
+        squares, verdict = maximise(
+            free, spec.shape, design.columns, problem.gaps, tolerance, EXACT
+        )
+        return free, squares, verdict
     free = np.zeros(spec.arma_count)
     starts = 2 * spec.arma_count * (spec.arma_count + 2)
     squares, verdict = maximise_multistart(free, spec.shape, design.columns, problem.gaps, starts)
     return free, squares, verdict
+
+
+def search_tolerance(observations: int) -> float:
+    return LOOSE_TOLERANCE * max(1.0, observations / 500)  # long series converge slowly
 
 
 def checked_inputs(y: pd.Series, exog: Exog) -> tuple[pd.Series, pd.Index, dict[str, np.ndarray]]:

@@ -5,14 +5,15 @@ from contextlib import suppress
 from math import inf, isclose, nan
 from typing import Annotated, Any, Literal
 
+import pandas as pd
 from pydantic import Field
 
 from tsengine.data.series import seasons_of
 from tsengine.errors import AnalysisError
-from tsengine.models.arima.estimate import arima
+from tsengine.models.arima.estimate import Start, arima
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.r_code import arima_in_r
-from tsengine.models.arima.search import Search, search_arima
+from tsengine.models.arima.search import SAME_SCORE, Search, search_arima
 from tsengine.models.arima.spec import Spec
 from tsengine.models.arima.structure import choose_structure
 from tsengine.models.base import Fit
@@ -32,6 +33,7 @@ MOST_SEASONAL = 3
 ROWS_SHOWN = 10  # of the leaderboard
 Ordinary = Annotated[int, Field(ge=0, le=MOST_ORDINARY)]
 Seasonal = Annotated[int, Field(ge=0, le=MOST_SEASONAL)]
+Unconstrained = Annotated[float, Field(ge=-10, le=10)]
 
 
 def structure(request: FitRequest) -> tuple[tuple[int, int, int], Harmonics]:
@@ -43,9 +45,14 @@ def structure(request: FitRequest) -> tuple[tuple[int, int, int], Harmonics]:
     return choose_structure(design.y, seasons, design.columns, request.d, request.seasonal_d)
 
 
-def choices_for(spec: Spec) -> dict[str, Any]:
+def choices_for(spec: Spec, start: Start = None) -> dict[str, Any]:
     """Return the choices that set this model by hand."""
-    return {"family": Arima.key, "orders": spec.shape[:4], "constant": spec.constant}
+    return {
+        "family": Arima.key,
+        "orders": spec.shape[:4],
+        "constant": spec.constant,
+        "start": start,
+    }
 
 
 class ArimaSearchFamily(Family):
@@ -87,20 +94,21 @@ class ArimaSearchFamily(Family):
             "transform and differences."
         ]
         automatic = search.best.criterion(search.criterion)
-        first = board[CRITERIA[search.criterion]][0]
-        if board["spec"][0] != search.best.spec or not isclose(first, automatic, abs_tol=0.05):
+        if board[CRITERIA[search.criterion]][0] < automatic - SAME_SCORE:
             remarks.append(
                 f"The search's own choice, {search.best.spec.name}, scores {automatic:.2f}. The "
-                "rows are fitted from other starting values, and can end at another maximum."
+                "rows are fitted from more starting values, and can reach a higher likelihood."
             )
         if search.criterion != self.criterion:
             used = CRITERIA[search.criterion]
             remarks.append(f"So few values have no AICc, so {used} ranks them.")
-        table = board.drop(columns="spec").set_index("Model").replace([-inf, inf], nan)
-        choices = [choices_for(spec) for spec in board["spec"]]
-        own = _required_arima(request.fitted(self)).spec.name
-        in_use = table.index.get_loc(own) if own in table.index else None
-        return Leaderboard(table, choices, in_use, remarks)
+        table = board.drop(columns=["spec", "start"]).set_index("Model").replace([-inf, inf], nan)
+        choices = list(map(choices_for, board["spec"], board["start"]))
+        return Leaderboard(table, choices, self._row_in_use(board, request), remarks)
+
+    def _row_in_use(self, board: pd.DataFrame, request: FitRequest) -> int | None:
+        """Return None, since no row is in use while ARIMA is only a part of the model."""
+        return None
 
     def settings(self, fit: Fit, request: FitRequest) -> Iterator[Setting]:
         spec = _required_arima(fit).spec
@@ -121,6 +129,7 @@ class Arima(ArimaSearchFamily):
 
     orders: tuple[Ordinary, Ordinary, Seasonal, Seasonal] | None = None  # p, q, P, Q
     constant: bool | None = None
+    start: tuple[Unconstrained, ...] | None = Field(default=None, max_length=30)
 
     @classmethod
     def candidate_title(cls) -> str:
@@ -136,6 +145,24 @@ class Arima(ArimaSearchFamily):
         if request.terms:
             return self._search_with_terms(request)
         return self.search(request).best
+
+    def completed(self, request: FitRequest) -> Family:
+        spec = _required_arima(request.fitted(self)).spec
+        start = self.start
+        if not self.is_set_by_hand:
+            start = request.cache(Search.refit)(self.search(request), spec).start
+        return self.but(orders=spec.shape[:4], constant=spec.constant, start=start)
+
+    def _row_in_use(self, board: pd.DataFrame, request: FitRequest) -> int | None:
+        own = _required_arima(request.fitted(self))
+        for row, (spec, aic) in enumerate(zip(board["spec"], board["AIC"], strict=True)):
+            if spec.name == own.spec.name and isclose(aic, own.aic, abs_tol=SAME_SCORE):
+                return row
+        return None
+
+    def _start_for(self, spec: Spec) -> Start:
+        """Return the start, unless it was made for other orders."""
+        return self.start if self.start and len(self.start) == spec.arma_count else None
 
     def spec(self, differences: tuple[int, int, int]) -> Spec:
         """Combine the user's orders with the differences. Seasonal orders need a season."""
@@ -155,11 +182,12 @@ class Arima(ArimaSearchFamily):
         differences, harmonics = request.cache(structure)(request)
 
         def fit(spec: Spec) -> ArimaFit | ArimaErrorsFit:
+            options: dict[str, Any] = {"harmonics": harmonics, "start": self._start_for(spec)}
             if request.terms:
                 return request.cache(arima_errors)(
-                    request.y, request.terms, spec, request.others, harmonics=harmonics
+                    request.y, request.terms, spec, request.others, **options
                 )
-            return request.cache(arima)(request.y, *spec, harmonics=harmonics)
+            return request.cache(arima)(request.y, *spec, **options)
 
         spec = self.spec(differences)
         fits = [fit(spec)]
@@ -184,11 +212,14 @@ class Arima(ArimaSearchFamily):
         spec = inner.spec._asdict()
         if not any(inner.seasonal):
             del spec["seasonal"], spec["period"]
-        harmonics = inner.problem.harmonics or None
+        options = {
+            "harmonics": inner.problem.harmonics or None,
+            "start": self._start_for(inner.spec),
+        }
         if request.terms:
             arguments = request.python_arguments(call("Spec", **spec))
-            return call("arima_errors", *arguments, harmonics=harmonics)
-        return call("arima", "z", **spec, harmonics=harmonics)
+            return call("arima_errors", *arguments, **options)
+        return call("arima", "z", **spec, **options)
 
 
 def _required_arima(fit: Fit) -> ArimaFit:

@@ -26,7 +26,12 @@ from tsengine.compiled.optimiser import (
 )
 from tsengine.data.series import Period, Seasons, seasons_of
 from tsengine.errors import AnalysisError
-from tsengine.models.arima.estimate import checked_inputs, maximise_likelihood
+from tsengine.models.arima.estimate import (
+    Start,
+    checked_inputs,
+    maximise_likelihood,
+    search_tolerance,
+)
 from tsengine.models.arima.fit import EXACT_SQUARES, ArimaFit, fit_at_solution
 from tsengine.models.arima.problem import Design, Problem, prepare_problem, require_independent
 from tsengine.models.arima.spec import Spec
@@ -42,6 +47,7 @@ FIRST_MODELS = [(0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1), (2, 2, 1, 1)]  # as in
 MOST_FINALISTS = 10
 FINAL_TOLERANCE = 1e-4  # in log-likelihood
 APPROXIMATE_TOLERANCE = 0.02
+SAME_SCORE = 0.05  # fits whose criteria are closer than this have reached the same maximum
 FEWEST_TO_APPROXIMATE = 200  # shorter series need exact derivatives, as their start matters more
 SET_ASIDE_REASONS = {
     ADMISSIBLE: "",
@@ -65,6 +71,14 @@ class Candidates(NamedTuple):
         return order[self.verdicts[order] == ADMISSIBLE]
 
 
+class Refit(NamedTuple):
+    """One of a search's models, fitted in full."""
+
+    deviance: float
+    verdict: int
+    start: Start  # what `arima` needs in order to repeat the fit
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
     """The result of an ARIMA search."""
@@ -80,9 +94,10 @@ class Search:
         return self.candidates.models
 
     def leaderboard(self, top: int | None = None) -> pd.DataFrame:
-        """Rank the models by the criterion, with those set aside last. `spec` refits any row.
+        """Rank the models by the criterion, with those set aside last.
 
-        Each row is fitted again as `arima` fits it, which takes far longer than the search did.
+        Each row is fitted again, which takes far longer than the search did. Its `spec` and `start`
+        are the arguments with which `arima` gives the same fit.
         `top` keeps that many of the best models, and as many of the simplest that scored better
         still but were set aside.
         """
@@ -100,13 +115,39 @@ class Search:
         specs = [_spec(model, problem) for model in models]
         if self.best.spec not in specs:
             specs.append(self.best.spec)
-        designs = {each: problem.design(each) for each in {spec.constant for spec in specs}}
-        table = pd.DataFrame(
-            [_leaderboard_row(problem, designs[spec.constant], spec) for spec in specs]
-        )
+        table = pd.DataFrame([self._row(spec) for spec in specs])
         is_set_aside = table["Set aside"] != ""
         order = np.lexsort([table[CRITERIA[self.criterion]], is_set_aside])
         return table.iloc[order].reset_index(drop=True)
+
+    def refit(self, spec: Spec) -> Refit:
+        """Fit a model afresh, and from the search's estimates, and return the better fit.
+
+        For the search's winner, a fit with sound roots is always the better one.
+        """
+        problem = self.best.problem
+        design = problem.design(spec.constant)
+        row = self.models.tolist().index([*spec.shape[:4], spec.constant])
+        start = tuple(self.candidates.free[row, : spec.arma_count].round(6).tolist())
+        afresh = _refit(problem, design, spec, None)
+        continued = _refit(problem, design, spec, start)
+        is_sound = continued.verdict == ADMISSIBLE
+        if spec == self.best.spec and is_sound != (afresh.verdict == ADMISSIBLE):
+            return continued if is_sound else afresh
+        return continued if continued.deviance < afresh.deviance - SAME_SCORE else afresh
+
+    def _row(self, spec: Spec) -> dict[str, Any]:
+        deviance, verdict, start = self.refit(spec)
+        regressors = len(self.best.names) - self.best.model_df - self.best.spec.constant
+        coefficients = spec.arma_count + spec.constant + regressors
+        scores = {
+            label: deviance + penalty(name, coefficients, self.best.observations)
+            for name, label in CRITERIA.items()
+        }
+        reason = SET_ASIDE_REASONS[verdict]
+        if verdict == MA_ROOT and spec.differences > 0:
+            reason += ": a sign of over-differencing"
+        return {"Model": spec.name, **scores, "Set aside": reason, "spec": spec, "start": start}
 
 
 def auto_arima(y: pd.Series, period: Period = None, exog: Exog = None, **options: Any) -> ArimaFit:
@@ -223,7 +264,7 @@ def _finalists(
     The winner is yielded again at the end, to be used if none of them is acceptable.
     """
     # With gaps, each iteration is slow, and the last few gain almost no likelihood.
-    tolerance = _tolerance(window.observations) if window.is_filled else FINAL_TOLERANCE
+    tolerance = search_tolerance(window.observations) if window.is_filled else FINAL_TOLERANCE
     tried = []
     for row in candidates.sound_rows()[:MOST_FINALISTS]:
         spec = _spec(candidates.models[row], problem)
@@ -291,7 +332,7 @@ def _search_settings(problem: Problem, observations: int) -> tuple[int, float, M
     """Choose the beam width, tolerance and method of the stepwise search."""
     _, _, period = problem.differences
     if _is_long(problem):
-        return 8, max(APPROXIMATE_TOLERANCE, _tolerance(observations)), APPROXIMATE
+        return 8, max(APPROXIMATE_TOLERANCE, search_tolerance(observations)), APPROXIMATE
     if period <= 4:
         return 6, LOOSE_TOLERANCE, EXACT
     return 10, LOOSE_TOLERANCE, EXACT
@@ -299,10 +340,6 @@ def _search_settings(problem: Problem, observations: int) -> tuple[int, float, M
 
 def _is_long(problem: Problem) -> bool:
     return len(problem.values) >= FEWEST_TO_APPROXIMATE
-
-
-def _tolerance(observations: int) -> float:
-    return LOOSE_TOLERANCE * max(1.0, observations / 500)  # long series converge slowly
 
 
 def _fourier_notes(seasons: Seasons, harmonics: Harmonics) -> tuple[str, ...]:
@@ -348,29 +385,16 @@ def _penalties(criterion: str, regressors: int, observations: int) -> np.ndarray
     )
 
 
-def _leaderboard_row(problem: Problem, design: Design, spec: Spec) -> dict[str, Any]:
-    deviance, verdict = _deviance_and_verdict(problem, design, spec)
-    coefficients = spec.arma_count + len(design.names)
-    scores = {
-        label: deviance + penalty(name, coefficients, problem.observations)
-        for name, label in CRITERIA.items()
-    }
-    reason = SET_ASIDE_REASONS[verdict]
-    if verdict == MA_ROOT and spec.differences > 0:
-        reason += ": a sign of over-differencing"
-    return {"Model": spec.name, **scores, "Set aside": reason, "spec": spec}
-
-
-def _deviance_and_verdict(problem: Problem, design: Design, spec: Spec) -> tuple[float, int]:
+def _refit(problem: Problem, design: Design, spec: Spec, start: Start) -> Refit:
     if design.fits_exactly:
-        return -math.inf, ADMISSIBLE
-    free, squares, verdict = maximise_likelihood(problem, design, spec)
+        return Refit(-math.inf, ADMISSIBLE, start)
+    free, squares, verdict = maximise_likelihood(problem, design, spec, start)
     if squares < EXACT_SQUARES:
-        return -math.inf, verdict
+        return Refit(-math.inf, verdict, start)
     if verdict == ADMISSIBLE:
         _, covariance, _, _ = estimates_and_covariance(
             free, spec.shape, design.columns, problem.gaps, design.triangle, problem.observations
         )
         if not np.isfinite(covariance).all():
             verdict = NO_STANDARD_ERRORS
-    return design.offset + problem.observations * math.log(squares), verdict
+    return Refit(design.offset + problem.observations * math.log(squares), verdict, start)

@@ -157,6 +157,10 @@ class Ets(Smoothing):
             long_only=True,
         )
 
+    def completed(self, request: FitRequest) -> Family:
+        form = inner_ets(request.fitted(self)).form
+        return self.but(form=form.letters, damped=form.damped)
+
     def _forms(self, request: FitRequest) -> list[Form]:
         period = request.seasons.lag
         if self.form is None:

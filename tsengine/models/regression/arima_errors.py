@@ -18,7 +18,7 @@ from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference, differencing_polynomial
 from tsengine.explore.transforms import Transform
 from tsengine.lazy import lazy_property
-from tsengine.models.arima.estimate import arima
+from tsengine.models.arima.estimate import Start, arima
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.arima.search import Search, search_arima
 from tsengine.models.arima.spec import Spec
@@ -148,6 +148,7 @@ def arima_errors(
     criterion: str = "aicc",
     grid: bool = False,
     harmonics: Harmonics = (),
+    start: Start = None,
 ) -> ArimaErrorsFit:
     """Fit a regression with ARIMA errors by maximum likelihood.
 
@@ -165,6 +166,8 @@ def arima_errors(
         The options of `search_arima`, which are used when there is no `spec`.
     harmonics : tuple of (period, k), optional
         Fourier terms to fit beside `spec`, as in `arima`.
+    start : tuple of float, optional
+        Where the optimiser starts for `spec`, as in `arima`.
 
     Returns
     -------
@@ -185,7 +188,7 @@ def arima_errors(
     def estimate(columns: Columns) -> tuple[ArimaFit, Search | None]:
         exog = as_exog(columns, design.y.index)
         if spec is not None:
-            return arima(design.y, *spec, exog, harmonics), None
+            return arima(design.y, *spec, exog, harmonics, start), None
         search = search_arima(
             design.y, period, exog, d=d, seasonal_d=seasonal_d, criterion=criterion, grid=grid
         )
@@ -199,7 +202,7 @@ def arima_errors(
 
     def refit(columns: Columns) -> Parameters:
         exog = as_exog(columns, design.y.index)
-        return arima(design.y, *fit.spec, exog, fit.problem.harmonics).parameters
+        return arima(design.y, *fit.spec, exog, fit.problem.harmonics, start).parameters
 
     degrees = fit.observations - len(fit.names)
     return ArimaErrorsFit(

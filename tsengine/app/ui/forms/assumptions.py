@@ -27,7 +27,7 @@ def form(study: Study) -> None:
         if view.lower is None and (assumed.lower == 0 or not view.floor):
             controls.bound(st.toggle, "Stop at zero", "floor")
         _ignored(study)
-        if study.specification.family.adapts:
+        if study.specification.adapts:
             why = "Wild values, passing shocks and old regimes then steer the forecast no longer."
             controls.bound(st.toggle, "Discount shocks", "discount", help=why)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from tsengine.app.analysis import picking
 from tsengine.app.analysis.choices import Model, defaults
 from tsengine.app.analysis.study import Study
 from tsengine.app.ui import controls, hidden_findings, state
@@ -26,7 +27,7 @@ from tsengine.models.lead import arima_of
 from tsengine.models.regression.least_squares import LeastSquares
 
 Form = Callable[[Study, Fit | None], None]  # the fit is None where the options cannot be fitted
-CHOICES = Model.model_fields.keys() - {"transform", "power", "terms"}  # what these forms set
+CHOICES = Model.model_fields.keys() - {"terms"}  # what these forms can set
 WEIGHTS = {  # the choice behind each, and its label
     "alpha": ("alpha", "Level α"),
     "beta": ("beta", "Slope β"),
@@ -54,9 +55,12 @@ def options(study: Study, fit: Fit | None) -> None:
 
 
 def _combination(study: Study, fit: Fit | None) -> None:
+    def use_alone() -> None:
+        with state.refusable():
+            state.choose(**dict(picking.best_arima(study)))
+
     if fit and arima_of(fit):
-        alone = {"family": Arima.key, "orders": None}
-        controls.button("Use its best ARIMA alone", alone, width="stretch")
+        st.button("Use its best ARIMA alone", on_click=use_alone, width="stretch")
 
 
 def _arima(study: Study, fit: Fit | None) -> None:
@@ -126,11 +130,14 @@ def _ets(study: Study, fit: Fit | None) -> None:
         choices[family.form] = own
 
     def picked(name: str | None) -> dict[str, Any]:
-        if name is None:
-            return defaults(*Ets.model_fields)
-        if study.analysis.model.transform is None and not choices[name]["form"].startswith("A"):
-            return choices[name] | {"transform": "none"}  # multiplying does the log's job
-        return choices[name]
+        chosen = choices[name] if name else defaults(*Ets.model_fields)
+        model = study.analysis.model
+        if model.transform and "transform" not in model.implied:
+            return chosen
+        if name and not chosen["form"].startswith("A"):  # multiplying does the log's job
+            implied = sorted({*model.implied, "transform"})
+            return chosen | {"transform": "none", "implied": implied}
+        return chosen | {"transform": None}
 
     shown = next((name for name in choices if choices[name] == own), controls.AUTOMATIC)
     hint = "Error, trend and season: additive, multiplicative or none, and d for damped."

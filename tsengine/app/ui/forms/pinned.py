@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from tsengine.app.analysis import picking
 from tsengine.app.analysis.choices import MOST_PINNED, defaults
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.items import Items
@@ -26,7 +27,9 @@ def leaderboard(study: Study, panel: Items) -> None:
     board = study.leaderboard
 
     def use(row: int | None) -> dict[str, Any]:
-        return defaults(*board.choices[0]) if row is None else board.choices[row]
+        if row is None:
+            return defaults(*board.choices[0])
+        return dict(picking.picked(study, board.choices[row]))
 
     def clicked() -> None:
         for row in st.session_state.leaderboard["selection"]["rows"]:
@@ -36,7 +39,8 @@ def leaderboard(study: Study, panel: Items) -> None:
 
     with chooser:  # the keyboard's way to a row
         names = dict(enumerate(board.table.index))
-        shown = controls.AUTOMATIC if board.in_use is None else board.in_use
+        is_picked = board.in_use is not None and study.specification.family.is_set_by_hand
+        shown = board.in_use if is_picked else controls.AUTOMATIC
         controls.pick("Use a row", "row", names, "Choose…", shown, changes=use)
     ticked = [] if board.in_use is None else [board.in_use]
     st.session_state.leaderboard = {"selection": {"rows": ticked}}
@@ -46,12 +50,12 @@ def leaderboard(study: Study, panel: Items) -> None:
 
 
 def pin_button(study: Study) -> None:
-    model = study.analysis.model
     pinned = study.analysis.view.pinned
-    controls.button(
-        "Pinned" if model in pinned else "Pin to compare",
-        {"pinned": (*pinned, model)},
-        disabled=model in pinned or len(pinned) == MOST_PINNED,
+    is_pinned = picking.is_pinned(study)
+    st.button(
+        "Pinned" if is_pinned else "Pin to compare",
+        on_click=lambda: state.choose(pinned=(*pinned, picking.to_pin(study))),
+        disabled=is_pinned or len(pinned) == MOST_PINNED,
         icon=":material/keep:",
         width="stretch",
     )

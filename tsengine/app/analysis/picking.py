@@ -1,0 +1,55 @@
+"""Picking and pinning a model, which writes down the choices that its fit had left automatic."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tsengine.app.analysis.choices import Model
+from tsengine.app.analysis.study import Study
+from tsengine.errors import AnalysisError
+from tsengine.explore.transforms import Transform
+from tsengine.models.arima.family import Arima
+
+
+def picked(study: Study, options: Mapping[str, Any]) -> Model:
+    """Return the model with these options, on the very series that the one in use was fitted to."""
+    model = study.analysis.model
+    complete = study.modelled.complete
+    found: dict[str, Any] = {
+        "d": complete.d,
+        "seasonal_d": complete.seasonal_d,
+        "terms": complete.terms,
+        "adjusted": complete.adjusted,
+    }
+    # Any other transform suits only the adjusted history, from which it is found again.
+    if complete.transform in (Transform(), study.transform):
+        found["transform"] = "log" if complete.transform else "none"
+    unset = Model()
+    implied = {
+        name: value
+        for name, value in found.items()
+        if getattr(model, name) == getattr(unset, name) != value
+    }
+    return model.but(**implied, **options, implied=sorted({*model.implied, *implied}))
+
+
+def best_arima(study: Study) -> Model:
+    """Return the ARIMA model that is a part of the model in use."""
+    family = study.modelled.family
+    search_options = dict(family) if family.has_leaderboard else {}
+    arima = Arima(**search_options).completed(study.modelled.request)
+    return picked(study, {"family": Arima.key, **dict(arima)})
+
+
+def to_pin(study: Study) -> Model:
+    """Return the complete model in use. The automatic one, and one that fails, stay as they are."""
+    if study.specification.family.adapts:
+        return study.analysis.model
+    try:
+        return picked(study, dict(study.modelled.complete.family))
+    except AnalysisError:
+        return study.analysis.model
+
+
+def is_pinned(study: Study) -> bool:
+    pinned = study.analysis.view.pinned
+    return bool(pinned) and (study.analysis.model in pinned or to_pin(study) in pinned)
