@@ -43,11 +43,12 @@ def test_the_best_arima_alone_is_the_member_of_the_combination(name):
 
 
 def test_a_picked_model_is_backtested_as_it_is():
+    """The figure is that of statsmodels, fitted to the logs at the same ten origins."""
     app = App("model", example="airline").click("Use its best ARIMA alone")
     scores = evaluation.rolling(app.study).table["MASE"]
-    assert scores["In use: ARIMA(0,1,1)(0,1,1)[12], after the log"] == approx(0.907, abs=1e-3)
+    assert scores["In use: ARIMA(0,1,1)(0,1,1)[12], after the log"] == approx(0.8176, abs=1e-3)
     typed = study("airline", family="arima", orders=(0, 1, 0, 1))
-    assert evaluation.track_record(typed).table.at["In use", "MASE"] == approx(0.907, abs=1e-3)
+    assert evaluation.track_record(typed).table.at["In use", "MASE"] == approx(0.8176, abs=1e-3)
 
 
 def test_a_search_is_not_backtested_under_the_name_of_its_winner():
