@@ -48,7 +48,7 @@ def column_names(header: Grid, columns: np.ndarray, time_column: int | None) -> 
 
 def row_titles(header: Grid, columns: np.ndarray, time_column: int) -> dict[str, str]:
     """Map each heading to the title of its row, which stands above the dates."""
-    titles = {}
+    titles: dict[str, str] = {}
     for title, *headings in header.rows(slice(-60, None)).columns([time_column, *columns]).text():
         if not role_of(title):
             titles |= dict.fromkeys(map(_tidy, headings), _tidy(title))
