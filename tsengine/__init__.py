@@ -8,6 +8,7 @@ from tsengine.backtest import holdout
 from tsengine.backtest import rolling as rolling_backtest
 from tsengine.data.bank import extract as worldbank_extract
 from tsengine.data.bank import worldbank
+from tsengine.data.description import Description
 from tsengine.data.examples import example
 from tsengine.data.files import read
 from tsengine.data.series import checked
@@ -48,6 +49,7 @@ from tsengine.results.totals import totals
 
 __all__ = [
     "AnalysisError",
+    "Description",
     "Dummy",
     "Events",
     "Holidays",

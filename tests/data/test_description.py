@@ -39,7 +39,7 @@ def test_a_name_settles_only_a_plain_case(how):
 
 def test_a_stray_word_makes_no_share():
     for name in ["Bike share trips", "Share of Apple (USD)", "2% milk sales", "Approval letters"]:
-        assert describe(name).kind is None, name
+        assert describe(name).kind != "share", name
     for name in ["Market share", "Share of voters", "Unemployment rate", "Online (%)"]:
         assert describe(name).kind == "share", name
 
@@ -58,6 +58,7 @@ def test_a_data_set_keeps_what_its_source_says_and_reads_the_rest():
     assert data.description("a").model_dump(exclude_defaults=True) == {
         "measure": "Units",
         "keys": keys,
+        "kind": "amount",
     }
     assert (data.description("b").kind, data.description("b").upper) == ("share", 100)
     assert data.description("c").aggregation == "last"

@@ -63,4 +63,4 @@ def test_writing_a_workbook_stops_with_its_job(long):
 
 def test_asking_for_the_name_does_not_build_the_series_again(long, monkeypatch):
     monkeypatch.setattr(type(long.dataset), "__getitem__", None)
-    assert (long.key, long.name, long.unit, long.source_label) == ("y", "y", "y", "y")
+    assert (long.key, long.name, long.unit, long.description.measure) == ("y", "y", "y", "y")

@@ -21,7 +21,8 @@ from tsengine.automatic.segments import (
     ignored,
     stock_outs,
 )
-from tsengine.data.kinds import KINDS, Kind, is_intermittent, kind_of, natural_bounds
+from tsengine.data.description import Description, Kind, describe
+from tsengine.data.kinds import KINDS, is_intermittent, kind_of, natural_bounds
 from tsengine.data.series import FEWEST_VALUES, Period, Seasons, checked, filled, seasons_of
 from tsengine.data.timeaxis.days import steps_in_days
 from tsengine.errors import AnalysisError
@@ -47,10 +48,10 @@ class Overrides:
     upper: float | None = None
     ignore: tuple[str, ...] = ()  # dates, and ranges such as "2020-03 to 2021-06"
     discount: bool = True  # whether to adjust for outliers
-    label: str | None = None  # the name and unit, if the series' own name is not all of them
+    description: Description | None = None  # a bare series has none, and is described by its name
 
-    def label_of(self, y: pd.Series) -> str:
-        return str(y.name) if self.label is None else self.label
+    def description_of(self, y: pd.Series) -> Description:
+        return self.description or describe(y.name)
 
     def applied_to(self, lower: float, upper: float) -> tuple[float, float]:
         """Replace a series' natural bounds with the user's, where those are given."""
@@ -64,7 +65,14 @@ class Overrides:
         return float(lower), float(upper)
 
     @classmethod
-    def of(cls, bounds: Bounds, ignore: object, kind: Kind | None, discount: bool) -> "Overrides":
+    def of(
+        cls,
+        bounds: Bounds,
+        ignore: object,
+        kind: Kind | None,
+        discount: bool,
+        description: Description | None,
+    ) -> "Overrides":
         """Build the overrides from a public function's arguments, after validating them."""
         ends = (None, None) if bounds is None else bounds
         is_pair = isinstance(ends, tuple | list) and len(ends) == 2
@@ -72,7 +80,9 @@ class Overrides:
             raise refusal("The bounds", "a pair such as (0, 100) or (0, None)", bounds)
         if kind is not None:
             one_of("The kind", kind, KINDS)
-        return cls(kind, ends[0], ends[1], date_ranges(ignore), bool(discount))
+        if not isinstance(description, Description | None):
+            raise refusal("The description", "a ts.Description", description)
+        return cls(kind, ends[0], ends[1], date_ranges(ignore), bool(discount), description)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -174,6 +184,7 @@ def assume(
     ignore: object = None,
     kind: Kind | None = None,
     discount: bool = True,
+    description: Description | None = None,
     label: str | None = None,
     adapt: bool = True,
     terms: Iterable[Term] = (),
@@ -189,8 +200,10 @@ def assume(
         The seasonal periods. By default they come from the dates, and 1 means no season.
     bounds, ignore, kind, discount : optional
         Overrule what is assumed, as in `forecast`.
+    description : Description, optional
+        What the series is, as in `forecast`.
     label : str, optional
-        The name and unit to read the kind from. By default it is the series' name.
+        The name and unit to read a description from. By default it is the series' name.
     adapt : bool, default True
         If false, apply only the bounds and ignored dates, as for a model that you pick.
     terms : iterable of terms, optional
@@ -211,7 +224,9 @@ def assume(
     'Taken as an amount, never below 0.'
     """
     y = checked(y)
-    overrides = replace(Overrides.of(bounds, ignore, kind, discount), label=label)
+    if description is None and label is not None:
+        description = describe(label)
+    overrides = Overrides.of(bounds, ignore, kind, discount, description)
     return decide(y, period, overrides, adapt, jumps_in_terms(y, terms, others))
 
 
@@ -229,8 +244,9 @@ def decide(
         raise AnalysisError(f"Fewer than {FEWEST_VALUES} values are left. Ignore fewer dates.")
     past = History(y).without(unwanted)
     launched = past.without(past.placed(before_launch(past.values)))
-    kind = overrides.kind or kind_of(launched.series, overrides.label_of(y), seasons)
-    bounds = overrides.applied_to(*natural_bounds(past.series, kind, overrides.label_of(y)))
+    description = overrides.description_of(y)
+    kind = overrides.kind or kind_of(launched.series, description.kind, seasons)
+    bounds = overrides.applied_to(*natural_bounds(past.series, kind, description))
     assumed = Assumptions(y, seasons, kind, *bounds, past)
     if not adapt:
         return assumed

@@ -50,7 +50,7 @@ def choose_transform(
         lower = 0.0 if overrides.lower in (None, -np.inf) else overrides.lower
         upper = overrides.upper
         if upper is None:
-            upper = share_upper_bound(y, overrides.label_of(y))
+            upper = share_upper_bound(y, overrides.description_of(y))
         return Transform(logit=(lower, upper))
     lag = seasons_of(y, period).lag
     if choice == "box-cox":

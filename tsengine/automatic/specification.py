@@ -12,7 +12,7 @@ from tsengine.automatic.model_choice import TransformChoice, choose_default_mode
 from tsengine.automatic.outlier_adjustment import jumps_in_terms
 from tsengine.automatic.units import as_assumed
 from tsengine.cache import Cache, uncached
-from tsengine.data.kinds import Kind
+from tsengine.data.description import Description, Kind
 from tsengine.data.series import Period, Seasons, checked
 from tsengine.explore.transforms import Transform
 from tsengine.lazy import lazy_property
@@ -221,6 +221,7 @@ def forecast(
     ignore: object = None,
     kind: Kind | None = None,
     discount: bool = True,
+    description: Description | None = None,
 ) -> Forecast:
     """Forecast a series automatically, as the dashboard does when no model is chosen.
 
@@ -244,10 +245,12 @@ def forecast(
     ignore : list, optional
         What to treat as missing: dates, (first, last) pairs, or text like "2020-03 to 2021-06".
     kind : {"amount", "share", "rate", "sparse", "cumulative", "free"}, optional
-        The kind of series, where "sparse" is intermittent demand. By default it is read from
-        the name and the values.
+        The kind of series, where "sparse" is intermittent demand. By default it is that of the
+        description, unless the values contradict it.
     discount : bool, default True
         Whether to adjust for outliers, level shifts, stock-outs and old regimes.
+    description : Description, optional
+        What the series is, such as `data.description(key)`. By default it is read from the name.
 
     Returns
     -------
@@ -261,7 +264,7 @@ def forecast(
     >>> print(fan.index[0], round(fan.mean.iloc[0], -2))
     1961-01 400.0
     """
-    overrides = Overrides.of(bounds, ignore, kind, discount)
+    overrides = Overrides.of(bounds, ignore, kind, discount, description)
     spec = Specification(period=period, terms=special_days(holidays, events), overrides=overrides)
     return ForecastPipeline(spec, checked(y)).forecast(horizon)
 

@@ -10,15 +10,41 @@ from tsengine.record import Record
 
 Aggregation = Literal["sum", "mean", "last"]
 Kind = Literal["amount", "share", "rate", "sparse", "cumulative", "free"]
+AGGREGATION_WORDS = {"sum": "sum", "mean": "average", "last": "last value"}
 
 
 class Description(Record):
-    measure: str = ""  # such as "Units" or "GDP per capita"
-    keys: tuple[tuple[str, str], ...] = ()  # such as ("Region", "West"), ("Product", "Organic")
+    """What a series is, as `Dataset.description` gives it.
+
+    Parameters
+    ----------
+    measure : str, optional
+        What is measured, such as "Units" or "GDP per capita".
+    keys : tuple of pairs, optional
+        Whose series it is, such as (("Region", "West"), ("Product", "Organic")).
+    unit : str, optional
+        The unit of its values.
+    aggregation : {"sum", "mean", "last"} or None, default "sum"
+        How its values combine over time. None means that the user has to say.
+    kind : str, optional
+        Its kind, as in `forecast`. The values can contradict it, and decide if it is None.
+    lower, upper : float, optional
+        Its bounds, which hold as long as its kind does.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> y = ts.example("airline")["passengers"]
+    >>> ts.assume(y, description=ts.Description(kind="free")).lower
+    -inf
+    """
+
+    measure: str = ""
+    keys: tuple[tuple[str, str], ...] = ()
     unit: str = ""
-    aggregation: Aggregation | None = "sum"  # over time; None if the user has to say
-    kind: Kind | None = None  # the values may contradict it, and alone decide if it is None
-    lower: float | None = None  # the bounds hold only as long as the kind does
+    aggregation: Aggregation | None = "sum"
+    kind: Kind | None = None
+    lower: float | None = None
     upper: float | None = None
 
     @property
@@ -91,14 +117,15 @@ _LEVEL = _words(
 )
 _LEVEL_UNIT = _words("°[cf]|celsius|fahrenheit|mph|pp[mb]v?|= ?100|annual rate")
 _AVERAGE = _words("average|avg|mean|median")
-# Counted over a period. Beside a word for a level, these leave the name open to doubt.
+# Counted anew in each period.
 _FLOW = _words(
     "sales|sold|revenue|turnover|spend(ing)?|costs?|orders|units|passengers|trips|visits",
-    "new|added|lost|hired|issued|received|purchased|shipped|number|count",
+    "new|added|lost|hired|issued|received|purchased|shipped",
 )
 # The subject of a name ends at a bracket, a comma, a dash or a preposition.
-_QUALIFIER = re.compile(r"(?i)[(\[,:;/|·]| [-–] |[ _](of|in|at|for|per|by|on|from|incl|excl)[ _.]")
-_NO_NOUN = re.compile(r"max|min|total|value|usd|eur|gbp|[a-z]|[^a-z]+")
+_PREPOSITIONS = "of|in|at|for|per|by|held by|on|from|incl|excl"
+_QUALIFIER = re.compile(rf"(?i)[(\[,:;/|·]| [-–] |[ _]({_PREPOSITIONS})[ _.]")
+_NO_NOUN = re.compile(r"max|min|total|value|usd|eur|gbp|[a-z]|[^a-z].*")
 
 
 def describe(name: object, unit: str = "", given: Description | None = None) -> Description:
@@ -106,9 +133,9 @@ def describe(name: object, unit: str = "", given: Description | None = None) -> 
     stated = given.model_dump(exclude_unset=True) if given else {}
     name = "" if name is None else str(name)
     unit = stated.get("unit", unit)
-    if unit == name:  # a source without a unit may title its axis with the name
-        unit = ""
     measure = stated.get("measure", "")
+    if unit in (name, measure):  # a source without a unit may title its axis with the name
+        unit = ""
     read = _read(measure, unit)
     # The keys in a name, such as a product, are read only if the measure says nothing.
     if read == Description(unit=unit) and not _FLOW.search(_plain(measure)):
@@ -119,10 +146,11 @@ def describe(name: object, unit: str = "", given: Description | None = None) -> 
 def _read(name: str, unit: str) -> Description:
     words = _plain(f"{name} {unit}")
     is_per_cent = bool(_PER_CENT.search(words))
-    kind = _kind(words, is_per_cent or _is_share(name, words))
+    is_share = not _MONEY.search(words) and _is_share(name, unit)
+    kind = _kind(words, is_per_cent or is_share)
     return Description(
         unit=unit or ("%" if is_per_cent else ""),
-        aggregation=_aggregation(name, unit, words),
+        aggregation=_aggregation(name, unit, words, is_per_cent or is_share),
         kind=kind,
         lower=-100 if is_per_cent and kind == "rate" else None,  # nothing loses more than all
         upper=100 if is_per_cent and kind == "share" else None,
@@ -138,19 +166,23 @@ def _kind(words: str, is_share: bool) -> Kind | None:
         return "free"
     if _RATIO.search(words):
         return "amount"
-    return "share" if is_share else None
+    if is_share:
+        return "share"
+    if _FLOW.search(words) and "total" not in words.split():  # "Total orders" may be a running one
+        return "amount"
+    return None
 
 
-def _is_share(name: str, words: str) -> bool:
+def _is_share(name: str, unit: str) -> bool:
     """Return whether a share is the subject, as in "Market share" but not "Bike share trips"."""
-    return _is_about(_SHARE, name) and not _MONEY.search(words)
+    return any(_is_about(_SHARE, part) for part in [*name.split("·"), unit])
 
 
-def _aggregation(name: str, unit: str, words: str) -> Aggregation | None:
+def _aggregation(name: str, unit: str, words: str, is_share: bool) -> Aggregation | None:
     """Choose the sum for a flow and the mean for a level, or None if the name could be either."""
     if _CUMULATIVE.search(words):
         return "last"
-    if _PER_CENT.search(words) or _LEVEL_UNIT.search(words) or _is_share(name, words):
+    if is_share or _LEVEL_UNIT.search(words):
         return "mean"
     if not any(pattern.search(words) for pattern in (_LEVEL, _SHARE, _RATE)):
         return "sum"

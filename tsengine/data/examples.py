@@ -11,6 +11,7 @@ import pandas as pd
 
 from tsengine.data.bank.bundled import GDP_PER_CAPITA, extract
 from tsengine.data.dataset import Dataset
+from tsengine.data.description import Description
 from tsengine.data.series import trimmed
 from tsengine.data.shop import shop_sales
 from tsengine.errors import AnalysisError
@@ -26,6 +27,7 @@ class Example:
     default: str  # the key of the series to open on
     read: Callable[[], pd.DataFrame] | None = None  # None for the World Bank extract
     columns: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # label and unit, by key
+    descriptions: Mapping[str, Description] = field(default_factory=dict)  # what those omit
 
 
 def _bundled(name: str, frequency: str) -> pd.DataFrame:
@@ -96,6 +98,7 @@ EXAMPLES = {
             "petrol_price": ("Petrol price", "price"),
             "law": ("Seat-belt law", "1 when in force"),
         },
+        {"law": Description(aggregation="mean")},
     ),
     "presidents": Example(
         "US presidents' approval",
@@ -209,5 +212,6 @@ def load_example(key: str) -> Dataset:
             name: trimmed(table[name]).rename(label) for name, (label, _) in entry.columns.items()
         },
         units={name: unit for name, (_, unit) in entry.columns.items()},
+        descriptions=entry.descriptions,
         credit=entry.credit,
     )

@@ -1,15 +1,12 @@
-"""What kind of quantity a series is, read from its name and unit and checked against its values."""
-
-import re
-from typing import Literal
+"""What kind of quantity a series is: its description, checked against its values."""
 
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import Seasons
+from tsengine.data.description import Aggregation, Description, Kind
+from tsengine.data.series import Seasons, seasons_of
 from tsengine.data.timeaxis import seasonal_periods
 
-Kind = Literal["amount", "share", "rate", "sparse", "cumulative", "free"]
 KINDS: dict[Kind, str] = {
     "amount": "an amount",
     "share": "a share",
@@ -18,122 +15,71 @@ KINDS: dict[Kind, str] = {
     "cumulative": "a running total",
     "free": "any number",
 }
-
-
-def _words(*patterns: str) -> re.Pattern:
-    return re.compile("|".join(rf"(?<![a-z])(?:{pattern})(?![a-z])" for pattern in patterns))
-
-
-_PER_CENT = re.compile(r"%|(?<![a-z])(per ?cent(age)?|pct)(?![a-z])")
-_CUMULATIVE = _words("cumulative", "cumul", "cum", "running (total|sum)", "to date", "so far")
-_RATE = _words(
-    "growth",
-    "inflation(?! adjusted)",
-    "annual %",
-    "(%|percent|percentage|pct) change",
-    "change %",
-    "yoy",
-    "(daily|weekly|monthly|annual|log) returns?",
-    "returns? %",
-)
-_SIGNED = _words(
-    "net(?! enrol| intake| sales| revenue| weight)(?<!% net)(?<!safety net)",
-    "balance",
-    "profits?",
-    "margin",
-    "surplus",
-    "deficit",
-    "savings",
-    "(?<!climate )change",
-    "anomaly",
-    "spread",
-    "interest rates?",
-    "(bill|policy|funds) rate",
-    "temp(erature)?",
-    "°[cf]",
-    "celsius",
-)
-_SHARE = _words(
-    "(?<!per )share(?! price)",
-    "proportion",
-    "fraction",
-    "probability",
-    "utili[sz]ation",
-    "humidity",
-    "approval",
-    "(occupancy|unemployment|literacy|conversion|participation) rat(e|ing)",
-)
-# Per cent of something that the series is no part of, so that it can pass 100.
-_RATIO = _words(
-    "of (gdp|gni|exports|imports|revenue|total reserves|internal resources|relevant age group)",
-    "of (target|budget|plan|normal|average|capacity|working age population)",
-    "% gdp",
-    "% gross",
-    "gross (intake|enrol+ment)",
-    "index",
-    "per 1 ?000",
-)
-# Measured at a moment, so that a sum over time would mean nothing.
-_LEVEL = _words(
-    "prices?|close|closing|index|cpi|rates?|ratio|yield|spread|score|rating",
-    "average|avg|mean|median|level|depth|height|pressure|speed|mph|concentration|pp[mb]v?",
-    "temp(erature)?|°[cf]|celsius|fahrenheit|anomaly",
-    "population|headcount|employment|employees|unemployed|subscribers|active users",
-    "inventory|stock|(account|bank|cash) balance|debt|reserves|assets|money supply",
-)
 FEWEST_ZEROS = 0.15  # as a share of the values, for intermittent demand
 LONGEST_SEASON = 168
 FEWEST_RISES = 30  # before the values alone show a running total
+FEWEST_AT_LIMIT = 3  # values at exactly 0 or 100, before that is taken for a bound
 
 
-def kind_of(y: pd.Series, label: str, seasons: Seasons) -> Kind:
-    """Classify a series by the name and unit in `label`, unless its values contradict them."""
+def kind_of(y: pd.Series, expected: Kind | None, seasons: Seasons) -> Kind:
+    """Return the kind that a description expects, unless the values contradict it."""
     values = y.to_numpy()
     values = values[~np.isnan(values)]
-    words = _plain(label)
-    if _CUMULATIVE.search(words) and _hardly_falls(values):
+    if expected == "cumulative" and _hardly_falls(values):
         return "cumulative"
     # An amount can have "growth" in its name, but a rate's usual value is not in the thousands.
-    if _RATE.search(words) and np.median(np.abs(values)) < 200:
+    if expected == "rate" and np.median(np.abs(values)) < 200:
         trend = np.corrcoef(values, np.arange(len(values)))[0, 1] if np.ptp(values) > 0 else 0.0
         return "free" if abs(trend) > 0.9 else "rate"  # a steady trend has no mean to revert to
     if values.min() < 0:
         return "free"
-    if _SIGNED.search(words) and values.min() > 0:
+    if expected == "free" and not _piles_up(values, 0):
         return "free"
     if is_intermittent(y.to_numpy(), seasons):
         return "sparse"
-    if _is_share(values, words):
+    if expected == "share" and values.max() <= 100:
         return "share"
-    if seasonal_periods(y.index) and _accumulates(values):
+    if expected is None and values.max() == 100 and _piles_up(values, 100):
+        return "share"
+    if expected is None and seasonal_periods(y.index) and _accumulates(values):
         return "cumulative"
     return "amount"
 
 
-def natural_bounds(y: pd.Series, kind: Kind, label: str) -> tuple[float, float]:
+def natural_bounds(y: pd.Series, kind: Kind, description: Description) -> tuple[float, float]:
     """Return the lowest and highest future values that this kind of series can take."""
-    if kind == "share":
-        return 0.0, share_upper_bound(y, label)
-    if kind in ("amount", "sparse"):
-        return 0.0, np.inf
+    lower = -np.inf if kind in ("rate", "free") else 0.0
     if kind == "cumulative":
-        return y.iloc[-1], np.inf
-    if kind == "rate" and _PER_CENT.search(_plain(label)) and y.min() > -100:
-        return -100.0, np.inf  # nothing loses more than all of itself
-    return -np.inf, np.inf
+        lower = y.iloc[-1]
+    upper = share_upper_bound(y, description) if kind == "share" else np.inf
+    if kind == description.kind:
+        if description.lower is not None and y.min() >= description.lower:
+            lower = description.lower
+        if description.upper is not None and y.max() <= description.upper:
+            upper = description.upper
+    return lower, upper
 
 
-def is_level(label: str) -> bool:
-    """Return whether the label describes a price, a stock or a reading rather than a flow."""
-    words = _plain(label)
-    return bool(_LEVEL.search(words) or _PER_CENT.search(words))
-
-
-def share_upper_bound(y: pd.Series, label: str) -> float:
+def share_upper_bound(y: pd.Series, description: Description) -> float:
     """Return 1 for a share that is a fraction, and 100 for one in per cent."""
-    if y.max() <= 1 and not _PER_CENT.search(_plain(label)):
+    if y.max() <= 1 and not description.is_per_cent:
         return 1.0
     return 100.0
+
+
+def aggregation_of(
+    y: pd.Series, description: Description, kind: Kind | None = None
+) -> Aggregation | None:
+    """Return how a series combines over time, or None if the user has to say.
+
+    The description decides, unless the values or the user's `kind` show another kind of series.
+    """
+    kind = kind or kind_of(y, description.kind, seasons_of(y))
+    if kind == "cumulative":
+        return "last"
+    if kind in ("share", "rate"):
+        return "mean"
+    return description.aggregation
 
 
 def is_intermittent(values: np.ndarray, seasons: Seasons) -> bool:
@@ -172,19 +118,8 @@ def occurrence_pattern(values: np.ndarray, seasons: Seasons) -> np.ndarray:
     return 1 + (1 - noise / between) * (shares / share - 1)
 
 
-def _plain(label: str) -> str:
-    """Split a label such as "gdp_growth", "gdpGrowth" or "GDP growth (%)" into lower-case words."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)
-    return re.sub(r"[\s_.,()\[\]-]+", " ", spaced.lower())
-
-
-def _is_share(values: np.ndarray, words: str) -> bool:
-    if values.max() > 100 or _RATIO.search(words):
-        return False
-    if _PER_CENT.search(words) or _SHARE.search(words):
-        return True
-    piles_up = np.count_nonzero(values == 100) >= 3
-    return bool(piles_up and values.min() < 100)
+def _piles_up(values: np.ndarray, limit: float) -> bool:
+    return FEWEST_AT_LIMIT <= int(np.count_nonzero(values == limit)) < len(values)
 
 
 def _hardly_falls(values: np.ndarray) -> bool:

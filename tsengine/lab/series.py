@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from tsengine.data.dataset import Dataset
+from tsengine.data.description import Description
 from tsengine.lab import words
 from tsengine.lab.process import Harmonic
 from tsengine.lab.settings import MYSTERY_SEASON, Simulation, mystery_of, process_of
@@ -70,6 +71,9 @@ def simulated(simulation: Simulation, is_mystery: bool = False) -> Dataset:
         title=name,
         series={"y": pd.Series(values, index, name=name)},
         units={"y": "value"},
+        descriptions={
+            "y": Description(aggregation="sum", kind=None)
+        },  # whatever the process's name
         credit=credit(simulation),
         notes=tuple(notes),
     )

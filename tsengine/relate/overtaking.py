@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tsengine.automatic.assumptions import Overrides
 from tsengine.automatic.specification import ForecastPipeline, Specification
+from tsengine.data.description import Description
 from tsengine.data.series import Period, checked
 from tsengine.data.timeaxis import frequency_name, label
 from tsengine.errors import AnalysisError
@@ -56,6 +58,7 @@ def overtaking(
     target: pd.Series,
     residuals: pd.Series | None = None,
     period: Period = None,
+    descriptions: tuple[Description | None, Description | None] = (None, None),
 ) -> Overtaking:
     """Estimate the chance that a series passes another, from above or below.
 
@@ -70,6 +73,8 @@ def overtaking(
         The residuals of the model behind `forecast`, by default those of the automatic model.
     period : float or sequence of float, optional
         The seasonal periods, which by default come from the dates.
+    descriptions : pair of Description, optional
+        What `y` and the target are. By default each is read from its name.
 
     Returns
     -------
@@ -86,12 +91,14 @@ def overtaking(
     """
     y = checked(y)
     target = _up_to_the_end_of(y, checked(target))
-    specification = Specification(period=period)
-    modelled = ForecastPipeline(specification, target)
+    of_y, of_target = (
+        Specification(period=period, overrides=Overrides(description=each)) for each in descriptions
+    )
+    modelled = ForecastPipeline(of_target, target)
     steps_behind = int((y.index > target.index[-1]).sum())
     target_forecast = modelled.forecast(steps_behind + len(forecast.index))
     if residuals is None:
-        residuals = ForecastPipeline(specification, y).fit.residuals
+        residuals = ForecastPipeline(of_y, y).fit.residuals
     correlation = error_correlation(residuals, modelled.fit.residuals)
     own, other = joint_paths(forecast, target_forecast, correlation or 0.0)
     own, other = own.align(other, join="inner", axis=0)

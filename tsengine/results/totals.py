@@ -5,13 +5,12 @@ neither cancel nor add up in full (Hyndman and Athanasopoulos, Forecasting: Prin
 Practice, 3rd edition, §13.5).
 """
 
-from typing import Literal
-
 import numpy as np
 import pandas as pd
 
 from tsengine.arguments import one_of
-from tsengine.data.kinds import Kind, is_level, kind_of
+from tsengine.data.description import AGGREGATION_WORDS, Aggregation, describe
+from tsengine.data.kinds import aggregation_of
 from tsengine.data.series import checked, filled, seasons_of
 from tsengine.data.timeaxis import AGGREGATES, coarser_frequencies, frequency_name, future_index
 from tsengine.data.timeaxis.days import is_dated, steps_in_days
@@ -20,7 +19,6 @@ from tsengine.data.timeaxis.spacing import spacing_of
 from tsengine.errors import AnalysisError
 from tsengine.results.forecast import PATH_VALUES, Forecast, tail_of
 
-How = Literal["sum", "mean", "last"]
 FEWEST_PATHS = 500
 MOST_PATHS = 4000
 MOST_FILLED = 0.05  # of a past period's values: with more gaps it has no figure
@@ -36,7 +34,11 @@ PERIODS_A_YEAR = {
 
 
 def totals(
-    forecast: Forecast, y: pd.Series, frequency: str, level: float = 95, how: How | None = None
+    forecast: Forecast,
+    y: pd.Series,
+    frequency: str,
+    level: float = 95,
+    how: Aggregation | None = None,
 ) -> pd.DataFrame:
     """Aggregate a forecast over longer periods, with intervals from joint sample paths.
 
@@ -52,6 +54,7 @@ def totals(
         The level of the intervals, in per cent.
     how : {"sum", "mean", "last"}, optional
         By default flows are summed, levels are averaged, and a running total gives its last value.
+        It must be given if the name could be that of a flow or a level, as "Stock sold" could.
 
     Returns
     -------
@@ -59,6 +62,7 @@ def totals(
         A row for each period that the history and the forecast cover in full. Beside `total`,
         `lower` and `upper` stand `so_far`, the same figure of the values already known; `gaps`,
         how many past values had to be estimated; and `year_before`, the figure a year earlier.
+        The name of the columns' axis says whether these are sums, averages or last values.
 
     Examples
     --------
@@ -72,8 +76,14 @@ def totals(
     tail = tail_of(level)
     _check_arguments(forecast, y, frequency)
     if how is None:
-        name = str(y.name)
-        how = default_aggregation(kind_of(y, name, seasons_of(y)), name)
+        how = aggregation_of(y, describe(y.name))
+    if how is None:
+        raise AnalysisError(
+            f"The name “{y.name}” does not show whether its values add up over time. "
+            'Pass how="sum", how="mean" or how="last".',
+            "how",
+            AGGREGATES,
+        )
     one_of("how", how, AGGREGATES)
     periods = whole_periods(y.index, forecast.index, frequency)
     if periods.empty:
@@ -98,16 +108,7 @@ def totals(
     table["so_far"] = past.loc[~past["is_gap"], "value"].groupby(level=0).agg(how)
     table["gaps"] = gaps
     table["year_before"] = _finished(past, y, frequency, how).reindex(earlier).to_numpy()
-    return table.rename_axis("period")
-
-
-def default_aggregation(kind: Kind, label: str) -> How:
-    """Choose the sum for a flow, the mean for a level, and the last value for a running total."""
-    if kind == "cumulative":
-        return "last"
-    if kind in ("share", "rate") or is_level(label):
-        return "mean"
-    return "sum"
+    return table.rename_axis(index="period", columns=AGGREGATION_WORDS[how])
 
 
 def whole_periods(history: pd.Index, ahead: pd.Index, frequency: str) -> pd.PeriodIndex:
@@ -120,12 +121,12 @@ def whole_periods(history: pd.Index, ahead: pd.Index, frequency: str) -> pd.Peri
     return periods[~periods.isin(partial)]
 
 
-def past_totals(y: pd.Series, frequency: str, how: How) -> pd.Series:
+def past_totals(y: pd.Series, frequency: str, how: Aggregation) -> pd.Series:
     """Aggregate the history over each finished period. One with many gaps gives NaN."""
     return _finished(_past(y, frequency), y, frequency, how)
 
 
-def _finished(past: pd.DataFrame, y: pd.Series, frequency: str, how: How) -> pd.Series:
+def _finished(past: pd.DataFrame, y: pd.Series, frequency: str, how: Aggregation) -> pd.Series:
     groups = past.groupby(level=0)
     figures = groups["value"].agg(how)
     if how == "last":

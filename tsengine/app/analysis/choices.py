@@ -15,7 +15,7 @@ from pydantic import (
 
 from tsengine.app.analysis.horizons import MOST_STEPS
 from tsengine.automatic.segments import MOST_IGNORED
-from tsengine.data.kinds import Kind
+from tsengine.data.description import Aggregation, Kind
 from tsengine.explore.correlogram import MOST_LAGS
 from tsengine.explore.stl import LONGEST_WINDOW
 from tsengine.explore.transforms import LAMBDA_RANGE
@@ -42,7 +42,6 @@ Lag = Annotated[int, Field(ge=1, le=MOST_LAGS)]
 Differences = Annotated[int, Field(ge=0, le=2)]
 Year = Annotated[int, Field(ge=1900, le=2200)]
 Period = Annotated[float, Field(ge=2, le=1e6)]
-Combine = Literal["sum", "mean", "last"]
 # The choices that picking a model can make on the user's behalf.
 Implied = Literal["transform", "d", "seasonal_d", "terms", "adjusted"]
 _TERMS = {name.lower(): TypeAdapter(kind) for name, kind in TERM_TYPES.items()}
@@ -82,7 +81,7 @@ class Source(Record):
     decimal: Name | None = None
     encoding: Name | None = None
     codes: Literal["missing", "values"] | None = None
-    aggregate: Literal[Combine, "count", "sum-of-rows"] | None = None
+    aggregate: Literal[Aggregation, "count", "sum-of-rows"] | None = None
     frequency: Name | None = None
     recipe: Simulation = Simulation()  # links store it under this name
     mystery: bool = False  # the process is drawn from the simulation's seed, and is not named
@@ -129,6 +128,11 @@ class Computed(Record):
             raise ValueError(f"this operation takes {count} series")
         return self
 
+    @property
+    def is_relative(self) -> bool:
+        """Whether it divides by something, so that its values cannot be added up over time."""
+        return self.operation in ("ratio", "index")
+
 
 class Selection(Record):
     """Which series, over which dates, with which seasons."""
@@ -138,7 +142,8 @@ class Selection(Record):
     starts: Name = ""  # with `spacing`, dates a series that has none
     spacing: Name | None = None
     coarser: Name | None = None
-    combine: Combine = "mean"
+    combine: Literal[Aggregation, "auto"] = "mean"  # "auto" follows the series' description
+    combine_regressors: bool = True  # False lets each regressor follow its own description
     blanked: tuple[Name, ...] = Field(default=(), max_length=20)  # stamps, as `str` writes them
     trusted: bool = False  # the user has looked at its extreme values, and keeps them
     first: Name | None = None
@@ -206,7 +211,7 @@ class View(Record):
     level: float | None = Field(default=None, ge=1, le=99.9)
     paths: bool = False
     totals_by: Literal["hourly", "daily", "weekly", "monthly", "quarterly", "yearly"] | None = None
-    totals_as: Combine | None = None
+    totals_as: Aggregation | None = None
     nature: Kind | None = None
     lower: float | None = None
     upper: float | None = None
@@ -319,6 +324,11 @@ class Analysis(Record):
                 kept = kept.amend(horizon=self.view.horizon, until=self.view.until)
             if "series" not in changed:
                 kept = kept.but(wording=self.wording)
+            if not changed & {"series", "derived"} and not self.selection.derived:
+                kept = kept.amend(totals_as=self.view.totals_as)
+        is_converted = choices.get("coarser", self.selection.coarser)
+        if is_converted and ("series" in changed or not self.selection.coarser):
+            kept = kept.amend(combine=kept.view.totals_as or "auto")
         outdated = [name for cause in changed for name in _OUTDATES.get(cause, ())]
         implied = [name for name in kept.model.implied if name not in changed]
         if "family" in changed:

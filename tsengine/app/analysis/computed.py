@@ -1,4 +1,4 @@
-"""Series that the user makes from others: their values, names and units."""
+"""Series that the user makes from others: their values, units and descriptions."""
 
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from tsengine.app.analysis.choices import Computed
 from tsengine.cache import cached
 from tsengine.data.bank import BankData
 from tsengine.data.dataset import Dataset
+from tsengine.data.description import Aggregation, Description, Kind
 from tsengine.data.timeaxis import label
 from tsengine.data.timeaxis.keys import date_label
 from tsengine.errors import AnalysisError
@@ -42,11 +43,14 @@ def _joined(data: Dataset, formula: Computed, operands: list[tuple[Dataset, str]
     key = formula.name
     parts = [owner.cached_series(name) for owner, name in operands]
     units = {owner.units.get(name, "") for owner, name in operands}
-    y = _values(formula, parts)
+    y = computed_values(formula, parts)
+    unit = unit_of(formula, units, y)
+    description = _description(formula, [owner.description(name) for owner, name in operands], unit)
     data = replace(
         data,
         series=ChainMap({key: y}, data.series),  # type: ignore[arg-type]
-        units={**data.units, key: _unit(formula, units, y)},
+        units={**data.units, key: unit},
+        descriptions={**data.descriptions, key: description},
     )
     if isinstance(data, BankData):  # it is an indicator and a place of its own
         indicators = {**data.indicators, key: key}
@@ -55,7 +59,7 @@ def _joined(data: Dataset, formula: Computed, operands: list[tuple[Dataset, str]
 
 
 @cached
-def _values(formula: Computed, parts: list[pd.Series]) -> pd.Series:
+def computed_values(formula: Computed, parts: list[pd.Series]) -> pd.Series:
     match formula.operation:
         case "sum":
             y = sum_of(parts, formula.zero_outside)
@@ -68,7 +72,26 @@ def _values(formula: Computed, parts: list[pd.Series]) -> pd.Series:
     return y.rename(formula.name)
 
 
-def _unit(formula: Computed, units: set[str], y: pd.Series) -> str:
+def _description(formula: Computed, parts: list[Description], unit: str) -> Description:
+    """Describe a computed series by its operation and its parts. Its name plays no part."""
+    kinds = {part.kind for part in parts}
+    kind: Kind | None = "amount"
+    if formula.operation == "difference" or kinds & {"free", "rate"}:
+        kind = "free"
+    elif formula.operation == "sum" and kinds == {None}:
+        kind = None
+    elif kinds == {"cumulative"} and formula.operation != "ratio":
+        kind = "cumulative"
+    aggregation: Aggregation | None = None
+    if formula.is_relative:
+        aggregation = "mean"
+    elif len({part.aggregation for part in parts}) == 1:
+        aggregation = parts[0].aggregation
+    # Every field is set, so that none is read from the name.
+    return Description().but(measure=formula.name, unit=unit, aggregation=aggregation, kind=kind)
+
+
+def unit_of(formula: Computed, units: set[str], y: pd.Series) -> str:
     if formula.operation == "index":
         return f"{base_in_words(formula, y)} = 100"
     if formula.operation == "ratio" or len(units) > 1:

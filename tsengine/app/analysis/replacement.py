@@ -23,6 +23,7 @@ NAMES = {
     "spacing": "the frequency",
     "coarser": "the conversion",
     "combine": "the conversion",
+    "combine_regressors": "the conversion",
     "blanked": "the values treated as missing",
     "trusted": "the review of doubtful values",
     "first": "the first date",

@@ -12,6 +12,7 @@ from tsengine.app.analysis.choices import Analysis, Derivation, Parts, Selection
 from tsengine.cache import cached
 from tsengine.data.bank import extract, worldbank
 from tsengine.data.dataset import Dataset
+from tsengine.data.description import Description, Kind
 from tsengine.data.examples import load_example
 from tsengine.data.files import read
 from tsengine.data.series import Seasons, checked
@@ -194,6 +195,20 @@ def derive(y: pd.Series, seasons: Seasons, step: Derivation) -> pd.Series:
         new = parts.remainder
         name = "remainder" if parts.seasons else "cycle"
     return checked(new.rename(f"{y.name}: {name}"))
+
+
+def description_after(description: Description, step: Derivation) -> Description:
+    """Describe a derived series by the step that made it and the series that it came from."""
+    if step.kind == "adjusted":
+        return description
+    unit = unit_after(description.unit, step)
+    aggregation = description.aggregation
+    if step.kind == "returns" or unit == "ratio":
+        aggregation = "mean"
+    elif step.kind == "difference" and step.lag == 1:  # these add up to a period's change
+        aggregation = "sum"
+    kind: Kind = "amount" if step.kind == "remainder" and unit == "ratio" else "free"
+    return description.but(unit=unit, aggregation=aggregation, kind=kind, lower=None, upper=None)
 
 
 def unit_after(unit: str, step: Derivation) -> str:

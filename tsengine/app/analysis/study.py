@@ -18,6 +18,8 @@ from tsengine.automatic.model_choice import TransformChoice, choose_transform
 from tsengine.automatic.specification import ForecastPipeline, Others, Scenario, Specification
 from tsengine.cache import cached
 from tsengine.data.dataset import Dataset
+from tsengine.data.description import Aggregation, Description
+from tsengine.data.kinds import aggregation_of
 from tsengine.data.timeaxis.days import is_dated
 from tsengine.explore.correlogram import Correlogram, correlogram
 from tsengine.explore.decomposition import Decomposition
@@ -75,7 +77,7 @@ class Study(StudyData):
 
     @lazy_property
     def specification(self) -> Specification:
-        specification = specification_of(self.analysis, self.source_label)
+        specification = specification_of(self.analysis, self.description)
         return replace(specification, terms=tuple(map(self._named, specification.terms)))
 
     def _named(self, term: Term) -> Term:
@@ -89,6 +91,12 @@ class Study(StudyData):
         """What is assumed under every model: the kind of series, its bounds, and ignored dates."""
         specification = self.specification
         return cached(decide)(self.y, specification.period, specification.overrides, False)
+
+    @property
+    def aggregation(self) -> Aggregation | None:
+        """How the series combines over time, or None until the user has said."""
+        chosen = self.analysis.view.totals_as
+        return chosen or aggregation_of(self.y, self.description, self.common_assumptions.kind)
 
     @lazy_property
     def transform(self) -> Transform:
@@ -222,8 +230,7 @@ def _count_in_words(count: int, noun: str) -> str:
     return f"one {noun}" if count == 1 else f"two {noun}s"
 
 
-def specification_of(analysis: Analysis, label: str | None = None) -> Specification:
-    """Build the forecast specification. `label` is the name and unit of the series."""
+def specification_of(analysis: Analysis, description: Description | None = None) -> Specification:
     model = analysis.model
     family = model.chosen
     return Specification(
@@ -235,15 +242,15 @@ def specification_of(analysis: Analysis, label: str | None = None) -> Specificat
         terms=model.terms if family.takes_terms else (),
         calibrate=not analysis.view.textbook,
         adjusted=model.adjusted,
-        overrides=_overrides(analysis.view, label),
+        overrides=_overrides(analysis.view, description),
     )
 
 
-def _overrides(view: View, label: str | None) -> Overrides:
+def _overrides(view: View, description: Description | None) -> Overrides:
     lower = view.lower
     if lower is None and not view.floor:
         lower = -inf
-    return Overrides(view.nature, lower, view.upper, view.ignored, view.discount, label)
+    return Overrides(view.nature, lower, view.upper, view.ignored, view.discount, description)
 
 
 def _transform(model: Model) -> TransformChoice:

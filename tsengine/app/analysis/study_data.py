@@ -1,22 +1,29 @@
 """The series that an analysis is about, and the others that it can draw on."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import pandas as pd
 
 from tsengine.app.analysis import sources
 from tsengine.app.analysis.choices import Analysis, Computed, Source
-from tsengine.app.analysis.computed import Places, with_computed
+from tsengine.app.analysis.computed import Places, unit_of, with_computed
+from tsengine.app.analysis.conversion import Conversion, rebased
 from tsengine.app.analysis.typing_errors import lone_spikes
+from tsengine.cache import cached
 from tsengine.data.bank import BankData
 from tsengine.data.dataset import Dataset
+from tsengine.data.description import Aggregation, Description
 from tsengine.data.examples import EXAMPLES
+from tsengine.data.files.aggregation import SUMS
+from tsengine.data.kinds import aggregation_of
 from tsengine.data.series import Seasons, seasons_of
 from tsengine.data.timeaxis import coarser_frequencies, frequency_name
+from tsengine.data.timeaxis.frequencies import require_choice
 from tsengine.errors import AnalysisError
 from tsengine.lazy import lazy_property
+from tsengine.models.terms import Regressor
 
 MOST_TOGETHER = 30
 
@@ -72,10 +79,70 @@ class StudyData:
         return sources.blanked(y, selection.blanked) if selection.blanked else y
 
     @lazy_property
+    def conversion(self) -> Conversion:
+        """How the chosen series is taken to the chosen frequency."""
+        selection = self.analysis.selection
+        if selection.coarser:
+            require_choice("frequency", selection.coarser, coarser_frequencies(self.dated.index))
+        how = None if selection.combine == "auto" else selection.combine
+        return self._conversion(self.key, selection.coarser, how, selection.blanked)
+
+    def _conversion(
+        self, key: str, frequency: str | None, how: Aggregation | None, blanked: tuple[str, ...]
+    ) -> Conversion:
+        """Plan the conversion of any series. Without `how`, it follows its own description."""
+        y = self._dated(key)
+        plain = Conversion(key, y, blanked=blanked)
+        if frequency is None or frequency not in coarser_frequencies(y.index):
+            return plain
+        formula = self.formula_of(key)
+        if formula is None or not formula.is_relative:
+            how = how or self._aggregation_of(key)
+            return replace(plain, frequency=frequency, how=how or "mean", is_undecided=not how)
+        first = self._conversion(formula.operands[0], frequency, how, blanked)
+        parts = [first]
+        if formula.operation == "index":
+            formula = rebased(formula, first.series)
+        else:
+            divisor = formula.operands[1]
+            if how == "sum" and self._aggregation_of(divisor) == "mean":  # such as a price index
+                how = "mean"
+            parts.append(self._conversion(divisor, frequency, how, blanked))
+        is_undecided = any(part.is_undecided for part in parts)
+        return Conversion(key, y, frequency, first.how, is_undecided, formula, tuple(parts))
+
+    def _dated(self, key: str) -> pd.Series:
+        data, own_key = self._place(key)
+        return sources.dated(data.cached_series(own_key), self.analysis.selection)
+
+    def _place(self, key: str) -> tuple[Dataset, str]:
+        return (self.dataset, key) if key in self.dataset else self.places[key]
+
+    def description_of(self, key: str) -> Description:
+        """Return the description of any available series, as its source or formula gives it."""
+        data, own_key = self._place(key)
+        return data.description(own_key)
+
+    def _aggregation_of(self, key: str) -> Aggregation | None:
+        return cached(aggregation_of)(self._dated(key), self.description_of(key))
+
+    @lazy_property
+    def description(self) -> Description:
+        """What the analysed series is, once it has been converted and derived."""
+        description = self.description_of(self.key)
+        source = self.analysis.source
+        conversion = self.conversion
+        if conversion.frequency and not conversion.formula and not conversion.is_undecided:
+            description = description.but(aggregation=conversion.how)
+        elif source.frequency and source.aggregate and not self.formula_of(self.key):
+            how = "sum" if source.aggregate in SUMS else source.aggregate
+            description = description.but(aggregation=how)
+        return reduce(sources.description_after, self.analysis.selection.derived, description)
+
+    @lazy_property
     def whole(self) -> pd.Series:
         """The chosen series before the date range is applied."""
-        selection = self.analysis.selection
-        return sources.at_frequency(self.dated, selection.coarser, selection.combine)
+        return self.conversion.series
 
     @lazy_property
     def bounds(self) -> tuple[str | None, str | None]:
@@ -86,7 +153,7 @@ class StudyData:
             return None, None
         if selection.coarser:
             finer = self.dated.index
-            how: str | None = selection.combine
+            how: str | None = self.conversion.how
         elif source.aggregate and not isinstance(self.whole.index, pd.RangeIndex):
             finer = _days_of(self.whole.index)
             how = source.aggregate
@@ -136,20 +203,11 @@ class StudyData:
     @property
     def source_unit(self) -> str:
         """The unit that the source states, or ""."""
+        formula = self.conversion.formula
+        if formula:
+            return unit_of(formula, set(), self.whole)
         unit = self.dataset.units.get(self.key, "")
         return "" if unit == self.source_name else unit
-
-    @property
-    def source_label(self) -> str:
-        """The source's name and unit, from which bounds are inferred even after a rename."""
-        if self.analysis.selection.derived:  # the name is that of another quantity
-            return ""
-        formula = self.formula_of(self.key)
-        if formula and formula.operation == "difference":  # whatever its name, it can be negative
-            return f"{self.source_name} (a balance)"
-        if self.source_unit in self.source_name:
-            return self.source_name
-        return f"{self.source_name} ({self.source_unit})"
 
     @property
     def name(self) -> str:
@@ -216,19 +274,19 @@ class StudyData:
         data, own_key = self.places[key]
         return data.label(key) if key == own_key else key
 
-    def _other_as_given(self, key: str) -> pd.Series:
+    def conversion_of(self, key: str) -> Conversion:
+        """Plan how another series is taken to this one's frequency, if it is finer."""
         if key not in self.catalogue:
             raise AnalysisError(f"The data have no series “{key}”. Remove what refers to it.")
         if key == self.key:
-            return self.dated
-        data, own_key = self.catalogue[key]
-        return sources.dated(data[own_key], self.analysis.selection)
-
-    def conversion_of(self, key: str) -> str | None:
-        """Return the frequency to convert another series to, or None unless it is finer."""
-        wanted = frequency_name(self.whole.index)
-        return wanted if wanted in coarser_frequencies(self._other_as_given(key).index) else None
+            return self.conversion
+        selection = self.analysis.selection
+        terms = self.analysis.model.terms
+        is_regressor = any(isinstance(term, Regressor) and term.key == key for term in terms)
+        how = None
+        if is_regressor and selection.combine_regressors and selection.combine != "auto":
+            how = selection.combine
+        return self._conversion(key, frequency_name(self.whole.index), how, ())
 
     def other(self, key: str) -> pd.Series:
-        how = self.analysis.selection.combine
-        return sources.at_frequency(self._other_as_given(key), self.conversion_of(key), how)
+        return self.conversion_of(key).series

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tsengine.app.analysis.batch_scopes import short_names
 from tsengine.app.analysis.study import Study
 from tsengine.cache import cached
+from tsengine.data.description import Description
 from tsengine.errors import AnalysisError
 from tsengine.relate.overtaking import Overtaking, overtaking
 
@@ -18,17 +19,20 @@ def passing(study: Study, key: str) -> Overtaking:
     if study.analysis.selection.derived:
         raise AnalysisError("A derived series is not in the units of another. Pass a fixed value.")
     residuals = None if is_regressor(study, key) else study.fit.residuals
-    y = study.y.rename(study.source_name)
+    period = study.specification.period
     result = cached(overtaking)(
-        study.forecast, y, study.other(key), residuals, study.specification.period
+        study.forecast, study.y, study.other(key), residuals, period, descriptions(study, key)
     )
     data, own_key = study.catalogue[key]
     if data is not study.dataset:
-        return replace(result, y=study.y)
-    # Only now, since a series' full name can shape its forecast.
+        return result
     names, _ = short_names(data, [study.key, own_key])
     y = result.y.rename(study.analysis.wording.series_name or names[study.key])
     return replace(result, y=y, target=result.target.rename(names[own_key]))
+
+
+def descriptions(study: Study, key: str) -> tuple[Description, Description]:
+    return study.description, study.description_of(key)
 
 
 def is_regressor(study: Study, key: str) -> bool:

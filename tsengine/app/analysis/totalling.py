@@ -4,8 +4,10 @@ import pandas as pd
 
 from tsengine.app.analysis.study import Study
 from tsengine.cache import cached
+from tsengine.data.description import Aggregation
 from tsengine.data.timeaxis import coarser_frequencies
-from tsengine.results.totals import How, default_aggregation, totals, whole_periods
+from tsengine.errors import AnalysisError
+from tsengine.results.totals import totals, whole_periods
 
 
 def frequencies(study: Study) -> list[str]:
@@ -28,17 +30,31 @@ def frequency(study: Study) -> str:
     return offered[0]
 
 
-def aggregation(study: Study) -> How:
-    if study.analysis.view.totals_as:
-        return study.analysis.view.totals_as
-    if any(step.kind == "returns" for step in study.analysis.selection.derived):
-        return "mean"
-    formula = study.formula_of(study.key)
-    if formula and formula.operation in ("ratio", "index"):
-        return "mean"
-    return default_aggregation(
-        study.common_assumptions.kind, f"{study.source_name} {study.source_unit}"
-    )
+def question(name: str) -> str:
+    return f"Do the values of “{name}” add up over time, as sales do, or average, as prices do?"
+
+
+def aggregation(study: Study) -> Aggregation:
+    if study.aggregation is None:
+        raise AnalysisError(f"{question(study.name)} Choose on the Totals tab.", "how")
+    return study.aggregation
+
+
+def aggregation_choices(study: Study, how: Aggregation | None) -> dict[str, str | None]:
+    """Return the choices that set how the series combines, for its totals and its conversion."""
+    if _is_plainly_converted(study):
+        return {"totals_as": how, "combine": how or "auto"}
+    return {"totals_as": how}
+
+
+def conversion_choices(study: Study, how: Aggregation) -> dict[str, str | None]:
+    return aggregation_choices(study, how) if _is_plainly_converted(study) else {"combine": how}
+
+
+def _is_plainly_converted(study: Study) -> bool:
+    """Tell whether the series itself is converted, and not one that it is made from."""
+    selection = study.analysis.selection
+    return bool(selection.coarser and not selection.derived and not study.conversion.formula)
 
 
 def level(study: Study) -> float:

@@ -64,7 +64,7 @@ def cautions(study: Study) -> list[str]:
 
 def _has_totals(study: Study) -> bool:
     """Tell whether the forecast completes at least one period that it can be totalled by."""
-    if not totalling.frequencies(study):
+    if study.aggregation is None or not totalling.frequencies(study):
         return False
     return not totalling.periods(study, totalling.frequency(study)).empty
 

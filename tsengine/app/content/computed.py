@@ -8,6 +8,7 @@ from tsengine.app.analysis.batch_scopes import short_names
 from tsengine.app.analysis.choices import Computed
 from tsengine.app.analysis.computed import base_in_words
 from tsengine.app.analysis.study import Study
+from tsengine.data.description import Description
 from tsengine.data.files.headings import JOINER
 from tsengine.data.series import dates_of
 from tsengine.data.timeaxis import coarser_frequencies, frequency_name, label
@@ -59,6 +60,8 @@ def definition(study: Study, formula: Computed) -> str:
             words += _on_frequencies(*_parts(study, formula))
         case "index":
             base = base_in_words(formula, study.dataset[formula.name])
+            if formula.name == study.key and study.conversion.formula:
+                base = base_in_words(study.conversion.formula, study.whole)
             words = f"{names[0]} as a per cent of its level in {base}"
     return f"“{formula.name}” is {words}."
 
@@ -85,6 +88,7 @@ def problems(study: Study) -> Iterator[str]:
     y = study.dataset[study.key]
     parts = _parts(study, formula)
     if formula.operation == "sum":
+        yield unlike_parts(study, formula)
         yield _lost_by_sum(y, parts)
         return
     first = parts[0]
@@ -95,6 +99,27 @@ def problems(study: Study) -> Iterator[str]:
             f"“{study.name_of(formula.operands[1])}” {fault} for "
             f"{dates_of(first, is_lost.to_numpy())}, so this series has none either."
         )
+
+
+def unlike_parts(study: Study, formula: Computed) -> str:
+    """Question a sum of series that measure different things, or return ""."""
+    key, *others = formula.operands
+    first = study.description_of(key)
+    for other in others:
+        if _are_unlike(first, study.description_of(other)):
+            return (
+                f"“{study.name_of(key)}” and “{study.name_of(other)}” seem to be in different "
+                "units. Does it make sense to add them up?"
+            )
+    return ""
+
+
+def _are_unlike(first: Description, second: Description) -> bool:
+    if first.unit and second.unit:
+        return first.unit != second.unit
+    if first.keys and second.keys:  # without keys, a measure may be no more than a store's name
+        return first.measure != second.measure
+    return {first.aggregation, second.aggregation} == {"sum", "mean"}
 
 
 def _parts(study: Study, formula: Computed) -> list[pd.Series]:

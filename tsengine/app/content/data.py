@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from tsengine.app.analysis import totalling
+from tsengine.app.analysis.conversion import Conversion
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts.explore import series_chart
 from tsengine.app.content import computed
@@ -12,6 +14,7 @@ from tsengine.app.content.items import Items, Page, Panel
 from tsengine.app.content.key_figures import unit_of
 from tsengine.blocks import Caveat, Remedy, Table
 from tsengine.data.bank import BankData
+from tsengine.data.description import AGGREGATION_WORDS
 from tsengine.data.files import FileData
 from tsengine.data.series import dates_of
 from tsengine.data.timeaxis import frequency_name, label, label_at
@@ -67,13 +70,7 @@ def _notes(study: Study) -> Iterator[str]:
     if study.name != study.source_name:
         yield f"In the source, this series is called “{study.source_name}”."
     if selection.coarser:
-        yield (
-            f"Each value is a {selection.coarser} {selection.combine}. A first or last period "
-            "that is incomplete is left out."
-        )
-        if frequency_name(study.dated.index) == "weekly" and selection.combine == "sum":
-            words = "These periods hold unequal numbers of weeks, so sums jump. The mean does not."
-            yield Caveat(words, Remedy("Use the mean", {"combine": "mean"}))
+        yield from _on_conversion(study)
     if study.bounds != (selection.first, selection.last):
         yield "A period that lies only partly within the chosen dates is left out."
     if selection.blanked:
@@ -81,6 +78,34 @@ def _notes(study: Study) -> Iterator[str]:
     if study.y.hasnans:
         yield f"The gaps: {dates_of(study.y, study.y.isna().to_numpy())}."
     yield from _short_history(study)
+
+
+def _on_conversion(study: Study) -> Iterator[str]:
+    conversion = study.conversion
+    if conversion.is_undecided:
+        unclear = next((part for part in conversion.parts if part.is_undecided), conversion)
+        question = totalling.question(study.name_of(unclear.key))
+        yield Caveat(f"{question} They are averaged until you choose under “Each period's”.")
+    yield (
+        f"Each value is {_conversion_in_words(study, conversion)}. A first or last period that is "
+        "incomplete is left out."
+    )
+    is_weekly = frequency_name(study.dated.index) == "weekly"
+    if is_weekly and conversion.how == "sum" and not conversion.formula:
+        words = "These periods hold unequal numbers of weeks, so sums jump. The mean does not."
+        yield Caveat(words, Remedy("Use the mean", totalling.conversion_choices(study, "mean")))
+
+
+def _conversion_in_words(study: Study, conversion: Conversion) -> str:
+    if not conversion.formula:
+        frequency = conversion.frequency or frequency_name(conversion.given.index)
+        noun = AGGREGATION_WORDS[conversion.how] if conversion.frequency else "value"
+        return f"the {frequency} {noun}"
+    parts = [
+        f"{_conversion_in_words(study, part)} of “{study.name_of(part.key)}”"
+        for part in conversion.parts
+    ]
+    return f"the {conversion.formula.operation} of {listing(parts)}"
 
 
 def _short_history(study: Study) -> Iterator[str]:
@@ -121,6 +146,6 @@ def on_others(study: Study, keys: Iterable[str]) -> Iterator[str]:
         name = study.name_of(key)
         if isinstance(data, BankData) and name != data[own_key].name:
             yield f"“{name}” stands for {data[own_key].name}."
-        frequency = study.conversion_of(key)
-        if frequency:
-            yield f"“{name}” is used as its {frequency} {study.analysis.selection.combine}."
+        conversion = study.conversion_of(key)
+        if conversion.frequency:
+            yield f"“{name}” is used as {_conversion_in_words(study, conversion)}."

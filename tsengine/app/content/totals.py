@@ -21,6 +21,9 @@ MOST_PRINTED = 24
 
 
 def items(study: Study) -> Items:
+    if study.aggregation is None:
+        yield Text("problem", f"{totalling.question(study.name)} Its totals need your answer.")
+        return
     frequency = totalling.frequency(study)
     how = totalling.aggregation(study)
     if totalling.periods(study, frequency).empty:
@@ -51,7 +54,7 @@ def _table(study: Study, result: pd.DataFrame) -> Table:
     }
     frame = result[list(headings)].rename(columns=headings).dropna(axis=1, how="all")
     frame.index = pd.Index(map(period_label, result.index), name="Period")
-    return Table("Totals", frame, printed=MOST_PRINTED)
+    return Table("Totals", frame.rename_axis(columns=None), printed=MOST_PRINTED)
 
 
 def _finding(study: Study, result: pd.DataFrame) -> str:
@@ -66,8 +69,10 @@ def _finding(study: Study, result: pd.DataFrame) -> str:
     )
     if pd.notna(first["year_before"]) and not _sums_weeks(study):
         words += f", {change(study, first['year_before'], first['total'], width)} on a year before"
-    if how == "sum" and pd.notna(first["so_far"]):
-        words += f". So far: {unit.on(rounded(first['so_far'], width))}"
+    if how == "sum":
+        words += ". Totals are sums"
+        if pd.notna(first["so_far"]):
+            words += f". So far: {unit.on(rounded(first['so_far'], width))}"
     return f"{words}."
 
 
@@ -96,7 +101,8 @@ def _remarks(study: Study, result: pd.DataFrame) -> list[str]:
             f"A week counts in the {noun} of its date, so a {noun} can hold one week more than "
             "another, or than a year before."
         )
-        remarks.append(Caveat(words, Remedy("Show the average", {"totals_as": "mean"})))
+        choices = totalling.aggregation_choices(study, "mean")
+        remarks.append(Caveat(words, Remedy("Show the average", choices)))
     remarks.append(
         "The period in progress counts what has already happened. Intervals come from whole "
         "simulated futures, so they allow for errors that last and for errors that cancel."

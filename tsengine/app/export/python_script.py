@@ -8,12 +8,13 @@ import pandas as pd
 
 from tsengine.app.analysis import pairing, sources, target, totalling
 from tsengine.app.analysis.choices import Computed, Derivation, Parts, Source
+from tsengine.app.analysis.conversion import Conversion
 from tsengine.app.analysis.study import Study
 from tsengine.app.content import regression, relationships, several
 from tsengine.app.export.code import script
 from tsengine.app.export.settings import credit
+from tsengine.data.description import Description
 from tsengine.data.series import seasons_of
-from tsengine.data.timeaxis import coarser_frequencies
 from tsengine.errors import AnalysisError
 from tsengine.models.lead import least_squares_of
 from tsengine.scripting.python import call, enclosed, literal, mapping, period_argument, series
@@ -138,8 +139,7 @@ def _assumed(study: Study) -> Lines:
         lower = 'float("-inf")' if overrides.lower == -inf else literal(overrides.lower)
         code.append(f"bounds=({lower}, {literal(overrides.upper)})")
     options: dict[str, object] = {"ignore": list(overrides.ignore) or None, "kind": overrides.kind}
-    if overrides.label != str(study.y.name):
-        options["label"] = overrides.label
+    code.append(f"description={_description(study.description)}")
     if not overrides.discount:
         options["discount"] = False
     if not study.specification.adapts:
@@ -157,9 +157,14 @@ def _assumed(study: Study) -> Lines:
     yield "z = transform.apply(assumed.history)"
 
 
+def _description(description: Description) -> str:
+    fields = description.model_dump(exclude={"measure", "keys"}, exclude_defaults=True)
+    return call("Description", **fields)
+
+
 def _totals(study: Study) -> Lines:
     frequency = totalling.frequency(study)
-    if totalling.periods(study, frequency).empty:
+    if study.aggregation is None or totalling.periods(study, frequency).empty:
         return
     options = {"level": totalling.level(study), "how": totalling.aggregation(study)}
     yield f"totals = {call('totals', 'forecast', 'y', literal(frequency), **options)}"
@@ -173,8 +178,8 @@ def _overtaking(study: Study) -> Lines:
     code = ["forecast", "y", f"targets[{literal(key)}]"]
     if not target.is_regressor(study, key):
         code.append("fit.residuals")
-    elif study.name != study.source_name:  # it is modelled afresh, which reads its name
-        code[1] = f"y.rename({literal(study.source_name)})"
+    descriptions = [_description(each) for each in target.descriptions(study, key)]
+    code.append(enclosed("descriptions=(", descriptions, ")"))
     period = period_argument(study.specification.period)
     yield f"passing = {call('overtaking', *code, period=period)}"
     yield 'print(passing.finding, passing.chances, sep="\\n")'
@@ -266,26 +271,30 @@ def _compute_series(study: Study) -> Lines:
     formulas = study.analysis.selection.computed
     if not formulas:
         return
-    code = {name: f"data[{literal(name)}]" for each in formulas for name in each.operands}
     for i, source in enumerate(study.analysis.selection.extras, 2):
         if study.given_keys(source, []):
             yield from _read_source(study, source, f"data{i}")
-        for name in code:
-            data, key = study.places[name]
-            if data is study.datasets[source]:
-                code[name] = f"data{i}[{literal(key)}]"
     yield "data = dict(data)"
     for formula in formulas:
-        name = literal(formula.name)
-        operands = [code[operand] for operand in formula.operands]
-        yield f"data[{name}] = {_formula(formula, operands)}.rename({name})"
+        operands = [_reference(study, operand) for operand in formula.operands]
+        yield f"data[{literal(formula.name)}] = {_formula(formula, operands)}"
+
+
+def _reference(study: Study, name: str) -> str:
+    """Write the expression for any available series, as its source or formula gives it."""
+    data, key = study.places[name]
+    for i, source in enumerate(study.analysis.selection.extras, 2):
+        if data is study.datasets[source] and data is not study.dataset:
+            return f"data{i}[{literal(key)}]"
+    return f"data[{literal(key)}]"
 
 
 def _formula(formula: Computed, operands: list[str]) -> str:
     if formula.operation == "sum":
         operands = [enclosed("[", in_rows(operands), "]")]
     options = formula.model_dump(include={"zero_outside", "scale", "base"}, exclude_defaults=True)
-    return call(f"{formula.operation}_of", *operands, **options)
+    code = call(f"{formula.operation}_of", *operands, **options)
+    return f"{code}.rename({literal(formula.name)})"
 
 
 def _prepare_series(study: Study) -> Lines:
@@ -293,7 +302,7 @@ def _prepare_series(study: Study) -> Lines:
     selection = study.analysis.selection
     yield from _read_source(study, study.analysis.source, "data")
     yield from _compute_series(study)
-    yield f"y = {call('checked', _series(study, 'data', study.key, study.dataset[study.key]))}"
+    yield f"y = {call('checked', _series(study, study.conversion))}"
     if selection.first or selection.last:
         ends = sources.slice_labels(study.whole.index, *study.bounds)
         first, last = ("" if end is None else literal(end) for end in ends)
@@ -306,18 +315,20 @@ def _prepare_series(study: Study) -> Lines:
         y = sources.derive(y, seasons_of(y, selection.periods), step)
 
 
-def _series(study: Study, data: str, key: str, x: pd.Series) -> str:
-    """Write the expression for one series of a data set, at the analysis's frequency."""
+def _series(study: Study, conversion: Conversion) -> str:
+    """Write the expression for one series, at the analysis's frequency."""
+    if conversion.formula:
+        return _formula(conversion.formula, [_series(study, part) for part in conversion.parts])
     selection = study.analysis.selection
-    code = f"{data}[{literal(key)}]"
-    dated = sources.dated(x, selection)
-    if dated is not x:
+    code = _reference(study, conversion.key)
+    data, key = study.places[conversion.key]
+    if selection.spacing and isinstance(data.cached_series(key).index, pd.RangeIndex):
         start = selection.starts or sources.USUAL_START
         code = call("with_dates", code, start=start, frequency=selection.spacing)
-    if selection.blanked and (data, key) == ("data", study.key):
-        code += f".mask(lambda y: y.index.map(str).isin({literal([*selection.blanked])}))"
-    if selection.coarser in coarser_frequencies(dated.index):
-        code = call("coarsen", code, frequency=selection.coarser, how=selection.combine)
+    if conversion.blanked:
+        code += f".mask(lambda y: y.index.map(str).isin({literal([*conversion.blanked])}))"
+    if conversion.frequency:
+        code = call("coarsen", code, frequency=conversion.frequency, how=conversion.how)
     return code
 
 
@@ -339,15 +350,8 @@ def _decompose_call(study: Study, y: pd.Series, parts: Parts) -> str:
 
 def _other_series(study: Study, variable: str, wanted: list[str]) -> Lines:
     """Write the code that puts the wanted series in a dictionary named `variable`."""
-    code = {}
-    every = {**study.datasets, study.analysis.source: study.dataset}
-    for i, (source, data) in enumerate(every.items(), 1):
-        name = "data" if data is study.dataset else f"data{i}"
-        keys = [key for key in wanted if study.catalogue[key][0] is data]
-        if keys and data is not study.dataset:
-            yield from _read_source(study, source, name)
-        for key in keys:
-            own_key = study.catalogue[key][1]
-            code[key] = _series(study, name, own_key, data[own_key])
-    if code:
-        yield mapping(variable, code)
+    for i, source in enumerate(study.analysis.selection.extras, 2):
+        if any(study.catalogue[key][0] is study.datasets[source] for key in wanted):
+            yield from _read_source(study, source, f"data{i}")
+    if wanted:
+        yield mapping(variable, {key: _series(study, study.conversion_of(key)) for key in wanted})

@@ -18,7 +18,6 @@ from tsengine.wording import listing
 
 # Shown only where the user has set them.
 OPTIONAL_SETTINGS = {
-    "combine": "Finer values are combined by",
     "degree": "Degree of a polynomial trend",
     "span": "Span of LOESS",
     "smoothing": "Hodrick–Prescott λ",

@@ -17,6 +17,7 @@ from tsengine.app.analysis.sources import Upload, scenario_upload
 from tsengine.app.analysis.study import Study
 from tsengine.data.bank import BankData
 from tsengine.data.dataset import Dataset
+from tsengine.data.description import Description, describe
 from tsengine.data.files.limits import POINTS, SERIES
 from tsengine.data.timeaxis import regularise
 from tsengine.data.timeaxis.regular import COUNTER
@@ -40,6 +41,7 @@ class Values(Record):
     steps: list[Step] = Field(default=[], max_length=POINTS)  # between moments, in `unit`
     values: list[float | None] = Field(min_length=1, max_length=POINTS)
     measured_in: Text = ""
+    description: Description | None = None  # if the name and unit would give another
     bank: tuple[Name, Name] | None = None  # indicator and country
 
     @classmethod
@@ -47,6 +49,8 @@ class Values(Record):
         y = data[key]
         index = y.index
         fields: dict = {"name": str(y.name), "measured_in": data.units.get(key, "")}
+        if data.description(key) != describe(y.name, fields["measured_in"]):
+            fields["description"] = data.description(key)
         axis: dict = {"index": "positions", "start": str(index[0])}
         if isinstance(index, pd.PeriodIndex):
             axis |= {"index": "periods", "unit": index.freqstr}
@@ -88,6 +92,12 @@ class Snapshot(Record):
             "notes": tuple(self.notes),
             "series": {key: values.series() for key, values in self.series.items()},
             "units": {key: values.measured_in for key, values in self.series.items()},
+        }
+        # JSON leaves defaults out. A copy has every field set, so that none is read from the name.
+        fields["descriptions"] = {
+            key: values.description.but()
+            for key, values in self.series.items()
+            if values.description
         }
         codes = {key: values.bank for key, values in self.series.items() if values.bank}
         if len(codes) < len(self.series):

@@ -44,7 +44,7 @@ def written(
     store: Callable[[Any], None],
     **options: Any,
 ) -> None:
-    """Draw a widget for a value of the notebook, which is not part of the analysis."""
+    """Draw a widget for a value that is no single choice of the analysis, such as a note."""
     if st.session_state.get(key) != value:  # setting it on every run would undo typing
         st.session_state[key] = value
     widget(label, key=key, on_change=lambda: store(st.session_state[key]), **options)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from tsengine.data.bank.query import Query
 from tsengine.data.bank.records import BankData, Indicator
+from tsengine.data.description import Description
 from tsengine.data.series import trimmed
 from tsengine.errors import AnalysisError
 
@@ -28,6 +29,7 @@ def assemble(
 ) -> BankData:
     series = {}
     units = {}
+    descriptions = {}
     indicators = {}
     countries = {}
     lacking = []
@@ -38,6 +40,8 @@ def assemble(
             key = country if len(tables) == 1 else f"{country}:{code}"
             series[key] = values
             units[key] = table.indicator.unit
+            keys = (("Country", table.names[country]),)
+            descriptions[key] = Description(measure=table.indicator.name, keys=keys)
             indicators[key] = code
             countries[key] = country
         absent = [table.names.get(place, place) for place in query.countries if place not in found]
@@ -51,6 +55,7 @@ def assemble(
         title="; ".join(table.indicator.name for table in tables),
         series=series,
         units=units,
+        descriptions=descriptions,
         credit=_credit([table for table in tables if table.indicator.code in indicators.values()]),
         notes=(*notes, *lacking),
         indicators=indicators,

@@ -1,13 +1,16 @@
 """Controls that overrule what is assumed about a series."""
 
 import re
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from tsengine.app.analysis import totalling
 from tsengine.app.analysis.study import Study
 from tsengine.app.ui import controls, hidden_findings
 from tsengine.automatic.segments import date_ranges
+from tsengine.data.description import AGGREGATION_WORDS
 from tsengine.data.kinds import KINDS
 from tsengine.data.timeaxis.keys import date_key
 from tsengine.wording import number
@@ -18,6 +21,8 @@ def form(study: Study) -> None:
     with st.expander("Bounds and dates to ignore", key="assumptions"):
         kinds = {key: words.capitalize() for key, words in KINDS.items()}
         controls.pick("The series is", "nature", kinds, "Automatic")
+        if totalling.frequencies(study):
+            _aggregation(study)
         assumed = study.common_assumptions
         left, right = st.columns(2)
         with left:
@@ -30,6 +35,20 @@ def form(study: Study) -> None:
         if study.specification.adapts:
             why = "Wild values, passing shocks and old regimes then steer the forecast no longer."
             controls.bound(st.toggle, "Discount shocks", "discount", help=why)
+
+
+def _aggregation(study: Study) -> None:
+    automatic = "Automatic"
+    if study.analysis.view.totals_as is None:
+        automatic += f": {AGGREGATION_WORDS.get(study.aggregation or '', 'undecided')}"
+    controls.pick(
+        "Over a longer period, take its",
+        "totals_as",
+        {how: words.capitalize() for how, words in AGGREGATION_WORDS.items()},
+        automatic,
+        changes=partial(totalling.aggregation_choices, study),
+        help="Totals and conversions to a coarser frequency both follow this.",
+    )
 
 
 def _bound(title: str, name: str, automatic: float) -> None:

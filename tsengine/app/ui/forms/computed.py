@@ -7,7 +7,7 @@ import streamlit as st
 from tsengine.app.analysis import batch_scopes
 from tsengine.app.analysis.choices import MOST_COMPUTED, MOST_SUMMED, Computed
 from tsengine.app.analysis.study import Study
-from tsengine.app.content.computed import LONGEST_NAME, usual_name
+from tsengine.app.content.computed import LONGEST_NAME, unlike_parts, usual_name
 from tsengine.app.ui import show, state
 from tsengine.app.ui.forms import selection, sources
 from tsengine.data.bank import extract_economies
@@ -68,6 +68,8 @@ def form(study: Study) -> None:
         formula = None
         if fields:
             formula = Computed.model_validate({"name": "unnamed", "operation": operation, **fields})
+        if formula and operation == "sum" and (question := unlike_parts(study, formula)):
+            st.warning(show.plain(question))
         usual = usual_name(study, formula) if formula else ""
         name = st.text_input("Name", placeholder=usual, max_chars=LONGEST_NAME).strip() or usual
         with st.container(horizontal=True):

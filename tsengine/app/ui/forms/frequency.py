@@ -4,14 +4,15 @@ A list is read again from its rows for every choice. Any other series is convert
 """
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import streamlit as st
 
+from tsengine.app.analysis import totalling
 from tsengine.app.analysis.study import Study
 from tsengine.app.ui import controls, loading, state
 from tsengine.data.files import FileData
 from tsengine.data.files.aggregation import COUNT, METHODS, SUM_OF_ROWS, SUMS
-from tsengine.data.files.columns import is_additive
 from tsengine.data.timeaxis import AGGREGATES, coarser_frequencies, frequency_name
 
 FREQUENCY = "Convert to"
@@ -33,7 +34,7 @@ def control(study: Study) -> None:
 def _of_rows(study: Study, data: FileData) -> None:
     source = study.analysis.source
     current = frequency_name(study.whole.index)
-    how = source.aggregate or ("sum" if is_additive(study.key) else "mean")
+    how = source.aggregate or study.aggregation or "mean"
 
     def convert(frequency: str) -> None:
         if frequency != AS_IT_IS:
@@ -88,23 +89,27 @@ def _of_series(study: Study) -> None:
     if isinstance(study.dataset, FileData) and not selection.spacing:
         methods += [COUNT, SUM_OF_ROWS]
 
-    def combine(method: str) -> None:
+    def combine(method: Any) -> None:
         if method in AGGREGATES:
-            state.choose(combine=method)
+            state.choose(**totalling.conversion_choices(study, method))
         else:
             source = study.analysis.source
             state.choose(coarser=None)
             loading.request_instead(source.but(aggregate=method, frequency=selection.coarser))
 
-    _pick(METHOD, {key: METHODS[key] for key in methods}, selection.combine, combine)
+    shown = None if study.conversion.is_undecided else study.conversion.how
+    _pick(METHOD, {key: METHODS[key] for key in methods}, shown, combine)
 
 
-def _pick(label: str, names: Mapping[str, str], shown: str, picked: Callable[[str], None]) -> None:
+def _pick(
+    label: str, names: Mapping[str, str], shown: str | None, picked: Callable[[str], None]
+) -> None:
     key = f"rows {label}"
     st.session_state[key] = shown
     st.selectbox(
         label,
         list(names),
+        index=None if shown is None else 0,
         format_func=names.__getitem__,
         key=key,
         on_change=lambda: picked(st.session_state[key]),

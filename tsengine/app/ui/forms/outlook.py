@@ -62,8 +62,16 @@ def totals(study: Study) -> None:
     hidden: dict = {"label_visibility": "collapsed"}
     with st.container(horizontal=True, gap="medium"):
         controls.buttons("By", "totals_by", periods, shown=totalling.frequency(study), **hidden)
-        controls.buttons(
-            "Show the", "totals_as", WAYS, shown=totalling.aggregation(study), **hidden
+        controls.written(
+            st.segmented_control,
+            "Show the",
+            "aggregation of totals",
+            study.aggregation,
+            lambda how: state.choose(**totalling.aggregation_choices(study, how)),
+            options=WAYS,
+            format_func=WAYS.get,
+            required=True,
+            **hidden,
         )
 
 

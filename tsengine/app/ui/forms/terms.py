@@ -41,7 +41,12 @@ def add(study: Study, terms: Iterable[Term]) -> None:
     """A model that cannot use them gives way to the default."""
     model = study.analysis.model
     family = model.family if model.chosen.takes_terms else None
-    state.choose(family=family, terms=calendar.joined(model.terms, tuple(terms)))
+    joined = calendar.joined(model.terms, tuple(terms))
+    choices: dict[str, object] = {"family": family, "terms": joined}
+    keys = [term.key for term in joined if isinstance(term, Regressor) and term not in model.terms]
+    if any(study.conversion_of(key).frequency for key in keys):
+        choices["combine_regressors"] = False
+    state.choose(**choices)
 
 
 def offer_outliers(study: Study) -> None:
