@@ -13,6 +13,7 @@ import xlsxwriter
 
 import tsengine as ts
 from tsengine.data.files import limits
+from tsengine.data.files.formats import open_sheets
 
 MONTHS = pd.period_range("2020-01", periods=4, freq="M")
 SALES = pd.DataFrame({"sales": [1.234, 2.5, 4, 3]}, MONTHS.to_timestamp().rename("month"))
@@ -239,3 +240,31 @@ def test_sas_counts_days_from_1960():
     rows = [(21915, 3), (21916, 0), (21917, 1.5)]
     y = ts.read(sas_transport({b"DATE": b"DATE", b"RATE": b""}, rows))["RATE"]
     assert y.to_dict() == dict(zip(pd.date_range("2020", periods=3), [3, 0, 1.5], strict=True))
+
+
+def zipped_with(method, members):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", method) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("hidden", ["._a.csv", "data/._a.csv", "__MACOSX/._a.csv"])
+def test_a_zip_made_on_a_mac(hidden):
+    members = {hidden: "\0\5\26\7", "a.csv": "Year,Sales\n2001,1\n2002,3\n"}
+    assert ts.read(zipped_with(zipfile.ZIP_DEFLATED, members))["Sales"].tolist() == [1, 3]
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_that_cannot_be_unpacked_within_bounds_is_refused(method):
+    with pytest.raises(ts.AnalysisError, match="Unpack it"):
+        ts.read(zipped_with(method, {"a.csv": "Year,Sales\n2001,1\n2002,3\n"}))
+
+
+def test_a_long_note_that_the_rows_of_a_stata_file_share_is_not_copied_to_each():
+    frame = pd.DataFrame({"year": range(1900, 2000), "sales": 1.5, "note": "word " * 20_000})
+    file = io.BytesIO()
+    frame.to_stata(file, version=118, convert_strl=["note"], write_index=False)
+    assert open_sheets(file.getvalue(), None, None)[""].texts.nbytes < 50_000
+    assert ts.read(file)["sales"].tolist() == [1.5] * 100

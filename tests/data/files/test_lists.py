@@ -146,3 +146,72 @@ def test_headings_in_an_unknown_language():
     )
     data = read(renamed, aggregate="sum", frequency="monthly")
     np.testing.assert_allclose(next(iter(data.values())), by_month(frame).sum())
+
+
+@pytest.mark.parametrize("price", [999, 99.99, 9999, 1200])
+def test_refunds_of_the_dearest_item_are_not_codes(price):
+    frame = sales()
+    frame["Line total"] = np.resize([price, 15, 29, 8, price, 15, -price], len(frame))
+    data = read(frame, aggregate="sum", frequency="monthly")
+    np.testing.assert_allclose(data["Line total"], by_month(frame).sum())
+
+
+def test_a_refund_without_its_sale_is_asked_about():
+    frame = sales()
+    frame.loc[[5, 9], "Line total"] = -999, -20
+    with pytest.raises(ts.AnalysisError, match="may be a code"):
+        read(frame, aggregate="sum")
+
+
+def test_products_known_by_number():
+    frame = sales().replace({"Tea": 101, "Cake": 102, "Soup": 103})
+    data = read(frame, aggregate="sum", frequency="monthly")
+    expected = by_month(frame[frame["Product"] == 102]).sum()
+    np.testing.assert_allclose(data["Product 102 · Line total"], expected)
+    assert data.descriptions["Product 102 · Line total"].keys == (("Product", "102"),)
+
+
+def test_many_customers_leave_room_for_products_and_the_user_chooses_the_columns():
+    frame = sales(rows=3000)[["Date", "CustomerID", "Product", "Line total"]]
+    frame["CustomerID"] = [f"C{row % 198}" for row in range(len(frame))]
+    choices = {"aggregate": "sum", "frequency": "yearly"}
+    assert {"C7", "Tea"} < set(read(frame, **choices))
+    assert set(read(frame, **choices, split_by="Product")) == {"Line total", "Tea", "Cake", "Soup"}
+    assert list(read(frame, **choices, split_by=[])) == ["Line total"]
+    both = read(frame, **choices, split_by=["Product", "CustomerID"])
+    expected = frame.groupby(["Product", "CustomerID"])["Line total"].sum()["Tea", "C7"]
+    assert both["Tea · C7"].item() == pytest.approx(expected)
+    with pytest.raises(ts.AnalysisError) as caught:
+        read(frame, **choices, split_by="Colour")
+    assert caught.value.options == ("CustomerID", "Product")
+
+
+@pytest.mark.parametrize("unpaid", [0, 4])
+def test_a_web_shops_orders_with_three_dates_and_rows_for_further_items(unpaid):
+    frame = sales(last="2023-01-31", rows=200)
+    placed = frame["Date"] + pd.to_timedelta(np.arange(200) % 50 + 600, "min")
+    orders = pd.DataFrame(
+        {
+            "Name": [f"#{1001 + row}" for row in range(200)],
+            "Paid at": (placed + pd.Timedelta("1D")).mask(frame.index % 9 < unpaid),
+            "Fulfilled at": placed + pd.Timedelta("3D"),
+            "Total": frame["Line total"],
+            "Created at": placed,
+            "Lineitem quantity": 1,
+        }
+    )
+    further = orders[::3][["Name", "Created at", "Lineitem quantity"]]
+    rows = pd.concat([orders, further]).sort_index(kind="stable")
+    data = read(rows, aggregate="sum", frequency="daily")
+    assert data.reading.time == "Created at"
+    np.testing.assert_allclose(data["Total"], frame.resample("D", on="Date")["Line total"].sum())
+
+
+def test_names_keep_their_spelling_whatever_follows_a_second_date():
+    frame = sales().replace({"Tea": "Green  tea"})
+    frame["Ship date"] = frame["Date"] + pd.to_timedelta(frame["Qty"], "D")
+    frame = frame[["Date", "Product", "Line total", "Ship date", "Qty"]]
+    data = read(frame, aggregate="sum", frequency="yearly")
+    cake = frame[frame["Product"] == "Cake"]
+    assert data["Cake"].item() == pytest.approx(cake["Line total"].sum())
+    assert data["Cake · Qty"].item() == cake["Qty"].sum() and "Green  tea" in data

@@ -365,3 +365,28 @@ def test_a_total_under_dated_rows_is_no_unread_cell():
     data = ts.read(b"month,sales\n2020-01,1\n2020-02,2\n2020-03,4\nTotal,7\n")
     assert data["sales"].to_list() == [1, 2, 4] and not data.reading.unread
     assert data.notes == ("Totals and averages were left out.",)
+
+
+@pytest.mark.parametrize("word", ["mq", "unknown"])
+def test_a_column_that_is_mostly_a_word_for_missing_is_a_measure(word):
+    rows = [
+        f"{station},{year},{year % 5 + shift / 2},{year / 4 if shift and year > 2006 else word}\n"
+        for year in range(2000, 2012)
+        for shift, station in enumerate(["Brest", "Lille"])
+    ]
+    data = ts.read(("station,year,rain,gust\n" + "".join(rows)).encode())
+    assert list(data) == ["Brest", "Lille", "Lille · gust"]
+    assert data["Lille · gust"].tolist() == [year / 4 for year in range(2007, 2012)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_phone_numbers_are_not_dates(seed):
+    phones = np.random.default_rng(seed).integers(2_000_000_000, 9_999_999_999, 60)
+    rows = "".join(f"{i},Ann,p{i}@example.com,{phone}\n" for i, phone in enumerate(phones, 1))
+    with pytest.raises(ts.AnalysisError, match="people or things"):
+        ts.read(f"ID,Name,Email,Phone\n{rows}".encode())
+
+
+def test_units_before_a_price_come_first():
+    data = ts.read(b"Year,Units,Price\n2001,50,2.5\n2002,70,2.1\n2003,64,3\n")
+    assert list(data) == ["Units", "Price"]

@@ -38,6 +38,7 @@ class Axis:
     certain: bool = True  # False for unlabelled numbers that merely run like dates
     periods: int = 0  # distinct dates in the sample
     repeats: bool = False
+    has_blanks: bool = False  # under a heading such as "Paid at", where a blank means "not yet"
     year: int = 0  # the first year, where the cells name only months or quarters
 
     @property
@@ -106,7 +107,9 @@ def _axes(grid: Grid, across: bool) -> list[Axis]:
     tried = (_try_column(sample, column, numeric, across) for column in searched)
     found = [axis for axis in tried if axis]
     most = max((axis.periods for axis in found if axis.certain), default=0)
-    return sorted(found, key=lambda axis: (not axis.certain, axis.periods <= most / 2))
+    return sorted(
+        found, key=lambda axis: (not axis.certain, axis.periods <= most / 2, axis.has_blanks)
+    )
 
 
 def _without_years(grid: Grid, across: bool) -> list[Axis]:
@@ -167,7 +170,10 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
     only_dates = not like_numbers and not across and periods > 3 and not numbers_in_row.any()
     if not only_dates and not _covers_data_rows(dates, numbers_in_row):
         return None
-    return replace(axis, certain=certain, periods=periods, repeats=periods < len(stamps))
+    blanks = matches(cells, "") & has_values
+    has_blanks = not (role or axis.parts or across) and bool(blanks[first:].any())
+    repeats = periods < len(stamps)
+    return replace(axis, certain=certain, periods=periods, repeats=repeats, has_blanks=has_blanks)
 
 
 def _are_regular_like_dates(dates: Dates, has_heading: bool, across: bool) -> bool:

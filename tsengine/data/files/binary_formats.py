@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.io.stata import StataReader
 
 from tsengine.data.files import limits
 from tsengine.data.files.grid import Grid, blank_ids
@@ -18,8 +19,22 @@ STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")  # the latter 
 SAS_TRANSPORT = b"HEADER RECORD*******LIBRARY HEADER RECORD"
 SAS_DATA = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd920800")
 SAS_DAYS = re.compile(rb"DATE|YY|MMDD|DDMM|MONYY|MMYY|YEAR|WORDDAT|WEEKDAT|E8601DA")
+LONGEST_TEXT = 200  # no name of a series keeps more of a label
 # pandas lets a damaged file fail in whichever way its parser happens to.
 PARSER_FAILURES = (struct.error, LookupError, TypeError, AttributeError, ArithmeticError)
+
+
+class _StataReader(StataReader):
+    """A reader that cuts long texts short, since Stata stores one once for any number of rows."""
+
+    def _insert_strls(self, data: pd.DataFrame) -> pd.DataFrame:
+        self.GSO: dict = {
+            key: text[:LONGEST_TEXT] for key, text in getattr(self, "GSO", {}).items()
+        }
+        longest = max((len(text.encode()) for text in self.GSO.values()), default=0)
+        size = longest * len(data) * self._typlist.count("Q")
+        limits.require_memory(limits.MEMORY_PER_BYTE * size)
+        return super()._insert_strls(data)
 
 
 def open_parquet(content: bytes) -> Grid:
@@ -66,7 +81,8 @@ def open_statistical(content: bytes) -> Grid:
 def _read_statistical(file: io.BytesIO) -> pd.DataFrame:
     content = file.getvalue()
     if STATA.match(content):
-        return pd.read_stata(file, convert_categoricals=False)
+        with _StataReader(file, convert_categoricals=False) as stata:
+            return stata.read()
     kind = "xport" if content.startswith(SAS_TRANSPORT) else "sas7bdat"
     # A compressed file can claim any number of rows, so no more are read than could be used.
     with pd.read_sas(file, format=kind, encoding="latin-1", iterator=True) as reader:

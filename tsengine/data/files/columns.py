@@ -19,7 +19,7 @@ TOTALS = r"(line |order |invoice |grand )?(total|subtotal|net|gross)( price| val
 NON_ADDITIVE_WORDS = (
     r"per|avg|average|mean|median|rate|index|share|growth|cumulative|ytd|unit|percent"
 )
-MAIN = r"(obs ?)?value|valeur|valor|wert|(adj )?close.*|price|last|amount|sales"
+MAIN = r"(obs ?)?value|valeur|valor|wert|(adj )?close.*|last|amount|sales"
 IDENTIFIER = (
     r"(.* )?(id|uid|uuid|key|code|sku|ean|upc|isbn|zip|zipcode|postcode|plz|fips|phone|telephone"
     r"|mobile|ref|reference|lat|lon|lng|latitude|longitude)|(id|codigo|cod) .*"
@@ -62,7 +62,7 @@ def is_price(heading: str) -> bool:
 
 def is_measurement(heading: str) -> bool:
     """Tell whether the heading alone shows that the column is a measurement and not a code."""
-    return is_additive(heading) or bool(re.fullmatch(MAIN, words_of(heading)))
+    return is_additive(heading) or bool(re.fullmatch(f"{MAIN}|price", words_of(heading)))
 
 
 def names_a_measure(heading: str) -> bool:

@@ -26,6 +26,8 @@ MEANINGS = {
     "Ynn": "ymd", "YMn": "ymd", "YnM": "ydm", "nMY": "dmy", "MnY": "mdy",
     "nMn": "dmy", "Mnn": "mdy",
 }  # fmt: skip
+# Decimals, amounts, percentages and serial numbers such as #1001.
+NO_DATE = r"\(?\d+[.,](\d{1,3}\D*|\d+[eE][-+]\d+)|[-+$€£].*|.*%|\w*#[^#]*"
 BY_ORDER = {"nnY": ("dmy", "mdy", ""), "nnn": ("dmy", "mdy", "ymd"), "nn": ("", "my", "ym")}
 HALF_DAY = r"[ap]\.?\s?m\b\.?|오[전후]|[上下]午"
 # Where the time of day stands in a form, that is, in a date whose digits have all been made 0.
@@ -96,7 +98,7 @@ def parse_shapes(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 def _parse_form(form: str) -> tuple[str, list[int | tuple[int, int]]]:
     """Return the shape of a form such as "00 May 0000", and each number's value or position."""
-    if len(form) > 50 or re.fullmatch(r"\(?\d+[.,](\d{1,3}\D*|\d+[eE][-+]\d+)|[-+$€£].*|.*%", form):
+    if len(form) > 50 or re.fullmatch(NO_DATE, form):
         return "", []
     shape = ""
     parts: list[int | tuple[int, int]] = []

@@ -36,6 +36,7 @@ PARQUET = b"PAR1"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 # The file endings to open in an archive. The second group is used only if none has the first.
 MEMBERS = ("csv|tsv|xlsx|xlsm|xls|ods|parquet|dta|sas7bdat|xpt", "txt|dat|json")
+NOT_HIDDEN = r"(?!_|(.*/)?\._)"  # a Mac adds __MACOSX/ or ._a.csv
 ENCODINGS = {  # the usual ones, for a page to offer; `read` takes any that Python knows
     "utf-8": "Unicode (UTF-8)",
     "utf-16": "Unicode (UTF-16)",
@@ -140,6 +141,11 @@ def _open_text(content: bytes, encoding: str | None, decimal: str | None) -> Gri
 
 def _checked_archive(content: bytes, most_bytes: int) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(content))
+    methods = {member.compress_type for member in archive.infolist()}
+    if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:  # others unpack without a bound
+        raise AnalysisError(
+            "The zip archive uses an unusual compression. Unpack it and open the file inside."
+        )
     size = sum(member.file_size for member in archive.infolist())
     limits.require_at_most(most_bytes, size, "bytes once unpacked")
     limits.require_memory(2 * size)
@@ -155,7 +161,7 @@ def _members(content: bytes) -> dict[str, bytes]:
     if WORKBOOK_PARTS.intersection(every):
         return {}
     for endings in MEMBERS:
-        names = [name for name in every if re.fullmatch(rf"(?i)[^_].*\.({endings})", name)]
+        names = [name for name in every if re.fullmatch(rf"(?i){NOT_HIDDEN}.+\.({endings})", name)]
         if names:
             limits.require_at_most(limits.SHEETS, len(names), "files in an archive")
             archive = _checked_archive(content, limits.FILE_BYTES)

@@ -85,12 +85,16 @@ def _suspects_in(table: FileTable, column: int, lowest_repeats: bool) -> list[Su
     suspects = []
     for code in np.unique(values[marked]).tolist():
         far_below = code < low - spread and len(np.unique(rest[:1000])) > 2
+        has_opposite = -code in values
+        if is_money and has_opposite:  # a sale and its refund
+            continue
         if code in HIGH_NINES:
             if code > high + 5 * max(spread, abs(high)) and not is_money:
                 suspects.append(Suspect(column, code, is_certain=False))
         elif code in LOW_NINES and code < -1:
             if low >= 0 or code < low - spread / 2:
-                may_be_real = (is_money and -code <= high) or (low < 0 and not far_below)
+                may_be_refund = has_opposite or (is_money and (low < 0 or -code <= values.max()))
+                may_be_real = may_be_refund or (low < 0 and not far_below)
                 suspects.append(Suspect(column, code, is_certain=not may_be_real))
         elif code == -0.99:
             if low >= 0 and far_below:

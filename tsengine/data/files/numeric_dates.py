@@ -66,7 +66,8 @@ def _readings(numbers: np.ndarray, role: str | None) -> Iterator[Dates]:
     if role in ("time", "day", "month", "week", "quarter") and np.median(known) > 10_000:
         seconds = np.where((numbers >= 1) & (numbers <= 73_050), np.rint(numbers * 86400), np.nan)
         yield _dates(EXCEL_EPOCH + in_seconds(seconds), 0, EXCEL_NOTE)
-    yield from _unix_times(numbers, known, role)
+    if role or len(known) > 2:  # any two numbers, such as an ID and a phone number, step evenly
+        yield from _unix_times(numbers, known, role)
 
 
 def _dates(stamps: np.ndarray, months: int, *notes: str) -> Dates:

@@ -1,7 +1,7 @@
 """Splitting panel data in long format into one group of rows for each series."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,18 +14,20 @@ from tsengine.data.files.columns import is_identifier, is_measurement, main_firs
 from tsengine.data.files.dates import regularity
 from tsengine.data.files.descriptions import Keys
 from tsengine.data.files.grid import distinct, last_marked, matches, rows_of
-from tsengine.data.files.headings import join
+from tsengine.data.files.headings import JOINER, join
 from tsengine.data.files.reshape import keep_columns
 from tsengine.data.files.table import FileTable
 from tsengine.data.files.vocabulary import is_calendar_word
 from tsengine.data.timeaxis import seasonal_periods
+from tsengine.data.timeaxis.frequencies import require_choice
 from tsengine.data.timeaxis.labels import CALENDAR_NAMES
 from tsengine.wording import listing
 
 STATUS_FLAGS = ("A", "E", "F", "P", "R")  # actual, estimated, forecast, provisional, revised
 PHASES = r"(?i)(pre|post|before|after|actual|plan|budget|forecast|projected|train)\b"
 KINDS = {**CALENDAR_NAMES, 0: "by date"}
-MOST_CATEGORIES = 200
+MOST_CATEGORIES = 200  # in a column that splits transactions unasked
+MOST_CHOSEN = 2000  # in one that the user may choose
 BLANK = "(blank)"
 
 
@@ -71,14 +73,10 @@ def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
             date_codes.max() + 1
         )  # its labels are left to `categories`
         return table, whole_table(table) if is_transactions else _split_in_time(table, stamps)
-    limits.require_at_most(limits.SERIES, groups.max() + 1, "series")
-    members = rows_of(groups)
-    firsts = np.array([rows[0] for rows in members])
-    parts = [key.take(firsts).to_pylist() for key in naming]
     if kinds.any():
-        parts.append([KINDS[length] for length in months[firsts]])
-    names = [join(words) for words in zip(*parts, strict=True)]
-    labels = [key.labels(firsts) for key in keys]
+        naming.append(pa.array(pd.Series(months).map(KINDS), pa.string()))
+    found = _grouped(groups, keys, naming, join)
+    firsts = np.array([group.rows[0] for group in found])
     if keys:
         key_columns = [key.column for key in keys]
         constant = (table.values == table.values[firsts[groups]]).all(axis=0)  # such as codes
@@ -88,26 +86,65 @@ def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
         if fixed:
             table.notes.append(f"Left out as they never change over time: {listing(fixed, 8)}.")
         table = keep_columns(table, varying)
-    finest_first = np.argsort(months[firsts], kind="stable")
-    return table, [
-        Group(names[i], members[i], tuple(pairs[i] for pairs in labels)) for i in finest_first
-    ]
+    return table, sorted(found, key=lambda group: months[group.rows[0]])
 
 
-def categories(table: FileTable) -> Groups:
-    """Group transactions by each label that has few values, such as product or region."""
-    groups: Groups = []
-    for heading, label in table.labels.items():
-        if len(label[:5000].unique()) > MOST_CATEGORIES:
+def categories(table: FileTable) -> dict[str, Key]:
+    """Find the columns by which transactions can be split, such as product or region."""
+    found = {}
+    for key in _candidate_keys(table, table.labels):
+        if len(key.cells[:5000].unique()) > MOST_CHOSEN:
             continue
-        texts, codes = distinct(_tidied(label))
-        few = 1 < len(texts) <= min(len(codes) / 3, MOST_CATEGORIES - len(groups))
+        cells = _tidied(key.cells).cast(pa.string())
+        texts = distinct(cells)[0]
+        few = 1 < len(texts) <= min(len(cells) / 3, MOST_CHOSEN)
         if not few or matches(texts, r"[\d\W]*").all():  # times of day, or further dates
             continue
-        names = [text or BLANK for text in texts.to_pylist()]
-        if not all(map(is_calendar_word, names)):
-            groups += _named(heading, names, codes)
+        if not all(is_calendar_word(text or BLANK) for text in texts.to_pylist()):
+            found[key.heading] = key._replace(cells=cells)
+    return found
+
+
+def split_transactions(keys: dict[str, Key], split_by: Sequence[str] | None) -> Groups:
+    """Group transactions by the chosen columns together, or else by each likely one in turn."""
+    if split_by is not None:
+        for heading in split_by:
+            require_choice("split_by", heading, keys)
+        return _crossed([keys[heading] for heading in split_by]) if split_by else []
+    groups = []
+    for key in keys.values():
+        is_label = key.column is None or is_identifier(key.heading)
+        if is_label and len(distinct(key.cells)[0]) <= MOST_CATEGORIES:
+            groups += _crossed([key])
     return groups
+
+
+def _crossed(keys: list[Key]) -> Groups:
+    """Make a group of each combination of labels that occurs."""
+    codes = np.zeros(len(keys[0].cells), int)
+    for key in keys:
+        codes = _refined(codes, distinct(key.cells)[1])
+    naming = [pc.if_else(matches(key.cells, ""), BLANK, key.cells) for key in keys]
+    return _grouped(codes, keys, naming, JOINER.join)
+
+
+def _refined(groups: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    return pd.factorize(groups * (int(codes.max()) + 1) + codes)[0]
+
+
+def _grouped(
+    codes: np.ndarray, keys: list[Key], naming: list[pa.Array], joined: Callable[[list[str]], str]
+) -> Groups:
+    """Make a group of the rows with each code, named by its labels in the `naming` columns."""
+    limits.require_at_most(limits.SERIES, codes.max() + 1, "series")
+    members = rows_of(codes)
+    firsts = np.array([rows[0] for rows in members])
+    words = [cells.take(firsts).to_pylist() for cells in naming]
+    labels = [key.labels(firsts) for key in keys]
+    return [
+        Group(joined([each[i] for each in words]), rows, tuple(each[i] for each in labels))
+        for i, rows in enumerate(members)
+    ]
 
 
 def is_cross_section(table: FileTable) -> bool:
@@ -147,7 +184,7 @@ def _find_keys(
         if column is not None and repeats < 0.3 * len(date_codes):
             break
         codes = distinct(label)[1]
-        finer = pd.factorize(groups * (int(codes.max()) + 1) + codes)[0]
+        finer = _refined(groups, codes)
         left = _repeats(finer, date_codes)
         if left < repeats and len(date_codes) >= 1.5 * (finer.max() + 1):
             groups = finer
@@ -286,11 +323,7 @@ def _groups_of(heading: str, label: pa.Array) -> Groups:
     few = 1 < len(texts) <= len(codes) / 3 and matches(texts, r"\D.*").all()
     if not few or all(map(is_calendar_word, texts.tolist())):
         return []
-    return _named(heading, texts.tolist(), codes)
-
-
-def _named(heading: str, names: list[str], codes: np.ndarray) -> Groups:
-    members = zip(names, rows_of(codes), strict=True)
+    members = zip(texts.tolist(), rows_of(codes), strict=True)
     return [Group(name, rows, ((heading, name),)) for name, rows in members]
 
 

@@ -1,7 +1,7 @@
 """The `read` function, which takes a file through every step from bytes to series."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -44,6 +44,7 @@ class FileReading:
     encoding: str | None  # None unless the file is text with letters beyond ASCII
     codes: str | None  # None unless some number looks like a code for a missing value
     frequencies: tuple[str, ...]  # those that transactions can be aggregated to
+    split_columns: tuple[str, ...]  # those that transactions can be split by
     is_regular: bool  # False if the rows make no series without `aggregate`
     preview: pd.DataFrame  # the top left cells as text
     unread_count: int
@@ -78,6 +79,7 @@ class ReadOptions(NamedTuple):
     codes: str | None
     aggregate: str | None
     frequency: str | None
+    split_by: Sequence[str] | None
 
 
 ALLOWED_OPTIONS: dict[str, Collection[str]] = {
@@ -110,6 +112,7 @@ def read(
     codes: str | None = None,
     aggregate: str | None = None,
     frequency: str | None = None,
+    split_by: str | Sequence[str] | None = None,
 ) -> FileData:
     """Read every series in a CSV, text, Excel, ODS, JSON, Parquet, Stata or SAS file.
 
@@ -139,6 +142,9 @@ def read(
         which takes gaps as zero.
     frequency : str, optional
         The period to aggregate to: "hourly", "daily", "weekly", "monthly", "quarterly" or "yearly".
+    split_by : str or list of str, optional
+        The columns by which to split a list of transactions, with a series for each combination
+        of their values. The default is each column of up to 200 labels in turn.
 
     Returns
     -------
@@ -153,10 +159,12 @@ def read(
     >>> data["Sales"].tolist()
     [10.0, 12.0, nan, 15.0]
     """
-    options = ReadOptions(date_order, decimal, codes, aggregate, frequency)
-    for argument, value in options._asdict().items():
-        if value is not None:
-            require_choice(argument, value, ALLOWED_OPTIONS[argument])
+    if isinstance(split_by, str):
+        split_by = [split_by]
+    options = ReadOptions(date_order, decimal, codes, aggregate, frequency, split_by)
+    for argument, allowed in ALLOWED_OPTIONS.items():
+        if getattr(options, argument) is not None:
+            require_choice(argument, getattr(options, argument), allowed)
     content, own_name = _load(source)
     grids = open_sheets(content, decimal, encoding)
     sheets = tuple(key for key, grid in grids.items() if key and grid.ids.size)
@@ -171,6 +179,9 @@ def read(
     main = _main_part(parts)
     axes = _chosen_first(main.axes, time)
     table, codes_used, layout = _read_table(main.grid, axes, options)
+    if split_by and not layout.split_columns:
+        message = "Only a list whose rows are combined can be split. Leave out split_by."
+        raise AnalysisError(message, "split_by")
     notes = table.notes if main.axes else [UNDATED_NOTE, *table.notes]
     if time is None:
         _check_guessed_time(table, axes, notes)
@@ -198,6 +209,7 @@ def read(
             encoding=main.grid.encoding,
             codes=codes_used,
             frequencies=layout.frequencies,
+            split_columns=layout.split_columns,
             is_regular=layout.is_regular,
             preview=grids[main.sheet].preview(),
             unread_count=table.unread_count,
@@ -259,7 +271,7 @@ def _read_table(
     table = reshape(table, wrapped=grid.separator == " ")
     codes_used = resolve_missing_codes(table, options.codes)
     table, groups = split_panel(table)
-    layout = locate_series(table, groups, options.aggregate, options.frequency)
+    layout = locate_series(table, groups, options.aggregate, options.frequency, options.split_by)
     if not layout.places:
         raise no_numbers_error()
     return table, codes_used, layout
@@ -292,7 +304,7 @@ def _add_part(
         notes.append(f"{title} has no dates, and was left out.")
         return
     try:
-        table, _, layout = _read_table(part.grid, part.axes, options)
+        table, _, layout = _read_table(part.grid, part.axes, options._replace(split_by=None))
     except AnalysisError as error:
         notes.append(f"{title} was left out. {error.cause}")
         return

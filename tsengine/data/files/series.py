@@ -1,7 +1,7 @@
 """Building regular series from the groups of rows in a table."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
@@ -21,7 +21,14 @@ from tsengine.data.files.descriptions import (
 )
 from tsengine.data.files.grid import as_slice
 from tsengine.data.files.headings import join, numbered
-from tsengine.data.files.panels import KINDS, Group, Groups, categories, whole_table
+from tsengine.data.files.panels import (
+    KINDS,
+    Group,
+    Groups,
+    categories,
+    split_transactions,
+    whole_table,
+)
 from tsengine.data.files.table import FileTable
 from tsengine.data.series import trimmed
 from tsengine.data.timeaxis import AGGREGATES, label, regularise
@@ -88,6 +95,7 @@ class Layout:
     frequencies: tuple[str, ...] = ()  # those that transactions can be aggregated to
     totals: list[str] = field(default_factory=list)  # the series that add up several others
     is_regular: bool = True  # whether the rows are series even without being combined
+    split_columns: tuple[str, ...] = ()  # those by which transactions can be split
 
 
 class OnDemand(Mapping[str, T]):
@@ -108,7 +116,11 @@ class OnDemand(Mapping[str, T]):
 
 
 def locate_series(
-    table: FileTable, groups: Groups, how: str | None, frequency: str | None
+    table: FileTable,
+    groups: Groups,
+    how: str | None,
+    frequency: str | None,
+    split_by: Sequence[str] | None,
 ) -> Layout:
     """Locate each series by name, and add any changes to the data to the table's notes."""
     limits.require_at_most(limits.SERIES, len(groups) * len(table.names), "series")
@@ -132,13 +144,16 @@ def locate_series(
     )
     if how is None or not (irregularity or by_rows):
         return _as_regular(table, blocks, is_transactions=skips_days)
-    parts = _without_total_keys(table, categories(table)) if len(groups) == 1 else []
-    if not (by_rows or parts or frequency) and _merges_by_date(table, blocks, how):
+    keys = categories(table) if len(groups) == 1 else {}
+    parts = _without_total_keys(table, split_transactions(keys, split_by) if keys else [])
+    if not (by_rows or parts or frequency or split_by is not None) and _merges_by_date(
+        table, blocks, how
+    ):
         merged = [replace(block, merge=how) for block in blocks]
         layout = _as_regular(table, merged, is_transactions=True)
     else:
         layout = _as_transactions(table, blocks, parts or groups, how, frequency)
-    return replace(layout, is_regular=not irregularity)
+    return replace(layout, is_regular=not irregularity, split_columns=tuple(keys))
 
 
 def _as_regular(table: FileTable, blocks: list[Block], is_transactions: bool) -> Layout:
@@ -177,6 +192,8 @@ def _as_transactions(
     periods = aggregation.covered_periods(stamps, months, frequency, how, table.notes)
     columns = main_first(table, is_transactions=True)
     columns = [column for column in columns if not is_identifier(table.names[column])] or columns
+    headings = {heading for group in groups for heading, _ in group.keys}
+    columns = [column for column in columns if table.names[column] not in headings] or columns
     is_panel = len(blocks) > 1
     has_parts = _add_up(table, groups)
     if len(groups) > 1 and (not is_panel or (has_parts and how in aggregation.SUMS)):
@@ -200,12 +217,14 @@ def _places(table: FileTable, blocks: list[Block], columns: list[int]) -> Places
     limits.require_at_most(limits.POINTS, points, "points in a series")
     filled = [_columns_with_values(block.values) for block in blocks]
     keys = column_keys(table, columns, any(block.group.keys for block in blocks))
+    # Links store names, so a secondary column must not lengthen those of the main one.
+    main = [column for column in columns if table.names[column] not in table.secondary]
     names = []
     places = []
     for column, own_keys in zip(columns, keys, strict=True):
         for block, has_values in zip(blocks, filled, strict=True):
             if has_values[column]:
-                names.append(_series_name(block.group.name, table.names[column], len(columns)))
+                names.append(_series_name(block.group.name, table.names[column], main == [column]))
                 places.append(Place(block, column, own_keys))
     return dict(zip(numbered(names), places, strict=True))
 
@@ -215,10 +234,10 @@ def _columns_with_values(values: np.ndarray) -> np.ndarray:
     return np.asarray(in_first_row if in_first_row.all() else ~np.isnan(values).all(axis=0))
 
 
-def _series_name(group: str, column: str, column_count: int) -> str:
+def _series_name(group: str, column: str, is_only_measure: bool) -> str:
     if not group:
         return column
-    if column_count == 1 and group not in KINDS.values():
+    if is_only_measure and group not in KINDS.values():
         return group
     return join([group, column])
 

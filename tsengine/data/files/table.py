@@ -2,15 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from tsengine.data.files.aggregation import COUNT, aggregation_error
 from tsengine.data.files.axis import Axis
-from tsengine.data.files.dates import Dates, without_mistyped_years
+from tsengine.data.files.dates import Dates, regularity, without_mistyped_years
 from tsengine.data.files.grid import ABSENT, Grid, as_slice, last_marked, matches
 from tsengine.data.files.headings import column_names, numbered, row_titles
 from tsengine.data.files.numerals import ANY_NUMBER, MISSING, Numbers, read_numbers
@@ -36,6 +38,7 @@ class FileTable:
 
     values: np.ndarray
     names: list[str]  # of the columns of `values`
+    secondary: set[str]  # the names of those that are mostly missing, or follow further dates
     expected: np.ndarray  # the rows that hold a value, or a cell meant as one
     dates: Dates | None
     labels: dict[str, pa.Array]  # the columns of text, by heading
@@ -72,9 +75,10 @@ def extract_table(
         header = grid.rows(slice(rows[0]))
     body = grid.rows(rows)
     time_column = axis.column if axis and not across else None
-    free = _free_columns(grid, axes, rows[0], order, notes)
+    free, beyond = _free_columns(grid, axes, rows[0], order, notes)
     numeric, textual = _kinds(body.columns(free))
-    columns = free[numeric]
+    sparse = [column for column in free[textual][:200] if _is_mostly_missing(body, column)]
+    columns = np.union1d(free[numeric], sparse).astype(int)
     if counting and axis:
         ones = np.ones((len(rows), 1))
         numbers = Numbers(ones, np.zeros(ones.shape, dtype=bool), None, [])
@@ -90,7 +94,7 @@ def extract_table(
         )
     else:
         raise no_numbers_error()
-    worded = free[textual][:30]
+    worded = np.setdiff1d(free[textual], sparse)[:30]
     labels = [body.column(column) for column in worded]
     headings = [column_names(header, np.array([column]), time_column)[0] for column in worded]
     at_column, at_row = np.divmod(np.flatnonzero(numbers.unread.T), len(rows))
@@ -109,6 +113,7 @@ def extract_table(
     return FileTable(
         values=numbers.values,
         names=names,
+        secondary=set(compress(names, np.isin(columns, [*sparse, *beyond]))),
         expected=(~np.isnan(numbers.values) | numbers.unread).any(axis=1),
         dates=dates.take(as_slice(rows)) if dates else None,
         labels=dict(zip(headings, labels, strict=False)),
@@ -231,13 +236,27 @@ def _kinds(body: Grid) -> tuple[np.ndarray, np.ndarray]:
     return numeric, ~numeric & ~sample.matches("").all(axis=0)
 
 
+def _is_mostly_missing(body: Grid, column: int) -> bool:
+    """Tell whether a column holds only numbers and one word, which must stand for no value."""
+    for rows in (body.rows(body.sample()), body):  # the sample rules out most labels quickly
+        texts = rows.column(column).unique()
+        is_number = matches(texts, ANY_NUMBER)
+        if np.count_nonzero(~is_number & ~matches(texts, MISSING)) > 1:
+            return False
+    return bool(is_number.any())
+
+
 def _free_columns(
     grid: Grid, axes: list[Axis], first_row: int, order: str | None, notes: list[str]
-) -> np.ndarray:
-    """Find the columns that are not dates and do not belong to a table with other dates."""
+) -> tuple[np.ndarray, list[int]]:
+    """Find the columns that are not dates and do not belong to a table with other dates.
+
+    Also return those that lie beyond a further date of the same row, such as the day of delivery.
+    """
+    beyond: list[int] = []
     free = np.ones(grid.width, dtype=bool)
     if not axes:
-        return np.flatnonzero(free)
+        return np.flatnonzero(free), beyond
     axis = axes[0]
     others = [other for other in axes[1:] if other.across == axis.across]
     free[axis.columns] = False
@@ -247,21 +266,29 @@ def _free_columns(
     for other in others:
         blank = np.asarray(grid.rows(slice(first_row, first_row + 50)).matches("").all(axis=0))
         left, right = sorted((axis.column, other.column))
-        headed_alike = other.certain and other.role == axis.role and not axis.across
+        is_alike = other.certain and other.role == axis.role and not axis.across
         holds_data = free & ~blank
         both_have_data = holds_data[left + 1 : right].any() and holds_data[right + 1 :].any()
-        if not both_have_data or not (blank[right - 1] or headed_alike):
+        if not both_have_data or not (blank[right - 1] or is_alike):
             continue
         free[other.columns] = False
         body = grid.rows(slice(first_row, None))
-        if _same_dates(axis.dates(body, order), other.dates(body, order)):
+        both = axis.dates(body, order), other.dates(body, order)
+        if _same_dates(*both):
             continue
-        if other.column == right:
-            free[right:] = False
+        far_side = range(right, grid.width) if other.column == right else range(right)
+        # The dates on which orders were placed and sent are uneven, and have their own headings.
+        same_heading = re.sub(r"[\W\d_]", "", axis.name) == re.sub(r"[\W\d_]", "", other.name)
+        if blank[right - 1] or same_heading or all(map(_is_series, both)):
+            free[far_side] = False
+            notes.append(f"A further table has other dates. To read it, choose {other.name!r}.")
         else:
-            free[:right] = False
-        notes.append(f"A further table has other dates. To read it, choose {other.name!r}.")
-    return np.flatnonzero(free)
+            beyond += far_side
+    return np.flatnonzero(free), beyond
+
+
+def _is_series(dates: Dates) -> bool:
+    return pd.Index(dates.stamps[dates.valid]).is_unique and regularity(dates.stamps) > 0.5
 
 
 def _same_dates(one: Dates, other: Dates) -> bool:
