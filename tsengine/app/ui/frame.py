@@ -42,8 +42,9 @@ def begin(page: str) -> Study:
     st.session_state.credit = study.dataset.credit if from_bank else ""
     in_lesson = study.analysis.place.lesson is not None
     # These containers are always there, so that what they hold moves nothing below in the tree.
+    welcomes = page == "data" and latest.is_opening(study.analysis.source) and not in_lesson
     with st.container():
-        if page == "data" and latest.is_opening(study.analysis.source) and not in_lesson:
+        if welcomes:
             _welcome()
     with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
         st.title(page.title(), anchor=False, width="content")
@@ -63,7 +64,8 @@ def begin(page: str) -> Study:
             )
     with st.container(key="answers"):
         bank.waiting()
-        sources.failure()
+        if not (welcomes and _file_is_waiting()):
+            sources.failure()
         refusal = st.session_state.pop("refusal", None)
         if refusal:
             show.problem(refusal)
@@ -88,10 +90,17 @@ def _welcome() -> None:
             "Bring your own data or the World Bank’s. Get the answer at once, or see how it is "
             "reached in six steps."
         )
-    if onward.button("Straight to the forecast", type="primary", icon=":material/trending_up:"):
+    if _file_is_waiting():  # the shortcut would forecast the example instead
+        with box:
+            sources.failure()
+    elif onward.button("Straight to the forecast", type="primary", icon=":material/trending_up:"):
         st.switch_page(state.path("forecast"))
     with drop:
         files.uploader("Drop your file here: CSV, Excel and more", "dropped", loading.request)
+
+
+def _file_is_waiting() -> bool:
+    return "failure" in st.session_state and st.session_state.failure[0].kind == "file"
 
 
 def _notices() -> None:

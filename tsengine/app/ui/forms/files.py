@@ -111,7 +111,10 @@ def ask(source: Source, error: AnalysisError, open_source: Opener) -> None:
         show.problem(error)
         return
     with st.container(border=True):
-        st.warning(show.plain(error.cause), icon=":material/help:")
+        words = f"Your file is not open yet. {error.cause}"
+        if error.argument == "aggregate":
+            words += " Choose how to combine the rows of each period. For sales, take the sum."
+        st.warning(show.plain(words), icon=":material/help:")
         if error.argument == "time" and error.options == (NO_DATES,):
             undated = source.but(time=NO_DATES)
             st.button("Analyse the rows in their order", on_click=open_source, args=[undated])
