@@ -83,6 +83,7 @@ class Source(Record):
     codes: Literal["missing", "values"] | None = None
     aggregate: Literal[Aggregation, "count", "sum-of-rows"] | None = None
     frequency: Name | None = None
+    split_by: tuple[Name, ...] | None = Field(default=None, max_length=10)
     recipe: Simulation = Simulation()  # links store it under this name
     mystery: bool = False  # the process is drawn from the simulation's seed, and is not named
 

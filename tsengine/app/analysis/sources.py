@@ -32,6 +32,7 @@ FILE_OPTIONS = (
     "codes",
     "aggregate",
     "frequency",
+    "split_by",
 )
 PASTED = "Pasted data"  # the name of an upload that was never a file
 USUAL_START = "2000"

@@ -272,7 +272,12 @@ class StudyData:
         if key not in self.places:
             return key
         data, own_key = self.places[key]
-        return data.label(key) if key == own_key else key
+        name = data.label(key) if key == own_key else key
+        if data is self.dataset or own_key not in data.descriptions:
+            return name
+        # A file with one measure names its series by their groups alone.
+        measure = data.descriptions[own_key].measure
+        return name if measure in name else f"{name} · {measure}"
 
     def conversion_of(self, key: str) -> Conversion:
         """Plan how another series is taken to this one's frequency, if it is finer."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from tsengine.app.analysis import sources
 from tsengine.app.analysis.choices import Source
@@ -161,11 +162,14 @@ def load(source: Source, uploads: Mapping[str, Upload]) -> tuple[Source, Dataset
     try:
         return source, sources.load(source, uploads)
     except AnalysisError as error:
-        chosen = source.model_dump(exclude_defaults=True).get(error.argument)
+        chosen: Any = source.model_dump(exclude_defaults=True).get(error.argument)
         if error.argument not in sources.FILE_OPTIONS or chosen in (None, *error.options):
             raise
-        meant = (option for option in error.options if privacy.fingerprint(option) == chosen)
-        return load(source.but(**{error.argument: next(meant, None)}), uploads)
+        names = {privacy.fingerprint(option): option for option in error.options}
+        meant: Any = names.get(chosen)
+        if isinstance(chosen, tuple) and (names.keys() - error.options) & set(chosen):
+            meant = tuple(names.get(each, each) for each in chosen)
+        return load(source.but(**{error.argument: meant}), uploads)
 
 
 def _enclosed(found: Link, uploads: Mapping[str, Upload]) -> tuple[Enclosed, Mapping[str, Upload]]:

@@ -74,7 +74,9 @@ def fingerprint(text: str) -> str:
 def masked(source: Source) -> Source:
     """Return the source with its private fields replaced by fingerprints."""
     private = source.model_dump(include=FINGERPRINTED, exclude_defaults=True)
-    return source.but(**{name: fingerprint(text) for name, text in private.items()})
+    for name, value in private.items():
+        private[name] = fingerprint(value) if isinstance(value, str) else [*map(fingerprint, value)]
+    return source.but(**private)
 
 
 def first_upload(analysis: Analysis) -> Source | None:

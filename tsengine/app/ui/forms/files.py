@@ -137,11 +137,27 @@ def reading(source: Source, data: FileData, open_source: Opener) -> None:
         for name, (options, used) in choices.items():
             if used is not None:
                 _option(source, name, list(options), used, open_source, key=f"file {name}")
+        if how.split_columns:
+            _split_by(source, how.split_columns, open_source)
     st.caption("The first cells of the file")
     show.table(how.preview, "The first cells of the file", height=240)
     if how.unread:
         st.caption(f"Cells that could not be read: {how.unread_count:,}. The first of them:")
         show.table(pd.DataFrame(how.unread), "Cells that could not be read", hide_index=True)
+
+
+def _split_by(source: Source, columns: Sequence[str], open_source: Opener) -> None:
+    key = "file split_by"
+    st.session_state[key] = list(source.split_by or ())
+    st.multiselect(
+        "Split by",
+        columns,
+        key=key,
+        on_change=lambda: open_source(source.but(split_by=st.session_state[key] or None)),
+        placeholder="Each label in turn",
+        help="Each combination of values in these columns becomes a series.",
+        width=400,
+    )
 
 
 def _option(

@@ -1,7 +1,7 @@
 """Controls for which series is analysed: its name, dates, frequency and seasons."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 import streamlit as st
@@ -21,14 +21,19 @@ MOST_DATES = 1200
 MOST_SERIES = 2000
 
 
-def findable(keys: Iterable[str], *chosen: str | None, verb: str = "Find") -> list[str]:
+def findable(
+    keys: Iterable[str],
+    *chosen: str | None,
+    verb: str = "Find",
+    name_of: Callable[[str], str] = str,
+) -> list[str]:
     """`verb` tells the search box from another on the same page."""
     keys = list(keys)
     if len(keys) <= MOST_SERIES:
         return keys
     # Too many for the browser to search.
     words = st.text_input(f"{verb} among {len(keys):,} series", type="search").lower().split()
-    found = [key for key in keys if all(word in key.lower() for word in words)]
+    found = [key for key in keys if all(word in name_of(key).lower() for word in words)]
     return [*filter(None, chosen), *found[:MOST_SERIES]]
 
 
@@ -43,7 +48,8 @@ def series(study: Study) -> None:
 
 
 def other_names(study: Study, chosen: str | None = None) -> dict[str, str]:
-    return {key: study.name_of(key) for key in findable(study.catalogue, chosen)}
+    keys = findable(study.catalogue, chosen, name_of=study.name_of)
+    return {key: study.name_of(key) for key in keys}
 
 
 def date_names(index: pd.Index) -> dict[str, str]:
