@@ -28,5 +28,5 @@ def test_a_bad_argument_is_refused_and_shown(name, bad):
 
 
 def test_a_whole_float_is_a_whole_number():
-    assert ts.forecast(Y, 3.0).mean.equals(ts.forecast(Y, 3).mean)
+    assert ts.forecast(Y, 3.0).centre.equals(ts.forecast(Y, 3).centre)
     assert len(ts.holdout(Y, ts.forecaster("naive"), 3.0).actual) == 3

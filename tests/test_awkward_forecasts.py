@@ -80,7 +80,7 @@ def test_units_do_not_matter(key):
 @pytest.mark.parametrize("key", ["combination", "ets", "holt-winters", "theta", "stl"])
 def test_long_and_multiple_seasons_are_forecast(key):
     truth = 100 + 3 * wave(1200, 7) + 20 * wave(1200, 365.25)
-    miss = forecaster(key)(AWKWARD["two cycles"], 100).mean - truth[1100:]
+    miss = forecaster(key)(AWKWARD["two cycles"], 100).centre - truth[1100:]
     assert miss.abs().mean() < 1.5
 
 
@@ -96,6 +96,6 @@ def test_each_weekday_keeps_its_pattern_when_holidays_are_missing(key):
     days = pd.bdate_range("2024-01-22", "2024-07-05")
     y = pd.Series(100 + 50 * (days.day_of_week == 4) + noise(len(days)), days)
     holidays = pd.to_datetime(["2024-02-19", "2024-05-27", "2024-06-19", "2024-07-04"])
-    got = forecaster(key)(y.drop(holidays), 10).mean
+    got = forecaster(key)(y.drop(holidays), 10).centre
     assert got.index.equals(pd.bdate_range("2024-07-08", periods=10))
     np.testing.assert_allclose(got, 2 * [100, 100, 100, 100, 150], atol=4)

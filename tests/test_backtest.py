@@ -98,7 +98,7 @@ def test_another_series_is_cut_off_at_the_origin_however_it_is_dated(own_dates, 
 def test_a_gap_before_the_origin_is_forecast_through():
     y = pd.Series(np.arange(20.0))
     y[12:15] = np.nan
-    assert holdout(y, forecaster("drift"), 3, 15).forecast.mean.tolist() == [15, 16, 17]
+    assert holdout(y, forecaster("drift"), 3, 15).forecast.centre.tolist() == [15, 16, 17]
 
 
 def test_rolling_hands_over_only_the_past_and_averages_holdouts(births):

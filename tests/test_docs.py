@@ -43,7 +43,7 @@ from tests.export.studies import page, run_python
 from tests.ui.driver import App
 
 app = App("forecast", params={"v": "1", "example": "nile", "family": "window", "width": "7"})
-assert app.study.forecast.mean.iloc[0] == app.study.y.iloc[-7:].mean()
+assert app.study.forecast.centre.iloc[0] == app.study.y.iloc[-7:].mean()
 assert "Recent average" in app.go("model").finding and app.params["width"] == "7"
 assert run_python(app.study)["table"].equals(app.study.forecast_table)
 assert "Values averaged" in page(app.study).text

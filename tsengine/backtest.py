@@ -37,10 +37,10 @@ class Holdout:
     @property
     def errors(self) -> pd.Series:
         """The actual values minus the forecast."""
-        return (self.actual - self.forecast.mean).rename("error")
+        return (self.actual - self.forecast.centre).rename("error")
 
     def table(self, level: float = 95) -> pd.DataFrame:
-        centre = self.forecast.mean
+        centre = self.forecast.centre
         interval = self.forecast.interval(level).add_prefix(f"{level:g}% ")
         table = pd.concat([centre.rename(f"Forecast ({centre.name})"), interval], axis=1)
         return table.assign(Actual=self.actual, Error=self.errors)

@@ -33,7 +33,7 @@ def terms(case, fit, transform):
     horizon, seen = len(case.test), band_width.error_statistics(fit)
     textbook = fit.forecast(horizon).distribution
     y = pd.Series(case.train)
-    median = in_original_units(band_width.calibrated(fit, horizon), y, transform).mean.to_numpy()
+    median = in_original_units(band_width.calibrated(fit, horizon), y, transform).centre.to_numpy()
     return pd.DataFrame(
         {
             "group": case.group,

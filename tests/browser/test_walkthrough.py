@@ -22,7 +22,7 @@ def walk_to_the_fan(visitor, y, horizon):
         expect(visitor.page.get_by_role("heading", level=1)).to_have_text(step)
     expected = ts.forecast(y, horizon)
     lower, upper = expected.interval(95).iloc[-1]
-    visitor.sees(rounded(expected.mean.iloc[-1], upper - lower)).sees(interval(lower, upper))
+    visitor.sees(rounded(expected.centre.iloc[-1], upper - lower)).sees(interval(lower, upper))
     visitor.sees_chart()
     assert visitor.page.locator(".scatterlayer .js-fill").count() == 3
     table = pd.read_csv(visitor.download("Download CSV").path(), index_col=0)

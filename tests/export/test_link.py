@@ -188,4 +188,4 @@ def test_version_1_samples_still_open_whole():
             study = opened(found)
             assert found.intact
         assert study.analysis == Analysis.model_validate(values["choices"])  # defaults and all
-        assert study.forecast.mean.to_list() == approx(values["forecast"], rel=1e-4)
+        assert study.forecast.centre.to_list() == approx(values["forecast"], rel=1e-4)

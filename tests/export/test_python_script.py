@@ -99,7 +99,7 @@ def test_the_manual_runs_and_names_the_whole_api():
     exec("".join(re.findall(r"```python\n(.*?)```", manual, re.S)), made)
     assert [name for name in ts.__all__ if not re.search(rf"\bts\.{name}\b", manual)] == []
     assert made["airline"].loglik == pytest.approx(244.70, abs=0.01)
-    assert made["textbook"].mean.iloc[0] == pytest.approx(450.4, abs=0.05)
+    assert made["textbook"].centre.iloc[0] == pytest.approx(450.4, abs=0.05)
     assert made["by_steps"].table().equals(made["default"].table())
 
 

@@ -86,7 +86,7 @@ def test_the_charts_areas_stack_up_to_the_bands(level):
     assert pytest.approx(bands.to_numpy()) == edges.T
     history, centre = plotted(chart, "lineChart")
     assert history[-1] == centre[0] == pytest.approx(ours.y.iloc[-1])
-    assert centre[1:] == pytest.approx(ours.forecast.mean.to_list())
+    assert centre[1:] == pytest.approx(ours.forecast.centre.to_list())
     least, most = (float(chart.find(f".//{{*}}{end}").get("val")) for end in ("min", "max"))
     assert least <= edges.min() and edges.max() <= most and least * most > 0
 

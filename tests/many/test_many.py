@@ -31,7 +31,7 @@ def assert_equals_single_calls(table, data, horizon):
     for key, rows in table.groupby("series"):
         single = ts.forecast(data[key], horizon)
         assert list(rows["date"]) == list(single.index)
-        np.testing.assert_allclose(rows["forecast"], single.mean, rtol=1e-9)
+        np.testing.assert_allclose(rows["forecast"], single.centre, rtol=1e-9)
         for level in (80, 95):
             ends = rows[[f"lower_{level}", f"upper_{level}"]]
             np.testing.assert_allclose(ends, single.interval(level), rtol=1e-9)

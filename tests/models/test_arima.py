@@ -23,7 +23,7 @@ def test_matches_r(r):
     assert fit.residuals.iloc[-12:].to_numpy() == approx(
         np.array(r["residuals"], float), abs=sigma / 200, nan_ok=True
     )
-    assert future.mean.to_numpy() == approx(r["mean"], abs=sigma / 200)
+    assert future.centre.to_numpy() == approx(r["mean"], abs=sigma / 200)
     assert future.interval(95).upper.to_numpy() == approx(r["upper"], abs=sigma / 100)
 
 
@@ -33,7 +33,7 @@ def test_us_gdp_per_capita():
     assert fit.coefficients.std_error.to_list() == approx([0.1576, 0.0751], abs=1e-4)
     assert (fit.loglik, fit.aicc) == approx((-386.15, 778.82), abs=0.005)
     future = fit.forecast(5)
-    assert future.mean[["2012", "2016"]].to_list() == approx([51069.4, 55831.9], abs=0.05)
+    assert future.centre[["2012", "2016"]].to_list() == approx([51069.4, 55831.9], abs=0.05)
     assert future.std_error.iloc[[0, 4]].to_list() == approx([553.8, 2302.0], abs=0.05)
     assert "(1 - 0.4197B)(1 - B)^2\\,y_t = (1 - 0.8793B)" in fit.equation()
 
@@ -48,7 +48,7 @@ def test_airline_model():
     test = check_residuals(fit, 12).ljung_box.loc[24]
     assert (test["Q"], test["Degrees of freedom"]) == approx((23.92, 22), abs=0.01)
     future = fit.forecast(1)
-    assert np.exp(future.mean["1961-01"]) == approx(450.4, abs=0.05)
+    assert np.exp(future.centre["1961-01"]) == approx(450.4, abs=0.05)
     assert np.exp(future.interval(95).iloc[0]).round().to_list() == [419, 484]
 
 
@@ -98,7 +98,7 @@ def test_differenced_model_with_gaps_and_a_regressor_matches_statsmodels(gaps):
     model = SARIMAX(y, x[:80], (1, 1, 1), (0, 1, 1, 4), use_exact_diffuse=True)
     oracle = model.filter([*np.roll(fit.estimates, 1), fit.sigma2])
     ours, theirs = fit.forecast(3, x[80:]), oracle.get_forecast(3, exog=x[80:])
-    assert ours.mean.to_numpy() == approx(theirs.predicted_mean.to_numpy(), abs=1e-4)
+    assert ours.centre.to_numpy() == approx(theirs.predicted_mean.to_numpy(), abs=1e-4)
     assert ours.std_error.to_numpy() == approx(theirs.se_mean.to_numpy(), rel=1e-4)
     assert fit.residuals.count() == y.count() - 5
 
@@ -125,7 +125,7 @@ def test_ends_are_trimmed_and_the_calendar_kept():
     fit = ts.arima(y, (0, 1, 0))
     assert fit.residuals.index.equals(y.index)
     assert fit.residuals.iloc[31] == approx((y.iloc[31] - y.iloc[29]) / 2**0.5)
-    assert fit.forecast(1).mean.index[0] == y.index[-2]
+    assert fit.forecast(1).centre.index[0] == y.index[-2]
     assert "gaps (1)" in fit.notes[0]
 
 
@@ -133,7 +133,7 @@ def test_month_end_stamps_stay_as_they_were_given():
     y = dated(noise(30), "ME")
     fit = ts.arima(y, (1, 0, 0))
     assert fit.residuals.index.equals(y.index)
-    assert fit.forecast(1).mean.index[0] == pd.Timestamp("2002-07-31")
+    assert fit.forecast(1).centre.index[0] == pd.Timestamp("2002-07-31")
 
 
 def test_sample_paths_spread_and_move_as_the_model_says():

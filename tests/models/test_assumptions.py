@@ -63,7 +63,7 @@ def test_a_share_bends_toward_its_limit(name, whole):
     truth = whole * expit((np.arange(30) - 10) / 4)
     fan = ts.forecast(dated(truth[:18] + 0.002 * whole * noise(18), "Y").rename(name), 12)
     assert fan.paths(500).max(axis=None) <= whole
-    assert fan.mean.to_numpy() == approx(truth[18:], abs=0.03 * whole)
+    assert fan.centre.to_numpy() == approx(truth[18:], abs=0.03 * whole)
 
 
 def test_a_model_set_by_hand_keeps_its_figures_within_the_bounds():
@@ -71,7 +71,7 @@ def test_a_model_set_by_hand_keeps_its_figures_within_the_bounds():
     y.iloc[10] = 5
     textbook = ts.fit(y, "drift").forecast(10)
     bounded = ts.forecaster("drift", transform=ts.Transform(), calibrate=False)(y, 10)
-    assert textbook.mean.max() > 100
+    assert textbook.centre.max() > 100
     pd.testing.assert_frame_equal(bounded.interval(80), textbook.interval(80).clip(0, 100))
 
 
@@ -79,10 +79,10 @@ def test_a_rate_forgets_a_hyperinflation_and_a_last_slump():
     y = dated(4 + noise(40), "Y").rename("Inflation (annual %)")
     y.iloc[5:9] = [300, 4000, 900, 60]
     fan = ts.forecast(y, 10)
-    assert fan.mean.to_numpy() == approx(4, abs=1) and width(fan) < 15
+    assert fan.centre.to_numpy() == approx(4, abs=1) and width(fan) < 15
     y.iloc[-1] = -12
     fan = ts.forecast(y, 10)
-    assert fan.mean.iloc[1:].to_numpy() == approx(4, abs=1.2)
+    assert fan.centre.iloc[1:].to_numpy() == approx(4, abs=1.2)
     assert fan.probability(0, above=False)["at"].iloc[-1] > 0.02
 
 
@@ -97,13 +97,13 @@ def test_the_bands_of_a_rate_hold_about_what_they_claim():
 
 def test_a_falling_amount_stays_above_zero():
     fan = ts.forecast(dated(np.linspace(1000, 90, 25) + 15 * noise(25), "Y"), 15)
-    assert fan.interval(95).lower.min() > 0 and fan.mean.is_monotonic_decreasing
+    assert fan.interval(95).lower.min() > 0 and fan.centre.is_monotonic_decreasing
 
 
 def test_steady_compounding_goes_on_but_a_take_off_does_not():
     years = np.arange(45)
     steady = dated(100 * 1.06 ** years[:35] * (1 + 0.004 * noise(35)), "Y")
-    assert ts.forecast(steady, 10).mean.iloc[-1] == approx(100 * 1.06**44, rel=0.05)
+    assert ts.forecast(steady, 10).centre.iloc[-1] == approx(100 * 1.06**44, rel=0.05)
     adoption = dated(130 * expit((years[:26] - 17) / 1.5) * (1 + 0.02 * noise(26)), "Y")
     assert ts.forecast(adoption, 10).interval(95).upper.max() < 500
 
@@ -113,7 +113,7 @@ def test_a_running_total_rises_by_its_usual_steps(name):
     y = dated(np.random.default_rng(0).poisson(20, 60).cumsum()).rename(name)
     fan = ts.forecast(y, 12)
     assert (np.diff(fan.paths(200), axis=0, prepend=y.iloc[-1]) >= 0).all()
-    assert fan.mean.iloc[-1] - y.iloc[-1] == approx(240, rel=0.1)
+    assert fan.centre.iloc[-1] - y.iloc[-1] == approx(240, rel=0.1)
 
 
 @pytest.mark.parametrize("mean", [0.2, 1.0, 3.0])
@@ -123,7 +123,7 @@ def test_counts_are_whole_with_the_right_chance_of_zero_and_the_right_sum(mean):
         fan = ts.forecast(pd.Series(np.random.default_rng(seed).poisson(mean, 120)), 12)
         paths = fan.paths(500).to_numpy()
         assert (paths % 1 == 0).all() and paths.min() == 0
-        assert paths.mean() == approx(fan.mean.mean(), rel=0.12)
+        assert paths.mean() == approx(fan.centre.mean(), rel=0.12)
         zeros.append((paths == 0).mean())
         totals.append(paths.sum(axis=0).mean())
     assert np.mean(zeros) == approx(poisson.pmf(0, mean), abs=0.05)
@@ -133,9 +133,9 @@ def test_counts_are_whole_with_the_right_chance_of_zero_and_the_right_sum(mean):
 def test_sparse_demand_follows_the_week_and_fades_when_it_stops():
     chances = np.resize([0.1, 0.1, 0.1, 0.1, 0.1, 0.7, 0.1], 707)
     y = dated(50.5 * (np.random.default_rng(0).random(700) < chances[:700]), "D")
-    assert ts.forecast(y, 7).mean.to_numpy() == approx(50.5 * chances[700:], abs=7)
+    assert ts.forecast(y, 7).centre.to_numpy() == approx(50.5 * chances[700:], abs=7)
     y.iloc[-150:] = 0
-    assert ts.forecast(y, 7).mean.max() < 3
+    assert ts.forecast(y, 7).centre.max() < 3
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_a_passing_disturbance_leaves_the_fan_much_as_it_was(places, factor, rea
     y.iloc[places] *= factor
     fan = ts.forecast(y, 18)
     assert reasons(y) == [reason]
-    assert fan.mean.to_numpy() == approx(FUTURE, rel=0.07)
+    assert fan.centre.to_numpy() == approx(FUTURE, rel=0.07)
     assert width(fan) < 1.6 * width(ts.forecast(sales(), 18))
     assert width(ts.forecast(y, 18, discount=False)) > 1.5 * width(fan)
 
@@ -162,7 +162,7 @@ def test_an_outlying_last_value_widens_the_fan_but_does_not_steer_it():
     y = sales()
     y.iloc[-1] *= 10
     fan = ts.forecast(y, 18)
-    assert str(fan.index[0]) == "2018-01" and fan.mean.to_numpy() == approx(FUTURE, rel=0.07)
+    assert str(fan.index[0]) == "2018-01" and fan.centre.to_numpy() == approx(FUTURE, rel=0.07)
     assert width(fan) > width(ts.forecast(sales(), 18))
 
 
@@ -171,7 +171,7 @@ def test_a_lasting_shift_is_followed_and_is_no_trend(since, factor):
     y = sales()
     y.iloc[-since:] *= factor
     assert reasons(y) == ["level shift"]
-    assert ts.forecast(y, 18).mean.to_numpy() == approx(factor * FUTURE, rel=0.1)
+    assert ts.forecast(y, 18).centre.to_numpy() == approx(factor * FUTURE, rel=0.1)
 
 
 def test_an_old_regime_is_dropped_without_a_name_to_go_by():
@@ -191,13 +191,15 @@ def test_ordinary_series_are_seldom_touched():
 def test_units_do_not_change_what_is_discounted():
     y = sales()
     y.iloc[50:66] *= 0.1
-    assert ts.forecast(y * 1e-9, 6).mean.to_numpy() == approx(1e-9 * ts.forecast(y, 6).mean, 1e-4)
+    assert ts.forecast(y * 1e-9, 6).centre.to_numpy() == approx(
+        1e-9 * ts.forecast(y, 6).centre, 1e-4
+    )
 
 
 def test_a_backtest_assumes_only_what_its_history_shows():
     y = dated(np.linspace(40, 98, 30) + 0.3 * noise(30), "Y").rename("Coverage (%)")
     later = pd.concat([y, dated([103, 106, 109], "Y", "2030")]).rename(y.name)
-    assert ts.forecast(later, 3).mean.min() > 100
+    assert ts.forecast(later, 3).centre.min() > 100
     assert ts.holdout(later, ts.forecaster("automatic"), 3).forecast.quantile(0.99).max() <= 100
 
 
@@ -224,7 +226,7 @@ def test_the_users_bounds_hold_for_every_path(freq):
     y = dated(np.linspace(100, 480, 96) + 5 * noise(96), freq)
     paths = ts.forecast(y, 30, bounds=(50, 500)).paths(300)
     assert paths.min(axis=None) >= 50 and 490 < paths.max(axis=None) <= 500
-    assert ts.forecast(y[::-1].set_axis(y.index), 90, bounds=(-np.inf, None)).mean.min() < 90
+    assert ts.forecast(y[::-1].set_axis(y.index), 90, bounds=(-np.inf, None)).centre.min() < 90
 
 
 @pytest.mark.parametrize(
@@ -293,7 +295,7 @@ def test_rare_promotions_are_measured_and_forecast():
         Specification(terms=(ts.Regressor("x"),)), y, {"x": promoted}
     ).forecast(3)
     for fan in (as_events, as_regressor):
-        assert fan.mean.to_numpy() == approx([100, 140, 100], abs=2.5)
+        assert fan.centre.to_numpy() == approx([100, 140, 100], abs=2.5)
 
 
 def test_a_closure_that_is_given_as_an_event_is_forecast_and_any_other_is_discounted():
@@ -303,4 +305,4 @@ def test_a_closure_that_is_given_as_an_event_is_forecast_and_any_other_is_discou
     assert len(reasons(y)) == 2
     assert len(ts.assume(y, terms=[ts.Events("Works", works)]).adjusted_segments) == 1
     fan = ts.forecast(y, 5, events={"Works": works})
-    assert fan.mean.to_numpy() == approx([100, 100, 100, 0, 0], abs=5)
+    assert fan.centre.to_numpy() == approx([100, 100, 100, 0, 0], abs=5)

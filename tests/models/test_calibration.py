@@ -42,7 +42,7 @@ def test_fans_cover_a_process_that_no_model_has_right(key):
 
 def test_the_centre_stays_and_a_long_history_is_still_covered():
     fit = naive(pd.Series(noise(3000).cumsum()))
-    assert calibrated(fit, 10).mean.equals(fit.forecast(10).mean)
+    assert calibrated(fit, 10).centre.equals(fit.forecast(10).centre)
     assert (width(calibrated(fit, 10)) >= width(fit.forecast(10))).all()  # exact for this walk
 
 
@@ -57,7 +57,7 @@ def test_a_regression_is_calibrated_around_its_scenario():
     x = noise(66, 1)
     fit = ts.auto_arima(3 * x[:60] + arma(60, [0.5]), exog=x[:60])
     forecast = calibrated(fit, 6, x[60:])
-    assert forecast.mean.equals(fit.forecast(6, x[60:]).mean)
+    assert forecast.centre.equals(fit.forecast(6, x[60:]).centre)
     assert_allclose(width(forecast), width(fit.forecast(6, x[60:])), rtol=0.35)
 
 
@@ -72,7 +72,7 @@ def test_the_combination_stops_compounding_above_the_record_and_says_so():
     fans = [in_original_units(f, y, LOG) for f in (fit.forecast(30), calibrated(fit, 30))]
     beyond = fit.forecast(30).quantile(0.5) - np.log(y.max())
     for fan in fans:
-        assert_allclose(fan.mean, y.max() * (1 + beyond))
+        assert_allclose(fan.centre, y.max() * (1 + beyond))
         assert "steady amounts" in fan.notes[0]
 
 
@@ -126,7 +126,7 @@ def test_growth_of_a_logged_walk_is_lognormal():
 def test_growth_on_a_year_before_starts_from_history():
     y = example("airline")
     forecast = ts.forecast(y, 15)
-    expected = 100 * pd.concat([y, forecast.mean]).pct_change(12)[-15:]
+    expected = 100 * pd.concat([y, forecast.centre]).pct_change(12)[-15:]
     assert_allclose(forecast.growth(y, 12)["Growth (%)"], expected)
     with pytest.raises(ts.AnalysisError, match="positive values"):
         ts.fit(-y, "drift").forecast(3).growth(-y)

@@ -27,7 +27,7 @@ def fitted(key, y, period=None):
 def test_textbook_fans_match_r(case):
     forecast = fitted(case["model"], example(case["series"])).forecast(14)
     tolerance = 1e-3 if case["model"] in ("ses", "theta") else 1e-6  # R's optimiser stops early
-    assert_allclose(forecast.mean, case["mean"], tolerance)
+    assert_allclose(forecast.centre, case["mean"], tolerance)
     assert_allclose(forecast.interval(95)["upper"], case["upper"], tolerance)
 
 
@@ -51,7 +51,7 @@ def test_smoothing_matches_statsmodels(trend, period):
     assert (fit.errors**2).sum() == pytest.approx(theirs.sse, rel=1e-3)
     assert_allclose(fit.residuals, theirs.resid, atol=0.03)
     future, forecast = theirs.get_prediction(90, 101), fit.forecast(12)
-    assert_allclose(forecast.mean, future.predicted_mean, atol=0.05)
+    assert_allclose(forecast.centre, future.predicted_mean, atol=0.05)
     spread = np.sqrt(future.forecast_variance * 90 / (90 - form.size))  # theirs divides by n
     assert_allclose(forecast.std_error, spread, rtol=0.01)
 
@@ -72,7 +72,7 @@ def test_a_very_long_series_is_smoothed_on_its_end_with_the_season_in_step():
     n = MOST_VALUES + 1001
     truth = np.resize([5.0, 0, -2, -3], n + 4)
     fit = fitted("holt-winters", pd.Series(truth[:n] + noise(n)), 4)
-    assert_allclose(fit.forecast(4).mean, truth[n:], atol=0.2)
+    assert_allclose(fit.forecast(4).centre, truth[n:], atol=0.2)
     assert fit.residuals.count() == MOST_VALUES and "last 5,000 points" in fit.notes[0]
 
 
@@ -89,7 +89,7 @@ def test_the_spread_allows_for_a_season_estimated_from_few_cycles():
     for seed in range(40):
         y = pd.Series(wave + noise(169, seed))
         forecast = fitted("theta", y[:156], 52).forecast(13)
-        misses.append((y[156:] - forecast.mean) / forecast.std_error)
+        misses.append((y[156:] - forecast.centre) / forecast.std_error)
     assert np.std(misses) == pytest.approx(1, abs=0.1)  # without that allowance, 1.4
 
 
@@ -107,8 +107,8 @@ def test_the_combination_is_the_weighted_mean_of_its_members():
     alone = [fitted(key, fit.y).name for key in ("arima", "ets", "theta", "stl")]
     assert [member.fit.name for member in fit.members] == alone
     assert fit.members[0].fit.spec == fit.search.leaderboard()["spec"][0]
-    means = [member.weight * member.fit.forecast(6).mean for member in fit.members]
-    assert_allclose(fit.forecast(6).mean, sum(means))
+    means = [member.weight * member.fit.forecast(6).centre for member in fit.members]
+    assert_allclose(fit.forecast(6).centre, sum(means))
     merits = np.array([1 / m.fit.residuals.dropna().abs()[-144:].mean() for m in fit.members])
     assert_allclose(fit.weights, merits / merits.sum())
 
@@ -124,7 +124,7 @@ def test_the_combination_takes_a_search_of_the_same_series_only():
 
 
 def test_members_that_fit_exactly_take_all_the_weight():
-    assert_allclose(ts.forecast(AWKWARD["straight line"], 3).mean, [9.0, 9.1, 9.2])
+    assert_allclose(ts.forecast(AWKWARD["straight line"], 3).centre, [9.0, 9.1, 9.2])
 
 
 def test_the_log_is_for_swings_that_grow():

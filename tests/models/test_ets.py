@@ -44,7 +44,7 @@ def test_from_r_s_estimates_the_fan_is_r_s(case):
     fan = replace(fit, states=states, sigma2=case["sigma2"], **weights).forecast(30)
     # With a multiplicative season, R's forecast leaves the first step of a slope undamped.
     tolerance = 3e-3 if fit.form.multiplies_season and fit.form.damped else 1e-5
-    assert_allclose(fan.mean, case["mean"], rtol=tolerance)
+    assert_allclose(fan.centre, case["mean"], rtol=tolerance)
     assert_allclose(fan.interval(95)["upper"], case["upper"], rtol=tolerance)
 
 

@@ -83,7 +83,7 @@ def test_a_very_long_series_with_gaps_is_fitted_to_every_value(gaps):
 def test_an_exact_season_with_a_gap_continues_exactly_and_has_a_leaderboard(length):
     y = with_gaps(pd.Series(np.resize([1.0, 5, 2, 7], length)), [13])
     search = search_arima(y, 4)
-    assert search.best.forecast(4).mean.to_list() == approx(list(y.iloc[-4:]))
+    assert search.best.forecast(4).centre.to_list() == approx(list(y.iloc[-4:]))
     assert search.leaderboard(top=3)["AICc"][0] == -np.inf
 
 
@@ -149,18 +149,18 @@ def test_short_curved_series_is_not_over_differenced():
 def test_long_seasons_use_fourier_terms_and_are_forecast(y, steps):
     fit = ts.auto_arima(y.iloc[:-steps])
     assert "Fourier terms" in fit.notes[0]
-    assert ((fit.forecast(steps).mean - y.iloc[-steps:]) ** 2).mean() ** 0.5 < 2
+    assert ((fit.forecast(steps).centre - y.iloc[-steps:]) ** 2).mean() ** 0.5 < 2
 
 
 def test_trading_days_are_forecast_on_business_days():
     y = AWKWARD["holidays"]
-    dates = ts.auto_arima(y).forecast(10).mean.index
+    dates = ts.auto_arima(y).forecast(10).centre.index
     assert list(dates) == list(pd.bdate_range(y.index[-1], periods=11)[1:])
 
 
 def test_whole_numbers_are_years():
     y = pd.Series(noise(30), range(1990, 2020))
-    assert str(ts.auto_arima(y).forecast(1).mean.index[0]) == "2020"
+    assert str(ts.auto_arima(y).forecast(1).centre.index[0]) == "2020"
 
 
 def test_a_very_long_series_states_its_shortcut_and_fits_every_value():

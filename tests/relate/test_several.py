@@ -39,7 +39,7 @@ def test_var_matches_statsmodels():
     centre, lower, upper = theirs.forecast_interval(GROWTH.to_numpy()[-2:], 8)
     for i, (name, fan) in enumerate(ours.forecast(8).items()):
         assert name == GROWTH.columns[i] and str(fan.index[0]) == "2009Q4"
-        assert fan.mean.to_numpy() == approx(centre[:, i])
+        assert fan.centre.to_numpy() == approx(centre[:, i])
         assert fan.interval(95).to_numpy() == approx(np.column_stack([lower[:, i], upper[:, i]]))
 
     shocks = ours.responses(6)
@@ -55,7 +55,7 @@ def test_a_var_in_differences_of_logs_matches_r():
     fit = ts.var(STOCKS, lags=2, d=1, logs=True)
     assert fit.coefficients.iloc[1:4].to_numpy().ravel() == approx(R["var_lag_1"])
     expected = STOCKS["DAX"].iloc[-1] * np.exp(np.cumsum(R["var_changes_ahead"]))
-    assert fit.forecast(3)["DAX"].mean.to_numpy() == approx(expected)
+    assert fit.forecast(3)["DAX"].centre.to_numpy() == approx(expected)
 
 
 def test_johansen_and_error_correction_match_r():
@@ -84,14 +84,14 @@ def test_a_series_that_ends_early_holds_back_no_other():
     gdp = ts.example("gdp")
     fans = ts.var({key: gdp[key] for key in ("VEN", "USA")}, d=1, logs=True).forecast(2)
     assert [str(fan.index[0]) for fan in fans.values()] == ["2018", "2018"]
-    assert fans["USA"].mean.iloc[0] == approx(gdp["USA"].iloc[-1], rel=0.07)
+    assert fans["USA"].centre.iloc[0] == approx(gdp["USA"].iloc[-1], rel=0.07)
 
 
 def test_the_later_values_of_one_series_inform_the_forecast_of_another():
     x = arma(400)
     y = (x.shift(1) + noise(400, 1) / 100).iloc[1:-3]
     fan = ts.var({"y": y, "x": x}, lags=1).forecast(1)["y"]
-    assert fan.mean.iloc[0] == approx(x.iloc[-1], abs=0.03) and fan.std_error.iloc[0] < 0.02
+    assert fan.centre.iloc[0] == approx(x.iloc[-1], abs=0.03) and fan.std_error.iloc[0] < 0.02
 
 
 def test_units_do_not_matter():

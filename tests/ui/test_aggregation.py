@@ -99,7 +99,7 @@ def test_each_regressor_converts_by_its_own_description():
     assert study.others["Customers"].tolist() == approx(MONTHS.sum()["Customers"].tolist())
     assert study.others["Price"].tolist() == approx(MONTHS.mean()["Price"].tolist())
     script = run_python(study)
-    assert script["forecast"].mean.tolist() == approx(study.forecast.mean.tolist())
+    assert script["forecast"].centre.tolist() == approx(study.forecast.centre.tolist())
 
 
 def test_a_difference_can_turn_negative_whatever_its_name():
@@ -108,9 +108,9 @@ def test_a_difference_can_turn_negative_whatever_its_name():
     table = pd.DataFrame({"Revenue": 1000.0, "Costs": costs}, months)
     formula = Computed(name="Market share", operation="difference", operands=("Revenue", "Costs"))
     study = uploaded(table, computed=(formula,), series=formula.name, family="drift", horizon=20)
-    assert study.forecast.mean.iloc[-1] == approx(-270, abs=5) and study.aggregation == "sum"
+    assert study.forecast.centre.iloc[-1] == approx(-270, abs=5) and study.aggregation == "sum"
     script = run_python(study)
-    assert script["forecast"].mean.tolist() == approx(study.forecast.mean.tolist())
+    assert script["forecast"].centre.tolist() == approx(study.forecast.centre.tolist())
 
 
 def test_a_description_travels_in_a_bundle():

@@ -38,7 +38,7 @@ def test_the_calendar_can_be_named_and_switched_off():
     assert app.study.specification.terms == (ts.Holidays("GB-SCT"),) and "GB-SCT" in app.text
     opened(app).set("Public holidays", "none")
     reopened = App("forecast", params=app.params)
-    assert reopened.study.forecast.mean["2024-12-25"] > 1000
+    assert reopened.study.forecast.centre["2024-12-25"] > 1000
 
 
 def test_typed_dates_join_their_event_and_a_bad_one_loses_nothing():

@@ -88,7 +88,7 @@ def test_one_click_gives_each_series_its_own_forecast(processes, monkeypatch):
     monkeypatch.setenv("TSENGINE_WORKERS", processes)
     app = click(visit(panel="table", **FEW), "Forecast all")
     assert "3 of 3 series forecast 10 steps ahead" in finding(app)
-    expected = [ts.forecast(ts.example("gdp")[key], 10).mean.iloc[-1] for key in FEW["members"]]
+    expected = [ts.forecast(ts.example("gdp")[key], 10).centre.iloc[-1] for key in FEW["members"]]
     assert list(app.dataframe[0].value["Forecast"]) == pytest.approx(expected)
 
 
@@ -120,14 +120,14 @@ def test_a_row_opens_in_the_six_steps_with_the_same_forecast(alike):
     study = click(app, "Japan").session_state.study
     assert (app.title[0].value, study.key) == ("Data", "JPN")
     assert study.forecast.index[0].year == (2006 if alike else 2018)
-    np.testing.assert_allclose(kept.outcomes["JPN"].numbers[:, 0], study.forecast.mean)
+    np.testing.assert_allclose(kept.outcomes["JPN"].numbers[:, 0], study.forecast.centre)
     assert batch(app.switch_page("pages/compare.py").run()) is kept
 
 
 def test_a_regressor_explains_every_series_but_itself():
     app = visit(started=True, alike=True, family="arima", terms=(ts.Regressor("CAN"),), **FEW)
     outcomes, study = batch(app).outcomes, app.session_state.study
-    np.testing.assert_allclose(outcomes["USA"].numbers[:, 0], study.forecast.mean)
+    np.testing.assert_allclose(outcomes["USA"].numbers[:, 0], study.forecast.centre)
     assert "explain the others" in outcomes["CAN"].reason
 
 

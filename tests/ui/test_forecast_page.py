@@ -46,7 +46,7 @@ def test_the_calendars_words_come_to_the_right_steps(index, spans, steps_to_year
 
 def test_the_last_forecast_is_the_one_that_stood_and_is_saved():
     app = App().upload(as_file(SALES[:-3])).choose(family="theta", horizon=6)
-    stood = app.study.forecast.mean
+    stood = app.study.forecast.centre
     revised = SALES.mask(SALES.index == SALES.index[-5], 500.0)
     assert "how the last forecast did" in app.upload(as_file(revised)).text
     app.choose(family="naive", tab="earlier").go("forecast")
@@ -69,7 +69,7 @@ def test_a_links_forecast_is_made_again_only_from_unrevised_data(is_revised):
     if is_revised:
         assert past is None
     else:
-        assert list(past.table["Forecast then"]) == list(sender.study.forecast.mean)
+        assert list(past.table["Forecast then"]) == list(sender.study.forecast.centre)
 
 
 def test_too_little_data_stands_out_once_and_leads_to_the_data():
@@ -99,9 +99,9 @@ def test_a_term_does_not_cost_a_short_series_its_season():
     y = truth[:18] + 2 * noise(18)
     terms = [ts.Intervention("step", "2025-06")]
     forecast = study_of(y, terms=terms, horizon=10, transform="none").forecast
-    assert forecast.mean.to_numpy() == pytest.approx(truth[18:].to_numpy(), abs=15)
+    assert forecast.centre.to_numpy() == pytest.approx(truth[18:].to_numpy(), abs=15)
     alike = ts.with_terms(y, terms, "shrunk-season").forecast(10)
-    assert alike.mean.to_numpy() == pytest.approx(forecast.mean.to_numpy())
+    assert alike.centre.to_numpy() == pytest.approx(forecast.centre.to_numpy())
 
 
 def test_a_lag_may_leave_too_few_months_for_a_shrunk_season():
@@ -124,7 +124,7 @@ def test_the_members_average_to_the_forecast():
     weights = [member.weight for member in study.fit.averaged]
     centres = np.array(member_centres(study))
     assert np.ptp(centres[:, -1]) > 1
-    assert weights @ centres == pytest.approx(study.forecast.mean.to_numpy())
+    assert weights @ centres == pytest.approx(study.forecast.centre.to_numpy())
 
 
 @pytest.mark.parametrize("steps", [1, 10, 1000])

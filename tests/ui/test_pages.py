@@ -99,8 +99,8 @@ def test_choices_survive_pages_can_be_reset_and_never_reach_a_new_series():
     assert app.click("Reset").study.differences[0] == 2
     app.set("Transform", "box-cox").go("data").set("Series to analyse", "CAN")
     assert app.study.analysis.model == Model()
-    assert app.go("forecast").study.forecast.mean.equals(
-        ts.forecast(app.study.dataset["CAN"], 10).mean
+    assert app.go("forecast").study.forecast.centre.equals(
+        ts.forecast(app.study.dataset["CAN"], 10).centre
     )
 
 
@@ -235,8 +235,8 @@ def test_a_typing_error_is_flagged_on_every_step_and_can_be_left_out():
     app = App("forecast", study_of(typed))
     assert "3,630 at May 1958" in app.text and "3,630 at May 1958" in app.go("decompose").text
     assert "typing error" not in app.click("Treat as missing").text
-    expected = ts.forecast(clean.mask(clean.index == "1958-05"), 24).mean
-    assert app.study.forecast.mean.to_list() == approx(expected.to_list())
+    expected = ts.forecast(clean.mask(clean.index == "1958-05"), 24).centre
+    assert app.study.forecast.centre.to_list() == approx(expected.to_list())
     assert "by your choice: 1958-05" in app.go("data").text
     assert app.click("Review the doubtful").study.y.to_list() == typed.to_list()
     assert "typing error" not in app.click("Keep").text and app.study.y.max() == 3630
@@ -244,7 +244,7 @@ def test_a_typing_error_is_flagged_on_every_step_and_can_be_left_out():
 
 def test_reset_on_forecast_hands_back_the_model_too():
     app = App("forecast", family="theta", horizon=5).click("Reset")
-    assert app.study.forecast.mean.equals(ts.forecast(app.study.y, 10).mean)
+    assert app.study.forecast.centre.equals(ts.forecast(app.study.y, 10).centre)
 
 
 def test_another_series_of_the_same_data_keeps_the_horizon():

@@ -107,7 +107,7 @@ def test_a_scenario_moves_the_forecast_and_narrows_the_fan():
     app = App("forecast", chosen)
     assert "from the scenario" in app.text
     gap = 55_000 - study.outlook.values["CAN"].iloc[1]
-    moved = chosen.forecast.mean.iloc[1] - study.forecast.mean.iloc[1]
+    moved = chosen.forecast.centre.iloc[1] - study.forecast.centre.iloc[1]
     assert moved == approx(gap * study.fit.coefficients.estimate["Canada"])
     assert (chosen.forecast.std_error < study.forecast.std_error).all()
     assert "its own forecast" in app.click("Clear the scenario").text

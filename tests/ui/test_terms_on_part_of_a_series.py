@@ -23,7 +23,7 @@ def test_a_position_keeps_its_dates_when_the_first_are_ignored(ignored):
     dates = [str(stamp.date()) for stamp in y.index[:ignored]]
     terms = (ts.Dummy("position", (2,), 5),)
     study = study_of(y, family="least-squares", terms=terms, ignored=dates, horizon=3)
-    assert study.forecast.mean.to_numpy() == approx([100, 130, 100], abs=1.5)
+    assert study.forecast.centre.to_numpy() == approx([100, 130, 100], abs=1.5)
 
 
 def test_a_position_keeps_its_dates_in_the_backtest_of_a_long_series():

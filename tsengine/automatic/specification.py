@@ -261,7 +261,7 @@ def forecast(
     --------
     >>> import tsengine as ts
     >>> fan = ts.forecast(ts.example("airline")["passengers"], 12)
-    >>> print(fan.index[0], round(fan.mean.iloc[0], -2))
+    >>> print(fan.index[0], round(fan.centre.iloc[0], -2))
     1961-01 400.0
     """
     overrides = Overrides.of(bounds, ignore, kind, discount, description)
@@ -294,7 +294,7 @@ def forecaster(
     --------
     >>> import tsengine as ts
     >>> naive = ts.forecaster("naive")
-    >>> naive(ts.example("nile")["flow"], 2).mean.round().tolist()
+    >>> naive(ts.example("nile")["flow"], 2).centre.round().tolist()
     [740.0, 740.0]
     """
     family = registry.family(model)()

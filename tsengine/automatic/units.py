@@ -47,7 +47,7 @@ def in_original_units(
     >>> y = ts.example("airline")["passengers"]
     >>> log = ts.Transform(0)
     >>> logged = ts.fit(log.apply(y), "naive").forecast(3)
-    >>> print(round(ts.in_original_units(logged, y, log).mean.iloc[0]))
+    >>> print(round(ts.in_original_units(logged, y, log).centre.iloc[0]))
     432
     """
     if transform:
@@ -80,7 +80,7 @@ def as_assumed(forecast: Forecast, assumed: Assumptions, transform: Transform) -
     >>> import tsengine as ts
     >>> assumed = ts.assume(ts.example("airline")["passengers"])
     >>> own = ts.fit(assumed.history, "naive").forecast(3 + assumed.skipped)
-    >>> print(round(ts.as_assumed(own, assumed, ts.Transform()).mean.iloc[0]))
+    >>> print(round(ts.as_assumed(own, assumed, ts.Transform()).centre.iloc[0]))
     432
     """
     if assumed.increments:

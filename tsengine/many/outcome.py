@@ -70,7 +70,7 @@ def _forecast_and_score(assignment: Assignment, horizon: int) -> Outcome:
     fit = pipeline.fit
     result = pipeline.forecast(horizon, assignment.scenario)
     seasons = seasons_of(y, pipeline.specification.period)
-    centre = result.quantile(0.5)
+    centre = result.distribution.centre
     bases = np.resize(y.to_numpy()[-seasons.lag :], len(centre))  # the same season's last value
     growth = 100 * (centre / np.where(bases > 0, bases, np.nan) - 1)
     numbers = [centre, *map(result.quantile, QUANTILES.values()), growth]

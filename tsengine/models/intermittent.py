@@ -30,11 +30,15 @@ SIZES = 400  # this many quantiles stand for the gamma distribution
 class Demand(Mapped):
     """A demand distribution. Its point forecast is the mean, since the median is often zero."""
 
-    mean: np.ndarray
+    expected: np.ndarray
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.expected
 
     @property
     def centre(self) -> np.ndarray:
-        return self.mean
+        return self.expected
 
     @property
     def centre_name(self) -> str:

@@ -104,7 +104,7 @@ def overtaking(
     own, other = own.align(other, join="inner", axis=0)
     if own.empty:
         raise AnalysisError("The two forecasts have no date in common. Choose another series.")
-    latest = pd.concat([target, target_forecast.mean]).loc[: y.index[-1]].iloc[-1]
+    latest = pd.concat([target, target_forecast.centre]).loc[: y.index[-1]].iloc[-1]
     above = bool(y.iloc[-1] <= latest)
     has_passed = (own > other if above else own < other).to_numpy()
     columns = {

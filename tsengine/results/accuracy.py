@@ -13,7 +13,7 @@ SIGNIFICANCE = 0.01  # strict, as the model tested is the best of many
 
 def measure(actual: np.ndarray, forecast: Forecast, scale: float) -> np.ndarray:
     """Score each date on each of MEASURES. RMSE gets the squared error, and a gap gets NaN."""
-    centre = forecast.quantile(0.5)
+    centre = forecast.distribution.centre
     error = np.abs(actual - centre)
     size = np.abs(actual) + np.abs(centre)
     scaled = error / scale if scale > 0 else np.full(len(error), np.nan)

@@ -10,6 +10,9 @@ from scipy.special import ndtr, ndtri, stdtrit
 from tsengine.lazy import lazy_property
 
 Probability = float | np.ndarray  # one for all dates, or one for each
+SCORES = np.linspace(-6, 6, 97)  # the normal scores at which a mean is integrated
+WEIGHTS = np.exp(-(SCORES**2) / 2) / np.exp(-(SCORES**2) / 2).sum()
+LONGEST_TAIL = 40  # in distances from the median to the top of the 95% interval
 
 
 class Distribution(ABC):
@@ -23,7 +26,27 @@ class Distribution(ABC):
         """Simulate sample paths, one a row, which follow the quantiles at each date."""
 
     @property
+    def mean(self) -> np.ndarray:
+        """The expected value at each date. A subclass overrides this if it has a closed form."""
+        return self._integral
+
+    @lazy_property
+    def _integral(self) -> np.ndarray:
+        """Integrate the quantile function, by the trapezoidal rule in normal scores.
+
+        The exponential of a t distribution has no finite mean, so the far upper tail is capped.
+        """
+        median = self.quantile(0.5)
+        reach = self.quantile(0.975) - median
+        cap = np.where(reach > 0, LONGEST_TAIL * reach, np.inf)
+        excess = np.zeros(len(median))
+        for probability, weight in zip(ndtr(SCORES), WEIGHTS, strict=True):
+            excess += weight * np.minimum(self.quantile(probability) - median, cap)
+        return median + excess
+
+    @property
     def centre(self) -> np.ndarray:
+        """The fan's central line, which is the median unless a subclass makes it the mean."""
         return self.quantile(0.5)
 
     @property
@@ -68,6 +91,10 @@ class StudentT(Distribution):
         if self.degrees < np.inf:  # each path has a volatility of its own
             standard /= np.sqrt(random.chisquare(self.degrees, (count, 1)) / self.degrees)
         return self.location + standard * self.scale
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.location
 
     @property
     def centre(self) -> np.ndarray:
@@ -139,6 +166,13 @@ class Bounded(Distribution):
         return self.inner.paths(count, random).clip(self.lower, self.upper)
 
     @property
+    def mean(self) -> np.ndarray:
+        mean = self.inner.mean.clip(self.lower, self.upper)
+        if not self.is_cut:
+            return mean
+        return np.where(self._is_cut_at, self._integral, mean)
+
+    @property
     def centre(self) -> np.ndarray:
         return self.inner.centre.clip(self.lower, self.upper)
 
@@ -152,14 +186,18 @@ class Bounded(Distribution):
 
     @property
     def is_cut(self) -> bool:
+        return bool(self._is_cut_at.any())
+
+    @lazy_property
+    def _is_cut_at(self) -> np.ndarray:
         below = self.inner.quantile(0.005) < self.lower
         above = self.inner.quantile(0.995) > self.upper
-        return bool(below.any() or above.any())
+        return below | above
 
 
 @dataclass(frozen=True, eq=False)
 class Rounded(Distribution):
-    """Another distribution, rounded to whole numbers. Its centre is not, so that it adds up."""
+    """Another distribution, rounded to whole numbers. Its mean and centre are left unrounded."""
 
     inner: Distribution
 
@@ -168,6 +206,10 @@ class Rounded(Distribution):
 
     def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
         return self.inner.paths(count, random).round() + 0.0
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.inner.mean
 
     @property
     def centre(self) -> np.ndarray:
@@ -202,6 +244,10 @@ class Accumulated(Distribution):
     def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
         return self.start + self.inner.paths(count, random).cumsum(axis=1)
 
+    @property
+    def mean(self) -> np.ndarray:
+        return self.start + self.inner.mean.cumsum()
+
 
 @dataclass(frozen=True, eq=False)
 class Sliced(Distribution):
@@ -217,6 +263,10 @@ class Sliced(Distribution):
 
     def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
         return self.inner.paths(count, random)[:, self.skipped :]
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.inner.mean[self.skipped :]
 
     @property
     def centre(self) -> np.ndarray:

@@ -49,7 +49,17 @@ class Forecast:
 
     @property
     def mean(self) -> pd.Series:
-        """The centre of the fan. Its name says whether that is the mean or the median."""
+        """The expected value at each date. Only means add up, over dates or over series."""
+        return pd.Series(self.distribution.mean, self.index, name="mean")
+
+    @property
+    def median(self) -> pd.Series:
+        """The value at each date that the outcome is as likely to be above as below."""
+        return pd.Series(self.quantile(0.5), self.index, name="median")
+
+    @property
+    def centre(self) -> pd.Series:
+        """The fan's central line. Its name says whether that is the mean or the median."""
         return pd.Series(self.distribution.centre, self.index, name=self.distribution.centre_name)
 
     @property
@@ -66,7 +76,7 @@ class Forecast:
         return pd.DataFrame(ends, self.index)
 
     def table(self, levels: Iterable[float] = (50, 80, 95)) -> pd.DataFrame:
-        centre = self.mean
+        centre = self.centre
         columns = {f"Forecast ({centre.name})": centre, "Standard error": self.std_error}
         for level in levels:
             for end, band in self.interval(level).items():
@@ -138,7 +148,7 @@ class Forecast:
     @property
     def finding(self) -> str:
         low, high = self.interval(95).iloc[-1]
-        start = f"The forecast for {self.when(-1)} is {number(self.mean.iloc[-1])}"
+        start = f"The forecast for {self.when(-1)} is {number(self.centre.iloc[-1])}"
         if low == high:
             return f"{start}, with no spread around it."
         return f"{start}, with a 95% interval from {number(low)} to {number(high)}."

@@ -39,7 +39,7 @@ def test_the_residual_autoregression_recovers_an_ar1():
 
 @pytest.mark.parametrize("days", [21, 60, 200, 900])
 def test_a_history_of_any_length_gives_the_week(days):
-    got = ts.forecast(shop(days), 14).mean
+    got = ts.forecast(shop(days), 14).centre
     np.testing.assert_allclose(got, true_week(got.index), rtol=0.08)
 
 
@@ -68,21 +68,21 @@ def test_gaps_anywhere_leave_the_forecast_and_its_bands_alone():
 def test_a_yearly_season_counts_from_little_more_than_one_cycle():
     dates = pd.date_range("2022-01-01", periods=620)
     truth = pd.Series(-12 * np.cos(2 * np.pi * np.arange(620) / 365.25), dates)
-    got = ts.forecast((truth + 2 * noise(620))[:440], 180).mean
+    got = ts.forecast((truth + 2 * noise(620))[:440], 180).centre
     assert (got - truth[440:]).abs().mean() < 1.5
 
 
 def test_a_weekly_peak_keeps_its_date_through_years_of_53_weeks():
     weeks = pd.date_range("2014-01-06", "2024-06-24", freq="W-MON")
     is_peak = (weeks.month == 12) & (weeks.day >= 15) & (weeks.day <= 21)
-    got = ts.forecast(pd.Series(1000 + 1000 * is_peak + 30 * noise(len(weeks)), weeks), 27).mean
+    got = ts.forecast(pd.Series(1000 + 1000 * is_peak + 30 * noise(len(weeks)), weeks), 27).centre
     np.testing.assert_allclose(got["2024-12-09":"2024-12-23"], [1000, 2000, 1000], rtol=0.1)
 
 
 @pytest.mark.parametrize("end", ["2024-03-30 23:00", "2024-10-26 23:00", "2024-10-29 05:00"])
 def test_the_day_follows_the_clock_when_it_changes(end):
     hours = pd.date_range(end=end, periods=1200, freq="h", tz="Europe/Berlin")
-    got = ts.forecast(pd.Series(100 + 300 * (hours.hour == 8) + 5 * noise(1200), hours), 72).mean
+    got = ts.forecast(pd.Series(100 + 300 * (hours.hour == 8) + 5 * noise(1200), hours), 72).centre
     np.testing.assert_allclose(got, 100 + 300 * (got.index.hour == 8), atol=15)
 
 
@@ -95,7 +95,7 @@ def test_closed_days_and_hours_are_exactly_zero():
     fan = ts.forecast(pd.Series(np.where(is_open(hours), 50 + 5 * noise(1008), 0), hours), 168)
     opening = is_open(fan.index)
     assert not fan.paths(20)[~opening].any(axis=None)
-    np.testing.assert_allclose(fan.mean[opening], 50, rtol=0.1)
+    np.testing.assert_allclose(fan.centre[opening], 50, rtol=0.1)
 
 
 def test_ten_minute_data_keep_the_weekend_apart():
@@ -104,14 +104,14 @@ def test_ten_minute_data_keep_the_weekend_apart():
         return 10 + np.where(times.day_of_week < 5, 5, 1) * day
 
     times = pd.date_range("2024-01-01", periods=144 * 28, freq="10min")
-    got = ts.forecast(pd.Series(truth(times) + 0.5 * noise(len(times)), times), 1008).mean
+    got = ts.forecast(pd.Series(truth(times) + 0.5 * noise(len(times)), times), 1008).centre
     assert np.abs(got - truth(got.index)).mean() < 0.15
 
 
 def test_a_cycle_that_the_calendar_lacks_goes_on():
     tide = 5 + np.abs(np.sin(np.pi * np.arange(1000) / 17))
     y = pd.Series(tide + 0.02 * noise(1000), pd.date_range("2024-01-01", periods=1000, freq="h"))
-    assert np.abs(ts.forecast(y[:960], 40).mean - tide[960:]).mean() < 0.06
+    assert np.abs(ts.forecast(y[:960], 40).centre - tide[960:]).mean() < 0.06
 
 
 @pytest.mark.parametrize("period", [21, 23, 25])
@@ -119,19 +119,19 @@ def test_a_cycle_of_nearly_a_day_keeps_its_own_length(period):
     angles = 2 * np.pi * np.arange(1000) / period + 1
     truth = 20 + 4 * np.sin(angles) + np.sin(2 * angles)
     y = pd.Series(truth.round(1), pd.date_range("2024-01-01", periods=1000, freq="h"))
-    assert np.abs(ts.forecast(y[:950], 50).mean - truth[950:]).mean() < 0.2
+    assert np.abs(ts.forecast(y[:950], 50).centre - truth[950:]).mean() < 0.2
 
 
 def test_a_steady_trend_goes_on():
     y = pd.Series(100 + np.arange(900) + 10 * noise(900), pd.date_range("2020", periods=900))
-    assert ts.forecast(y, 200).mean.iloc[-1] == pytest.approx(1199, rel=0.02)
+    assert ts.forecast(y, 200).centre.iloc[-1] == pytest.approx(1199, rel=0.02)
 
 
 @pytest.mark.parametrize(("days", "expected"), [(1, 1), (6, 2), (30, 2)])
 def test_a_lasting_shift_is_followed_and_one_outlier_is_not(days, expected):
     y = shop(700)
     y.iloc[-days:] *= 2
-    got = ts.forecast(y, 14).mean[2:]
+    got = ts.forecast(y, 14).centre[2:]
     np.testing.assert_allclose(got, expected * true_week(got.index), rtol=0.1)
 
 
@@ -188,6 +188,6 @@ def test_a_series_that_does_not_suit_it_is_told_why():
 def test_a_monthly_season_counts_as_far_as_its_second_year_bears_it_out():
     passengers = ts.example("airline")["passengers"]
     y, future = passengers[-32:-12], passengers[-12:]
-    assert (ts.forecast(y, 12).mean / future - 1).abs().mean() < 0.06
-    assert (ts.forecast(y, 12, period=1).mean / future - 1).abs().mean() > 0.1
-    assert np.ptp(ts.forecast(pd.Series(50 + noise(20), y.index), 12).mean) < 1
+    assert (ts.forecast(y, 12).centre / future - 1).abs().mean() < 0.06
+    assert (ts.forecast(y, 12, period=1).centre / future - 1).abs().mean() > 0.1
+    assert np.ptp(ts.forecast(pd.Series(50 + noise(20), y.index), 12).centre) < 1

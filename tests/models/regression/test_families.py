@@ -43,7 +43,7 @@ def test_least_squares_matches_statsmodels(gaps):
     assert (fit.r_squared, fit.adjusted_r_squared) == approx((oracle.rsquared, oracle.rsquared_adj))
     assert (fit.loglik, fit.aic) == approx((oracle.llf, oracle.aic + 2))
     step = oracle.get_prediction([1, y[199], y[188], 201])
-    assert fit.forecast(1).mean.iloc[0] == approx(step.predicted_mean[0])
+    assert fit.forecast(1).centre.iloc[0] == approx(step.predicted_mean[0])
     assert fit.forecast(1).interval(95).to_numpy() == approx(step.conf_int(obs=True))
     assert fit.durbin_watson is None
     assert any("gaps" in note for note in fit.notes) == bool(gaps)
@@ -57,7 +57,7 @@ def test_recursive_forecasts_follow_theory():
     fit = ts.least_squares(y, lags=[1])
     (intercept, phi), h = fit.coefficients["estimate"], np.arange(1, 11)
     mean, forecast = intercept / (1 - phi), fit.forecast(10)
-    assert forecast.mean.to_numpy() == approx(mean + phi**h * (y.iloc[-1] - mean))
+    assert forecast.centre.to_numpy() == approx(mean + phi**h * (y.iloc[-1] - mean))
     variance = fit.sigma2 * (1 - phi ** (2 * h)) / (1 - phi**2)
     assert forecast.std_error.to_numpy() == approx(variance**0.5, rel=2e-3)
     assert f"mean of {mean:.4g} (not the intercept)" in fit.finding

@@ -161,7 +161,7 @@ def test_a_decaying_effect_matches_nonlinear_least_squares(family):
     best, covariance = curve_fit(curve, np.arange(100, 300), y[:200], [0, 1, 0.5])
     assert fit.coefficients["estimate"].to_numpy() == approx(best, rel=1e-3)
     assert fit.coefficients["std_error"].to_numpy() == approx(np.diag(covariance) ** 0.5, rel=0.02)
-    assert fit.forecast(12).mean.to_numpy() == approx(curve(np.arange(300, 312), *best), rel=1e-4)
+    assert fit.forecast(12).centre.to_numpy() == approx(curve(np.arange(300, 312), *best), rel=1e-4)
     assert fit.cumulative_effects()[0].long_run == approx(best[1] / (1 - best[2]), rel=1e-3)
 
 
@@ -188,7 +188,7 @@ def test_a_forecast_goes_on_from_the_last_value_when_a_regressor_ends_early(spec
     values = [*fit.parameters.estimates[k:], *fit.parameters.estimates[:k], fit.sigma2]
     oracle = sm.tsa.SARIMAX(y.to_numpy(), exog[:85], spec.order).filter(values)
     expected = oracle.get_forecast(5, exog=exog[85:])
-    assert forecast.mean.to_numpy() == approx(expected.predicted_mean, rel=1e-5)
+    assert forecast.centre.to_numpy() == approx(expected.predicted_mean, rel=1e-5)
     assert forecast.std_error.to_numpy() == approx(expected.se_mean, rel=1e-4)
 
 
@@ -200,8 +200,8 @@ def test_the_fan_allows_only_for_what_is_still_unknown_of_such_a_regressor():
     assert "ARIMA(0,1,0)" in fit.outlook(4).finding
     guessed = fit.outlook(4).values["x"]
     rise = fit.coefficients.at["x", "estimate"] * (guessed.loc[2000:] - guessed.loc[1999])
-    assert forecast.mean.to_numpy() == approx(y.iloc[-1] + rise.to_numpy())
+    assert forecast.centre.to_numpy() == approx(y.iloc[-1] + rise.to_numpy())
     assert forecast.std_error.to_numpy() == approx(np.sqrt(5 * np.arange(1, 5)), rel=0.06)
     lagged = ts.least_squares(y, [Regressor("x")], [1], {"x": x[:1990]})
     first = lagged.coefficients["estimate"] @ [1, y.iloc[-1], 7]
-    assert lagged.forecast(1, {"x": 7}).mean.to_dict() == approx({2000: first})
+    assert lagged.forecast(1, {"x": 7}).centre.to_dict() == approx({2000: first})

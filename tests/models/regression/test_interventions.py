@@ -52,7 +52,7 @@ def test_a_decay_rate_maximises_the_arima_likelihood_and_carries_on():
     )
     assert max(low.loglik, high.loglik) < fit.loglik == approx(same.loglik)
     assert fit.aic == approx(same.aic + 2)
-    assert fit.forecast(5).mean.to_numpy() == approx(same.forecast(5).mean)
+    assert fit.forecast(5).centre.to_numpy() == approx(same.forecast(5).centre)
 
 
 @pytest.mark.parametrize(("date", "note"), [("60", "at its limit"), ("119", "too few values")])
@@ -147,10 +147,10 @@ class TestFutureValues:
         assert outlook.origins["x"].tolist() == origins
         assert outlook.values["x"][[100, 103]].tolist() == [self.x[100], 70]
         slope = fit.coefficients.at["x", "estimate"]
-        assert outlook.forecast.mean.to_numpy() == approx(slope * outlook.values["x"])
+        assert outlook.forecast.centre.to_numpy() == approx(slope * outlook.values["x"])
         assert "the scenario (103)" in outlook.finding and "is not used" in outlook.finding
         again = fit.outlook(6, outlook.values).forecast
-        assert again.mean.to_numpy() == approx(outlook.forecast.mean)
+        assert again.centre.to_numpy() == approx(outlook.forecast.centre)
         assert (again.std_error < outlook.forecast.std_error).tolist() == [False] * 4 + [True] * 2
 
     @pytest.mark.parametrize("lag", [0, 2])
@@ -168,7 +168,7 @@ class TestFutureValues:
 
     def test_a_gap_at_the_horizon_is_forecast_from_the_values_before_it(self):
         fit = ts.least_squares(self.y, [Regressor("x")], others={"x": self.x.drop(102)})
-        expected = [*self.x[[100, 101]], *ts.auto_arima(self.x[:102]).forecast(1).mean]
+        expected = [*self.x[[100, 101]], *ts.auto_arima(self.x[:102]).forecast(1).centre]
         assert fit.outlook(3).values["x"].tolist() == approx(expected)
 
     @pytest.mark.parametrize("horizon", [1, 3])

@@ -63,7 +63,7 @@ def test_a_date_finds_its_entry_and_terms_extend_themselves(index):
     t = np.arange(1.0, 41)
     y = pd.Series(3 + t + 2 * np.maximum(t - 11, 0) + 5 * (t > 20) + np.sin(t * np.pi / 3), index)
     terms = Trend(1, date_key(index[10])), Intervention("step", date_key(index[20])), Waves(6)
-    assert ts.least_squares(y[:32], terms).forecast(8).mean.to_numpy() == pytest.approx(y[32:])
+    assert ts.least_squares(y[:32], terms).forecast(8).centre.to_numpy() == pytest.approx(y[32:])
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_season_dummies_follow_the_calendar():
     fit = ts.least_squares(pd.Series(days.day_of_week**2, days), [SeasonDummies(5)])
     expected = {"intercept": 0, "Tue": 1, "Wed": 4, "Thu": 9, "Fri": 16}
     assert fit.coefficients["estimate"].to_dict() == pytest.approx(expected, abs=1e-9)
-    future = fit.forecast(7).mean
+    future = fit.forecast(7).centre
     assert future.to_numpy() == pytest.approx(future.index.day_of_week**2, abs=1e-9)
     assert list(by_season(fit.residuals, 5).iloc[0].dropna().index[:2]) == ["Wed", "Thu"]
 
@@ -132,7 +132,7 @@ def test_other_series_are_aligned_by_period(own, other):
     y = pd.Series(2 * x.shift().to_numpy(), pd.date_range("2001-01-01", periods=50, freq=own))
     fit = ts.least_squares(y[5:40], [Regressor("x", (1,))], others={"x": x})
     assert (len(fit.y), fit.notes) == (35, ())
-    assert fit.forecast(10).mean.to_numpy() == pytest.approx(y[40:])
+    assert fit.forecast(10).centre.to_numpy() == pytest.approx(y[40:])
 
 
 def test_lags_and_changes_trim_the_sample_but_not_t():

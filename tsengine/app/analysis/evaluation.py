@@ -334,5 +334,5 @@ def member_centres(study: Study) -> list[pd.Series]:
         location = member.fit.forecast(steps).distribution.centre
         alone = replace(as_student_t(combined.distribution), location=location)
         forecast = replace(combined, distribution=alone)
-        found.append(as_assumed(forecast, modelled.assumptions, modelled.transform).mean)
+        found.append(as_assumed(forecast, modelled.assumptions, modelled.transform).centre)
     return found

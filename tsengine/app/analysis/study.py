@@ -221,7 +221,7 @@ class Study(StudyData):
         """The Chance tab's target: by default the forecast furthest from the last value."""
         if self.analysis.view.target is not None:
             return self.analysis.view.target
-        centre = self.forecast.mean
+        centre = self.forecast.centre
         furthest = centre.iloc[(centre - self.y.iloc[-1]).abs().argmax()]
         return float(f"{furthest:.3g}")
 

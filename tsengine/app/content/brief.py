@@ -110,7 +110,7 @@ def _some_dates(study: Study, level: float) -> pd.DataFrame:
     stride = math.ceil(study.horizon / MOST_DATES)
     steps = sorted({0, *range(study.horizon - 1, 0, -stride)})
     frame = study.forecast.interval(level).add_prefix(f"{level:g}% ")
-    frame.insert(0, "Forecast", study.forecast.mean)
+    frame.insert(0, "Forecast", study.forecast.centre)
     dates = pd.Index([study.forecast.when(step) for step in steps], name="Date")
     return frame.iloc[steps].set_axis(dates)
 

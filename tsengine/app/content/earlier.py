@@ -15,7 +15,7 @@ MOST_PRINTED = 24
 
 
 def items(study: Study, past: ForecastOutcome) -> Items:
-    now = study.forecast.mean.reindex(past.table.index).dropna()
+    now = study.forecast.centre.reindex(past.table.index).dropna()
     table = past.table.drop(columns=["80% lower", "80% upper"]).assign(Actual=past.actual)
     table["Error"] = table["Actual"] - table["Forecast then"]
     table["Forecast now"] = now

@@ -15,7 +15,7 @@ def unit_of(study: Study) -> Unit:
 def headline(study: Study) -> str:
     forecast = study.forecast
     lower, upper = forecast.interval(95).iloc[-1]
-    value = unit_of(study).on(rounded(forecast.mean.iloc[-1], upper - lower))
+    value = unit_of(study).on(rounded(forecast.centre.iloc[-1], upper - lower))
     name = short_name(study.y.name)
     return (
         f"The forecast for {forecast.when(-1)} puts “{name}” at {value} ({interval(lower, upper)})."
@@ -40,10 +40,10 @@ def tiles(study: Study) -> Tiles:
     row = [Tile("Last value", unit.on(number(last)), when)]
     for step in sorted({0, len(bands) - 1}):
         lower, upper = bands.iloc[step]
-        value = unit.on(rounded(forecast.mean.iloc[step], upper - lower))
+        value = unit.on(rounded(forecast.centre.iloc[step], upper - lower))
         row.append(Tile(f"For {forecast.when(step)}", value, interval(lower, upper)))
     lower, upper = bands.iloc[-1]
-    moved = change(study, last, forecast.mean.iloc[-1], upper - lower)
+    moved = change(study, last, forecast.centre.iloc[-1], upper - lower)
     row.append(Tile("Change on the last value", moved, f"by {forecast.when(-1)}"))
     return Tiles(tuple(row))
 

@@ -12,7 +12,7 @@ from tsengine.wording import rounded
 
 
 def items(study: Study) -> Items:
-    combined = study.forecast.mean
+    combined = study.forecast.centre
     members = study.fit.averaged
     centres = member_centres(study)
     ends = [centre.iloc[-1] for centre in centres]
@@ -45,7 +45,7 @@ def _finding(study: Study, ends: list[float]) -> str:
     unit = unit_of(study)
     least, most, together = (
         unit.on(rounded(value, upper - lower))
-        for value in (min(ends), max(ends), forecast.mean.iloc[-1])
+        for value in (min(ends), max(ends), forecast.centre.iloc[-1])
     )
     return (
         f"For {forecast.when(-1)} the {len(ends)} models say from {least} to {most}, "

@@ -41,7 +41,7 @@ def items(study: Study, key: str) -> Items:
 
 
 def _track(y: pd.Series, forecast: Forecast) -> Track:
-    future = forecast.interval(80).add_suffix("_80").assign(forecast=forecast.mean)
+    future = forecast.interval(80).add_suffix("_80").assign(forecast=forecast.centre)
     return Track(str(y.name), y, future)
 
 

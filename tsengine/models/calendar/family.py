@@ -53,7 +53,7 @@ def calendar_model(
     >>> import pandas as pd
     >>> days = pd.date_range("2024-01-01", periods=70)
     >>> y = pd.Series(100.0 + 50 * (days.day_of_week == 1), days)
-    >>> ts.calendar_model(y).forecast(3).mean.round().tolist()
+    >>> ts.calendar_model(y).forecast(3).centre.round().tolist()
     [100.0, 150.0, 100.0]
     """
     y = checked(y)

@@ -170,7 +170,7 @@ def _forecast_regressor(
         x = np.log(x)
         last = np.log(last)
     forecast = auto_arima(x).forecast(len(given) + steps)
-    paths = np.vstack([forecast.mean, forecast.paths(count, seed).T])
+    paths = np.vstack([forecast.centre, forecast.paths(count, seed).T])
     if len(given):
         paths = paths[:, len(given) :] - paths[:, [len(given) - 1]] + last
     model = forecast.model
