@@ -70,3 +70,12 @@ def test_the_residual_checks_lead_to_garch():
     assert app.study.fit.name == "GARCH(1,1) of the changes"
     assert "Large swings" not in app.choose(tab="residuals").text
     assert "was breached" in app.choose(tab="value-at-risk").finding
+
+
+@pytest.mark.parametrize("lag", [1, 5])
+@pytest.mark.parametrize("index", ts.example("stocks"))
+def test_returns_are_not_differenced_again_and_prices_are_once(index, lag):
+    prices = ts.example("stocks")[index]
+    returns = ts.returns(prices, lag)
+    assert ts.fit(returns, "garch").breaches.equals(ts.garch(returns).breaches)
+    assert ts.fit(np.log(prices), "garch").differences[0] == 1

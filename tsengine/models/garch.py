@@ -21,6 +21,7 @@ from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import differenced, differencing_polynomial
 from tsengine.explore.transforms import Transform
+from tsengine.explore.unitroots import adf
 from tsengine.models.arima.family import structure
 from tsengine.models.base import Fit, OwnPastFit, require_horizon
 from tsengine.models.family import Family, FitRequest
@@ -32,6 +33,7 @@ from tsengine.wording import counted, number, p_value
 FEWEST_VALUES = 50
 MOST_VALUES = 20_000
 RISK_LEVELS = (95, 99)
+CLEAR_REJECTION = 0.001  # a p-value
 NAMES = {"mu": "mean", "alpha[1]": "alpha1", "gamma[1]": "gamma1", "beta[1]": "beta1"}
 Differences = tuple[int, int, int]  # d, D and its period
 
@@ -275,6 +277,15 @@ def _notes(y: pd.Series, changes: pd.Series) -> Iterator[str]:
         yield f"To save time, GARCH is fitted to the last {MOST_VALUES:,} values."
 
 
+def _is_stationary(y: pd.Series, differences: Differences) -> bool:
+    """Say whether the ADF test leaves no doubt that these differences have no unit root."""
+    changes = differenced(y, *differences)
+    try:
+        return adf(changes).p < CLEAR_REJECTION
+    except AnalysisError:  # `garch` will say what is wrong with the series
+        return False
+
+
 class Garch(Family):
     """GARCH on the series after its chosen differences, so that log prices become returns."""
 
@@ -286,7 +297,11 @@ class Garch(Family):
     errors: Literal["normal", "t"] = Field(default="normal", title="Distribution of errors")
 
     def fit(self, request: FitRequest) -> Fit:
-        return garch(request.y, self.asymmetric, self.errors, structure(request)[0])
+        d, seasonal_d, period = structure(request)[0]
+        # KPSS asks for a difference in one series of returns in twenty, by chance alone.
+        while request.d is None and d and _is_stationary(request.y, (d - 1, seasonal_d, period)):
+            d -= 1
+        return garch(request.y, self.asymmetric, self.errors, (d, seasonal_d, period))
 
     def python_code(self, fit: Fit, request: FitRequest) -> str:
         assert isinstance(fit, GarchFit)

@@ -204,3 +204,21 @@ def test_monthly_sums_of_a_weekly_pattern_get_trading_days_unasked():
     assert (ts.forecast(y, 12).mean - truth[96:]).abs().max() < 0.25
     assert (ts.forecast(y, 12, holidays=False).mean - truth[96:]).abs().max() > 1
     assert ForecastPipeline(Specification(), 50 + y - truth[:96]).terms == ()
+
+
+@pytest.mark.parametrize(("frequency", "day"), [("M", "03-01"), ("M", "02-14"), ("Q", "11-29")])
+def test_an_event_of_one_day_is_a_dummy_for_its_period(frequency, day):
+    index = pd.period_range("2010-01", periods=48, freq=frequency)
+    days = [f"{year}-{day}" for year in sorted(set(index.year))]
+    dummy = index.isin(pd.PeriodIndex(days, freq=frequency))
+    y = pd.Series(0.5 * dummy + noise(48) / 10, index)
+    fit = ts.least_squares(y, [ts.Events("Fair", days)])
+    expected = y[dummy].mean() - y[~dummy].mean()
+    assert fit.coefficients.at["Event: Fair", "estimate"] == pytest.approx(expected)
+
+
+def test_an_event_across_two_months_is_shared_between_them_aloud():
+    fair = ts.Events("Fair", ["2020-01-25 to 2020-02-03"])
+    y = pd.Series(noise(24), pd.period_range("2020-01", periods=24, freq="M"))
+    assert fair.columns(y.index)[fair.label][:3].tolist() == [0.7, 0.3, 0]
+    assert "in proportion" in " ".join(ts.least_squares(y, [fair]).notes)

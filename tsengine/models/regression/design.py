@@ -99,6 +99,11 @@ def design_of(
         if isinstance(term, Holidays):
             for name in _inestimable_holidays(term.columns(whole.index), usable):
                 columns.pop(name, None)
+        if isinstance(term, Events) and not np.isin(columns[term.label], (0, 1)).all():
+            notes += (
+                f"The effect of “{term.name}” is that of its longest run of days, or of a whole "
+                "period if that is shorter. Each period gets it in proportion to its days covered.",
+            )
     return RegressionDesign(whole, span, fitted, kept, series, aligned, columns, notes)
 
 

@@ -80,7 +80,8 @@ class Holidays:
 class Events:
     """A regression term for days of one kind, past and future, which share one effect.
 
-    Its column is the share of each period's days that the event covers.
+    Its column is 1 in a period that it fills, or that holds the whole of its longest entry, and
+    in proportion to the days covered elsewhere. So a single day is a dummy for its month.
 
     Parameters
     ----------
@@ -119,13 +120,15 @@ class Events:
         return f"“{self.name}” is left out: none of its dates has a value to measure it by."
 
     def shares(self, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-        """Return the share of the days from each `first` to its `last` that the event covers."""
+        """Return how much of the event falls in the days from each `first` to its `last`."""
         covered = np.zeros(last[-1] - first[0] + 1, bool)
+        longest = 1
         for text in self.dates:
             start, _, end = text.partition(RANGE)
             ends = day_number(np.array([start, end or start], "M8[D]")) - first[0]
             covered[max(ends[0], 0) : max(ends[1] + 1, 0)] = True
-        return _counts(covered, first, last) / (last - first + 1)
+            longest = max(longest, ends[1] - ends[0] + 1)
+        return _counts(covered, first, last) / np.minimum(last - first + 1, longest)
 
     def columns(self, index: pd.Index) -> Columns:
         return {self.label: self.shares(*days_covered(index))}
