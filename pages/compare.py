@@ -33,7 +33,7 @@ with action:
         controls.button(label, {"started": True}, type="primary", width="stretch")
     if done and not is_running:
         credit = study.dataset.credit
-        downloads.csv_button(lambda: results.tidy, credit, "forecasts.csv", results.values_forecast)
+        downloads.csv_button(lambda: results.tidy, credit, "forecasts.csv")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     form.which(study, offered)

@@ -1,9 +1,11 @@
 import re
 
+import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import PATIENCE
-from tests.export.studies import sheets
+from tests.export.studies import sheets, study
 from tests.series import dated, noise
 
 COMMENT = ("We expect demand to hold up, and advise a budget for the upper end. " * 11)[:700]
@@ -48,3 +50,22 @@ def test_from_an_upload_to_a_brief_of_one_page(start, visit, chromium, tmp_path)
     expect(tab.locator("h1")).to_have_text("Outlook for the board")
     expect(tab.locator(".comment")).to_have_text(COMMENT)
     assert [pages_in(tab.pdf(format=paper)) for paper in ("A4", "Letter")] == [1, 1]
+
+
+def test_a_file_has_the_value_that_was_typed_without_enter(start, visit):
+    with start() as server:
+        visitor = visit(f"{server.url}/forecast?v=1&example=airline")
+        visitor.toggle("Bounds and dates to ignore")
+        files = []
+        visitor.page.on("download", lambda file: files.append(file))
+        for bound in range(650, 654):
+            visitor.page.locator('input[aria-label="Upper bound"]').fill(str(bound))
+            if bound % 2:
+                report = visitor.download("Report").path().read_text("utf-8")
+                assert f"between 0 and {bound}" in report
+            else:
+                table = pd.read_csv(visitor.download("Download CSV").path())
+                expected = study("airline", upper=bound).forecast_table["95% upper"]
+                assert list(table["95% upper"]) == pytest.approx(list(expected))
+            visitor.sees(f"between 0 and {bound}")
+        assert len(files) == 4  # and none came twice

@@ -50,10 +50,6 @@ class BatchResults:
             return analysis.wording.series_unit or shared
         return shared or self.measure
 
-    @property
-    def values_forecast(self) -> int:
-        return len(self.batch.outcomes) * self.batch.horizon
-
     @lazy_property
     def tidy(self) -> pd.DataFrame:
         """A row for each finished series and future date."""

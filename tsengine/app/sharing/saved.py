@@ -31,11 +31,6 @@ def is_small(data: Dataset) -> bool:
     return len(data) <= MOST_SERIES and all(count <= MOST_VALUES for count in so_far)
 
 
-def values_saved(study: Study) -> int:
-    """Estimate the number of values, taking every series to be as long as the chosen one."""
-    return len(study.dated) * sum(map(len, study.datasets.values()))
-
-
 def save(study: Study) -> bytes:
     """Serialise the study with its data sets whole, or the part in use of a very large one."""
     keys = used_keys(study)

@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -53,23 +53,6 @@ def cancellable() -> Iterator[None]:
         if job.claim or job.refusals:
             visit.is_large = True
             memory.release_freed_memory()
-
-
-def aside(work: Callable[[], str | bytes]) -> Callable[[], str | bytes]:
-    """Wrap work that Streamlit does outside any run, so that the next run reports a refusal."""
-    visit = _visit()
-
-    def work_as_job() -> str | bytes:
-        job = Job()
-        job.owner = visit.session
-        try:
-            with job.running(), memory.all_or_nothing():
-                return work()
-        except AnalysisError as error:
-            visit.state["refusal"] = error
-            raise
-
-    return work_as_job
 
 
 def forget_upload(file: UploadedFile) -> None:

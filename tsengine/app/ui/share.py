@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from tsengine.app.analysis import batch_plan, batch_scopes, pairing
-from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.analysis.choices import Relating, Source
 from tsengine.app.analysis.study import Study
 from tsengine.app.content import forecast
@@ -19,7 +18,7 @@ from tsengine.app.export.r_script import r_script
 from tsengine.app.export.report import as_html, report
 from tsengine.app.export.workbook import workbook
 from tsengine.app.sharing import data_link, privacy
-from tsengine.app.sharing.saved import save, values_saved
+from tsengine.app.sharing.saved import save
 from tsengine.app.ui import course, downloads, hidden_findings, show, workers
 from tsengine.app.ui.forms import compare, files, wording
 from tsengine.wording import listing
@@ -71,7 +70,7 @@ def control(study: Study, page: str) -> None:
             st.markdown("**Keep it for later**")
             name = file_name(str(study.y.name), "json")
             label = "Save the analysis, with all its data"
-            downloads.button(label, name, partial(save, study), values_saved(study), "save")
+            downloads.button(label, name, partial(save, study), "save")
             st.file_uploader(
                 "Open a saved analysis",
                 "json",
@@ -117,7 +116,7 @@ def forecast_downloads(study: Study) -> None:
     name = str(study.y.name)
     rows = partial(forecast.download_table, study)
     csv_name = file_name(name, "csv", "forecast")
-    downloads.csv_button(rows, study.dataset.credit, csv_name, study.horizon)
+    downloads.csv_button(rows, study.dataset.credit, csv_name)
     _buttons({"Report": report, "Excel tables": workbook}, study, name, "forecast")
     wording.button("Title and comment", "forecast")
 
@@ -129,15 +128,7 @@ def _buttons(builders: Builders, exported: object, title: str, place: str) -> No
         for label, build in builders.items():
             name = file_name(title, ENDINGS[label])
             key = f"{place} {label}"
-            downloads.button(label, name, partial(build, exported), _values_in(exported), key)
-
-
-def _values_in(exported: object) -> int:
-    if isinstance(exported, Study):
-        return len(exported.y)
-    if isinstance(exported, BatchResults):
-        return exported.values_forecast
-    return 0  # the Lab's
+            downloads.button(label, name, partial(build, exported), key)
 
 
 def linked(study: Study, page: str) -> Study:

@@ -10,7 +10,7 @@ from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import lesson_file
 from tsengine.app.teaching.lessons import LONGEST_TEXT, LONGEST_TITLE, Step, analysis_from
 from tsengine.app.teaching.notebook import UNTITLED, Draft
-from tsengine.app.ui import browser, controls, course, share, show, state
+from tsengine.app.ui import browser, controls, course, downloads, share, show, state
 from tsengine.wording import counted, listing
 
 LONGEST_LABEL = 40
@@ -198,4 +198,4 @@ def _hand_out(draft: Draft) -> None:
     else:
         st.info("This lesson is too large for a link. Send its file.")
     name = share.file_name(lesson.title, "json", "lesson")
-    st.download_button("Download the lesson", content, name, on_click="ignore", width="stretch")
+    downloads.button("Download the lesson", name, lambda: content, "lesson file")
