@@ -36,6 +36,8 @@ MOST_COMPARED = 1000
 MOST_MEMBERS = 60
 MOST_COMPUTED = 12
 MOST_SUMMED = 1000
+MOST_REMEMBERED = 500
+MOST_REPORTED = 12
 PERIOD = r"^[1-9][0-9]{3}(Q[1-4]|-0[1-9]|-1[0-2])?$"  # 2028, 2028Q1 or 2028-03
 
 Lag = Annotated[int, Field(ge=1, le=MOST_LAGS)]
@@ -257,6 +259,28 @@ class Place(Record):
     step: int = Field(default=1, ge=1, le=100)
 
 
+class SeriesChoices(Record):
+    """The groups of choices that each series has for itself. `selection.series` is its key."""
+
+    selection: Selection = Selection()  # without computed and added series, which all share
+    parts: Parts = Parts()
+    model: Model = Model()
+    view: View = View()
+    wording: Wording = Wording()
+    relating: Relating = Relating()
+
+
+class OtherSeries(Record):
+    """What is kept of the series that are not on screen."""
+
+    remembered: tuple[SeriesChoices, ...] = Field(default=(), max_length=MOST_REMEMBERED)
+    reported: tuple[Name, ...] = Field(default=(), max_length=MOST_REPORTED)  # in the report too
+
+    @property
+    def by_key(self) -> dict[str, SeriesChoices]:
+        return {own.selection.series or "": own for own in self.remembered}
+
+
 # For a choice, those that mean nothing once it changes.
 _OUTDATES = {
     "series": ("blanked", "trusted", "derived"),
@@ -278,6 +302,7 @@ class Analysis(Record):
     comparing: Comparing = Comparing()
     lab: Lab = Lab()
     place: Place = Place()
+    other_series: OtherSeries = OtherSeries()
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -287,7 +312,8 @@ class Analysis(Record):
     def digests(self) -> list[str]:
         """The digests of everything that the user uploaded or typed."""
         every = [source.digest for source in self.sources]
-        every += [self.view.scenario, self.view.earlier]
+        for view in (self.view, *(own.view for own in self.other_series.remembered)):
+            every += [view.scenario, view.earlier]
         return [digest for digest in dict.fromkeys(every) if digest]
 
     def on(self, source: Source) -> "Analysis":
@@ -297,6 +323,21 @@ class Analysis(Record):
     def with_sources(self, sources: Sequence[Source]) -> "Analysis":
         """Return a copy with these sources in place of `self.sources`."""
         return self.but(source=sources[0]).amend(extras=sources[1:])
+
+    def own_choices(self, key: str) -> SeriesChoices:
+        """Return the choices of the series on screen, whose key this is."""
+        own = SeriesChoices(**{group: getattr(self, group) for group in SeriesChoices.model_fields})
+        return own.but(selection=self.selection.but(series=key, computed=(), extras=()))
+
+    def showing(self, own: SeriesChoices) -> "Analysis":
+        """Return a copy with this series on screen, in place of the one that is there."""
+        shared = self.selection
+        return self.but(**dict(own)).amend(computed=shared.computed, extras=shared.extras)
+
+    def without(self, key: str) -> "Analysis":
+        """Return a copy that has forgotten the choices of this other series."""
+        remembered = self.other_series.remembered
+        return self.amend(remembered=[own for own in remembered if own.selection.series != key])
 
     def choice(self, name: str) -> Any:
         """Look up a choice by name, whichever group holds it."""
@@ -320,7 +361,7 @@ class Analysis(Record):
         changed = {name for name, value in choices.items() if value != self.choice(name)}
         kept = self
         if changed & {"series", "derived", "coarser", "spacing"}:
-            kept = self.on(self.source).but(selection=self.selection, comparing=self.comparing)
+            kept = self.showing(SeriesChoices(selection=self.selection))
             if not changed & {"coarser", "spacing"}:  # a step is as long as it was
                 kept = kept.amend(horizon=self.view.horizon, until=self.view.until)
             if "series" not in changed:

@@ -4,7 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tsengine.app.analysis.choices import GROUPS, Analysis, Computed, Source
+from tsengine.app.analysis.choices import (
+    GROUPS,
+    Analysis,
+    Computed,
+    Selection,
+    SeriesChoices,
+    Source,
+)
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.data.dataset import Dataset
@@ -55,6 +62,8 @@ NAMES = {
     "partner": "the series set against it",
     "target_series": "the series to pass",
     "members": "the series picked on Compare",
+    "remembered": "the choices of the other series",
+    "reported": "the other series in the report",
 }
 GROUP_NAMES = {
     "parts": "the decomposition",
@@ -120,7 +129,18 @@ def replace_data(
             lost.append(_item_name(value))
         else:
             lost.append(_name_of(name))
+    if own := study.analysis.other_series.by_key.get(study.key):  # it took a lost series' place
+        analysis = study.analysis.showing(own).without(study.key)
+        return Replacement(replace_data(analysis, uploads, datasets).study, [_item_name(key)])
     return Replacement(study, list(dict.fromkeys(lost)))
+
+
+def switched(study: Study, key: str) -> Replacement:
+    """Put a series on screen, without any of its own choices that no longer apply."""
+    wanted = study.switched_to(key)
+    automatic = wanted.showing(SeriesChoices(selection=Selection(series=key)))
+    Study.open(automatic, study.uploads, study.datasets)  # a series that is unusable is refused
+    return replace_data(wanted, study.uploads, study.datasets)
 
 
 def reset_choices(before: Analysis, after: Analysis, ignoring: Iterable[str] = ()) -> list[str]:

@@ -3,11 +3,20 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from typing import Self
 
 import pandas as pd
 
 from tsengine.app.analysis import sources
-from tsengine.app.analysis.choices import Analysis, Computed, Source
+from tsengine.app.analysis.choices import (
+    MOST_REMEMBERED,
+    Analysis,
+    Computed,
+    Selection,
+    SeriesChoices,
+    Source,
+    View,
+)
 from tsengine.app.analysis.computed import Places, unit_of, with_computed
 from tsengine.app.analysis.conversion import Conversion, rebased
 from tsengine.app.analysis.typing_errors import lone_spikes
@@ -26,6 +35,7 @@ from tsengine.lazy import lazy_property
 from tsengine.models.terms import Regressor
 
 MOST_TOGETHER = 30
+TIME_AXIS = {"starts", "spacing", "coarser", "periods"}  # the choices that say what a step is
 
 
 def _days_of(index: pd.Index) -> pd.DatetimeIndex:
@@ -33,6 +43,10 @@ def _days_of(index: pd.Index) -> pd.DatetimeIndex:
     if isinstance(index, pd.PeriodIndex):
         return pd.date_range(index[0].start_time, index[-1].end_time)
     return pd.date_range(index[0], index[-1] + pd.Timedelta(weeks=1))
+
+
+def _time_axis(selection: Selection) -> dict:
+    return selection.model_dump(include=TIME_AXIS, exclude_defaults=True)
 
 
 @dataclass(frozen=True)
@@ -59,6 +73,48 @@ class StudyData:
             why = " ".join(self.dataset.notes[-1:]) if isinstance(self.dataset, BankData) else ""
             raise AnalysisError(f"The data have no series “{key}”. {why or 'Choose another.'}")
         return key
+
+    def of(self, key: str) -> Self:
+        """Return the study of any series of the main data set, under its own choices."""
+        return self if key == self.key else replace(self, analysis=self.switched_to(key))
+
+    def switched_to(self, key: str) -> Analysis:
+        """Return the analysis with this series on screen, and the present one remembered."""
+        if key == self.key:
+            return self.analysis.amend(series=key)
+        remembered = self.choices_by_key
+        own = remembered.pop(key, None) or self.first_choices(key)
+        return self.analysis.showing(own).amend(
+            remembered=[*remembered.values()][-MOST_REMEMBERED:]
+        )
+
+    @property
+    def choices_by_key(self) -> dict[str, SeriesChoices]:
+        """The choices of every series that has some, with the one on screen last."""
+        found = self.analysis.other_series.by_key
+        own = self.analysis.own_choices(self.key)
+        is_automatic = own == SeriesChoices(selection=Selection(series=self.key))
+        # Beside a series that was converted, leaving this one as it is counts as a choice.
+        if not is_automatic or any(_time_axis(each.selection) for each in found.values()):
+            found[self.key] = own
+        return found
+
+    def first_choices(self, key: str) -> SeriesChoices:
+        """Start a series on the time axis and horizon on screen, if it has the same frequency."""
+        if key not in self.dataset:
+            raise AnalysisError(f"The data have no series “{key}”. Choose another.")
+        selection = Selection(series=key)
+        if frequency_name(self.dataset[key].index) != self._given_frequency:
+            return SeriesChoices(selection=selection)
+        selection = selection.but(**_time_axis(self.analysis.selection))
+        if selection.coarser:
+            selection = selection.but(combine="auto")
+        view = View(horizon=self.analysis.view.horizon, until=self.analysis.view.until)
+        return SeriesChoices(selection=selection, view=view)
+
+    @property
+    def _given_frequency(self) -> str:
+        return frequency_name(self.dataset.cached_series(self.key).index)
 
     def formula_of(self, key: str) -> Computed | None:
         return next((each for each in self.analysis.selection.computed if each.name == key), None)

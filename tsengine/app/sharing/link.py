@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlencode
 
 from pydantic import ValidationError
 
-from tsengine.app.analysis.choices import GROUPS, Analysis, Computed, Model, Source
+from tsengine.app.analysis.choices import GROUPS, Analysis, Computed
 from tsengine.app.sharing.bundle import Bundle, Snapshot
 from tsengine.errors import AnalysisError
 from tsengine.lab.settings import Simulation
@@ -20,7 +20,7 @@ from tsengine.record import first_problem
 VERSION = 1
 LONGEST = 30_000
 MOST_UNPACKED = 2_000_000
-DEEPEST = 5
+DEEPEST = 8
 ATTACHED = ("vintage", "data", "sealed", "copy")
 LESSON_FILE = "lesson_file"  # a teacher's whole lesson, which stands alone in its link
 EMPTY = "~"  # which also separates the items of a list
@@ -32,7 +32,7 @@ def _lists(*kinds: type) -> set[str]:
 
 
 _OUTER_LISTS = _lists(*(type(group) for _, group in Analysis()))
-_INNER_LISTS = _lists(Source, Simulation, Computed, Model, *TERM_TYPES.values())
+_INNER_LISTS = _OUTER_LISTS | _lists(Simulation, Computed, *TERM_TYPES.values())
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,13 @@ from typing import Any
 import streamlit as st
 
 from tsengine.app.analysis.choices import Analysis, Source
-from tsengine.app.analysis.replacement import loss_in_words, replace_data, reset_choices
+from tsengine.app.analysis.replacement import (
+    Replacement,
+    loss_in_words,
+    replace_data,
+    reset_choices,
+    switched,
+)
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing.opening import Enclosed
@@ -129,20 +135,24 @@ def refusable() -> Iterator[None]:
 
 def choose(**choices: Any) -> None:
     with refusable():
-        adopt(study().analysis.choose(**choices), asked=choices)
+        if "series" in choices:
+            go_on_with(switched(study(), choices.pop("series")))
+        if choices:
+            adopt(study().analysis.choose(**choices), asked=choices)
 
 
 def remove_extra(source: Source) -> None:
-    _go_on_with(extras=[other for other in study().analysis.selection.extras if other != source])
+    analysis = study().analysis
+    extras = [other for other in analysis.selection.extras if other != source]
+    go_on_with(replace_data(analysis.choose(extras=extras), uploads(), study().datasets))
 
 
 def remove_computed(name: str) -> None:
-    formulas = study().analysis.selection.computed
-    _go_on_with(computed=[each for each in formulas if each.name != name], series=study().anchor)
+    analysis = study().switched_to(study().anchor).without(name)
+    formulas = [each for each in analysis.selection.computed if each.name != name]
+    go_on_with(replace_data(analysis.choose(computed=formulas), uploads(), study().datasets))
 
 
-def _go_on_with(**choices: Any) -> None:
-    """Apply choices that remove series, and drop every choice that depended on those."""
-    current = study()
-    outcome = replace_data(current.analysis.choose(**choices), uploads(), current.datasets)
+def go_on_with(outcome: Replacement) -> None:
+    """Make its study the current one, and name any choices that had to go."""
     replace(outcome.study, loss_in_words(outcome.lost) if outcome.lost else "")

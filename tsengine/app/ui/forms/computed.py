@@ -6,6 +6,7 @@ import streamlit as st
 
 from tsengine.app.analysis import batch_scopes
 from tsengine.app.analysis.choices import MOST_COMPUTED, MOST_SUMMED, Computed
+from tsengine.app.analysis.replacement import switched
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.computed import LONGEST_NAME, unlike_parts, usual_name
 from tsengine.app.ui import show, state
@@ -85,7 +86,8 @@ def _add(study: Study, formula: Computed) -> None:
     computed = (*study.analysis.selection.computed, formula)
     if len(computed) > MOST_COMPUTED:
         raise AnalysisError(f"There can be {MOST_COMPUTED} computed series. Remove one first.")
-    state.adopt(study.analysis.choose(computed=computed, series=formula.name))
+    analysis = study.analysis.amend(series=study.key, computed=computed)
+    state.go_on_with(switched(Study.open(analysis, study.uploads, study.datasets), formula.name))
     _set_open(False)
     st.rerun()
 
