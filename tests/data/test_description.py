@@ -62,3 +62,8 @@ def test_a_data_set_keeps_what_its_source_says_and_reads_the_rest():
     }
     assert (data.description("b").kind, data.description("b").upper) == ("share", 100)
     assert data.description("c").aggregation == "last"
+
+
+def test_the_name_is_read_beside_the_unit_and_where_the_measure_says_nothing():
+    assert describe("Inflation", "%").kind == "rate"
+    assert describe("Price · Value", given=Description(measure="Value")).aggregation == "mean"

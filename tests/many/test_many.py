@@ -12,6 +12,7 @@ from distributed import Client, LocalCluster
 
 import tsengine as ts
 from tsengine.backtest import holdout
+from tsengine.data.dataset import Dataset
 from tsengine.data.examples import load_example
 from tsengine.many.batch import TASK_SERIES, Batch, local_workers
 from tsengine.many.outcome import automatic, outcome_of
@@ -175,3 +176,16 @@ def test_a_small_batch_does_not_wait_for_a_large_one_and_cancel_withdraws_the_re
     large.advance(queue, 2, timeout=0)
     large.cancel()
     assert [future.cancelled() for future, *_ in queue.tasks] == [True]
+
+
+def test_a_batch_takes_descriptions_from_a_data_set_or_from_the_caller():
+    y = pd.Series(np.linspace(100, 2, 30) + np.sin(np.arange(30)), name="Result")
+    signed = ts.Description(kind="free")
+    data = Dataset(title="", series={"y": y}, descriptions={"y": signed})
+    expected = ts.forecast(y, 10, description=signed).median.iloc[-1]
+    with ThreadPoolExecutor(1) as pool:
+        of_data = ts.forecast_many(data, 10, pool)
+        of_caller = ts.forecast_many({"y": y}, 10, pool, {"y": signed})
+        bare = ts.forecast_many({"y": y}, 10, pool)
+    assert of_data.forecast.iloc[-1] == of_caller.forecast.iloc[-1] == pytest.approx(expected)
+    assert expected < 0 <= bare.forecast.iloc[-1]

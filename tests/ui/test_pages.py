@@ -272,7 +272,7 @@ def test_only_the_one_value_is_left_out_and_it_stays_out(zone):
     y[y.index.hour == 0] += [0, 0, 1000, *[0] * 7]
     app = App(study=study_of(y)).click("Treat as missing")
     assert app.study.y.isna().sum() == 1 and app.study.y.max() < 110
-    assert app.set("Convert to", "daily").study.y.max() < 110
+    assert app.set("Convert to", "daily").set("Each period", "mean").study.y.max() < 110
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,9 @@ class Dataset(Mapping[str, pd.Series]):
     def __getitem__(self, key: str) -> pd.Series:
         return self.series[key]
 
+    def __contains__(self, key: object) -> bool:
+        return key in self.series  # without building the series
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.series)
 

@@ -133,14 +133,14 @@ def describe(name: object, unit: str = "", given: Description | None = None) -> 
     stated = given.model_dump(exclude_unset=True) if given else {}
     name = "" if name is None else str(name)
     unit = stated.get("unit", unit)
-    measure = stated.get("measure", "")
+    measure = stated.get("measure") or name
     if unit in (name, measure):  # a source without a unit may title its axis with the name
         unit = ""
     read = _read(measure, unit)
     # The keys in a name, such as a product, are read only if the measure says nothing.
     if read == Description(unit=unit) and not _FLOW.search(_plain(measure)):
         read = _read(name, unit)
-    return read.but(**{"measure": name} | stated)
+    return read.but(**stated | {"measure": measure})
 
 
 def _read(name: str, unit: str) -> Description:

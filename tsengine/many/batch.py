@@ -12,9 +12,11 @@ import pandas as pd
 
 from tsengine.automatic.specification import forecast
 from tsengine.cancellation import Cancelled
+from tsengine.data.dataset import Dataset
+from tsengine.data.description import Description
 from tsengine.data.examples import load_example
 from tsengine.errors import AnalysisError
-from tsengine.many.outcome import Outcome, Planner, automatic, outcome_of, outcome_table
+from tsengine.many.outcome import Described, Outcome, Planner, automatic, outcome_of, outcome_table
 from tsengine.models.base import require_horizon
 
 # A task must be large enough to be worth sending, but brief, since cancelling waits for it.
@@ -30,7 +32,10 @@ _pools_lock = threading.Lock()
 
 
 def forecast_many(
-    data: Mapping[Any, pd.Series], horizon: int, executor: Executor | None = None
+    data: Mapping[Any, pd.Series],
+    horizon: int,
+    executor: Executor | None = None,
+    descriptions: Mapping[Any, Description] | None = None,
 ) -> pd.DataFrame:
     """Give every series the automatic forecast, in parallel.
 
@@ -42,6 +47,8 @@ def forecast_many(
         The number of steps ahead.
     executor : concurrent.futures.Executor, optional
         Where to run, such as a Dask client's `get_executor()`. By default, on all local cores.
+    descriptions : mapping of Description, optional
+        What any of the series are. By default a data set gives them, or else the series' names.
 
     Returns
     -------
@@ -64,7 +71,15 @@ def forecast_many(
         raise AnalysisError("Several columns have the same name. Give each its own.")
     if not isinstance(executor, Executor | None):
         raise AnalysisError("Pass an executor. That of a Dask client is client.get_executor().")
-    batch = Batch(dict(data), horizon)
+    if not isinstance(descriptions, Mapping | None):
+        raise AnalysisError("Pass the descriptions as a mapping of names to ts.Description.")
+    items = dict(data)
+    for key, y in items.items():
+        if descriptions and key in descriptions:
+            items[key] = Described(y, descriptions[key])
+        elif isinstance(data, Dataset):
+            items[key] = Described(y, data.description(key))
+    batch = Batch(items, horizon)
     try:
         while not batch.is_done:
             executor = executor or local_workers()  # none are started for an empty batch

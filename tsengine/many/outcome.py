@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 
 from tsengine import memory
+from tsengine.automatic.assumptions import Overrides
 from tsengine.automatic.specification import ForecastPipeline, Scenario, Specification
 from tsengine.backtest import holdout
+from tsengine.data.description import Description
 from tsengine.data.series import checked, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.models.checks import check_residuals
@@ -49,8 +51,21 @@ class Outcome:
     reason: str = ""  # why there is no forecast
 
 
-def automatic(y: pd.Series) -> Assignment:
-    return Assignment(ForecastPipeline(Specification(), checked(y)))
+class Described(NamedTuple):
+    """A series of a batch with its description, so that the two reach a worker together."""
+
+    y: pd.Series
+    description: Description
+
+    @property
+    def size(self) -> int:
+        return self.y.size
+
+
+def automatic(item: pd.Series | Described) -> Assignment:
+    y, description = item if isinstance(item, Described) else (item, None)
+    specification = Specification(overrides=Overrides(description=description))
+    return Assignment(ForecastPipeline(specification, checked(y)))
 
 
 def outcome_of(y: pd.Series, horizon: int, plan: Planner) -> Outcome:

@@ -131,7 +131,7 @@ class StudyData:
     def dated(self) -> pd.Series:
         """The chosen series at its own frequency, less any values that the user left out."""
         selection = self.analysis.selection
-        y = sources.dated(self.dataset[self.key], selection)
+        y = self._dated(self.key)
         return sources.blanked(y, selection.blanked) if selection.blanked else y
 
     @lazy_property

@@ -44,7 +44,9 @@ def many_script(study: Study, keys: Sequence[str]) -> str:
         *_read_source(study, study.analysis.source, "data", keys),
         *_compute_series(study),
         enclosed("keys = [", in_rows([literal(key) for key in keys]), "]"),
-        f"table = ts.forecast_many({{key: data[key] for key in keys}}, {study.horizon})",
+        mapping("descriptions", {key: _description(study.description_of(key)) for key in keys}),
+        "series = {key: data[key] for key in keys}",
+        f"table = ts.forecast_many(series, {study.horizon}, descriptions=descriptions)",
         "print(table.to_string())\n",
     ]
     return _with_imports("\n".join(lines))
