@@ -9,6 +9,8 @@ AGGREGATIONS = {
     "mean": [
         "Price",
         "price_usd",
+        "EUR/USD rate",
+        "Open",
         "Price of oil",
         "Average daily sales",
         "Internet users (% of population)",
@@ -22,6 +24,7 @@ AGGREGATIONS = {
     None: [
         "High-speed rail passengers",
         "Stock sold",
+        "Growth hormone sales",
         "Sales at list price",
         "New subscribers",
         "Pressure washers",

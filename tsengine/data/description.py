@@ -111,8 +111,8 @@ _RATIO = _words(
 _LEVEL = _words(
     "prices?|close|closing|index|cpi|rates?|ratio|yield|spread|score|rating",
     "average|avg|mean|median|level|depth|height|pressure|speed|concentration",
-    "temp(erature)?|anomaly",
-    "population|headcount|employment|employees|unemployed|subscribers|active users",
+    "(mean|avg|max|min)?temp(erature)?|anomaly|voltage|expectancy|^(open|high|low)$",
+    "population|headcount|(un)?employment|employees|unemployed|subscribers|active users",
     "inventory|stock|(account|bank|cash) balance|debt|reserves|assets|money supply",
 )
 _LEVEL_UNIT = _words("°[cf]|celsius|fahrenheit|mph|pp[mb]v?|= ?100|annual rate")
@@ -122,9 +122,10 @@ _FLOW = _words(
     "sales|sold|revenue|turnover|spend(ing)?|costs?|orders|units|passengers|trips|visits",
     "new|added|lost|hired|issued|received|purchased|shipped",
 )
-# The subject of a name ends at a bracket, a comma, a dash or a preposition.
+# The subject of a name ends at a bracket, a comma, a dash, a preposition or a slash
+# other than that of "EUR/USD".
 _PREPOSITIONS = "of|in|at|for|per|by|held by|on|from|incl|excl"
-_QUALIFIER = re.compile(rf"(?i)[(\[,:;/|·]| [-–] |[ _]({_PREPOSITIONS})[ _.]")
+_QUALIFIER = re.compile(rf"[(\[,:;|·]|(?<![A-Z])/| [-–] |[ _](?i:{_PREPOSITIONS})[ _.]")
 _NO_NOUN = re.compile(r"max|min|total|value|usd|eur|gbp|[a-z]|[^a-z].*")
 
 
@@ -148,6 +149,8 @@ def _read(name: str, unit: str) -> Description:
     is_per_cent = bool(_PER_CENT.search(words))
     is_share = not _MONEY.search(words) and _is_share(name, unit)
     kind = _kind(words, is_per_cent or is_share)
+    if kind == "rate" and not is_per_cent and _is_about(_FLOW, name):  # "Growth hormone sales"
+        kind = "amount"
     return Description(
         unit=unit or ("%" if is_per_cent else ""),
         aggregation=_aggregation(name, unit, words, is_per_cent or is_share),

@@ -79,6 +79,8 @@ def aggregation_of(
         return "last"
     if kind in ("share", "rate"):
         return "mean"
+    if description.kind == "cumulative" and description.aggregation == "last":
+        return None  # it is no running total after all
     return description.aggregation
 
 
