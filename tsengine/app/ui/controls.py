@@ -15,6 +15,27 @@ AUTOMATIC = " automatic"
 COUNTS = {0: "0", 1: "1", 2: "2"}
 
 
+def _on_change(key: str, store: Callable[[Any], None]) -> Callable[[], None]:
+    """Make a widget's callback, which is noted as unfinished for as long as it runs."""
+    unfinished = st.session_state.setdefault("unfinished", {})
+
+    def callback() -> None:
+        unfinished[key] = store
+        store(st.session_state[key])
+        unfinished.pop(key, None)
+
+    return callback
+
+
+def finish_changes() -> None:
+    """Store any change whose run a second click cut short, since Streamlit reports it only once."""
+    unfinished = st.session_state.get("unfinished", {})
+    for key, store in list(unfinished.items()):
+        unfinished.pop(key, None)
+        if key in st.session_state:
+            store(st.session_state[key])
+
+
 def bound(
     widget: Callable[..., Any],
     label: str,
@@ -25,15 +46,14 @@ def bound(
 ) -> Any:
     """Draw a widget bound to the choice `name`, displaying `shown` instead if that is given."""
 
-    def store() -> None:
-        value = st.session_state[name]
+    def store(value: Any) -> None:
         if value == AUTOMATIC:
             value = None
         with state.refusable():
             state.choose(**(changes(value) if changes else {name: value}))
 
     st.session_state[name] = state.study().analysis.choice(name) if shown is None else shown
-    return widget(label, key=name, on_change=store, **options)
+    return widget(label, key=name, on_change=_on_change(name, store), **options)
 
 
 def written(
@@ -47,7 +67,7 @@ def written(
     """Draw a widget for a value that is no single choice of the analysis, such as a note."""
     if st.session_state.get(key) != value:  # setting it on every run would undo typing
         st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: store(st.session_state[key]), **options)
+    widget(label, key=key, on_change=_on_change(key, store), **options)
 
 
 @cache

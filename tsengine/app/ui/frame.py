@@ -34,6 +34,7 @@ def begin(page: str) -> Study:
         # A fresh server runs a page from pages/ without app.py, until navigation is declared.
         runpy.run_path(str(APP_FOLDER / "app.py"))
         st.stop()
+    controls.finish_changes()
     latest.greet(page)
     loading.serve_request()
     address.synchronise(page)
