@@ -31,7 +31,7 @@ def frequency(study: Study) -> str:
 
 
 def question(name: str) -> str:
-    return f"Do the values of “{name}” add up over time, as sales do, or average, as prices do?"
+    return f"Do the values of “{name}” add up over time, like sales, or not, like prices?"
 
 
 def aggregation(study: Study) -> Aggregation:

@@ -109,6 +109,7 @@ def _pick(
     st.selectbox(
         label,
         list(names),
+        placeholder="Choose",
         index=None if shown is None else 0,
         format_func=names.__getitem__,
         key=key,
