@@ -164,7 +164,7 @@ def test_a_refund_without_its_sale_is_asked_about():
 
 
 def test_products_known_by_number():
-    frame = sales().replace({"Tea": 101, "Cake": 102, "Soup": 103})
+    frame = sales().replace({"Tea": 101, "Cake": 102, "Soup": None})
     data = read(frame, aggregate="sum", frequency="monthly")
     expected = by_month(frame[frame["Product"] == 102]).sum()
     np.testing.assert_allclose(data["Product 102 · Line total"], expected)
@@ -186,13 +186,13 @@ def test_many_customers_leave_room_for_products_and_the_user_chooses_the_columns
     assert caught.value.options == ("CustomerID", "Product")
 
 
-@pytest.mark.parametrize("unpaid", [0, 4])
-def test_a_web_shops_orders_with_three_dates_and_rows_for_further_items(unpaid):
+@pytest.mark.parametrize(("prefix", "unpaid"), [("#", 0), ("#", 4), ("SO-", 0)])
+def test_a_web_shops_orders_with_three_dates_and_rows_for_further_items(prefix, unpaid):
     frame = sales(last="2023-01-31", rows=200)
     placed = frame["Date"] + pd.to_timedelta(np.arange(200) % 50 + 600, "min")
     orders = pd.DataFrame(
         {
-            "Name": [f"#{1001 + row}" for row in range(200)],
+            "Name": [f"{prefix}{1001 + row}" for row in range(200)],
             "Paid at": (placed + pd.Timedelta("1D")).mask(frame.index % 9 < unpaid),
             "Fulfilled at": placed + pd.Timedelta("3D"),
             "Total": frame["Line total"],

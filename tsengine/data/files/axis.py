@@ -150,7 +150,7 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
     if not certain and not mostly_monotonic:
         return None
     dates = _column_dates(cells, role, None, across)
-    if not dates.valid.any():
+    if not dates.valid.any() or (not role and _are_serial_numbers(cells, dates)):
         return None
     has_values = numeric.sum(axis=1) > numeric[:, column]
     dated_data = dates.valid & has_values
@@ -174,6 +174,13 @@ def _try_column(sample: Grid, column: int, numeric: np.ndarray, across: bool) ->
     has_blanks = not (role or axis.parts or across) and bool(blanks[first:].any())
     repeats = periods < len(stamps)
     return replace(axis, certain=certain, periods=periods, repeats=repeats, has_blanks=has_blanks)
+
+
+def _are_serial_numbers(cells: pa.Array, dates: Dates) -> bool:
+    """Tell whether the cells are codes such as SO-1001, and not years such as FY1997."""
+    lettered = matches(cells.filter(dates.valid), r"[A-Za-z]{1,2}-?\d{4}").all()
+    years = pd.DatetimeIndex(dates.stamps[dates.valid]).year
+    return bool(lettered and (years.min() < 1800 or years.max() > 2100))
 
 
 def _are_regular_like_dates(dates: Dates, has_heading: bool, across: bool) -> bool:

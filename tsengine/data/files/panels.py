@@ -92,7 +92,7 @@ def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
 def categories(table: FileTable) -> dict[str, Key]:
     """Find the columns by which transactions can be split, such as product or region."""
     found = {}
-    for key in _candidate_keys(table, table.labels):
+    for key in _candidate_keys(table, table.labels, blanks=True):
         if len(key.cells[:5000].unique()) > MOST_CHOSEN:
             continue
         cells = _tidied(key.cells).cast(pa.string())
@@ -205,7 +205,7 @@ def _find_keys(
 
 
 def _candidate_keys(
-    table: FileTable, labels: dict[str, pa.Array], codes: bool = True
+    table: FileTable, labels: dict[str, pa.Array], codes: bool = True, blanks: bool = False
 ) -> Iterator[Key]:
     """Yield the labels, and then the columns of whole numbers that may be codes, as for stores."""
     yield from (Key(heading, label) for heading, label in labels.items())
@@ -216,12 +216,15 @@ def _candidate_keys(
         numbers = table.values[:, column]
         # Codes stand to the left of the values, so the last measurement is never one.
         is_last = column == (measured[-1] if measured else len(table.names) - 1)
-        if not is_last and not is_measurement(name) and (numbers == numbers.round()).all():
+        are_whole = ((numbers == numbers.round()) | (blanks & np.isnan(numbers))).all()
+        if not is_last and not is_measurement(name) and are_whole:
             if (np.diff(numbers) > 0).all():  # a number for each row
                 continue
-            which, values = pd.factorize(numbers)
+            which, values = pd.factorize(numbers, use_na_sentinel=False)
             if 1.5 * len(values) <= len(which):
-                texts = pa.array([f"{name} {value:.0f}" for value in values])
+                texts = pa.array(
+                    ["" if np.isnan(code) else f"{name} {code:.0f}" for code in values]
+                )
                 yield Key(name, texts.take(which), column)
 
 

@@ -112,7 +112,7 @@ def ask(source: Source, error: AnalysisError, open_source: Opener) -> None:
         return
     with st.container(border=True):
         words = f"Your file is not open yet. {error.cause}"
-        if error.argument == "aggregate":
+        if "sum" in error.options:
             words += " Choose how to combine the rows of each period. For sales, take the sum."
         st.warning(show.plain(words), icon=":material/help:")
         if error.argument == "time" and error.options == (NO_DATES,):
