@@ -109,6 +109,8 @@ def test_a_difference_can_turn_negative_whatever_its_name():
     formula = Computed(name="Market share", operation="difference", operands=("Revenue", "Costs"))
     study = uploaded(table, computed=(formula,), series=formula.name, family="drift", horizon=20)
     assert study.forecast.centre.iloc[-1] == approx(-270, abs=5) and study.aggregation == "sum"
+    held, uploads = bundle.bundle(study, bundle.used_keys(study)).unpack(study.analysis)
+    assert Study.open(study.analysis, uploads, held).forecast.mean.equals(study.forecast.mean)
     script = run_python(study)
     assert script["forecast"].centre.tolist() == approx(study.forecast.centre.tolist())
 

@@ -50,7 +50,7 @@ def _joined(data: Dataset, formula: Computed, operands: list[tuple[Dataset, str]
         data,
         series=ChainMap({key: y}, data.series),  # type: ignore[arg-type]
         units={**data.units, key: unit},
-        descriptions={**data.descriptions, key: description},
+        descriptions=ChainMap({key: description}, data.descriptions),  # type: ignore[arg-type]
     )
     if isinstance(data, BankData):  # it is an indicator and a place of its own
         indicators = {**data.indicators, key: key}

@@ -108,6 +108,9 @@ class OnDemand(Mapping[str, T]):
     def __getitem__(self, name: str) -> T:
         return self.build(self.places[name], name)
 
+    def __contains__(self, name: object) -> bool:
+        return name in self.places
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.places)
 
