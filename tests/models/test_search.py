@@ -186,3 +186,13 @@ def test_a_long_search_ends_at_the_exact_maximum_and_as_well_as_an_exact_search(
     assert fit.loglik == approx(ts.arima(y, *fit.spec).loglik, abs=0.01)
     monkeypatch.setattr("tsengine.models.arima.search.FEWEST_TO_APPROXIMATE", 1000)
     assert fit.bic < ts.auto_arima(y, criterion="bic").bic + 0.01
+
+
+@pytest.mark.parametrize("name", ["sunspots", "temperature", "births"])
+def test_a_refit_keeps_the_likelihood_and_the_soundness_of_the_winner(name):
+    search = search_arima(y := example(name).iloc[-500:])
+    best = search.best
+    row = search.leaderboard(top=2).set_index("Model").loc[best.spec.name]
+    refit = ts.arima(y, *row["spec"], harmonics=best.problem.harmonics, start=row["start"])
+    assert row["Set aside"] == "" and refit.aic == approx(row["AIC"])
+    assert refit.loglik > best.loglik - 0.03

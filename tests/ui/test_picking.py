@@ -1,5 +1,8 @@
 """What you pick is what you get, and what is backtested under its name."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,9 +11,10 @@ from pytest import approx
 import tsengine as ts
 from tests.export.studies import run_python, study
 from tests.series import dated, noise
-from tests.ui.driver import App, study_of
+from tests.ui.driver import APP, App, study_of
 from tsengine.app.analysis import evaluation, picking
 from tsengine.app.analysis.choices import Model
+from tsengine.app.sharing import link
 
 WALK = noise(70, 3).cumsum()
 ADJUSTED = {
@@ -76,3 +80,19 @@ def test_the_log_returns_after_a_multiplicative_form(way_back):
     else:
         app.set(way_back, " automatic")
     assert app.study.modelled.transform == ts.Transform(0)
+
+
+def test_a_link_to_a_row_that_needs_the_search_gives_its_figures_in_a_fresh_process():
+    whole = study("sunspots")
+    row = next(i for i, choices in enumerate(whole.leaderboard.choices) if choices["start"])
+    picked = whole.under(picking.picked(whole, whole.leaderboard.choices[row]))
+    afresh = picked.under(picked.analysis.model.but(start=None))
+    assert picked.fit.loglik > afresh.fit.loglik
+    code = (
+        "from tsengine.app.sharing import link, opening\n"
+        f"found = link.from_params({link.to_params(picked.analysis)})\n"
+        "print(opening.open_link(found, {}).study.fit.aicc)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=APP.parent)
+    assert float(printed) == approx(whole.leaderboard.table["AICc"].iloc[row], abs=1e-6)
+    assert picked.analysis.choose(d=1).model.start is None
