@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 SCALES = {2: "million", 3: "billion", 4: "trillion"}  # by the power of a thousand
@@ -31,15 +31,15 @@ def number(value: float, digits: int = 4) -> str:
 def rounded(value: float, width: float) -> str:
     """Format a value to the precision of an interval's width, taken to two significant digits.
 
-    A value below that precision keeps two digits of its own, unless it is also below 1.
+    A value that this would leave with fewer than two digits keeps two, down to whole numbers.
     """
     if not (math.isfinite(value) and 0 < width < math.inf):
         return number(value)
     place = _magnitude(width) - 1  # of the last digit
-    if abs(value) >= 10.0**place:
+    if abs(value) >= 10.0 ** (place + 1):
         place = max(place, _magnitude(value) - MOST_DIGITS + 1)
     elif abs(value) >= 1:
-        place = max(_magnitude(value) - 1, 0)
+        place = min(place, max(_magnitude(value) - 1, 0))
     else:
         place = min(place, 0)
     value = round(float(value), -place)
@@ -54,6 +54,18 @@ def rounded(value: float, width: float) -> str:
         scale = f" {SCALES[power]}"
     decimals = max(-place, 0) if value else 0
     return f"{value:z,.{decimals}f}{scale}".replace("-", "−")
+
+
+def precision(points: Collection[float], widths: Collection[float]) -> float:
+    """Choose the one width by which point forecasts that are shown together are `rounded`.
+
+    It is their narrowest interval's, but leaves three digits to a forecast that is not near zero.
+    """
+    size = max(abs(point) for point in points)
+    width = min((width for width in widths if width > 0), default=0.0)
+    if size > width / 20:
+        width = min(width, size / 10)
+    return 10.0 ** _magnitude(width) if 0 < width < math.inf else 0.0
 
 
 def _magnitude(value: float) -> int:

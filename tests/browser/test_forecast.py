@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import tsengine as ts
-from tsengine.wording import rounded
+from tsengine.wording import precision, rounded
 
 SALES = ts.example("airline")["passengers"].rename("Sales (£)").rename_axis("Month")
 
@@ -31,7 +31,7 @@ def test_totals_the_fan_and_the_last_forecast(start, visit):
         expect(chart.locator(".xaxislayer-above")).to_contain_text("1950")
 
         year = ts.totals(ts.forecast(SALES[:-4], 16), SALES[:-4], "yearly").iloc[0]
-        total = rounded(year["total"], year["upper"] - year["lower"])
+        total = rounded(year["total"], precision([year["total"]], [year["upper"] - year["lower"]]))
         visitor.click("Totals", "tab").sees(f"The total for 1960 is forecast at £{total}")
         visitor.type("Steps ahead", "2").click("Year", "radio").sees("only part of 1960")
         visitor.click("Forecast to the end of 1960").sees("The total for 1960")

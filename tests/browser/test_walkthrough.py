@@ -9,7 +9,7 @@ from pytest import approx
 
 import tsengine as ts
 from tests.browser.driver import ROOT, serving
-from tsengine.app.content.key_figures import interval
+from tsengine.app.content.key_figures import precision_of
 from tsengine.app.teaching.lessons import lessons
 from tsengine.wording import number, rounded
 
@@ -22,7 +22,9 @@ def walk_to_the_fan(visitor, y, horizon):
         expect(visitor.page.get_by_role("heading", level=1)).to_have_text(step)
     expected = ts.forecast(y, horizon)
     lower, upper = expected.interval(95).iloc[-1]
-    visitor.sees(rounded(expected.centre.iloc[-1], upper - lower)).sees(interval(lower, upper))
+    width = precision_of(expected)
+    visitor.sees(rounded(expected.centre.iloc[-1], width))
+    visitor.sees(f"{rounded(lower, width)} to {rounded(upper, width)}")
     visitor.sees_chart()
     assert visitor.page.locator(".scatterlayer .js-fill").count() == 3
     table = pd.read_csv(visitor.download("Download CSV").path(), index_col=0)

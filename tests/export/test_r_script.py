@@ -34,6 +34,8 @@ def test_r_gets_our_textbook_numbers(name):
         ours = ours.open(alone, ours.uploads)
     table, theirs = ours.forecast_table.iloc[[0, -1]], np.array(R[name]["first and last"], float)
     errors = table.pop("Standard error").to_numpy()[:, None]
+    if "Forecast (median)" in table:  # which is all that R prints
+        table = table.drop(columns="Forecast (mean)", errors="ignore")
     if theirs.shape[1] == 1:
         assert "R has no intervals" in script
         table = table.iloc[:, :1]

@@ -125,7 +125,9 @@ def test_each_flag_is_raised_by_its_own_cause():
 def test_growth_is_on_the_same_season_and_the_error_is_the_holdouts():
     table = here({"airline": AIRLINE, "negative": -GDP["USA"]}, 14).set_index("series")
     last, scores = table.loc["airline"].iloc[-1], holdout(AIRLINE, ts.forecast, 14).scores
-    assert last["growth"] == pytest.approx(100 * (last["forecast"] / AIRLINE["1960-02"] - 1))
+    means = table.loc["airline", "mean"]
+    year_before = AIRLINE.iloc[-12:].sum() + means.iloc[:2].sum()
+    assert last["growth"] == pytest.approx(100 * (means.sum() / year_before - 1))
     assert (last["mase"], last["smape"]) == (scores["MASE"], scores["sMAPE"])
     assert table.loc["negative", "growth"].isna().all()
 

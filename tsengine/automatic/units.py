@@ -9,7 +9,15 @@ import pandas as pd
 from tsengine.automatic.assumptions import Assumptions
 from tsengine.data.series import filled
 from tsengine.explore.transforms import Transform, box_cox, inverse_box_cox
-from tsengine.results.distributions import Accumulated, Averaged, Bounded, Mapped, Rounded, StudentT
+from tsengine.results.distributions import (
+    Accumulated,
+    Averaged,
+    Bounded,
+    Distribution,
+    Mapped,
+    Rounded,
+    StudentT,
+)
 from tsengine.results.forecast import LARGEST, Forecast
 from tsengine.wording import number
 
@@ -123,9 +131,7 @@ def _adapted(forecast: Forecast, assumed: Assumptions, transform: Transform) -> 
         fan = Rounded(fan)
     elif not transform and assumed.lower == 0 and np.nanmin(values) > 0:
         recent = values if assumed.is_calendar else values[-lag:]  # holidays dip
-        threshold = SOFT_FLOOR * np.nanmin(recent)
-        if fan.quantile(0.005).min() < threshold:
-            fan = Mapped(fan, partial(_soft_floor, threshold=threshold))
+        fan = kept_positive(fan, SOFT_FLOOR * np.nanmin(recent))
     return replace(forecast, distribution=fan)
 
 
@@ -141,11 +147,18 @@ def _with_extra_variance(forecast: Forecast, extra_sd: float) -> Forecast:
     return replace(forecast, distribution=replace(student_t, scale=scale))
 
 
-def _soft_floor(values: np.ndarray, threshold: float) -> np.ndarray:
+def kept_positive(fan: Distribution, threshold: float) -> Distribution:
+    """Keep a fan above zero, by bending it at the dates where its 99% band passes `threshold`."""
+    is_low = fan.quantile(0.005) < threshold
+    if not is_low.any():
+        return fan
+    return Mapped(fan, partial(_soft_floor, threshold=threshold, is_low=is_low))
+
+
+def _soft_floor(values: np.ndarray, threshold: float, is_low: np.ndarray) -> np.ndarray:
     """Map values below `threshold` onto a hyperbola that joins smoothly and never reaches zero."""
-    return np.where(
-        values < threshold, threshold / (2 - np.minimum(values, threshold) / threshold), values
-    )
+    bent = threshold / (2 - np.minimum(values, threshold) / threshold)
+    return np.where(is_low & (values < threshold), bent, values)
 
 
 def _grows_exponentially(values: np.ndarray, lag: int) -> bool:

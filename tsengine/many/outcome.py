@@ -18,9 +18,10 @@ from tsengine.data.description import Description
 from tsengine.data.series import checked, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.models.checks import check_residuals
+from tsengine.results.growth import horizon_growth
 
 QUANTILES = {"lower_80": 0.1, "upper_80": 0.9, "lower_95": 0.025, "upper_95": 0.975}
-NUMBERS = ["forecast", *QUANTILES, "growth"]
+NUMBERS = ["forecast", *QUANTILES, "growth", "mean"]
 SHORT_BELOW = 20
 HISTORY_KEPT = 200
 FACTS = ["model", "mase", "smape", "flags", "reason"]
@@ -49,6 +50,7 @@ class Outcome:
     errors: tuple[float, float] = (np.nan, np.nan)  # the backtest's MASE and sMAPE
     flags: tuple[str, ...] = ()
     reason: str = ""  # why there is no forecast
+    growth_basis: str = ""  # what its growth is measured against
 
 
 class Described(NamedTuple):
@@ -85,10 +87,9 @@ def _forecast_and_score(assignment: Assignment, horizon: int) -> Outcome:
     fit = pipeline.fit
     result = pipeline.forecast(horizon, assignment.scenario)
     seasons = seasons_of(y, pipeline.specification.period)
-    centre = result.distribution.centre
-    bases = np.resize(y.to_numpy()[-seasons.lag :], len(centre))  # the same season's last value
-    growth = 100 * (centre / np.where(bases > 0, bases, np.nan) - 1)
-    numbers = [centre, *map(result.quantile, QUANTILES.values()), growth]
+    growth = horizon_growth(result, y, seasons, pipeline.assumptions.kind)
+    bands = map(result.quantile, QUANTILES.values())
+    numbers = [result.centre, *bands, growth.per_cent, result.mean]
     name = fit.name if fit.lead is fit else f"{fit.name} with {fit.lead.name}"
     flags = {
         "short": y.count() < SHORT_BELOW or bool(seasons.notes),
@@ -102,6 +103,7 @@ def _forecast_and_score(assignment: Assignment, horizon: int) -> Outcome:
         pipeline.transform.after(name),
         _backtest(pipeline, horizon),
         tuple(flag for flag, raised in flags.items() if raised),
+        growth_basis=growth.basis,
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from tsengine.arguments import whole
-from tsengine.automatic.units import in_original_units
+from tsengine.automatic.units import in_original_units, kept_positive
 from tsengine.data.series import is_constant, seasons_of
 from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
@@ -22,12 +22,13 @@ from tsengine.models.regressors import COPIES_OF_A_COLUMN, require_columns
 from tsengine.relate.impulse_responses import ImpulseResponses, impulse_responses
 from tsengine.relate.pairs import scale_in_words
 from tsengine.relate.system import Several, System, system
-from tsengine.results.distributions import StudentT, simulate_errors
+from tsengine.results.distributions import Distribution, StudentT, simulate_errors
 from tsengine.results.forecast import Forecast
 
 MOST_VAR_LAGS = 24
 MOST_AUTOMATIC_LAGS = 12
 MOST_STEPS = 1000
+SOFT_FLOOR = 0.1  # of a positive series' lowest value: above it, the fan is the textbook's
 EXACT = 1e-7  # of a series' standard deviation
 DEGENERATE = (
     "One series follows exactly from its own past or from the other series, so they cannot be "
@@ -116,11 +117,13 @@ class VarFit:
         forecasts = {}
         for i, (name, y) in enumerate(self.system.in_original_units.items()):
             size = self.std[i]
-            marginal = VarMarginal(
+            marginal: Distribution = VarMarginal(
                 size * means[:, i], size * np.sqrt(variances[:, i]), effects[:, i].T
             )
+            if not log and y.min() > 0:
+                marginal = kept_positive(marginal, SOFT_FLOOR * y.min())
             forecast = Forecast(self.name, index, marginal, notes=self.notes)
-            forecasts[name] = in_original_units(forecast, y, log, floor=False)
+            forecasts[name] = in_original_units(forecast, y, log)
         return forecasts
 
     def _companion_matrix(self) -> np.ndarray:

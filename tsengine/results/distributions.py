@@ -12,7 +12,7 @@ from tsengine.lazy import lazy_property
 Probability = float | np.ndarray  # one for all dates, or one for each
 SCORES = np.linspace(-6, 6, 97)  # the normal scores at which a mean is integrated
 WEIGHTS = np.exp(-(SCORES**2) / 2) / np.exp(-(SCORES**2) / 2).sum()
-LONGEST_TAIL = 40  # in distances from the median to the top of the 95% interval
+LONGEST_TAIL = 30  # in widths of the 95% interval
 
 
 class Distribution(ABC):
@@ -34,14 +34,14 @@ class Distribution(ABC):
     def _integral(self) -> np.ndarray:
         """Integrate the quantile function, by the trapezoidal rule in normal scores.
 
-        The exponential of a t distribution has no finite mean, so the far upper tail is capped.
+        The exponential of a t distribution has no finite mean, so the far tails are capped.
         """
         median = self.quantile(0.5)
-        reach = self.quantile(0.975) - median
-        cap = np.where(reach > 0, LONGEST_TAIL * reach, np.inf)
+        width = self.quantile(0.975) - self.quantile(0.025)
+        cap = np.where(width > 0, LONGEST_TAIL * width, np.inf)
         excess = np.zeros(len(median))
         for probability, weight in zip(ndtr(SCORES), WEIGHTS, strict=True):
-            excess += weight * np.minimum(self.quantile(probability) - median, cap)
+            excess += weight * (self.quantile(probability) - median).clip(-cap, cap)
         return median + excess
 
     @property
@@ -105,10 +105,19 @@ class StudentT(Distribution):
         return "mean"
 
 
+def draw_innovations(count: int, steps: int, random: np.random.Generator) -> np.ndarray:
+    """Draw standard normal innovations, a row for each path.
+
+    They are drawn date by date from a stream of their own, so that a longer horizon only extends
+    the same paths.
+    """
+    return random.spawn(1)[0].standard_normal((steps, count)).T
+
+
 def simulate_errors(response: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
     """Simulate forecast errors, by convolving standard normal innovations with the response."""
     steps = len(response)
-    innovations = np.fft.rfft(random.standard_normal((count, steps)), 2 * steps)
+    innovations = np.fft.rfft(draw_innovations(count, steps, random), 2 * steps)
     return np.fft.irfft(innovations * np.fft.rfft(response, 2 * steps))[:, :steps]
 
 
@@ -174,11 +183,16 @@ class Bounded(Distribution):
 
     @property
     def centre(self) -> np.ndarray:
+        if self.centre_name == "mean":
+            return self.mean
         return self.inner.centre.clip(self.lower, self.upper)
 
     @property
     def centre_name(self) -> str:
-        return "median" if self.is_cut else self.inner.centre_name
+        """A symmetric fan's line is only its median once it is cut. Counts keep their mean."""
+        if self.is_cut and np.array_equal(self.inner.centre, self.inner.quantile(0.5)):
+            return "median"
+        return self.inner.centre_name
 
     @property
     def unbounded(self) -> Distribution:

@@ -19,6 +19,8 @@ LARGEST = 1e150  # a fan is cut here, so that even its squares are finite
 BYTES_A_PATH_VALUE = 70
 PATH_VALUES = 2_000_000  # the most that a simulated probability or band draws
 MOST_PATHS = 10_000
+MEAN_COLUMN = "Forecast (mean)"
+VISIBLE = 1e-4  # the relative difference at which a table shows the mean beside the median
 BISECTIONS = 36  # enough for ten decimals of a probability
 
 
@@ -76,8 +78,12 @@ class Forecast:
         return pd.DataFrame(ends, self.index)
 
     def table(self, levels: Iterable[float] = (50, 80, 95)) -> pd.DataFrame:
+        """Tabulate the centre and the bands, and the mean too if it visibly differs."""
         centre = self.centre
-        columns = {f"Forecast ({centre.name})": centre, "Standard error": self.std_error}
+        columns = {f"Forecast ({centre.name})": centre}
+        if not np.allclose(self.mean, centre, rtol=VISIBLE, atol=0):
+            columns[MEAN_COLUMN] = self.mean
+        columns["Standard error"] = self.std_error
         for level in levels:
             for end, band in self.interval(level).items():
                 columns[f"{level:g}% {end}"] = band
@@ -149,6 +155,8 @@ class Forecast:
     def finding(self) -> str:
         low, high = self.interval(95).iloc[-1]
         start = f"The forecast for {self.when(-1)} is {number(self.centre.iloc[-1])}"
+        if low == high != self.mean.iloc[-1]:
+            return f"{start}, with at least a 95% chance of exactly {number(low)}."
         if low == high:
             return f"{start}, with no spread around it."
         return f"{start}, with a 95% interval from {number(low)} to {number(high)}."

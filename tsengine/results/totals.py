@@ -17,10 +17,10 @@ from tsengine.data.timeaxis.days import is_dated, steps_in_days
 from tsengine.data.timeaxis.frequencies import periods_of, starts_mid_period
 from tsengine.data.timeaxis.spacing import spacing_of
 from tsengine.errors import AnalysisError
-from tsengine.results.forecast import PATH_VALUES, Forecast, tail_of
+from tsengine.results.forecast import Forecast, tail_of
 
-FEWEST_PATHS = 500
-MOST_PATHS = 4000
+BATCHES = 8  # of paths: as many at any horizon, and drawn one at a time to save memory
+PATHS_A_BATCH = 500
 MOST_FILLED = 0.05  # of a past period's values: with more gaps it has no figure
 LONGEST_HOLIDAY = 4  # days
 PERIODS_A_YEAR = {
@@ -174,13 +174,16 @@ def _sums(
     forecast: Forecast, future: pd.PeriodIndex, tail: float, gaps: int, first: pd.Period
 ) -> pd.DataFrame:
     """Sum the forecast by period. The `first` also carries the error of its filled `gaps`."""
-    count = np.clip(PATH_VALUES // len(future), FEWEST_PATHS, MOST_PATHS)
-    paths = forecast.paths(count)
-    sums = paths.groupby(future).sum()
-    if gaps:
-        # Filling so many values is taken to be as hard as forecasting them, by another path.
-        errors = paths.sub(forecast.mean, axis=0).iloc[:gaps].mean().to_numpy()
-        sums.loc[first] += gaps * np.roll(errors, 1)
-    lower, upper = np.quantile(sums, [tail, 1 - tail], axis=1)
+    alike = min(gaps, (future == first).sum())
+    batches = []
+    for seed in range(BATCHES):
+        paths = forecast.paths(PATHS_A_BATCH, seed)
+        sums = paths.groupby(future).sum()
+        if gaps:
+            # Filling so many values is taken to be as hard as forecasting them, by another path.
+            errors = paths.sub(forecast.mean, axis=0).iloc[:alike].mean().to_numpy()
+            sums.loc[first] += gaps * np.roll(errors, 1)
+        batches.append(sums)
+    lower, upper = np.quantile(np.hstack(batches), [tail, 1 - tail], axis=1)
     total = forecast.mean.groupby(future).sum()
     return pd.DataFrame({"total": total, "lower": lower, "upper": upper})

@@ -48,7 +48,7 @@ def with_earlier_forecast(old: Study, new: Study) -> Study:
     if new.whole.index[-1] <= old.y.index[-1]:
         return new
     try:
-        table = old.forecast.table(LEVELS).drop(columns="Standard error")
+        table = pd.concat([old.forecast.centre, *map(old.forecast.interval, LEVELS)], axis=1)
         kept = EarlierForecast(
             model=old.model_name, origin=str(old.y.index[-1]), rows=table.to_numpy().tolist()
         )

@@ -1,15 +1,21 @@
 """New, revised and removed values in a later version of a series."""
 
 import hashlib
+from collections.abc import Mapping
 
 import pandas as pd
+from pydantic import Field
 
 from tsengine.app.analysis.sources import within
 from tsengine.app.analysis.study import Study
+from tsengine.cache import cached
+from tsengine.data.dataset import Dataset
 from tsengine.data.timeaxis import frequency_name, label
 from tsengine.errors import AnalysisError
 from tsengine.record import Name, Record
-from tsengine.wording import counted, quoted_listing
+from tsengine.wording import counted, listing, quoted_listing
+
+MOST_OUTLINED = 12  # other series, so that a link stays short
 
 
 class Outline(Record):
@@ -19,6 +25,7 @@ class Outline(Record):
     last: Name
     frequency: Name
     digest: Name
+    others: dict[Name, "Outline"] = Field(default={})  # of the other series in use, by key
 
     @classmethod
     def of(cls, y: pd.Series) -> "Outline":
@@ -29,37 +36,68 @@ class Outline(Record):
     def begins(self, new: pd.Series) -> bool:
         """Tell whether the new series begins with this one, unrevised."""
         try:
-            return Outline.of(within(new, None, self.last)) == self
+            return Outline.of(within(new, None, self.last)) == self.but(others={})
         except AnalysisError:
             return False
 
-    def change_to(self, new: pd.Series) -> str:
-        """Describe how the new series differs, such as "3 new values, none revised"."""
+    def change_to(self, data: Dataset, key: str, others: list[str]) -> str:
+        """Describe how the new data differ, such as "3 new values, none revised"."""
+        new = data[key]
         if frequency_name(new.index) != self.frequency:
             return _extent(new)
         try:
             known = within(new, None, self.last)
         except AnalysisError:  # it begins later, or has dates of another kind
             return _extent(new)
-        added = counted(new.count() - known.count(), "new value")
-        if self.begins(new):
-            return f"{added}, none revised"
-        return f"{added}, and earlier ones revised or removed"
+        words = counted(new.count() - known.count(), "new value")
+        revised = [
+            data.label(other)
+            for other, outline in self.others.items()
+            if other in data and not outline.begins(data[other])
+        ]
+        if not self.begins(new):
+            words += ", and earlier ones revised or removed"
+        elif not revised and set(others) <= {key, *self.others}:
+            words += ", none revised"
+        if revised:
+            words += f". Earlier values of {quoted_listing(revised)} were revised or removed"
+        return words
 
 
-def change_between(old: pd.Series, new: pd.Series) -> str:
-    """Describe how the new series differs from the old, such as "3 new values, 1 revised"."""
+def outline_of(data: Dataset, key: str, in_use: list[str]) -> Outline:
+    """Outline a series, together with the others in use."""
+    others = [other for other in in_use if other != key][:MOST_OUTLINED]
+    outlines = {other: cached(Outline.of)(data[other]) for other in others}
+    return cached(Outline.of)(data[key]).but(others=outlines)
+
+
+def change_between(old: pd.Series, data: Dataset, key: str, others: Mapping[str, pd.Series]) -> str:
+    """Describe how the new data differ, such as "3 new values, 1 revised".
+
+    `old` is the earlier version of the series `key`, and `others` are those of the rest in use.
+    """
+    new = data[key]
     if not _on_one_axis(old, new):
         return _extent(new)
+    elsewhere = []
+    for other, earlier in others.items():
+        if other in data and _on_one_axis(earlier, data[other]):
+            revisions = _revisions(earlier, data[other])
+            if revisions:
+                elsewhere.append(f"“{data.label(other)}” has {' and '.join(revisions)}")
+    added = counted(len(new.dropna().index.difference(old.dropna().index)), "new value")
+    words = ", ".join([added, *_revisions(old, new)])
+    if elsewhere:
+        return f"{words}. Of the other series in use, {listing(elsewhere)}"
+    return words if _revisions(old, new) else f"{words}, none revised"
+
+
+def _revisions(old: pd.Series, new: pd.Series) -> list[str]:
+    """Count the old values that were revised or removed, as in ["2 revised", "1 removed"]."""
     old = old.dropna()
-    new = new.dropna()
-    shared = old.index.intersection(new.index)
-    revised = int((old.loc[shared] != new.loc[shared]).sum())
-    parts = [counted(len(new) - len(shared), "new value")]
-    parts.append(f"{revised:,} revised" if revised else "none revised")
-    if len(old) > len(shared):
-        parts.append(f"{len(old) - len(shared):,} removed")
-    return ", ".join(parts)
+    now = new.reindex(old.index)
+    counts = {"revised": (now.notna() & (now != old)).sum(), "removed": now.isna().sum()}
+    return [f"{count:,} {fate}" for fate, count in counts.items() if count]
 
 
 def continues(old: pd.Series, new: pd.Series) -> bool:

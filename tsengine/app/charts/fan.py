@@ -34,7 +34,7 @@ from tsengine.backtest import Backtest, Holdout
 from tsengine.data.timeaxis import label
 from tsengine.models.registry import BENCHMARK
 from tsengine.results.forecast import Forecast
-from tsengine.wording import rounded
+from tsengine.wording import precision, rounded
 
 PATHS = 12
 MOST_MARKED = 40  # points on a line
@@ -302,9 +302,10 @@ def _range_buttons(views: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _end_labels(table: pd.DataFrame, level: float) -> list[dict[str, Any]]:
     """Label the last point forecast, and the limits of the widest band above and below it."""
-    lower, upper = (end.iloc[-1] for end in _band_of(table, level))
-    centre = table.iloc[-1, 0]
-    width = upper - lower
+    ends = table.iloc[[0, -1]]
+    lowers, uppers = _band_of(ends, level)
+    width = precision(ends.iloc[:, 0], uppers - lowers)
+    centre, lower, upper = ends.iloc[-1, 0], lowers.iloc[-1], uppers.iloc[-1]
     place = {"x": positions(table.index[-1:])[0], "xanchor": "left", "showarrow": False}
 
     def at(value: float, words: str, **style: Any) -> dict[str, Any]:
@@ -315,7 +316,7 @@ def _end_labels(table: pd.DataFrame, level: float) -> list[dict[str, Any]]:
         return words.replace(" trillion", "T")
 
     labels = [at(centre, f"<b>{short(centre)}</b>", font={"size": 14, "color": ORANGE})]
-    if width:
+    if lower < upper:
         labels.append(at(upper, short(upper), yanchor="bottom", yshift=4))
         labels.append(at(lower, short(lower), yanchor="top", yshift=-4))
     return labels

@@ -14,7 +14,7 @@ from tsengine.app.analysis.study import Study
 from tsengine.app.content import data, forecast, key_figures, totals
 from tsengine.blocks import Table, Text, Tiles
 from tsengine.errors import AnalysisError
-from tsengine.wording import counted, number, quoted_listing, rounded
+from tsengine.wording import counted, number, precision, quoted_listing, rounded
 
 MOST_TOTALS = 8
 MOST_DATES = 5  # after the first
@@ -121,7 +121,7 @@ def _in_words(frame: pd.DataFrame, level: float) -> pd.DataFrame:
     upper = f"{level:g}% upper"
 
     def written(row: pd.Series) -> pd.Series:
-        width = row[upper] - row[lower]
+        width = precision([row.iloc[0]], [row[upper] - row[lower]])
         return row.map(lambda value: "" if pd.isna(value) else rounded(value, width))
 
     words = frame.apply(written, axis=1)

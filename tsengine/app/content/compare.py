@@ -18,12 +18,17 @@ HEADINGS = {
     "date": "Forecast for",
     "forecast": "Forecast",
     "growth": "Growth, %",
+    "basis": "Growth is on",
     "lower_95": "95% lower",
     "upper_95": "95% upper",
     "smape": "Error, %",
     "model": "Model",
     "reason": "Why no forecast",
 }
+GROWTH = (
+    "For a series with a season, growth is that of the whole horizon's total or average. For any "
+    "other, it is that of the final forecast. The earlier figure must be above zero."
+)
 FLAGS = (
     "Flags: “short” for a short history, “gaps” for gaps in it, “stale” for a last value that is "
     "older than most, and “residuals” where those fail their check."
@@ -50,12 +55,14 @@ def finding(results: BatchResults) -> str:
     growth = rows["growth"].dropna()
     if len(growth) < 2:
         return f"{start}."
+    bases = rows.loc[growth.index, "basis"].unique()
+    subject = f"growth on {bases[0]}" if len(bases) == 1 else "growth"
     if len(growth) < FEWEST_FOR_QUARTILES:
         ends = (growth.idxmin(), growth.idxmax())
         low, high = (f"{number(growth[key], 2)}% for {results.names[key]}" for key in ends)
-        return f"{start}: growth runs from {low} to {high}."
+        return f"{start}: {subject} runs from {low} to {high}."
     low, middle, high = (number(growth.quantile(q), 2) for q in (0.25, 0.5, 0.75))
-    return f"{start}: median growth is {middle}%, and the middle half {low}% to {high}%."
+    return f"{start}: median {subject} is {middle}%, and the middle half {low}% to {high}%."
 
 
 def _track(results: BatchResults, key: str) -> Track:
@@ -124,10 +131,7 @@ def _tables(results: BatchResults) -> Items:
             is_filled = (members.notna() & (members != "")).any()
             yield Table(title, members.loc[:, is_filled].rename(columns=HEADINGS))
     if has_forecast.any():
-        yield from notes(
-            "Growth is over the whole horizon, and needs a last value above zero. The error is "
-            f"the sMAPE of one holdout. {FLAGS}"
-        )
+        yield from notes(f"{GROWTH} The error is the sMAPE of one holdout. {FLAGS}")
 
 
 def _map(results: BatchResults) -> Items:

@@ -9,7 +9,7 @@ from tsengine.app.content.items import Items
 from tsengine.app.content.key_figures import change, unit_of
 from tsengine.blocks import Table, Text, Tile, Tiles, notes
 from tsengine.data.timeaxis import label
-from tsengine.wording import counted, number, rounded
+from tsengine.wording import counted, number, precision, rounded
 
 MOST_PRINTED = 24
 
@@ -67,4 +67,4 @@ def _then_and_now(study: Study, row: pd.Series, title: str, now: float, figure: 
 
 
 def _width(row: pd.Series) -> float:
-    return row["95% upper"] - row["95% lower"]
+    return precision([row["Forecast then"]], [row["95% upper"] - row["95% lower"]])

@@ -15,6 +15,7 @@ from tsengine.automatic.band_width import EXPLANATION
 from tsengine.automatic.segments import ignored
 from tsengine.blocks import MORE_HISTORY, Caveat, Remedy, Table, Text, figures, notes
 from tsengine.models.regression import Outlook
+from tsengine.results.forecast import MEAN_COLUMN
 from tsengine.wording import chance_in_words, listing, number, quoted_listing, rounded
 
 MOST_LISTED = 12  # values of a scenario, in a CSV file
@@ -111,7 +112,13 @@ def _no_yearly_season(study: Study) -> Iterator[Caveat]:
 
 
 def _table(study: Study) -> Items:
-    yield Table("Forecast", study.forecast_table)
+    table = study.forecast_table
+    yield Table("Forecast", table)
+    if MEAN_COLUMN in table.columns[1:]:
+        yield from notes(
+            "The outcome is as likely to be above the median as below it, and the fan's line "
+            "shows that. To make a total, add up the means, as medians do not add up."
+        )
     if study.modelled.transform or study.forecast.is_calibrated:
         yield from notes("Here a standard error is half the width of the central 68% band.")
 
@@ -161,8 +168,10 @@ def _growth(study: Study) -> Items:
     width = rates["95% upper"].iloc[0] - rates["95% lower"].iloc[0]
     first = rates.iloc[0].map(lambda rate: f"{rounded(rate, width)}%")
     before = steps_in_words(study.y.index, lag)
+    overall = key_figures.growth_tile(study)
     yield Text(
         "finding",
+        f"The forecast {overall.label.lower()} is {overall.value} {overall.detail}. "
         f"For {study.forecast.when(0)}, growth on {before} before is forecast at "
         f"{first['Growth (%)']}, with a 95% interval from {first['95% lower']} to "
         f"{first['95% upper']}.",

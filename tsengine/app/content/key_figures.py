@@ -1,57 +1,86 @@
 """The key figures of a forecast, as a headline and a row of tiles."""
 
+import math
+
 import pandas as pd
 
+from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
 from tsengine.blocks import Tile, Tiles
 from tsengine.data.timeaxis import label_at
-from tsengine.wording import Unit, number, rounded, short_name, signed
+from tsengine.results.forecast import Forecast
+from tsengine.results.growth import LAST_VALUE, horizon_growth
+from tsengine.wording import Unit, number, precision, rounded, short_name, signed
 
 
 def unit_of(study: Study) -> Unit:
     return Unit.of(study.unit, str(study.y.name))
 
 
+def precision_of(forecast: Forecast) -> float:
+    """Choose the precision that a forecast's headline and tiles share."""
+    bands = forecast.interval(95).iloc[[0, -1]]
+    return precision(forecast.centre.iloc[[0, -1]], bands["upper"] - bands["lower"])
+
+
 def headline(study: Study) -> str:
-    forecast = study.forecast
-    lower, upper = forecast.interval(95).iloc[-1]
-    value = unit_of(study).on(rounded(forecast.centre.iloc[-1], upper - lower))
+    tile = _forecast_tile(study, -1)
     name = short_name(study.y.name)
-    return (
-        f"The forecast for {forecast.when(-1)} puts “{name}” at {value} ({interval(lower, upper)})."
-    )
+    when = study.forecast.when(-1)
+    return f"The forecast for {when} puts “{name}” at {tile.value} ({tile.detail})."
 
 
-def interval(lower: float, upper: float, level: float = 95) -> str:
-    if lower == upper:
+def interval(lower: float, upper: float, mean: float, width: float, level: float = 95) -> str:
+    """Describe an interval, rounded by `width`. One of no width may still have a rare exception."""
+    if lower != upper:
+        return f"{level:g}% interval {rounded(lower, width)} to {rounded(upper, width)}"
+    if math.isclose(mean, lower):
         return "no spread around it"
-    width = upper - lower
-    return f"{level:g}% interval {rounded(lower, width)} to {rounded(upper, width)}"
+    return f"at least a {level:g}% chance of exactly {number(lower)}"
 
 
 def tiles(study: Study) -> Tiles:
-    """Build tiles for the last value, the first and last forecasts, and the overall change."""
+    """Build tiles for the last value, the first and last forecasts, and the growth."""
     y = study.y
-    forecast = study.forecast
-    unit = unit_of(study)
-    bands = forecast.interval(95)
-    last = y.iloc[-1]
     when = "" if isinstance(y.index, pd.RangeIndex) else label_at(y.index, -1)
-    row = [Tile("Last value", unit.on(number(last)), when)]
-    for step in sorted({0, len(bands) - 1}):
-        lower, upper = bands.iloc[step]
-        value = unit.on(rounded(forecast.centre.iloc[step], upper - lower))
-        row.append(Tile(f"For {forecast.when(step)}", value, interval(lower, upper)))
-    lower, upper = bands.iloc[-1]
-    moved = change(study, last, forecast.centre.iloc[-1], upper - lower)
-    row.append(Tile("Change on the last value", moved, f"by {forecast.when(-1)}"))
-    return Tiles(tuple(row))
+    last = Tile("Last value", unit_of(study).on(number(y.iloc[-1])), when)
+    ahead = [_forecast_tile(study, step) for step in sorted({0, len(study.forecast.index) - 1})]
+    return Tiles((last, *ahead, growth_tile(study)))
+
+
+def _forecast_tile(study: Study, step: int) -> Tile:
+    forecast = study.forecast
+    width = precision_of(forecast)
+    lower, upper = forecast.interval(95).iloc[step]
+    value = unit_of(study).on(rounded(forecast.centre.iloc[step], width))
+    spread = interval(lower, upper, forecast.mean.iloc[step], width)
+    return Tile(f"For {forecast.when(step)}", value, spread)
+
+
+def growth_tile(study: Study) -> Tile:
+    forecast = study.forecast
+    growth = horizon_growth(forecast, study.y, study.seasons, study.modelled.assumptions.kind)
+    before = growth.before[-1]
+    after = growth.after[-1]
+    if growth.basis == LAST_VALUE:
+        moved = change(study, before, after, precision_of(forecast))
+        return Tile("Change on the last value", moved, f"by {forecast.when(-1)}")
+    is_total = study.aggregation == "sum" and _has_per_cent_change(study, before)
+    steps = steps_in_words(study.y.index, len(forecast.index))
+    # Neither average is shown, so the change can have the precision of four digits of each.
+    moved = change(study, before, after, max(abs(before), abs(after)) / 100)
+    return Tile(f"{'Total' if is_total else 'Average'} of {steps}", moved, f"on {growth.basis}")
 
 
 def change(study: Study, before: float, after: float, width: float) -> str:
-    """Format a change, in per cent for an amount. The interval's `width` sets the rounding."""
-    unit = unit_of(study)
+    """Format a change, in per cent for an amount, between figures that are rounded by `width`."""
+    if _has_per_cent_change(study, before):
+        # It has one decimal only if the figures are shown finely enough to bear that out.
+        rate = rounded(100 * (after / before - 1), 1 if width <= max(before, after) / 100 else 10)
+        return f"{signed(rate)}%"
+    return unit_of(study).on_difference(signed(rounded(after - before, width)))
+
+
+def _has_per_cent_change(study: Study, before: float) -> bool:
     is_amount = study.common_assumptions.kind in ("amount", "sparse", "cumulative")
-    if is_amount and before > 0 and unit.has_ratios:
-        return f"{signed(rounded(100 * (after / before - 1), 100 * width / before))}%"
-    return unit.on_difference(signed(rounded(after - before, width)))
+    return is_amount and before > 0 and unit_of(study).has_ratios

@@ -6,7 +6,7 @@ from tsengine.app.analysis.evaluation import member_centres
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts.fan import history_shown, member_chart
 from tsengine.app.content.items import Items, two_abreast
-from tsengine.app.content.key_figures import unit_of
+from tsengine.app.content.key_figures import precision_of, unit_of
 from tsengine.blocks import Table, Text, notes
 from tsengine.wording import rounded
 
@@ -41,10 +41,9 @@ def items(study: Study) -> Items:
 
 def _finding(study: Study, ends: list[float]) -> str:
     forecast = study.forecast
-    lower, upper = forecast.interval(95).iloc[-1]
     unit = unit_of(study)
     least, most, together = (
-        unit.on(rounded(value, upper - lower))
+        unit.on(rounded(value, precision_of(forecast)))
         for value in (min(ends), max(ends), forecast.centre.iloc[-1])
     )
     return (

@@ -13,7 +13,7 @@ from tsengine.cache import cached
 from tsengine.data.timeaxis import frequency_name
 from tsengine.data.timeaxis.frequencies import periods_of
 from tsengine.results.totals import past_totals
-from tsengine.wording import counted, rounded
+from tsengine.wording import counted, precision, rounded
 
 WAYS = {"sum": "Total", "mean": "Average", "last": "Last value"}
 FEWEST_PAST = 6  # periods in the chart
@@ -61,14 +61,15 @@ def _finding(study: Study, result: pd.DataFrame) -> str:
     first = result.iloc[0]
     how = totalling.aggregation(study)
     unit = unit_of(study)
-    width = first["upper"] - first["lower"]
+    total, lower, upper = first[["total", "lower", "upper"]]
+    width = precision([total], [upper - lower])
     words = (
         f"The {WAYS[how].lower()} for {period_label(result.index[0], in_sentence=True)} is "
-        f"forecast at {unit.on(rounded(first['total'], width))} "
-        f"({interval(first['lower'], first['upper'], totalling.level(study))})"
+        f"forecast at {unit.on(rounded(total, width))} "
+        f"({interval(lower, upper, total, width, totalling.level(study))})"
     )
     if pd.notna(first["year_before"]) and not _sums_weeks(study):
-        words += f", {change(study, first['year_before'], first['total'], width)} on a year before"
+        words += f", {change(study, first['year_before'], total, width)} on a year before"
     if how == "sum":
         words += ". Totals are sums"
         if pd.notna(first["so_far"]):

@@ -18,7 +18,7 @@ from tsengine.scripting.text import printable
 
 NAVY = "#14365C"
 AMBER = "#A85A00"
-COLUMNS = 6  # under the sentences, and beside the chart
+COLUMNS = 7  # under the sentences, and beside the chart
 COLUMN_WIDTH = 17  # characters
 FEWEST_SHOWN = 36  # values of the history, in the chart
 MOST_TICKS = 7

@@ -12,7 +12,7 @@ from tsengine.app.analysis.revisions import Outline, hidden_values_notice
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import data_link, privacy, saved
-from tsengine.app.sharing.bundle import vintage
+from tsengine.app.sharing.bundle import used_keys, vintage
 from tsengine.app.sharing.link import Link
 from tsengine.data.dataset import Dataset
 from tsengine.errors import AnalysisError
@@ -123,7 +123,8 @@ def open_link(
         study = replacement.study
         change = ""
         if upload and revealed:
-            change = f": {revealed.outline.change_to(datasets[upload][revealed.key])}"
+            in_use = used_keys(study).get(upload, [])
+            change = f": {revealed.outline.change_to(datasets[upload], revealed.key, in_use)}"
             study = _with_links_forecast(study, revealed.outline)
         notices.append(f"The data are replaced{change}. {loss_in_words(lost + replacement.lost)}")
         notices += [hidden_values_notice(study), outcome_notice(study)]
@@ -139,8 +140,8 @@ def open_link(
 def _with_links_forecast(study: Study, outline: Outline) -> Study:
     """Recompute the forecast that the link's sender saw, and store it as the earlier one.
 
-    This needs unrevised values. Only the outlined series can be checked, so the model must use no
-    other.
+    This needs unrevised values, and a model that uses no other series, whose later values would
+    leak into it.
     """
     selection = study.analysis.selection
     is_alone = study.key in study.dataset and not study.specification.other_keys

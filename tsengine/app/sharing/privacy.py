@@ -15,11 +15,10 @@ from urllib.parse import parse_qsl, urlencode
 from pydantic import ValidationError
 
 from tsengine.app.analysis.choices import Analysis, Source
-from tsengine.app.analysis.revisions import Outline
+from tsengine.app.analysis.revisions import Outline, outline_of
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import cipher, link
 from tsengine.app.sharing.bundle import used_keys, vintage
-from tsengine.cache import cached
 from tsengine.data.dataset import Dataset
 from tsengine.record import Record
 
@@ -93,8 +92,10 @@ def params_for(study: Study, data: str = "", copy: str = "") -> dict[str, str]:
     params = link.choice_params(analysis.with_sources([masked(each) for each in analysis.sources]))
     private = {path: text for path, text in params.items() if path.split(".")[0] in SEALED}
     public = {path: text for path, text in params.items() if path not in private}
-    key = study.anchor if upload == analysis.source else used_keys(study)[upload][0]
-    private["outline"] = cached(Outline.of)(study.datasets[upload][key]).model_dump_json()
+    in_use = used_keys(study)[upload]
+    key = study.anchor if upload == analysis.source else in_use[0]
+    outline = outline_of(study.datasets[upload], key, in_use)
+    private["outline"] = outline.model_dump_json(exclude_defaults=True)
     return link.signed(public, sealed=cipher.seal(urlencode(private).encode(), key), **rest)
 
 

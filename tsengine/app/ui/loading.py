@@ -21,6 +21,7 @@ from tsengine.app.analysis.revisions import (
 )
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import opening
+from tsengine.app.sharing.bundle import used_keys
 from tsengine.app.ui import state
 from tsengine.app.ui.background import Task
 from tsengine.app.ui.state import Offer
@@ -151,7 +152,9 @@ def _carry_over(
             state.receive(new.uploads[last_forecast])  # so that Undo can come back to it
     state.replace(new)
     if not is_same_file:
-        change = f"The data are replaced: {change_between(old, new.dataset[new.key])}."
+        in_use = used_keys(earlier)[earlier.analysis.source]
+        others = {key: earlier.dataset[key] for key in in_use if key != earlier.key}
+        change = f"The data are replaced: {change_between(old, new.dataset, new.key, others)}."
         remarks = (
             hidden_values_notice(new),
             unsummed_series_notice(earlier, new),

@@ -10,7 +10,12 @@ from scipy.special import ndtr, ndtri, stdtrit
 from tsengine.lazy import lazy_property
 from tsengine.models.calendar.residual_autoregression import ResidualAutoregression
 from tsengine.models.threads import one_thread
-from tsengine.results.distributions import Distribution, Probability, interpolate_quantiles
+from tsengine.results.distributions import (
+    Distribution,
+    Probability,
+    draw_innovations,
+    interpolate_quantiles,
+)
 
 SCORES = np.linspace(-4, 4, 33)  # the normal scores at which quantiles are kept
 MIDDLE = 16  # the median's place in SCORES
@@ -148,7 +153,7 @@ class EmpiricalDistribution(Distribution):
 
     @one_thread()
     def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
-        innovations = random.standard_normal((count, len(self.response)))
+        innovations = draw_innovations(count, len(self.response), random)
         moves = fftconvolve(innovations, self.response[None], axes=1)[:, self.steps]
         moves *= (self.bands.spread / np.sqrt(np.cumsum(self.response**2)))[self.steps]
         moves += random.standard_normal((count, len(self.parameter_errors))) @ self.parameter_errors
