@@ -102,3 +102,20 @@ def test_the_form_and_the_weights_by_clicks():
     app.set("Use a row", 3)
     assert app.study.fit.aicc == pytest.approx(board["AICc"].iloc[3])
     assert app.study.leaderboard.in_use == 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "weights", [(0.05, 0.001, 0.9), (0.001, 0.001, 0.001), (0.999, 0.998, 0.001), (0.2, 0.2, 0.001)]
+)
+def test_no_weights_near_the_edges_are_likelier_than_the_estimates(weights, seed):
+    alpha, beta, gamma = weights
+    level, slope, season, values = 0.0, 0.1, list(np.sin(np.arange(12) * np.pi / 6)), []
+    for t, error in enumerate(noise(72, seed)):
+        values.append(level + slope + season[t % 12] + error)
+        level += slope + alpha * error
+        slope += beta * error
+        season[t % 12] += gamma * error
+    y = dated(np.array(values), "M")
+    at_the_truth = ts.ets(y, "AAA", False, alpha, beta, gamma)
+    assert ts.ets(y, "AAA", False).loglik > at_the_truth.loglik - 0.01

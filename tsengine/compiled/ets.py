@@ -1,39 +1,28 @@
-"""The recursion of exponential smoothing (ETS), and two ways to maximise its likelihood.
+"""The recursion of exponential smoothing (ETS), and the maximisation of its likelihood.
 
-A state is the level, the slope, and one value for each season.
-
-An additive model with no fixed weight goes to the ARMA optimiser, through `additive_errors`. Its
-`shape` is (ADDITIVE_ETS, trended, damped, seasonal, period), and each row of `columns` is an
-initial state followed by values. The errors are linear in that row, so the initial state is
-profiled out like the slopes of regressors.
-
-Any other model goes to `estimate_jointly`. There, a `point` lists α, β, γ, φ, the initial level and
-slope, and every initial season but the last. A weight is fixed if its `lower` and `upper` bounds
-are equal. An estimated β is stored as a share of α, and γ of 1 − α, so that bounds are constants.
+A state is the level, the slope, and one value for each season. The optimiser's `point` lists α, β,
+γ, φ, the initial level and slope, and every initial season but the last. A weight is fixed if its
+`lower` and `upper` bounds are equal. An estimated β is stored as a share of α, and γ of 1 − α, so
+that the bounds are constants.
 """
 
 import math
 
 import numpy as np
 
-from tsengine.compiled.algebra import Array, Shape, Stop, clear, copy, dot, inner_products, regress
+from tsengine.compiled.algebra import Array, Stop, copy, dot, inner_products, regress
 from tsengine.compiled.compiling import compiled, entry_point, in_place, stoppable_entry_point
 
-ADDITIVE_ETS = -1  # stands in the place of p in a `shape`
-LOWEST_PHI = 0.8  # both as in R
-HIGHEST_PHI = 0.98
 _FIRST_SEASON = 2  # its place in the state, after the level and the slope
 _WEIGHTS = 4
 _STEP = 1e-6  # of the numerical derivatives
 _MOST_ITERATIONS = 100
-_TOLERANCE = 1e-3  # in log-likelihood
+# Each stage of the search: the first entry of the point that moves, and the gain in log-likelihood
+# at which it stops. A poor initial state would pull the weights off their start, so it goes first.
+_STATE_ONLY = (_WEIGHTS, 1.0)
+_LOOSE = (0, 1e-3)
+_TIGHT = (0, 1e-7)
 _MOST_DAMPING = 1e8
-
-
-@in_place
-def _logistic(free: float) -> float:
-    """Map an unconstrained parameter into (0, 1)."""
-    return 1.0 / (1.0 + math.exp(-2.0 * free))
 
 
 @in_place
@@ -87,26 +76,6 @@ def filter_states(
 
 
 @in_place
-def additive_errors(free: Array, shape: Shape, columns: Array, errors: Array, out: Array) -> None:
-    """Fill in the errors of each column. `out` gets α, β, γ and φ in row 0; row 1 is scratch."""
-    _, trended, damped, seasonal, period = shape
-    alpha = _logistic(free[0])
-    beta = alpha * _logistic(free[1]) if trended else 0.0
-    phi = LOWEST_PHI + (HIGHEST_PHI - LOWEST_PHI) * _logistic(free[2]) if damped else 1.0
-    gamma = (1.0 - alpha) * _logistic(free[-1]) if seasonal else 0.0
-    out[0, 0] = alpha
-    out[0, 1] = beta
-    out[0, 2] = gamma
-    out[0, 3] = phi
-    state = out[1, : _FIRST_SEASON + period]
-    size = len(state)
-    for column in range(len(columns)):
-        copy(state, columns[column])
-        clear(errors[column, :size])
-        _recursion(out[0], state, columns[column, size:], False, errors[column, size:])
-
-
-@in_place
 def _unpack(point: Array, lower: Array, upper: Array, multiplies: bool, model: Array) -> None:
     """Fill in `model` with the four weights themselves, followed by the whole initial state."""
     copy(model, point)
@@ -148,6 +117,7 @@ def _scaled_errors(
 @compiled
 def _bounded_least_squares(
     point: Array,
+    stage: tuple[int, float],
     lower: Array,
     upper: Array,
     values: Array,
@@ -156,6 +126,7 @@ def _bounded_least_squares(
     stop: Stop,
 ) -> float:
     """Move `point` to a minimum within the bounds, by the Levenberg–Marquardt method."""
+    first, tolerance = stage
     size = len(point)
     model = np.empty(size + 1)
     trial = np.empty(size)
@@ -175,7 +146,7 @@ def _bounded_least_squares(
             if stop[0]:
                 return squares
             row = rows[i + 1]
-            is_free = lower[i] < upper[i]
+            is_free = i >= first and lower[i] < upper[i]
             if is_free:
                 copy(trial, point)
                 trial[i] += _STEP
@@ -211,7 +182,7 @@ def _bounded_least_squares(
         squares = trial_squares
         copy(point, trial)
         copy(rows[0], trial_errors)
-        if gain < _TOLERANCE:
+        if gain < tolerance:
             break
     return squares
 
@@ -227,15 +198,16 @@ def estimate_jointly(
     stop: Stop,
 ) -> tuple[Array, Array]:
     """Optimise from each guess, and return the best α, β, γ and φ, and the initial state."""
+    problem = lower, upper, values, multiplies_errors, multiplies_season, stop
     best = 0
     least = math.inf
     for i in range(len(guesses)):
-        squares = _bounded_least_squares(
-            guesses[i], lower, upper, values, multiplies_errors, multiplies_season, stop
-        )
+        _bounded_least_squares(guesses[i], _STATE_ONLY, *problem)
+        squares = _bounded_least_squares(guesses[i], _LOOSE, *problem)
         if squares < least:
             best = i
             least = squares
+    _bounded_least_squares(guesses[best], _TIGHT, *problem)
     model = np.empty(len(lower) + 1)
     _unpack(guesses[best], lower, upper, multiplies_season, model)
     return model[:_WEIGHTS], model[_WEIGHTS:]

@@ -1,4 +1,4 @@
-"""Maximum likelihood for an ARMA or additive ETS model, by Levenberg–Marquardt least squares."""
+"""Maximum likelihood for an ARMA model, by Levenberg–Marquardt least squares."""
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from tsengine.compiled.algebra import (
 from tsengine.compiled.approximate_jacobian import approximate_jacobian
 from tsengine.compiled.arma import constrain, multiply_out, step_down
 from tsengine.compiled.compiling import compiled, in_place, stoppable_entry_point
-from tsengine.compiled.ets import ADDITIVE_ETS, additive_errors
 from tsengine.compiled.filters import AR, MA, SCRATCH, Work, whiten, workspace
 
 ADMISSIBLE, AR_ROOT, MA_ROOT, NO_STANDARD_ERRORS, BORDERLINE = range(5)  # verdicts on a fit
@@ -40,27 +39,7 @@ _COST_OF_GAPS = 8
 
 
 @in_place
-def _errors(
-    free: Array,
-    shape: Shape,
-    columns: Array,
-    gaps: Gaps,
-    coefficients: Array,
-    white: Array,
-    work: Work,
-) -> None:
-    """Fill in the errors whose sum of squares is minimised, for either kind of model."""
-    if shape[0] == ADDITIVE_ETS:
-        additive_errors(free, shape, columns, white, work[0])
-    else:
-        constrain(free, shape, coefficients)
-        whiten(coefficients, shape, columns, gaps, white, work)
-
-
-@in_place
 def _check_roots(free: Array, shape: Shape, limit: float, coefficients: Array, rows: Array) -> int:
-    if shape[0] == ADDITIVE_ETS:
-        return ADMISSIBLE
     constrain(free, shape, coefficients)
     ar_length, ma_length = multiply_out(coefficients, shape, rows[AR], rows[MA])
     if np.isnan(step_down(rows[MA, :ma_length], limit, rows[SCRATCH])):
@@ -86,7 +65,8 @@ def _numerical_jacobian(
         if stop[0]:
             return
         free[i] += _STEP
-        _errors(free, shape, noise, gaps, coefficients, linearised[i + 1 : i + 2], work)
+        constrain(free, shape, coefficients)
+        whiten(coefficients, shape, noise, gaps, linearised[i + 1 : i + 2], work)
         free[i] -= _STEP
         for t in range(linearised.shape[1]):
             linearised[i + 1, t] = (linearised[0, t] - linearised[i + 1, t]) * (1.0 / _STEP)
@@ -125,7 +105,8 @@ def optimise(
     gram = np.empty((count, count))
     curvature = np.empty((terms + 1, terms + 1))
 
-    _errors(free, shape, columns, gaps, coefficients, white, work)
+    constrain(free, shape, coefficients)
+    whiten(coefficients, shape, columns, gaps, white, work)
     squares = least_squares(white, gram, slopes)
     if terms == 0:
         return squares, ADMISSIBLE
@@ -153,7 +134,8 @@ def optimise(
             for i in range(terms):
                 trial[i] = min(max(free[i] + move[i], -_FREE_BOUND), _FREE_BOUND)
                 expected_gain += move[i] * (curvature[i + 1, 0] + damping * before * move[i])
-            _errors(trial, shape, columns, gaps, coefficients, white, work)
+            constrain(trial, shape, coefficients)
+            whiten(coefficients, shape, columns, gaps, white, work)
             after = least_squares(white, gram, slopes)
             if after < before:
                 copy(free, trial)
@@ -219,21 +201,3 @@ def maximise_multistart(
 ) -> tuple[float, int]:
     """Run `multistart` from Python."""
     return multistart(free, shape, columns, gaps, starts, stop)
-
-
-@stoppable_entry_point
-def estimate_additive(
-    free: Array, shape: Shape, columns: Array, gaps: Gaps, starts: int, stop: Stop
-) -> tuple[Array, Array]:
-    """Estimate an additive ETS model, and return α, β, γ and φ, and the initial state."""
-    multistart(free, shape, columns, gaps, starts, stop)
-    count = len(columns)
-    state_size = 2 + shape[4]
-    results = np.empty((2, state_size + 1))
-    errors = np.empty(columns.shape)
-    start = np.empty(count - 1)
-    additive_errors(free, shape, columns, errors, results)
-    least_squares(errors, np.empty((count, count)), start)
-    state = np.zeros(state_size)
-    subtract_regression(state, columns, start)
-    return results[0, :4], state

@@ -6,29 +6,32 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from tsengine.compiled.ets import (
-    ADDITIVE_ETS,
-    HIGHEST_PHI,
-    LOWEST_PHI,
-    estimate_jointly,
-    filter_states,
-)
-from tsengine.compiled.optimiser import estimate_additive
+from tsengine.compiled.ets import estimate_jointly, filter_states
 from tsengine.data.series import filled, is_constant, require_positive
 from tsengine.errors import AnalysisError
-from tsengine.models.arima.problem import NO_GAPS
 from tsengine.models.base import gap_notes
 from tsengine.models.ets.fit import EtsFit
 from tsengine.models.ets.form import ALL_ESTIMATED, Form, Weights
 
-EXTRA_STARTS = 2
 MOST_VALUES = 5000  # older values have next to no weight in the forecast
 PERFECT_FIT = 1e-20  # a mean squared error, as a share of the variance, that is only rounding
-MARGIN = 1e-4  # as in R, an estimated weight stays this far inside its range
-# The optimiser's starting points: α, then β and γ as shares of their ranges, then φ.
-STARTING_WEIGHTS = np.array(
-    [[0.3, 0.1, 0.1, 0.95], [0.02, 0.02, 0.01, 0.95], [0.8, 0.5, 0.3, 0.85]]
-)
+MARGIN = 1e-5  # an estimated weight stays this far inside its range
+LOWEST_PHI = 0.8  # both as in R
+HIGHEST_PHI = 0.98
+# The optimiser's starting points: α, then β and γ as shares of their ranges, then φ. The likelihood
+# often has several maxima, and many lie on the edges of those ranges.
+STARTING_WEIGHTS = [
+    (0.3, 0.1, 0.1, 0.95),
+    (0.02, 0.02, 0.01, 0.95),
+    (0.8, 0.5, 0.3, 0.85),
+    (0.9, 0.9, 0.9, 0.8),
+    (0.0, 0.0, 0.0, 0.98),
+    (0.5, 0.0, 0.0, 0.98),
+    (0.1, 1.0, 0.0, 0.9),
+    (1.0, 1.0, 0.0, 0.85),
+    (0.3, 0.0, 0.5, 0.98),
+    (0.1, 0.03, 0.9, 0.98),
+]
 
 
 def fit_ets(
@@ -57,10 +60,7 @@ def fit_ets(
     standard = (values - origin) / unit
     if is_constant(values):
         standard = np.full(len(values), standard[-1])
-    if form.multiplies_errors or fixed != ALL_ESTIMATED:
-        weights, start = _estimate_jointly(standard, form, fixed)
-    else:
-        weights, start = _estimate_additive(standard, form)
+    weights, start = _estimate_jointly(standard, form, fixed)
     errors, states = filter_states(weights, start, standard, form.multiplies_season)
 
     # An error's scale is one unit, or the fitted value where errors multiply.
@@ -106,21 +106,6 @@ def fit_candidates(
     if not fits:
         return [fit_ets(y, min(forms, key=lambda form: form.size), notes, fixed)]
     return sorted(fits, key=lambda fit: fit.aicc)
-
-
-def _estimate_additive(values: np.ndarray, form: Form) -> tuple[np.ndarray, np.ndarray]:
-    """Optimise the weights alone: the errors are linear in the initial state, so OLS gives that."""
-    # Row 0 is the series from a zero state, and each later row is a basis vector of the state.
-    level_and_slope = [0, 1] if form.trended else [0]
-    directions = [*level_and_slope, *range(3, 2 + form.period)]
-    columns = np.zeros((1 + len(directions), 2 + form.period + len(values)))
-    columns[0, -len(values) :] = values
-    columns[range(1, len(columns)), directions] = 1.0
-    columns[1 + len(level_and_slope) :, 2] = -1.0  # the seasons sum to zero
-
-    shape = ADDITIVE_ETS, int(form.trended), int(form.damped), int(form.period > 1), form.period
-    free = np.array([0.0 if name in ("alpha", "phi") else -1.0 for name in form.weights])
-    return estimate_additive(free, shape, columns, NO_GAPS, EXTRA_STARTS)
 
 
 def _estimate_jointly(
