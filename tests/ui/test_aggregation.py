@@ -50,8 +50,9 @@ def test_the_page_asks_about_a_mixed_name_and_python_raises():
     assert "add up over time" in app.text and app.widget("Each period's").value is None
     app.choose(tab="totals", horizon=12, family="drift").go("forecast").choose(tab="totals")
     assert "add up over time" in app.text and "is forecast at" not in app.text
+    assert "averaged until you choose" in app.text
     app.set("Show the", "sum")
-    assert "Totals are sums" in app.text
+    assert "the sum of that period" in app.text
     assert app.study.y.tolist() == approx(MONTHS.sum()["Stock sold"].tolist())
     with pytest.raises(ts.AnalysisError) as refusal:
         ts.totals(app.study.forecast, app.study.y, "yearly")

@@ -80,12 +80,20 @@ def _notes(study: Study) -> Iterator[str]:
     yield from _short_history(study)
 
 
-def _on_conversion(study: Study) -> Iterator[str]:
+def conversion_question(study: Study, remedy: Remedy | None = None) -> Iterator[Caveat]:
+    """Ask how to convert a series whose description leaves that open."""
     conversion = study.conversion
     if conversion.is_undecided:
         unclear = next((part for part in conversion.parts if part.is_undecided), conversion)
         question = totalling.question(study.name_of(unclear.key))
-        yield Caveat(f"{question} They are averaged until you choose under “Each period's”.")
+        yield Caveat(
+            f"{question} They are averaged until you choose under “Each period's”.", remedy
+        )
+
+
+def _on_conversion(study: Study) -> Iterator[str]:
+    conversion = study.conversion
+    yield from conversion_question(study)
     yield (
         f"Each value is {_conversion_in_words(study, conversion)}. A first or last period that is "
         "incomplete is left out."

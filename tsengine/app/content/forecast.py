@@ -10,6 +10,7 @@ from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts import fan as charts
 from tsengine.app.content import earlier, key_figures, model, overtaking, totals
+from tsengine.app.content.data import conversion_question
 from tsengine.app.content.items import Items, Page, Panel
 from tsengine.automatic.band_width import EXPLANATION
 from tsengine.automatic.segments import ignored
@@ -73,6 +74,7 @@ def _assumptions(study: Study) -> Iterator[str]:
 
 
 def _remarks(study: Study) -> Iterator[str]:
+    yield from conversion_question(study, Remedy("Choose on the Data page", page="data"))
     forecast = study.forecast
     is_measured = study.fit.has_measured_intervals
     kind = "are calibrated" if forecast.is_calibrated else "are textbook"

@@ -71,7 +71,7 @@ def _finding(study: Study, result: pd.DataFrame) -> str:
     if pd.notna(first["year_before"]) and not _sums_weeks(study):
         words += f", {change(study, first['year_before'], total, width)} on a year before"
     if how == "sum":
-        words += ". Totals are sums"
+        words += ". It is the sum of that period's values"
         if pd.notna(first["so_far"]):
             words += f". So far: {unit.on(rounded(first['so_far'], width))}"
     return f"{words}."

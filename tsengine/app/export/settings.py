@@ -81,6 +81,8 @@ def _data(study: Study) -> Iterator[Setting]:
     yield Setting("Range", " to ".join(map(label, y.index[[0, -1]])), ("first", "last", "starts"))
     yield Setting("Treated as missing", listing(study.analysis.selection.blanked, 20), ("blanked",))
     yield Setting("Frequency", frequency_name(y.index), ("spacing", "coarser"))
+    if study.conversion.frequency:
+        yield Setting("Finer values are combined by", study.conversion.how, ("combine",))
     periods = listing(f"{period:g}" for period in study.seasons.periods)
     yield Setting("Seasonal periods", periods or "none", ("periods",))
 
