@@ -1,7 +1,7 @@
 import streamlit as st
 
 from tsengine.app.analysis import batch_plan, batch_scopes
-from tsengine.app.analysis.choices import MOST_COMPARED, Model
+from tsengine.app.analysis.choices import MOST_COMPARED
 from tsengine.app.content import compare as content
 from tsengine.app.ui import controls, downloads, frame, show, workers
 from tsengine.app.ui.forms import compare as form
@@ -40,7 +40,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     horizon = "horizon" if study is own else "example_horizon"
     controls.number("Steps ahead", horizon, study.horizon, width=140)
     if study is own:
-        hint = "The dates, transform and model of the six steps. Otherwise all is automatic."
+        hint = "Give this analysis’s dates and model to every series that has none of its own."
         controls.bound(st.toggle, "Use my choices", "alike", help=hint)
     if is_running:
         st.progress(done / total, f"{done:,} of {total:,}" if done else "Starting…")
@@ -66,8 +66,6 @@ elif shown == "table":
 else:
     show.panel(items)
 
-if study is own and not choices.alike and own.analysis.model != Model():
-    show.notes(["Every model here is automatic, and not the one you chose."])
 show.notes([f"Up to {MOST_COMPARED:,} series at once, of up to {batch_plan.MOST_POINTS:,} points."])
 
 if is_running:

@@ -13,7 +13,7 @@ from streamlit.testing.v1 import AppTest
 
 import tsengine as ts
 from tests.series import AWKWARD
-from tests.ui.driver import APP, App
+from tests.ui.driver import APP, App, study_of
 from tsengine.app.analysis import batch_plan
 from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.analysis.choices import MOST_COMPARED, Analysis, Model, Source
@@ -164,8 +164,9 @@ def test_the_limits_are_stated_and_kept():
     app = visit_file({f"p{i}": walk(i, 5) for i in range(MOST_COMPARED + 1)}, chart_page=999)
     assert len(batch(app).data) == MOST_COMPARED and len(figures(app)) == MOST_COMPARED % 6
     assert any("the first 1,000 of 1,001" in caption.value for caption in app.caption)
-    with pytest.raises(ts.AnalysisError, match="up to 5,000 points"):
-        batch(app).plan(pd.Series(walk(0, batch_plan.MOST_POINTS + 1)))
+    long = study_of(pd.Series(walk(0, batch_plan.MOST_POINTS + 1)))
+    job = batch_plan.StudyBatch(long, batch_plan.BatchPlan.of(long, ["y"])).job("y")
+    assert "up to 5,000 points" in job().reason
 
 
 def test_one_series_gives_way_to_the_bundled_extract():

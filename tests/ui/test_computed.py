@@ -129,8 +129,6 @@ def test_the_exports_compute_it_again(file, tmp_path, monkeypatch):
 @pytest.mark.parametrize("alike", [False, True])
 def test_compare_forecasts_it_and_opens_it(alike):
     ours = chain(series="Shop1", alike=alike)
-    batch = batch_plan.BatchPlan.of(ours, ["Per head"]).batch(ours)
-    job = batch.plan(batch.data["Per head"])
-    assert job.pipeline.y.equals(chain().y)
+    assert batch_plan.row_study(ours, "Per head").y.equals(chain().y)
     row = type(ours).open(batch_plan.opened(ours, "Per head"), ours.uploads, ours.datasets)
     assert row.y.equals(chain().y)

@@ -1,10 +1,10 @@
 """Send series to an executor a few at a time, and gather their forecasts."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
@@ -25,6 +25,8 @@ TASK_POINTS = 600
 MOST_PENDING_TASKS = 1000
 IDLE_SECONDS = 60
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+
+Job = Callable[[], Outcome]  # the work on one series, which can be sent to another process
 
 # Not loky's reusable executor: that is one for each thread, and so for each visitor.
 _pools: dict[int, Executor] = {}
@@ -112,7 +114,7 @@ class Batch:
         with self._lock:
             try:
                 for task in islice(self._waiting, most_pending - len(self._pending)):
-                    self._pending.add(executor.submit(_work, task, self.horizon, self.plan))
+                    self._pending.add(executor.submit(_work, task))
                 done, self._pending = wait(self._pending, timeout, FIRST_COMPLETED)
                 for future in done:
                     self.outcomes |= future.result()
@@ -136,12 +138,15 @@ class Batch:
     def table(self) -> pd.DataFrame:
         return outcome_table({key: self.outcomes[key] for key in self.data if key in self.outcomes})
 
-    def _tasks(self) -> Iterator[dict[Any, pd.Series]]:
+    def job(self, key: Any) -> Job:
+        return partial(outcome_of, self.data[key], self.horizon, self.plan)
+
+    def _tasks(self) -> Iterator[dict[Any, Job]]:
         task = {}
         points = 0
         for key, y in self.data.items():
             if key not in self.outcomes:
-                task[key] = y
+                task[key] = self.job(key)
                 points += getattr(y, "size", 0)  # the worker refuses anything but a series
             if len(task) == TASK_SERIES or points >= TASK_POINTS:
                 yield task
@@ -151,8 +156,8 @@ class Batch:
             yield task
 
 
-def _work(task: dict[Any, pd.Series], horizon: int, plan: Planner) -> dict[Any, Outcome]:
-    return {key: outcome_of(y, horizon, plan) for key, y in task.items()}
+def _work(task: dict[Any, Job]) -> dict[Any, Outcome]:
+    return {key: job() for key, job in task.items()}
 
 
 def local_workers(count: int | None = None) -> Executor:

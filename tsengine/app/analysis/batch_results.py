@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from tsengine.app.analysis.batch_plan import BatchPlan
 from tsengine.app.analysis.batch_scopes import aggregate_keys, short_names
 from tsengine.app.analysis.study import Study
 from tsengine.data.bank import BankData, extract_economies
@@ -21,11 +22,16 @@ class BatchResults:
     study: Study
 
     @lazy_property
+    def plan(self) -> BatchPlan:
+        return BatchPlan.of(self.study, list(self.batch.data))
+
+    @lazy_property
     def _naming(self) -> tuple[dict[str, str], str]:
         study = self.study
         names, measure = short_names(study.dataset, list(self.batch.data))
-        if study.analysis.wording.series_name and study.key in names:
-            names = names | {study.key: study.name}
+        for key, own in study.choices_by_key.items():
+            if own.wording.series_name and key in names:
+                names[key] = own.wording.series_name
         return names, measure
 
     @property
@@ -42,7 +48,7 @@ class BatchResults:
     def unit(self) -> str:
         """The unit that all the series share, or "" if the user derived others from them."""
         analysis = self.study.analysis
-        if analysis.comparing.alike and analysis.selection.derived:
+        if any(each.selection.derived for each in (self.plan.usual, *self.plan.own.values())):
             return ""
         units = {self.study.dataset.units.get(key, "") for key in self.batch.data}
         shared = units.pop() if len(units) == 1 else ""
@@ -55,6 +61,8 @@ class BatchResults:
         """A row for each finished series and future date."""
         table = self.batch.table()
         table.insert(1, "name", table["series"].map(self.names))
+        is_own = table["series"].isin(list(self.plan.own))
+        table.loc[is_own, "flags"] = ("own choices, " + table["flags"][is_own]).str.rstrip(", ")
         return table.set_index("series")
 
     @lazy_property

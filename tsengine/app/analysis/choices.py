@@ -193,12 +193,14 @@ class Comparing(Record):
 
     among: Name | None = None  # a key of `batch_scopes.scopes`, such as all, chosen or a region
     members: tuple[Name, ...] = Field(default=(), max_length=MOST_MEMBERS)  # the chosen ones
-    alike: bool = False  # each with this analysis's choices, instead of automatically
+    alike: bool = False  # a series without choices of its own takes those on screen
     example_horizon: int | None = Field(default=None, ge=1, le=MOST_STEPS)  # of the example
     started: bool = False
     panel: Literal["charts", "overlay", "table", "map"] = "charts"
     chart_page: int = Field(default=1, ge=1, le=MOST_COMPARED)
     indexed: bool = False
+    sorted_by: Name | None = None  # a column of the table
+    descending: bool = False
     mapped: Literal["growth", "forecast"] = "growth"
 
 

@@ -30,8 +30,9 @@ GROWTH = (
     "other, it is that of the final forecast. The earlier figure must be above zero."
 )
 FLAGS = (
-    "Flags: “short” for a short history, “gaps” for gaps in it, “stale” for a last value that is "
-    "older than most, and “residuals” where those fail their check."
+    "Flags: “own choices” for a series forecast as you set it up, “short” for a short history, "
+    "“gaps” for gaps in it, “stale” for a last value that is older than most, and “residuals” "
+    "where those fail their check."
 )
 
 
@@ -114,6 +115,9 @@ def _tables(results: BatchResults) -> Items:
     A table on screen sorts an empty cell as zero, so rows that lack a figure get their own table.
     """
     rows = results.rows[list(HEADINGS)].rename_axis("Key")
+    choices = results.study.analysis.comparing
+    if choices.sorted_by in rows:
+        rows = rows.sort_values(choices.sorted_by, ascending=not choices.descending, kind="stable")
     has_forecast = rows["forecast"].notna()
     has_growth = rows["growth"].notna()
     has_error = rows["smape"].notna()

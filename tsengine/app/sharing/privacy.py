@@ -38,6 +38,7 @@ PUBLIC = {
     "form",
     "scenario",
     "earlier",
+    "sorted_by",
     "tab",
     "lesson",
 }

@@ -89,9 +89,10 @@ def _exports(study: Study, page: str) -> tuple[Builders, object, str]:
         study = batch_plan.study_to_compare(study)
         keys = batch_scopes.keys_in_use(study, compare.scopes(study))
         offered = dict(COMPARE_EXPORTS)
-        if study.analysis.comparing.alike:  # the script repeats only automatic forecasts
+        results = workers.results_for(study, keys)
+        if not results.plan.is_automatic:  # the script repeats only automatic forecasts
             del offered["Python script"]
-        return offered, workers.results_for(study, keys), "comparison"
+        return offered, results, "comparison"
     return STUDY_EXPORTS, study, str(study.y.name)
 
 

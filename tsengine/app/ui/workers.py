@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from tsengine.app.analysis.batch_plan import BatchPlan
+from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch
 from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.analysis.study import Study
 from tsengine.app.ui import state
@@ -31,13 +31,15 @@ class OwnThread(Executor):
 
 
 def results_for(study: Study, keys: list[str]) -> BatchResults:
-    """Return the results of the visitor's batch, restarting it if its plan has changed."""
+    """Return the results of the visitor's batch. A change of plan keeps those that still hold."""
     plan = BatchPlan.of(study, keys)
     earlier_plan, batch = st.session_state.get("batch", (None, None))
     if batch and (plan != earlier_plan or not study.analysis.comparing.started):
         batch.cancel()
     if plan != earlier_plan:
-        batch = plan.batch(study)
+        done = batch.outcomes if batch else {}
+        batch = StudyBatch(study, plan)
+        batch.outcomes = {key: done[key] for key in done if plan.shares(earlier_plan, key)}
         st.session_state.batch = plan, batch
     return BatchResults(batch, study)
 

@@ -11,6 +11,7 @@ from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.analysis.batch_scopes import Scope
 from tsengine.app.analysis.choices import MOST_MEMBERS
 from tsengine.app.analysis.study import Study
+from tsengine.app.content.compare import HEADINGS
 from tsengine.app.content.items import Items
 from tsengine.app.content.rounding import number_format
 from tsengine.app.ui import controls, hidden_findings, show, state
@@ -63,7 +64,7 @@ def page_picker(results: BatchResults) -> None:
 
 def _open(study: Study, key: str) -> None:
     with state.refusable():
-        state.adopt(batch_plan.opened(study, key))
+        state.replace(Study.open(batch_plan.opened(study, key), study.uploads, study.datasets))
         st.session_state.row_opened = True
 
 
@@ -106,21 +107,33 @@ def tables(study: Study, items: Items) -> None:
 
 
 def _table(study: Study, table: Table) -> None:
-    key = f"compared {table.title}"
+    """Draw a table that the server sorts, since the browser would forget the order."""
+    choices = study.analysis.comparing
+    key = f"compared {table.title} {choices.sorted_by} {choices.descending}"
+    columns = {heading: name for name, heading in HEADINGS.items()}
 
-    def ticked() -> None:
-        for row in st.session_state[key].selection.rows:
+    def clicked() -> None:
+        picked = st.session_state[key].selection
+        for row in picked.rows:
             _open(study, table.frame.index[row])
+        for heading in picked.columns:
+            is_reversal = columns[heading] == choices.sorted_by and not choices.descending
+            state.choose(sorted_by=columns[heading], descending=is_reversal)
+
+    config = {heading: _column(table.frame, heading) for heading in table.frame}
+    heading = HEADINGS.get(choices.sorted_by or "")
+    if heading in config:
+        config[heading]["label"] = f"{'↓' if choices.descending else '↑'} {heading}"
 
     show.table(
         table.frame.reset_index(drop=True),
         table.title,
-        column_config={name: _column(table.frame, name) for name in table.frame},
+        column_config=config,
         hide_index=True,
         width="stretch",
         key=key,
-        on_select=ticked,
-        selection_mode="single-row",
+        on_select=clicked,
+        selection_mode=["single-row", "single-column"],
     )
 
 
@@ -139,4 +152,4 @@ def _column(frame: pd.DataFrame, name: str) -> Any:
 
 
 def _pixels(heading: str, letters: int) -> int:
-    return 24 + 7 * max(len(heading), letters)
+    return 24 + 7 * max(len(heading) + 2, letters)  # with room for the arrow
