@@ -3,7 +3,7 @@ import streamlit as st
 from tsengine.app.analysis.choices import OVERRIDES
 from tsengine.app.content import forecast
 from tsengine.app.ui import controls, frame, share, show
-from tsengine.app.ui.forms import assumptions, calendar, families, outlook
+from tsengine.app.ui.forms import assumptions, calendar, families, outlook, scenario
 from tsengine.automatic.band_width import EXPLANATION
 
 study = frame.begin("forecast")
@@ -45,6 +45,6 @@ if page:
         elif tab == "backtest":
             outlook.run_backtest(study)
         if tab == "scenario":
-            outlook.scenario(study)
+            scenario.table(study)
         else:
             show.panel(page.panels[tab].items, headline)

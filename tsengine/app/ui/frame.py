@@ -10,7 +10,7 @@ from tsengine.app.analysis import batch_plan
 from tsengine.app.analysis.study import Study
 from tsengine.app.teaching import glossary
 from tsengine.app.ui import address, controls, history, latest, lessons, loading, share, show, state
-from tsengine.app.ui.forms import bank, files, selection, sources, wording
+from tsengine.app.ui.forms import bank, files, scenario, selection, sources, wording
 from tsengine.app.ui.launch import APP_FOLDER
 from tsengine.data.bank import BankData
 
@@ -37,6 +37,7 @@ def begin(page: str) -> Study:
     controls.finish_changes()
     latest.greet(page)
     loading.serve_request()
+    scenario.apply_edits()
     address.synchronise(page)
     study = state.study()
     from_bank = isinstance(study.dataset, BankData) and page != "lab"

@@ -8,17 +8,13 @@ import streamlit as st
 
 from tsengine.app.analysis import evaluation, target, totalling
 from tsengine.app.analysis.horizons import NOUNS, Horizons, steps_in_words
-from tsengine.app.analysis.sources import scenario_upload
 from tsengine.app.analysis.study import Study
-from tsengine.app.analysis.typed_numbers import typed_number
-from tsengine.app.content.rounding import number_format
 from tsengine.app.content.totals import WAYS
-from tsengine.app.ui import controls, hidden_findings, show, state
+from tsengine.app.ui import controls, state
 from tsengine.app.ui.forms import selection
 from tsengine.cache import cached
 from tsengine.data.timeaxis import label
 from tsengine.data.timeaxis.days import is_dated
-from tsengine.data.timeaxis.keys import date_key
 
 MOST_STOPS = 400
 FEWEST_OFFERED = 24  # steps ahead
@@ -73,60 +69,6 @@ def totals(study: Study) -> None:
             required=True,
             **hidden,
         )
-
-
-def scenario(study: Study) -> None:
-    outlook = study.outlook
-    assert outlook is not None
-    dates = [date_key(stamp) for stamp in outlook.values.index]
-    keys = list(outlook.values)
-    memory = st.session_state
-    # The table keeps its key, and so its focus, for as long as it alone changes the scenario.
-    if memory.get("scenario shown") != study.analysis.view.scenario:
-        memory["scenario shown"] = study.analysis.view.scenario
-        memory["scenario tables"] = memory.get("scenario tables", 0) + 1
-    widget = f"scenario {memory['scenario tables']}"
-
-    def edited() -> None:
-        memory["scenario shown"] = None  # a refused edit must leave the table
-        current = state.study()
-        values = current.scenario
-        with state.refusable():
-            for row, cells in memory[widget]["edited_rows"].items():
-                for column, text in cells.items():
-                    key = keys[int(column)]
-                    typed = values.setdefault(key, {})
-                    typed.pop(dates[int(row)], None)
-                    if text and text.strip():
-                        before = outlook.values[key].iloc[int(row)]
-                        typed[dates[int(row)]] = typed_number(text, near=before)
-            current.modelled.forecast(current.horizon, values)  # which refuses impossible values
-            digest = state.receive(scenario_upload(values)) if any(values.values()) else ""
-            state.adopt(current.analysis.choose(scenario=digest), asked=["scenario"])
-            memory["scenario shown"] = digest
-
-    st.markdown(show.plain(hidden_findings.words(outlook.finding)))
-    st.caption("Type or paste over any value, with a decimal point or a decimal comma.")
-    # Columns go by number, as the editor gives some names a meaning of its own. They hold text,
-    # since a column of numbers would read 0,18 as 18.
-    cells = {}
-    columns = {}
-    for i, key in enumerate(keys):
-        rounding = number_format(outlook.values[key]).replace(",", "")
-        cells[f"{i}"] = ["" if pd.isna(x) else format(x, rounding) for x in outlook.values[key]]
-        cells[f"{i} from"] = list(outlook.origins[key])
-        columns[f"{i}"] = st.column_config.TextColumn(
-            show.WORD_JOINER + study.name_of(key), alignment="right"
-        )
-        columns[f"{i} from"] = st.column_config.TextColumn("From", disabled=True)
-    st.data_editor(
-        pd.DataFrame(cells, index=dates),
-        column_config=columns,
-        disabled=["_index"],
-        key=widget,
-        on_change=edited,
-        alt="Future values of the other series",
-    )
 
 
 def chance_target(study: Study) -> None:
