@@ -55,6 +55,7 @@ def buttons(study: Study) -> None:
 
 
 def form(study: Study) -> None:
+    """Draw the form. A widget whose options can change has a key, or Streamlit would reset it."""
     with st.container(border=True, key="long-form"):
         operation = st.segmented_control(
             "Compute a series",
@@ -72,13 +73,13 @@ def form(study: Study) -> None:
         if formula and operation == "sum" and (question := unlike_parts(study, formula)):
             st.warning(show.plain(question))
         usual = usual_name(study, formula) if formula else ""
-        name = st.text_input("Name", placeholder=usual, max_chars=LONGEST_NAME).strip() or usual
+        name = st.text_input("Name", key="new name", placeholder=usual, max_chars=LONGEST_NAME)
         with st.container(horizontal=True):
             is_asked = st.button("Compute", type="primary", disabled=formula is None)
             st.button("Cancel", on_click=_set_open, args=[False])
         if is_asked and formula:
             with show.guard():  # a refusal stands beside the menus, which keep their choices
-                _add(study, formula.but(name=name))
+                _add(study, formula.but(name=name.strip() or usual))
     sources.extras(study)
 
 
@@ -94,7 +95,7 @@ def _add(study: Study, formula: Computed) -> None:
 
 def _sum(study: Study, names: dict[str, str]) -> dict[str, Any]:
     groups = _groups(study)
-    group = st.selectbox("Add up", [PICKED, *groups]) if groups else PICKED
+    group = st.selectbox("Add up", [PICKED, *groups], key="add up") if groups else PICKED
     members = groups.get(group, [])
     operands = st.multiselect(
         "Series to add up",
@@ -131,7 +132,7 @@ def _groups(study: Study) -> dict[str, list[str]]:
 def _of_one(study: Study, names: dict[str, str], operation: str) -> dict[str, Any]:
     """The other operations start from one series, by default the one on screen."""
     keys = list(names)
-    first = st.selectbox("Take", keys, keys.index(study.key), names.__getitem__)
+    first = st.selectbox("Take", keys, keys.index(study.key), names.__getitem__, key="take")
     if operation == "index":
         data, key = study.places[first]
         dates = selection.date_names(data.cached_series(key).index)
@@ -144,7 +145,7 @@ def _of_one(study: Study, names: dict[str, str], operation: str) -> dict[str, An
         )
         return {"operands": [first], "base": base[:40]}
     label = "Divided by" if operation == "ratio" else "Minus"
-    second = st.selectbox(label, keys, None, names.__getitem__)
+    second = st.selectbox(label, keys, None, names.__getitem__, key="second operand")
     scale = 1
     if operation == "ratio":
         scale = st.selectbox("Times", SCALES, format_func=SCALES.__getitem__)
