@@ -23,6 +23,17 @@ def require(program):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on PATH")
 
 
+def until(condition):
+    """Wait for a true result, through any failure to connect."""
+    deadline = time.monotonic() + PATIENCE / 1000
+    while time.monotonic() < deadline:
+        with contextlib.suppress(OSError):
+            if result := condition():
+                return result
+        time.sleep(0.1)
+    raise TimeoutError
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

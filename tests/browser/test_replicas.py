@@ -3,7 +3,9 @@ import re
 import subprocess
 import sys
 
-from tests.browser.driver import ROOT, free_port, require, serving
+import requests
+
+from tests.browser.driver import ROOT, free_port, require, serving, until
 from tests.browser.test_walkthrough import BIRTHS
 
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -18,9 +20,11 @@ def nginx(folder, ports):
     http = http.replace("access_log off;", f"access_log {folder}/log replica;")
     paths = "".join(f"{kind}_temp_path {folder};" for kind in TEMPORARY)
     start = f"daemon off; master_process off; pid {folder}/pid; events {{}}"
+    start += f" error_log {folder}/errors;"
     text = f"{start} http {{ {paths} access_log off; log_format replica $upstream_addr; {http} }}"
     (folder / "nginx.conf").write_text(text)
-    with subprocess.Popen(["nginx", "-e", "stderr", "-c", folder / "nginx.conf"]) as process:
+    command = ["nginx", "-e", folder / "errors", "-c", folder / "nginx.conf"]
+    with subprocess.Popen(command) as process:
         try:
             yield f"http://127.0.0.1:{ports[8080]}/tsengine/"
         finally:
@@ -45,3 +49,12 @@ def test_a_reload_restores_the_analysis_when_its_replica_dies(visit, tmp_path, m
         visitor.page.reload()
         visitor.sees(finding).sees_chart().settle()
         visitor.go("Data").click("Your file", "radio").upload(BIRTHS).sees("168 values")
+
+
+def test_nginx_logs_no_link_and_redirects_to_no_port_of_its_own(tmp_path):
+    require("nginx")
+    with nginx(tmp_path, {written: free_port() for written in (8080, 8501, 8502)}) as address:
+        until(lambda: requests.get(f"{address}?data=private").status_code == 502)
+        moved = requests.get(f"{address.rstrip('/')}?data=private", allow_redirects=False)
+    assert moved.headers["Location"] == "/tsengine/?data=private"
+    assert "private" not in (tmp_path / "errors").read_text()
