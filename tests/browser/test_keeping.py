@@ -1,15 +1,11 @@
 """A visitor's work is never lost, swapped or leaked."""
 
-import json
-import shutil
-import sys
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import FLAGS, ROOT, Visitor, serving
+from tests.browser.driver import Visitor
 from tests.series import dated, noise
 from tsengine.app.sharing import link
 
@@ -35,12 +31,6 @@ def with_upload(visitor, table=None):
 def shows(visitor, label, value):
     expect(visitor.page.locator(f'input[aria-label="{label}"]')).to_have_value(value)
     return visitor.settle()
-
-
-@pytest.fixture(scope="module")
-def url():
-    with serving([sys.executable, "-m", "streamlit", "run", "app.py"], ROOT) as server:
-        yield server.url
 
 
 def test_the_first_click_after_a_restart_finds_the_work(start, visit):
@@ -76,27 +66,13 @@ def test_a_file_beyond_the_quota_and_one_message_outlasts_a_reload(url, visit):
     visitor.sees("40,000 values")
 
 
-def test_a_reopened_tab_does_not_get_the_upload(url, chromium, tmp_path):
-    """An extension does what Ctrl+Shift+T does, which Playwright cannot press."""
-    manifest = {"manifest_version": 3, "name": "reopen", "version": "1"}
-    manifest |= {"permissions": ["sessions"], "background": {"service_worker": "worker.js"}}
-    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
-    (tmp_path / "worker.js").write_text("")
-    with chromium.browser_type.launch_persistent_context(
-        "",
-        executable_path=shutil.which("chromium"),
-        args=[*FLAGS, f"--load-extension={tmp_path}"],
-        ignore_default_args=["--disable-extensions"],
-    ) as profile:
-        [worker] = profile.service_workers or [profile.wait_for_event("serviceworker")]
-        visitor = with_upload(Visitor(profile, url))
-        visitor.page.close()
-        with profile.expect_page() as reopened:
-            worker.evaluate("chrome.sessions.restore()")
-        visitor.page = reopened.value
-        visitor.sees("This link needs its file").page.reload()
-        visitor.sees("This link needs its file")
-        assert "secret" not in visitor.page.evaluate("JSON.stringify(sessionStorage)")
+def test_a_reopened_tab_does_not_get_the_upload(url, reopenable):
+    profile, close_and_reopen = reopenable
+    visitor = with_upload(Visitor(profile, url))
+    visitor.page = close_and_reopen(visitor.page)
+    visitor.sees("This link needs its file").page.reload()
+    visitor.sees("This link needs its file")
+    assert "secret" not in visitor.page.evaluate("JSON.stringify(sessionStorage)")
 
 
 def test_without_storage_a_reload_asks_and_a_saved_file_keeps_later_choices(url, visit, tmp_path):
@@ -144,16 +120,22 @@ def test_undo_and_back_each_take_one_step(url, visit):
 def test_a_scenario_typed_down_its_column_is_kept_whole(url, visit):
     visitor = visit(f"{url}/forecast?v=1&example=seatbelts&{SCENARIO}&tab=scenario")
     page = visitor.sees("its own forecast").settle().page
-    page.get_by_test_id("stDataFrame").click(position={"x": 150, "y": 50})
-    for row, text in enumerate(["0.15", "0.16", "0,18"]):
-        expect(page.get_by_test_id(f"glide-cell-1-{row}")).to_be_focused()
-        page.keyboard.press(text[0])
-        expect(page.locator(".gdg-input")).to_be_focused()
-        page.keyboard.type(text[1:], delay=50)  # at a machine's speed, the grid itself drops some
-        page.keyboard.press("Enter")
-    visitor.sees("from the scenario (January 1985 to March 1985)").settle().page.reload()
-    for row, value in enumerate(["0.1500", "0.1600", "0.1800"]):
-        expect(page.get_by_test_id(f"glide-cell-1-{row}")).to_have_text(value)
+    boxes = page.locator(".st-key-scenario-table input")
+
+    def holds(*texts):
+        for row, text in enumerate(texts):
+            expect(boxes.nth(row)).to_have_value(text)
+
+    boxes.first.click()
+    page.keyboard.type("0.13\n0,14\no.15\n0.16\n-\n0.17\n")
+    visitor.sees("“o.15” is not a number").sees("scenario (January 1985 to June 1985)")
+    holds("0.1300", "0.1400", "o.15", "0.1600", "-", "0.1700")
+    boxes.nth(2).click()
+    page.keyboard.type("0.12\n\n0.11\n\n0.1\n", delay=60)  # now answers arrive between the keys
+    typed = ("0.1300", "0.1400", "0.1200", "0.1600", "0.1100", "0.1700", "0.1000")
+    holds(*typed)
+    visitor.settle().page.reload()
+    holds(*typed)
 
 
 def test_a_link_with_data_holds_only_what_it_names(url, visit):

@@ -3,25 +3,49 @@
 const DAYS_KEPT = 14;
 const LONGEST_PAUSE_MS = 30000;
 const TYPING_PAUSE_MS = 800;
-const LESSON_BOXES = ".st-key-lesson-panel textarea";
+const TEXT_BOXES = ".st-key-lesson-panel textarea, .st-key-wording :is(textarea, [type=text])";
 const PAGE_LINKS = "a[data-testid$=NavLink]"; // in the bar, the sidebar or the page
 
-// A browser restores sessionStorage with a reopened tab, but not the window's name. So a name that
-// does not match means that the tab was closed, and whoever reopened it may be someone else.
-// A tab that the browser itself put to sleep was never closed.
-function tabMemory() {
-  const memory = JSON.parse(sessionStorage.getItem("tsengine"));
-  if (memory && (memory.name === window.name || document.wasDiscarded)) {
-    window.name = memory.name;
-    return memory;
-  }
-  window.name ||= crypto.getRandomValues(new Uint32Array(2)).join("-");
-  return remember({ name: window.name, files: {}, history: [] });
+// The outermost window that a script here may read: a host's page, if that has the same origin.
+const outer = window.frameElement ? parent : window;
+
+// A browser restores sessionStorage with a closed tab, and whoever reopens it may be someone else.
+// It does not restore the tab's name. A frame on another site cannot read that name, so it goes by
+// how the page was reached, and how soon.
+function wasNeverClosed(memory) {
+  if (document.wasDiscarded ?? memory.leftWhileHidden) return true; // the browser unloaded it
+  if (outer === top) return memory.name === top.name;
+  const [arrival] = outer.performance.getEntriesByType("navigation");
+  const pause = outer.performance.timeOrigin - memory.leftAt;
+  return arrival.type !== "back_forward" && pause < LONGEST_PAUSE_MS;
 }
 
-function remember(memory) {
-  sessionStorage.setItem("tsengine", JSON.stringify(memory));
-  return memory;
+function tabMemory() {
+  return JSON.parse(sessionStorage.getItem("tsengine"));
+}
+
+function remember(changes) {
+  sessionStorage.setItem("tsengine", JSON.stringify({ ...tabMemory(), ...changes }));
+}
+
+function forgetOnceClosed() {
+  const memory = tabMemory();
+  if (!memory || !wasNeverClosed(memory)) {
+    sessionStorage.setItem("tsengine", JSON.stringify({ files: {}, history: [] }));
+  }
+  if (outer === top) top.name ||= crypto.getRandomValues(new Uint32Array(2)).join("-");
+  remember({ name: outer.name, leftAt: 0, leftWhileHidden: false });
+  addEventListener("pagehide", () => remember({ leftAt: Date.now() }));
+  // To a page in Firefox, being unloaded looks like being closed in the background. Objecting
+  // makes Firefox show the tab before it closes it, which tells the two apart.
+  addEventListener("beforeunload", (event) => {
+    remember({ leftWhileHidden: document.hidden });
+    const hasFiles = Object.keys(tabMemory().files).length > 0;
+    if (document.hidden && hasFiles && !("wasDiscarded" in document)) event.preventDefault();
+  });
+  addEventListener("visibilitychange", () => {
+    if (!document.hidden) remember({ leftWhileHidden: false });
+  });
 }
 
 // Files are too large for sessionStorage. They lie sealed in IndexedDB, under the time at which
@@ -43,16 +67,14 @@ function withFiles(mode, action) {
 
 async function keep({ digest, name, secret, sealed }) {
   const place = [Date.now(), digest];
-  await withFiles("readwrite", (files) => files.put(new Blob([sealed]), place));
-  const memory = tabMemory();
-  memory.files[digest] = { name, secret, place };
-  remember(memory);
+  await withFiles("readwrite", (files) => files.put(sealed, place)); // WebKit may refuse a Blob
+  remember({ files: { ...tabMemory().files, [digest]: { name, secret, place } } });
 }
 
 async function partOf({ digest, start, length }) {
   try {
     const { name, secret, place } = tabMemory().files[digest];
-    const file = await withFiles("readonly", (files) => files.get(place));
+    const file = new Blob([await withFiles("readonly", (files) => files.get(place))]);
     const text = await file.slice(start, start + length).text();
     return { digest, start, name, secret, text, size: file.size };
   } catch {
@@ -67,7 +89,7 @@ function exchangeHistory({ visit, history, notebook }) {
     if (memory.visit !== visit && memory.history.length) {
       return { visit: memory.visit, entries: memory.history, notebook: memory.notebook };
     }
-    remember({ ...memory, visit, history, notebook });
+    remember({ visit, history, notebook });
   } catch {
     // Storage is refused, so the history lasts as long as the session.
   }
@@ -79,11 +101,38 @@ function exchangeHistory({ visit, history, notebook }) {
 // path. Overwriting such halfway addresses makes each press of Back undo one thing.
 function leaveNoHalfwayAddress() {
   const push = history.pushState.bind(history);
+  let left; // the address at which a link to another page was clicked
+  const noteClick = ({ target }) => {
+    const link = target.closest(PAGE_LINKS);
+    if (link && link.pathname !== location.pathname) left = new URL(location);
+  };
+  addEventListener("click", noteClick, true);
   history.pushState = (state, title, address) => {
     const isHalfway = !location.search || new URL(address, location).search === location.search;
     if (isHalfway) history.replaceState(state, title, address);
     else push(state, title, address);
+    if (!left || !location.search || location.pathname === left.pathname) return;
+    // The click overtook an upload or a choice, which belongs to the page that was left.
+    if (left.search && left.search !== location.search) {
+      history.replaceState(state, title, left.pathname + location.search);
+      push(state, title, address);
+    }
+    left = null;
   };
+}
+
+// Undo arrives as one more entry in the browser's history, from which Back would lead to the undone
+// choice. So move to the earlier entry with this address. Forward then makes the choice again.
+// Streamlit runs the page at that move, so it waits until quick presses of Undo have all been served.
+async function stepBackOverUndone() {
+  const address = location.href;
+  while (!document.querySelector("[data-test-script-state=notRunning]")) {
+    await new Promise(requestAnimationFrame);
+  }
+  if (location.href !== address || !window.navigation?.currentEntry) return;
+  const earlier = navigation.entries().slice(0, navigation.currentEntry.index);
+  const entry = earlier.findLast(({ url }) => url === address);
+  if (entry) navigation.traverseTo(entry.key);
 }
 
 // So that a page opened in a new tab, or copied from its link, has the analysis.
@@ -117,18 +166,42 @@ function resumeOnReconnecting(tab) {
   });
 }
 
-// Streamlit sends a box's text only when it is left, or on Ctrl+Enter. So that a reload loses no
-// answer, press those keys at each pause in the typing.
+// Streamlit sends a box's text only when it is left, or on Ctrl+Enter. So that a reload or Back
+// loses no text, press those keys at each pause in the typing, and hold Back for one such pause.
 function sendTextAsItIsTyped() {
   let timer;
-  const send = (box) => {
-    box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
+  let unsent;
+  const send = () => {
+    const keys = { key: "Enter", ctrlKey: true, bubbles: true };
+    unsent?.dispatchEvent(new KeyboardEvent("keydown", keys));
+    unsent = null;
   };
   addEventListener("input", ({ target }) => {
-    if (!target.matches(LESSON_BOXES)) return;
+    if (!target.matches(TEXT_BOXES)) return;
+    unsent = target;
     clearTimeout(timer);
-    timer = setTimeout(send, TYPING_PAUSE_MS, target);
+    timer = setTimeout(send, TYPING_PAUSE_MS);
   });
+  window.navigation?.addEventListener("navigate", (event) => {
+    if (!unsent || event.navigationType !== "traverse" || !event.cancelable) return;
+    event.preventDefault();
+    send();
+    const { key } = event.destination;
+    setTimeout(() => navigation.traverseTo(key), TYPING_PAUSE_MS);
+  });
+}
+
+// Streamlit's Copy buttons use the clipboard API, which a page on plain http does not have.
+function copyOnPlainHttp() {
+  const writeText = async (text) => {
+    const fill = (event) => {
+      event.clipboardData.setData("text/plain", text);
+      event.preventDefault();
+    };
+    addEventListener("copy", fill, { once: true });
+    document.execCommand("copy");
+  };
+  if (!navigator.clipboard) navigator.clipboard = { writeText };
 }
 
 async function exchange(data, tab) {
@@ -143,6 +216,12 @@ async function exchange(data, tab) {
 export default function ({ data, setTriggerValue }) {
   if (!window.tsengineTab) {
     window.tsengineTab = {};
+    try {
+      forgetOnceClosed();
+    } catch {
+      // Storage is refused, so there is nothing to forget.
+    }
+    copyOnPlainHttp();
     leaveNoHalfwayAddress();
     carryAddressOnPageLinks();
     sendTextAsItIsTyped();
@@ -151,5 +230,7 @@ export default function ({ data, setTriggerValue }) {
     withFiles("readwrite", (files) => files.delete(expired)).catch(() => {});
   }
   window.tsengineTab.answer = (answer) => setTriggerValue("answer", answer);
+  if (data.undos > window.tsengineTab.undos) stepBackOverUndone();
+  window.tsengineTab.undos = data.undos;
   exchange(data, window.tsengineTab);
 }

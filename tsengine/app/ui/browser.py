@@ -88,6 +88,7 @@ def connect(wanted: str | None = None) -> None:
     data: dict = {
         "visit": exchange.visit,
         "history": [entry.model_dump() for entry in history.entries()],
+        "undos": history.undo_count(),
         "notebook": course.notebook().model_dump_json(),
         "files": [_sealed(digest, upload) for digest, upload in new.items()],
     }

@@ -70,9 +70,15 @@ def return_to(entry: Entry, page: str | None = None) -> NoReturn:
     st.switch_page(state.path(page or entry.page))
 
 
+def undo_count() -> int:
+    """Count the presses of Undo, each of which the browser's own history has to follow."""
+    return st.session_state.get("undos", 0)
+
+
 def undo_button() -> None:
     trail = entries()
     can_undo = len(trail) > 1
     is_clicked = st.button("Undo", icon=":material/undo:", type="tertiary", disabled=not can_undo)
     if is_clicked and can_undo:  # a second quick click can arrive after the last step back
+        st.session_state.undos = undo_count() + 1
         return_to(trail[-2])
