@@ -147,11 +147,7 @@ def test_typing_a_scenario_and_the_map_of_all_countries(start, visit):
         )
         page, before = visitor.page, visitor.finding
         for value, outcome in (("-5", "needs positive values"), ("90000", "from the scenario")):
-            page.get_by_test_id("stDataFrame").click(position={"x": 200, "y": 50})
-            page.wait_for_timeout(300)
-            page.keyboard.press("Enter")
-            page.locator(".gdg-input").fill(value)
-            page.wait_for_timeout(300)
+            page.locator(".st-key-scenario-table input").first.fill(value)
             page.keyboard.press("Enter")
             visitor.sees(outcome).settle()
         assert visitor.finding != before and "90000" not in page.url

@@ -87,6 +87,7 @@ def _remarks(study: Study) -> Iterator[str]:
         yield study.checks.verdict
     yield from _unmatched_ignored_dates(study)
     yield from _no_yearly_season(study)
+    yield from _unlikely_scenario(study)
     yield from forecast.notes
     yield from model.remarks(study)
     if not is_measured:
@@ -100,6 +101,25 @@ def _unmatched_ignored_dates(study: Study) -> Iterator[Caveat]:
         kept = [dates for dates in every if dates not in unmatched]
         remedy = Remedy("Remove them", {"ignored": kept})
         yield Caveat(f"The series has no values at {listing(unmatched)} to ignore.", remedy)
+
+
+def _unlikely_scenario(study: Study) -> Iterator[Caveat]:
+    """Question typed values far outside their series' history, as a slipped decimal point gives."""
+    for key, typed in study.scenario.items():
+        lowest, highest = study.others[key].min(), study.others[key].max()
+        margin = 2 * (highest - lowest)
+        floor = max(lowest - margin, lowest / 4) if lowest > 0 else lowest - margin
+        unlikely = [
+            f"{number(value, 6)} in {date}"
+            for date, value in sorted(typed.items())
+            if not floor <= value <= highest + margin
+        ]
+        if unlikely:
+            yield Caveat(
+                f"The scenario sets “{study.name_of(key)}” to {listing(unlikely, 3)}, but it has "
+                f"only been between {number(lowest)} and {number(highest)}. Is that what you "
+                "meant? The model cannot be trusted so far outside that range."
+            )
 
 
 def _no_yearly_season(study: Study) -> Iterator[Caveat]:
