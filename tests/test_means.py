@@ -98,7 +98,7 @@ def test_rare_demand_is_not_called_certain():
 
 @pytest.mark.parametrize(
     ("frequency", "a_year", "horizon"),
-    [("MS", 12, 5), ("W", 52, 20), ("D", 364, 45), ("B", 260, 9)],
+    [("MS", 12, 5), ("W", 52, 20), ("D", 364, 10), ("B", 260, 9)],
 )
 def test_growth_is_of_the_horizon_on_the_same_dates_a_year_earlier(frequency, a_year, horizon):
     steps = np.arange(3 * a_year)
@@ -107,6 +107,13 @@ def test_growth_is_of_the_horizon_on_the_same_dates_a_year_earlier(frequency, a_
     y = pd.Series(values, pd.date_range("2020-01-01", periods=len(steps), freq=frequency))
     table = many(y, horizon)
     expected = 100 * (table["mean"].sum() / values[-a_year:][:horizon].sum() - 1)
+    assert table["growth"].iloc[-1] == approx(expected)
+
+
+def test_whole_weeks_before_christmas_meet_the_same_calendar_dates():
+    y = ts.example("shop")["sales"]
+    table = many(y, 14)
+    expected = 100 * (table["mean"].sum() / y["2023-12-09":"2023-12-22"].sum() - 1)
     assert table["growth"].iloc[-1] == approx(expected)
 
 

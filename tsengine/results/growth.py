@@ -14,7 +14,7 @@ from tsengine.results.forecast import Forecast
 LAST_VALUE = "the last value"
 YEAR_EARLIER = "the same dates a year earlier"
 CYCLE_EARLIER = "one seasonal cycle earlier"
-YEAR = pd.Timedelta(weeks=52)  # so that a Monday meets a Monday
+ENOUGH_WEEKS = 4  # from which the mix of weekdays in a horizon matters little
 
 
 class Growth(NamedTuple):
@@ -39,22 +39,28 @@ def horizon_growth(forecast: Forecast, y: pd.Series, seasons: Seasons, kind: Kin
     steps = len(forecast.index)
     if not seasons.periods or kind == "cumulative":
         return Growth(np.full(steps, values[-1]), forecast.centre.to_numpy(), LAST_VALUE)
-    lag, basis = _comparison_lag(y.index, forecast.index, max(seasons.periods))
-    ahead = forecast.mean.to_numpy()
-    earlier = np.append(values[-lag:], ahead)[:steps]
     counts = np.arange(1, steps + 1)
-    return Growth(earlier.cumsum() / counts, ahead.cumsum() / counts, basis)
+    lags, basis = _comparison_lags(y.index, forecast.index, max(seasons.periods))
+    longest = np.max(lags)
+    sums = np.concatenate([[0], values[-longest:], forecast.mean]).cumsum()
+    before = sums[longest - lags + counts] - sums[longest - lags]
+    return Growth(before / counts, forecast.mean.to_numpy().cumsum() / counts, basis)
 
 
-def _comparison_lag(history: pd.Index, future: pd.Index, period: float) -> tuple[int, str]:
-    """Return the steps in a year, or in the longest `period` if a year will not do."""
+def _comparison_lags(
+    history: pd.Index, future: pd.Index, period: float
+) -> tuple[int | np.ndarray, str]:
+    """Return the steps back for each length of horizon: a year, or else the longest `period`."""
     spacing = spacing_of(history)
     if spacing and spacing.months * period == 12:
         return round(period), YEAR_EARLIER
     if spacing and not spacing.months:
         times = local_times(history)
-        start = local_times(future)[0] - YEAR
-        year = int((times >= start).sum())
-        if times[0] <= start and year >= 0.99 * period:  # 52 weeks fall just short of a year
-            return year, YEAR_EARLIER
+        start = local_times(future)[0]
+        by_date = (times >= start - pd.DateOffset(years=1)).sum()
+        by_weekday = (times >= start - pd.Timedelta(weeks=52)).sum()
+        if by_date < len(times) and by_date >= 0.99 * period:  # a period may allow for leap years
+            weeks = np.arange(1, len(future) + 1) * 52 / by_weekday
+            has_even_weekdays = (weeks % 1 == 0) | (weeks >= ENOUGH_WEEKS)
+            return np.where(has_even_weekdays, by_date, by_weekday), YEAR_EARLIER
     return round(period), CYCLE_EARLIER

@@ -138,8 +138,8 @@ def _table(study: Study) -> Items:
     yield Table("Forecast", table)
     if MEAN_COLUMN in table.columns[1:]:
         yield from notes(
-            "The outcome is as likely to be above the median as below it, and the fan's line "
-            "shows that. To make a total, add up the means, as medians do not add up."
+            "The fan's line is the median, which the outcome is as likely to be above as below. "
+            "To make a total, add up the means, as medians do not add up."
         )
     if study.modelled.transform or study.forecast.is_calibrated:
         yield from notes("Here a standard error is half the width of the central 68% band.")
