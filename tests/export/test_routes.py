@@ -1,0 +1,232 @@
+"""One answer by every route: random analyses give the same forecast however they are asked for.
+
+To add a feature, write a function that returns its choices and list it in FEATURES. To add a way
+of getting at a forecast, list it in ROUTES. ROUTE_SEEDS=500 runs a longer search.
+"""
+
+import io
+import os
+import random
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlencode
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tsengine as ts
+from tests.export.studies import run_python, sheets, study, uploaded
+from tests.ui.driver import App
+from tsengine.app.analysis import picking
+from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch
+from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.analysis.choices import Computed, Derivation, Source
+from tsengine.app.analysis.study import Study
+from tsengine.app.content.forecast import download_table
+from tsengine.app.export.sheets import as_csv
+from tsengine.app.export.workbook import workbook
+from tsengine.app.sharing import data_link, link, opening, privacy
+from tsengine.app.sharing.saved import restore, save
+from tsengine.data.timeaxis import coarser_frequencies
+from tsengine.data.timeaxis.keys import date_key
+from tsengine.models import registry
+
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+SEEDS = range(int(os.environ.get("ROUTE_SEEDS", 12)))
+CALENDARS = [("D", 430, 7), ("W", 120, 52), ("MS", 72, 12), ("QS", 48, 4), ("YS", 40, 1)]
+EXTRACT = Source(kind="extract", indicators=("NY.GDP.PCAP.CD",), countries=("USA", "JPN", "CAN"))
+
+
+def shop(rng):
+    """A file with flows, a price, a share and a slow seller."""
+    frequency, length, period = rng.choice(CALENDARS)
+    draws = np.random.default_rng(rng.randrange(2**32))
+    steps = np.arange(length)
+    level = 1 + steps / length + np.sin(2 * np.pi * steps / period) / 5
+    table = {
+        "Revenue": 500 * level * draws.lognormal(0, 0.1, length),
+        "Costs": 700 * draws.lognormal(0, 0.05, length),
+        "Price": 20 + draws.normal(0, 0.2, length).cumsum(),
+        "Market share (%)": 50 + 10 * level + draws.normal(0, 2, length),
+        "Spare parts sold": draws.poisson(0.5, length),
+    }
+    table["Revenue"][length // 2] *= rng.choice([1, 5, np.nan])
+    dates = pd.date_range(end="2023-12-31", periods=length, freq=frequency)
+    return uploaded(pd.DataFrame(table, dates).round(2))
+
+
+def source(rng):
+    if rng.random() < 0.7:
+        return shop(rng)
+    return study(rng.choice([EXTRACT, "seatbelts", "macro"]))
+
+
+def series(rng, ours):
+    return {"series": rng.choice(list(ours.dataset))}
+
+
+def computed(rng, ours):
+    operation = rng.choice(["sum", "difference", "ratio", "index"])
+    operands = rng.sample(list(ours.dataset), 1 if operation == "index" else 2)
+    name = rng.choice(["Result", "Price", "Share (%)"]) + " computed"
+    formula = Computed(name=name, operation=operation, operands=operands)
+    return {"computed": [formula], "series": rng.choice([name, name, ours.key])}
+
+
+def conversion(rng, ours):
+    coarser = rng.choice([*coarser_frequencies(ours.y.index)][:2] or [None])
+    return {"coarser": coarser, "combine": rng.choice(["auto", "sum", "mean", "last"])}
+
+
+def dates(rng, ours):
+    return {rng.choice(["first", "last"]): date_key(ours.y.index[len(ours.y) // 2])}
+
+
+def derivation(rng, ours):
+    return {"derived": [Derivation(kind=rng.choice(["returns", "difference", "detrended"]))]}
+
+
+def transform(rng, ours):
+    return {"transform": rng.choice(["none", "log", "box-cox"]), "d": rng.choice([None, 0, 1])}
+
+
+def model(rng, ours):
+    offered = [family.key for family in registry.offered(ours.y, None) if family.key != "chronos"]
+    return {"family": rng.choice([*offered, "arima", "arima", "ets"])}
+
+
+def terms(rng, ours):
+    date = date_key(ours.y.index[2 * len(ours.y) // 3])
+    regressor = ts.Regressor(rng.choice(list(ours.catalogue)), (rng.choice([0, 1]),))
+    others = [ts.Trend(), ts.Intervention("step", date), ts.Events("Fair", [date])]
+    return {"terms": [rng.choice([regressor, regressor, regressor, *others])]}
+
+
+def bounds(rng, ours):
+    upper = {"upper": float(ours.y.max() + ours.y.std() / 2)}
+    ignored = {"ignored": [date_key(ours.y.index[-rng.randint(1, 6)])]}
+    return rng.choice([upper, ignored, {"floor": False}, {"nature": "free"}, {"discount": False}])
+
+
+def leaderboard_row(rng, ours):
+    return dict(picking.picked(ours, rng.choice(ours.leaderboard.choices)))
+
+
+def view(rng, ours):
+    return {"horizon": rng.randint(1, 14), "textbook": rng.random() < 0.3}
+
+
+def wording(rng, ours):
+    return {"series_name": rng.choice(["Interest rate", "Visitors"]), "series_unit": "%"}
+
+
+# In the order in which a user would choose, each with its chance of being used.
+FEATURES = {
+    series: 1,
+    computed: 0.4,
+    conversion: 0.4,
+    dates: 0.15,
+    derivation: 0.15,
+    transform: 0.25,
+    model: 0.5,
+    terms: 0.4,
+    bounds: 0.4,
+    leaderboard_row: 0.3,
+    view: 0.7,
+    wording: 0.15,
+}
+
+
+def random_study(seed):
+    """Make choices one at a time, and pass over any that leave no forecast."""
+    rng = random.Random(seed)
+    ours = source(rng)
+    for feature, chance in FEATURES.items():
+        if rng.random() < chance:
+            with suppress(ts.AnalysisError):
+                analysis = ours.analysis.choose(**feature(rng, ours))
+                changed = Study.open(analysis, ours.uploads, ours.datasets)
+                _ = changed.forecast
+                ours = changed
+    return ours
+
+
+def opened(params, uploads):
+    found = link.from_params(dict(parse_qsl(urlencode(params), keep_blank_values=True)))
+    return opening.open_link(found, uploads).study
+
+
+def page(ours):
+    return App("forecast", replace(ours, analysis=ours.analysis.amend(tab="table"))).table(
+        "95% upper"
+    )
+
+
+def compare(ours):
+    batch = StudyBatch(ours, BatchPlan.of(ours, [ours.key]))
+    with ThreadPoolExecutor(1) as executor:
+        batch.advance(executor, 1)
+    assert not batch.outcomes[ours.key].reason
+    table = BatchResults(batch, ours).future(ours.key)
+    return table.rename(columns={"lower_95": "95% lower", "upper_95": "95% upper"})
+
+
+def address(ours):
+    return opened(privacy.params_for(ours), ours.uploads).forecast_table
+
+
+def link_with_data(ours):
+    if not ours.uploads:
+        return address(ours)
+    return opened(data_link.make(ours).params, {}).forecast_table
+
+
+def saved_file(ours):
+    return restore(save(ours)).forecast_table
+
+
+def csv_file(ours):
+    return pd.read_csv(io.BytesIO(as_csv(download_table(ours), "")), index_col=0)
+
+
+def excel_file(ours):
+    heading, *rows = sheets(workbook(ours))["Forecast"]
+    return pd.DataFrame(rows, columns=heading).set_index(heading[0])
+
+
+def script(ours):
+    return run_python(ours)["table"]
+
+
+def script_of_saved_file(ours):
+    return script(restore(save(ours)))
+
+
+ROUTES = [
+    page,
+    compare,
+    address,
+    link_with_data,
+    saved_file,
+    csv_file,
+    excel_file,
+    script,
+    script_of_saved_file,
+]
+
+
+def figures(table):
+    """The forecast, which comes first in every table, and its 95% interval."""
+    return table[[table.columns[0], "95% lower", "95% upper"]].to_numpy(float)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_route_gives_the_same_forecast(seed, subtests):
+    ours = random_study(seed)
+    expected = figures(ours.forecast_table)
+    choices = str(ours.analysis.choices_made())
+    for route in ROUTES:
+        with subtests.test(route.__name__):
+            np.testing.assert_allclose(figures(route(ours)), expected, rtol=1e-8, err_msg=choices)
