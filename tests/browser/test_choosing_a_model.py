@@ -35,6 +35,8 @@ def test_the_tick_stays_with_the_model_in_use(url, visit):
     has_ticked(visitor.click("BIC", "radio"), "ARIMA(2,0,1)")
     visitor.click("Reset to automatic")
     expect(visitor.page).not_to_have_url(re.compile("orders"))
+    expect(visitor.page.locator('tr[aria-selected="true"]')).to_have_count(0)  # a combination
+    visitor.settle().page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 53})
     has_ticked(visitor, "ARIMA(2,1,1)")
 
 
