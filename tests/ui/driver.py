@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from tsengine.app.analysis.choices import Analysis, Source
 from tsengine.app.analysis.study import Study
+from tsengine.app.sharing import privacy
 from tsengine.data.dataset import Dataset
 from tsengine.data.series import checked
 
@@ -78,6 +79,11 @@ class App:
     @property
     def params(self):
         return {name: "".join(value) for name, value in self.test.query_params.items()}
+
+    @property
+    def shared(self):
+        """The link under Share, which has what the address bar leaves out."""
+        return privacy.params_for(self.study)
 
     @property
     def finding(self):

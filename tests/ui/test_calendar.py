@@ -49,7 +49,7 @@ def test_typed_dates_join_their_event_and_a_bad_one_loses_nothing():
     add_dates(app, "2024-12-32")
     assert app.study.specification.terms == terms and "2024-12-32" in app.text
     assert app.test.text_area(key="event dates").value == "2024-12-32"
-    assert App("forecast", params=app.params).study.specification.terms == terms
+    assert App("forecast", params=app.shared).study.specification.terms == terms
 
 
 @pytest.mark.parametrize(

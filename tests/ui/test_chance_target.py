@@ -55,7 +55,8 @@ def test_the_script_gives_the_pages_chances(study):
 
 def test_a_link_with_data_holds_the_target_and_no_other_series():
     made = data_link.make(pasted(SHOPS, target_series="Theirs", tab="chance"))
-    assert made.series == ["Ours", "Theirs"] and "Theirs" not in str(made.params)
+    assert [y.name for y in made.series] == ["Ours", "Theirs"]
+    assert "Theirs" not in str(made.params)
     assert "Ours overtakes Theirs" in App("forecast", params=made.params).finding
 
 

@@ -91,7 +91,7 @@ def test_links_and_saved_files_bring_it_back_and_no_heading_shows():
     assert reopened.analysis == ours.analysis == saved.restore(saved.save(ours)).analysis
 
     with_data = data_link.make(chain())
-    assert with_data.series == ["Per head"]
+    assert [y.name for y in with_data.series] == ["Per head"]
     received = opening.open_link(link.from_params(with_data.params), {}).study
     pd.testing.assert_frame_equal(received.forecast_table, chain().forecast_table)
 

@@ -62,7 +62,7 @@ def test_the_last_forecast_is_the_one_that_stood_and_is_saved():
 @pytest.mark.parametrize("is_revised", [False, True])
 def test_a_links_forecast_is_made_again_only_from_unrevised_data(is_revised):
     sender = App().upload(as_file(SALES[:-3])).choose(family="theta", horizon=6)
-    app = App(params=sender.params)
+    app = App(params=sender.shared)
     newer = as_file(SALES + 1 if is_revised else SALES)
     app.widget("Upload a file").set_value(("new.csv", newer, "text/csv"))
     past = forecast_outcome(app.run().click("Replace the data").study)

@@ -26,7 +26,7 @@ def test_the_address_restores_the_analysis():
 def test_a_link_to_an_upload_asks_for_that_same_file():
     sender = App().upload(BIRTHS, "secret.csv").set("To", "1957-12")
     assert "26.6" not in str(sender.params) and "secret" not in str(sender.params)
-    app = App(params=sender.params)
+    app = App(params=sender.shared)
     assert "needs its file" in app.text and app.study.analysis == Analysis()
     app.widget("Upload a file").set_value(("other.csv", BIRTHS + b"1960-01,1\n", "text/csv"))
     assert "not the same file" in app.run().text

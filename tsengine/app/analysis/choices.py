@@ -314,9 +314,13 @@ class Analysis(Record):
     def digests(self) -> list[str]:
         """The digests of everything that the user uploaded or typed."""
         every = [source.digest for source in self.sources]
-        for view in (self.view, *(own.view for own in self.other_series.remembered)):
-            every += [view.scenario, view.earlier]
+        every += [*self.of_every_series("scenario"), *self.of_every_series("earlier")]
         return [digest for digest in dict.fromkeys(every) if digest]
+
+    def of_every_series(self, name: str) -> list[Any]:
+        """Look up a choice of the view for each series, starting with the one on screen."""
+        views = [self.view, *(own.view for own in self.other_series.remembered)]
+        return [getattr(view, name) for view in views]
 
     def on(self, source: Source) -> "Analysis":
         """Start a new analysis of a source, keeping only the Lab's settings and the place."""

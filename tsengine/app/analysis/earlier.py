@@ -59,8 +59,8 @@ def with_earlier_forecast(old: Study, new: Study) -> Study:
     return replace(new, analysis=new.analysis.choose(earlier=upload.digest), uploads=uploads)
 
 
-def stored(study: Study) -> EarlierForecast | None:
-    upload = study.uploads.get(study.analysis.view.earlier)
+def stored(study: Study, digest: str) -> EarlierForecast | None:
+    upload = study.uploads.get(digest)
     if upload is None:
         return None
     try:
@@ -71,7 +71,7 @@ def stored(study: Study) -> EarlierForecast | None:
 
 def forecast_outcome(study: Study) -> ForecastOutcome | None:
     """Pair the earlier forecast with the actual values since. Return None if there are none."""
-    earlier = stored(study)
+    earlier = stored(study, study.analysis.view.earlier)
     if earlier is None:
         return None
     try:

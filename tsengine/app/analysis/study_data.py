@@ -99,6 +99,13 @@ class StudyData:
             found[self.key] = own
         return found
 
+    @property
+    def reported_keys(self) -> list[str]:
+        """The series in the report, which always has the one on screen."""
+        picked = self.analysis.other_series.reported
+        keys = [key for key in dict.fromkeys(picked) if key in self.dataset]
+        return keys if self.key in keys else [self.key, *keys]
+
     def first_choices(self, key: str) -> SeriesChoices:
         """Start a series on the time axis and horizon on screen, if it has the same frequency."""
         if key not in self.dataset:

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader
 from plotly.offline import get_plotlyjs
 
 from tsengine import memory
+from tsengine.app.analysis.replacement import switched
 from tsengine.app.analysis.study import Study
 from tsengine.app.content import brief, rounding
 from tsengine.app.content.items import Item
@@ -40,7 +41,18 @@ LATEX = {
 
 
 def report(study: Study, first: Sections | None = None) -> str:
-    """Render the report: any sections that come `first`, the brief, and the optional appendix."""
+    """Render the report: any sections that come `first`, then the pages of each series."""
+    studies = [
+        study if key == study.key else switched(study, key).study for key in study.reported_keys
+    ]
+    chapters = [_chapter(each) for each in studies]
+    return _render(
+        "brief.html", title=chapters[0]["title"], first=_blocks(first or {}), chapters=chapters
+    )
+
+
+def _chapter(study: Study) -> dict:
+    """Collect the pages of one series: its brief, and the optional appendix."""
     wording = study.analysis.wording
     title = brief.title(study)
     subject = f"Data: {describe(study.y)}"
@@ -51,16 +63,14 @@ def report(study: Study, first: Sections | None = None) -> str:
     if wording.appendix:
         appendix = contents(study)
         appendix["Choices"] = [Table("", settings(study))]
-    return _render(
-        "brief.html",
-        title=title,
-        credit=credit(study),
-        subject=subject,
-        comment=wording.report_comment,
-        first=_blocks(first or {}),
-        steps=_blocks(appendix),
+    return {
+        "title": title,
+        "credit": credit(study),
+        "subject": subject,
+        "comment": wording.report_comment,
+        "steps": _blocks(appendix),
         **opening,
-    )
+    }
 
 
 def as_html(title: str, source: str, steps: Sections) -> str:

@@ -1,6 +1,7 @@
 """The data that an analysis uses, in a form that JSON holds without loss."""
 
 import hashlib
+import json
 import math
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
@@ -10,11 +11,11 @@ import pandas as pd
 from pydantic import Field
 
 from tsengine import memory
-from tsengine.app.analysis.choices import MOST_EXTRAS, Analysis, Source
+from tsengine.app.analysis.choices import MOST_EXTRAS, MOST_REMEMBERED, Analysis, Source
 from tsengine.app.analysis.earlier import EarlierForecast, stored
 from tsengine.app.analysis.replacement import series_set_against
 from tsengine.app.analysis.sources import Upload, scenario_upload
-from tsengine.app.analysis.study import Study
+from tsengine.app.analysis.study import Study, specification_of
 from tsengine.data.bank import BankData
 from tsengine.data.dataset import Dataset
 from tsengine.data.description import Description, describe
@@ -28,6 +29,7 @@ MOST_NOTES = 1000
 BYTES_A_VALUE = 160
 Text = Annotated[str, Field(max_length=10_000)]
 Step = Annotated[int, Field(gt=0, lt=2**63)]
+Scenario = dict[Name, dict[Name, float]]
 
 
 class Values(Record):
@@ -108,11 +110,13 @@ class Snapshot(Record):
 
 
 class Bundle(Record):
-    """A snapshot of each source in order, with any typed scenario and earlier forecast."""
+    """A snapshot of each source in order, with every series' scenario and last forecast."""
 
     snapshots: list[Snapshot | None] = Field(default=[], max_length=1 + MOST_EXTRAS)
-    scenario: dict[Name, dict[Name, float]] = Field(default={})
+    scenario: Scenario = Field(default={})
     earlier: EarlierForecast | None = None
+    other_scenarios: list[Scenario] = Field(default=[], max_length=MOST_REMEMBERED)
+    other_earlier: list[EarlierForecast] = Field(default=[], max_length=MOST_REMEMBERED)
 
     def unpack(self, analysis: Analysis) -> tuple[dict[Source, Dataset], dict[str, Upload]]:
         try:
@@ -120,26 +124,32 @@ class Bundle(Record):
             held = {source: snapshot.dataset() for source, snapshot in pairs if snapshot}
         except (ValueError, TypeError, KeyError, OverflowError, NotImplementedError) as error:
             raise AnalysisError("The data inside are damaged. Ask for a new copy.") from error
-        uploads = [scenario_upload(self.scenario)]
-        if self.earlier:
-            uploads.append(self.earlier.upload)
+        uploads = [scenario_upload(each) for each in (self.scenario, *self.other_scenarios)]
+        uploads += [each.upload for each in (self.earlier, *self.other_earlier) if each]
         return held, {upload.digest: upload for upload in uploads}
 
 
 def used_keys(study: Study, also: Sequence[str] = ()) -> dict[Source, list[str]]:
     """List, by source, the series that the models, relationships and formulas use.
 
-    `also` are further keys of the main source.
+    `also` are further keys of the main source, each with what its own choices use.
     """
     analysis = study.analysis
-    names = series_set_against(analysis)
-    for model in (analysis.model, *analysis.view.pinned):
-        names += study.under(model).specification.other_keys
+    names = []
+    remembered = analysis.other_series.by_key
+    for each in (
+        analysis,
+        *(analysis.showing(remembered[key]) for key in also if key in remembered),
+    ):
+        names += series_set_against(each)
+        for model in (each.model, *each.view.pinned):
+            names += specification_of(each.but(model=model)).other_keys
     used = {source: study.given_keys(source, [study.key, *names]) for source in study.datasets}
     # With any namesake, which decides what an added series is called.
     main = study.datasets[analysis.source]
     namesakes = [key for keys in used.values() for key in keys if key in main]
-    used[analysis.source] = list(dict.fromkeys([*used[analysis.source], *namesakes, *also]))
+    given = [key for key in also if key in main]
+    used[analysis.source] = list(dict.fromkeys([*used[analysis.source], *namesakes, *given]))
     return {source: keys or [next(iter(study.datasets[source]))] for source, keys in used.items()}
 
 
@@ -155,7 +165,17 @@ def bundle(study: Study, keys: Mapping[Source, list[str]]) -> Bundle:
         return Snapshot(title=data.title, credit=data.credit, notes=notes, series=series)
 
     snapshots = [snapshot(source) if source in keys else None for source in study.analysis.sources]
-    return Bundle(snapshots=snapshots, scenario=study.typed_scenario, earlier=stored(study))
+    _, *scenarios = study.analysis.of_every_series("scenario")
+    earlier, *others = (stored(study, each) for each in study.analysis.of_every_series("earlier"))
+    return Bundle(
+        snapshots=snapshots,
+        scenario=study.typed_scenario,
+        earlier=earlier,
+        other_scenarios=[
+            json.loads(study.uploads[d].content) for d in scenarios if d in study.uploads
+        ],
+        other_earlier=[each for each in others if each],
+    )
 
 
 def vintage(study: Study) -> str:

@@ -1,13 +1,22 @@
 """A link with data inside: the series that a page uses, and nothing else of the file."""
 
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
-from tsengine.app.analysis.choices import Source
+import pandas as pd
+
+from tsengine.app.analysis import sources
+from tsengine.app.analysis.batch_plan import row_study
+from tsengine.app.analysis.choices import Analysis, Source
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import link, privacy
 from tsengine.app.sharing.bundle import bundle, used_keys
+from tsengine.data.timeaxis import future_index
+from tsengine.data.timeaxis.days import local_times
+from tsengine.errors import AnalysisError
 
 LONGEST = 7800  # nginx and most proxies refuse a request line past 8,192 bytes
 MOST_SERIES = 200
@@ -18,7 +27,7 @@ TITLE = "Data from a link"
 @dataclass(frozen=True)
 class DataLink:
     params: dict[str, str]
-    series: list[str]  # the names of all that it holds
+    series: list[pd.Series]  # all that it holds
 
 
 def make(study: Study, also: Sequence[str] = ()) -> DataLink | None:
@@ -26,8 +35,9 @@ def make(study: Study, also: Sequence[str] = ()) -> DataLink | None:
 
     `also` lists further series of the main source to include.
     """
+    study = replace(study, analysis=restricted(study.analysis, also))
     if study.analysis.source.kind == "file":
-        study = _without_formulas(study)
+        study = _within_dates(_without_formulas(study), also[: MOST_SERIES + 1])
     used = used_keys(study, also)
     uploaded = {source: keys for source, keys in used.items() if source.kind == "file"}
     if sum(len(keys) for keys in uploaded.values()) > MOST_SERIES:
@@ -35,11 +45,55 @@ def make(study: Study, also: Sequence[str] = ()) -> DataLink | None:
     series = [study.datasets[source][key] for source, keys in uploaded.items() for key in keys]
     if sum(len(y) for y in series) > MOST_VALUES:
         return None
-    data = packed(study, uploaded, with_scenario=True)
+    data = packed(study, uploaded, with_scenarios=True)
     params = privacy.params_for(study, data)
     if not data or len(urlencode(params)) > LONGEST:
         return None
-    return DataLink(params, [str(y.name) for y in series])
+    return DataLink(params, series)
+
+
+def restricted(analysis: Analysis, also: Sequence[str]) -> Analysis:
+    """Drop the names and choices of every series but the one on screen and these."""
+    others = analysis.other_series
+    analysis = analysis.amend(
+        remembered=[own for key, own in others.by_key.items() if key in also],
+        reported=[key for key in others.reported if key in also],
+    )
+    if analysis.source.kind != "file":
+        return analysis
+    members = [key for key in analysis.comparing.members if key in also]
+    among = analysis.comparing.among
+    if among and among.startswith("only ") and not any(among[5:] in key for key in also):
+        among = None
+    return analysis.amend(members=members, among=among)
+
+
+def _within_dates(study: Study, also: Sequence[str]) -> Study:
+    """Cut each series to its From and To, unless a model needs it whole, as for a regressor."""
+    source = study.analysis.source
+    rows = [row_study(study, key) for key in dict.fromkeys([study.key, *also])]
+    needed = {key for row in rows for key in used_keys(row)[source] if key != row.key}
+    cut = {}
+    for row in rows:
+        with suppress(AnalysisError):  # a series that Compare cannot forecast goes as it is
+            if any(row.bounds) and row.key not in needed:
+                cut[row.key] = _part_analysed(row)
+    data = replace(study.dataset, series=ChainMap(cut, study.dataset.series))  # type: ignore[arg-type]
+    return replace(study, datasets={**study.datasets, source: data})
+
+
+def _part_analysed(study: Study) -> pd.Series:
+    """Return the values between From and To, at the frequency that the file has."""
+    y = sources.dated(study.dataset[study.key], study.analysis.selection)
+    index = sources.within(study.whole, *study.bounds).index
+    if not study.analysis.selection.coarser:
+        return y.loc[index[0] : index[-1]]
+    stamps = local_times(y.index)
+    opens = local_times(index)[0]
+    closes = local_times(future_index(index, 1))[0]
+    # The step before the first period can reach into it, as a week does into a month.
+    start = stamps.searchsorted(opens, "right") - 1
+    return y.iloc[max(start, 0) : stamps.searchsorted(closes)]
 
 
 def _without_formulas(study: Study) -> Study:
@@ -48,9 +102,10 @@ def _without_formulas(study: Study) -> Study:
     return Study(analysis, {**study.datasets, analysis.source: study.dataset}, study.uploads)
 
 
-def packed(study: Study, keys: Mapping[Source, list[str]], with_scenario: bool) -> str:
+def packed(study: Study, keys: Mapping[Source, list[str]], with_scenarios: bool) -> str:
     """Pack the data for a link, without the file's name or its notes, which can quote cells."""
     values = bundle(study, keys)
     snapshots = [each.but(title=TITLE, notes=[]) if each else None for each in values.snapshots]
-    scenario = values.scenario if with_scenario else {}
-    return link.pack(values.but(snapshots=snapshots, scenario=scenario, earlier=None))
+    if not with_scenarios:
+        values = values.but(scenario={}, other_scenarios=[])
+    return link.pack(values.but(snapshots=snapshots, earlier=None, other_earlier=[]))

@@ -118,9 +118,9 @@ def holdings(lesson: LessonFile) -> list[str]:
                 continue
             for series in snapshot.series.values():
                 held.append(f"“{series.name}” ({counted(len(series.values), 'value')})")
-        if data.data.scenario:
+        if data.data.scenario or data.data.other_scenarios:
             held.append("a typed scenario")
-        if data.data.earlier:
+        if data.data.earlier or data.data.other_earlier:
             held.append("the forecast made before the data were replaced")
     return list(dict.fromkeys(held))
 

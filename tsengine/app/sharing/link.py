@@ -21,7 +21,7 @@ VERSION = 1
 LONGEST = 30_000
 MOST_UNPACKED = 2_000_000
 DEEPEST = 8
-ATTACHED = ("vintage", "data", "sealed", "copy")
+ATTACHED = ("vintage", "data", "sealed", "copy", "kept")
 LESSON_FILE = "lesson_file"  # a teacher's whole lesson, which stands alone in its link
 EMPTY = "~"  # which also separates the items of a list
 
@@ -43,6 +43,7 @@ class Link:
     data: str = ""
     sealed: str = ""
     copy: str = ""
+    kept: str = ""  # the digest of what the address bar left out
 
     def bundle(self) -> Bundle:
         """Unpack the link's data. Only uploads are accepted, so it cannot fake the Bank's."""

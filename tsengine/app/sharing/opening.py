@@ -1,22 +1,29 @@
 """Opening a link as a study, with the files that the visitor has provided."""
 
+import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 from tsengine.app.analysis import sources
-from tsengine.app.analysis.choices import Source
+from tsengine.app.analysis.choices import Analysis, SeriesChoices, Source, defaults
 from tsengine.app.analysis.earlier import outcome_notice, with_earlier_forecast
 from tsengine.app.analysis.replacement import loss_in_words, replace_data
 from tsengine.app.analysis.revisions import Outline, hidden_values_notice
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
-from tsengine.app.sharing import data_link, privacy, saved
+from tsengine.app.sharing import address_bar, data_link, privacy, saved
 from tsengine.app.sharing.bundle import used_keys, vintage
 from tsengine.app.sharing.link import Link
 from tsengine.data.dataset import Dataset
 from tsengine.errors import AnalysisError
 
+Choices = TypeVar("Choices", Analysis, SeriesChoices)
+
+ANOTHER_TAB = (
+    "This address leaves out some choices, such as comments, events or those of other series, "
+    "which stayed in the tab that it came from. A link made there under Share has them."
+)
 EDITED = (
     "This link was cut short or edited, so some of its choices may be missing. "
     "If you did not edit it, ask for it again."
@@ -38,20 +45,16 @@ class Enclosed:
 
     datasets: Mapping[Source, Dataset] = field(default_factory=dict)
     copy: str = ""  # the digest of the saved analysis; empty for a link
-    scenario: str = ""  # the digest of a link's own
+    salt: str = field(default_factory=secrets.token_hex)  # a reload keeps it, and so the address
 
     def in_use(self, study: Study) -> list[Source]:
         return [s for s, data in self.datasets.items() if study.datasets.get(s) is data]
 
-    def address(self, study: Study) -> dict[str, str]:
-        """Return the study's address, which keeps enclosed data in use but never adds any."""
+    def address(self, study: Study) -> tuple[dict[str, str], Upload | None]:
+        """Write the address bar, which keeps enclosed data in use but never adds any."""
         keys = {source: list(self.datasets[source]) for source in self.in_use(study)}
-        if self.copy:
-            return privacy.params_for(study, copy=self.copy if keys else "")
-        with_scenario = bool(self.scenario) and self.scenario == study.analysis.view.scenario
-        if keys or with_scenario:
-            return privacy.params_for(study, data_link.packed(study, keys, with_scenario))
-        return privacy.params_for(study)
+        data = data_link.packed(study, keys, with_scenarios=False) if keys and not self.copy else ""
+        return address_bar.write(study, self.salt, data, self.copy if keys else "")
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,12 @@ def open_link(
     file.
     """
     instead = instead or {}
+    kept = address_bar.kept_for(found, uploads)
+    if kept:
+        found = address_bar.completed(found, kept)
     enclosed, typed = _enclosed(found, uploads)
+    if kept:
+        enclosed = replace(enclosed, salt=kept.salt)
     uploads = {**uploads, **typed}
     at_hand = {
         privacy.masked(source): (source, data)
@@ -101,6 +109,8 @@ def open_link(
         datasets[source] = data
 
     notices = [] if found.intact else [EDITED]
+    if found.kept and not kept:
+        notices.append(ANOTHER_TAB)
     analysis = found.analysis.with_sources(real)
     upload = privacy.first_upload(analysis)
     revealed = privacy.reveal(found, datasets[upload]) if upload and found.sealed else None
@@ -109,23 +119,23 @@ def open_link(
         was_first_series = upload == analysis.source and analysis.selection.series is None
         if was_first_series and revealed.key != next(iter(datasets[analysis.source])):
             analysis = analysis.amend(series=revealed.key)
-    if analysis.view.scenario and analysis.view.scenario not in uploads:
-        analysis = analysis.choose(scenario="")
+    if any(digest and digest not in uploads for digest in analysis.of_every_series("scenario")):
         notices.append(NO_SCENARIO)
     lacks_earlier = analysis.view.earlier and analysis.view.earlier not in uploads
-    if lacks_earlier:
-        analysis = analysis.choose(earlier="")
+    remembered = [_without_absent(own, uploads) for own in analysis.other_series.remembered]
+    analysis = _without_absent(analysis, uploads).amend(remembered=remembered)
 
+    outline = revealed.outline if revealed else None
     lost = [STILL_SEALED] if found.sealed and not revealed else []
     if instead or lost:
-        frequency = revealed.outline.frequency if revealed else None
+        frequency = outline.frequency if outline else None
         replacement = replace_data(analysis, uploads, datasets, frequency)
         study = replacement.study
         change = ""
-        if upload and revealed:
+        if upload and revealed and outline:
             in_use = used_keys(study).get(upload, [])
-            change = f": {revealed.outline.change_to(datasets[upload], revealed.key, in_use)}"
-            study = _with_links_forecast(study, revealed.outline)
+            change = f": {outline.change_to(datasets[upload], revealed.key, in_use)}"
+            study = _with_links_forecast(study, outline)
         notices.append(f"The data are replaced{change}. {loss_in_words(lost + replacement.lost)}")
         notices += [hidden_values_notice(study), outcome_notice(study)]
     else:
@@ -135,6 +145,14 @@ def open_link(
     if found.vintage and found.vintage != vintage(study):
         notices.append(REVISED)
     return Opened(study, enclosed, [notice for notice in notices if notice])
+
+
+def _without_absent(choices: Choices, uploads: Mapping[str, Upload]) -> Choices:
+    """Drop a series' scenario and last forecast, if their values are not here."""
+    absent = [
+        name for name in ("scenario", "earlier") if getattr(choices.view, name) not in uploads
+    ]
+    return choices.but(view=choices.view.but(**defaults(*absent)))
 
 
 def _with_links_forecast(study: Study, outline: Outline) -> Study:
@@ -179,5 +197,4 @@ def _enclosed(found: Link, uploads: Mapping[str, Upload]) -> tuple[Enclosed, Map
         datasets, typed = saved.parse(uploads[found.copy].content).unpack()
         return Enclosed(datasets, copy=found.copy), typed
     datasets, typed = found.bundle().unpack(found.analysis)
-    scenario = found.analysis.view.scenario
-    return Enclosed(datasets, scenario=scenario if scenario in typed else ""), typed
+    return Enclosed(datasets), typed

@@ -1,4 +1,4 @@
-"""Keeping an upload's headings, labels and dates out of an address.
+"""Keeping an upload's headings, labels and dates out of a link.
 
 Any choice that can hold free text is private, unless it is listed here. So a new choice is safe
 until someone decides otherwise. Private choices are sealed with the name of the analysed series,
@@ -42,6 +42,7 @@ PUBLIC = {
     "tab",
     "lesson",
 }
+LEFT_OUT = "absent"  # in place of a digest
 FINGERPRINT = re.compile(r"_[0-9a-f]{8}")
 
 
@@ -83,18 +84,30 @@ def first_upload(analysis: Analysis) -> Source | None:
     return next((source for source in analysis.sources if source.kind == "file"), None)
 
 
-def params_for(study: Study, data: str = "", copy: str = "") -> dict[str, str]:
-    """Encode the study as an address. `copy` is the digest of the saved file it came from."""
-    analysis = study.analysis
-    rest = {"vintage": vintage(study), "data": data, "copy": copy}
-    upload = first_upload(analysis)
+def masked_params(analysis: Analysis) -> dict[str, str]:
+    return link.choice_params(analysis.with_sources([masked(each) for each in analysis.sources]))
+
+
+def sealing_key(study: Study) -> str:
+    """Return the key of the uploaded series whose name is the seal's secret."""
+    upload = first_upload(study.analysis) or study.analysis.source
+    return study.anchor if upload == study.analysis.source else used_keys(study)[upload][0]
+
+
+def params_for(study: Study, data: str = "") -> dict[str, str]:
+    """Encode the study as a link that the user makes, with every choice."""
+    params = masked_params(study.analysis)
+    # A digest of a few typed values could be guessed, so it goes only where they do.
+    absent = ("earlier",) if data else ("earlier", "scenario")
+    params |= {path: LEFT_OUT for path in params if path.rpartition(".")[2] in absent}
+    rest = {"vintage": vintage(study), "data": data}
+    upload = first_upload(study.analysis)
     if upload is None:
-        return link.signed(link.choice_params(analysis), **rest)
-    params = link.choice_params(analysis.with_sources([masked(each) for each in analysis.sources]))
+        return link.signed(params, **rest)
     private = {path: text for path, text in params.items() if path.split(".")[0] in SEALED}
     public = {path: text for path, text in params.items() if path not in private}
     in_use = used_keys(study)[upload]
-    key = study.anchor if upload == analysis.source else in_use[0]
+    key = sealing_key(study)
     outline = outline_of(study.datasets[upload], key, in_use)
     private["outline"] = outline.model_dump_json(exclude_defaults=True)
     return link.signed(public, sealed=cipher.seal(urlencode(private).encode(), key), **rest)
@@ -104,7 +117,7 @@ def params_for(study: Study, data: str = "", copy: str = "") -> dict[str, str]:
 class Revealed:
     analysis: Analysis
     key: str  # of the series that opened the seal
-    outline: Outline  # of that series, as the link's maker had it
+    outline: Outline | None  # of that series as the link's maker had it. The address bar has none
 
 
 def reveal(found: link.Link, data: Dataset) -> Revealed | None:
@@ -115,7 +128,7 @@ def reveal(found: link.Link, data: Dataset) -> Revealed | None:
     key, content = opened
     private = dict(parse_qsl(content.decode(errors="replace"), keep_blank_values=True))
     try:
-        outline = Outline.model_validate_json(private.pop("outline", ""))
+        outline = Outline.model_validate_json(private["outline"]) if "outline" in private else None
     except ValidationError:
         return None
     analysis = link.analysis_of(private | link.choice_params(found.analysis))

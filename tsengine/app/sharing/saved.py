@@ -33,7 +33,7 @@ def is_small(data: Dataset) -> bool:
 
 def save(study: Study) -> bytes:
     """Serialise the study with its data sets whole, or the part in use of a very large one."""
-    keys = used_keys(study)
+    keys = used_keys(study, list(study.analysis.other_series.by_key))
     keys |= {source: list(data) for source, data in study.datasets.items() if is_small(data)}
     saved = Saved(tsengine=VERSION, choices=study.analysis, data=bundle(study, keys))
     return saved.model_dump_json(exclude_defaults=True).encode()

@@ -9,7 +9,7 @@ import streamlit as st
 
 from tsengine.app.analysis.choices import Source
 from tsengine.app.analysis.sources import Upload
-from tsengine.app.sharing import lesson_file, link, opening
+from tsengine.app.sharing import address_bar, lesson_file, link, opening
 from tsengine.app.ui import browser, course, history, show, state
 from tsengine.app.ui.forms import bank, files
 from tsengine.data.bank import BankUnreachable
@@ -40,7 +40,7 @@ def synchronise(page: str) -> None:
         _open(arrived, page)  # a link, a reload, or a step back
         history.arrive_at(arrived)
     course.settle()
-    params = state.enclosed().address(state.study())
+    params = state.address()
     memory.address = state.study(), params
     memory.pop("offered", None)
     history.record(history.Entry(page=page, params=params))
@@ -59,7 +59,9 @@ def _open(params: dict[str, str], page: str) -> None:
         found = replace(found, copy=offered.copy or found.copy)
         lesson = course.file_of(found.analysis.place)
         view = found.analysis.view
-        _fetch([lesson, found.copy, view.scenario, view.earlier], params)
+        _fetch([lesson, found.copy, found.kept, view.scenario, view.earlier], params)
+        if kept := address_bar.kept_for(found, state.uploads()):
+            _fetch(kept.digests, params)
         opened = _opened(found, offered)
     except opening.MissingFiles as error:
         _fetch(error.digests, params)
@@ -131,7 +133,7 @@ def _ask_for(digests: list[str], offered: Offered, is_from_lesson: bool) -> NoRe
 
     st.title("This link needs its file", anchor=False)
     words = (
-        "An address holds your choices, but never uploaded or pasted values. Open the same file "
+        "A link never holds uploaded or pasted values. Open the same file "
         "again, a newer one with the same columns, or a saved analysis of it."
     )
     if len(digests) > 1:
@@ -169,7 +171,7 @@ def _offer_extract(found: link.Link, key: str) -> None:
     source = found.analysis.source
     if source.kind == "bank" and bank.is_in_extract(source):
         choices = link.choice_params(found.analysis.choose(kind="extract"))
-        offline = link.signed(choices, sealed=found.sealed, data=found.data)
+        offline = link.signed(choices, sealed=found.sealed, data=found.data, kept=found.kept)
         label = "Use the bundled extract instead"
         st.button(label, key=key, on_click=st.query_params.from_dict, args=[offline])
 

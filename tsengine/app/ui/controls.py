@@ -154,7 +154,8 @@ def underive(page: str) -> None:
     before = analysis.selection.derived[:-1]
     source = privacy.masked(analysis.source)
     entry = history.latest(lambda old: old.source == source and old.selection.derived == before)
-    if entry:
+    # Going back past a visit to another series would undo the work on that one.
+    if entry and history.is_on_one_series_since(entry):
         history.return_to(entry, page)
     state.choose(derived=before)
     st.rerun()

@@ -1,6 +1,7 @@
 """The addresses that this tab has visited, which Undo and every other way back use."""
 
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 from typing import NoReturn
 
 import streamlit as st
@@ -63,6 +64,15 @@ def latest(condition: Callable[[Analysis], bool]) -> Entry | None:
         except AnalysisError:  # another release wrote it
             continue
     return None
+
+
+def is_on_one_series_since(entry: Entry) -> bool:
+    since = takewhile(lambda later: later is not entry, reversed(entries()))
+    return all(
+        later.params.get(name) == entry.params.get(name)
+        for later in since
+        for name in ("series", "sealed")
+    )
 
 
 def return_to(entry: Entry, page: str | None = None) -> NoReturn:

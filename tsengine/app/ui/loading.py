@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from tsengine.app.analysis import sources
-from tsengine.app.analysis.choices import Source
+from tsengine.app.analysis.choices import Comparing, OtherSeries, Source
 from tsengine.app.analysis.earlier import outcome_notice, with_earlier_forecast
-from tsengine.app.analysis.replacement import NAMES, loss_in_words, replace_data
+from tsengine.app.analysis.replacement import NAMES, Replacement, loss_in_words, replace_data
 from tsengine.app.analysis.revisions import (
     change_between,
     continues,
@@ -19,6 +19,7 @@ from tsengine.app.analysis.revisions import (
     uncorrected,
     unsummed_series_notice,
 )
+from tsengine.app.analysis.source_change import PUBLIC_SOURCES, with_choices_of
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import opening
 from tsengine.app.sharing.bundle import used_keys
@@ -85,9 +86,12 @@ def _open(source: Source, choices: dict[str, Any]) -> None:
     earlier = state.study()
     if source.kind == earlier.analysis.source.kind == "file":
         _open_next_file(earlier, source)
+        return
+    analysis = earlier.analysis.on(source).choose(**choices)
+    new = Study.open(analysis, state.uploads())
+    if {source.kind, earlier.analysis.source.kind} <= PUBLIC_SOURCES:
+        state.go_on_with(with_choices_of(earlier, new))
     else:
-        analysis = earlier.analysis.on(source).choose(**choices)
-        new = Study.open(analysis, state.uploads())
         state.replace(new, state.reset_notice(analysis, asked=choices))
 
 
@@ -129,6 +133,40 @@ def _carry_over(
 ) -> None:
     """Replace the data, keep every choice that still applies, and say what changed."""
     old = earlier.dataset[earlier.key]
+    outcome = _on_new_data(earlier, source, data, series)
+    new = outcome.study
+    lost = outcome.lost
+    remembered = new.analysis.other_series.by_key
+    uploads = dict(new.uploads)
+    for key in [key for key in remembered if key in earlier.dataset and key in new.dataset]:
+        alone = earlier.switched_to(key).but(other_series=OtherSeries(), comparing=Comparing())
+        other = _on_new_data(replace(earlier, analysis=alone), source, data)
+        if other.study.key == key:  # or else it is unusable now, and its choices wait
+            remembered[key] = other.study.analysis.own_choices(key)
+            uploads = {**other.study.uploads, **uploads}
+            lost += [f"{words} of “{other.study.short_name}”" for words in other.lost]
+    new = Study.open(new.analysis.amend(remembered=[*remembered.values()]), uploads, new.datasets)
+    is_same_file = source.kind == "file" and source.digest == earlier.analysis.source.digest
+    state.replace(new)
+    if not is_same_file:
+        in_use = used_keys(earlier)[earlier.analysis.source]
+        others = {key: earlier.dataset[key] for key in in_use if key != earlier.key}
+        change = f"The data are replaced: {change_between(old, new.dataset, new.key, others)}."
+        remarks = (
+            hidden_values_notice(new),
+            unsummed_series_notice(earlier, new),
+            outcome_notice(new),
+        )
+        state.tell(change, loss_in_words(lost), *remarks, offer=offer)
+    elif lost:
+        state.tell(loss_in_words(lost))
+
+
+def _on_new_data(
+    earlier: Study, source: Source, data: Dataset, series: str | None = None
+) -> Replacement:
+    """Put the new data under one series' choices, and keep its last forecast."""
+    old = earlier.dataset[earlier.key]
     key = series or earlier.key
     selection = earlier.analysis.selection.but(series=key)
     lost = []
@@ -144,25 +182,9 @@ def _carry_over(
     outcome = replace_data(wanted, state.uploads(), datasets, frequency_name(old.index))
     new = outcome.study
     lost += outcome.lost
-    is_same_file = source.kind == "file" and source.digest == earlier.analysis.source.digest
-    if source.kind == "file" and not is_same_file:
+    if source.kind == "file" and source.digest != earlier.analysis.source.digest:
         new = with_earlier_forecast(earlier, new)
-        last_forecast = new.analysis.view.earlier
-        if last_forecast in new.uploads:
-            state.receive(new.uploads[last_forecast])  # so that Undo can come back to it
-    state.replace(new)
-    if not is_same_file:
-        in_use = used_keys(earlier)[earlier.analysis.source]
-        others = {key: earlier.dataset[key] for key in in_use if key != earlier.key}
-        change = f"The data are replaced: {change_between(old, new.dataset, new.key, others)}."
-        remarks = (
-            hidden_values_notice(new),
-            unsummed_series_notice(earlier, new),
-            outcome_notice(new),
-        )
-        state.tell(change, loss_in_words(lost), *remarks, offer=offer)
-    elif lost:
-        state.tell(loss_in_words(lost))
+    return Replacement(new, lost)
 
 
 def _add(source: Source) -> None:

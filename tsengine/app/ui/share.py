@@ -20,7 +20,8 @@ from tsengine.app.export.workbook import workbook
 from tsengine.app.sharing import data_link, privacy
 from tsengine.app.sharing.saved import save
 from tsengine.app.ui import course, downloads, hidden_findings, show, workers
-from tsengine.app.ui.forms import compare, files, wording
+from tsengine.app.ui.forms import compare, files, selection, wording
+from tsengine.data.timeaxis import label
 from tsengine.wording import listing
 
 SAVED = "saved analysis"
@@ -61,6 +62,7 @@ def control(study: Study, page: str) -> None:
             _buttons(*_exports(study, page), "share")
             if page not in ("lab", "compare"):
                 wording.button("Edit the title, comment, name and unit", "share")
+                selection.reported(study)
             formats: dict = {
                 "key": "picture format",
                 "persist_state": "session",
@@ -69,8 +71,8 @@ def control(study: Study, page: str) -> None:
             st.radio("The camera icon on any chart saves it as", ["PNG", "SVG"], **formats)
             st.markdown("**Keep it for later**")
             name = file_name(str(study.y.name), "json")
-            label = "Save the analysis, with all its data"
-            downloads.button(label, name, partial(save, study), "save")
+            words = "Save the analysis, with all its data"
+            downloads.button(words, name, partial(save, study), "save")
             st.file_uploader(
                 "Open a saved analysis",
                 "json",
@@ -126,10 +128,10 @@ def _buttons(builders: Builders, exported: object, title: str, place: str) -> No
     if position := course.current():
         builders = _in_lesson(builders, position)
     with st.container(horizontal=True, gap="xsmall"):
-        for label, build in builders.items():
-            name = file_name(title, ENDINGS[label])
-            key = f"{place} {label}"
-            downloads.button(label, name, partial(build, exported), key)
+        for kind, build in builders.items():
+            name = file_name(title, ENDINGS[kind])
+            key = f"{place} {kind}"
+            downloads.button(kind, name, partial(build, exported), key)
 
 
 def linked(study: Study, page: str) -> Study:
@@ -147,40 +149,45 @@ def show_link(params: dict[str, str]) -> None:
 
 def _links(study: Study, page: str) -> None:
     st.markdown("**Link to this page and these choices**")
-    show_link(privacy.params_for(study))
+    params = privacy.params_for(study)
+    if len(urlencode(params)) > data_link.LONGEST:
+        st.info("These choices are too many for a link. Save the analysis and send that file.")
+        return
+    show_link(params)
+    if study.analysis.other_series.remembered:
+        st.caption("It also holds your choices for the other series.")
     if not study.analysis.digests:
         return
     if privacy.first_upload(study.analysis):
         st.caption("It holds none of your file's values, so it will ask for the file.")
-    if study.analysis.view.scenario:
+    if any(study.analysis.of_every_series("scenario")):
         st.caption("It leaves out the scenario that you typed. A link with data carries that.")
     if not st.toggle("Make a link with the data inside"):
         return
-    subject, compared = on_screen(study, page)
-    made = data_link.make(subject, compared)
+    subject, also = on_screen(study, page)
+    made = data_link.make(subject, also)
     if made is None:
         st.info("These data are too large for a link. Save the analysis and send that file.")
         return
-    contents = [f"“{name}”" for name in made.series]
-    if subject.analysis.view.scenario:
+    contents = [f"“{y.name}” ({label(y.index[0])} to {label(y.index[-1])})" for y in made.series]
+    if any(subject.analysis.of_every_series("scenario")):
         contents.append("the typed scenario")
-    if subject.analysis.wording.report_title or subject.analysis.wording.report_comment:
-        contents.append("your words for the report")
-    held = listing(contents, most=len(contents)) or "none of your data"
+    contents.append("your choices, with any dates, events and words for the report")
+    held = listing(contents, most=len(contents))
     warning = f"Whoever has this link can read all that it holds: {held}."
     st.warning(show.plain(warning), icon=":material/lock_open:")
     show_link(made.params)
 
 
 def on_screen(study: Study, page: str) -> tuple[Study, list[str]]:
-    """Return the study that a link with data should hold, and the series that it compares."""
+    """Return the study that a link with data should hold, and its further series."""
     analysis = study.analysis
-    compared = []
+    also = [key for key in analysis.other_series.reported if key in study.dataset]
     if page == "relationships" and study.catalogue:
         analysis = analysis.choose(partner=pairing.partner(study))
-    elif page == "compare" and analysis.source.kind == "file" and len(study.dataset) > 1:
-        compared = batch_scopes.keys_in_use(study, compare.scopes(study))
-        key = study.key if study.key in compared else compared[0]
-        analysis = batch_plan.opened(study, key).but(relating=Relating())
-        analysis = analysis.choose(pinned=(), target_series=None)
-    return Study.open(analysis, study.uploads, study.datasets), compared
+    elif page == "compare":
+        also = batch_scopes.keys_in_use(study, compare.scopes(study))
+        if analysis.source.kind == "file":
+            analysis = batch_plan.opened(study, study.key if study.key in also else also[0])
+            analysis = analysis.but(relating=Relating()).choose(pinned=(), target_series=None)
+    return Study.open(data_link.restricted(analysis, also), study.uploads, study.datasets), also

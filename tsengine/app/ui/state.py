@@ -47,7 +47,16 @@ def study() -> Study:
 
 
 def enclosed() -> Enclosed:
-    return st.session_state.get("enclosed", Enclosed())
+    return st.session_state.setdefault("enclosed", Enclosed())
+
+
+def address() -> dict[str, str]:
+    """Return the parameters of the address bar, and store what they leave out for the tab."""
+    params, kept = enclosed().address(study())
+    st.session_state.kept = params.get("kept")
+    if kept and kept.digest not in uploads():
+        receive(kept)
+    return params
 
 
 def loaded() -> dict[Source, Dataset]:
@@ -76,13 +85,15 @@ def uploads() -> dict[str, Upload]:
 
 
 def uploads_in_use() -> dict[str, Upload]:
-    digests = [*study().analysis.digests, enclosed().copy]
+    digests = [*study().analysis.digests, enclosed().copy, st.session_state.get("kept")]
     return {digest: upload for digest, upload in uploads().items() if digest in digests}
 
 
 def replace(new: Study, *notices: str, inside: Enclosed | None = None) -> None:
     """Make this the current study. `inside` are its data that came in a link or a saved file."""
     st.session_state.study = new
+    for digest in new.uploads.keys() - st.session_state.get("received", {}).keys():
+        receive(new.uploads[digest])  # so that Undo can come back to it
     if inside:
         st.session_state.enclosed = inside
     st.session_state.pop("failure", None)

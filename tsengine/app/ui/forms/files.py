@@ -46,8 +46,6 @@ def restore(upload: Upload) -> None:
     with state.refusable():
         study = saved.restore(upload.content)
         inside = Enclosed(study.datasets, copy=state.receive(upload))
-        for typed in study.uploads.values():
-            state.receive(typed)
         notice = "The analysis is restored, with the data as they were when it was saved."
         state.replace(study, notice, inside=inside)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 import pandas as pd
 import streamlit as st
 
+from tsengine.app.analysis.choices import MOST_REPORTED
 from tsengine.app.analysis.sources import USUAL_START
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.data import typing_error_warning
@@ -45,6 +46,24 @@ def series(study: Study) -> None:
     if len(study.dataset) > 1:
         found = names(study.dataset, [study.key])
         controls.pick("Series to analyse", "series", found, shown=study.key)
+
+
+def reported(study: Study) -> None:
+    if len(study.dataset) == 1:
+        return
+    keys = study.reported_keys
+    found = {key: study.dataset.label(key) for key in findable(study.dataset, *keys, verb="Search")}
+    controls.bound(
+        st.multiselect,
+        "Series in the report",
+        "reported",
+        keys,
+        changes=lambda picked: {"reported": () if picked == [study.key] else picked},
+        options=found,
+        format_func=found.get,
+        max_selections=max(MOST_REPORTED, len(keys)),
+        help="Each has its own pages and choices. The one on screen is always there.",
+    )
 
 
 def other_names(study: Study, chosen: str | None = None) -> dict[str, str]:
