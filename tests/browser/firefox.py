@@ -44,11 +44,13 @@ class Firefox:
         self.run(f"const tab = gBrowser.tabs.at(-1); return (async () => {{ {script} }})()")
         self.send("moz/context", context="content")
         handles = requests.get(f"{self.url}/window/handles").json()["value"]
-        self.send("window", handle=handles[-1], focus=False)
+        self.send("window", handle=handles[-1])
 
-    def hide_tab(self):
-        self.use_menu("gBrowser.selectedTab = gBrowser.tabs[0]")
-        until(lambda: self.run("return document.hidden"))
+    def use_menu_in_background(self, script):
+        self.use_menu(f"""
+            gBrowser.selectedTab = gBrowser.tabs[0];
+            while (tab.linkedBrowser.docShellIsActive) await new Promise(requestAnimationFrame);
+            {script}""")
 
 
 @contextlib.contextmanager

@@ -76,8 +76,9 @@ def test_firefox_keeps_the_upload_in_an_unloaded_tab_but_not_in_a_closed_one(url
         until(lambda: firefox.run(f"return {HAS_THE_FILE}"))
         firefox.send("refresh")
         firefox.sees("How the file was read")
-        firefox.hide_tab()
-        firefox.use_menu("await gBrowser.explicitUnloadTabs([tab]); gBrowser.selectedTab = tab")
+        firefox.use_menu_in_background(
+            "await gBrowser.explicitUnloadTabs([tab]); gBrowser.selectedTab = tab"
+        )
         firefox.sees("How the file was read")
         firefox.use_menu("gBrowser.removeTab(tab)")
         firefox.use_menu("SessionStore.undoCloseTab(window, 0)")
