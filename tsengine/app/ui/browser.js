@@ -13,7 +13,8 @@ const outer = window.frameElement ? parent : window;
 // It does not restore the tab's name. A frame on another site cannot read that name, so it goes by
 // how the page was reached, and how soon.
 function wasNeverClosed(memory) {
-  if (document.wasDiscarded ?? memory.leftWhileHidden) return true; // the browser unloaded it
+  const wasUnloaded = document.wasDiscarded ?? (memory.isHidden && !memory.leftAt);
+  if (wasUnloaded) return true;
   if (outer === top) return memory.name === top.name;
   const [arrival] = outer.performance.getEntriesByType("navigation");
   const pause = outer.performance.timeOrigin - memory.leftAt;
@@ -34,17 +35,16 @@ function forgetOnceClosed() {
     sessionStorage.setItem("tsengine", JSON.stringify({ files: {}, history: [] }));
   }
   if (outer === top) top.name ||= crypto.getRandomValues(new Uint32Array(2)).join("-");
-  remember({ name: outer.name, leftAt: 0, leftWhileHidden: false });
+  remember({ name: outer.name, leftAt: 0, isHidden: document.hidden });
   addEventListener("pagehide", () => remember({ leftAt: Date.now() }));
+  addEventListener("pageshow", () => remember({ leftAt: 0 }));
+  addEventListener("visibilitychange", () => remember({ isHidden: document.hidden }));
   // To a page in Firefox, being unloaded looks like being closed in the background. Objecting
   // makes Firefox show the tab before it closes it, which tells the two apart.
   addEventListener("beforeunload", (event) => {
-    remember({ leftWhileHidden: document.hidden });
+    remember({ isHidden: document.hidden });
     const hasFiles = Object.keys(tabMemory().files).length > 0;
     if (document.hidden && hasFiles && !("wasDiscarded" in document)) event.preventDefault();
-  });
-  addEventListener("visibilitychange", () => {
-    if (!document.hidden) remember({ leftWhileHidden: false });
   });
 }
 
