@@ -96,4 +96,5 @@ def test_the_dialog_saves_or_cancels():
     app.widget("Name of the series").set_value("Income")
     assert app.click("Cancel").study.analysis.wording == Wording()
     app.click("Edit the name").widget("Name of the series").set_value(" Income ")
-    assert app.click("Save").study.y.name == app.params["series_name"] == "Income"
+    assert app.click("Save").study.y.name == app.shared["series_name"] == "Income"
+    assert "Income" not in str(app.params)
