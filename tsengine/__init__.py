@@ -34,6 +34,7 @@ from tsengine.models.shrunk_season import shrunk_season
 from tsengine.models.terms import (
     Dummy,
     Events,
+    Feast,
     Holidays,
     Intervention,
     Regressor,
@@ -52,6 +53,7 @@ __all__ = [
     "Description",
     "Dummy",
     "Events",
+    "Feast",
     "Holidays",
     "Intervention",
     "Regressor",

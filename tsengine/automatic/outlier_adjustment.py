@@ -12,7 +12,7 @@ from tsengine.data.series import FEWEST_VALUES, Seasons, filled
 from tsengine.explore.transforms import Transform
 from tsengine.lazy import lazy_property
 from tsengine.models.regression.design import Others, checked_terms, design_of
-from tsengine.models.terms import Events, Intervention, Regressor, Term
+from tsengine.models.terms import Events, Feast, Intervention, Regressor, Term
 
 LAST_VALUE_RATIO = 3.0  # a last value this many times the expected one is not followed
 LOG_OFFSET = 0.05  # of the median: added before the log, so that zero is not infinitely far away
@@ -69,7 +69,7 @@ class History:
 
 def jumps_in_terms(y: pd.Series, terms: Iterable[Term], others: Others) -> frozenset[int]:
     """Find where a term jumps. A jump of the series there is its effect, and not an outlier."""
-    kinds = (Intervention, Events, Regressor)
+    kinds = (Intervention, Events, Feast, Regressor)
     dated = [term for term in checked_terms(terms) if isinstance(term, kinds)]
     if not dated:
         return frozenset()

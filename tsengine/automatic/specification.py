@@ -26,7 +26,7 @@ from tsengine.models.regressors import until
 from tsengine.models.terms import Regressor, Term
 from tsengine.models.terms.basic import shift_terms
 from tsengine.models.terms.special_days import NO_HOLIDAYS, Holidays, special_days
-from tsengine.models.terms.trading_days import TradingDays, has_trading_days
+from tsengine.models.terms.trading_days import TradingDays, detect_feasts, has_trading_days
 from tsengine.models.with_terms import WithTerms
 from tsengine.results.forecast import Forecast
 
@@ -104,7 +104,7 @@ class ForecastPipeline:
             return self.cache(decide)(self.y, spec.period, spec.overrides, False)
         explained: frozenset[int] = frozenset()
         if spec.terms:
-            explained = self.cache(jumps_in_terms)(self.y, spec.terms, self.others)
+            explained = self.cache(jumps_in_terms)(self.y, spec.terms + self.feasts, self.others)
         return self.cache(decide)(self.y, spec.period, spec.overrides, True, explained)
 
     @lazy_property
@@ -112,13 +112,22 @@ class ForecastPipeline:
         """The user's terms. Without any, the default adds trading days if they clearly matter."""
         spec = self.specification
         if spec.terms:
-            return shift_terms(self.assumptions.past.span.start, spec.terms)
+            return shift_terms(self.assumptions.past.span.start, spec.terms) + self.feasts
         if spec.period is not None or not spec.family.adapts:
             return ()
         assumed = self.assumptions.modelled
         if assumed.kind != "sparse" and self.cache(has_trading_days)(assumed.history):
             return (TradingDays(),)
         return ()
+
+    @lazy_property
+    def feasts(self) -> tuple[Term, ...]:
+        """The feasts that the default adds to months, found before they can pass for outliers."""
+        spec = self.specification
+        if not (spec.terms and spec.period is None and spec.family.adapts):
+            return ()
+        unadjusted = self.cache(decide)(self.y, spec.period, spec.overrides, False)
+        return self.cache(detect_feasts)(unadjusted.history, spec.terms)
 
     @lazy_property
     def family(self) -> Estimator:
@@ -176,7 +185,7 @@ class ForecastPipeline:
         complete = replace(
             spec,
             family=spec.family.completed(self.request),
-            terms=spec.terms or self.terms,
+            terms=spec.terms + self.feasts or self.terms,
             adjusted=spec.adapts and (is_adjusted or is_rescaled),
         )
         if not spec.family.chooses_transform(spec.terms):

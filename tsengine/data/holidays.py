@@ -2,15 +2,22 @@
 
 import re
 import warnings
+from datetime import MAXYEAR, MINYEAR, date
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from dateutil.easter import easter
+from dateutil.relativedelta import relativedelta
 
 from tsengine.arguments import refusal
 
-OBSERVED_SUFFIX = re.compile(r" \((observed|estimated|observed, estimated)\)$")
+if TYPE_CHECKING:
+    from holidays import HolidayBase
+
+EASTER = "Easter"
+ESTIMATED = re.compile(r" \(estimated\)|, estimated")
+METONIC_CYCLE = range(2008, 2027)  # every 19 years, the moon's phases return to the same dates
 # The calendars that are tried when none is named. The first wins a tie.
 COMMON = (
     *("US", "GB-ENG", "GB-SCT", "IE", "CA-ON", "CA-QC", "AU-NSW", "AU-VIC", "NZ", "ZA"),
@@ -25,7 +32,7 @@ class PublicHolidays(NamedTuple):
     days: np.ndarray  # counted from 1 January 1970
     names: np.ndarray
     in_lieu: np.ndarray  # whether the day is given off for a holiday that fell on another
-    weekend: tuple[int, ...]  # Monday is 0
+    at_weekend: np.ndarray
 
 
 @cache
@@ -48,7 +55,7 @@ def regions(country: str) -> dict[str, str]:
     if country not in country_names():
         return {}
     aliases = holidays.country_holidays(country).get_subdivision_aliases()
-    return {code: max(names, key=len, default=code) for code, names in aliases.items()}
+    return {code: names[0] if names else code for code, names in aliases.items()}
 
 
 def checked_code(code: object) -> str:
@@ -68,7 +75,7 @@ def years_of(days: np.ndarray) -> range:
     """Return the years that these sorted days fall in, with a margin of two weeks."""
     ends = np.array([days[0] - 14, days[-1] + 14], "M8[D]")
     first, last = ends.astype("M8[Y]").astype(int) + 1970
-    return range(max(first, 1), min(last, 9998) + 1)
+    return range(max(first, MINYEAR), min(last, MAXYEAR - 1) + 1)
 
 
 def easter_days(days: np.ndarray) -> np.ndarray:
@@ -76,30 +83,91 @@ def easter_days(days: np.ndarray) -> np.ndarray:
     return np.array([easter(year) for year in years_of(days)], "M8[D]").astype(int)
 
 
-@lru_cache(maxsize=1024)
-def public_holidays(code: str, years: range) -> PublicHolidays:
-    each = [_of_year(code, year) for year in years]
-    return PublicHolidays(
-        np.concatenate([year.days for year in each]),
-        np.concatenate([year.names for year in each]),
-        np.concatenate([year.in_lieu for year in each]),
-        each[-1].weekend,
-    )
+def is_weekend(code: str, days: np.ndarray) -> np.ndarray:
+    """Return whether each day is in the weekend of its time, and is not worked for a day off."""
+    return np.isin(days, _weekends(code, years_of(days)), kind="table")
 
 
-@lru_cache(maxsize=8192)
-def _of_year(code: str, year: int) -> PublicHolidays:
+@lru_cache(maxsize=64)
+def _weekends(code: str, years: range) -> np.ndarray:
+    return np.concatenate([_weekends_of_year(code, year) for year in years])
+
+
+@lru_cache(maxsize=4096)
+def _weekends_of_year(code: str, year: int) -> np.ndarray:
     import holidays
 
     country, _, region = code.partition("-")
-    with warnings.catch_warnings(action="ignore"):  # of years that a lunar table does not reach
-        found = holidays.country_holidays(country, region or None, year, language="en_US")
-    titles = [title.split("; ")[0] for title in found.values()]
-    # Each "Day off" names the date that is worked instead, so they are given one name.
-    names = ["Extra day off" if title.startswith("Day off") else title for title in titles]
+    with warnings.catch_warnings(action="ignore"):  # a day may be worked for another year's day off
+        found = holidays.country_holidays(country, region or None, range(year - 1, year + 2), False)
+    days = np.arange(f"{year:04}", f"{year + 1:04}", dtype="M8[D]")
+    chosen = [found.is_weekend(day) and not found.is_working_day(day) for day in days.tolist()]
+    return days[chosen].astype(int)
+
+
+@lru_cache(maxsize=1024)
+def public_holidays(code: str, years: range, optional: bool = False) -> PublicHolidays:
+    """Return the holidays in order of date, with the optional ones too if they are asked for."""
+    each = [_of_year(code, year, optional) for year in years]
+    return PublicHolidays(*map(np.concatenate, zip(*each, strict=True)))
+
+
+@lru_cache(maxsize=256)
+def moving_feasts(code: str, years: range) -> dict[str, np.ndarray]:
+    """Return the first days of Easter and of each holiday that follows the moon, by name."""
+    years = range(max(years.start - 1, MINYEAR), min(years.stop + 1, MAXYEAR))
+    found = public_holidays(code, years)
+    feasts = {EASTER: np.array([easter(year) for year in years], "M8[D]").astype(int)}
+    for name in dict.fromkeys(found.names.tolist()):
+        days = found.days[(found.names == name) & ~found.in_lieu]
+        firsts = days[np.diff(days, prepend=-np.inf) > 30]
+        moves = np.abs(np.diff(firsts) - 365)
+        if len(moves) and 7 <= np.median(moves) <= 30:  # a weekday's rule moves it by 6 at most
+            feasts.setdefault(name, firsts)
+    return feasts
+
+
+@lru_cache(maxsize=8192)
+def _of_year(code: str, year: int, optional: bool) -> PublicHolidays:
+    try:
+        found = _by_rules(code, year, optional)
+    except (TypeError, AttributeError):  # how the package fails beyond its lunar tables
+        found = _by_rules(code, METONIC_CYCLE[(year - METONIC_CYCLE.start) % 19], optional)
+    before, after = found.tr(getattr(found, "observed_label", "%s")).split("%s")
+    rows = []
+    missed = "Extra day off"  # the latest holiday that fell at a weekend
+    for day, titles in sorted(found.items()):
+        dated = day if day.year == year else day + relativedelta(year=year)
+        at_weekend = found.is_weekend(dated)
+        for title in ESTIMATED.sub("", titles).split("; "):
+            name = title.removeprefix(before).removesuffix(after).removesuffix(" (observed)")
+            if title == "Substitute Holiday":
+                name = missed
+            if at_weekend:
+                missed = name
+            # Each "Day off" names the date that is worked instead, so they are given one name.
+            shown = "Extra day off" if name.startswith("Day off") else name
+            rows.append((dated, shown, name != title, at_weekend))
+    days, names, in_lieu, weekends = zip(*rows, strict=True) if rows else ((), (), (), ())
     return PublicHolidays(
-        np.array(list(found), "M8[D]").astype(int),
-        np.array([OBSERVED_SUFFIX.sub("", name) for name in names], str),
-        np.array(["(observed" in title for title in titles], bool),
-        tuple(sorted(found.weekend)),
+        np.array(days, "M8[D]").astype(int),
+        np.array(names, str),
+        np.array(in_lieu, bool),
+        np.array(weekends, bool),
     )
+
+
+def _by_rules(code: str, year: int, optional: bool) -> "HolidayBase":
+    """Apply a calendar's rules to a year, even one before the package's record of it begins."""
+    import holidays
+
+    country, _, region = code.partition("-")
+    kinds = None
+    if optional:
+        kinds = tuple(set(holidays.country_holidays(country).supported_categories) - {"school"})
+    found = holidays.country_holidays(country, region or None, language="en_US", categories=kinds)
+    found.start_year, found.end_year = MINYEAR, MAXYEAR
+    with warnings.catch_warnings(action="ignore"):  # of years that a lunar table does not reach
+        found.get(date(year, 1, 1))  # which fills in the year
+    found.expand = False
+    return found

@@ -1,15 +1,21 @@
 """The design matrix of the calendar regression: seasons, holidays, recurring days and events."""
 
 from calendar import day_name, month_name
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tsengine.data.holidays import easter_days, public_holidays, years_of
+from tsengine.data.holidays import (
+    PublicHolidays,
+    easter_days,
+    is_weekend,
+    public_holidays,
+    years_of,
+)
 from tsengine.data.timeaxis.days import first_days, weekday_of
-from tsengine.models.terms.special_days import Events
+from tsengine.models.terms.special_days import Events, Feast
 
 YEAR = 365.2425
 NO_DAY = 0  # the key of the days that a rule does not cover
@@ -168,6 +174,9 @@ class Calendar:
     length: int  # of the history, in days
     code: str | None = None
     holidays: tuple[str, ...] = ()  # the names of those that occur in the history
+    optional: tuple[tuple[str, str], ...] = ()  # further holidays, as a calendar and a name
+    keeps_dates: bool = False  # at a weekend, an effect does not move to the day off in lieu
+    feasts: tuple[Feast, ...] = ()
     year_end: tuple[Occasion, ...] = ()
     occasions: tuple[Occasion, ...] = ()
     events: tuple[Events, ...] = ()
@@ -193,52 +202,62 @@ class Calendar:
                         "days", cumulative[:, last] - cumulative[:, last - 7], is_heavy_tailed=True
                     )
                 )
+        groups += [Group("days", shares[None]) for shares in self.shares(self.feasts, days)]
         return groups + [Group("events", shares[None]) for shares in self.event_shares(days)]
 
     def event_shares(self, days: np.ndarray) -> np.ndarray:
-        """Return, for each event, the share of each day or week that it covers."""
+        return self.shares(self.events, days)
+
+    def shares(self, terms: Iterable[Events | Feast], days: np.ndarray) -> np.ndarray:
+        """Return, for each event or feast, the share of each day or week that it covers."""
         first = first_days(days, self.span)
-        shares = [event.shares(first, first + self.span - 1) for event in self.events]
+        shares = [term.shares(first, first + self.span - 1) for term in terms]
         return np.reshape(shares, (-1, len(days)))
+
+    def days_off(self, days: np.ndarray) -> PublicHolidays:
+        """Return the calendar's holidays in the years of these days, with its optional ones."""
+        assert self.code
+        parts: list[Iterable[np.ndarray]] = [public_holidays(self.code, years_of(days))]
+        for code, name in self.optional:
+            found = public_holidays(code, years_of(days), optional=code == self.code)
+            parts.append([field[found.names == name] for field in found])
+        return PublicHolidays(*map(np.concatenate, zip(*parts, strict=True)))
 
     def is_day_off(self, days: np.ndarray) -> np.ndarray:
         """Return whether each day is a public holiday or a day off in lieu of one."""
         if not self.code:
             return np.zeros(len(days), bool)
-        return np.isin(days, public_holidays(self.code, years_of(days)).days, kind="table")
+        return np.isin(days, self.days_off(days).days, kind="table")
 
-    def _holiday_marks(self, days: np.ndarray) -> np.ndarray:
-        """Return a row of dummies for each holiday, with any day off in lieu of it."""
+    def _holiday_marks(self, days: np.ndarray, in_lieu: bool = True) -> np.ndarray:
+        """Return a row of dummies for each holiday, with or without any day off in lieu of it."""
         marks = np.zeros((len(self.holidays), len(days)), bool)
-        if self.code and self.holidays:
-            found = public_holidays(self.code, years_of(days))
+        if self.holidays:
+            found = self.days_off(days)
             places = np.searchsorted(days, found.days).clip(max=len(days) - 1)
             is_named = found.names == np.array(self.holidays)[:, None]
-            rows, chosen = np.nonzero(is_named & (days[places] == found.days))
+            is_marked = (days[places] == found.days) & (in_lieu | ~found.in_lieu)
+            rows, chosen = np.nonzero(is_named & is_marked)
             marks[rows, places[chosen]] = True
         return marks
 
     def named_days(self, dates: DateFields) -> dict[str, np.ndarray]:
         """Return dummies by name for the holidays' own dates and for other recurring days."""
-        marks = {}
-        is_holiday = np.zeros(len(dates.days), bool)
-        if self.code:
-            found = public_holidays(self.code, years_of(dates.days))
-            is_holiday = np.isin(dates.days, found.days[~found.in_lieu])
-            marks = dict(
-                zip(self.holidays, self._holiday_marks(dates.days) & is_holiday, strict=True)
-            )
+        own_dates = self._holiday_marks(dates.days, in_lieu=False)
+        is_holiday = own_dates.any(axis=0)
+        marks = dict(zip(self.holidays, own_dates, strict=True))
         for occasion in (*self.occasions, *self.year_end):
             marked = occasion.falls_on(dates)
             if marked.any() and is_holiday[marked].mean() < 0.5:
                 marks.setdefault(occasion.name, marked & ~is_holiday)
+        for feast in self.feasts:
+            marks[feast.label] = (feast.shares(dates.days, dates.days) > 0) & ~is_holiday
         return marks
 
     def is_weekend(self, dates: DateFields) -> np.ndarray:
-        weekend: tuple[int, ...] = USUAL_WEEKEND
         if self.code:
-            weekend = public_holidays(self.code, years_of(dates.days)).weekend
-        return np.isin(dates.weekday, weekend)
+            return is_weekend(self.code, dates.days)
+        return np.isin(dates.weekday, USUAL_WEEKEND)
 
     def _seasons(self, dates: DateFields) -> Iterator[Group]:
         """Yield the columns for the weekly, monthly and yearly seasons."""
@@ -289,7 +308,7 @@ class Calendar:
         yield np.vstack(
             [on_working_days, np.array([is_day_off, day_before, day_after, is_near]) & is_weekend]
         )
-        yield named & ~is_weekend
+        yield self._holiday_marks(dates.days, False) if self.keeps_dates else named & ~is_weekend
         yield named & is_weekend
         for apart in (1, 2):
             yield np.vstack([np.roll(named, -apart, 1), np.roll(named, apart, 1)]) & ~is_day_off

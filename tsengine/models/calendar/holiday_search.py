@@ -1,17 +1,28 @@
-"""Detect the holiday calendar and the other recurring days that stand out in a series.
+"""Detect the holiday calendar, the feasts and the other recurring days that stand out in a series.
 
 Days are judged by the normal scores of their ranks, so that a few outliers prove nothing.
 """
 
+from collections import defaultdict
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import gaussian_filter1d
 from scipy.special import ndtri
 
-from tsengine.data.holidays import COMMON, public_holidays, years_of
-from tsengine.data.timeaxis.days import weekday_of
+from tsengine.data.holidays import (
+    COMMON,
+    PublicHolidays,
+    moving_feasts,
+    public_holidays,
+    regions,
+    years_of,
+)
+from tsengine.data.series import filled
+from tsengine.data.timeaxis.days import first_days
 from tsengine.models.calendar.design import (
     EASTER,
     EASTER_SUNDAY,
@@ -25,7 +36,7 @@ from tsengine.models.calendar.design import (
     is_year_end,
 )
 from tsengine.models.calendar.outliers import noise_sd
-from tsengine.models.terms.special_days import Holidays
+from tsengine.models.terms.special_days import LONGEST_WINDOW, Feast, Holidays
 
 TYPICAL_EFFECT = 1.5  # of a holiday that matters, in normal scores
 CALENDAR_EVIDENCE = 8.0  # the log of the Bayes factor that the best calendar needs
@@ -34,6 +45,13 @@ MONTHLY_SCORE = 3.7  # and by a monthly one, of which there are 36
 TWICE_SCORE = 4.0  # about the most that two days can reach
 MARGIN = 0.7  # by which the effect itself must pass those scores
 MOST_OCCASIONS = 16
+OPTIONAL_EVIDENCE = 3.0  # the log of the Bayes factor that an optional or regional holiday needs
+LARGEST_SCORE = 4.0  # in standard deviations: one day can count for no more
+FEAST_CALENDARS = ("CN", "IN", "IL", "GR")  # between them, they have the main lunar calendars
+FEAST_SCORE = 5.0  # the z score needed by a window around a feast, of which there are thousands
+MOST_FEASTS = 6
+LEVEL_DAYS = 10  # the width of the smoother that a feast's days are compared with
+LAGS = np.arange(-LONGEST_WINDOW, LONGEST_WINDOW)
 
 
 def with_special_days(
@@ -46,9 +64,16 @@ def with_special_days(
         deviations = np.where(is_year_end(dates), np.nan, deviations)
     code = holidays.code if holidays else detect_holiday_calendar(dates, deviations, calendar.span)
     if code:
-        found = public_holidays(code, years_of(days))
+        calendar = replace(calendar, code=code)
+        if holidays and calendar.span == 1:
+            calendar = replace(calendar, optional=detect_optional_holidays(code, days, deviations))
+        found = calendar.days_off(days)
         seen = found.names[(found.days >= days[0]) & (found.days <= days[-1])]
-        calendar = replace(calendar, code=code, holidays=tuple(dict.fromkeys(seen.tolist())))
+        calendar = replace(
+            calendar,
+            holidays=tuple(dict.fromkeys(seen.tolist())),
+            keeps_dates=_keeps_dates(found, days, deviations),
+        )
         near = np.concatenate([found.days - 1, found.days, found.days + 1])
         deviations = np.where(np.isin(days, near), np.nan, deviations)
     if calendar.span > 1:
@@ -84,9 +109,7 @@ def _candidates(years: range) -> DaysOff:
     calendars: list[int] = []
     for place, code in enumerate(COMMON):
         found = public_holidays(code, years)
-        is_working = np.ones(7, bool)
-        is_working[list(found.weekend)] = False
-        chosen = is_working[weekday_of(found.days)]
+        chosen = ~found.at_weekend & (np.diff(found.days, prepend=np.nan) != 0)  # each day once
         _, numbers, counts = np.unique(found.names[chosen], return_inverse=True, return_counts=True)
         days.append(found.days[chosen])
         holidays.append(len(calendars) + numbers)
@@ -139,6 +162,98 @@ def _log_bayes_factor(total: np.ndarray, count: np.ndarray) -> np.ndarray:
     """Weigh a shared effect against none, for `count` normal scores with this total."""
     variance = 1 + count * TYPICAL_EFFECT**2
     return ((total * TYPICAL_EFFECT) ** 2 / variance - np.log(variance)) / 2
+
+
+def detect_optional_holidays(
+    code: str, days: np.ndarray, deviations: np.ndarray
+) -> tuple[tuple[str, str], ...]:
+    """Return the optional and regional holidays to allow for, each as a calendar and a name.
+
+    Those of most regions need no evidence. The fewer regions keep any other, the more it needs.
+    """
+    years = years_of(days)
+    taken = public_holidays(code, years).days
+    parts = [f"{code}-{region}" for region in regions(code)]
+    keepers = defaultdict(list)
+    for source in (code, *parts):
+        found = public_holidays(source, years, optional=source == code)
+        is_new = ~np.isin(found.days, taken)
+        for name in dict.fromkeys(found.names[is_new].tolist()):
+            keepers[name, tuple(found.days[is_new & (found.names == name)])].append(source)
+    scores = np.clip(deviations / noise_sd(deviations), -LARGEST_SCORE, LARGEST_SCORE)
+    chosen = []
+    for (name, dates), sources in sorted(keepers.items(), key=lambda item: -len(item[1])):
+        seen = scores[np.isin(days, np.setdiff1d(dates, taken)) & ~np.isnan(scores)]
+        share = 1 if code in sources else len(sources) / len(parts)
+        evidence = _log_bayes_factor(seen.sum(), np.array(len(seen))) + np.log(share)
+        if evidence > OPTIONAL_EVIDENCE or len(set(sources) - {code}) > len(parts) / 2:
+            chosen.append((sources[0], name))
+            taken = np.append(taken, dates)
+    return tuple(chosen)
+
+
+def _keeps_dates(found: PublicHolidays, days: np.ndarray, deviations: np.ndarray) -> bool:
+    """Decide whether a holiday at a weekend has its effect then, rather than on the day off.
+
+    Until a holiday that matters has fallen at one, it does if few holidays matter, since the
+    effect is then hardly that of a day off.
+    """
+    rows = np.searchsorted(days, found.days).clip(max=len(days) - 1)
+    seen = np.where(days[rows] == found.days, deviations[rows], np.nan) / noise_sd(deviations)
+    sides = np.select([np.isnan(seen), found.in_lieu, found.at_weekend], [0, -1, 1], 0)
+    is_usual = ~np.isnan(seen) & (sides == 0)
+    _, names = np.unique(found.names, return_inverse=True)
+    effects = np.bincount(names, np.where(is_usual, seen, 0)) / np.bincount(names, is_usual).clip(1)
+    effects[np.abs(effects) < LARGEST_SCORE] = 0
+    evidence = np.nansum(sides * effects[names] * (seen - effects[names] / 2))
+    return bool(evidence > 0 if evidence else 0 < np.count_nonzero(effects) < len(effects) / 4)
+
+
+@cache
+def _windows() -> tuple[list[Feast], np.ndarray]:
+    """Return the windows that are tried around a feast, and a column of weights for each."""
+    windows = [
+        Feast("Easter", None, before, after, gradual)
+        for length in range(3, LONGEST_WINDOW + 1)
+        for before, after in ((length, 0), (0, length))
+        for gradual in (False, True)
+    ]
+    return windows, np.transpose([window.weights(LAGS) for window in windows])
+
+
+def detect_feast(calendar: Calendar, days: np.ndarray, residuals: np.ndarray) -> Feast | None:
+    """Return the window before or after a moving feast whose residuals stand out most, if any.
+
+    It is measured against such windows at all other times. It must stand out even without its
+    strongest year, so that a closure which once fell at Easter is not taken for a custom.
+    """
+    if not calendar.has_year or len(calendar.feasts) == MOST_FEASTS:
+        return None
+    first = first_days(days, calendar.span)
+    daily = np.full(first[-1] + calendar.span - first[0], np.nan)
+    daily[first[:, None] - first[0] + np.arange(calendar.span)] = residuals[:, None]
+    daily = filled(daily)
+    daily -= gaussian_filter1d(daily, LEVEL_DAYS)
+    around = sliding_window_view(np.pad(daily, LONGEST_WINDOW), len(LAGS))  # a row for each day
+    windows, weights = _windows()
+    usual = np.abs(around[:: len(around) // 150] @ weights).mean(axis=0) * np.sqrt(np.pi / 2)
+    weights = weights / (usual + 1e-6)
+    best, found = FEAST_SCORE, None
+    for name, (code, dates) in _feasts(calendar.code, years_of(days)).items():
+        scores = around[dates[(dates >= first[0]) & (dates <= days[-1])] - first[0]] @ weights
+        if len(scores) < 2:
+            continue
+        total = scores.sum(axis=0)
+        rest = np.maximum(total - scores.max(axis=0), scores.min(axis=0) - total)
+        if rest.max() / np.sqrt(len(scores) - 1) > best:
+            best = rest.max() / np.sqrt(len(scores) - 1)
+            found = replace(windows[rest.argmax()], name=name, calendar=code)
+    return None if found in calendar.feasts else found
+
+
+def _feasts(code: str | None, years: range) -> dict[str, tuple[str, np.ndarray]]:
+    codes = (code,) if code else FEAST_CALENDARS
+    return {name: (c, days) for c in codes for name, days in moving_feasts(c, years).items()}
 
 
 def detect_recurring_days(dates: DateFields, deviations: np.ndarray) -> tuple[Occasion, ...]:

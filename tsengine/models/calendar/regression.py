@@ -1,6 +1,6 @@
 """Estimate the calendar's effects: first on each day's level, and then on the intraday profile."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.linalg import lapack
 from tsengine.data.series import filled
 from tsengine.models.calendar.design import YEAR, Calendar, Group, date_fields, fourier_terms
 from tsengine.models.calendar.grid import DayGrid
-from tsengine.models.calendar.holiday_search import with_special_days
+from tsengine.models.calendar.holiday_search import detect_feast, with_special_days
 from tsengine.models.calendar.outliers import daily_outliers, median_deviations, weekly_outliers
 from tsengine.models.calendar.residual_autoregression import (
     cosine_transform,
@@ -63,19 +63,26 @@ def fit_regression(
     deviations = median_deviations(values, dates.weekday, window)
     calendar = Calendar(7 if grid.is_weekly else 1, int(days[-1] - days[0]), events=events)
     is_event = calendar.event_shares(days).any(axis=0)
-    if holidays is None or holidays.code:
+    has_special_days = holidays is None or holidays.code
+    if has_special_days:
         unexplained = np.where(is_event, np.nan, deviations)
         calendar = with_special_days(calendar, days, unexplained, holidays)
-    groups = calendar.groups(days)
-    columns = np.vstack([group.columns for group in groups])
-    if grid.is_weekly:
-        outliers = weekly_outliers(deviations)
-    else:
-        is_special = [group.part == "days" for group in groups for _ in group.columns]
-        outliers = daily_outliers(deviations, columns[is_special] > 0)
     periods = (grid.rows_a_week,) if grid.rows_a_week > 1 else ()
-    posterior = _shrinkage_gls(values - np.where(is_event, 0, outliers), groups, periods)
-    return CalendarRegression(calendar, posterior), posterior.coefficients @ columns
+    while True:  # each feast that the residuals show is added, and the regression fitted again
+        groups = calendar.groups(days)
+        columns = np.vstack([group.columns for group in groups])
+        if grid.is_weekly:
+            is_feast = calendar.shares(calendar.feasts, days).any(axis=0)
+            outliers = np.where(is_feast, 0, weekly_outliers(deviations))
+        else:
+            is_special = [group.part == "days" for group in groups for _ in group.columns]
+            outliers = daily_outliers(deviations, columns[is_special] > 0)
+        posterior = _shrinkage_gls(values - np.where(is_event, 0, outliers), groups, periods)
+        fitted = posterior.coefficients @ columns
+        feast = detect_feast(calendar, days, values - fitted) if has_special_days else None
+        if feast is None:
+            return CalendarRegression(calendar, posterior), fitted
+        calendar = replace(calendar, feasts=(*calendar.feasts, feast))
 
 
 def closed_holidays(calendar: Calendar, days: np.ndarray, totals: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.regressors import Columns, Harmonics, fourier
 from tsengine.models.terms.intervention import Intervention
 from tsengine.models.terms.regressor import Regressor
-from tsengine.models.terms.special_days import Events, Holidays
+from tsengine.models.terms.special_days import Events, Feast, Holidays
 from tsengine.models.terms.trading_days import TradingDays
 
 POWERS = ("t", "t²", "t³", "t⁴", "t⁵")
@@ -193,6 +193,7 @@ Term = (
     | Regressor
     | Intervention
     | Holidays
+    | Feast
     | Events
     | TradingDays
 )

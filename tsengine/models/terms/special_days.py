@@ -1,4 +1,4 @@
-"""Terms for public holidays and for a user's own events."""
+"""Terms for public holidays, for the days around a feast, and for a user's own events."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -8,19 +8,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tsengine.arguments import refusal, settle
-from tsengine.data.holidays import checked_code, easter_days, public_holidays, years_of
-from tsengine.data.timeaxis.days import day_number, days_covered, weekday_of
+from tsengine.arguments import one_of, refusal, settle, whole
+from tsengine.data.holidays import (
+    EASTER,
+    checked_code,
+    easter_days,
+    is_weekend,
+    moving_feasts,
+    public_holidays,
+    years_of,
+)
+from tsengine.data.timeaxis.days import day_number, days_covered
 from tsengine.data.timeaxis.keys import DATE, date_key
 from tsengine.errors import AnalysisError
 from tsengine.models.regressors import Columns
+from tsengine.wording import counted
 
 NO_HOLIDAYS = "none"
 RANGE = " to "
 MOST_DATES = 1000
 LONGEST_NAME = 60
 SHORTEST_MONTH = 28
-EASTER_RUN_UP = 8  # the days before Easter Sunday, over which its effect is spread
+LONGEST_WINDOW = 45  # days, on either side of a feast
 
 
 @dataclass(frozen=True)
@@ -69,11 +78,91 @@ class Holidays:
                 for name in dict.fromkeys(found.names)
             }
             return {name: _counts(marked, first, last) for name, marked in marks.items()}
-        is_working = ~np.isin(weekday_of(days), found.weekend) & ~np.isin(days, found.days)
+        is_working = ~is_weekend(self.calendar, days) & ~np.isin(days, found.days)
         columns = {"working days": _counts(is_working, first, last)}
         if last[0] - first[0] < 100:  # Easter never leaves its half of the year
-            columns["Easter"] = easter_share(first, last)
+            columns[EASTER] = BEFORE_EASTER.shares(first, last)
         return columns
+
+
+@dataclass(frozen=True)
+class Feast:
+    """A regression term for the days around a holiday that moves against the calendar.
+
+    Its column is 1 in a day or week that they fill. A month or quarter gets its share of them.
+
+    Parameters
+    ----------
+    name : str
+        "Easter", or a holiday of `calendar` that follows the moon.
+    calendar : str, optional
+        The code of the country or region. Easter needs none.
+    before, after : int, default 0
+        The number of days before the feast, and the number from its first day on.
+    gradual : bool, default False
+        Whether the effect builds up to the feast and fades after it, or else is level.
+
+    Examples
+    --------
+    >>> import tsengine as ts
+    >>> import pandas as pd
+    >>> months = pd.period_range("2024-03", periods=2, freq="M")
+    >>> ramadan = ts.Feast("Eid al-Fitr", "EG", before=30)
+    >>> ramadan.columns(months)["The 30 days before Eid al-Fitr"].tolist()
+    [0.7, 0.3]
+    """
+
+    name: str
+    calendar: str | None = None
+    before: int = 0
+    after: int = 0
+    gradual: bool = False
+
+    def __post_init__(self) -> None:
+        after = whole("The days after a feast", self.after, 0, LONGEST_WINDOW)
+        before = whole("The days before a feast", self.before, 0 if after else 1, LONGEST_WINDOW)
+        calendar = None if self.name == EASTER else checked_code(self.calendar)
+        settle(self, calendar=calendar, before=before, after=after)
+
+    @property
+    def label(self) -> str:
+        sides = {"before": self.before, "from": self.after}
+        days = " and ".join(f"{counted(n, 'day')} {side}" for side, n in sides.items() if n)
+        return f"The {days} {self.name}{', tapered' if self.gradual else ''}"
+
+    def weights(self, lags: np.ndarray) -> np.ndarray:
+        """Return the share of the full effect at so many days after the feast's first."""
+        distance = np.where(lags < 0, -1 - lags, lags)
+        left = np.where(lags < 0, self.before, self.after) - distance
+        return (
+            left.clip(min=0) / (left + distance).clip(min=1) if self.gradual else 1.0 * (left > 0)
+        )
+
+    def first_days(self, days: np.ndarray) -> np.ndarray:
+        """Return the feast's first day in each year in and around these sorted days."""
+        reach = np.array([days[0] - self.after, days[-1] + self.before])
+        if self.calendar is None:
+            return easter_days(reach)
+        return moving_feasts(self.calendar, years_of(days)).get(self.name, days[:0])
+
+    def shares(self, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+        """Return how much of its effect falls in the days from each `first` to its `last`."""
+        lags = np.arange(-self.before, self.after)
+        days = np.ravel(self.first_days(np.append(first[0], last[-1]))[:, None] + lags)
+        inside = (days >= first[0]) & (days <= last[-1])
+        weights = np.resize(self.weights(lags), len(days))
+        daily = np.bincount(days[inside] - first[0], weights[inside], last[-1] - first[0] + 1)
+        is_short = last[0] - first[0] + 1 < SHORTEST_MONTH
+        return _counts(daily, first, last) / (last - first + 1 if is_short else len(lags))
+
+    def columns(self, index: pd.Index) -> Columns:
+        first, last = days_covered(index)
+        if self.calendar:
+            one_of("The feast", self.name, moving_feasts(self.calendar, years_of(first)))
+        return {self.label: self.shares(first, last)}
+
+
+BEFORE_EASTER = Feast(EASTER, before=8)
 
 
 @dataclass(frozen=True)
@@ -140,14 +229,6 @@ def special_days(holidays: Any, events: Any) -> tuple[Holidays | Events, ...]:
         raise refusal("The events", 'dates by name, such as {"Sale": ["2024-11-29"]}', events)
     own = tuple(Events(name, dates) for name, dates in (events or {}).items())
     return own if holidays is None else (Holidays(holidays), *own)
-
-
-def easter_share(first: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """Return the share of the days before Easter that fall from each `first` to its `last`."""
-    run_up = np.ravel(
-        easter_days(np.append(first[0], last[-1]))[:, None] - np.arange(EASTER_RUN_UP, 0, -1)
-    )
-    return (np.searchsorted(run_up, last, "right") - np.searchsorted(run_up, first)) / EASTER_RUN_UP
 
 
 def _counts(marked: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
