@@ -20,13 +20,13 @@ from tsengine.models.regression.effects import CumulativeEffect
 from tsengine.models.regression.future import Scenario
 from tsengine.models.regression.inference import FTest
 from tsengine.models.regressors import Columns, Exog
-from tsengine.models.terms import Term
+from tsengine.models.terms import Feast, Term
 from tsengine.models.terms.trading_days import TradingDays
 from tsengine.results.distributions import Distribution, Mapped, StudentT
 from tsengine.results.forecast import Forecast
 from tsengine.scripting.python import call, literal, period_argument
 from tsengine.scripting.text import Lines
-from tsengine.wording import quoted_listing
+from tsengine.wording import listing, quoted_listing
 
 IsOpen = Callable[[pd.Index], np.ndarray]
 
@@ -68,6 +68,9 @@ class WithTermsFit(Fit):
     def assumed(self) -> str:
         if TradingDays() in self.regression.terms:
             return "The forecast allows for the weekdays in each month, and for Easter."
+        if feasts := [term.label for term in self.regression.terms if isinstance(term, Feast)]:
+            allowed = listing(label.replace("The ", "the ", 1) for label in feasts)
+            return f"{self.rest.assumed} The forecast allows for {allowed}.".strip()
         return self.rest.assumed
 
     @property

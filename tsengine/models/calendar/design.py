@@ -244,7 +244,7 @@ class Calendar:
     def named_days(self, dates: DateFields) -> dict[str, np.ndarray]:
         """Return dummies by name for the holidays' own dates and for other recurring days."""
         own_dates = self._holiday_marks(dates.days, in_lieu=False)
-        is_holiday = own_dates.any(axis=0)
+        is_holiday = own_dates.sum(axis=0) > 0
         marks = dict(zip(self.holidays, own_dates, strict=True))
         for occasion in (*self.occasions, *self.year_end):
             marked = occasion.falls_on(dates)
