@@ -34,7 +34,7 @@ from tsengine.data.timeaxis.keys import date_key
 from tsengine.models import registry
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
-SEEDS = range(int(os.environ.get("ROUTE_SEEDS", 12)))
+SEEDS = [*range(int(os.environ.get("ROUTE_SEEDS", 10))), 76, 123]  # and two that once failed
 CALENDARS = [("D", 430, 7), ("W", 120, 52), ("MS", 72, 12), ("QS", 48, 4), ("YS", 40, 1)]
 EXTRACT = Source(kind="extract", indicators=("NY.GDP.PCAP.CD",), countries=("USA", "JPN", "CAN"))
 

@@ -1,7 +1,7 @@
 """A link with data inside: the series that a page uses, and nothing else of the file."""
 
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
@@ -11,6 +11,8 @@ import pandas as pd
 from tsengine.app.analysis import sources
 from tsengine.app.analysis.batch_plan import row_study
 from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.conversion import Conversion
+from tsengine.app.analysis.replacement import series_set_against
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import link, privacy
 from tsengine.app.sharing.bundle import bundle, used_keys
@@ -37,7 +39,8 @@ def make(study: Study, also: Sequence[str] = ()) -> DataLink | None:
     """
     study = replace(study, analysis=restricted(study.analysis, also))
     if study.analysis.source.kind == "file":
-        study = _within_dates(_without_formulas(study), also[: MOST_SERIES + 1])
+        keys = list(dict.fromkeys([study.key, *also[: MOST_SERIES + 1]]))
+        study = _within_dates(_without_formulas(study, keys), keys)
     used = used_keys(study, also)
     uploaded = {source: keys for source, keys in used.items() if source.kind == "file"}
     if sum(len(keys) for keys in uploaded.values()) > MOST_SERIES:
@@ -68,17 +71,18 @@ def restricted(analysis: Analysis, also: Sequence[str]) -> Analysis:
     return analysis.amend(members=members, among=among)
 
 
-def _within_dates(study: Study, also: Sequence[str]) -> Study:
+def _within_dates(study: Study, keys: Sequence[str]) -> Study:
     """Cut each series to its From and To, unless a model needs it whole, as for a regressor."""
     source = study.analysis.source
-    rows = [row_study(study, key) for key in dict.fromkeys([study.key, *also])]
+    rows = [row_study(study, key) for key in keys]
     needed = {key for row in rows for key in used_keys(row)[source] if key != row.key}
     cut = {}
     for row in rows:
         with suppress(AnalysisError):  # a series that Compare cannot forecast goes as it is
-            if any(row.bounds) and row.key not in needed:
+            if any(row.bounds) and row.key not in needed and not row.formula_of(row.key):
                 cut[row.key] = _part_analysed(row)
-    data = replace(study.dataset, series=ChainMap(cut, study.dataset.series))  # type: ignore[arg-type]
+    data = study.datasets[source]
+    data = replace(data, series=ChainMap(cut, data.series))  # type: ignore[arg-type]
     return replace(study, datasets={**study.datasets, source: data})
 
 
@@ -96,10 +100,31 @@ def _part_analysed(study: Study) -> pd.Series:
     return y.iloc[max(start, 0) : stamps.searchsorted(closes)]
 
 
-def _without_formulas(study: Study) -> Study:
-    """Turn computed series into plain values, so that a sum fits and does not reveal its parts."""
-    analysis = study.analysis.choose(computed=())
-    return Study(analysis, {**study.datasets, analysis.source: study.dataset}, study.uploads)
+def _without_formulas(study: Study, keys: Sequence[str]) -> Study:
+    """Turn computed series into plain values, so that a sum fits and does not reveal its parts.
+
+    A ratio or an index that is converted keeps its formula, since its parts are converted first.
+    """
+    converted: set[str] = set()
+    for key in keys:
+        with suppress(AnalysisError):  # a series that Compare cannot forecast goes as it is
+            row = row_study(study, key)
+            others = [*row.specification.other_keys, *series_set_against(row.analysis)]
+            for conversion in (row.conversion, *map(row.conversion_of, others)):
+                converted.update(_converted_by_parts(conversion))
+    formulas = [each for each in study.analysis.selection.computed if each.name in converted]
+    analysis = study.analysis.choose(computed=formulas)
+    plain = study.dataset
+    if converted:
+        plain = replace(plain, series={key: plain[key] for key in plain if key not in converted})
+    return Study(analysis, {**study.datasets, analysis.source: plain}, study.uploads)
+
+
+def _converted_by_parts(conversion: Conversion) -> Iterator[str]:
+    if conversion.formula:
+        yield conversion.key
+    for part in conversion.parts:
+        yield from _converted_by_parts(part)
 
 
 def packed(study: Study, keys: Mapping[Source, list[str]], with_scenarios: bool) -> str:
