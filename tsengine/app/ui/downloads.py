@@ -51,7 +51,7 @@ def button(label: str, name: str, build: Build, key: str, **look: Any) -> None:
 
 def _keep_address() -> None:
     """A quick click brings the address from before the typed value, which is no step back."""
-    st.query_params.from_dict(state.enclosed().address(state.study()))
+    st.query_params.from_dict(state.address())
 
 
 def csv_button(rows: Callable[[], pd.DataFrame], credit: str, name: str) -> None:
