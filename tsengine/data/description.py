@@ -1,6 +1,6 @@
 """What a series is. A source or a computation decides it once, and it travels with the series.
 
-`describe` is the only function that reads a name to find this out.
+No other module reads a name to find this out.
 """
 
 import re
@@ -50,6 +50,14 @@ class Description(Record):
     @property
     def is_per_cent(self) -> bool:
         return bool(_PER_CENT.search(self.unit.lower()))
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether several such series have a sum, as sales and stocks do, and prices do not."""
+        if self.kind in ("share", "rate") or _PER.search(_plain(f"{self.measure} {self.unit}")):
+            return False
+        is_stock = _is_about(_STOCK, self.measure) and not _AVERAGE.match(_plain(self.measure))
+        return self.aggregation == "sum" or self.kind == "cumulative" or is_stock
 
 
 def _words(*patterns: str) -> re.Pattern:
@@ -107,13 +115,18 @@ _RATIO = _words(
     "index",
     "per 1 ?000",
 )
+# Divided by something other than time.
+_PER = _words("per(?! (hour|day|week|month|quarter|year|annum))")
+_STOCK = _words(
+    "population|headcount|(un)?employment|employees|unemployed|subscribers|active users",
+    "inventory|stock|(account|bank|cash) balance|debt|reserves|assets|money supply",
+)
 # Measured at a moment, so that a sum over time would mean nothing.
 _LEVEL = _words(
     "prices?|close|closing|index|cpi|rates?|ratio|yield|spread|score|rating",
     "average|avg|mean|median|level|depth|height|pressure|speed|concentration",
     "(mean|avg|max|min)?temp(erature)?|anomaly|voltage|expectancy|^(open|high|low)$",
-    "population|headcount|(un)?employment|employees|unemployed|subscribers|active users",
-    "inventory|stock|(account|bank|cash) balance|debt|reserves|assets|money supply",
+    _STOCK.pattern,
 )
 _LEVEL_UNIT = _words("°[cf]|celsius|fahrenheit|mph|pp[mb]v?|= ?100|annual rate")
 _AVERAGE = _words("average|avg|mean|median")

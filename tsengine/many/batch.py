@@ -71,8 +71,6 @@ def forecast_many(
         raise AnalysisError("Pass a mapping of names to series, such as {'sales': y}.")
     if isinstance(data, pd.DataFrame) and not data.columns.is_unique:
         raise AnalysisError("Several columns have the same name. Give each its own.")
-    if not isinstance(executor, Executor | None):
-        raise AnalysisError("Pass an executor. That of a Dask client is client.get_executor().")
     if not isinstance(descriptions, Mapping | None):
         raise AnalysisError("Pass the descriptions as a mapping of names to ts.Description.")
     items = dict(data)
@@ -82,12 +80,7 @@ def forecast_many(
         elif isinstance(data, Dataset):
             items[key] = Described(y, data.description(key))
     batch = Batch(items, horizon)
-    try:
-        while not batch.is_done:
-            executor = executor or local_workers()  # none are started for an empty batch
-            batch.advance(executor, MOST_PENDING_TASKS)
-    finally:
-        batch.cancel()
+    batch.finish(executor)
     return batch.table()
 
 
@@ -127,6 +120,16 @@ class Batch:
                     f"The workers failed ({type(error).__name__}). Check that they are running, "
                     "with this version of tsengine and enough memory, and start again."
                 ) from error
+
+    def finish(self, executor: Executor | None) -> None:
+        if not isinstance(executor, Executor | None):
+            raise AnalysisError("Pass an executor. That of a Dask client is client.get_executor().")
+        try:
+            while not self.is_done:
+                executor = executor or local_workers()  # none are started for an empty batch
+                self.advance(executor, MOST_PENDING_TASKS)
+        finally:
+            self.cancel()
 
     def cancel(self) -> None:
         """Withdraw the tasks that have not begun. A later `advance` takes up what is missing."""

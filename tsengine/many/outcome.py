@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from statistics import median_high
 from typing import Any, NamedTuple
 
@@ -18,11 +18,12 @@ from tsengine.data.description import Description
 from tsengine.data.series import checked, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.models.checks import check_residuals
-from tsengine.results.growth import horizon_growth
+from tsengine.results.growth import Growth, horizon_growth
 
 QUANTILES = {"lower_80": 0.1, "upper_80": 0.9, "lower_95": 0.025, "upper_95": 0.975}
 NUMBERS = ["forecast", *QUANTILES, "growth", "mean"]
 SHORT_BELOW = 20
+LARGE_ERROR = 25  # the sMAPE of the holdout
 HISTORY_KEPT = 200
 FACTS = ["model", "mase", "smape", "flags", "reason"]
 BYTES_A_ROW = 300
@@ -34,6 +35,7 @@ class Assignment(NamedTuple):
 
     pipeline: ForecastPipeline
     scenario: Scenario | None = None
+    is_scored: bool = True  # whether to backtest it and check its residuals
 
 
 Planner = Callable[[pd.Series], Assignment]
@@ -50,7 +52,23 @@ class Outcome:
     errors: tuple[float, float] = (np.nan, np.nan)  # the backtest's MASE and sMAPE
     flags: tuple[str, ...] = ()
     reason: str = ""  # why there is no forecast
-    growth_basis: str = ""  # what its growth is measured against
+    growth: Growth | None = None
+    residuals: np.ndarray = field(default_factory=lambda: np.empty(0))  # on the dates of `history`
+    floor: float = -np.inf  # the lowest value that the series can have
+
+    def column(self, name: str) -> np.ndarray:
+        assert self.numbers is not None
+        return self.numbers[:, NUMBERS.index(name)]
+
+    def moved_to(self, mean: np.ndarray) -> "Outcome":
+        """Make this mean the forecast. The bands move with it, unless they lie on the floor."""
+        assert self.growth
+        own = self.column("mean")
+        bands = np.array([self.column(name) for name in QUANTILES])
+        bands = np.where(bands > self.floor, bands + mean - own, bands).clip(self.floor)
+        growth = self.growth.moved(own, mean)
+        numbers = np.column_stack([mean, *bands, growth.per_cent, mean])
+        return replace(self, numbers=numbers, growth=growth)
 
 
 class Described(NamedTuple):
@@ -91,19 +109,23 @@ def _forecast_and_score(assignment: Assignment, horizon: int) -> Outcome:
     bands = map(result.quantile, QUANTILES.values())
     numbers = [result.centre, *bands, growth.per_cent, result.mean]
     name = fit.name if fit.lead is fit else f"{fit.name} with {fit.lead.name}"
-    flags = {
-        "short": y.count() < SHORT_BELOW or bool(seasons.notes),
-        "gaps": y.hasnans,
-        "residuals": not check_residuals(fit.lead, seasons.lag).passed,
-    }
+    flags = {"short": y.count() < SHORT_BELOW or bool(seasons.notes), "gaps": y.hasnans}
+    mase = smape = np.nan
+    if assignment.is_scored:
+        mase, smape = _backtest(pipeline, horizon)
+        flags["residuals"] = not check_residuals(fit.lead, seasons.lag).passed
+        flags["large error"] = smape > LARGE_ERROR
+    history = y.iloc[-HISTORY_KEPT:]
     return Outcome(
-        y.iloc[-HISTORY_KEPT:],
+        history,
         result.index,
         np.column_stack(numbers),
         pipeline.transform.after(name),
-        _backtest(pipeline, horizon),
+        (mase, smape),
         tuple(flag for flag, raised in flags.items() if raised),
-        growth_basis=growth.basis,
+        growth=growth,
+        residuals=fit.innovations.reindex(history.index).to_numpy(),
+        floor=pipeline.assumptions.lower,
     )
 
 

@@ -23,10 +23,19 @@ class Growth(NamedTuple):
     before: np.ndarray
     after: np.ndarray
     basis: str  # what `before` is, in words
+    lags: int | np.ndarray = 0  # the steps between the two, unless `before` is the last value
 
     @property
     def per_cent(self) -> np.ndarray:
         return 100 * (self.after / np.where(self.before > 0, self.before, np.nan) - 1)
+
+    def moved(self, old: np.ndarray, new: np.ndarray) -> "Growth":
+        """Return the growth once the forecast's means have gone from `old` to `new`."""
+        if self.basis == LAST_VALUE:
+            return self._replace(after=new)
+        counts = np.arange(1, len(new) + 1)
+        earlier = np.append(0, new - old).cumsum()[np.maximum(counts - self.lags, 0)]
+        return self._replace(before=self.before + earlier / counts, after=new.cumsum() / counts)
 
 
 def horizon_growth(forecast: Forecast, y: pd.Series, seasons: Seasons, kind: Kind) -> Growth:
@@ -44,7 +53,7 @@ def horizon_growth(forecast: Forecast, y: pd.Series, seasons: Seasons, kind: Kin
     longest = np.max(lags)
     sums = np.concatenate([[0], values[-longest:], forecast.mean]).cumsum()
     before = sums[longest - lags + counts] - sums[longest - lags]
-    return Growth(before / counts, forecast.mean.to_numpy().cumsum() / counts, basis)
+    return Growth(before / counts, forecast.mean.to_numpy().cumsum() / counts, basis, lags)
 
 
 def _comparison_lags(

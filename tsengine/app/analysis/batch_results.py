@@ -74,7 +74,9 @@ class BatchResults:
             name=pd.Series(self.names),
             date=final["date"].dropna().astype(object).map(label),
             last=[self.history(key).to_numpy()[-1] for key in keys],
-            basis=pd.Series({key: each.growth_basis for key, each in self.batch.outcomes.items()}),
+            basis=pd.Series(
+                {key: each.growth.basis for key, each in self.batch.outcomes.items() if each.growth}
+            ),
         )
         words = ["date", "basis", "flags", "model", "reason"]
         return rows.astype(dict.fromkeys(words, object)).fillna(dict.fromkeys(words, ""))
