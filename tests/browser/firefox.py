@@ -36,7 +36,8 @@ class Firefox:
         return f"element/{element}"
 
     def sees(self, text):
-        until(lambda: text in self.run("return document.body.innerText"))
+        # A script gives None if its page is replaced meanwhile.
+        until(lambda: text in (self.run("return document.body.innerText") or ""))
 
     def use_menu(self, script):
         """Do to the last `tab` what one of Firefox's own menus does, then turn to the last tab."""
