@@ -131,7 +131,7 @@ def moving_feasts(code: str, years: range) -> dict[str, np.ndarray]:
 def _of_year(code: str, year: int, optional: bool) -> PublicHolidays:
     try:
         found = _by_rules(code, year, optional)
-    except (TypeError, AttributeError):  # how the package fails beyond its lunar tables
+    except (TypeError, AttributeError, ValueError):  # how the package fails beyond its tables
         found = _by_rules(code, METONIC_CYCLE[(year - METONIC_CYCLE.start) % 19], optional)
     before, after = found.tr(getattr(found, "observed_label", "%s")).split("%s")
     rows = []

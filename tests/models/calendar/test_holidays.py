@@ -120,6 +120,14 @@ def test_the_days_around_a_feast_move_with_it(code, anchors, effect):
     assert np.quantile(errors, 0.9) < 0.08
 
 
+def test_a_feast_is_reported_apart_from_the_holidays_that_fall_within_it():
+    days = pd.date_range("2021-01-01", "2024-12-31")
+    y = sales(days, 1 + 0.5 * (np.abs(lags(days, EID) + 15) < 15)) * np.exp(noise(len(days)) / 50)
+    table = ts.calendar_model(y, [ts.Holidays("TR")]).parts.special_days
+    clear = table.loc[table["is_clear"], "effect"].to_dict()
+    assert clear == {"The 29 days before Eid al-Fitr": pytest.approx(50, abs=2)}
+
+
 def test_weekly_totals_follow_a_feast():
     days = pd.date_range("2020-01-06", "2025-04-20")
     truth = sales(days, 1 + 0.5 * (np.abs(lags(days, EID) + 15) < 15)).resample("W").sum()
@@ -130,7 +138,7 @@ def test_a_closure_that_once_fell_at_easter_is_no_feast():
     days = pd.date_range("2020-01-01", "2023-12-31")
     y = sales(days, np.where((days >= "2020-03-20") & (days < "2020-04-12"), 0.3, 1))
     fit = ts.calendar_model(y + 3 * noise(len(y)), [ts.Holidays("IT")])
-    assert fit.regression.calendar.feasts == ()
+    assert fit.regression.calendar.events == ()
 
 
 def test_the_default_adds_a_named_calendars_feast_to_monthly_data():

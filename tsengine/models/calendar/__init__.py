@@ -7,8 +7,8 @@
 2. It compares each day with its weekday and a running median. Holiday calendars are then chosen
    by Bayes factors, and other recurring days by their normal scores (`holiday_search`).
 3. One regression with autocorrelated errors estimates all the effects, and shrinks them in groups
-   (`design`, `regression`). Finer data use their daily means here, and a second regression gives
-   the intraday profile.
+   (`design`, `regression`). It is fitted again for each moving feast that its residuals show.
+   Finer data use their daily means here, and a second regression gives the intraday profile.
 4. A jump in the residuals counts as an additive outlier until it has lasted long enough to be a
    level shift (`outliers`). An autoregression forecasts the rest, with a damped drift and any
    clear cycle of another length, such as the tide's (`residual_autoregression`).

@@ -176,10 +176,9 @@ class Calendar:
     holidays: tuple[str, ...] = ()  # the names of those that occur in the history
     optional: tuple[tuple[str, str], ...] = ()  # further holidays, as a calendar and a name
     keeps_dates: bool = False  # at a weekend, an effect does not move to the day off in lieu
-    feasts: tuple[Feast, ...] = ()
     year_end: tuple[Occasion, ...] = ()
     occasions: tuple[Occasion, ...] = ()
-    events: tuple[Events, ...] = ()
+    events: tuple[Events | Feast, ...] = ()  # the user's, and then any feasts that were found
 
     @property
     def has_year(self) -> bool:
@@ -202,16 +201,12 @@ class Calendar:
                         "days", cumulative[:, last] - cumulative[:, last - 7], is_heavy_tailed=True
                     )
                 )
-        groups += [Group("days", shares[None]) for shares in self.shares(self.feasts, days)]
         return groups + [Group("events", shares[None]) for shares in self.event_shares(days)]
 
     def event_shares(self, days: np.ndarray) -> np.ndarray:
-        return self.shares(self.events, days)
-
-    def shares(self, terms: Iterable[Events | Feast], days: np.ndarray) -> np.ndarray:
         """Return, for each event or feast, the share of each day or week that it covers."""
         first = first_days(days, self.span)
-        shares = [term.shares(first, first + self.span - 1) for term in terms]
+        shares = [event.shares(first, first + self.span - 1) for event in self.events]
         return np.reshape(shares, (-1, len(days)))
 
     def days_off(self, days: np.ndarray) -> PublicHolidays:
@@ -250,8 +245,6 @@ class Calendar:
             marked = occasion.falls_on(dates)
             if marked.any() and is_holiday[marked].mean() < 0.5:
                 marks.setdefault(occasion.name, marked & ~is_holiday)
-        for feast in self.feasts:
-            marks[feast.label] = (feast.shares(dates.days, dates.days) > 0) & ~is_holiday
         return marks
 
     def is_weekend(self, dates: DateFields) -> np.ndarray:

@@ -244,7 +244,7 @@ def fit_calendar(
 
     residuals = table.ravel()[:count]
     remainder, outliers, shift, autoregression = _fit_residuals(residuals, periods, width)
-    shares = regression.calendar.event_shares(days[~np.isnan(levels)])
+    shares = regression.calendar.event_shares(days[~np.isnan(levels)])[: len(events)]
     unseen = [event for event, share in zip(events, shares, strict=True) if not share.any()]
     notes: tuple[str, ...] = tuple(Caveat(event.why_left_out, CHANGE_TERMS) for event in unseen)
     if shift.any():

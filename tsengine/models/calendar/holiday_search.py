@@ -227,7 +227,7 @@ def detect_feast(calendar: Calendar, days: np.ndarray, residuals: np.ndarray) ->
     It is measured against such windows at all other times. It must stand out even without its
     strongest year, so that a closure which once fell at Easter is not taken for a custom.
     """
-    if not calendar.has_year or len(calendar.feasts) == MOST_FEASTS:
+    if not calendar.has_year or sum(isinstance(e, Feast) for e in calendar.events) == MOST_FEASTS:
         return None
     first = first_days(days, calendar.span)
     daily = np.full(first[-1] + calendar.span - first[0], np.nan)
@@ -239,7 +239,11 @@ def detect_feast(calendar: Calendar, days: np.ndarray, residuals: np.ndarray) ->
     usual = np.abs(around[:: len(around) // 150] @ weights).mean(axis=0) * np.sqrt(np.pi / 2)
     weights = weights / (usual + 1e-6)
     best, found = FEAST_SCORE, None
-    for name, (code, dates) in _feasts(calendar.code, years_of(days)).items():
+    codes = (calendar.code,) if calendar.code else FEAST_CALENDARS
+    years = years_of(days)
+    feasts = {name: code for code in codes for name in moving_feasts(code, years)}
+    for name, code in feasts.items():
+        dates = moving_feasts(code, years)[name]
         scores = around[dates[(dates >= first[0]) & (dates <= days[-1])] - first[0]] @ weights
         if len(scores) < 2:
             continue
@@ -247,13 +251,8 @@ def detect_feast(calendar: Calendar, days: np.ndarray, residuals: np.ndarray) ->
         rest = np.maximum(total - scores.max(axis=0), scores.min(axis=0) - total)
         if rest.max() / np.sqrt(len(scores) - 1) > best:
             best = rest.max() / np.sqrt(len(scores) - 1)
-            found = replace(windows[rest.argmax()], name=name, calendar=code)
-    return None if found in calendar.feasts else found
-
-
-def _feasts(code: str | None, years: range) -> dict[str, tuple[str, np.ndarray]]:
-    codes = (code,) if code else FEAST_CALENDARS
-    return {name: (c, days) for c in codes for name, days in moving_feasts(c, years).items()}
+            found = replace(windows[rest.argmax()], holiday=name, calendar=code)
+    return None if found in calendar.events else found
 
 
 def detect_recurring_days(dates: DateFields, deviations: np.ndarray) -> tuple[Occasion, ...]:

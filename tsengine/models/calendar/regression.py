@@ -72,8 +72,7 @@ def fit_regression(
         groups = calendar.groups(days)
         columns = np.vstack([group.columns for group in groups])
         if grid.is_weekly:
-            is_feast = calendar.shares(calendar.feasts, days).any(axis=0)
-            outliers = np.where(is_feast, 0, weekly_outliers(deviations))
+            outliers = weekly_outliers(deviations)
         else:
             is_special = [group.part == "days" for group in groups for _ in group.columns]
             outliers = daily_outliers(deviations, columns[is_special] > 0)
@@ -82,7 +81,8 @@ def fit_regression(
         feast = detect_feast(calendar, days, values - fitted) if has_special_days else None
         if feast is None:
             return CalendarRegression(calendar, posterior), fitted
-        calendar = replace(calendar, feasts=(*calendar.feasts, feast))
+        calendar = replace(calendar, events=(*calendar.events, feast))
+        is_event = calendar.event_shares(days).any(axis=0)
 
 
 def closed_holidays(calendar: Calendar, days: np.ndarray, totals: np.ndarray) -> np.ndarray:

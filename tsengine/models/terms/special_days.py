@@ -93,7 +93,7 @@ class Feast:
 
     Parameters
     ----------
-    name : str
+    holiday : str
         "Easter", or a holiday of `calendar` that follows the moon.
     calendar : str, optional
         The code of the country or region. Easter needs none.
@@ -112,7 +112,7 @@ class Feast:
     [0.7, 0.3]
     """
 
-    name: str
+    holiday: str
     calendar: str | None = None
     before: int = 0
     after: int = 0
@@ -121,44 +121,41 @@ class Feast:
     def __post_init__(self) -> None:
         after = whole("The days after a feast", self.after, 0, LONGEST_WINDOW)
         before = whole("The days before a feast", self.before, 0 if after else 1, LONGEST_WINDOW)
-        calendar = None if self.name == EASTER else checked_code(self.calendar)
+        calendar = None if self.holiday == EASTER else checked_code(self.calendar)
         settle(self, calendar=calendar, before=before, after=after)
 
     @property
     def label(self) -> str:
         sides = {"before": self.before, "from": self.after}
         days = " and ".join(f"{counted(n, 'day')} {side}" for side, n in sides.items() if n)
-        return f"The {days} {self.name}{', tapered' if self.gradual else ''}"
+        return f"The {days} {self.holiday}{', tapered' if self.gradual else ''}"
+
+    @property
+    def name(self) -> str:
+        return self.label
 
     def weights(self, lags: np.ndarray) -> np.ndarray:
         """Return the share of the full effect at so many days after the feast's first."""
-        distance = np.where(lags < 0, -1 - lags, lags)
-        left = np.where(lags < 0, self.before, self.after) - distance
-        return (
-            left.clip(min=0) / (left + distance).clip(min=1) if self.gradual else 1.0 * (left > 0)
-        )
-
-    def first_days(self, days: np.ndarray) -> np.ndarray:
-        """Return the feast's first day in each year in and around these sorted days."""
-        reach = np.array([days[0] - self.after, days[-1] + self.before])
-        if self.calendar is None:
-            return easter_days(reach)
-        return moving_feasts(self.calendar, years_of(days)).get(self.name, days[:0])
+        taper = np.interp(lags, [-self.before - 1, -1, 0, self.after], [0, 1, 1, 0])
+        return (taper if self.gradual else 1.0) * ((lags >= -self.before) & (lags < self.after))
 
     def shares(self, first: np.ndarray, last: np.ndarray) -> np.ndarray:
         """Return how much of its effect falls in the days from each `first` to its `last`."""
+        days = np.arange(first[0], last[-1] + 1)
+        feasts = easter_days(days)
+        if self.calendar:
+            feasts = moving_feasts(self.calendar, years_of(days)).get(self.holiday, days[:0])
         lags = np.arange(-self.before, self.after)
-        days = np.ravel(self.first_days(np.append(first[0], last[-1]))[:, None] + lags)
-        inside = (days >= first[0]) & (days <= last[-1])
-        weights = np.resize(self.weights(lags), len(days))
-        daily = np.bincount(days[inside] - first[0], weights[inside], last[-1] - first[0] + 1)
+        places = feasts[:, None] + lags - days[0]
+        years, steps = np.nonzero((places >= 0) & (places < len(days)))
+        daily = np.bincount(places[years, steps], self.weights(lags)[steps], len(days))
         is_short = last[0] - first[0] + 1 < SHORTEST_MONTH
         return _counts(daily, first, last) / (last - first + 1 if is_short else len(lags))
 
     def columns(self, index: pd.Index) -> Columns:
         first, last = days_covered(index)
         if self.calendar:
-            one_of("The feast", self.name, moving_feasts(self.calendar, years_of(first)))
+            one_of("The feast", self.holiday, moving_feasts(self.calendar, years_of(first)))
         return {self.label: self.shares(first, last)}
 
 
