@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 import tsengine as ts
-from tests.export.studies import NAMES, page, run_python, study
+from tests.export.studies import NAMES, page, run_python, study, uploaded
+from tests.series import noise
 from tests.ui.driver import App
 from tsengine.app.sharing.saved import restore, save
 
@@ -58,6 +59,7 @@ def test_typed_dates_join_their_event_and_a_bad_one_loses_nothing():
         ("shop", (ts.Holidays("GB-ENG"), SALE, ts.Events(NAMES[4], ["2024-02-05"]))),
         ("temperature", (ts.Intervention("step", "1973-06-01"),)),
         ("airline", (ts.TradingDays(),)),
+        ("airline", (ts.Feast("Easter", before=14, gradual=True),)),
         ("seatbelts", (ts.Holidays("GB"), ts.Regressor("law"))),
     ],
 )
@@ -66,6 +68,18 @@ def test_the_script_and_the_saved_file_carry_them(example, terms, tmp_path, monk
     ours = study(example, terms=terms)
     pd.testing.assert_frame_equal(run_python(ours)["table"], ours.forecast_table, rtol=1e-9)
     assert restore(save(ours)).analysis == ours.analysis
+
+
+def test_a_feast_that_the_default_adds_is_named_and_exported(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    months = pd.period_range("2012-01", periods=144, freq="M")
+    rush = ts.Feast("Diwali", "IN", before=14)
+    table = pd.DataFrame(
+        {"sales": 100 + 30 * rush.columns(months)[rush.label] + noise(144)}, months
+    )
+    ours = uploaded(table, terms=(ts.Holidays("IN"),))
+    assert "allows for the 14 days before Diwali" in page(ours).get_text()
+    pd.testing.assert_frame_equal(run_python(ours)["table"], ours.forecast_table, rtol=1e-9)
 
 
 def test_an_event_name_stays_text_in_the_report():

@@ -85,12 +85,8 @@ def easter_days(days: np.ndarray) -> np.ndarray:
 
 def is_weekend(code: str, days: np.ndarray) -> np.ndarray:
     """Return whether each day is in the weekend of its time, and is not worked for a day off."""
-    return np.isin(days, _weekends(code, years_of(days)), kind="table")
-
-
-@lru_cache(maxsize=64)
-def _weekends(code: str, years: range) -> np.ndarray:
-    return np.concatenate([_weekends_of_year(code, year) for year in years])
+    weekends = np.concatenate([_weekends_of_year(code, year) for year in years_of(days)])
+    return np.isin(days, weekends, kind="table")
 
 
 @lru_cache(maxsize=4096)
@@ -98,8 +94,9 @@ def _weekends_of_year(code: str, year: int) -> np.ndarray:
     import holidays
 
     country, _, region = code.partition("-")
-    with warnings.catch_warnings(action="ignore"):  # a day may be worked for another year's day off
-        found = holidays.country_holidays(country, region or None, range(year - 1, year + 2), False)
+    years = range(year - 1, year + 2)  # a day may be worked for another year's day off
+    with warnings.catch_warnings(action="ignore"):
+        found = holidays.country_holidays(country, region or None, years, expand=False)
     days = np.arange(f"{year:04}", f"{year + 1:04}", dtype="M8[D]")
     chosen = [found.is_weekend(day) and not found.is_working_day(day) for day in days.tolist()]
     return days[chosen].astype(int)
@@ -107,7 +104,7 @@ def _weekends_of_year(code: str, year: int) -> np.ndarray:
 
 @lru_cache(maxsize=1024)
 def public_holidays(code: str, years: range, optional: bool = False) -> PublicHolidays:
-    """Return the holidays in order of date, with the optional ones too if they are asked for."""
+    """Return the holidays, with the optional ones too if they are asked for."""
     each = [_of_year(code, year, optional) for year in years]
     return PublicHolidays(*map(np.concatenate, zip(*each, strict=True)))
 
@@ -119,7 +116,7 @@ def moving_feasts(code: str, years: range) -> dict[str, np.ndarray]:
     found = public_holidays(code, years)
     feasts = {EASTER: np.array([easter(year) for year in years], "M8[D]").astype(int)}
     for name in dict.fromkeys(found.names.tolist()):
-        days = found.days[(found.names == name) & ~found.in_lieu]
+        days = np.sort(found.days[(found.names == name) & ~found.in_lieu])
         firsts = days[np.diff(days, prepend=-np.inf) > 30]
         moves = np.abs(np.diff(firsts) - 365)
         if len(moves) and 7 <= np.median(moves) <= 30:  # a weekday's rule moves it by 6 at most
@@ -135,19 +132,17 @@ def _of_year(code: str, year: int, optional: bool) -> PublicHolidays:
         found = _by_rules(code, METONIC_CYCLE[(year - METONIC_CYCLE.start) % 19], optional)
     before, after = found.tr(getattr(found, "observed_label", "%s")).split("%s")
     rows = []
-    missed = "Extra day off"  # the latest holiday that fell at a weekend
-    for day, titles in sorted(found.items()):
+    for day, titles in found.items():
         dated = day if day.year == year else day + relativedelta(year=year)
-        at_weekend = found.is_weekend(dated)
         for title in ESTIMATED.sub("", titles).split("; "):
             name = title.removeprefix(before).removesuffix(after).removesuffix(" (observed)")
-            if title == "Substitute Holiday":
-                name = missed
-            if at_weekend:
-                missed = name
+            if title == "Substitute Holiday":  # for the latest holiday that fell at a weekend
+                name = found[
+                    max(other for other in found if other < day and found.is_weekend(other))
+                ]
             # Each "Day off" names the date that is worked instead, so they are given one name.
             shown = "Extra day off" if name.startswith("Day off") else name
-            rows.append((dated, shown, name != title, at_weekend))
+            rows.append((dated, shown, name != title, found.is_weekend(dated)))
     days, names, in_lieu, weekends = zip(*rows, strict=True) if rows else ((), (), (), ())
     return PublicHolidays(
         np.array(days, "M8[D]").astype(int),

@@ -65,6 +65,12 @@ def test_holidays_have_their_own_names():
     assert regions("CA")["BC"] == "British Columbia"
 
 
+def test_columns_keep_the_packages_order_which_decides_between_two_in_one_week():
+    days = pd.date_range("2019-02-01", "2019-11-30")
+    known = holidays.country_holidays("FR", years=2019, language="en_US")
+    assert list(ts.Holidays("FR").columns(days)) == list(known.values())
+
+
 def test_only_feasts_that_follow_the_moon_move():
     assert list(moving_feasts("US", range(2015, 2025))) == ["Easter"]
     assert "Diwali" in moving_feasts("IN", range(2023, 2025))
