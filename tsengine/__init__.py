@@ -46,9 +46,11 @@ from tsengine.models.terms import (
 from tsengine.relate import var
 from tsengine.relate.arithmetic import difference_of, index_of, ratio_of, sum_of
 from tsengine.relate.overtaking import overtaking
+from tsengine.results.adjustments import Adjustment, adjusted
 from tsengine.results.totals import totals
 
 __all__ = [
+    "Adjustment",
     "AnalysisError",
     "Description",
     "Dummy",
@@ -63,6 +65,7 @@ __all__ = [
     "Transform",
     "Trend",
     "Waves",
+    "adjusted",
     "arima",
     "arima_errors",
     "as_assumed",

@@ -161,6 +161,34 @@ class Mapped(Distribution):
 
 
 @dataclass(frozen=True, eq=False)
+class Adjusted(Distribution):
+    """Another distribution, scaled and shifted at each date."""
+
+    inner: Distribution
+    scale: np.ndarray | float = 1.0  # never negative
+    shift: np.ndarray | float = 0.0
+    shows_mean: np.ndarray | bool = False  # where a value was set, so that the line meets it
+
+    def quantile(self, probability: Probability) -> np.ndarray:
+        return self.scale * self.inner.quantile(probability) + self.shift
+
+    def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
+        return self.scale * self.inner.paths(count, random) + self.shift
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.scale * self.inner.mean + self.shift
+
+    @property
+    def centre(self) -> np.ndarray:
+        return np.where(self.shows_mean, self.mean, self.scale * self.inner.centre + self.shift)
+
+    @property
+    def centre_name(self) -> str:
+        return "adjusted"
+
+
+@dataclass(frozen=True, eq=False)
 class Bounded(Distribution):
     """Another distribution, with whatever lies beyond a bound moved onto it."""
 

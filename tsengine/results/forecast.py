@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tsengine import memory
-from tsengine.arguments import whole
+from tsengine.arguments import is_within, whole
 from tsengine.data.series import checked, filled
 from tsengine.data.timeaxis import label_at
 from tsengine.errors import AnalysisError
@@ -89,19 +89,23 @@ class Forecast:
                 columns[f"{level:g}% {end}"] = band
         return pd.DataFrame(columns)
 
-    def probability(self, value: float, above: bool = True) -> pd.DataFrame:
-        """Return the chance of being beyond `value` `at` each date, and at any time `up_to` it."""
-        if not (isinstance(value, Real) and np.isfinite(value)):
+    def probability(self, value: float | pd.Series, above: bool = True) -> pd.DataFrame:
+        """Return the chance of being beyond `value` `at` each date, and at any time `up_to` it.
+
+        A series, such as a budget, gives each date its own value. Dates that it lacks are left out.
+        """
+        if not (isinstance(value, pd.Series) or is_within(value, -LARGEST, LARGEST)):
             raise AnalysisError(f"The value to pass must be a finite number, and not {value!r}.")
-        at = self._chance_beyond(value, above)
+        values = pd.Series(value, self.index, float).to_numpy()
+        at = self._chance_beyond(values, above)
         paths = self.many_paths()
-        is_beyond = paths > value if above else paths < value
+        is_beyond = paths > values[:, None] if above else paths < values[:, None]
         ever = np.logical_or.accumulate(is_beyond).mean(axis=1)
         ever[0] = at[0]  # known exactly
         up_to = np.maximum.accumulate(np.maximum(ever, at))
-        return pd.DataFrame({"at": at, "up_to": up_to}, self.index)
+        return pd.DataFrame({"at": at, "up_to": up_to}, self.index)[~np.isnan(values)]
 
-    def _chance_beyond(self, value: float, above: bool) -> np.ndarray:
+    def _chance_beyond(self, value: np.ndarray, above: bool) -> np.ndarray:
         """Find by bisection the largest tail probability whose quantile is beyond the value."""
         low = np.zeros(len(self.index))
         high = np.ones(len(self.index))

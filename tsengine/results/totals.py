@@ -5,16 +5,19 @@ neither cancel nor add up in full (Hyndman and Athanasopoulos, Forecasting: Prin
 Practice, 3rd edition, §13.5).
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
-from tsengine.arguments import one_of
+from tsengine.arguments import is_within, one_of, refusal
 from tsengine.data.description import AGGREGATION_WORDS, Aggregation, describe
 from tsengine.data.kinds import aggregation_of
-from tsengine.data.series import checked, filled, seasons_of
+from tsengine.data.series import LARGEST_VALUE, checked, filled, seasons_of
 from tsengine.data.timeaxis import AGGREGATES, coarser_frequencies, frequency_name, future_index
 from tsengine.data.timeaxis.days import is_dated, steps_in_days
 from tsengine.data.timeaxis.frequencies import periods_of, starts_mid_period
+from tsengine.data.timeaxis.keys import date_key
 from tsengine.data.timeaxis.spacing import spacing_of
 from tsengine.errors import AnalysisError
 from tsengine.results.forecast import Forecast, tail_of
@@ -39,6 +42,7 @@ def totals(
     frequency: str,
     level: float = 95,
     how: Aggregation | None = None,
+    target: pd.Series | Mapping[str, float] | None = None,
 ) -> pd.DataFrame:
     """Aggregate a forecast over longer periods, with intervals from joint sample paths.
 
@@ -55,6 +59,8 @@ def totals(
     how : {"sum", "mean", "last"}, optional
         By default flows are summed, levels are averaged, and a running total gives its last value.
         It must be given if the name could be that of a flow or a level, as "Stock sold" could.
+    target : pandas.Series or mapping, optional
+        A series with future values, such as a budget, or figures by period: {"2025Q3": 9000}.
 
     Returns
     -------
@@ -63,6 +69,7 @@ def totals(
         `lower` and `upper` stand `so_far`, the same figure of the values already known; `gaps`,
         how many past values had to be estimated; and `year_before`, the figure a year earlier.
         The name of the columns' axis says whether these are sums, averages or last values.
+        With a `target` come the `gap` to it and the `chance` of reaching it, where it has a figure.
 
     Examples
     --------
@@ -74,17 +81,9 @@ def totals(
     """
     y = checked(y)
     tail = tail_of(level)
-    _check_arguments(forecast, y, frequency)
-    if how is None:
-        how = aggregation_of(y, describe(y.name))
-    if how is None:
-        raise AnalysisError(
-            f"The name “{y.name}” does not show whether its values add up over time. "
-            'Pass how="sum", how="mean" or how="last".',
-            "how",
-            AGGREGATES,
-        )
-    one_of("how", how, AGGREGATES)
+    require_history(forecast, y)
+    one_of("The frequency", frequency, _frequencies(y.index))
+    how = checked_aggregation(y, how)
     periods = whole_periods(y.index, forecast.index, frequency)
     if periods.empty:
         raise AnalysisError(
@@ -98,17 +97,48 @@ def totals(
     future = periods_of(forecast.index, frequency)
     if how == "last" or frequency == frequency_name(y.index):
         table = forecast.interval(level).assign(total=forecast.mean).groupby(future).last()
+        draws = None
     else:
-        table = _sums(forecast, future, tail, gaps.iloc[0], periods[0])
-        table = table.add(known.sum().reindex(table.index, fill_value=0), axis=0)
+        sums = _sums(forecast, future, gaps.iloc[0], periods[0])
+        sums = sums.add(known.sum().reindex(sums.index, fill_value=0), axis=0)
         if how == "mean":
             counts = future.value_counts().add(known.size(), fill_value=0)
-            table = table.div(counts.reindex(table.index), axis=0)
+            sums = sums.div(counts.reindex(sums.index), axis=0)
+        draws = sums.iloc[:, 1:]
+        lower, upper = np.quantile(draws, [tail, 1 - tail], axis=1)
+        table = pd.DataFrame({"total": sums.iloc[:, 0], "lower": lower, "upper": upper})
     table = table.loc[periods, ["total", "lower", "upper"]]
     table["so_far"] = past.loc[~past["is_gap"], "value"].groupby(level=0).agg(how)
     table["gaps"] = gaps
     table["year_before"] = _finished(past, y, frequency, how).reindex(earlier).to_numpy()
+    if target is not None:
+        if draws is None:
+            draws = pd.DataFrame(forecast.many_paths()).groupby(future).last()
+        table["target"] = period_targets(target, periods, frequency, how)
+        table["gap"] = table["total"] - table["target"]
+        is_reached = draws.loc[periods].ge(table["target"], axis=0)
+        table["chance"] = is_reached.mean(axis=1).where(table["target"].notna())
     return table.rename_axis(index="period", columns=AGGREGATION_WORDS[how])
+
+
+def period_targets(
+    target: pd.Series | Mapping[str, float],
+    periods: pd.PeriodIndex,
+    frequency: str,
+    how: Aggregation,
+) -> pd.Series:
+    """Return the target of each period, or NaN where it has none for the whole period."""
+    if isinstance(target, pd.Series):
+        target = checked(target)
+        if frequency not in _frequencies(target.index):
+            return pd.Series(np.nan, periods)
+        return past_totals(target, frequency, how).reindex(periods)
+    if not isinstance(target, Mapping):
+        raise refusal("The target", "a series, or figures by period", target)
+    if not all(is_within(value, -LARGEST_VALUE, LARGEST_VALUE) for value in target.values()):
+        raise refusal("Each target", "a finite number", target)
+    by_key = {date_key(period): value for period, value in target.items()}
+    return pd.Series([by_key.get(date_key(period)) for period in periods], periods, float)
 
 
 def whole_periods(history: pd.Index, ahead: pd.Index, frequency: str) -> pd.PeriodIndex:
@@ -139,16 +169,18 @@ def _finished(past: pd.DataFrame, y: pd.Series, frequency: str, how: Aggregation
     return figures.drop(in_progress, errors="ignore").rename(y.name)
 
 
-def _check_arguments(forecast: Forecast, y: pd.Series, frequency: str) -> None:
+def _frequencies(index: pd.Index) -> list[str]:
+    own = frequency_name(index)
+    coarser = coarser_frequencies(index)
+    return [own, *coarser] if own in PERIODS_A_YEAR else coarser
+
+
+def require_history(forecast: Forecast, y: pd.Series) -> None:
+    """Raise unless `y` has dates, and the forecast continues it."""
     if not isinstance(forecast, Forecast):
         raise AnalysisError("Pass a forecast first, and then the series that it continues.")
     if not is_dated(y.index):
-        raise AnalysisError("Totals need a series with dates. Give it dates first.")
-    own = frequency_name(y.index)
-    offered = coarser_frequencies(y.index)
-    if own in PERIODS_A_YEAR:
-        offered.insert(0, own)
-    one_of("The frequency", frequency, offered)
+        raise AnalysisError("Totals and adjustments need a series with dates. Give it dates first.")
     if forecast.index[0] != future_index(y.index, 1)[0]:
         raise AnalysisError(
             "The forecast does not start where the series ends. "
@@ -156,26 +188,46 @@ def _check_arguments(forecast: Forecast, y: pd.Series, frequency: str) -> None:
         )
 
 
+def checked_aggregation(y: pd.Series, how: Aggregation | None) -> Aggregation:
+    if how is None:
+        how = aggregation_of(y, describe(y.name))
+    if how is None:
+        raise AnalysisError(
+            f"The name “{y.name}” does not show whether its values add up over time. "
+            'Pass how="sum", how="mean" or how="last".',
+            "how",
+            AGGREGATES,
+        )
+    one_of("how", how, AGGREGATES)
+    return how
+
+
+def counted_values(y: pd.Series) -> np.ndarray:
+    """Return the history as a total counts it: with its gaps filled, and NaN on market holidays."""
+    values = filled(y.to_numpy(), seasons_of(y).lag)
+    spacing = spacing_of(y.index)
+    if not (spacing and spacing.pauses):
+        return values
+    is_gap = y.isna()
+    lengths = is_gap.groupby((~is_gap).cumsum()).transform("sum")
+    is_holiday = is_gap & (lengths <= steps_in_days(y.index, LONGEST_HOLIDAY))
+    return np.where(is_holiday, np.nan, values)
+
+
 def _past(y: pd.Series, frequency: str, since: pd.Period | None = None) -> pd.DataFrame:
     """Index the history by period, with gaps filled and marked. Market holidays are dropped."""
-    is_gap = y.isna()
-    values = filled(y.to_numpy(), seasons_of(y).lag)
-    periods = periods_of(y.index, frequency)
-    past = pd.DataFrame({"value": values, "is_gap": is_gap.to_numpy()}, periods)
-    spacing = spacing_of(y.index)
-    if spacing and spacing.pauses:
-        lengths = is_gap.groupby((~is_gap).cumsum()).transform("sum")
-        is_holiday = is_gap & (lengths <= steps_in_days(y.index, LONGEST_HOLIDAY))
-        past = past[~is_holiday.to_numpy()]
+    columns = {"value": counted_values(y), "is_gap": y.isna().to_numpy()}
+    past = pd.DataFrame(columns, periods_of(y.index, frequency)).dropna()
     return past if since is None else past[past.index >= since]
 
 
-def _sums(
-    forecast: Forecast, future: pd.PeriodIndex, tail: float, gaps: int, first: pd.Period
-) -> pd.DataFrame:
-    """Sum the forecast by period. The `first` also carries the error of its filled `gaps`."""
+def _sums(forecast: Forecast, future: pd.PeriodIndex, gaps: int, first: pd.Period) -> pd.DataFrame:
+    """Sum the mean by period, and then each of many paths, one a column.
+
+    The `first` period also carries the error of its filled `gaps`.
+    """
     alike = min(gaps, (future == first).sum())
-    batches = []
+    batches = [forecast.mean.groupby(future).sum()]
     for seed in range(BATCHES):
         paths = forecast.paths(PATHS_A_BATCH, seed)
         sums = paths.groupby(future).sum()
@@ -184,6 +236,4 @@ def _sums(
             errors = paths.sub(forecast.mean, axis=0).iloc[:alike].mean().to_numpy()
             sums.loc[first] += gaps * np.roll(errors, 1)
         batches.append(sums)
-    lower, upper = np.quantile(np.hstack(batches), [tail, 1 - tail], axis=1)
-    total = forecast.mean.groupby(future).sum()
-    return pd.DataFrame({"total": total, "lower": lower, "upper": upper})
+    return pd.DataFrame(np.column_stack(batches), sums.index)

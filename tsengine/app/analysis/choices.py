@@ -26,6 +26,7 @@ from tsengine.models.terms import TERM_TYPES, Term
 from tsengine.record import Name, Record
 from tsengine.relate.granger import MOST_GRANGER_LAGS
 from tsengine.relate.var import MOST_VAR_LAGS
+from tsengine.results.adjustments import Adjustment
 
 MOST_ADF_LAGS = 60
 MOST_JOINING = 3
@@ -38,12 +39,15 @@ MOST_COMPUTED = 12
 MOST_SUMMED = 1000
 MOST_REMEMBERED = 500
 MOST_REPORTED = 12
+MOST_ADJUSTMENTS = 40
+MOST_TARGETS = 60
 PERIOD = r"^[1-9][0-9]{3}(Q[1-4]|-0[1-9]|-1[0-2])?$"  # 2028, 2028Q1 or 2028-03
 
 Lag = Annotated[int, Field(ge=1, le=MOST_LAGS)]
 Differences = Annotated[int, Field(ge=0, le=2)]
 Year = Annotated[int, Field(ge=1900, le=2200)]
 Period = Annotated[float, Field(ge=2, le=1e6)]
+Frequency = Literal["hourly", "daily", "weekly", "monthly", "quarterly", "yearly"]
 # The choices that picking a model can make on the user's behalf.
 Implied = Literal["transform", "d", "seasonal_d", "terms", "adjusted"]
 _TERMS = {name.lower(): TypeAdapter(kind) for name, kind in TERM_TYPES.items()}
@@ -204,6 +208,14 @@ class Comparing(Record):
     mapped: Literal["growth", "forecast"] = "growth"
 
 
+class PeriodTarget(Record):
+    """A target that was typed for one period of the totals."""
+
+    by: Frequency
+    period: Name  # as `date_key` writes it
+    value: float
+
+
 class View(Record):
     """What is shown of the tests, the correlogram and the forecast."""
 
@@ -215,7 +227,7 @@ class View(Record):
     until: str | None = Field(default=None, pattern=PERIOD)  # the horizon, if that is not set
     level: float | None = Field(default=None, ge=1, le=99.9)
     paths: bool = False
-    totals_by: Literal["hourly", "daily", "weekly", "monthly", "quarterly", "yearly"] | None = None
+    totals_by: Frequency | None = None
     totals_as: Aggregation | None = None
     nature: Kind | None = None
     lower: float | None = None
@@ -228,6 +240,8 @@ class View(Record):
     earlier: Name = ""  # the digest of the forecast made before the data were replaced
     target: float | None = None
     target_series: Name | None = None  # to be passed, in place of a fixed value
+    period_targets: tuple[PeriodTarget, ...] = Field(default=(), max_length=MOST_TARGETS)
+    adjustments: tuple[Adjustment, ...] = Field(default=(), max_length=MOST_ADJUSTMENTS)
     held_back: int | None = Field(default=None, ge=1, le=1_000_000)  # by a holdout
     tested: tuple[AnyTerm, ...] = Field(default=(), max_length=MOST_TERMS)  # together, by an F test
     break_date: Name | None = None  # of a Chow test
@@ -373,7 +387,8 @@ class Analysis(Record):
             if "series" not in changed:
                 kept = kept.but(wording=self.wording)
             if not changed & {"series", "derived"} and not self.selection.derived:
-                kept = kept.amend(totals_as=self.view.totals_as)
+                by_date = ("totals_as", "period_targets", "adjustments")
+                kept = kept.amend(**{name: self.choice(name) for name in by_date})
         is_converted = choices.get("coarser", self.selection.coarser)
         if is_converted and ("series" in changed or not self.selection.coarser):
             kept = kept.amend(combine=kept.view.totals_as or "auto")

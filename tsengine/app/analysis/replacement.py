@@ -61,6 +61,8 @@ NAMES = {
     "appendix": "leaving out the report's appendix",
     "partner": "the series set against it",
     "target_series": "the series to pass",
+    "period_targets": "the typed targets",
+    "adjustments": "the adjustments",
     "members": "the series picked on Compare",
     "remembered": "the choices of the other series",
     "reported": "the other series in the report",

@@ -20,7 +20,8 @@ from tsengine.cache import cached
 from tsengine.data.dataset import Dataset
 from tsengine.data.description import Aggregation, Description
 from tsengine.data.kinds import aggregation_of
-from tsengine.data.timeaxis.days import is_dated
+from tsengine.data.timeaxis.days import is_dated, local_times
+from tsengine.errors import AnalysisError
 from tsengine.explore.correlogram import Correlogram, correlogram
 from tsengine.explore.decomposition import Decomposition
 from tsengine.explore.differences import differenced
@@ -35,10 +36,13 @@ from tsengine.models.family import FitRequest, Leaderboard
 from tsengine.models.regression import Outlook
 from tsengine.models.terms import Regressor, Term
 from tsengine.models.with_terms import outlook_of
-from tsengine.results.forecast import Forecast
+from tsengine.results.adjustments import adjusted
+from tsengine.results.forecast import MEAN_COLUMN, Forecast
 
 if TYPE_CHECKING:
     from tsengine.models.calendar.fit import CalendarFit
+
+ADJUSTED = "Adjusted forecast"  # the heading of its column, and its name in a chart
 
 
 @dataclass(frozen=True)
@@ -191,6 +195,22 @@ class Study(StudyData):
     def forecast(self) -> Forecast:
         return self.modelled.forecast(self.horizon, self.scenario)
 
+    @lazy_property
+    def adjusted(self) -> Forecast | None:
+        """The statistical `forecast` after the user's adjustments, unless they are all past."""
+        adjustments = self.analysis.view.adjustments
+        if not adjustments or not is_dated(self.y.index):
+            return None
+        if max(each.end for each in adjustments) < local_times(self.forecast.index)[0]:
+            return None
+        try:
+            return cached(adjusted)(self.forecast, self.y, adjustments, self.aggregation)
+        except AnalysisError as error:
+            if error.argument != "how":
+                raise
+            remedy = "To set a value for several dates, say so under “Bounds and dates to ignore”."
+            raise AnalysisError(f"{error.cause} {remedy}") from error
+
     @property
     def typed_scenario(self) -> Scenario:
         typed = self.uploads.get(self.analysis.view.scenario)
@@ -214,7 +234,14 @@ class Study(StudyData):
 
     @property
     def forecast_table(self) -> pd.DataFrame:
-        return self.forecast.table(self.levels)
+        table = self.forecast.table(self.levels)
+        if self.adjusted is None:
+            return table
+        table[ADJUSTED] = self.adjusted.centre
+        if MEAN_COLUMN in table.columns[1:]:
+            table["Adjusted mean"] = self.adjusted.mean
+        level = self.analysis.view.level or 95
+        return table.join(self.adjusted.interval(level).add_prefix(f"Adjusted {level:g}% "))
 
     @property
     def target(self) -> float:

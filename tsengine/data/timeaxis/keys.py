@@ -29,12 +29,12 @@ def date_key(stamp: object) -> str:
 def checked_date(date: object) -> str:
     if isinstance(date, str | Integral | pd.Period | pd.Timestamp):
         text = date_key(date)
-        if POSITION.fullmatch(text) or _is_date(text):
+        if POSITION.fullmatch(text) or is_date(text):
             return text
     raise refusal("A date", "written like 1899, 1983Q1, 1983-02 or 2020-03-16, or a position", date)
 
 
-def _is_date(text: str) -> bool:
+def is_date(text: str) -> bool:
     if not DATE.fullmatch(text):
         return False
     try:
@@ -57,7 +57,7 @@ def position_of(date: str, index: pd.Index) -> int:
         if not POSITION.fullmatch(date):
             raise _wrong_kind(date, "position", index)
         return int(date) - int(index[0])
-    if not _is_date(date):
+    if not is_date(date):
         raise _wrong_kind(date, "date", index)
     if isinstance(index, pd.PeriodIndex):
         return _among_periods(date, index)
