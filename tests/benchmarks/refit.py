@@ -5,7 +5,7 @@ minimises the groups' mean log interval score, with a penalty where a group's co
 factor for one model is fitted last, on the ARIMA and ETS members alone. The optimum is flat: a
 rerun moves a constant by up to 0.06.
 
-Copy the result into tsengine/automatic/band_width.py.
+Copy the result into tsengine/automatic/constants.py.
 """
 
 import sys
@@ -17,7 +17,8 @@ from scipy.special import stdtrit
 
 from tests.benchmarks.holdouts import BAND_ENDS, band_scores, cases
 from tsengine.automatic import band_width
-from tsengine.automatic.band_width import Constants, ErrorStatistics
+from tsengine.automatic.band_width import ErrorStatistics
+from tsengine.automatic.constants import Constants
 from tsengine.automatic.units import in_original_units
 from tsengine.explore.transforms import automatic_transform
 from tsengine.models.combination import combination

@@ -306,3 +306,8 @@ def test_a_closure_that_is_given_as_an_event_is_forecast_and_any_other_is_discou
     assert len(ts.assume(y, terms=[ts.Events("Works", works)]).adjusted_segments) == 1
     fan = ts.forecast(y, 5, events={"Works": works})
     assert fan.centre.to_numpy() == approx([100, 100, 100, 0, 0], abs=5)
+
+
+def test_a_flat_series_that_has_stepped_once_may_step_again():
+    fan = ts.forecast(dated([70] * 25 + [68] * 10, "Y"), 10)
+    assert fan.centre.iloc[0] == approx(68, abs=0.2) and width(fan) > 1

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tsengine.arguments import is_within, one_of, refusal
+from tsengine.automatic import constants
 from tsengine.automatic.outlier_adjustment import (
     History,
     adjust_for_outliers,
@@ -26,16 +27,14 @@ from tsengine.data.kinds import KINDS, is_intermittent, kind_of, natural_bounds
 from tsengine.data.series import FEWEST_VALUES, Period, Seasons, checked, filled, seasons_of
 from tsengine.data.timeaxis.days import steps_in_days
 from tsengine.errors import AnalysisError
-from tsengine.explore.transforms import Transform, logit_within
+from tsengine.explore.transforms import EVIDENCE_FOR_LOG, Transform, gain_from_log, logit_within
 from tsengine.lazy import lazy_property
 from tsengine.models.calendar.grid import follows_calendar
 from tsengine.models.regression.design import Others
+from tsengine.models.shrunk_season import suits_shrunk_season, yearly_period
 from tsengine.models.terms import Term
 from tsengine.wording import counted, listing, number
 
-LARGEST_SMALL_COUNT = 20  # a median: above it, rounding to whole numbers changes little
-LONGEST_CLOSURE = 5  # days: a shorter run of zeros may be a holiday
-TAKE_OFF = 1000  # a series that has grown this many times began from next to nothing
 Bounds = tuple[float | None, float | None] | None  # None leaves one, or both, automatic
 
 
@@ -119,6 +118,12 @@ class Assumptions:
         """The assumptions of the series that is fitted: for a running total, its increments."""
         return self.increments or self
 
+    @property
+    def lag(self) -> int:
+        """The seasonal lag, which is a year where the history is only long enough to shrink one."""
+        is_short = bool(self.seasons.notes) and suits_shrunk_season(self.y)
+        return yearly_period(self.y) if is_short else self.seasons.lag
+
     @lazy_property
     def is_count(self) -> bool:
         """Whether the series holds small counts, for which zero is a likely value."""
@@ -126,7 +131,7 @@ class Assumptions:
         values = values[~np.isnan(values)]
         if self.kind != "amount" or (values % 1).any():
             return False
-        return bool(np.median(values) <= LARGEST_SMALL_COUNT and values.min() <= 2)
+        return bool(np.median(values) <= constants.LARGEST_SMALL_COUNT and values.min() <= 2)
 
     @lazy_property
     def logit(self) -> Transform | None:
@@ -143,7 +148,11 @@ class Assumptions:
 
     @property
     def rules_out_log(self) -> bool:
-        return self.kind in ("rate", "sparse") or self.is_count or _has_taken_off(self.past)
+        """Whether the log suits neither its kind nor its later half, as after a take-off."""
+        later = filled(self.past.values)[len(self.past.values) // 2 :]
+        if self.kind in ("rate", "sparse") or later.min() <= 0 or len(later) < 4:
+            return True
+        return gain_from_log(later, 1) < -EVIDENCE_FOR_LOG
 
     @property
     def finding(self) -> str:
@@ -263,7 +272,7 @@ def decide(
     if overrides.discount and not has_robust_model:
         past = without_old_regime(past, seasons.lag)
         past = adjust_for_outliers(
-            past, seasons, bounds, assumed.logit, assumed.is_count, explained
+            past, assumed.lag, bounds, assumed.logit, assumed.is_count, explained
         )
     return replace(assumed, past=past)
 
@@ -275,7 +284,7 @@ def _without_stock_outs(
         return past
     shortest = 1
     if follows_calendar(past.series, period):
-        shortest = steps_in_days(assumed.y.index, LONGEST_CLOSURE)
+        shortest = steps_in_days(assumed.y.index, constants.LONGEST_CLOSURE)
     pauses = past.placed(stock_outs(past.values, assumed.seasons, shortest))
     return past.without([pause for pause in pauses if not pause.is_explained(explained)])
 
@@ -293,16 +302,3 @@ def _with_increments(
     of_rises = Overrides(kind, ignore=overrides.ignore, discount=overrides.discount)
     increments = decide(rises, period, of_rises, adapt=True, explained=explained)
     return replace(total, past=increments.past, is_adapted=True, increments=increments)
-
-
-def _has_taken_off(past: History) -> bool:
-    """Return whether the series grew from (almost) zero, at a rate that logs would extrapolate."""
-    values = past.values[~np.isnan(past.values)]
-    if values.min() <= 0:
-        return False
-    if any(segment.reason == "launch" for segment in past.segments):
-        return bool(values[-1] > 10 * values[0])
-    if values[-1] < TAKE_OFF * values[0]:
-        return False
-    growth = np.diff(np.log(values))
-    return bool(growth[-max(len(growth) // 4, 1) :].mean() < growth.mean() / 2)

@@ -1,13 +1,20 @@
-"""Set the width of the bands, by calibrating a model's textbook prediction intervals."""
+"""Set the width of the bands: calibrate textbook intervals, widen after jumps, and limit falls.
+
+A model with `has_measured_intervals` keeps its own. For the calendar model, they are set in
+models/calendar/bands.py.
+"""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from tsengine.automatic import constants
+from tsengine.automatic.constants import FITTED, Constants
 from tsengine.models.base import Fit
 from tsengine.models.regressors import Exog
-from tsengine.results.distributions import Averaged, StudentT
+from tsengine.results.distributions import Averaged, Distribution, Mapped, StudentT
 from tsengine.results.forecast import Forecast
 
 EXPLANATION = (
@@ -15,24 +22,6 @@ EXPLANATION = (
     "real data they are usually too narrow. Calibrated intervals also allow for a wrong model, "
     "a short history and rare large shocks, by amounts measured on thousands of real series."
 )
-RECENCY_DECAY = 0.8  # the weight of each error in "recent", relative to the next one
-FEWEST_DEGREES = 2.25
-LONG_HISTORY = 125  # about the longest that the constants were fitted on: tails thin no further
-
-
-class Constants(NamedTuple):
-    """The constants of the calibration, as fitted by tests/benchmarks/refit.py."""
-
-    usual: float = 0.76  # weight of the mean size of all errors
-    recent: float = 0.36  # weight of the size of recent errors
-    horizon: float = 0.93  # growth of the variance with h/n
-    disagreement: float = 0.22  # weight of the variance between members
-    short: float = 1.71  # tail weight, 1/degrees, for each 1/√n
-    clustering: float = 0.54  # tail weight for each unit of autocorrelation in the errors' sizes
-    alone: float = 1.18  # a single model's variance, relative to a combination's
-
-
-FITTED = Constants()
 
 
 class ErrorStatistics(NamedTuple):
@@ -100,7 +89,7 @@ def error_statistics(fit: Fit) -> ErrorStatistics:
         return ErrorStatistics(count)
     sizes = np.abs(errors) / np.abs(errors).max()
     sizes /= np.sqrt(sizes @ sizes / len(sizes))
-    weights = RECENCY_DECAY ** np.arange(len(sizes))[::-1]
+    weights = constants.ERROR_DECAY ** np.arange(len(sizes))[::-1]
     recent = weights @ sizes / weights.sum()
     deviations = sizes - sizes.mean()
     clustering = deviations[1:] @ deviations[:-1] / (deviations @ deviations + 1e-9)
@@ -121,22 +110,55 @@ def band_variances(
     model_variance: np.ndarray,
     alone: bool,
     stats: ErrorStatistics,
-    constants: Constants = FITTED,
+    fitted: Constants = FITTED,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the two parts of the bands' squared scale, one value for each step ahead.
 
     The first comes from future innovations. The second comes from errors in the model, and so
     persists along a sample path.
     """
-    volatility = constants.usual * stats.usual**2 + constants.recent * stats.recent**2
+    volatility = fitted.usual * stats.usual**2 + fitted.recent * stats.recent**2
     innovation = scale**2 * volatility
     if alone:
-        innovation = innovation * constants.alone
-    estimation = innovation * constants.horizon * steps / stats.values
-    return innovation, estimation + constants.disagreement * model_variance
+        innovation = innovation * fitted.alone
+    estimation = innovation * fitted.horizon * steps / stats.values
+    return innovation, estimation + fitted.disagreement * model_variance
 
 
-def band_degrees_of_freedom(stats: ErrorStatistics, constants: Constants = FITTED) -> np.ndarray:
+def band_degrees_of_freedom(stats: ErrorStatistics, fitted: Constants = FITTED) -> np.ndarray:
     """Return the t degrees of freedom: fewer for a short history, or if large errors cluster."""
-    tail = constants.short / np.sqrt(np.minimum(stats.values, LONG_HISTORY))
-    return np.maximum(1 / (tail + constants.clustering * stats.clustering), FEWEST_DEGREES)
+    tail = fitted.short / np.sqrt(np.minimum(stats.values, constants.LONG_HISTORY))
+    return np.maximum(1 / (tail + fitted.clustering * stats.clustering), constants.FEWEST_DEGREES)
+
+
+def error_after_jumps(sizes: np.ndarray) -> float:
+    """Return the extra one-step error after changes of these sizes, all in usual changes."""
+    weights = constants.JUMP_DECAY ** np.arange(len(sizes))[::-1]
+    recent = np.average(np.abs(sizes).clip(max=constants.LARGEST_COUNTED), weights=weights)
+    return constants.JUMP_PERSISTENCE * np.sqrt(max(recent**2 - 1, 0))
+
+
+def with_extra_variance(forecast: Forecast, extra_sd: float) -> Forecast:
+    """Add the variance of an extra one-step error, which grows as the model's own errors do."""
+    student_t = forecast.distribution
+    if not isinstance(student_t, StudentT):
+        return forecast
+    growth = np.sqrt(np.arange(1, len(student_t.scale) + 1))
+    if student_t.scale[0]:
+        growth = student_t.scale / student_t.scale[0]
+    scale = np.hypot(student_t.scale, extra_sd * growth)
+    return replace(forecast, distribution=replace(student_t, scale=scale))
+
+
+def with_soft_floor(fan: Distribution, threshold: float, floor: float = 0.0) -> Distribution:
+    """Keep a fan above `floor`, by bending it on the dates when its 99% band passes `threshold`."""
+    is_low = fan.quantile(0.005) < threshold
+    if floor >= threshold or not is_low.any():
+        return fan
+    return Mapped(fan, partial(_bent, threshold=threshold, room=threshold - floor, is_low=is_low))
+
+
+def _bent(values: np.ndarray, threshold: float, room: float, is_low: np.ndarray) -> np.ndarray:
+    """Map values below `threshold` onto a hyperbola that joins smoothly and falls by `room`."""
+    fall = np.maximum(threshold - values, 0)
+    return np.where(is_low & (fall > 0), threshold - room + room / (1 + fall / room), values)

@@ -11,7 +11,8 @@ from tsengine.data.series import Period, seasons_of
 from tsengine.explore.transforms import Transform, automatic_transform, guerrero
 from tsengine.models.calendar.family import CalendarModel
 from tsengine.models.combination import Combination
-from tsengine.models.family import Family
+from tsengine.models.extended import Extended, further_member
+from tsengine.models.family import Family, FitRequest
 from tsengine.models.intermittent import IntermittentDemand
 from tsengine.models.rate import Rate
 from tsengine.models.shrunk_season import ShrunkSeason, suits_shrunk_season
@@ -37,6 +38,8 @@ def choose_default_model(
         return combination if has_terms else IntermittentDemand()
     if suits_shrunk_season(assumed.history, period):
         return ShrunkSeason()
+    if further_member(FitRequest(assumed.history, period)):
+        return Extended(**dict(combination))
     return combination
 
 

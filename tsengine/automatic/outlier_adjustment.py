@@ -6,17 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from tsengine.automatic.outliers import detect_outliers_and_level_shifts
+from tsengine.automatic import constants
+from tsengine.automatic.outliers import detect_outliers
 from tsengine.automatic.segments import Segment, old_regime
-from tsengine.data.series import FEWEST_VALUES, Seasons, filled
+from tsengine.data.series import FEWEST_VALUES, filled
 from tsengine.explore.transforms import Transform
 from tsengine.lazy import lazy_property
 from tsengine.models.regression.design import Others, checked_terms, design_of
 from tsengine.models.terms import Events, Feast, Intervention, Regressor, Term
-
-LAST_VALUE_RATIO = 3.0  # a last value this many times the expected one is not followed
-LOG_OFFSET = 0.05  # of the median: added before the log, so that zero is not infinitely far away
-TERM_JUMP = 3.0  # times the usual change in a term's column
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +74,7 @@ def jumps_in_terms(y: pd.Series, terms: Iterable[Term], others: Others) -> froze
     jumps: set[int] = set()
     for column in design.columns.values():
         changes = np.abs(np.diff(filled(column)))
-        is_jump = changes > TERM_JUMP * np.quantile(changes, 0.8)
+        is_jump = changes > constants.TERM_JUMP * np.quantile(changes, 0.8)
         jumps.update((design.span.start + 1 + np.flatnonzero(is_jump)).tolist())
     return frozenset(jumps)
 
@@ -93,7 +90,7 @@ def without_old_regime(history: History, lag: int) -> History:
 
 def adjust_for_outliers(
     history: History,
-    seasons: Seasons,
+    lag: int,
     bounds: tuple[float, float],
     logit: Transform | None,
     is_count: bool,
@@ -103,20 +100,22 @@ def adjust_for_outliers(
 
     Jumps are judged on the logit if there is one, and else on the log unless values are negative.
     """
-    lag = seasons.lag
     values = filled(history.values, lag)
     in_span = {position - history.span.start for position in explained}
     is_proportional = not logit and values.min() >= 0
     if logit:
         logits = logit.apply(pd.Series(values)).to_numpy()
-        outliers = detect_outliers_and_level_shifts(logits, lag, in_span)
+        outliers = detect_outliers(logits, lag, in_span)
     elif not is_proportional:
-        outliers = detect_outliers_and_level_shifts(values, lag, in_span)
+        outliers = detect_outliers(values, lag, in_span)
     elif np.median(values) == 0 or (values[-1] == 0 and not is_count):  # no ratio leads to zero
         return history
     else:
-        logs = np.log(values + _log_offset(values, seasons, is_count))
-        outliers = detect_outliers_and_level_shifts(logs, lag, in_span, np.log(LAST_VALUE_RATIO))
+        offset = constants.LOG_OFFSET if values.min() == 0 or lag > 1 else 0.0
+        if is_count:  # from one to none is no collapse
+            offset = 1.0
+        logs = np.log(values + offset * np.median(values))
+        outliers = detect_outliers(logs, lag, in_span, np.log(constants.LAST_VALUE_RATIO))
     found = history.placed(outliers.segments)
     if not (found and history.leaves_enough(found)):
         return history
@@ -138,12 +137,3 @@ def adjust_for_outliers(
     history = replace(history, whole=whole * factors, shift_factors=factors)
     level = np.nanmean(history.values[-lag:])
     return replace(history, extra_standard_error=extra * level, shortfall=outliers.shortfall)
-
-
-def _log_offset(values: np.ndarray, seasons: Seasons, is_count: bool) -> float:
-    """Return the constant to add before taking logs, so that values near zero are not outliers."""
-    if is_count:  # from one to none is no collapse
-        return float(np.median(values))
-    if values.min() == 0 or seasons.periods:
-        return LOG_OFFSET * float(np.median(values))
-    return 0.0

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tsengine.arguments import refusal
+from tsengine.automatic import constants
 from tsengine.data.series import Seasons
 from tsengine.data.timeaxis import label
 from tsengine.data.timeaxis.days import is_dated
@@ -34,7 +35,6 @@ REASONS: dict[Reason, str] = {
     "level shift": "a lasting shift",
 }
 MOST_IGNORED = 100
-REGIME_VOLATILITY_RATIO = 10.0  # an old regime's changes, against recent ones
 
 
 class Segment(NamedTuple):
@@ -120,7 +120,7 @@ def before_launch(values: np.ndarray) -> list[Segment]:
         return []
     chance_of_zero = (np.count_nonzero(later == 0) + 0.5) / (len(later) + 1)
     longest_later = np.diff(_runs(later == 0)).max(initial=0)
-    if chance_of_zero**launch > 1e-3 or launch <= 1.5 * longest_later:
+    if chance_of_zero**launch > constants.LAUNCH_CHANCE or launch <= 1.5 * longest_later:
         return []
     return [Segment(0, launch, "launch")]
 
@@ -135,11 +135,14 @@ def stock_outs(values: np.ndarray, seasons: Seasons, shortest: int) -> list[Segm
     is_small_count = middle < 8 and not (selling % 1).any()
     runs = _runs(is_zero)
     runs = runs[runs[:, 1] - runs[:, 0] >= shortest]
-    if low < 0.1 * middle or is_small_count or len(runs) > 2 + len(values) / 20:
+    if is_small_count or len(runs) > 2 + len(values) / constants.VALUES_PER_PAUSE:
         return []
+    clearances = np.maximum(
+        constants.CLEARANCE / (runs[:, 1] - runs[:, 0]), constants.LEAST_CLEARANCE
+    )
     found = [
         Segment(start, stop, "stock-out")
-        for start, stop in runs.tolist()
+        for start, stop in runs[low >= clearances * middle].tolist()
         if start and not _recurs(is_zero, start, stop, seasons)
     ]
     if found and found[-1].stop == len(values):  # longer than any before, it may be the end
@@ -169,11 +172,9 @@ def old_regime(values: np.ndarray, lag: int) -> list[Segment]:
     if len(changes) <= recent:
         return []
     usual = np.quantile(changes[-recent:], 0.8)
-    large = np.flatnonzero(changes > REGIME_VOLATILITY_RATIO * usual)
+    large = np.flatnonzero(changes > constants.REGIME_VOLATILITY_RATIO * usual)
     if not usual or len(large) < max(3, lag):
         return []
     if len(changes) - large[-1] <= max(recent, len(values) / 5):  # too little would be left
-        return []
-    if len(large) < 0.25 * (large[-1] - large[0]):  # scattered, they are additive outliers
         return []
     return [Segment(0, int(large[-1]) + 1, "regime")]

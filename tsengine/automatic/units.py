@@ -6,26 +6,21 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from tsengine.automatic import constants
 from tsengine.automatic.assumptions import Assumptions
+from tsengine.automatic.band_width import with_extra_variance, with_soft_floor
 from tsengine.data.series import filled
 from tsengine.explore.transforms import Transform, box_cox, inverse_box_cox
 from tsengine.results.distributions import (
     Accumulated,
     Averaged,
     Bounded,
-    Distribution,
     Mapped,
     Rounded,
     StudentT,
 )
 from tsengine.results.forecast import LARGEST, Forecast
 from tsengine.wording import number
-
-TIMES_THE_RECORD = 100.0  # the multiple of the record at which one model stops compounding
-RECOVERY = 0.04  # the share of a shortfall that is made up in a step
-STEADY_CYCLES = 40  # the number of cycles over which exponential growth is judged
-STEADINESS = 0.25  # the largest spread of the logs about their line, in one cycle's growth
-SOFT_FLOOR = 0.9  # the share of its recent low below which a positive series falls more slowly
 
 
 def in_original_units(
@@ -112,10 +107,10 @@ def _bounded(forecast: Forecast, assumed: Assumptions) -> Forecast:
 def _adapted(forecast: Forecast, assumed: Assumptions, transform: Transform) -> Forecast:
     """Back-transform, allow for recent outliers, and keep counts whole and amounts positive."""
     past = assumed.past
-    lag = assumed.seasons.lag
+    lag = assumed.lag
     values = past.values
     if past.extra_standard_error and forecast.is_calibrated:
-        forecast = _with_extra_variance(
+        forecast = with_extra_variance(
             forecast, past.extra_standard_error * transform.slope(np.nanmean(values[-lag:]))
         )
     if transform:
@@ -125,52 +120,30 @@ def _adapted(forecast: Forecast, assumed: Assumptions, transform: Transform) -> 
     fan = forecast.distribution
     if past.shortfall:
         steps = np.arange(1, len(forecast.index) + 1)
-        regained = np.exp(past.shortfall * (1 - (1 - RECOVERY) ** steps))
+        regained = np.exp(past.shortfall * (1 - (1 - constants.RECOVERY) ** steps))
         fan = Mapped(fan, partial(np.multiply, regained))
     if assumed.is_count:
         fan = Rounded(fan)
     elif not transform and assumed.lower == 0 and np.nanmin(values) > 0:
         recent = values if assumed.is_calendar else values[-lag:]  # holidays dip
-        fan = kept_positive(fan, SOFT_FLOOR * np.nanmin(recent))
+        fan = with_soft_floor(fan, constants.SOFT_FLOOR * np.nanmin(recent))
+    elif assumed.kind == "rate":  # a burst of inflation is no sign of as deep a deflation
+        low = min(np.nanmin(values), 0)
+        room = constants.RATE_ROOM * (np.nanquantile(values, 0.25) - low)
+        fan = with_soft_floor(fan, low, low - min(room, constants.MOST_RATE_ROOM))
     return replace(forecast, distribution=fan)
-
-
-def _with_extra_variance(forecast: Forecast, extra_sd: float) -> Forecast:
-    """Add the variance of an extra one-step error, which grows as the model's own errors do."""
-    student_t = forecast.distribution
-    if not isinstance(student_t, StudentT):
-        return forecast
-    growth = np.sqrt(np.arange(1, len(student_t.scale) + 1))
-    if student_t.scale[0]:
-        growth = student_t.scale / student_t.scale[0]
-    scale = np.hypot(student_t.scale, extra_sd * growth)
-    return replace(forecast, distribution=replace(student_t, scale=scale))
-
-
-def kept_positive(fan: Distribution, threshold: float) -> Distribution:
-    """Keep a fan above zero, by bending it at the dates where its 99% band passes `threshold`."""
-    is_low = fan.quantile(0.005) < threshold
-    if not is_low.any():
-        return fan
-    return Mapped(fan, partial(_soft_floor, threshold=threshold, is_low=is_low))
-
-
-def _soft_floor(values: np.ndarray, threshold: float, is_low: np.ndarray) -> np.ndarray:
-    """Map values below `threshold` onto a hyperbola that joins smoothly and never reaches zero."""
-    bent = threshold / (2 - np.minimum(values, threshold) / threshold)
-    return np.where(is_low & (values < threshold), bent, values)
 
 
 def _grows_exponentially(values: np.ndarray, lag: int) -> bool:
     """Return whether the series has long grown exponentially, with its logs close to a line."""
-    values = values[-STEADY_CYCLES * lag :]
+    values = values[-constants.STEADY_CYCLES * lag :]
     if not np.nanmin(values) > 0 or len(values) < max(10, 4 * lag):
         return False
     logs = filled(np.log(values), lag)
     cycles = logs[len(logs) % lag :].reshape(-1, lag).mean(axis=1)
     time = np.arange(len(cycles)) - (len(cycles) - 1) / 2
     growth = time @ cycles / (time @ time)
-    return np.std(cycles - growth * time) < STEADINESS * growth
+    return np.std(cycles - growth * time) < constants.STEADINESS * growth
 
 
 def _back_transformed(
@@ -183,7 +156,7 @@ def _back_transformed(
         if isinstance(forecast.distribution, Averaged) and not compounds:
             forecast = _linear_above(y.max(), forecast, power)
         elif forecast.is_calibrated:
-            forecast = _linear_above(TIMES_THE_RECORD * y.max(), forecast, power)
+            forecast = _linear_above(constants.TIMES_THE_RECORD * y.max(), forecast, power)
         if forecast.is_calibrated:  # the exponential of a heavy tail would explode
             median = _inverse(forecast.distribution.centre, transform)
             # A root's median can be zero, where its inverse has no slope.

@@ -151,11 +151,11 @@ def automatic_transform(y: pd.Series, period: int = 1) -> Transform:
     if values.min() <= 0 or len(values) < 8:
         return Transform()
     # Lag 1 detects a growing seasonal amplitude, and the seasonal lag detects growing noise.
-    gain = max(_gain_from_log(values, lag) for lag in {1, period})
+    gain = max(gain_from_log(values, lag) for lag in {1, period})
     return Transform(0.0 if gain > EVIDENCE_FOR_LOG else None)
 
 
-def _gain_from_log(values: np.ndarray, period: int) -> float:
+def gain_from_log(values: np.ndarray, period: int) -> float:
     """Return the gain in the Gaussian log-likelihood of the differences from taking logs."""
     changes = difference(np.array([values, np.log(values)]), 1, int(period > 1), period)
     if is_constant(changes[0], values.max()):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from tsengine.blocks import Blocks, Text
-from tsengine.data.series import Period, checked
+from tsengine.data.series import Period, checked, filled
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
 from tsengine.models.arima.family import ArimaSearchFamily
@@ -27,6 +27,7 @@ from tsengine.scripting.text import Lines
 from tsengine.wording import listing
 
 WEIGHTING_CYCLES = 12  # weights use the errors of this many cycles, or steps if there is no season
+WIDEST_MEMBER = 1.5  # the cap on a standard error, in multiples of the members' median
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +36,8 @@ class CombinationFit(Fit):
     members: tuple[Member, ...]
     search: Search  # the one that found the ARIMA member
     notes: tuple[str, ...]
+    spread_weights: np.ndarray  # of the members' standard errors
+    is_joined: bool = False
     finding_has_sizes = False
 
     @property
@@ -87,6 +90,13 @@ class CombinationFit(Fit):
         yield Text("heading", f"The best ARIMA among them: {self.lead.name}")
         yield from self.lead.details(transform)
 
+    def joined_by(self, member: Member) -> "CombinationFit":
+        """Add a member, which takes its weight from the others in proportion."""
+        rest = 1 - member.weight
+        members = (*(Member(fit, rest * weight) for fit, weight in self.members), member)
+        spread_weights = np.append(rest * self.spread_weights, member.weight)
+        return replace(self, members=members, spread_weights=spread_weights, is_joined=True)
+
     def distribution(self, index: pd.Index, exog: Exog) -> Averaged:
         """Average the members' forecasts by weight, and their standard errors equally.
 
@@ -96,12 +106,26 @@ class CombinationFit(Fit):
         parts = [as_student_t(member.fit.distribution(index, None)) for member in self.members]
         centres = np.array([part.location for part in parts])
         centre = centres[0] + self.weights @ (centres - centres[0])  # exact where they all agree
+        scales = np.array([part.scale for part in parts])
+        if self.is_joined:  # a member that misses the pattern can have absurdly wide bands
+            scales = scales.clip(max=WIDEST_MEMBER * np.median(scales, axis=0))
+        unseen = self._is_never_observed(len(index))
+        if unseen.any():  # ARIMA's variance has no limit there, and the others interpolate
+            values = filled(self.y.to_numpy())
+            interpolation_error = np.std(np.diff(values, 2)) / 2
+            scales[:, unseen] = np.hypot(scales[1:, unseen].max(axis=0), interpolation_error)
         return Averaged(
             centre,
-            scale=np.mean([part.scale for part in parts], axis=0),
-            response=np.mean([part.response for part in parts], axis=0),
-            disagreement=np.mean((centres - centre) ** 2, axis=0),
+            scale=self.spread_weights @ scales,
+            response=self.spread_weights @ [part.response for part in parts],
+            disagreement=self.spread_weights @ (centres - centre) ** 2,
         )
+
+    def _is_never_observed(self, horizon: int) -> np.ndarray:
+        """Mark the steps ahead whose season is missing from every cycle of the history."""
+        _, _, lag = self.search.best.problem.differences
+        observed = np.arange(-len(self.y), 0)[self.y.notna()] % lag
+        return ~np.isin(np.arange(horizon) % lag, observed)
 
 
 def combination(
@@ -140,10 +164,10 @@ def combination(
             "The combination needs an ARIMA search of the same series, without regressors. "
             "Search again, or pass no search."
         )
-    return _fit_members(FitRequest(y, period), search)
+    return fit_members(FitRequest(y, period), search)
 
 
-def _fit_members(request: FitRequest, search: Search) -> CombinationFit:
+def fit_members(request: FitRequest, search: Search) -> CombinationFit:
     y = request.y
     seasons = request.seasons
     fits = [
@@ -155,7 +179,7 @@ def _fit_members(request: FitRequest, search: Search) -> CombinationFit:
     weights = _inverse_error_weights(fits, WEIGHTING_CYCLES * round(seasons.shortest))
     members = tuple(map(Member, fits, weights.tolist()))
     notes = dict.fromkeys(note for fit in fits for note in fit.notes)
-    return CombinationFit(y, members, search, tuple(notes))
+    return CombinationFit(y, members, search, tuple(notes), np.full(len(fits), 1 / len(fits)))
 
 
 def _inverse_error_weights(fits: Iterable[Fit], window: int) -> np.ndarray:
@@ -174,7 +198,7 @@ class Combination(ArimaSearchFamily):
     title = "Combination"
 
     def fit(self, request: FitRequest) -> Fit:
-        return _fit_members(request, self.search(request))
+        return fit_members(request, self.search(request))
 
     def python_code(self, fit: Fit, request: FitRequest) -> str:
         options = self.chosen_search_options(request)

@@ -14,6 +14,7 @@ from tsengine.models.baselines import Drift, Mean, Naive, SeasonalNaive
 from tsengine.models.calendar.family import CalendarModel
 from tsengine.models.combination import Automatic, Combination
 from tsengine.models.ets import Damped, Ets, Holt, HoltWinters, Simple
+from tsengine.models.extended import Extended
 from tsengine.models.family import Family, FitRequest
 from tsengine.models.garch import Garch
 from tsengine.models.intermittent import IntermittentDemand
@@ -31,6 +32,7 @@ from tsengine.record import Record
 _REGISTERED: tuple[type[Family], ...] = (
     Automatic,
     Combination,
+    Extended,
     CalendarModel,
     ShrunkSeason,
     Arima,

@@ -1,4 +1,4 @@
-"""A yearly season, shrunk towards zero, for monthly series too short for other seasonal models."""
+"""A yearly season, shrunk towards zero, for series too short for other seasonal models."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tsengine.data.series import Period, checked, filled, is_constant
-from tsengine.data.timeaxis.days import is_monthly
+from tsengine.data.timeaxis import frequency_name
 from tsengine.errors import AnalysisError
 from tsengine.models.base import Fit
 from tsengine.models.combination import Combination, combination
@@ -17,8 +17,9 @@ from tsengine.models.seasonal import SeasonalComponent, SeasonallyAdjustedFit
 from tsengine.scripting.python import call
 from tsengine.scripting.text import Lines
 
-MONTHS = 12
-FEWEST_MONTHS = 15
+PERIODS = {"monthly": 12, "quarterly": 4}
+FEWEST_SEEN_TWICE = 3
+SUITED = "15 to 24 monthly values, or 7 or 8 quarterly ones"
 # Variances are relative to that of the noise. The season's come with their prior weights.
 SEASON_VARIANCES = {0.0: 4, 0.3: 1, 1.0: 1, 3.0: 1, 10.0: 1, 30.0: 1}
 LEVEL_VARIANCES = (0.02, 0.2, 2.0)
@@ -34,28 +35,34 @@ class ShrunkSeasonFit(SeasonallyAdjustedFit):
 
     @property
     def assumed(self) -> str:
+        period = yearly_period(self.y)
+        unit = "months" if period == 12 else "quarters"
         return (
-            f"A yearly season counts as far as the {len(self.y) - MONTHS} months seen twice bear "
-            f"it out. It needs {2 * MONTHS + 1} values to count in full."
+            f"A yearly season counts as far as the {len(self.y) - period} {unit} seen twice bear "
+            "it out."
         )
 
 
+def yearly_period(y: pd.Series) -> int:
+    """Return the steps in a year of a monthly or quarterly series that varies, and otherwise 0."""
+    return 0 if is_constant(y.to_numpy()) else PERIODS.get(frequency_name(y.index), 0)
+
+
 def suits_shrunk_season(y: pd.Series, period: Period = None) -> bool:
-    """Say whether a series has 15 to 24 monthly values that vary, and no period set by hand."""
-    if period is not None or len(y) > 2 * MONTHS or y.count() < FEWEST_MONTHS:
-        return False
-    return is_monthly(y.index) and not is_constant(y.to_numpy())
+    """Say whether a series has one to two years of values, and no period set by hand."""
+    year = yearly_period(y)
+    return period is None and len(y) <= 2 * year and y.count() >= year + FEWEST_SEEN_TWICE
 
 
 def shrunk_season(y: pd.Series) -> ShrunkSeasonFit:
-    """Fit the combination to a short monthly series, after removing a shrunk yearly season.
+    """Fit the combination to a short series, after removing a shrunk yearly season.
 
     The less the months seen twice agree, the more the season is shrunk towards zero.
 
     Parameters
     ----------
     y : pandas.Series
-        A series of 15 to 24 monthly values.
+        A series of 15 to 24 monthly values, or 7 or 8 quarterly ones.
 
     Returns
     -------
@@ -71,25 +78,26 @@ def shrunk_season(y: pd.Series) -> ShrunkSeasonFit:
     """
     y = checked(y)
     if not suits_shrunk_season(y):
-        raise AnalysisError(
-            f"A shrunk season is for {FEWEST_MONTHS} to {2 * MONTHS} monthly values that vary. "
-            "Use the combination."
-        )
-    cycle = _expected_season(filled(y.to_numpy()))
+        raise AnalysisError(f"A shrunk season is for {SUITED}, that vary. Use the combination.")
+    return fit_shrunk_season(y)
+
+
+def fit_shrunk_season(y: pd.Series) -> ShrunkSeasonFit:
+    cycle = _expected_season(filled(y.to_numpy()), yearly_period(y))
     rest = combination(y - cycle.part, period=1)
     return ShrunkSeasonFit(y, "Shrunk season", (cycle,), rest, rest.notes)
 
 
-def _expected_season(values: np.ndarray) -> SeasonalComponent:
+def _expected_season(values: np.ndarray, period: int) -> SeasonalComponent:
     """Return the posterior mean of the season in a model with a local level, drift and noise.
 
     The variances are unknown, so it averages over a grid of them by their posterior weights.
     """
     count = len(values)
     lags = np.arange(count)[:, None] - np.arange(count)
-    harmonics = np.arange(1, MONTHS // 2 + 1)
+    harmonics = np.arange(1, period // 2 + 1)
     sizes = harmonics**-1.5  # smooth seasons are likelier
-    correlation = np.cos(2 * np.pi * lags[..., None] * harmonics / MONTHS) @ sizes / sizes.sum()
+    correlation = np.cos(2 * np.pi * lags[..., None] * harmonics / period) @ sizes / sizes.sum()
     difference = np.diff(np.eye(count), axis=0)
     changes = difference @ values / np.ptp(values)
     smoothers = []
@@ -102,7 +110,7 @@ def _expected_season(values: np.ndarray) -> SeasonalComponent:
         smoothers.append(season * correlation @ difference.T @ precision @ difference)
     smoother = np.average(smoothers, axis=0, weights=np.exp(log_posterior - np.max(log_posterior)))
     return SeasonalComponent(
-        MONTHS, smoother @ values, min(np.trace(smoother) / count, MOST_LEVERAGE)
+        period, smoother @ values, min(np.trace(smoother) / count, MOST_LEVERAGE)
     )
 
 
@@ -124,8 +132,8 @@ class ShrunkSeason(Family):
     def remarks(self, request: FitRequest) -> Iterator[str]:
         if not self.applies_to(request.y, request.period):
             yield (
-                f"A shrunk season is for {FEWEST_MONTHS} to {2 * MONTHS} monthly values with no "
-                "period set by hand, so the combination is used instead."
+                f"A shrunk season is for {SUITED}, with no period set by hand, so the combination "
+                "is used instead."
             )
 
     def python_code(self, fit: Fit, request: FitRequest) -> str:

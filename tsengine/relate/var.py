@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from tsengine.arguments import whole
-from tsengine.automatic.units import in_original_units, kept_positive
+from tsengine.automatic.band_width import with_soft_floor
+from tsengine.automatic.units import in_original_units
 from tsengine.data.series import is_constant, seasons_of
 from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
@@ -121,7 +122,7 @@ class VarFit:
                 size * means[:, i], size * np.sqrt(variances[:, i]), effects[:, i].T
             )
             if not log and y.min() > 0:
-                marginal = kept_positive(marginal, SOFT_FLOOR * y.min())
+                marginal = with_soft_floor(marginal, SOFT_FLOOR * y.min())
             forecast = Forecast(self.name, index, marginal, notes=self.notes)
             forecasts[name] = in_original_units(forecast, y, log)
         return forecasts
