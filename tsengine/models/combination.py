@@ -78,6 +78,11 @@ class CombinationFit(Fit):
     @property
     def description(self) -> str:
         shares = listing(f"{member.fit.name} ({member.weight:.0%})" for member in self.members)
+        if self.is_joined:
+            return (
+                f"The forecast is a weighted average of {shares}. The last is there for a pattern "
+                "that the others would miss, and its weight depends on how far it is needed."
+            )
         return (
             f"The forecast is a weighted average of {shares}. Models with smaller recent errors "
             "weigh more, and as their errors partly cancel, the average usually beats each one."

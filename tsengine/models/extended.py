@@ -7,9 +7,9 @@ import numpy as np
 
 from tsengine.models.base import Fit, Member
 from tsengine.models.combination import Combination, fit_members
-from tsengine.models.cycle import fit_cycle
+from tsengine.models.cycle import CycleFit, fit_cycle
 from tsengine.models.family import Family, FitRequest
-from tsengine.models.seasonal import adjusted
+from tsengine.models.seasonal import SeasonallyAdjustedFit, adjusted
 from tsengine.models.shrunk_season import fit_shrunk_season, yearly_period
 
 FADING_YEARS = (2, 4)  # between these, the shrunk season's weight falls from 1 to 0
@@ -30,7 +30,9 @@ def further_member(request: FitRequest) -> Member | None:
     if y.count() < FEWEST_FOR_CYCLE:
         return None
     fit = adjusted(y, request.seasons, fit_cycle)
-    weight = np.interp(getattr(fit, "rest", fit).skill, SKILLS, (0, MOST_CYCLE_WEIGHT))
+    cycle = fit.rest if isinstance(fit, SeasonallyAdjustedFit) else fit
+    assert isinstance(cycle, CycleFit)
+    weight = np.interp(cycle.skill, SKILLS, (0, MOST_CYCLE_WEIGHT))
     return Member(fit, float(weight)) if weight > 0 else None
 
 
@@ -42,7 +44,8 @@ class Extended(Combination):
     def fit(self, request: FitRequest) -> Fit:
         fit = fit_members(request, self.search(request))
         member = request.cache(further_member)(request)
-        return fit.joined_by(member) if member else fit
+        is_exact = not fit.residuals.any()
+        return fit.joined_by(member) if member and not is_exact else fit
 
     def python_code(self, fit: Fit, request: FitRequest) -> str:
         return Family.python_code(self, fit, request)
