@@ -9,6 +9,8 @@ import tsengine as ts
 from tsengine import Intervention, Regressor, Spec
 from tsengine.data.examples import load_example
 from tsengine.explore.transforms import Transform
+from tsengine.models.family import FitRequest, ForecastRequest
+from tsengine.models.regression.least_squares import LeastSquares
 
 NILE, T = load_example("nile")["flow"], np.arange(120)
 FADE = np.where(T >= 60, 0.8 ** (T - 60.0), 0)
@@ -185,3 +187,10 @@ class TestFutureValues:
         fit = ts.least_squares(self.y, [Regressor("x", transform="log")], others={"x": self.x})
         with pytest.raises(ts.AnalysisError):
             fit.outlook(3, scenario)
+
+
+def test_r_code_has_the_default_rate_where_too_few_values_follow():
+    request = FitRequest(NILE, terms=(Intervention("temporary", "1970"),))
+    family = LeastSquares()
+    code = family.r_code(family.fit(request), request, ForecastRequest(3, {}))
+    assert "(t >= 100) * 0.7^pmax(t - 100, 0)" in "\n".join(code)

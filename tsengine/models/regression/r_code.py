@@ -85,7 +85,7 @@ def regression_columns(fit: RegressionFit, ahead: ForecastRequest) -> dict[str, 
             formulas |= fourier_columns(term.harmonics)
         elif isinstance(term, Intervention):
             at = position_of(term.date, design.whole.index) + 1
-            decay = fit.rates.get(term, term.decay)
+            decay = fit.rates.get(term, term.rate)
             formulas[term.label] = SHAPES[term.kind].format(at=at, decay=decay)
         elif isinstance(term, Trend):
             formulas |= {name: f"t^{k}" for k, name in enumerate(POWERS[: term.degree], 1)}
