@@ -130,7 +130,25 @@ def holdout(
     y = checked(y)
     valid = valid_origins(y, horizon)
     origin = valid[-1] if origin is None else whole("The origin", origin, valid[0], valid[-1])
-    return _Split.of(y, origin, int(horizon), period).run(_callable(model))
+    return _hold_out(y, _callable(model), int(horizon), origin, period)
+
+
+def _hold_out(
+    y: pd.Series, model: Forecaster, horizon: int, origin: int, period: Period
+) -> Holdout:
+    history = y.iloc[:origin]
+    actual = y.iloc[origin : origin + horizon]
+    # A gap just before the origin is forecast too.
+    known = history.iloc[: np.flatnonzero(history.notna())[-1] + 1].copy()
+    lag = round(seasons_of(known, period).shortest)
+    values = known.to_numpy()
+    naive_error = float(mean_of(np.abs(values[lag:] - values[:-lag])))
+    steps = len(history) - len(known) + len(actual)
+    forecast = model(known, steps)
+    if len(forecast.index) != steps or not np.isfinite(forecast.quantile(0.975)).all():
+        raise AnalysisError(f"The model did not give {steps} finite forecasts. Use another.")
+    forecast = forecast.last(actual.index)
+    return Holdout(history, actual, forecast, measure(actual.to_numpy(), forecast, naive_error))
 
 
 def _callable(model: Forecaster) -> Forecaster:
@@ -195,11 +213,10 @@ def rolling(
     runs: dict[str, list[np.ndarray]] = {name: [] for name in models}
     failures = {}
     for i, origin in enumerate(places):  # origins first, so that models can share their fits
-        split = _Split.of(y, origin, horizon, period)
         for j, (name, model) in enumerate(models.items(), 1):
             try:
                 if name not in failures:
-                    runs[name].append(split.run(model).measures)
+                    runs[name].append(_hold_out(y, model, horizon, origin, period).measures)
             except (ValueError, ArithmeticError) as error:  # AnalysisError is a ValueError
                 failures[name] = f"With the data up to {label(y.index[origin - 1])}: {error}"
             if progress:
@@ -227,34 +244,6 @@ def _choose_origins(
     half = min(len(y) // 2, max(len(y) // 3, valid[-1] - (FEWEST_SEPARATE - 1) * horizon))
     first = max(valid[0], earliest, half, valid[-1] - (count - 1) * horizon, *seasonal)
     return np.unique(np.linspace(valid[-1], min(first, valid[-1]), count).round().astype(int))
-
-
-@dataclass(frozen=True, eq=False)
-class _Split:
-    """A series split at one origin into training and test values."""
-
-    history: pd.Series
-    known: pd.Series  # the history up to its last value: a gap before the origin is forecast too
-    actual: pd.Series
-    scale: float  # the mean (seasonal) naive error within the history
-
-    @classmethod
-    def of(cls, y: pd.Series, origin: int, horizon: int, period: Period) -> "_Split":
-        history = y.iloc[:origin]
-        known = history.iloc[: np.flatnonzero(history.notna())[-1] + 1].copy()
-        lag = round(seasons_of(known, period).shortest)
-        values = known.to_numpy()
-        scale = float(mean_of(np.abs(values[lag:] - values[:-lag])))
-        return cls(history, known, y.iloc[origin : origin + horizon], scale)
-
-    def run(self, model: Forecaster) -> Holdout:
-        steps = len(self.history) - len(self.known) + len(self.actual)
-        forecast = model(self.known, steps)
-        if len(forecast.index) != steps or not np.isfinite(forecast.quantile(0.975)).all():
-            raise AnalysisError(f"The model did not give {steps} finite forecasts. Use another.")
-        forecast = forecast.last(self.actual.index)
-        measures = measure(self.actual.to_numpy(), forecast, self.scale)
-        return Holdout(self.history, self.actual, forecast, measures)
 
 
 def _summary(measures: np.ndarray) -> pd.Series:

@@ -11,13 +11,13 @@ from tsengine.app.analysis.sources import load
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.lab import page
 from tsengine.errors import AnalysisError
-from tsengine.lab import ensembles
+from tsengine.lab import experiments
 from tsengine.lab.experiments import run
 from tsengine.lab.settings import GUESSES, KINDS, Lab, mystery_of, process_of
 
 
 def test_dickey_fuller_holds_its_level_where_the_t_test_fails():
-    result = ensembles.sampling(Lab(phi=1, steps=100, runs=10_000))
+    result = experiments.sampling(Lab(phi=1, steps=100, runs=10_000))
     assert 0.04 < result.dickey_fuller_rejects < 0.06
     assert 0.42 < result.t_rejects < 0.49
     assert result.estimates.mean() == pytest.approx(1 - 5.3 / 100, abs=0.003)
@@ -32,13 +32,13 @@ def test_the_first_run_is_the_series_sent_on_and_agrees_with_statsmodels():
 
 @pytest.mark.parametrize("phi", [-0.6, 0.0, 0.5])
 def test_the_bias_is_kendalls(phi):
-    result = ensembles.sampling(Lab(phi=phi))
+    result = experiments.sampling(Lab(phi=phi))
     assert result.estimates.mean() - phi == pytest.approx(-(1 + 3 * phi) / 100, abs=0.003)
     assert result.dickey_fuller_rejects > 0.99
 
 
 def test_independent_walks_look_related_until_differenced():
-    result = ensembles.spurious(Lab(steps=100, runs=10_000))
+    result = experiments.spurious(Lab(steps=100, runs=10_000))
     assert 0.73 < result.related("Levels") < 0.79
     assert 0.04 < result.related("Differences") < 0.06
     first = linregress(*result.pair[::-1])
@@ -46,7 +46,7 @@ def test_independent_walks_look_related_until_differenced():
 
 
 def test_a_random_walks_variance_equals_its_step_number():
-    result = ensembles.stationarity(Lab(process="walk", drift=0.1, apart=5, length=100))
+    result = experiments.stationarity(Lab(process="walk", drift=0.1, apart=5, length=100))
     steps = np.arange(1, 101)
     assert_allclose(result.moments["Mean"]["True"], 0.1 * steps)
     assert_allclose(result.moments["Variance"]["Sample"], steps, rtol=0.2)

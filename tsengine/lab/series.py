@@ -71,9 +71,7 @@ def simulated(simulation: Simulation, is_mystery: bool = False) -> Dataset:
         title=name,
         series={"y": pd.Series(values, index, name=name)},
         units={"y": "value"},
-        descriptions={
-            "y": Description(aggregation="sum", kind=None)
-        },  # whatever the process's name
+        descriptions={"y": Description(aggregation="sum", kind=None)},  # whatever its name
         credit=credit(simulation),
         notes=tuple(notes),
     )

@@ -3,8 +3,7 @@
 import numpy as np
 
 from tsengine.lab.process import ROUNDING, Harmonic, Process
-from tsengine.models.arima.equation import backshift_equation
-from tsengine.models.arima.spec import Spec
+from tsengine.models.arima.spec import Spec, backshift_equation
 from tsengine.wording import listing, number
 
 SYMBOLS = {"ar": "φ", "ma": "θ", "sar": "Φ", "sma": "Θ"}

@@ -67,12 +67,16 @@ def _basis(fit: LikelihoodFit, transform: Transform) -> Basis:
     arima = arima_of(fit)
     d, seasonal_d, period = arima.problem.differences if arima else (0, 0, 1)
     differences = d, seasonal_d, period if seasonal_d else 1
-    return Basis(transform.invert(fit.y), transform, differences, fit.residuals.dropna().index)
+    values = transform.invert(fit.y).dropna()
+    return Basis(values, transform, differences, fit.residuals.dropna().index)
 
 
 def _why_not_comparable(a: Basis, b: Basis) -> str:
     """Give the reason that two likelihoods cannot be compared, or an empty string."""
-    if not _same_series(a.values.dropna(), b.values.dropna()):
+    if a.values.index.dtype != b.values.index.dtype:
+        return "model different series"
+    first, second = a.values.align(b.values, join="inner")
+    if first.empty or not np.allclose(first, second, rtol=1e-9, atol=1e-12 * a.values.abs().max()):
         return "model different series"
     if a.transform != b.transform:
         return f"use different transforms ({a.transform.name}; {b.transform.name})"
@@ -83,15 +87,6 @@ def _why_not_comparable(a: Basis, b: Basis) -> str:
         spans = (f"{len(d)} from {label(d[0])} to {label(d[-1])}" for d in (a.dates, b.dates))
         return f"are fitted to different values ({'; '.join(spans)})"
     return ""
-
-
-def _same_series(a: pd.Series, b: pd.Series) -> bool:
-    if a.index.dtype != b.index.dtype:
-        return False
-    shared = a.index.intersection(b.index)
-    if shared.empty:
-        return False
-    return np.allclose(a.loc[shared], b.loc[shared], rtol=1e-9, atol=1e-12 * a.abs().max())
 
 
 def _finding(scores: pd.Series, heading: str, reasons: list[str]) -> str:

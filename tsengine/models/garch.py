@@ -5,7 +5,6 @@ GARCH(1,1) is from Bollerslev (1986), and its asymmetric form from Glosten, Jaga
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -58,8 +57,7 @@ class GarchFit(OwnPastFit, LikelihoodFit):
         return "change" if any(self.differences[:2]) else "value"
 
     def estimate(self, name: str, absent: float = 0.0) -> float:
-        by_name = dict(zip(self.parameters.names, self.parameters.estimates, strict=True))
-        return by_name.get(name, absent)
+        return self.parameters.by_name.get(name, absent)
 
     @property
     def degrees(self) -> float:
@@ -257,9 +255,15 @@ def garch(
         covariance = result.param_cov.to_numpy() * np.outer(units, units)
     residuals = pd.Series(unit * result.resid, values.index)
     volatility = pd.Series(unit * result.conditional_volatility, values.index, name="volatility")
+    remarks = []
+    if y.hasnans:
+        gaps = y.isna().sum()
+        remarks.append(f"Gaps ({gaps:,}) are closed up: volatility carries straight across them.")
+    if len(changes) > MOST_VALUES:
+        remarks.append(f"To save time, GARCH is fitted to the last {MOST_VALUES:,} values.")
     return GarchFit(
         y=y,
-        notes=tuple(_notes(y, changes)),
+        notes=tuple(remarks),
         parameters=Parameters(names, result.params.to_numpy() * units, covariance, math.inf),
         loglik=result.loglikelihood - len(values) * math.log(unit),
         sigma2=float(residuals.var()),
@@ -268,13 +272,6 @@ def garch(
         volatility=volatility.reindex(y.index),
         differences=differences,
     )
-
-
-def _notes(y: pd.Series, changes: pd.Series) -> Iterator[str]:
-    if y.hasnans:
-        yield f"Gaps ({y.isna().sum():,}) are closed up: volatility carries straight across them."
-    if len(changes) > MOST_VALUES:
-        yield f"To save time, GARCH is fitted to the last {MOST_VALUES:,} values."
 
 
 def _is_stationary(y: pd.Series, differences: Differences) -> bool:

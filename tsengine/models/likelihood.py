@@ -36,6 +36,10 @@ class Parameters:
     degrees: float  # of freedom in tests; infinite for maximum likelihood
 
     @property
+    def by_name(self) -> dict[str, float]:
+        return dict(zip(self.names, self.estimates, strict=True))
+
+    @property
     def std_errors(self) -> np.ndarray:
         return np.sqrt(self.covariance.diagonal())
 

@@ -19,14 +19,10 @@ Columns = dict[str, np.ndarray]
 Harmonics = tuple[tuple[float, int], ...]  # (period, cycles in that period)
 
 
-def aligned(exog: Exog, index: pd.Index) -> pd.DataFrame:
-    """Align `exog` with `index`: by period where both have dates, else by label or position."""
-    return pd.DataFrame(named_columns(exog, index), index)
-
-
 def named_columns(exog: Exog, index: pd.Index, needed: np.ndarray | None = None) -> Columns:
     """Align and check `exog`, and return its columns as arrays, which is faster than a table.
 
+    Rows are matched by period where both have dates, else by label, else by position.
     `needed` marks the rows that must have values. By default, all must.
     """
     if not pd.api.types.is_list_like(exog):
@@ -34,7 +30,11 @@ def named_columns(exog: Exog, index: pd.Index, needed: np.ndarray | None = None)
     frame = exog if isinstance(exog, pd.DataFrame) else pd.DataFrame(exog)
     names = _names(frame.columns.tolist())
     if not frame.index.equals(index):
-        frame = _on_rows(frame, index)
+        both_dated = isinstance(frame.index, Dated) and isinstance(index, Dated)
+        if both_dated or (frame.index.is_unique and index.isin(frame.index).all()):
+            frame = on_index(frame, index)
+    if len(frame) != len(index):
+        raise AnalysisError(f"The regressors need {len(index)} rows, and they have {len(frame)}.")
     try:  # one at a time, which copies none that holds floats already
         columns = [column.to_numpy(float) for _, column in frame.items()]
     except (TypeError, ValueError) as error:
@@ -58,16 +58,6 @@ def _names(labels: list[object]) -> list[str]:
     if len(set(names)) < len(names) or {"mean", "drift"} & set(names):
         raise AnalysisError("Give each regressor its own name, other than “mean” and “drift”.")
     return names
-
-
-def _on_rows(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
-    """Align `frame` with `index` by period, else by label, else by position."""
-    both_dated = isinstance(frame.index, Dated) and isinstance(index, Dated)
-    if both_dated or (frame.index.is_unique and index.isin(frame.index).all()):
-        return on_index(frame, index)
-    if len(frame) != len(index):
-        raise AnalysisError(f"The regressors need {len(index)} rows, and they have {len(frame)}.")
-    return frame
 
 
 def on_index(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:

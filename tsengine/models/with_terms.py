@@ -132,7 +132,7 @@ def _shift_and_widen(
 
 def _explained(regression: ArimaErrorsFit, columns: Columns, steps: int) -> np.ndarray:
     """Return the regression's fitted effect over the last `steps` values of the columns."""
-    sizes = dict(zip(regression.parameters.names, regression.parameters.estimates, strict=True))
+    sizes = regression.parameters.by_name
     return sum((sizes[name] * values[-steps:] for name, values in columns.items()), np.zeros(steps))
 
 

@@ -79,6 +79,12 @@ def logged(table: pd.DataFrame) -> pd.DataFrame:
     return np.log(table)
 
 
+def require_variation(table: pd.DataFrame) -> None:
+    for name in table:
+        if is_constant(table[name].to_numpy()):
+            raise AnalysisError(f"{name} never varies on the shared dates. Choose another series.")
+
+
 def pair(
     y: pd.Series,
     x: pd.Series,
@@ -123,9 +129,7 @@ def _shared(y: pd.Series, x: pd.Series) -> tuple[pd.DataFrame, tuple[str, ...]]:
             "Choose series that overlap for longer."
         )
     table = table.where(complete, axis=0).iloc[seen[0] : seen[-1] + 1]
-    for name in table:
-        if is_constant(table[name].to_numpy()):
-            raise AnalysisError(f"{name} never varies on the shared dates. Choose another series.")
+    require_variation(table)
     if len(seen) == max(len(y), len(x)):
         return table, ()
     return table, (f"Only the dates that both series have are used: {describe(table[first])}.",)

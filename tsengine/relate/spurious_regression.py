@@ -90,12 +90,16 @@ def relation(pair: Pair) -> Relation:
     if reason:
         return Relation(levels, changes, True, f"This may be spurious: {reason}")
     if set(statuses.values()) == {UnitRootStatus.STATIONARY}:
-        return Relation(levels, changes, False, _stationary_verdict(pair))
+        verdict = "Neither series wanders, so the regression in levels is meaningful."
+        # Without autocorrelation, Durbin–Watson is near 2, with a standard error of 2/√n.
+        limit = 2 - 1.645 * 2 / levels.model.observations**0.5
+        if any(model.durbin_watson < limit for model in cointegrating_regressions(pair)):
+            verdict += " Its p-value may be too small, as the series are autocorrelated."
+        return Relation(levels, changes, False, verdict)
     tests = engle_granger(pair)
     is_cointegrated = bool(tests) and all(test.rejects for test in tests)
-    return Relation(
-        levels, changes, not is_cointegrated, _cointegration_verdict(pair, statuses, tests), tests
-    )
+    verdict = _cointegration_verdict(pair, statuses, tests)
+    return Relation(levels, changes, not is_cointegrated, verdict, tests)
 
 
 def _regress(table: pd.DataFrame, scale: str) -> SimpleRegression:
@@ -124,15 +128,6 @@ def _why_untestable(pair: Pair, statuses: dict[str, UnitRootStatus]) -> str:
             "cointegration does not apply. Trust the differences."
         )
     return ""
-
-
-def _stationary_verdict(pair: Pair) -> str:
-    verdict = "Neither series wanders, so the regression in levels is meaningful."
-    # Without autocorrelation, Durbin–Watson is near 2, with a standard error of 2/√n.
-    for model in cointegrating_regressions(pair):
-        if model.durbin_watson < 2 - 1.645 * 2 / model.observations**0.5:
-            return f"{verdict} Its p-value may be too small, as the series are autocorrelated."
-    return verdict
 
 
 def _cointegration_verdict(

@@ -7,11 +7,11 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import checked, filled, is_constant, seasons_of
+from tsengine.data.series import checked, filled, seasons_of
 from tsengine.data.timeaxis import describe, future_index
 from tsengine.errors import AnalysisError
 from tsengine.models.regressors import matched
-from tsengine.relate.pairs import FEWEST_SHARED, logged
+from tsengine.relate.pairs import FEWEST_SHARED, logged, require_variation
 from tsengine.wording import listing
 
 MOST_SERIES = 8
@@ -54,9 +54,7 @@ def system(table: Several, logs: bool = False) -> System:
     if logs:
         known = logged(known)
     shared = known.iloc[: complete[-1] - complete[0] + 1]
-    for name, y in shared.items():
-        if is_constant(y.to_numpy()):
-            raise AnalysisError(f"{name} never varies on the shared dates. Choose another series.")
+    require_variation(shared)
 
     notes = []
     if len(shared) < max(map(len, columns.values())):

@@ -21,8 +21,7 @@ from tsengine.app.charts.base import (
 )
 from tsengine.app.charts.correlogram import in_words, spikes
 from tsengine.app.charts.model import root_traces
-from tsengine.lab.ensembles import Ensemble, Sampling, Spurious
-from tsengine.lab.single_path import SinglePath
+from tsengine.lab.experiments import Ensemble, Sampling, SinglePath, Spurious
 from tsengine.wording import number
 
 # Heights whose rows fill a laptop's screen.

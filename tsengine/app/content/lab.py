@@ -8,10 +8,17 @@ from tsengine.app.charts import lab as charts
 from tsengine.app.content.items import Items, Page, Panel
 from tsengine.blocks import Table
 from tsengine.cache import cached
-from tsengine.lab.ensembles import Ensemble, Sampling, Spurious
-from tsengine.lab.experiments import EXPERIMENTS, Result, run
+from tsengine.lab.experiments import (
+    EXPERIMENTS,
+    Ensemble,
+    Result,
+    Sampling,
+    SinglePath,
+    Spurious,
+    automatic_choice,
+    run,
+)
 from tsengine.lab.settings import Lab
-from tsengine.lab.single_path import SinglePath, automatic_choice
 
 
 def page(lab: Lab, is_brief: bool = False) -> Page:

@@ -19,11 +19,10 @@ from tsengine.data.series import filled
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference
 from tsengine.explore.transforms import Transform
-from tsengine.models.arima.equation import backshift_equation
 from tsengine.models.arima.problem import Design, Problem, locate_gaps
-from tsengine.models.arima.spec import Order, Spec
+from tsengine.models.arima.spec import Order, Spec, backshift_equation
 from tsengine.models.likelihood import LikelihoodFit, Parameters
-from tsengine.models.regressors import Exog, aligned
+from tsengine.models.regressors import Exog, named_columns
 from tsengine.results.distributions import StudentT
 from tsengine.wording import counted, listing, number
 
@@ -188,15 +187,15 @@ class ArimaFit(LikelihoodFit):
             return {}
         if exog is None:
             raise AnalysisError(f"Pass future values of the regressors as exog: {listing(names)}.")
-        frame = aligned(exog, index)
+        given = named_columns(exog, index)
         unnamed = names == [f"x{i + 1}" for i in range(len(names))]
-        if len(names) == frame.shape[1] and (unnamed or not isinstance(exog, pd.DataFrame)):
-            frame.columns = names
-        if not names or not set(names) <= set(frame):
+        if len(names) == len(given) and (unnamed or not isinstance(exog, pd.DataFrame)):
+            return dict(zip(names, given.values(), strict=True))
+        if not names or not set(names) <= set(given):
             raise AnalysisError(
-                f"The model's regressors are {names}, but exog has future values of {list(frame)}."
+                f"The model's regressors are {names}, but exog has future values of {list(given)}."
             )
-        return {name: frame[name].to_numpy() for name in names}
+        return {name: given[name] for name in names}
 
 
 def fit_at_solution(

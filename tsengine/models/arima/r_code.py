@@ -13,7 +13,6 @@ from tsengine.models.regression.r_code import (
     matrix,
     regression_columns,
     regression_remarks,
-    rescaled_columns,
 )
 from tsengine.scripting import r
 from tsengine.scripting.text import Lines, comment
@@ -35,7 +34,11 @@ def arima_in_r(fit: Fit, arima: ArimaFit, ahead: ForecastRequest, searched_by: s
     columns |= fourier_columns(arima.problem.harmonics)
     if columns:
         yield from matrix(columns)
-        yield from rescaled_columns(arima.problem.exog)
+    # R's Arima cannot invert a badly scaled Hessian.
+    for number, values in enumerate(arima.problem.exog.values(), 1):
+        unit = r.unit_of(values)
+        if unit != 1:
+            yield f"x[, {number}] <- x[, {number}] / {unit:g}  # R fails on values far from 1"
 
     def xreg(rows: str) -> str:
         return f", xreg = x[{rows}, , drop = FALSE]" if columns else ""
@@ -63,11 +66,8 @@ def arima_in_r(fit: Fit, arima: ArimaFit, ahead: ForecastRequest, searched_by: s
     orders = f"order = {r.vector(spec.order)}"
     if any(spec.seasonal):
         orders += f", seasonal = list(order = {r.vector(spec.seasonal)}, period = {spec.period})"
-    arguments = [
-        f"{fitted}, {orders},",
-        f'include.constant = {r.logical(spec.constant)}{xreg(rows)}, method = "ML"',
-    ]
-    yield from _estimation_code(arima, arguments)
+    options = f'include.constant = {r.logical(spec.constant)}{xreg(rows)}, method = "ML"'
+    yield from _estimation_code(arima, f"{fitted}, {orders}", options)
     yield "print(fit)"
     if stop < len(series):
         yield f"fit <- Arima(z, model = fit{xreg('past')})  # to go on from the last value"
@@ -79,12 +79,11 @@ def arima_in_r(fit: Fit, arima: ArimaFit, ahead: ForecastRequest, searched_by: s
     yield r.RESULT
 
 
-def _estimation_code(arima: ArimaFit, arguments: list[str]) -> Lines:
+def _estimation_code(arima: ArimaFit, model: str, options: str) -> Lines:
     """Write the call to `Arima`, with a fallback if an AR root is near the unit circle."""
-    first, second = arguments
     if np.abs(arima.inverse_roots["AR"]).max(initial=0) < NEAR_UNIT_ROOT:
-        yield f"fit <- Arima({first}"
-        yield f"             {second})"
+        yield f"fit <- Arima({model},"
+        yield f"             {options})"
         return
     yield comment(
         "So near a unit root, R's optimiser may fail. It then takes the dashboard's AR and MA "
@@ -92,8 +91,8 @@ def _estimation_code(arima: ArimaFit, arguments: list[str]) -> Lines:
     )
     known = np.full(len(arima.names), np.nan)
     known[: arima.model_df] = arima.estimates[: arima.model_df]
-    yield f"estimate <- function(...) Arima({first}"
-    yield f"  {second}, ...)"
+    yield f"estimate <- function(...) Arima({model},"
+    yield f"  {options}, ...)"
     yield f"known <- {r.vector(known)}"
     yield "fallback <- function(error) estimate(fixed = known, transform.pars = FALSE)"
     yield "fit <- tryCatch(estimate(), error = fallback)"

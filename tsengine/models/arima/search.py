@@ -107,10 +107,8 @@ class Search:
             scores = self.candidates.scores
             sound = self.candidates.sound_rows()[:top]
             scored_better = (self.candidates.verdicts != ADMISSIBLE) & (scores < scores[sound[0]])
-            set_aside = sorted(np.flatnonzero(scored_better), key=lambda row: models[row].sum())[
-                :top
-            ]
-            models = models[[*sound, *set_aside]]
+            set_aside = sorted(np.flatnonzero(scored_better), key=lambda row: models[row].sum())
+            models = models[[*sound, *set_aside[:top]]]
         problem = self.best.problem
         specs = [_spec(model, problem) for model in models]
         if self.best.spec not in specs:

@@ -48,7 +48,17 @@ def estimate_decays(
     `make_problem` returns the model as a least-squares problem: a row for each regressor, and then
     one for the series.
     """
-    rates, notes = _starting_rates(design)
+    rates: Rates = {}
+    notes = []
+    for event in design.interventions:
+        if event.decays and event.decay is None:
+            if design.y[design.since(event) >= 0].count() >= FEWEST_AFTER:
+                rates[event] = DEFAULT_DECAY
+            else:
+                name = decay_name(event)
+                notes.append(f"{name} is set to {DEFAULT_DECAY}: too few values follow.")
+    rates |= {term: DEFAULT_DECAY for term in design.regressors if term.decay == ESTIMATE}
+
     columns = dict(design.columns)
     model = estimate(columns)
     if rates:
@@ -62,23 +72,6 @@ def estimate_decays(
                 break
     notes += [_limit_note(term, rate) for term, rate in rates.items() if rate in DECAY_RANGE]
     return replace(design, columns=columns, notes=(*design.notes, *notes)), model, rates
-
-
-def _starting_rates(design: RegressionDesign) -> tuple[Rates, list[str]]:
-    """Return starting values for the rates to estimate, and a note on each that cannot be."""
-    rates: Rates = {}
-    notes = []
-    for term in design.interventions:
-        if term.decays and term.decay is None:
-            if design.y[design.since(term) >= 0].count() >= FEWEST_AFTER:
-                rates[term] = DEFAULT_DECAY
-            else:
-                name = decay_name(term)
-                notes.append(f"{name} is set to {DEFAULT_DECAY}: too few values follow.")
-    for regressor in design.regressors:
-        if regressor.decay == ESTIMATE:
-            rates[regressor] = DEFAULT_DECAY
-    return rates, notes
 
 
 def _limit_note(term: Decaying, rate: float) -> str:
@@ -124,7 +117,7 @@ def add_decay_rates(
 
     The covariance comes from a refit with each effect's derivative as an extra regressor.
     """
-    coefficients = dict(zip(fitted.names, fitted.estimates, strict=True))
+    coefficients = fitted.by_name
     derivatives = {}
     for term, rate in rates.items():
         if rate in DECAY_RANGE:

@@ -99,7 +99,14 @@ def intervention_effect(
     table = pd.DataFrame({"actual": transform.invert(y), "without": transform.invert(y - effect)})
     for name, size in (("effect", effect), ("lower", effect - margin), ("upper", effect + margin)):
         table[name] = transform.invert(values) - transform.invert(values - size)
-    rows, when = _summary_dates(term, y.index, since, effect)
+    first = int(np.argmax(since >= 0))
+    if term.kind in ("pulse", "temporary"):
+        rows, when = slice(first, first + 1), "at that date"
+    elif (effect[first:] == effect[-1]).all():
+        rows, when = slice(first, None), "on average since then"
+    else:
+        step = "step " if isinstance(y.index, pd.RangeIndex) else ""
+        rows, when = slice(-1, None), f"by {step}{label(y.index[-1])}"
     decay = decay_rate(term, names, parameters.estimates) if term.decays else None
     share = float(np.expm1(effect[rows][0])) if transform.power == 0 else None
     return Effect(term, table, decay, rows, when, share)
@@ -122,20 +129,6 @@ def delta_method_margin(
     correlation = covariance / np.outer(scale, scale)
     variance = (gradient * (correlation @ gradient)).sum(axis=0)
     return stdtrit(parameters.degrees, 0.975) * np.sqrt(np.maximum(variance, 0))
-
-
-def _summary_dates(
-    term: Intervention, index: pd.Index, since: np.ndarray, effect: np.ndarray
-) -> tuple[slice, str]:
-    """Choose the dates over which the effect is reported, and describe them in words."""
-    first = int(np.argmax(since >= 0))
-    if term.kind in ("pulse", "temporary"):
-        return slice(first, first + 1), "at that date"
-    if (effect[first:] == effect[-1]).all():
-        return slice(first, None), "on average since then"
-    if isinstance(index, pd.RangeIndex):
-        return slice(-1, None), f"by step {label(index[-1])}"
-    return slice(-1, None), f"by {label(index[-1])}"
 
 
 @dataclass(frozen=True, eq=False)

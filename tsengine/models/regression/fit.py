@@ -21,13 +21,13 @@ from tsengine.models.regression.effects import (
     intervention_effect,
 )
 from tsengine.models.regression.future import FutureValues, Scenario, future_values
-from tsengine.models.regression.inference import FTest, joint_finding, wald_test
+from tsengine.models.regression.inference import FTest, wald_test
 from tsengine.models.regressors import Columns, Exog
 from tsengine.models.terms.basic import Term
 from tsengine.models.terms.regressor import Regressor
 from tsengine.results.distributions import Distribution, StudentT
 from tsengine.results.forecast import Forecast
-from tsengine.wording import listing
+from tsengine.wording import listing, quoted_listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,13 @@ class RegressionFit(LikelihoodFit):
             raise AnalysisError(f"Choose what to test from the terms and coefficients: {offer}.")
         names = dict.fromkeys(name for label in labels for name in groups[label])
         test = wald_test(self.parameters, list(names))
-        return replace(test, finding=joint_finding(test, labels))
+        subject = quoted_listing(labels)
+        if len(labels) > 1:
+            subject += " together"
+        claim = f"There is no evidence that the model needs {subject}"
+        if test.rejects:
+            claim = f"The model explains more with {subject} than chance would"
+        return replace(test, finding=f"{claim} ({test.in_figures}).")
 
     @property
     def term_tests(self) -> pd.DataFrame:
@@ -173,7 +179,7 @@ class RegressionFit(LikelihoodFit):
         longest_lag = max(term.lags[-1] for term in terms)
         paths = np.tile(regressor.aligned[-(steps + longest_lag + 1) :], (len(regressor.draws), 1))
         paths[:, -regressor.draws.shape[1] :] = regressor.draws
-        coefficients = dict(zip(self.parameters.names, self.parameters.estimates, strict=True))
+        coefficients = self.parameters.by_name
         columns = {name: rows for term in terms for name, rows in term.lagged(paths).items()}
         direct_effect = sum(coefficients[name] * rows[:, -steps:] for name, rows in columns.items())
         # Use the 95% interval, because a forecast with heavy tails may have no finite variance.

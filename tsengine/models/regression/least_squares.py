@@ -32,19 +32,12 @@ from tsengine.models.regression.fit import RegressionFit
 from tsengine.models.regression.inference import (
     SIGNIFICANCE,
     FTest,
-    default_hac_lags,
+    Persistence,
+    classify_persistence,
     hac_finding,
     newey_west,
 )
-from tsengine.models.regression.persistence import Persistence, classify_persistence
-from tsengine.models.regression.r_code import (
-    forecast_with_intervals,
-    hac_table,
-    matrix,
-    recursive_forecast,
-    regression_columns,
-    regression_remarks,
-)
+from tsengine.models.regression.r_code import least_squares_in_r
 from tsengine.models.regressors import Columns
 from tsengine.models.terms.basic import Term, Trend
 from tsengine.models.terms.regressor import lags_in_words
@@ -154,21 +147,18 @@ class LeastSquaresFit(RegressionFit):
         elif self.durbin_watson is not None:
             statistic = number(self.durbin_watson, 3)
             first = f"Durbin–Watson is {statistic}, where 2 means no autocorrelation. "
-        verdict = f"finds no autocorrelation in the residuals ({test.p_text})."
-        if test.rejects:
-            verdict = f"finds autocorrelation in the residuals ({test.p_text}), {self._remedy}"
-        return f"{first}Breusch–Godfrey, up to lag {test.lags}, {verdict}"
-
-    @property
-    def _remedy(self) -> str:
-        """The advice to give when the residuals are autocorrelated."""
+        start = f"{first}Breusch–Godfrey, up to lag {test.lags}, finds"
+        if not test.rejects:
+            return f"{start} no autocorrelation in the residuals ({test.p_text})."
         if self.hac_lags is None:
-            return (
+            rest = (
                 "so the standard errors cannot be trusted. Add lags or terms, or use ARIMA errors."
             )
-        if self.lags:
-            return "which biases the estimates themselves. HAC cannot mend that: add lags or terms."
-        return "which the standard errors allow for, and the forecast's intervals do not."
+        elif self.lags:
+            rest = "which biases the estimates themselves. HAC cannot mend that: add lags or terms."
+        else:
+            rest = "which the standard errors allow for, and the forecast's intervals do not."
+        return f"{start} autocorrelation in the residuals ({test.p_text}), {rest}"
 
     @property
     def groups(self) -> dict[str, list[str]]:
@@ -328,7 +318,8 @@ def least_squares(
         raise AnalysisError("Too few values are left to estimate a decay rate. Give the rate.")
     window = None
     if hac and hac_lags is None:
-        window = default_hac_lags(model.observations)
+        # The rule of Newey and West (1994), as in statsmodels.
+        window = int(4 * (model.observations / 100) ** (2 / 9))
     elif hac:
         most = min(model.observations - 1, LONGEST_LAG)
         window = whole("The number of HAC lags", hac_lags, 0, most)
@@ -408,22 +399,4 @@ class LeastSquares(Family):
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
         assert isinstance(fit, LeastSquaresFit)
-        yield from regression_remarks(fit, ahead)
-        yield from matrix(regression_columns(fit, ahead))
-        yield "path <- c(z, rep(NA, h))"
-        if fit.lags:
-            yield "lagged <- function(k) c(rep(NA, k), head(path, -k))"
-        lags = "".join(f", lag{k} = lagged({k})" for k in fit.lags)
-        yield f"frame <- function() data.frame(cbind(path{lags}, x))"
-        rows = f"t > {self.skip}"
-        if not fit.design.unfitted.empty:
-            rows += f" & t <= {fit.design.span.stop}"
-            yield "# A regressor ends early, and so does the fit."
-        yield f"fit <- lm(path ~ ., frame(), subset = {rows})"
-        yield "print(summary(fit))"
-        if fit.hac_lags is not None:
-            yield from hac_table(fit.hac_lags)
-        if fit.lags:
-            yield from recursive_forecast(request.y)
-        else:
-            yield from forecast_with_intervals()
+        return least_squares_in_r(fit, fit.lags, self.skip, fit.hac_lags, ahead)

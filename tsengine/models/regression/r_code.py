@@ -3,13 +3,12 @@
 import textwrap
 
 import numpy as np
-import pandas as pd
 
 from tsengine.data.timeaxis.keys import position_of
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.family import ForecastRequest
 from tsengine.models.regression.fit import RegressionFit
-from tsengine.models.regressors import Columns, Harmonics
+from tsengine.models.regressors import Harmonics
 from tsengine.models.terms.basic import POWERS, Trend, Waves
 from tsengine.models.terms.intervention import Intervention
 from tsengine.scripting import r
@@ -45,15 +44,44 @@ def matrix(columns: dict[str, str]) -> Lines:
     yield f"x <- cbind(\n{textwrap.indent(named, '  ')}\n)"
 
 
-def rescaled_columns(columns: Columns) -> Lines:
-    """Rescale columns far from 1, since R's Arima cannot invert a badly scaled Hessian."""
-    for number, values in enumerate(columns.values(), 1):
-        unit = r.unit_of(values)
-        if unit != 1:
-            yield f"x[, {number}] <- x[, {number}] / {unit:g}  # R fails on values far from 1"
+def least_squares_in_r(
+    fit: RegressionFit,
+    lags: tuple[int, ...],
+    skip: int,
+    hac_lags: int | None,
+    ahead: ForecastRequest,
+) -> Lines:
+    """Write R code that fits the regression with `lm`, and forecasts it."""
+    design = fit.design
+    yield from regression_remarks(fit, ahead)
+    yield from matrix(regression_columns(fit, ahead))
+    yield "path <- c(z, rep(NA, h))"
+    if lags:
+        yield "lagged <- function(k) c(rep(NA, k), head(path, -k))"
+    own = "".join(f", lag{k} = lagged({k})" for k in lags)
+    yield f"frame <- function() data.frame(cbind(path{own}, x))"
+    rows = f"t > {skip}"
+    if not design.unfitted.empty:
+        rows += f" & t <= {design.span.stop}"
+        yield "# A regressor ends early, and so does the fit."
+    yield f"fit <- lm(path ~ ., frame(), subset = {rows})"
+    yield "print(summary(fit))"
+    if hac_lags is not None:
+        yield from _hac_table(hac_lags)
+    if lags:
+        yield "# R has no intervals for a regression on its own lags. Each forecast feeds the next."
+        if design.whole.hasnans:
+            yield f"path[past] <- {r.filled('z', design.whole)}"
+        yield "for (i in t[-past]) path[i] <- predict(fit, frame()[i, ])"
+        yield "result <- data.frame(Forecast = path[-past])"
+    else:
+        yield "future <- frame()[-past, , drop = FALSE]"
+        yield 'band <- function(p) predict(fit, future, interval = "prediction", level = p / 100)'
+        yield "ends <- lapply(setNames(level, level), function(p) band(p)[, -1, drop = FALSE])"
+        yield "result <- data.frame(Forecast = predict(fit, future), ends, check.names = FALSE)"
 
 
-def hac_table(lags: int) -> Lines:
+def _hac_table(lags: int) -> Lines:
     """Write Newey–West errors in base R, for an `lm` called `fit` whose rows are named by t."""
     yield "# Newey-West standard errors, with Bartlett's weights."
     yield "rows <- as.integer(rownames(model.matrix(fit)))"
@@ -103,18 +131,3 @@ def _literal_column(values: np.ndarray) -> str:
         if np.array_equal(values[lag:], values[:-lag]):
             return f"rep_len({r.vector(values[:lag])}, length(t))"
     return r.vector(values)
-
-
-def recursive_forecast(y: pd.Series) -> Lines:
-    yield "# R has no intervals for a regression on its own lags. Each forecast feeds the next."
-    if y.hasnans:
-        yield f"path[past] <- {r.filled('z', y)}"
-    yield "for (i in t[-past]) path[i] <- predict(fit, frame()[i, ])"
-    yield "result <- data.frame(Forecast = path[-past])"
-
-
-def forecast_with_intervals() -> Lines:
-    yield "future <- frame()[-past, , drop = FALSE]"
-    yield 'band <- function(p) predict(fit, future, interval = "prediction", level = p / 100)'
-    yield "ends <- lapply(setNames(level, level), function(p) band(p)[, -1, drop = FALSE])"
-    yield "result <- data.frame(Forecast = predict(fit, future), ends, check.names = FALSE)"

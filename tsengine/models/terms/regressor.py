@@ -64,9 +64,8 @@ class Regressor:
         lags = wholes("The lags", self.lags, 0, LONGEST_LAG)
         settle(self, key=key, lags=lags, transform=transform)
         if self.decay not in (None, ESTIMATE):
-            settle(
-                self, decay=real(f"A decay rate other than “{ESTIMATE}”", self.decay, *DECAY_RANGE)
-            )
+            what = f"A decay rate other than “{ESTIMATE}”"
+            settle(self, decay=real(what, self.decay, *DECAY_RANGE))
         if self.name is not None:
             settle(self, name=_text("A series' name", self.name))
 
@@ -139,12 +138,16 @@ class Regressor:
         return values
 
     def _distributed_lag(self, values: np.ndarray) -> np.ndarray:
-        """Apply the decay. Gaps are interpolated, and the first value is taken to extend back."""
+        """Compute sₜ = xₜ + rate · sₜ₋₁. Gaps are filled, and the first value extends back."""
+        from scipy.signal import lfilter
+
         if np.isnan(values).all():
             return values
         if np.isnan(values).any():
             values = np.apply_along_axis(filled, -1, values)
-        return _geometric_sums(np.nan_to_num(self._transformed(values)), self.rate)
+        x = np.nan_to_num(self._transformed(values))
+        first = x[..., :1]
+        return lfilter([1.0], [1.0, -self.rate], x - first) + first / (1 - self.rate)
 
 
 def _text(what: str, value: object) -> str:
@@ -156,11 +159,3 @@ def _text(what: str, value: object) -> str:
 def lags_in_words(lags: tuple[int, ...]) -> str:
     noun = "lags" if len(lags) > 1 else "lag"
     return f"{noun} {listing(lags)}"
-
-
-def _geometric_sums(values: np.ndarray, rate: float) -> np.ndarray:
-    """Compute sₜ = xₜ + rate · sₜ₋₁, starting from the steady state of the first value."""
-    from scipy.signal import lfilter
-
-    first = values[..., :1]
-    return lfilter([1.0], [1.0, -rate], values - first) + first / (1 - rate)
