@@ -3,6 +3,7 @@ import streamlit as st
 from tsengine.app.analysis import batch_plan, batch_scopes
 from tsengine.app.analysis.choices import MOST_COMPARED
 from tsengine.app.content import compare as content
+from tsengine.app.content import compare_tables
 from tsengine.app.ui import controls, downloads, frame, show, workers
 from tsengine.app.ui.forms import compare as form
 
@@ -11,8 +12,8 @@ form.follow_row()
 study = batch_plan.study_to_compare(own)
 choices = study.analysis.comparing
 offered = form.scopes(study)
-keys = batch_scopes.keys_in_use(study, offered)
-results = workers.results_for(study, keys)
+scope = batch_scopes.scope_in_use(study, offered)
+results = workers.results_for(study, scope.keys)
 page = content.page(results)
 
 batch = results.batch
@@ -24,7 +25,7 @@ top = st.container()
 if study is not own:
     top.info("Your data hold one series, so this is an example. Load several on the Data page.")
 sentence, action = top.columns([4.5, 1], gap="medium", vertical_alignment="center")
-show.heading(page, sentence)
+headline = show.heading(page, sentence)
 with action:
     if is_running:
         controls.button("Cancel", {"started": False}, width="stretch")
@@ -37,6 +38,8 @@ with action:
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     form.which(study, offered)
+    if scope.grouping:
+        form.groups(scope.grouping)
     horizon = "horizon" if study is own else "example_horizon"
     controls.number("Steps ahead", horizon, study.horizon, width=140)
     if study is own:
@@ -52,21 +55,25 @@ with st.container(horizontal=True, vertical_alignment="center"):
         form.page_picker(results)
     if shown == "overlay":
         controls.bound(st.toggle, "Index to 100", "indexed")
+    if shown == "grid":
+        periods = compare_tables.periods(results)
+        controls.buttons("Period", "grid_by", periods, label_visibility="collapsed")
     if shown == "map" and done:
         captions = {"growth": "Growth", "forecast": "Forecast"}
         controls.buttons("Colour by", "mapped", captions, label_visibility="collapsed")
-    if total < len(keys):
-        show.notes([f"These are the first {MOST_COMPARED:,} of {len(keys):,} series."])
+    if not scope.grouping and total < len(scope.keys):
+        show.notes([f"These are the first {MOST_COMPARED:,} of {len(scope.keys):,} series."])
 
 items = page.panels[shown].items
 if shown == "charts":
     form.fans(results, items)
-elif shown == "table":
-    form.tables(study, items)
+elif shown in ("table", "grid", "earlier"):
+    form.tables(results, items, headline)
 else:
     show.panel(items)
 
-show.notes([f"Up to {MOST_COMPARED:,} series at once, of up to {batch_plan.MOST_POINTS:,} points."])
+limits = f"Up to {MOST_COMPARED:,} series at once, of up to {batch_plan.MOST_POINTS:,} points."
+show.notes([*page.notes, limits])
 
 if is_running:
     workers.take_turn(batch)

@@ -3,7 +3,7 @@ import streamlit as st
 from tsengine.app.analysis.choices import OVERRIDES
 from tsengine.app.content import forecast
 from tsengine.app.ui import controls, frame, share, show
-from tsengine.app.ui.forms import assumptions, calendar, families, outlook, scenario
+from tsengine.app.ui.forms import assumptions, calendar, compare, families, outlook, scenario
 from tsengine.automatic.band_width import EXPLANATION
 
 study = frame.begin("forecast")
@@ -48,3 +48,5 @@ if page:
             scenario.table(study)
         else:
             show.panel(page.panels[tab].items, headline)
+        if tab in ("fan", "table"):
+            compare.reconciled_forecast(study, with_table=tab == "table")

@@ -21,6 +21,7 @@ from tsengine.explore.transforms import Transform
 from tsengine.explore.unitroots import stationarity
 from tsengine.lab.series import simulate
 from tsengine.many.batch import forecast_many
+from tsengine.many.hierarchy import forecast_hierarchy
 from tsengine.models.arima.estimate import arima
 from tsengine.models.arima.search import auto_arima, search_arima
 from tsengine.models.arima.spec import Spec
@@ -85,6 +86,7 @@ __all__ = [
     "find_outliers",
     "fit",
     "forecast",
+    "forecast_hierarchy",
     "forecast_many",
     "forecaster",
     "garch",

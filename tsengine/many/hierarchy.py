@@ -118,7 +118,8 @@ class Hierarchy:
         parts = means[len(self.sums) :]
         if method == "mint" and self.sums:
             widths = [each.column("upper_95")[0] - each.column("lower_95")[0] for each in outcomes]
-            residuals = pd.DataFrame([each.residuals[::-1] for each in outcomes]).to_numpy()
+            latest_first = [pd.Series(each.residuals[::-1]) for each in outcomes]
+            residuals = pd.concat(latest_first, axis=1).to_numpy().T
             parts = minimum_trace(means, summing.tocsr(), np.array(widths), residuals)
             parts = np.maximum(parts, [[own[part].floor] for part in self.parts])
         means = np.vstack([summing @ parts, parts])

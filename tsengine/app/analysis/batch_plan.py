@@ -1,26 +1,36 @@
 """How the Compare page forecasts its series."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from tsengine.app.analysis.choices import (
     MOST_COMPARED,
     Analysis,
+    Computed,
     Relating,
     Selection,
     SeriesChoices,
     View,
     defaults,
 )
+from tsengine.app.analysis.groups import Grouping, counterpart
+from tsengine.app.analysis.sources import within
 from tsengine.app.analysis.study import Study, specification_of
 from tsengine.automatic.specification import ForecastPipeline, Others, Scenario, Specification
+from tsengine.cancellation import checkpoint
+from tsengine.data.series import checked
+from tsengine.data.timeaxis import frequency_name
 from tsengine.errors import AnalysisError
 from tsengine.many.batch import Batch, Job
 from tsengine.many.outcome import Assignment, Outcome, outcome_of
+from tsengine.models.regressors import until
+from tsengine.models.terms import Regressor, Term
 
 MOST_POINTS = 5000  # a worker cannot be stopped within a series, so each must be brief
 
@@ -60,26 +70,28 @@ class BatchPlan:
     horizon: int
     usual: ForecastInputs
     own: dict[str, ForecastInputs]  # of the series that differ from the usual, by key
+    grouping: Grouping | None = None
+    origin: str | None = None  # the last date to use, if the last forecast is made again
 
     @classmethod
-    def of(cls, study: Study, keys: Sequence[str]) -> "BatchPlan":
+    def of(cls, study: Study, keys: Sequence[str], grouping: Grouping | None = None) -> "BatchPlan":
         analysis = study.analysis
-        kept = tuple(keys[:MOST_COMPARED])
+        kept = tuple(grouping.keys.values() if grouping else keys[:MOST_COMPARED])
         usual = ForecastInputs.of(_usual_choices(study, study.key))
         own = {}
         for key, choices in study.choices_by_key.items():
             if key in kept and _has_own(study, choices) and ForecastInputs.of(choices) != usual:
                 own[key] = ForecastInputs.of(choices)
         data = analysis.sources, analysis.selection.computed, study.dataset.credit
-        return cls(data, kept, study.horizon, usual, own)
+        return cls(data, kept, study.horizon, usual, own, grouping)
 
     @property
     def is_automatic(self) -> bool:
-        return not self.own and self.usual == ForecastInputs.of(SeriesChoices())
+        return not (self.own or self.origin) and self.usual == ForecastInputs.of(SeriesChoices())
 
     def shares(self, other: "BatchPlan", key: str) -> bool:
         """Tell whether both plans give this series the same forecast."""
-        if key not in self.keys or (self.data, self.horizon) != (other.data, other.horizon):
+        if (self.data, self.horizon, self.origin) != (other.data, other.horizon, other.origin):
             return False
         return self.own.get(key, self.usual) == other.own.get(key, other.usual)
 
@@ -88,19 +100,84 @@ class StudyBatch(Batch):
     """A batch in which each series is forecast as its own pages would."""
 
     def __init__(self, study: Study, plan: BatchPlan) -> None:
-        super().__init__({key: study.dataset[key] for key in plan.keys}, plan.horizon)
         self.study = study
+        self.inputs = plan
+        self.problem = ""  # why its parts cannot be added up
+        try:
+            self.sums = summed(study, plan.grouping, plan.origin) if plan.grouping else {}
+        except AnalysisError as error:
+            self.sums = {}
+            self.problem = str(error)
+        data = ChainMap(self.sums, study.dataset)  # type: ignore[arg-type]
+        super().__init__({key: data[key] for key in plan.keys if key in data}, plan.horizon)
+
+    def take_over(self, earlier: "StudyBatch") -> None:
+        """Keep those outcomes of an earlier batch that still hold."""
+        for key, outcome in earlier.outcomes.items():
+            if key not in self.data or not self.inputs.shares(earlier.inputs, key):
+                continue
+            is_sum = key in self.sums or key in earlier.sums
+            if not is_sum or self.data[key].equals(earlier.data[key]):
+                self.outcomes[key] = outcome
 
     def job(self, key: str) -> Job:
         try:
-            row = row_study(self.study, key)
-            if key in row.specification.other_keys and key not in row.catalogue:
-                raise AnalysisError("The model uses this series to explain the others.")
-            _require_brief(row.y)
-            plan = partial(_assignment, row.specification, row.others, row.scenario)
-            return partial(outcome_of, row.y, self.horizon, plan)
+            if key in self.sums:
+                y = checked(self.sums[key])
+                plan = partial(_assignment, self._specification_of_sums(), {}, {})
+            else:
+                row = row_study(self.study, key)
+                if key in row.specification.other_keys and key not in row.catalogue:
+                    raise AnalysisError("The model uses this series to explain the others.")
+                y = within(row.y, None, self.inputs.origin)
+                others = row.others
+                if self.inputs.origin:
+                    others = {name: until(x, y.index) for name, x in others.items()}
+                plan = partial(_assignment, row.specification, others, row.scenario)
+            _require_brief(y)
+            return partial(outcome_of, y, self.horizon, plan)
         except AnalysisError as error:
             return partial(Outcome, reason=str(error))
+
+    def _specification_of_sums(self) -> Specification:
+        """Return the usual choices, less the regressors and bounds that belong to one series."""
+        assert self.inputs.grouping
+        usual = self.inputs.usual.specification
+        terms = tuple(term for term in usual.terms if not isinstance(term, Regressor))
+        description = self.inputs.grouping.description
+        overrides = replace(usual.overrides, lower=None, upper=None, description=description)
+        return replace(usual, terms=terms, overrides=overrides)
+
+
+def summed(study: Study, grouping: Grouping, origin: str | None = None) -> dict[str, pd.Series]:
+    """Make the histories that the file does not hold as they are needed, by key."""
+    axes = set()
+    wholes = []
+    firsts = []
+    lasts = []
+    for key in grouping.parts:
+        checkpoint()
+        row = row_study(study, key)
+        axes.add((frequency_name(row.whole.index), row.whole.index.dtype))
+        if row.analysis.selection.derived or len(axes) > 1:
+            raise AnalysisError(f"“{key}” is derived, or has another frequency than the rest.")
+        wholes.append(row.whole)
+        firsts.append(row.y.index[0])
+        lasts.append(row.y.index[-1])
+    table = pd.concat(wholes, axis=1, sort=True).loc[min(firsts) : max(lasts)]
+    end = within(table.sum(axis=1), None, origin).index[-1]
+    sums = {}
+    for group, y in grouping.hierarchy.histories(table.loc[:end]).items():
+        key = grouping.keys[group]
+        if key not in study.dataset or not _ends_as(row_study(study, key).y.loc[:end], y):
+            sums[key] = y
+    return sums
+
+
+def _ends_as(own: pd.Series, y: pd.Series) -> bool:
+    """Tell whether a series of the file is this history, or the end of it."""
+    end = y.iloc[-len(own) :]
+    return own.index.equals(end.index) and np.allclose(own, end, rtol=1e-6, atol=0, equal_nan=True)
 
 
 def _assignment(
@@ -128,6 +205,13 @@ def _usual_choices(study: Study, key: str) -> SeriesChoices:
     if not study.analysis.comparing.alike:
         return study.first_choices(key)
     lent = study.analysis.amend(**defaults("blanked", "trusted", "target_series", "earlier"))
+    terms: list[Term] = []
+    for term in lent.model.terms:
+        if not isinstance(term, Regressor):
+            terms.append(term)
+        elif own := counterpart(study, term.key, key):
+            terms.append(replace(term, key=own))
+    lent = lent.amend(terms=terms)
     return lent.own_choices(key).but(relating=Relating())
 
 
@@ -141,8 +225,14 @@ def row_study(study: Study, key: str) -> Study:
     return replace(row, analysis=row.analysis.showing(choices))
 
 
-def opened(study: Study, key: str) -> Analysis:
-    """Return the analysis that reproduces one row's forecast in the six steps."""
+def opened(study: Study, key: str, grouping: Grouping | None = None) -> Analysis:
+    """Return the analysis that reproduces one row's own forecast in the six steps."""
+    if grouping and key not in study.dataset:
+        members = grouping.hierarchy.members[grouping.groups[key]]
+        parts = tuple(grouping.parts[position] for position in members)
+        formula = Computed(name=key, operation="sum", operands=parts, zero_outside=True)
+        computed = [*study.analysis.selection.computed, formula]
+        study = replace(study, analysis=study.analysis.amend(computed=computed))
     row = row_study(study, key)
     if row.horizon == study.horizon:
         return row.analysis

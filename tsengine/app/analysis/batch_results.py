@@ -2,33 +2,65 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from tsengine.app.analysis.batch_plan import BatchPlan
+from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch, row_study, summed
 from tsengine.app.analysis.batch_scopes import aggregate_keys, short_names
+from tsengine.app.analysis.groups import name_of
 from tsengine.app.analysis.study import Study
 from tsengine.data.bank import BankData, extract_economies
+from tsengine.data.description import Aggregation
 from tsengine.data.timeaxis import label
+from tsengine.errors import AnalysisError
 from tsengine.lazy import lazy_property
-from tsengine.many.batch import Batch
-from tsengine.many.outcome import HISTORY_KEPT, NUMBERS
+from tsengine.many.outcome import HISTORY_KEPT, NUMBERS, Outcome, outcome_table
 
 SERIES_A_PAGE = 6
 
 
 @dataclass(frozen=True)
 class BatchResults:
-    batch: Batch
+    batch: StudyBatch
     study: Study
 
-    @lazy_property
+    @property
     def plan(self) -> BatchPlan:
-        return BatchPlan.of(self.study, list(self.batch.data))
+        return self.batch.inputs
+
+    @lazy_property
+    def keys(self) -> list[str]:
+        """The series on show: all of the batch, or one level of its groups."""
+        level = self.study.analysis.comparing.group_level
+        if self.plan.grouping and not self.batch.problem and level < len(self.plan.grouping.levels):
+            return [*self.plan.grouping.levels.values()][level]
+        return list(self.batch.data)
+
+    @lazy_property
+    def reconciliation(self) -> tuple[dict[str, Outcome], str]:
+        """The reconciled outcomes, once all groups are forecast, or else why there are none."""
+        grouping = self.plan.grouping
+        if not grouping or self.batch.problem or not self.batch.is_done:
+            return {}, self.batch.problem
+        own = {group: self.batch.outcomes[key] for group, key in grouping.keys.items()}
+        try:
+            moved = grouping.hierarchy.reconciled(own, self.study.analysis.comparing.reconciliation)
+        except AnalysisError as error:
+            return {}, str(error)
+        return {key: moved[group] for group, key in grouping.keys.items()}, ""
+
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        return self.reconciliation[0] or self.batch.outcomes
 
     @lazy_property
     def _naming(self) -> tuple[dict[str, str], str]:
         study = self.study
-        names, measure = short_names(study.dataset, list(self.batch.data))
+        if grouping := self.plan.grouping:
+            names = {key: name_of(grouping.groups[key]) for key in self.keys}
+            measure = grouping.measure
+        else:
+            names, measure = short_names(study.dataset, self.keys)
         for key, own in study.choices_by_key.items():
             if own.wording.series_name and key in names:
                 names[key] = own.wording.series_name
@@ -50,16 +82,33 @@ class BatchResults:
         analysis = self.study.analysis
         if any(each.selection.derived for each in (self.plan.usual, *self.plan.own.values())):
             return ""
-        units = {self.study.dataset.units.get(key, "") for key in self.batch.data}
+        units = {
+            self.study.dataset.units.get(key, "") for key in self.keys if key in self.study.dataset
+        }
         shared = units.pop() if len(units) == 1 else ""
         if shared and self.study.key in self.batch.data:  # the user may have reworded it
             return analysis.wording.series_unit or shared
         return shared or self.measure
 
     @lazy_property
+    def labels(self) -> pd.DataFrame:
+        """Each series' name, and its label under each key that the source gives."""
+        rows = {}
+        for key in self.keys:
+            if grouping := self.plan.grouping:
+                labels = dict(zip(grouping.hierarchy.keys, grouping.groups[key], strict=True))
+            else:
+                labels = dict(self.study.dataset.description(key).keys)
+            rows[key] = labels | {"Series": self.names[key]}
+        return pd.DataFrame.from_dict(rows, "index")
+
+    @lazy_property
     def tidy(self) -> pd.DataFrame:
         """A row for each finished series and future date."""
-        table = self.batch.table()
+        done = [key for key in self.keys if key in self.outcomes]
+        table = outcome_table({key: self.outcomes[key] for key in done})
+        if self.reconciliation[0]:
+            table["own_mean"] = np.hstack([self.batch.outcomes[key].column("mean") for key in done])
         table.insert(1, "name", table["series"].map(self.names))
         is_own = table["series"].isin(list(self.plan.own))
         table.loc[is_own, "flags"] = ("own choices, " + table["flags"][is_own]).str.rstrip(", ")
@@ -68,35 +117,48 @@ class BatchResults:
     @lazy_property
     def rows(self) -> pd.DataFrame:
         """Each series' last value, and its forecast for the end of the horizon."""
-        keys = list(self.batch.data)
+        keys = self.keys
         final = self.tidy[~self.tidy.index.duplicated(keep="last")]
         rows = final.reindex(keys).assign(
             name=pd.Series(self.names),
             date=final["date"].dropna().astype(object).map(label),
             last=[self.history(key).to_numpy()[-1] for key in keys],
             basis=pd.Series(
-                {key: each.growth.basis for key, each in self.batch.outcomes.items() if each.growth}
+                {key: each.growth.basis for key, each in self.outcomes.items() if each.growth}
             ),
         )
         words = ["date", "basis", "flags", "model", "reason"]
         return rows.astype(dict.fromkeys(words, object)).fillna(dict.fromkeys(words, ""))
 
     def history(self, key: str) -> pd.Series:
-        outcome = self.batch.outcomes.get(key)
+        outcome = self.outcomes.get(key)
         if outcome and outcome.history is not None:
             return outcome.history
         y = self.batch.data[key]
         return y if len(y) <= HISTORY_KEPT else y.iloc[-HISTORY_KEPT:]
 
+    def whole(self, key: str) -> tuple[pd.Series, Aggregation | None]:
+        """Return a series up to the data's last date, and how it combines over time."""
+        if self.plan.grouping and key in self._sums:
+            return self._sums[key], row_study(self.study, self.plan.grouping.parts[0]).aggregation
+        row = row_study(self.study, key)
+        return row.y, row.aggregation
+
+    @lazy_property
+    def _sums(self) -> dict[str, pd.Series]:
+        if self.plan.grouping and self.plan.origin and not self.batch.problem:
+            return summed(self.study, self.plan.grouping)
+        return self.batch.sums
+
     def future(self, key: str) -> pd.DataFrame | None:
-        outcome = self.batch.outcomes.get(key)
+        outcome = self.outcomes.get(key)
         if outcome is None or outcome.reason:
             return None
         return pd.DataFrame(outcome.numbers, outcome.dates, NUMBERS)
 
     @lazy_property
     def pages(self) -> list[list[str]]:
-        keys = list(self.batch.data)
+        keys = self.keys
         return [keys[start : start + SERIES_A_PAGE] for start in range(0, len(keys), SERIES_A_PAGE)]
 
     @property

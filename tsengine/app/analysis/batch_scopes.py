@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from tsengine.app.analysis.groups import Grouping, groupings
 from tsengine.app.analysis.study import Study
 from tsengine.data.bank import BankData, Economy
 from tsengine.data.dataset import Dataset
@@ -16,6 +17,7 @@ MOST_PARTS = 200  # of a panel's names, that are offered
 class Scope(NamedTuple):
     title: str
     keys: list[str]
+    grouping: Grouping | None = None  # if its series are forecast with their sums
 
 
 def scopes(study: Study, economies: Sequence[Economy] = ()) -> dict[str, Scope]:
@@ -24,8 +26,16 @@ def scopes(study: Study, economies: Sequence[Economy] = ()) -> dict[str, Scope]:
     found: dict[str, Scope] = {}
     if isinstance(data, BankData):
         found |= _places(data, study.key, {economy.code: economy for economy in economies})
+    grouped = {}
+    for grouping in groupings(study):
+        name = f"groups {grouping.title}"
+        grouped[name] = Scope(grouping.title, list(grouping.given.values()), grouping)
+        # One key and no total do not show that the file's series are parts of a whole.
+        is_whole = len(grouping.hierarchy.keys) > 1 or len(grouping.given) > len(grouping.parts)
+        if is_whole and study.key in grouping.groups:
+            found[name] = grouped[name]
     found["all"] = Scope("All series", list(data))
-    found |= _measures(data, economies)
+    found |= _measures(data, economies) | grouped
     members = [key for key in dict.fromkeys(study.analysis.comparing.members) if key in data]
     found["chosen"] = Scope("Those that I pick", members or [study.key])
     return found
@@ -39,7 +49,11 @@ def in_use(study: Study, offered: Mapping[str, Scope]) -> str:
 
 
 def keys_in_use(study: Study, offered: Mapping[str, Scope]) -> list[str]:
-    return offered[in_use(study, offered)].keys
+    return scope_in_use(study, offered).keys
+
+
+def scope_in_use(study: Study, offered: Mapping[str, Scope]) -> Scope:
+    return offered[in_use(study, offered)]
 
 
 def _places(data: BankData, own_key: str, known: Mapping[str, Economy]) -> dict[str, Scope]:

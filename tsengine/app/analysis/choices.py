@@ -20,6 +20,7 @@ from tsengine.explore.correlogram import MOST_LAGS
 from tsengine.explore.stl import LONGEST_WINDOW
 from tsengine.explore.transforms import LAMBDA_RANGE
 from tsengine.lab.settings import Lab, Simulation
+from tsengine.many.hierarchy import MOST_KEYS, Method
 from tsengine.models import registry
 from tsengine.models.family import Family
 from tsengine.models.terms import TERM_TYPES, Term
@@ -200,7 +201,10 @@ class Comparing(Record):
     alike: bool = False  # a series without choices of its own takes those on screen
     example_horizon: int | None = Field(default=None, ge=1, le=MOST_STEPS)  # of the example
     started: bool = False
-    panel: Literal["charts", "overlay", "table", "map"] = "charts"
+    panel: Literal["charts", "overlay", "table", "grid", "map", "earlier"] = "charts"
+    group_level: int = Field(default=0, ge=0, le=2**MOST_KEYS)  # a position in `Grouping.levels`
+    reconciliation: Method = "mint"
+    grid_by: Literal["monthly", "quarterly", "yearly"] | None = None
     chart_page: int = Field(default=1, ge=1, le=MOST_COMPARED)
     indexed: bool = False
     sorted_by: Name | None = None  # a column of the table

@@ -69,6 +69,12 @@ def stored(study: Study, digest: str) -> EarlierForecast | None:
         return None
 
 
+def earlier_origin(study: Study) -> str | None:
+    """Return the last date before the data were replaced, whichever series was on screen then."""
+    kept = (stored(study, digest) for digest in study.analysis.of_every_series("earlier"))
+    return max((earlier.origin for earlier in kept if earlier), default=None)
+
+
 def forecast_outcome(study: Study) -> ForecastOutcome | None:
     """Pair the earlier forecast with the actual values since. Return None if there are none."""
     earlier = stored(study, study.analysis.view.earlier)

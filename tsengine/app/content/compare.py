@@ -1,12 +1,13 @@
 """Compare: many series' forecasts as small fans, an overlay, a table and a map."""
 
-from collections.abc import Iterator
-
 from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.analysis.earlier import earlier_origin
 from tsengine.app.charts.compare import Track, overlay, small_fan
 from tsengine.app.charts.world import world_map
+from tsengine.app.content import compare_tables, groups
 from tsengine.app.content.items import Items, Page, Panel
 from tsengine.blocks import Table, Text, notes
+from tsengine.many.outcome import LARGE_ERROR
 from tsengine.wording import counted, listing, number
 
 MOST_BEHIND = 300
@@ -17,6 +18,7 @@ HEADINGS = {
     "last": "Last",
     "date": "Forecast for",
     "forecast": "Forecast",
+    "own_mean": "Before reconciling",
     "growth": "Growth, %",
     "basis": "Growth is on",
     "lower_95": "95% lower",
@@ -31,8 +33,8 @@ GROWTH = (
 )
 FLAGS = (
     "Flags: “own choices” for a series forecast as you set it up, “short” for a short history, "
-    "“gaps” for gaps in it, “stale” for a last value that is older than most, and “residuals” "
-    "where those fail their check."
+    "“gaps” for gaps in it, “stale” for a last value that is older than most, “residuals” "
+    f"where those fail their check, and “large error” for a past error above {LARGE_ERROR}%."
 )
 
 
@@ -42,9 +44,14 @@ def page(results: BatchResults) -> Page:
         "overlay": Panel("Overlay", _overlay(results)),
         "table": Panel("Table", _tables(results), in_report=True),
     }
+    if compare_tables.periods(results):
+        panels["grid"] = Panel("By period", compare_tables.grid(results))
     if results.countries:
         panels["map"] = Panel("Map", _map(results))
-    return Page(finding(results), panels, values=_values(results))
+    if earlier_origin(results.study):
+        panels["earlier"] = Panel("Last forecast", compare_tables.misses(results))
+    remarks = groups.remarks(results)
+    return Page(finding(results), panels, remarks, compare_tables.values(results)).ranked()
 
 
 def finding(results: BatchResults) -> str:
@@ -53,6 +60,8 @@ def finding(results: BatchResults) -> str:
         return f"{len(rows):,} series {'is' if len(rows) == 1 else 'are'} ready to forecast."
     steps = counted(results.batch.horizon, "step")
     start = f"{rows['forecast'].count():,} of {len(rows):,} series forecast {steps} ahead"
+    if results.reconciliation[0]:
+        start += ", and reconciled to add up"
     growth = rows["growth"].dropna()
     if len(growth) < 2:
         return f"{start}."
@@ -114,7 +123,7 @@ def _tables(results: BatchResults) -> Items:
 
     A table on screen sorts an empty cell as zero, so rows that lack a figure get their own table.
     """
-    rows = results.rows[list(HEADINGS)].rename_axis("Key")
+    rows = results.rows.filter(HEADINGS).rename_axis("Key")
     choices = results.study.analysis.comparing
     if choices.sorted_by in rows:
         rows = rows.sort_values(choices.sorted_by, ascending=not choices.descending, kind="stable")
@@ -153,9 +162,3 @@ def _map(results: BatchResults) -> Items:
         "Grey: no value. The smallest states are in the table only. Colours stop at the 5th and "
         "95th percentiles. Outlines: Natural Earth."
     )
-
-
-def _values(results: BatchResults) -> Iterator[Table]:
-    table = results.tidy
-    dates = table["date"].astype(str).where(table["date"].notna())
-    yield Table("Every date", table.assign(date=dates))

@@ -3,7 +3,7 @@
 from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.content import compare as content
 from tsengine.app.export.contents import Sections, section
-from tsengine.app.export.python_script import many_script
+from tsengine.app.export.python_script import hierarchy_script, many_script
 from tsengine.app.export.report import as_html
 from tsengine.app.export.settings import credit
 from tsengine.app.export.workbook import as_workbook
@@ -14,6 +14,8 @@ def _sections(results: BatchResults) -> Sections:
     page = content.page(results)
     chosen = results.study.analysis.comparing.panel
     shown = chosen if chosen in page.panels else next(iter(page.panels))
+    if results.plan.origin:  # the batch holds the last forecasts, and not today's
+        return {"Comparison": section(page._replace(panels={shown: page.panels[shown]}, values=()))}
     panels = {name: page.panels[name] for name in (shown, "table")}
     return {"Comparison": section(page._replace(panels=panels))}
 
@@ -32,4 +34,6 @@ def workbook(results: BatchResults) -> bytes:
 
 
 def python_script(results: BatchResults) -> str:
+    if results.plan.grouping:
+        return hierarchy_script(results.study, results.plan.grouping)
     return many_script(results.study, list(results.batch.data))

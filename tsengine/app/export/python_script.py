@@ -9,6 +9,7 @@ import pandas as pd
 from tsengine.app.analysis import pairing, sources, target, totalling
 from tsengine.app.analysis.choices import Computed, Derivation, Parts, Source
 from tsengine.app.analysis.conversion import Conversion
+from tsengine.app.analysis.groups import Grouping
 from tsengine.app.analysis.study import Study
 from tsengine.app.content import regression, relationships, several
 from tsengine.app.export.code import script
@@ -52,8 +53,26 @@ def many_script(study: Study, keys: Sequence[str]) -> str:
     return _with_imports("\n".join(lines))
 
 
+def hierarchy_script(study: Study, grouping: Grouping) -> str:
+    """Write a script that makes the automatic forecasts of these groups, and reconciles them."""
+    hierarchy = grouping.hierarchy
+    parts = [f"{literal(part)}: data[{literal(grouping.given[part])}]" for part in hierarchy.parts]
+    description = call("Description", **grouping.description.model_dump(exclude_defaults=True))
+    method = study.analysis.comparing.reconciliation
+    arguments = "parts", str(study.horizon), f"description={description}"
+    lines = [
+        comment(f"Source: {credit(study)}"),
+        *_read_source(study, study.analysis.source, "data", grouping.parts),
+        enclosed("parts = pd.DataFrame({", parts, "})"),
+        f"parts.columns.names = {literal(list(hierarchy.keys))}",
+        f"table = {call('forecast_hierarchy', *arguments, method=method)}",
+        "print(table.to_string())\n",
+    ]
+    return _with_imports("\n".join(lines))
+
+
 def _with_imports(body: str) -> str:
-    pandas = "import pandas as pd\n" if "pd.Series(" in body else ""
+    pandas = "import pandas as pd\n" if "pd.Series(" in body or "pd.DataFrame(" in body else ""
     return OPENING.format(pandas) + body
 
 

@@ -77,6 +77,13 @@ def as_excel(
         for name, table in tables.items():
             sheet = book.add_worksheet(name)
             sheet.set_column(0, table.shape[1], 22)
+            for position, (_, column) in enumerate(table.items(), 1):
+                if column.dtype.kind == "M":
+                    has_times = (column != column.dt.normalize()).any()
+                    pattern = "yyyy-mm-dd hh:mm:ss" if has_times else "yyyy-mm-dd"
+                    sheet.set_column(
+                        position, position, 22, book.add_format({"num_format": pattern})
+                    )
             sheet.freeze_panes(1, 1)
             write_table(sheet, 0, table, bold)
     return content.getvalue()

@@ -4,12 +4,16 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
+from dataclasses import replace
+from math import inf
 from typing import Any, NamedTuple
 
 import streamlit as st
 
 from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch
 from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.analysis.batch_scopes import scope_in_use, scopes
+from tsengine.app.analysis.earlier import earlier_origin
 from tsengine.app.analysis.study import Study
 from tsengine.app.ui import state
 from tsengine.cancellation import checkpoint
@@ -30,28 +34,38 @@ class OwnThread(Executor):
         return future
 
 
-def results_for(study: Study, keys: list[str]) -> BatchResults:
-    """Return the results of the visitor's batch. A change of plan keeps those that still hold."""
-    plan = BatchPlan.of(study, keys)
-    earlier_plan, batch = st.session_state.get("batch", (None, None))
+def results_for(study: Study, keys: list[str], is_current: bool = False) -> BatchResults:
+    """Return the results of the visitor's batch. A change of plan keeps those that still hold.
+
+    The view of the last forecast has a batch of its own, unless `is_current` passes over it.
+    """
+    plan = BatchPlan.of(study, keys, scope_in_use(study, scopes(study)).grouping)
+    if study.analysis.comparing.panel == "earlier" and not is_current:
+        plan = replace(plan, origin=earlier_origin(study))
+    place = "earlier batch" if plan.origin else "batch"
+    earlier_plan, batch = st.session_state.get(place, (None, None))
     if batch and (plan != earlier_plan or not study.analysis.comparing.started):
         batch.cancel()
     if plan != earlier_plan:
-        done = batch.outcomes if batch else {}
-        batch = StudyBatch(study, plan)
-        batch.outcomes = {key: done[key] for key in done if plan.shares(earlier_plan, key)}
-        st.session_state.batch = plan, batch
+        earlier, batch = batch, StudyBatch(study, plan)
+        if earlier:
+            batch.take_over(earlier)
+        st.session_state[place] = plan, batch
     return BatchResults(batch, study)
+
+
+def advance(batch: Batch, seconds: float = inf) -> None:
+    executor, count = _workers()
+    end = time.monotonic() + seconds
+    while not batch.is_done and time.monotonic() < end:
+        checkpoint()
+        batch.advance(executor, 2 * count, SECONDS_A_TURN)
 
 
 def take_turn(batch: Batch) -> None:
     """Advance the batch briefly and rerun the page, so that work ends when the visitor leaves."""
     try:
-        executor, count = _workers()
-        end = time.monotonic() + max(SECONDS_A_TURN, SECONDS_A_SERIES * len(batch.data))
-        while not batch.is_done and time.monotonic() < end:
-            checkpoint()
-            batch.advance(executor, 2 * count, SECONDS_A_TURN)
+        advance(batch, max(SECONDS_A_TURN, SECONDS_A_SERIES * len(batch.data)))
     except AnalysisError as error:
         state.choose(started=False)
         st.session_state.refusal = error

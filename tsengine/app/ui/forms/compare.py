@@ -5,16 +5,19 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from tsengine.app.analysis import batch_plan, batch_scopes
 from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.analysis.batch_scopes import Scope
 from tsengine.app.analysis.choices import MOST_MEMBERS
+from tsengine.app.analysis.groups import Grouping
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.compare import HEADINGS
+from tsengine.app.content.groups import METHODS, beside_own
 from tsengine.app.content.items import Items
 from tsengine.app.content.rounding import number_format
-from tsengine.app.ui import controls, hidden_findings, show, state
+from tsengine.app.ui import controls, hidden_findings, show, state, workers
 from tsengine.app.ui.forms import bank, selection
 from tsengine.blocks import Table, Text
 from tsengine.data.bank import extract_economies
@@ -22,6 +25,7 @@ from tsengine.data.bank import extract_economies
 PER_CENTS = ("Growth, %", "Error, %")
 LONGEST_NAME = 28  # letters, in a table
 LONGEST_IN_PAGE_LIST = 14
+WRAPPING_ROW = 68  # pixels: only a row this high wraps its text
 
 
 def scopes(study: Study) -> dict[str, Scope]:
@@ -47,6 +51,23 @@ def which(study: Study, offered: dict[str, Scope]) -> None:
         )
 
 
+def groups(grouping: Grouping) -> None:
+    controls.pick("Level", "group_level", dict(enumerate(grouping.levels)), width=220)
+    controls.pick("Reconcile by", "reconciliation", METHODS, width=170)
+
+
+def reconciled_forecast(study: Study, with_table: bool) -> None:
+    """Show a series' reconciled forecast on its own page, once Compare has been set to work."""
+    if not study.analysis.comparing.started or study.analysis.source.kind != "file":
+        return
+    scope = batch_scopes.scope_in_use(study, scopes(study))
+    if scope.grouping and study.key in scope.grouping.groups:
+        with show.guard(), show.working():
+            results = workers.results_for(study, scope.keys, is_current=True)
+            workers.advance(results.batch)
+            show.panel(beside_own(results, with_table))
+
+
 def page_picker(results: BatchResults) -> None:
     if len(results.pages) == 1:
         return
@@ -62,9 +83,11 @@ def page_picker(results: BatchResults) -> None:
         controls.button(label, {"chart_page": number}, disabled=number not in titles)
 
 
-def _open(study: Study, key: str) -> None:
+def _open(results: BatchResults, key: str) -> None:
+    study = results.study
     with state.refusable():
-        state.replace(Study.open(batch_plan.opened(study, key), study.uploads, study.datasets))
+        analysis = batch_plan.opened(study, key, results.plan.grouping)
+        state.replace(Study.open(analysis, study.uploads, study.datasets))
         st.session_state.row_opened = True
 
 
@@ -83,9 +106,7 @@ def fans(results: BatchResults, items: Items) -> None:
         if flags := hidden_findings.words(results.rows.at[key, "flags"]):
             label += f" :gray[{flags}]"
         with cell, st.container(gap=None):
-            st.button(
-                label, f"open {key}", on_click=partial(_open, results.study, key), type="tertiary"
-            )
+            st.button(label, f"open {key}", on_click=partial(_open, results, key), type="tertiary")
             if isinstance(fan, Text):
                 st.caption(show.plain(fan.words))
             else:
@@ -95,34 +116,37 @@ def fans(results: BatchResults, items: Items) -> None:
     st.caption(f"Click a name to open it in the six steps. {credit}")
 
 
-def tables(study: Study, items: Items) -> None:
-    for position, item in enumerate(items):
+def tables(results: BatchResults, items: Items, headline: DeltaGenerator) -> None:
+    is_first = True
+    for item in items:
         if not isinstance(item, Table):
-            show.panel([item])
+            show.panel([item], headline)
             continue
-        if position:
+        if not is_first:
             st.markdown(f"**{item.title}**")
-        _table(study, item)
+        is_first = False
+        _table(results, item)
     st.caption("Click a heading to sort. Tick a row to open it in the six steps.")
 
 
-def _table(study: Study, table: Table) -> None:
-    """Draw a table that the server sorts, since the browser would forget the order."""
-    choices = study.analysis.comparing
+def _table(results: BatchResults, table: Table) -> None:
+    """Draw a table. The server sorts the main one, since the browser would forget the order."""
+    choices = results.study.analysis.comparing
+    is_main = choices.panel == "table"
     key = f"compared {table.title} {choices.sorted_by} {choices.descending}"
     columns = {heading: name for name, heading in HEADINGS.items()}
 
     def clicked() -> None:
         picked = st.session_state[key].selection
         for row in picked.rows:
-            _open(study, table.frame.index[row])
+            _open(results, table.frame.index[row])
         for heading in picked.columns:
             is_reversal = columns[heading] == choices.sorted_by and not choices.descending
             state.choose(sorted_by=columns[heading], descending=is_reversal)
 
     config = {heading: _column(table.frame, heading) for heading in table.frame}
     heading = HEADINGS.get(choices.sorted_by or "")
-    if heading in config:
+    if is_main and heading in config:
         config[heading]["label"] = f"{'↓' if choices.descending else '↑'} {heading}"
 
     show.table(
@@ -133,7 +157,8 @@ def _table(study: Study, table: Table) -> None:
         width="stretch",
         key=key,
         on_select=clicked,
-        selection_mode=["single-row", "single-column"],
+        selection_mode=["single-row", "single-column"] if is_main else "single-row",
+        row_height=WRAPPING_ROW if table.frame["Series"].str.len().max() > LONGEST_NAME else None,
     )
 
 
@@ -141,7 +166,11 @@ def _column(frame: pd.DataFrame, name: str) -> Any:
     """Left to itself, a column keeps its first width, and cuts off the rows that come later."""
     column = frame[name]
     if column.dtype.kind == "f":
-        spec = ",.1f" if name in PER_CENTS else number_format(frame["Last"])
+        spec = (
+            ",.1f"
+            if name in PER_CENTS
+            else number_format(frame.select_dtypes("floating").iloc[:, 0])
+        )
         letters = len(f"{-column.abs().max():{spec}}")
         return st.column_config.NumberColumn(format=f"%{spec}", width=_pixels(name, letters))
     letters = int(column.str.len().max())

@@ -122,9 +122,9 @@ def _groups(study: Study) -> dict[str, list[str]]:
     totals |= {formula.name for formula in study.analysis.selection.computed}
     totals |= batch_scopes.aggregate_keys(data, extract_economies())
     groups = {}
-    for name, (title, keys) in batch_scopes.scopes(study).items():
+    for name, (title, keys, grouping) in batch_scopes.scopes(study).items():
         parts = [key for key in keys if key not in totals]
-        if name != "chosen" and 2 < len(parts) <= MOST_SUMMED:
+        if name != "chosen" and not grouping and 2 < len(parts) <= MOST_SUMMED:
             groups[f"{title} ({len(parts)})"] = parts
     return groups
 

@@ -1,0 +1,165 @@
+import io
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlencode
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tsengine as ts
+from tests.ui.driver import App
+from tsengine.app.analysis import batch_plan, batch_scopes
+from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch
+from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.earlier import with_earlier_forecast
+from tsengine.app.analysis.sources import Upload
+from tsengine.app.analysis.study import Study
+from tsengine.app.content import compare
+from tsengine.app.export import compare as exports
+from tsengine.app.sharing import link, opening, privacy
+from tsengine.app.sharing.saved import restore, save
+
+EAST_TEA = "East · Tea · Units"
+PARTS = [(region, product) for region in ("East", "West") for product in ("Tea", "Coffee")]
+
+
+def rows(parts=PARTS):
+    random = np.random.default_rng(0)
+    dates = pd.date_range("2015-01-01", periods=36, freq="QS")
+    tables = []
+    for region, product in parts:
+        price = (3 + random.normal(0, 0.2, 36)).round(2)
+        units = (900 - 100 * price + random.normal(0, 15, 36).cumsum()).round()
+        columns = {"Region": region, "Product": product, "Units": units, "Price": price}
+        tables.append(pd.DataFrame({"Date": dates, **columns}))
+    return pd.concat(tables, ignore_index=True)
+
+
+def study(table=None, **choices):
+    table = rows() if table is None else table
+    upload = Upload("sales.csv", table.to_csv(index=False).encode())
+    analysis = Analysis(source=Source(kind="file", digest=upload.digest)).choose(series=EAST_TEA)
+    analysis = analysis.choose(**{"horizon": 4, "started": True} | choices)
+    return Study.open(analysis, {upload.digest: upload})
+
+
+def results(ours):
+    scope = batch_scopes.scope_in_use(ours, batch_scopes.scopes(ours))
+    batch = StudyBatch(ours, BatchPlan.of(ours, scope.keys, scope.grouping))
+    with ThreadPoolExecutor(1) as thread:
+        batch.finish(thread)
+    return BatchResults(batch, ours)
+
+
+def means(found):
+    return {found.names[key]: found.future(key)["forecast"].to_numpy() for key in found.keys}
+
+
+def sheets(found):
+    return pd.read_excel(io.BytesIO(exports.workbook(found)), None, engine="calamine")
+
+
+def test_units_are_offered_at_every_level_and_prices_are_not():
+    offered = batch_scopes.scopes(study())
+    (grouping,) = [scope.grouping for scope in offered.values() if scope.grouping]
+    assert next(iter(offered.values())).title == "Units by Region and Product"
+    assert {title: len(keys) for title, keys in grouping.levels.items()} == {
+        "Every level": 9,
+        "Total": 1,
+        "By Region": 2,
+        "By Product": 2,
+        "By Region and Product": 4,
+    }
+
+
+@pytest.mark.parametrize("method", ["mint", "bottom-up"])
+def test_the_page_a_link_a_saved_file_the_workbook_and_the_script_agree(
+    method, monkeypatch, tmp_path
+):
+    ours = study(reconciliation=method)
+    found = results(ours)
+    expected = means(found)
+    np.testing.assert_allclose(expected["Total"], expected["East"] + expected["West"])
+    np.testing.assert_allclose(expected["Tea"], expected["East · Tea"] + expected["West · Tea"])
+    params = link.from_params(dict(parse_qsl(urlencode(privacy.params_for(ours)))))
+    for other in (opening.open_link(params, ours.uploads).study, restore(save(ours))):
+        np.testing.assert_allclose(means(results(other))["Total"], expected["Total"])
+    monkeypatch.chdir(tmp_path)
+    rows().to_csv("sales.csv", index=False)
+    made = {}
+    with ThreadPoolExecutor(1) as thread:
+        monkeypatch.setattr("tsengine.many.batch.local_workers", lambda: thread)
+        exec(exports.python_script(found), made)
+    sheet = sheets(found)["Every date"]
+    assert sheet[["Region", "Product"]].equals(made["table"][["Region", "Product"]])
+    np.testing.assert_allclose(
+        sheet[["Forecast", "95% upper"]], made["table"][["forecast", "upper_95"]]
+    )
+
+
+def test_the_workbook_has_the_grid_the_history_and_real_dates():
+    found = results(study(grid_by="yearly", group_level=2))
+    book = sheets(found)
+    table = rows()
+    east = table[table["Region"] == "East"].groupby("Date")["Units"].sum()
+    grid = book["By period"].set_index("Series")
+    assert list(grid) == ["Region", "Product", "2024", "2023 actual"]
+    assert grid.at["East", "2024"] == pytest.approx(means(found)["East"].sum())
+    assert grid.at["East", "2023 actual"] == east["2023"].sum()
+    history = book["History"].query("Series == 'East'")
+    assert history.set_index("Date")["Value"].to_dict() == east.to_dict()
+
+
+def test_each_series_takes_its_own_price():
+    ours = study(alike=True, terms=[ts.Regressor("East · Tea · Price")])
+    row = batch_plan.row_study(ours, "West · Coffee · Units")
+    assert list(row.others) == ["West · Coffee · Price"]
+    assert results(ours).reconciliation[0]
+
+
+@pytest.mark.parametrize("extra", [0, 500])
+def test_a_total_in_the_file_is_used_only_if_it_is_the_sum(extra):
+    table = rows()
+    total = (
+        table.groupby("Date", as_index=False)["Units"].sum().assign(Region="Total", Product="Total")
+    )
+    total["Units"] += extra
+    found = results(study(pd.concat([table, total])))
+    assert (found.keys[0] in found.batch.sums) == bool(extra)
+    assert any("do not add up" in words for words in compare.page(found).problems) == bool(extra)
+    assert found.history(found.keys[0]).iloc[-1] == total["Units"].iloc[-1] - extra
+
+
+def test_parts_that_cannot_be_added_up_keep_their_own_forecasts():
+    ours = study(derived=[{"kind": "difference"}])
+    found = results(ours)
+    assert len(means(found)) == 4
+    assert "not reconciled" in compare.page(found).problems[0]
+
+
+def test_a_series_own_page_shows_its_reconciled_mean():
+    ours = study(tab="table")
+    table = App("forecast", ours).table("Reconciled mean")
+    np.testing.assert_allclose(table["Reconciled mean"], means(results(ours))["East · Tea"])
+    np.testing.assert_allclose(table["Own mean"], ours.forecast.mean)
+
+
+def test_a_sum_opens_in_the_six_steps():
+    ours = study()
+    found = results(ours)
+    analysis = batch_plan.opened(ours, found.keys[1], found.plan.grouping)
+    row = replace(ours, analysis=analysis)
+    np.testing.assert_allclose(row.forecast.mean, found.batch.outcomes[row.key].column("mean"))
+
+
+def test_the_last_forecast_is_set_against_what_came_with_the_largest_miss_first():
+    table = rows()
+    old = study(table[table["Date"] < "2023-10-01"])
+    table.loc[table.index[-1], "Units"] *= 2
+    new = with_earlier_forecast(old, study(table, panel="earlier"))
+    misses = App("compare", new).table("What came").set_index("Series")
+    assert misses.index[0] == "West · Coffee" and len(misses) == 9
+    assert misses.at["Total", "What came"] == table.groupby("Date")["Units"].sum().iloc[-1]
+    assert misses.at["Total", "Forecast then"] == pytest.approx(means(results(old))["Total"][0])
