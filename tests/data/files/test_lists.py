@@ -202,9 +202,29 @@ def test_a_web_shops_orders_with_three_dates_and_rows_for_further_items(prefix, 
     )
     further = orders[::3][["Name", "Created at", "Lineitem quantity"]]
     rows = pd.concat([orders, further]).sort_index(kind="stable")
-    data = read(rows, aggregate="sum", frequency="daily")
-    assert data.reading.time == "Created at"
+    assert read(rows, aggregate="sum").reading.time == ("Created at" if unpaid else "Paid at")
+    data = read(rows, time="Created at", aggregate="sum", frequency="daily")
     np.testing.assert_allclose(data["Total"], frame.resample("D", on="Date")["Line total"].sum())
+
+
+def test_a_few_unpaid_orders_leave_the_list_dated_by_payment():
+    frame = sales()[["Date", "Line total"]]
+    paid = (frame["Date"] + pd.Timedelta("1D")).mask(frame.index % 20 == 7)
+    frame.insert(0, "Paid at", paid)
+    data = read(frame, aggregate="sum", frequency="daily")
+    expected = frame.dropna().resample("D", on="Paid at")["Line total"].sum()
+    np.testing.assert_allclose(data["Line total"], expected)
+    assert "Left out for want of a readable date: 45 rows with numbers." in data.notes
+
+
+@pytest.mark.parametrize("labels", [("Online", "101", "102"), ("Cola", "7UP", "3M")])
+def test_one_word_among_numbered_labels_is_a_label_too(labels):
+    frame = sales()[["Date", "Line total"]]
+    frame["Kind"] = np.resize(np.repeat(labels, [3, 1, 1]), len(frame))
+    data = read(frame, aggregate="sum", frequency="monthly")
+    assert list(data) == ["Line total", *labels] and not data.reading.unread
+    for label in labels:
+        np.testing.assert_allclose(data[label], by_month(frame[frame["Kind"] == label]).sum())
 
 
 def test_names_keep_their_spelling_whatever_follows_a_second_date():

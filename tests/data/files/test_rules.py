@@ -379,6 +379,21 @@ def test_a_column_that_is_mostly_a_word_for_missing_is_a_measure(word):
     assert data["Lille · gust"].tolist() == [year / 4 for year in range(2007, 2012)]
 
 
+def test_a_column_that_is_mostly_missing_does_not_come_first():
+    rows = [f"{year},{'mq' if year % 4 else 8},{year % 5}.5\n" for year in range(2000, 2012)]
+    assert list(ts.read(("year,gust,rain\n" + "".join(rows)).encode())) == ["rain", "gust"]
+
+
+def test_a_panel_whose_longest_series_is_named_and_the_others_numbered():
+    opened = {"Online": 2000, "101": 2015, "102": 2016}
+    rows = [
+        f"{year},{store},{year % 7}\n" for store in opened for year in range(opened[store], 2020)
+    ]
+    data = ts.read(("year,store,sales\n" + "".join(rows)).encode())
+    assert list(data) == list(opened)
+    assert data["102"].tolist() == [year % 7 for year in range(2016, 2020)]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_phone_numbers_are_not_dates(seed):
     phones = np.random.default_rng(seed).integers(2_000_000_000, 9_999_999_999, 60)

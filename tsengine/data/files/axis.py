@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from tsengine.data.files.date_parts import add_part, consecutive_months, part_role
 from tsengine.data.files.dates import Dates, read_dates, regularity, repair_spreadsheet_dates
-from tsengine.data.files.grid import Grid, last_marked, matches
+from tsengine.data.files.grid import Grid, distinct, last_marked, matches
 from tsengine.data.files.headings import numbered, without_metadata
 from tsengine.data.files.numerals import ANY_NUMBER, LETTER
 from tsengine.data.files.numeric_dates import bare_numbers, read_numeric_dates, with_excel_serials
@@ -107,9 +107,23 @@ def _axes(grid: Grid, across: bool) -> list[Axis]:
     tried = (_try_column(sample, column, numeric, across) for column in searched)
     found = [axis for axis in tried if axis]
     most = max((axis.periods for axis in found if axis.certain), default=0)
-    return sorted(
-        found, key=lambda axis: (not axis.certain, axis.periods <= most / 2, axis.has_blanks)
-    )
+    found.sort(key=lambda axis: (not axis.certain, axis.periods <= most / 2))
+    for axis in found:
+        if axis.certain and axis.periods > most / 2 and not axis.has_blanks:
+            if found[0].has_blanks and _misdates_blanks(grid, found[0], axis):
+                found.sort(key=lambda other: other is not axis)
+            break
+    return found
+
+
+def _misdates_blanks(grid: Grid, axis: Axis, complete: Axis) -> bool:
+    """Tell whether `axis` fills a date down into a row that `complete` shows to be another event.
+
+    An order's further items share its date of payment, but the next order, if unpaid, does not.
+    """
+    filled = matches(grid.column(axis.column), "") & axis.dates(grid, None).valid
+    events = distinct(grid.column(complete.column))[1]
+    return bool((filled[1:] & (np.diff(events) != 0)).any())
 
 
 def _without_years(grid: Grid, across: bool) -> list[Axis]:

@@ -38,6 +38,7 @@ class Rank(IntEnum):
     MEASUREMENT = auto()
     PERHAPS_A_CODE = auto()
     COUNTER = auto()
+    SECONDARY = auto()
     IDENTIFIER = auto()
 
 
@@ -86,6 +87,8 @@ def main_first(table: FileTable, is_transactions: bool = False) -> list[int]:
             return Rank.IDENTIFIER
         if is_transactions and is_additive(name):
             return Rank.REVENUE if _is_revenue(name) else Rank.QUANTITY
+        if name in table.secondary:
+            return Rank.SECONDARY
         if re.fullmatch(MAIN, words_of(name)):
             return Rank.NAMED_AS_MAIN
         if labels_rows[column]:

@@ -122,6 +122,11 @@ def distinct(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
+def refined(groups: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Number the combinations of two sets of codes, in order of appearance."""
+    return pd.factorize(groups * (int(codes.max()) + 1) + codes)[0]
+
+
 def rows_of(codes: np.ndarray) -> list[np.ndarray]:
     """Return the rows that hold code 0, the rows that hold code 1, and so on."""
     return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum())[:-1]

@@ -13,7 +13,7 @@ from tsengine.data.files import limits
 from tsengine.data.files.columns import is_identifier, is_measurement, main_first
 from tsengine.data.files.dates import regularity
 from tsengine.data.files.descriptions import Keys
-from tsengine.data.files.grid import distinct, last_marked, matches, rows_of
+from tsengine.data.files.grid import distinct, last_marked, matches, refined, rows_of
 from tsengine.data.files.headings import JOINER, join
 from tsengine.data.files.reshape import keep_columns
 from tsengine.data.files.table import FileTable
@@ -123,13 +123,9 @@ def _crossed(keys: list[Key]) -> Groups:
     """Make a group of each combination of labels that occurs."""
     codes = np.zeros(len(keys[0].cells), int)
     for key in keys:
-        codes = _refined(codes, distinct(key.cells)[1])
+        codes = refined(codes, distinct(key.cells)[1])
     naming = [pc.if_else(matches(key.cells, ""), BLANK, key.cells) for key in keys]
     return _grouped(codes, keys, naming, JOINER.join)
-
-
-def _refined(groups: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    return pd.factorize(groups * (int(codes.max()) + 1) + codes)[0]
 
 
 def _grouped(
@@ -184,7 +180,7 @@ def _find_keys(
         if column is not None and repeats < 0.3 * len(date_codes):
             break
         codes = distinct(label)[1]
-        finer = _refined(groups, codes)
+        finer = refined(groups, codes)
         left = _repeats(finer, date_codes)
         if left < repeats and len(date_codes) >= 1.5 * (finer.max() + 1):
             groups = finer

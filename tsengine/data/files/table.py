@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from tsengine.data.files.aggregation import COUNT, aggregation_error
 from tsengine.data.files.axis import Axis
 from tsengine.data.files.dates import Dates, regularity, without_mistyped_years
-from tsengine.data.files.grid import ABSENT, Grid, as_slice, last_marked, matches
+from tsengine.data.files.grid import ABSENT, Grid, as_slice, distinct, last_marked, matches, refined
 from tsengine.data.files.headings import column_names, numbered, row_titles
 from tsengine.data.files.numerals import ANY_NUMBER, MISSING, Numbers, read_numbers
 from tsengine.data.files.vocabulary import TOTAL
@@ -77,7 +77,9 @@ def extract_table(
     time_column = axis.column if axis and not across else None
     free, beyond = _free_columns(grid, axes, rows[0], order, notes)
     numeric, textual = _kinds(body.columns(free))
-    sparse = [column for column in free[textual][:200] if _is_mostly_missing(body, column)]
+    sparse = [column for column in free[textual][:200] if _has_one_word(body, column)]
+    if sparse and dates:
+        sparse = _without_labels(body, sparse, free, dates.stamps[rows])
     columns = np.union1d(free[numeric], sparse).astype(int)
     if counting and axis:
         ones = np.ones((len(rows), 1))
@@ -236,14 +238,44 @@ def _kinds(body: Grid) -> tuple[np.ndarray, np.ndarray]:
     return numeric, ~numeric & ~sample.matches("").all(axis=0)
 
 
-def _is_mostly_missing(body: Grid, column: int) -> bool:
-    """Tell whether a column holds only numbers and one word, which must stand for no value."""
+def _has_one_word(body: Grid, column: int) -> bool:
+    """Tell whether a column holds only numbers and one word, which may stand for no value."""
     for rows in (body.rows(body.sample()), body):  # the sample rules out most labels quickly
         texts = rows.column(column).unique()
         is_number = matches(texts, ANY_NUMBER)
         if np.count_nonzero(~is_number & ~matches(texts, MISSING)) > 1:
             return False
     return bool(is_number.any())
+
+
+def _without_labels(
+    body: Grid, mixed: list[int], free: np.ndarray, stamps: np.ndarray
+) -> list[int]:
+    """Keep those `mixed` columns that are measurements, and not labels such as 101 and "Online".
+
+    Where the other columns make regular series of the rows, a measurement varies within a series.
+    Elsewhere it is told by its numbers, which seldom recur.
+    """
+    date_codes = pd.factorize(stamps)[0]
+    most_groups = 1.5 * np.bincount(date_codes).max()
+    groups = np.zeros(len(stamps), int)
+    for column in np.setdiff1d(free, mixed)[:30]:
+        finer = refined(groups, distinct(body.column(column))[1])
+        if finer.max() + 1 <= most_groups:
+            groups = finer
+    seldom_repeat = refined(groups, date_codes).max() + 1 >= 0.97 * len(stamps)
+    are_series = seldom_repeat and regularity(stamps) > 0.5
+    measurements = []
+    for column in mixed:
+        texts, codes = distinct(body.column(column))
+        if are_series:
+            is_label = refined(groups, codes).max() == groups.max()
+        else:
+            is_number = matches(texts, ANY_NUMBER)
+            is_label = is_number[codes].sum() >= 2 * is_number.sum()
+        if not is_label:
+            measurements.append(column)
+    return measurements
 
 
 def _free_columns(
