@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from tsengine.data.description import Description, describe
-from tsengine.lazy import lazy_property
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -19,6 +18,8 @@ class Dataset(Mapping[str, pd.Series]):
     descriptions: Mapping[str, Description] = field(default_factory=dict)  # what the source knows
     credit: str = ""
     notes: tuple[str, ...] = ()
+    _described: dict[str, Description] = field(default_factory=dict, init=False)
+    _cache: dict[str, pd.Series] = field(default_factory=dict, init=False)
 
     def label(self, key: str) -> str:
         """Return the part of a series' name that tells it from the others."""
@@ -31,19 +32,11 @@ class Dataset(Mapping[str, pd.Series]):
             self._described[key] = describe(self[key].name, self.units.get(key, ""), given)
         return self._described[key]
 
-    @lazy_property
-    def _described(self) -> dict[str, Description]:
-        return {}
-
     def cached_series(self, key: str) -> pd.Series:
         """Return a series and cache it, since a file would otherwise rebuild it on every click."""
         if key not in self._cache:
             self._cache[key] = self[key]
         return self._cache[key]
-
-    @lazy_property
-    def _cache(self) -> dict[str, pd.Series]:
-        return {}
 
     def __getitem__(self, key: str) -> pd.Series:
         return self.series[key]

@@ -7,16 +7,23 @@ from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from tsengine.data.bank.bundled import GDP_PER_CAPITA, extract
 from tsengine.data.dataset import Dataset
 from tsengine.data.description import Description
+from tsengine.data.holidays import public_holidays
 from tsengine.data.series import trimmed
-from tsengine.data.shop import shop_sales
 from tsengine.errors import AnalysisError
 
 BUNDLE = Path(__file__).with_name("bundle")
+# The effects on the sales of the simulated shop.
+WEEK = np.array([0.85, 0.85, 0.9, 0.95, 1.15, 1.45, 0.85])  # from Monday
+BANK_HOLIDAY = 0.6
+DATES = {"12-22": 1.5, "12-23": 1.8, "12-24": 1.6, "12-25": 0.0}
+PROMOTION = 1.3
+PROMOTIONS = ("2022-03-07", "2022-10-10", "2023-06-12", "2024-02-05", "2024-09-16")  # a week each
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,25 @@ def _statsmodels(name: str, start: str | None = None) -> pd.DataFrame:
     if start is None:
         return table
     return table.set_axis(pd.period_range(pd.Period(start), periods=len(table)))
+
+
+def _shop_sales() -> pd.DataFrame:
+    """Simulate the daily sales of a shop, in which every effect has a known true size."""
+    dates = pd.date_range("2021-01-04", "2024-12-08")
+    years = np.arange(len(dates)) / 365.25
+    sales = 2000 * 1.06**years * WEEK[dates.day_of_week] * (1 - 0.1 * np.cos(2 * np.pi * years))
+    days_off = public_holidays("GB-ENG", range(2021, 2025)).days.astype("M8[D]")
+    sales[dates.isin(days_off)] *= BANK_HOLIDAY
+    for date, factor in DATES.items():
+        sales[dates.strftime("%m-%d") == date] *= factor
+    for first in PROMOTIONS:
+        sales[dates.isin(pd.date_range(first, periods=7))] *= PROMOTION
+    random = np.random.default_rng(1)
+    # The noise is an AR(1) process, which fades over a few weeks, plus white noise.
+    innovations = random.normal(0, 0.012, len(dates))
+    persistent = np.convolve(innovations, 0.9 ** np.arange(60))[: len(dates)]
+    sales *= np.exp(persistent + random.normal(0, 0.05, len(dates)))
+    return pd.DataFrame({"sales": sales.round()}, dates)
 
 
 CHAINED_DOLLARS = "billions of chained 2005 US$, annual rate"
@@ -135,7 +161,7 @@ EXAMPLES = {
         "Weekdays, holidays and promotions: a season follows the calendar, not the row number.",
         "Simulated by tsengine, with the bank holidays of England. These are not real sales.",
         "sales",
-        shop_sales,
+        _shop_sales,
         {"sales": ("Sales of a simulated shop", "£")},
     ),
     "co2": Example(

@@ -122,20 +122,16 @@ def filled(values: np.ndarray, period: float = 1) -> np.ndarray:
     interpolated[gaps] = np.interp(gaps, np.flatnonzero(~missing), values[~missing])
     if period == 1:
         return interpolated
-    season = _mean_season(values, interpolated, period)
-    estimates = filled(values - season)[gaps] + season[gaps]
-    # Clipping keeps a positive series positive.
-    interpolated[gaps] = estimates.clip(interpolated.min(), interpolated.max())
-    return interpolated
-
-
-def _mean_season(values: np.ndarray, interpolated: np.ndarray, period: float) -> np.ndarray:
-    """Estimate the seasonal component as each season's mean deviation from a moving average."""
+    # The seasonal component is each season's mean deviation from a moving average.
     offsets = values - pd.Series(interpolated).rolling(round(period), center=True).mean().to_numpy()
     places = (np.arange(len(values)) % period).astype(int)
     counts = np.bincount(places, ~np.isnan(offsets))
     sums = np.bincount(places, np.nan_to_num(offsets, copy=False))
-    return (sums / np.maximum(counts, 1))[places]
+    season = (sums / np.maximum(counts, 1))[places]
+    estimates = filled(values - season)[gaps] + season[gaps]
+    # Clipping keeps a positive series positive.
+    interpolated[gaps] = estimates.clip(interpolated.min(), interpolated.max())
+    return interpolated
 
 
 def is_constant(values: np.ndarray, size: float | None = None) -> bool:
@@ -189,18 +185,16 @@ def seasons_of(y: pd.Series, period: Period = None) -> Seasons:
     usable = tuple(m for m in wanted if len(y) > 2 * m)
     # A daily series need not be told that it is too short for a yearly cycle.
     expected = wanted[:1] if period is None else wanted
-    dropped = [m for m in expected if m not in usable]
-    cycle = CYCLES.get(frequency_name(y.index)) if dropped and period is None else None
-    return Seasons(usable, tuple(_too_short(y, m, cycle) for m in dropped))
-
-
-def _too_short(y: pd.Series, period: float, cycle: str | None) -> Caveat:
-    season = f"{cycle} season" if cycle else f"season of period {period:g}"
-    words = (
-        f"No {season}: too little data. It needs at least {int(2 * period) + 1:,} points, "
-        f"and the series has {len(y):,}."
-    )
-    return Caveat(words, MORE_HISTORY)
+    notes = []
+    for dropped in (m for m in expected if m not in usable):
+        cycle = CYCLES.get(frequency_name(y.index)) if period is None else None
+        season = f"{cycle} season" if cycle else f"season of period {dropped:g}"
+        words = (
+            f"No {season}: too little data. It needs at least {int(2 * dropped) + 1:,} points, "
+            f"and the series has {len(y):,}."
+        )
+        notes.append(Caveat(words, MORE_HISTORY))
+    return Seasons(usable, tuple(notes))
 
 
 def _given_periods(period: float | Sequence[float]) -> tuple[float, ...]:

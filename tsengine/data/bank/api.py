@@ -68,9 +68,15 @@ def address() -> str:
 
 def ask(request: Request) -> Any:
     """Send a request to the Bank, with retries. A retry starts again from the first page."""
+    # Otherwise the import opens a disk cache that needs a writable home and a single thread.
+    os.environ.setdefault("WBDATA_CACHE_PATH", "")
+    import wbdata
+
+    client = copy.copy(wbdata.get_default_client())
     for pause in (0, *PAUSES):
         time.sleep(pause)
-        client = _client()
+        session: Any = _Session(wbdata.client.BASE_URL)
+        client.fetcher = wbdata.fetcher.Fetcher(cache={}, session=session)
         try:
             return request(client)
         except AnalysisError:
@@ -80,17 +86,6 @@ def ask(request: Request) -> Any:
         except (ValueError, LookupError, TypeError, AttributeError):
             cause = "its reply could not be read"
     raise BankUnreachable(cause)
-
-
-def _client() -> Any:
-    # Otherwise the import opens a disk cache that needs a writable home and a single thread.
-    os.environ.setdefault("WBDATA_CACHE_PATH", "")
-    import wbdata
-
-    client = copy.copy(wbdata.get_default_client())
-    session: Any = _Session(wbdata.client.BASE_URL)
-    client.fetcher = wbdata.fetcher.Fetcher(cache={}, session=session)
-    return client
 
 
 @dataclass
@@ -125,31 +120,9 @@ class _Session:
 
 def _download(url: str, params: dict[str, Any]) -> bytes:
     import requests
-
-    _wait_as_asked()
-    try:
-        response = requests.get(url, params=params, timeout=TIMEOUT)
-    except requests.Timeout as error:  # not retried: the visitor has waited long enough
-        raise BankTimeout from error
-    except requests.RequestException as error:
-        raise _TransientError("the connection failed") from error
-    if not response.ok:
-        _note_retry_after(response.headers.get("Retry-After"))
-        raise _TransientError(f"it answered with HTTP status {response.status_code}")
-    return response.content
-
-
-def _note_retry_after(header: str | None) -> None:
-    """Delay all requests as Retry-After asks, in seconds or to a date (RFC 9110, 10.2.3)."""
     from urllib3.exceptions import InvalidHeader
     from urllib3.util import Retry
 
-    if header is not None:
-        with suppress(InvalidHeader):
-            _quiet_until[address()] = time.monotonic() + Retry().parse_retry_after(header)
-
-
-def _wait_as_asked() -> None:
     now = time.monotonic()
     seconds = _quiet_until.get(address(), now) - now
     if seconds > LONGEST_WAIT:
@@ -157,3 +130,16 @@ def _wait_as_asked() -> None:
         raise BankUnreachable(f"it is busy, and has asked for a pause of {pause}")
     if seconds > 0:
         time.sleep(seconds)
+    try:
+        response = requests.get(url, params=params, timeout=TIMEOUT)
+    except requests.Timeout as error:  # not retried: the visitor has waited long enough
+        raise BankTimeout from error
+    except requests.RequestException as error:
+        raise _TransientError("the connection failed") from error
+    if not response.ok:
+        # All requests wait as Retry-After asks, in seconds or to a date (RFC 9110, 10.2.3).
+        with suppress(KeyError, InvalidHeader):
+            delay = Retry().parse_retry_after(response.headers["Retry-After"])
+            _quiet_until[address()] = time.monotonic() + delay
+        raise _TransientError(f"it answered with HTTP status {response.status_code}")
+    return response.content

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from tsengine.data.bank.query import Codes, Date, parse_query
+from tsengine.data.bank.query import Codes, Date, IndicatorValues, assemble, parse_query
 from tsengine.data.bank.records import POPULAR_BY_CODE, BankData, Economy
-from tsengine.data.bank.tables import IndicatorValues, assemble
 from tsengine.errors import AnalysisError
 
 EXTRACT_FILE = Path(__file__).parents[1] / "bundle" / "global_economy.csv.gz"

@@ -86,28 +86,26 @@ def cached(subject: str, key: object, request: Request, newer_than: float = 0) -
 def _run_once(path: Path, work: Callable[[], CachedReply]) -> CachedReply:
     """Run `work` in one thread, whose result or error all concurrent callers share."""
     mine: Future[CachedReply] = Future()
+
+    def run() -> None:
+        try:
+            try:
+                copy = work()
+            finally:
+                with _lock:
+                    del _running[path]
+            mine.set_result(copy)
+        except BaseException as error:  # waiting callers must be released on any error
+            mine.set_exception(error)
+
     with _lock:
         running = _running.setdefault(path, mine)
     if running is mine:
-        threading.Thread(target=_run_into_future, args=[path, work, mine], daemon=True).start()
+        threading.Thread(target=run, daemon=True).start()
     deadline = _deadline.get()
     if deadline is not None and not wait([running], deadline - time.monotonic()).done:
         raise StillDownloading
     return running.result()
-
-
-def _run_into_future(
-    path: Path, work: Callable[[], CachedReply], outcome: Future[CachedReply]
-) -> None:
-    try:
-        try:
-            copy = work()
-        finally:
-            with _lock:
-                del _running[path]
-        outcome.set_result(copy)
-    except BaseException as error:  # waiting callers must be released on any error
-        outcome.set_exception(error)
 
 
 def _download(path: Path, request: Request, newer_than: float) -> CachedReply:
@@ -149,13 +147,9 @@ def _save(path: Path, content: bytes) -> None:
         draft = path.with_stem(uuid.uuid4().hex)
         draft.write_bytes(content)
         draft.replace(path)  # other processes never see half a file
-        _drop_oldest(path.parent)
-
-
-def _drop_oldest(folder: Path) -> None:
-    used = 0
-    files = sorted(folder.glob("*.reply"), key=lambda file: file.stat().st_mtime_ns, reverse=True)
-    for file in files:
-        used += file.stat().st_size
-        if used > DISK_BYTES:
-            file.unlink()
+        used = 0
+        files = path.parent.glob("*.reply")
+        for file in sorted(files, key=lambda file: file.stat().st_mtime_ns, reverse=True):
+            used += file.stat().st_size
+            if used > DISK_BYTES:  # the oldest go first
+                file.unlink()

@@ -118,16 +118,12 @@ def search_among(catalogue: Sequence[Indicator], words: str) -> list[Indicator]:
     """Search the given indicators by words or by part of a code, best match first."""
     stems = _stems(words)
     code = words.strip().upper()
-    by_code = [item for item in catalogue if "." in code and code in item.code]
-    found = by_code or _matching(stems, catalogue)
+    found = [item for item in catalogue if "." in code and code in item.code]
+    if not found:  # keep those that match the most words, provided that they match at least half
+        missing = [_missing(stems, f"{item.name} {item.definition}") for item in catalogue]
+        allowed = min(*missing, len(stems) // 2)
+        found = [item for item, count in zip(catalogue, missing, strict=True) if count <= allowed]
     return sorted(found, key=lambda item: (item.code != code, _rank(item, stems)))
-
-
-def _matching(stems: list[str], catalogue: Sequence[Indicator]) -> list[Indicator]:
-    """Keep the indicators that match the most words, provided that they match at least half."""
-    missing = [_missing(stems, f"{item.name} {item.definition}") for item in catalogue]
-    allowed = min(*missing, len(stems) // 2)
-    return [item for item, count in zip(catalogue, missing, strict=True) if count <= allowed]
 
 
 def _rank(item: Indicator, stems: list[str]) -> tuple[int, ...]:

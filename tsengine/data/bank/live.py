@@ -14,12 +14,13 @@ from tsengine.data.bank.query import (
     PERIOD,
     Codes,
     Date,
+    IndicatorValues,
     Query,
+    assemble,
     parse_period,
     parse_query,
 )
 from tsengine.data.bank.records import WDI_ID, BankData, Indicator
-from tsengine.data.bank.tables import IndicatorValues, assemble
 from tsengine.errors import AnalysisError
 
 # Beyond this, all countries are downloaded, which keeps the URL short and the vintage single.

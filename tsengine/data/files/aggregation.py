@@ -93,16 +93,22 @@ def covered_periods(
             options=[name for name in LENGTHS if LENGTHS[name] > length],
         )
     periods = pd.period_range(used[0], used[-1])
-    notes.append(_what_a_value_is(frequency, how, len(periods) > len(used)))
-    if how != "last":
-        starts_late, ends_early = _incomplete_ends(stamps, months, periods, frequency)
-        if ends_early:
-            notes.append(_left_out(periods[-1], "end", stamps[-1]))
-        if starts_late:
-            notes.append(_left_out(periods[0], "start", stamps[0]))
-            periods = periods[1:]
-        if ends_early:
-            periods = periods[:-1]
+    if how == "last":
+        note = f"Each {frequency} value is that of the latest row, which holds until the next."
+        notes.append(note)
+        return Periods(frequency, how, periods.to_timestamp())
+    note = f"Each value is a {frequency} {'sum' if how == SUM_OF_ROWS else how} of the rows."
+    if how in SUMS and len(periods) > len(used):
+        note += " A period without any row is zero."
+    notes.append(note)
+    starts_late, ends_early = _incomplete_ends(stamps, months, periods, frequency)
+    if ends_early:
+        notes.append(_left_out(periods[-1], "end", stamps[-1]))
+    if starts_late:
+        notes.append(_left_out(periods[0], "start", stamps[0]))
+        periods = periods[1:]
+    if ends_early:
+        periods = periods[:-1]
     if periods.empty:
         raise AnalysisError(
             f"No {frequency} period is complete. Pass a finer frequency.",
@@ -124,35 +130,20 @@ def _incomplete_ends(
     if months:
         first, last = pd.DatetimeIndex(stamps[[0, -1]]).to_period(Spacing(months).period_code)
         return first.start_time > opens, (last + 1).start_time < closes
-    if LENGTHS[frequency] <= DAY:
-        return _incomplete_by_time_of_day(stamps, frequency)
+    if LENGTHS[frequency] <= DAY:  # a day or an hour may start unusually late, or end early
+        starts = period_starts(pd.DatetimeIndex(stamps), frequency).to_numpy()
+        times = pd.Series((stamps - starts) / LENGTHS[frequency]).groupby(starts)
+        opening = times.min().to_numpy()
+        closing = times.max().to_numpy()
+        if len(opening) < 5:
+            return False, False
+        return opening[0] > opening[1:].max() + 0.05, closing[-1] < closing[:-1].min() - 0.05
     days = np.unique(stamps.astype("M8[D]"))
     pauses = np.diff(days) / DAY - 1
     usual = np.quantile(pauses, 0.98, method="higher") if len(pauses) else 0
     if frequency != "weekly":
         usual += 1  # a holiday may adjoin a weekend
     return (days[0] - opens) / DAY > usual, (closes - days[-1]) / DAY - 1 > usual
-
-
-def _incomplete_by_time_of_day(stamps: np.ndarray, frequency: str) -> tuple[bool, bool]:
-    """Tell whether the first day or hour starts unusually late, and the last ends early."""
-    starts = period_starts(pd.DatetimeIndex(stamps), frequency).to_numpy()
-    times = pd.Series((stamps - starts) / LENGTHS[frequency]).groupby(starts)
-    opening = times.min().to_numpy()
-    closing = times.max().to_numpy()
-    if len(opening) < 5:
-        return False, False
-    return opening[0] > opening[1:].max() + 0.05, closing[-1] < closing[:-1].min() - 0.05
-
-
-def _what_a_value_is(frequency: str, how: str, some_are_empty: bool) -> str:
-    if how == "last":
-        return f"Each {frequency} value is that of the latest row, which holds until the next."
-    method = "sum" if how == SUM_OF_ROWS else how
-    note = f"Each value is a {frequency} {method} of the rows."
-    if some_are_empty and how in SUMS:
-        note += " A period without any row is zero."
-    return note
 
 
 def _left_out(period: pd.Period, end: str, stamp: np.datetime64) -> str:

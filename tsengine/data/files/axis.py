@@ -10,11 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tsengine.data.files.date_parts import add_part, consecutive_months, part_role
-from tsengine.data.files.dates import Dates, read_dates, regularity, repair_spreadsheet_dates
+from tsengine.data.files.dates import (
+    Dates,
+    bare_numbers,
+    read_dates,
+    read_numeric_dates,
+    regularity,
+    repair_spreadsheet_dates,
+    with_excel_serials,
+)
 from tsengine.data.files.grid import Grid, distinct, last_marked, matches
 from tsengine.data.files.headings import numbered, without_metadata
 from tsengine.data.files.numerals import ANY_NUMBER, LETTER
-from tsengine.data.files.numeric_dates import bare_numbers, read_numeric_dates, with_excel_serials
 from tsengine.data.files.vocabulary import TOTAL, role_of
 from tsengine.data.timeaxis.regular import COUNTER
 
@@ -280,17 +287,14 @@ def _with_parts(axis: Axis, sample: Grid, dates: Dates, headings: list[str]) -> 
             break
         name = axis.name if axis.across else f"{axis.name} + {headings[roles[role]] or role}"
         longer = replace(axis, name=name, parts=(*axis.parts, (role, roles[role])))
-        one_month = role == "month" and "day" in roles
-        if one_month or _refines(axis.dates(sample, None), longer.dates(sample, None)):
+        coarse = axis.dates(sample, None)
+        fine = longer.dates(sample, None)
+        # A part of the date separates rows. "Hour" beside unique dates is a measurement.
+        before, after = (len(pd.unique(dates.stamps[dates.valid])) for dates in (coarse, fine))
+        separates = fine.valid.sum() > 0.5 * coarse.valid.sum() and after > 1.1 * before
+        if separates or (role == "month" and "day" in roles):
             axis = longer
             wanted = FINER.get(role, ())
         else:
             wanted = tuple(other for other in wanted if other != role)
     return axis
-
-
-def _refines(coarse: Dates, fine: Dates) -> bool:
-    """Tell whether a date part separates rows. "Hour" beside unique dates is a measurement."""
-    before = len(pd.unique(coarse.stamps[coarse.valid]))
-    after = len(pd.unique(fine.stamps[fine.valid]))
-    return fine.valid.sum() > 0.5 * coarse.valid.sum() and after > 1.1 * before

@@ -17,7 +17,7 @@ from tsengine.data.files.grid import Grid, blank_ids
 
 STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")  # the latter up to Stata 12
 SAS_TRANSPORT = b"HEADER RECORD*******LIBRARY HEADER RECORD"
-SAS_DATA = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd920800")
+SAS = (SAS_TRANSPORT, bytes(12) + bytes.fromhex("c2ea8160b31411cfbd920800"))
 SAS_DAYS = re.compile(rb"DATE|YY|MMDD|DDMM|MONYY|MMYY|YEAR|WORDDAT|WEEKDAT|E8601DA")
 LONGEST_TEXT = 200  # no name of a series keeps more of a label
 # pandas lets a damaged file fail in whichever way its parser happens to.
@@ -55,7 +55,14 @@ def open_parquet(content: bytes) -> Grid:
                 lengths = pc.binary_length(chunk.dictionary.cast(pa.string()))
                 size += pc.sum(lengths.take(chunk.indices), min_count=0).as_py()
     limits.require_at_most(limits.UNPACKED_BYTES, size, "bytes once unpacked")
-    columns = _range_index(schema, about.num_rows)
+    columns = {}
+    # pandas stores a RangeIndex, such as years, as metadata and not as a column.
+    for index in (schema.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict) and index.get("kind") == "range":
+            numbers = range(index["start"], index["stop"], index["step"])
+            if len(numbers) == about.num_rows and numbers.start > 1:
+                columns[str(index["name"] or "")] = pa.array(numbers, pa.int64())
+                break
     for name, column in zip(table.column_names, table.columns, strict=True):
         if getattr(column.type, "extension_name", "") == "pandas.period":
             column = pa.array(map(str, column.to_pandas()), pa.string())
@@ -63,23 +70,19 @@ def open_parquet(content: bytes) -> Grid:
     return _as_grid(columns)
 
 
-def is_statistical(content: bytes) -> bool:
-    return bool(STATA.match(content)) or content.startswith((SAS_TRANSPORT, SAS_DATA))
-
-
 def open_statistical(content: bytes) -> Grid:
     """Open a Stata or SAS file. Numbers that have value labels stay numbers."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            frame = _read_statistical(io.BytesIO(content))
+            frame = _read_statistical(content)
     except (*PARSER_FAILURES, StopIteration, MemoryError) as error:
         raise ValueError(str(error)) from error
     limits.require_shape(*frame.shape)
     return _as_grid({str(name): pa.array(column) for name, column in frame.items()})
 
 
-def _read_statistical(file: io.BytesIO) -> pd.DataFrame:
-    content = file.getvalue()
+def _read_statistical(content: bytes) -> pd.DataFrame:
+    file = io.BytesIO(content)
     if STATA.match(content):
         with _StataReader(file, convert_categoricals=False) as stata:
             return stata.read()
@@ -102,16 +105,6 @@ def _read_statistical(file: io.BytesIO) -> pd.DataFrame:
 def _is_readable(kind: pa.DataType) -> bool:
     is_bytes = pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
     return not (kind.num_fields or is_bytes or pa.types.is_fixed_size_binary(kind))
-
-
-def _range_index(schema: pa.Schema, rows: int) -> dict[str, pa.Array]:
-    """Rebuild a RangeIndex, such as years, which pandas stores as metadata and not a column."""
-    for index in (schema.pandas_metadata or {}).get("index_columns", []):
-        if isinstance(index, dict) and index.get("kind") == "range":
-            numbers = range(index["start"], index["stop"], index["step"])
-            if len(numbers) == rows and numbers.start > 1:
-                return {str(index["name"] or ""): pa.array(numbers, pa.int64())}
-    return {}
 
 
 def _as_grid(columns: Mapping[str, pa.Array | pa.ChunkedArray]) -> Grid:

@@ -1,11 +1,13 @@
-"""Classifying columns of numbers as measurements or identifiers, by heading and values."""
+"""What each column of numbers is: a measurement or an identifier, and of which group."""
 
 import re
+from collections import defaultdict
 from enum import IntEnum, auto
 
 import numpy as np
 import pandas as pd
 
+from tsengine.data.files.headings import JOINER
 from tsengine.data.files.table import FileTable
 from tsengine.data.files.vocabulary import fold, role_of
 
@@ -27,6 +29,10 @@ IDENTIFIER = (
     r"|station|employee|user|row|record|check|cheque) ?(id|no|nr|num|number)?"
     r"|.*nummer|no|nr|unnamed.*"
 )
+Keys = tuple[tuple[str, str], ...]  # each is a heading and a label, such as ("Region", "West")
+MEASURE = "Measure"
+TOTAL = r"(?i)(grand )?total|all|world|(ins)?gesamt"
+PERHAPS_A_TOTAL = r"(?i)(total|gesamt)\b.*|.*\b(total|gesamt)|all( .*s|-items)"
 
 
 class Rank(IntEnum):
@@ -117,16 +123,49 @@ def _labels_rows(table: FileTable) -> np.ndarray:
     if len(steps) > 5:
         found |= (steps == steps[0]).all(axis=0)
     found |= np.isin(values, (0, 1)).all(axis=0)
-    if table.dates is not None:
-        small = np.flatnonzero(np.isin(values, range(54)).all(axis=0))
-        if len(small):
-            found[small] |= _repeat_the_date(values[:, small], table.dates.stamps[:500])
+    small = np.isin(values, range(54)).all(axis=0)
+    if table.dates is not None and small.any():
+        days = pd.DatetimeIndex(table.dates.stamps[:500])
+        parts = [days.month, days.quarter, days.day, days.hour, days.isocalendar()["week"]]
+        parts += [days.day_of_week, days.day_of_week + 1, (days.day_of_week + 1) % 7]
+        for part in parts:
+            found[small] |= (values[:, small] == part.to_numpy(float)[:, None]).all(axis=0)
     return found
 
 
-def _repeat_the_date(values: np.ndarray, stamps: np.ndarray) -> np.ndarray:
-    """Tell which columns hold the month, the weekday or another part of each row's date."""
-    days = pd.DatetimeIndex(stamps)
-    parts = [days.month, days.quarter, days.day, days.hour, days.isocalendar()["week"]]
-    parts += [days.day_of_week, days.day_of_week + 1, (days.day_of_week + 1) % 7]
-    return np.any([(values == part.to_numpy(float)[:, None]).all(axis=0) for part in parts], axis=0)
+def column_keys(table: FileTable, columns: list[int], has_row_keys: bool) -> list[Keys]:
+    """Split each column's name into keys, one for each row of headings."""
+    highest = np.nan_to_num(np.fmax.reduce(table.values))[columns]
+    # Parts of one whole are never negative, and are of like size.
+    are_alike = highest.max() < 100 * highest.min() and not (table.values < 0).any()
+    parts = pd.DataFrame([table.names[column].split(JOINER) for column in columns]).fillna("")
+    levels = []
+    groups: list[np.ndarray] = []
+    for _, labels in parts.items():
+        heading = table.row_titles.get(labels.iloc[0], "")
+        codes, names = labels.factorize()
+        are_measures = np.mean([names_a_measure(name) for name in names[:200]]) > 0.3
+        if not heading and parts.shape[1] == 1:  # a plain row of headings
+            are_measures |= has_row_keys or not are_alike
+        if are_measures or len(names) == 1:
+            heading = MEASURE
+        elif any(np.array_equal(codes, other) for other in groups):
+            continue  # it says the same in other words, as a country's code does
+        else:
+            groups.append(codes)
+            heading = heading or ("Group" if len(groups) == 1 else f"Group {len(groups)}")
+        levels.append([(heading, label) for label in labels])
+    return without_totals(list(zip(*levels, strict=True)), highest.tolist())
+
+
+def without_totals(members: list[Keys], sizes: list[float]) -> list[Keys]:
+    """Drop each key that stands for all the others. "Total Care" may be just one product."""
+    sums: dict[tuple[str, str], float] = defaultdict(float)
+    for keys, size in zip(members, sizes, strict=True):
+        for key in keys:
+            sums[key] += size
+    largest = dict(sorted(sums, key=sums.__getitem__))  # the last label of each heading stays
+    totals = {key for key in sums if re.fullmatch(TOTAL, key[1])}
+    totals |= {key for key in largest.items() if re.fullmatch(PERHAPS_A_TOTAL, key[1])}
+    totals = {key for key in totals if key[0] != MEASURE}
+    return [tuple(key for key in keys if key not in totals) for keys in members]

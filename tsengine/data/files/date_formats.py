@@ -52,7 +52,11 @@ CLOCK = re.compile(
 def split_date_and_time(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
     """Split each cell into its date and its time of day. The times are None if there are none."""
     forms, which = _forms(cells)
-    sizes = np.array([_piece_sizes(form) for form in forms], np.int32).reshape(-1, 3)
+    sizes = np.zeros((len(forms), 3), np.int32)  # the bytes before the time, in it and after it
+    for row, form in enumerate(forms):
+        found = CLOCK_IN_FORM.search(form) if len(form) < 100 else None
+        start, stop = found.span() if found else (len(form), len(form))
+        sizes[row] = [len(part.encode()) for part in (form[:start], form[start:stop], form[stop:])]
     if not sizes[:, 1].any():
         return cells, None
     bounds = np.insert(sizes.take(which, axis=0).cumsum(dtype=np.int32), 0, 0)
@@ -63,13 +67,6 @@ def split_date_and_time(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
     if sizes[:, 2].any():
         days = pc.binary_join_element_wise(days, pieces.take(firsts + 2), "")
     return days, clocks
-
-
-def _piece_sizes(form: str) -> list[int]:
-    """Count the bytes before the time of day, in it and after it."""
-    found = CLOCK_IN_FORM.search(form) if len(form) < 100 else None
-    pieces = (form[: found.start()], found[0], form[found.end() :]) if found else (form, "", "")
-    return [len(piece.encode()) for piece in pieces]
 
 
 def _forms(cells: pa.Array) -> tuple[list[str], np.ndarray]:

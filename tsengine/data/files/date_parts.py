@@ -6,9 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.dates import NO_DATE, Dates, add_time, assemble, in_seconds, week_starts
+from tsengine.data.files.dates import (
+    NO_DATE,
+    Dates,
+    add_time,
+    assemble,
+    bare_numbers,
+    in_seconds,
+    week_starts,
+)
 from tsengine.data.files.grid import distinct, matches
-from tsengine.data.files.numeric_dates import bare_numbers
 from tsengine.data.files.vocabulary import ROMAN, part_of_year, role_of
 
 LARGEST = {"quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "half": 48, "minute": 59}

@@ -23,26 +23,29 @@ def split_text(text: str, decimal: str | None) -> Grid:
     if not text.endswith("\n"):
         text += "\n"
     lines = text.count("\n")
-    separator, width = _choose_separator(_sample_lines(text), decimal)
+    separator, width = _choose_separator(text, decimal)
     limits.require_at_most(limits.ROWS, lines, "rows")
     limits.require_shape(lines, width)
     grid = _split_at_spaces(text) if separator == " " else _split_at(text, separator, width, lines)
     if grid.height > 1 and grid.width > 1 and (separator == " " or text.startswith('"')):
-        _make_room_for_row_names(grid)
+        # Above row names, R writes a header that is one cell short. It is shifted to the right.
+        header = grid.ids[0]
+        first = grid.rows([1]).text()[0]
+        one_short = header[-1] == ABSENT and ABSENT not in header[:-1] and ABSENT not in grid.ids[1]
+        named = not grid.rows([0]).matches(r"[-\d.]+").all(where=header != ABSENT)
+        if one_short and named and re.fullmatch(r"\d+|\D+", first[0]) and first[-1]:
+            grid.ids[0] = np.roll(header, 1)
     return grid
 
 
-def _sample_lines(text: str) -> list[str]:
-    """Sample lines from the top and the middle, without comments or quoted text."""
+def _choose_separator(text: str, decimal: str | None) -> tuple[str, int]:
+    """Choose the separator, trying rarer characters first, and find the usual row width."""
+    # Lines are sampled from the top and the middle, without comments or quoted text.
     lines = text[:300_000].split("\n")
     lines = lines[:-1] or lines  # the last may be cut short
     lines = lines[:150] + lines[max(150, len(lines) // 2) :][:250]
     unquoted = (re.sub(r'"[^"\d]*+(\d?)[^"]*+"', r"x\1", line).strip(" ") for line in lines)
-    return [line for line in unquoted if line and not line.startswith("#")]
-
-
-def _choose_separator(lines: list[str], decimal: str | None) -> tuple[str, int]:
-    """Choose the separator, trying rarer characters first, and find the usual row width."""
+    lines = [line for line in unquoted if line and not line.startswith("#")]
     data = [line for line in lines if re.search(r"\d", line)]
     data = data[len(data) // 3 :] or lines  # titles and notes gather at the top
     words = [line for line in lines[:30] if not re.search(r"(?<!\w)\d", line)]
@@ -149,13 +152,3 @@ def _split_at_spaces(text: str) -> Grid:
 
 def _word_ends(line: str) -> list[int]:
     return [word.end() for word in re.finditer(r"[^ \t]+", line)]
-
-
-def _make_room_for_row_names(grid: Grid) -> None:
-    """Shift the header right if it is one cell short, as R writes it above row names."""
-    header = grid.ids[0]
-    first = grid.rows([1]).text()[0]
-    one_short = header[-1] == ABSENT and (header[:-1] != ABSENT).all() and ABSENT not in grid.ids[1]
-    named = not grid.rows([0]).matches(r"[-\d.]+").all(where=header != ABSENT)
-    if one_short and named and re.fullmatch(r"\d+|\D+", first[0]) and first[-1]:
-        grid.ids[0] = np.roll(header, 1)

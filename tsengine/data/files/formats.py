@@ -20,7 +20,8 @@ import pyarrow.compute as pc
 
 from tsengine import memory
 from tsengine.cancellation import checkpoint
-from tsengine.data.files import binary_formats, limits
+from tsengine.data.files import limits
+from tsengine.data.files.binary_formats import SAS, STATA, open_parquet, open_statistical
 from tsengine.data.files.delimited import split_text
 from tsengine.data.files.grid import Grid, blank_ids
 from tsengine.data.files.headings import join
@@ -91,9 +92,9 @@ def _open_file(content: bytes, decimal: str | None, encoding: str | None) -> dic
     if content.startswith((ZIP, OLD_EXCEL)):
         return _open_workbook(content)
     if content.startswith(PARQUET):
-        return {"": binary_formats.open_parquet(content)}
-    if binary_formats.is_statistical(content):
-        return {"": binary_formats.open_statistical(content)}
+        return {"": open_parquet(content)}
+    if STATA.match(content) or content.startswith(SAS):
+        return {"": open_statistical(content)}
     encoding = encoding or _likely_encoding(content)
     if encoding:  # text beyond ASCII is held twice, and wider
         limits.require_memory((limits.MEMORY_PER_BYTE + 2) * len(content))

@@ -26,7 +26,14 @@ def resolve_missing_codes(table: FileTable, codes: str | None) -> str | None:
 
     Return the reading that was used, or None if the table has no such codes.
     """
-    suspects = _suspects(table)
+    lowest = np.fmin.reduce(table.values)
+    highest = np.fmax.reduce(table.values)
+    repeated = (lowest <= -9) & (lowest % 1 == 0)
+    repeated[repeated] = (table.values[:, repeated] == lowest[repeated]).sum(axis=0) >= 3
+    searched = repeated | np.isin(lowest, LOW_NINES) | np.isin(highest, HIGH_NINES)
+    suspects = []
+    for column in np.flatnonzero(searched).tolist():
+        suspects += _suspects_in(table, column, bool(repeated[column]))
     if not suspects:
         return None
     if codes == "values":
@@ -44,7 +51,6 @@ def resolve_missing_codes(table: FileTable, codes: str | None) -> str | None:
     for column, code, _ in suspects:
         blanked[:, column] |= table.values[:, column] == code
     # A file uses one code in all columns, including those in which it is not an outlier.
-    lowest = np.fmin.reduce(table.values)
     for code in {suspect.code for suspect in ambiguous if suspect.code < 0}:
         blanked |= (table.values == code) & (lowest == code)
     table.values[blanked] = np.nan
@@ -55,19 +61,6 @@ def resolve_missing_codes(table: FileTable, codes: str | None) -> str | None:
     return "missing"
 
 
-def _suspects(table: FileTable) -> list[Suspect]:
-    lowest = np.fmin.reduce(table.values)
-    highest = np.fmax.reduce(table.values)
-    repeated = (lowest <= -9) & (lowest % 1 == 0)
-    repeated[repeated] = (table.values[:, repeated] == lowest[repeated]).sum(axis=0) >= 3
-    searched = repeated | np.isin(lowest, LOW_NINES) | np.isin(highest, HIGH_NINES)
-    suspects = []
-    for column in np.flatnonzero(searched).tolist():
-        if not is_identifier(table.names[column]):
-            suspects += _suspects_in(table, column, bool(repeated[column]))
-    return suspects
-
-
 def _suspects_in(table: FileTable, column: int, lowest_repeats: bool) -> list[Suspect]:
     name = table.names[column]
     values = table.values[:, column]
@@ -76,7 +69,7 @@ def _suspects_in(table: FileTable, column: int, lowest_repeats: bool) -> list[Su
     if lowest_repeats:
         marked |= values == values.min()
     rest = values[~marked]
-    if len(rest) < 3:
+    if len(rest) < 3 or is_identifier(name):
         return []
     low = rest.min()
     high = rest.max()

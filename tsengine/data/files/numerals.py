@@ -1,5 +1,6 @@
 """Parsing numbers with thousands separators, currencies, units and footnote flags."""
 
+import contextlib
 from typing import NamedTuple
 
 import numpy as np
@@ -97,16 +98,11 @@ def _parse_plain(cells: pa.Array, mark: str) -> np.ndarray | None:
         cells = translated(cells, b",.", b".,")
     has_blanks = pc.min(pc.binary_length(cells)).as_py() == 0
     filled = pc.if_else(pc.equal(cells, ""), None, cells) if has_blanks else cells
-    try:
+    with contextlib.suppress(pa.ArrowInvalid):
         filled[:100].cast("f8")  # failing on a whole column is slow
         numbers = np.asarray(filled.cast("f8"))
-    except pa.ArrowInvalid:
-        return _parse_grouped(cells)
-    return None if np.isinf(numbers).any() else numbers
-
-
-def _parse_grouped(cells: pa.Array) -> np.ndarray | None:
-    """Parse cells like "$1,234.50" quickly, by checking their few forms and keeping the digits."""
+        return None if np.isinf(numbers).any() else numbers
+    # Cells like "$1,234.50" are parsed by checking their few forms and keeping the digits.
     if not matches(cells[:100], GROUPED).all():
         return None
     forms, which = distinct(translated(cells, b"23456789", b"11111111"))

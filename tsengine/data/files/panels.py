@@ -10,9 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tsengine.data.files import limits
-from tsengine.data.files.columns import is_identifier, is_measurement, main_first
-from tsengine.data.files.dates import regularity
-from tsengine.data.files.descriptions import Keys
+from tsengine.data.files.columns import Keys, is_identifier, is_measurement, main_first
+from tsengine.data.files.dates import is_series, regularity
 from tsengine.data.files.grid import distinct, last_marked, matches, refined, rows_of
 from tsengine.data.files.headings import JOINER, join
 from tsengine.data.files.reshape import keep_columns
@@ -48,12 +47,6 @@ class Key(NamedTuple):
     cells: pa.Array
     column: int | None = None  # its place among the numbers, if it holds codes and not text
 
-    def labels(self, rows: np.ndarray) -> list[tuple[str, str]]:
-        """Return the heading and the label of each of these rows."""
-        prefix = "" if self.column is None else f"{self.heading} "
-        texts = self.cells.take(rows).to_pylist()
-        return [(self.heading, text.removeprefix(prefix) or BLANK) for text in texts]
-
 
 def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
     """Split the rows into groups, and drop any columns of numbers that proved to be keys."""
@@ -69,9 +62,8 @@ def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
         kinds = pd.factorize(months, sort=True)[0]
     groups, keys, naming = _find_keys(table, date_codes, kinds)
     if not groups.any():
-        is_transactions = len(date_codes) > 2 * (
-            date_codes.max() + 1
-        )  # its labels are left to `categories`
+        # The labels of a list of transactions are left to `categories`.
+        is_transactions = len(date_codes) > 2 * (date_codes.max() + 1)
         return table, whole_table(table) if is_transactions else _split_in_time(table, stamps)
     if kinds.any():
         naming.append(pa.array(pd.Series(months).map(KINDS), pa.string()))
@@ -136,7 +128,11 @@ def _grouped(
     members = rows_of(codes)
     firsts = np.array([rows[0] for rows in members])
     words = [cells.take(firsts).to_pylist() for cells in naming]
-    labels = [key.labels(firsts) for key in keys]
+    labels = []
+    for heading, cells, column in keys:
+        prefix = "" if column is None else f"{heading} "
+        texts = cells.take(firsts).to_pylist()
+        labels.append([(heading, text.removeprefix(prefix) or BLANK) for text in texts])
     return [
         Group(joined([each[i] for each in words]), rows, tuple(each[i] for each in labels))
         for i, rows in enumerate(members)
@@ -218,10 +214,8 @@ def _candidate_keys(
                 continue
             which, values = pd.factorize(numbers, use_na_sentinel=False)
             if 1.5 * len(values) <= len(which):
-                texts = pa.array(
-                    ["" if np.isnan(code) else f"{name} {code:.0f}" for code in values]
-                )
-                yield Key(name, texts.take(which), column)
+                texts = ["" if np.isnan(code) else f"{name} {code:.0f}" for code in values]
+                yield Key(name, pa.array(texts).take(which), column)
 
 
 def _repeats(groups: np.ndarray, date_codes: np.ndarray) -> int:
@@ -308,10 +302,10 @@ def _split_in_time(table: FileTable, stamps: np.ndarray) -> Groups:
             are_shifts = len(groups) in seasonal_periods(pd.DatetimeIndex(np.unique(stamps)))
             if are_shifts:
                 continue
-            if _is_one_series(stamps):
+            if is_series(stamps):
                 return _groups_and_joined(table, groups, joined_first=False)
             return groups
-        if _values_jump(table, changes) and _is_one_series(stamps):
+        if _values_jump(table, changes) and is_series(stamps):
             return _groups_and_joined(table, groups, joined_first=True)
     return whole_table(table)
 
@@ -324,10 +318,6 @@ def _groups_of(heading: str, label: pa.Array) -> Groups:
         return []
     members = zip(texts.tolist(), rows_of(codes), strict=True)
     return [Group(name, rows, ((heading, name),)) for name, rows in members]
-
-
-def _is_one_series(stamps: np.ndarray) -> bool:
-    return pd.Index(stamps).is_unique and regularity(stamps) > 0
 
 
 def _are_phases(groups: Groups) -> bool:

@@ -91,8 +91,7 @@ ALLOWED_OPTIONS: dict[str, Collection[str]] = {
 }
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """A sheet, or one of the tables stacked in it."""
 
     sheet: str

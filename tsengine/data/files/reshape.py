@@ -30,7 +30,10 @@ def reshape(table: FileTable, wrapped: bool) -> FileTable:
             dates=table.dates.take(np.arange(len(table.values) - 1)) if table.dates else None,
             labels={heading: label[:-1] for heading, label in table.labels.items()},
         )
-    if _has_row_numbers(table):
+    name = table.names[0]
+    first = table.values[:, 0]
+    counts = len(first) > 2 and first[0] in (0, 1) and (np.diff(first) == 1).all()
+    if counts and len(table.names) > 1 and (re.fullmatch(ROW_NAMES, name) or role_of(name)):
         table.notes.append("The column of row numbers was left out.")
         table = keep_columns(table, list(range(1, len(table.names))))
     if table.dates is not None:
@@ -61,13 +64,6 @@ def _ends_in_total(table: FileTable) -> bool:
     stands_out = np.abs(last) > 2.5 * np.abs(rest).max(axis=0, initial=0)  # rules out 1, 2, 4, 8
     stands_out &= np.count_nonzero(rest, axis=0) > 0.8 * len(rest)  # rare events add up by chance
     return bool((stands_out & np.isclose(last, rest.sum(axis=0), rtol=1e-3, atol=0)).any())
-
-
-def _has_row_numbers(table: FileTable) -> bool:
-    name = table.names[0]
-    first = table.values[:, 0]
-    counts = len(first) > 2 and len(table.names) > 1 and (np.diff(first) == 1).all()
-    return bool(counts and first[0] in (0, 1) and (re.fullmatch(ROW_NAMES, name) or role_of(name)))
 
 
 def _melt_grid(table: FileTable) -> FileTable:

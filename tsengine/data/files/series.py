@@ -1,6 +1,7 @@
 """Building regular series from the groups of rows in a table."""
 
 import functools
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
@@ -10,15 +11,16 @@ import pandas as pd
 
 from tsengine.data.description import Description
 from tsengine.data.files import aggregation, limits
-from tsengine.data.files.columns import is_additive, is_identifier, main_first
-from tsengine.data.files.dates import regularity
-from tsengine.data.files.descriptions import (
+from tsengine.data.files.columns import (
     MEASURE,
     Keys,
     column_keys,
-    description_from,
+    is_additive,
+    is_identifier,
+    main_first,
     without_totals,
 )
+from tsengine.data.files.dates import regularity
 from tsengine.data.files.grid import as_slice
 from tsengine.data.files.headings import join, numbered
 from tsengine.data.files.panels import (
@@ -37,6 +39,7 @@ from tsengine.data.timeaxis.regular import is_clock_change
 from tsengine.data.timeaxis.spacing import DAY, Spacing, spacing_of
 
 T = TypeVar("T")
+MEASURE_HEADING = r"(?i)(indicator|measure|metric|variable)s?([ _]name)?|series name"
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,10 @@ class Place(NamedTuple):
         return self.block.series(self.column, name)
 
     def description(self, _: str) -> Description:
-        return description_from(self.block.group.keys + self.keys)
+        keys = self.block.group.keys + self.keys
+        measures = [key for key in keys if re.fullmatch(MEASURE_HEADING, key[0])]
+        others = [key for key in keys if key not in measures]
+        return Description(measure=join(label for _, label in measures), keys=tuple(others))
 
 
 Places = dict[str, Place]  # by the name of the series
@@ -218,7 +224,10 @@ def _as_transactions(
 def _places(table: FileTable, blocks: list[Block], columns: list[int]) -> Places:
     points = max(len(block.periods.starts if block.periods else block.values) for block in blocks)
     limits.require_at_most(limits.POINTS, points, "points in a series")
-    filled = [_columns_with_values(block.values) for block in blocks]
+    filled = []
+    for block in blocks:
+        has_values = ~np.isnan(block.values[:1]).all(axis=0)  # the first row usually suffices
+        filled.append(has_values if has_values.all() else ~np.isnan(block.values).all(axis=0))
     keys = column_keys(table, columns, any(block.group.keys for block in blocks))
     # Links store names, so a secondary column must not lengthen those of the main one.
     main = [column for column in columns if table.names[column] not in table.secondary]
@@ -226,23 +235,17 @@ def _places(table: FileTable, blocks: list[Block], columns: list[int]) -> Places
     places = []
     for column, own_keys in zip(columns, keys, strict=True):
         for block, has_values in zip(blocks, filled, strict=True):
-            if has_values[column]:
-                names.append(_series_name(block.group.name, table.names[column], main == [column]))
-                places.append(Place(block, column, own_keys))
+            if not has_values[column]:
+                continue
+            group = block.group.name
+            if not group:
+                names.append(table.names[column])
+            elif main == [column] and group not in KINDS.values():
+                names.append(group)
+            else:
+                names.append(join([group, table.names[column]]))
+            places.append(Place(block, column, own_keys))
     return dict(zip(numbered(names), places, strict=True))
-
-
-def _columns_with_values(values: np.ndarray) -> np.ndarray:
-    in_first_row = ~np.isnan(values[:1]).all(axis=0)  # a quick check that usually suffices
-    return np.asarray(in_first_row if in_first_row.all() else ~np.isnan(values).all(axis=0))
-
-
-def _series_name(group: str, column: str, is_only_measure: bool) -> str:
-    if not group:
-        return column
-    if is_only_measure and group not in KINDS.values():
-        return group
-    return join([group, column])
 
 
 def _oldest_first(stamps: np.ndarray, rows: np.ndarray) -> np.ndarray:

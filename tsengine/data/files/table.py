@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from tsengine.data.files.aggregation import COUNT, aggregation_error
 from tsengine.data.files.axis import Axis
-from tsengine.data.files.dates import Dates, regularity, without_mistyped_years
+from tsengine.data.files.dates import Dates, is_series, regularity, without_mistyped_years
 from tsengine.data.files.grid import ABSENT, Grid, as_slice, distinct, last_marked, matches, refined
 from tsengine.data.files.headings import column_names, numbered, row_titles
 from tsengine.data.files.numerals import ANY_NUMBER, MISSING, Numbers, read_numbers
@@ -311,16 +311,12 @@ def _free_columns(
         far_side = range(right, grid.width) if other.column == right else range(right)
         # The dates on which orders were placed and sent are uneven, and have their own headings.
         same_heading = re.sub(r"[\W\d_]", "", axis.name) == re.sub(r"[\W\d_]", "", other.name)
-        if blank[right - 1] or same_heading or all(map(_is_series, both)):
+        if blank[right - 1] or same_heading or all(is_series(one.stamps, 0.5) for one in both):
             free[far_side] = False
             notes.append(f"A further table has other dates. To read it, choose {other.name!r}.")
         else:
             beyond += far_side
     return np.flatnonzero(free), beyond
-
-
-def _is_series(dates: Dates) -> bool:
-    return pd.Index(dates.stamps[dates.valid]).is_unique and regularity(dates.stamps) > 0.5
 
 
 def _same_dates(one: Dates, other: Dates) -> bool:

@@ -34,16 +34,15 @@ def role_of(heading: str) -> str | None:
     words = re.findall(r"[^\W\d_]+", fold(re.sub(r"[(\[].*", "", heading)))
     fillers = ("fiscal", "calendar", "of", "no", "number", "num", "ending", "utc", "obs")
     words = [word for word in words if word not in fillers]
-    roles = [_role_of_word(word) for word in words]
+    roles = []
+    for word in words:
+        matching = (role for role, pattern in HEADINGS.items() if re.fullmatch(pattern, word))
+        roles.append(next(matching, None))
     if roles == [None, "time"]:  # "Order date"
         return "time"
     if not roles or not all(roles):
         return None
     return roles[0] if len(roles) == 1 or roles[0] == "day" else "time"
-
-
-def _role_of_word(word: str) -> str | None:
-    return next((role for role, pattern in HEADINGS.items() if re.fullmatch(pattern, word)), None)
 
 
 def month_number(word: str) -> int | None:
@@ -89,8 +88,7 @@ def _names(languages: str) -> dict[str, int]:
                 for number, name in locale.months[context][width].items():
                     word = fold(name).strip(".")
                     months = {word: number, word[:4]: number, word[:3]: number} | months
-                weekdays |= {
-                    fold(day).strip("."): 0 for day in locale.days[context][width].values()
-                }
+                for name in locale.days[context][width].values():
+                    weekdays[fold(name).strip(".")] = 0
         localedata.clear_caches()  # Babel would keep over a megabyte for each language
     return weekdays | months

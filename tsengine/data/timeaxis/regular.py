@@ -151,16 +151,10 @@ def _as_stamps(index: pd.Index) -> pd.DatetimeIndex | None:
         return index.to_timestamp()
     if index.empty or index.name == COUNTER:
         return None
-    if index.dtype.kind in "iuf":
-        return _as_years(index)
-    return _parse_text_dates(index)
-
-
-def _as_years(index: pd.Index) -> pd.DatetimeIndex | None:
-    """Convert whole numbers to years, or return None if any of them could not be a year."""
-    if index[0] < FIRST_YEAR or not FIRST_YEAR <= index.min() <= index.max() <= LAST_YEAR:
-        return None
-    if not (index % 1 == 0).all():
+    if index.dtype.kind not in "iuf":
+        return _parse_text_dates(index)
+    like_years = index[0] >= FIRST_YEAR and FIRST_YEAR <= index.min() <= index.max() <= LAST_YEAR
+    if not like_years or not (index % 1 == 0).all():
         return None
     years = (index.to_numpy(int) - 1970).astype("M8[Y]").astype("M8[s]")
     return pd.DatetimeIndex(years, name=index.name)
@@ -175,19 +169,13 @@ def _as_periods(stamps: pd.DatetimeIndex, spacing: Spacing) -> pd.PeriodIndex:
     return ends.to_period(f"Q-{year_end}")
 
 
-def _counts_steps(index: pd.Index) -> bool:
-    """Tell whether the index counts up by one, apart from a few skipped numbers."""
-    if index.dtype.kind not in "iu" or len(index) < 2:
-        return False
-    if not index.is_unique or not index.is_monotonic_increasing:
-        return False
-    return bool(np.median(np.diff(index)) == 1 and np.ptp(index) < 10 * len(index))
-
-
 def _numbered(y: pd.Series) -> pd.Series:
     index = y.index
     if not (isinstance(index, pd.RangeIndex) and index.step == 1):
-        if _counts_steps(index):
+        # An index that counts up by one keeps its numbers, and those that it skips are gaps.
+        are_whole = index.dtype.kind in "iu" and len(index) > 1
+        rises = are_whole and index.is_unique and index.is_monotonic_increasing
+        if rises and np.median(np.diff(index)) == 1 and np.ptp(index) < 10 * len(index):
             y = y.reindex(pd.RangeIndex(index[0], index[-1] + 1))
         else:
             y = y.reset_index(drop=True)
