@@ -8,7 +8,7 @@ from tsengine.app.analysis.choices import MOST_COMPARED
 from tsengine.app.analysis.study import Study
 from tsengine.data.dataset import Dataset
 from tsengine.data.description import Description
-from tsengine.data.files.descriptions import TOTAL, Keys
+from tsengine.data.files.columns import TOTAL, Keys
 from tsengine.data.files.headings import JOINER
 from tsengine.lazy import lazy_property
 from tsengine.many.hierarchy import ALL, MOST_KEYS, Group, Hierarchy
