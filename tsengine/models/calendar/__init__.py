@@ -8,13 +8,14 @@
    by Bayes factors, and other recurring days by their normal scores (`holiday_search`).
 3. One regression with autocorrelated errors estimates all the effects, and shrinks them in groups
    (`design`, `regression`). It is fitted again for each moving feast that its residuals show.
-   Finer data use their daily means here, and a second regression gives the intraday profile.
-4. A jump in the residuals counts as an additive outlier until it has lasted long enough to be a
-   level shift (`outliers`). An autoregression forecasts the rest, with a damped drift and any
+   The yearly season is then shrunk by how well its repeats agree. Finer data use their daily
+   means here, and a second regression gives the intraday profile (`profiles`).
+4. A single jump in the residuals is an additive outlier, and a longer one at the end is a level
+   shift that may stay (`outliers`). An autoregression forecasts the rest, with a drift and any
    clear cycle of another length, such as the tide's (`residual_autoregression`).
 5. The bands are the quantiles of past errors at each lead, scaled by local volatility, the
-   weekday, the hour and the month (`bands`). The uncertainty of the effects and the drift is
-   added. Sample paths share it and the autocorrelation, so that they can be summed to totals.
+   weekday and the hour (`bands`). They add the uncertainty of the effects and the drift, and the
+   chance that a shift is undone. Sample paths share all this, so that they can be summed to totals.
 
 Gaps are filled with their expected values, and do not count towards the bands.
 """

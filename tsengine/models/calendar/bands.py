@@ -1,4 +1,4 @@
-"""Set the width and shape of the prediction bands from the model's past errors at each lead."""
+"""Set the width and shape of the calendar model's bands, mainly from its past errors."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from scipy.signal import fftconvolve, lfilter
 from scipy.special import ndtr, ndtri, stdtrit
 
 from tsengine.lazy import lazy_property
+from tsengine.models.calendar.outliers import LevelShift
 from tsengine.models.calendar.residual_autoregression import ResidualAutoregression
 from tsengine.models.threads import one_thread
 from tsengine.results.distributions import (
@@ -20,13 +21,15 @@ from tsengine.results.distributions import (
 SCORES = np.linspace(-4, 4, 33)  # the normal scores at which quantiles are kept
 MIDDLE = 16  # the median's place in SCORES
 NINTH_DECILE = 21
-PRIOR_QUANTILES = 0.93 * stdtrit(8, ndtr(SCORES))
+PRIOR_QUANTILES = 0.85 * stdtrit(4, ndtr(SCORES))
 PRIOR_ERRORS = 12.0  # the prior quantiles count for this many errors
-VOLATILITY_DAYS = (10, 80)  # the time scales over which local volatility is measured
+VOLATILITY_DAYS = (5, 40)  # the time scales over which local volatility is measured
 VOLATILITY_POWER = 0.6  # how far the bands follow local volatility
 WIDENING = 1.06  # past errors have helped to fit the model, and future ones have not
 LARGEST_SIZE = 6  # in mean absolute errors: larger ones are capped at this
 OUTLIER_PERSISTENCE = 0.5  # an outlier's prior persistence, relative to an ordinary error's
+DRIFT_CHANGE = 0.3  # the share of the drift by which it may change
+SWITCH_WIDTH = 0.15  # in normal scores: the quantiles pass from one future to the other over this
 
 
 class Bands(NamedTuple):
@@ -38,23 +41,39 @@ class Bands(NamedTuple):
     shape: np.ndarray  # the quantiles at SCORES, in spreads
 
 
-def measure_band_widths(
+def forecast_distribution(
+    effects: np.ndarray,
+    effect_errors: np.ndarray,
+    steps: np.ndarray,
     ar: ResidualAutoregression,
-    past_outliers: np.ndarray,
-    day: int,
-    kinds: list[np.ndarray],
-    month: np.ndarray,
+    bands: Bands,
+    shift: LevelShift,
+) -> "EmpiricalDistribution":
+    """Add the residuals' forecast to the calendar's effects, with every source of uncertainty."""
+    reach = len(bands.spread)
+    response = ar.response(reach)
+    location = effects + (ar.ahead(reach) + bands.carryover + bands.bias)[steps]
+    drift_errors = np.hypot(ar.drift_sd, DRIFT_CHANGE * ar.drift) * (steps + 1)
+    errors = np.vstack([effect_errors, drift_errors, bands.carryover[steps]])
+    # A shift that does not stay fades as any other error would.
+    reversal = -shift.size * (1 - response[steps]).clip(0, 1)
+    chance = 1 - shift.chance_to_stay
+    return EmpiricalDistribution(location, bands, response, errors, steps, reversal, chance)
+
+
+def measure_band_widths(
+    ar: ResidualAutoregression, past_outliers: np.ndarray, day: int, kinds: np.ndarray
 ) -> Bands:
     """Measure the errors' spread and quantiles at leads of 1, 3, 9, ... steps, and interpolate.
 
-    `past_outliers` is NaN in gaps, and a day has `day` steps. `kinds` and `month` sort the past
+    `past_outliers` is NaN in gaps, and a day has `day` steps. Each row of `kinds` sorts the past
     and future steps into classes, such as weekdays or hours, whose errors may differ in size.
     """
     count = len(ar.values)
     one_step = ar.errors(ar.values)
     is_known = ~np.isnan(past_outliers[-count:])
     past_outliers = np.nan_to_num(past_outliers[-count:])
-    steps = np.arange(1, len(month) - count + 1)
+    steps = np.arange(1, kinds.shape[1] - count + 1)
     leads = 3 ** np.arange(12)
     leads = leads[(leads < 3 * len(steps)) & (leads <= max(count // 4, 1))]
     response = ar.response(max(len(steps), leads[-1] + 1))
@@ -77,11 +96,8 @@ def measure_band_widths(
         # Errors from neighbouring origins overlap, so fewer of them are independent.
         overlap = np.clip(response[:lead].sum() ** 2 / (response[:lead] ** 2).sum(), 1, lead)
         scale = np.full(len(steps), WIDENING * volatility[-1])
-        groupings = [(kind, 1) for kind in kinds] + [(month, 2 * overlap)]
-        for classes, alike in groupings:
-            if not classes.any():
-                continue
-            factors = _size_factors(np.abs(errors), classes[targets], classes.max() + 1, alike)
+        for classes in kinds:
+            factors = _size_factors(np.abs(errors), classes[targets], classes.max() + 1)
             errors = errors / factors[classes[targets]]
             scale *= factors[classes[count:]]
         scales.append(scale)
@@ -114,12 +130,12 @@ def _local_volatility(errors: np.ndarray, is_known: np.ndarray, day: int) -> np.
     return (1 + recent).clip(min=0.05) ** VOLATILITY_POWER
 
 
-def _size_factors(sizes: np.ndarray, classes: np.ndarray, count: int, overlap: float) -> np.ndarray:
+def _size_factors(sizes: np.ndarray, classes: np.ndarray, count: int) -> np.ndarray:
     """Return each class's relative mean error, shrunk towards 1 as far as chance explains it."""
     sizes = _relative_sizes(sizes)
     members = np.bincount(classes, minlength=count)
     excess = np.bincount(classes, sizes - 1, count) / members.clip(min=1)
-    noise = overlap * sizes.var() / members.clip(min=1) + 1e-12
+    noise = sizes.var() / members.clip(min=1) + 1e-12
     between_variance = max(np.mean((excess**2 - noise)[members > 0]), 0)
     return (1 + excess * between_variance / (between_variance + noise)).clip(min=0.05)
 
@@ -135,7 +151,9 @@ def _error_quantiles(errors: np.ndarray, independent: float) -> np.ndarray:
     beyond = 2 * independent * ndtr(-np.abs(SCORES[1:] + SCORES[:-1]) / 2)
     weights = beyond / (beyond + PRIOR_ERRORS)
     shape = np.append(0, np.cumsum(weights * np.diff(empirical) + (1 - weights) * np.diff(usual)))
-    return shape - shape[MIDDLE] + weight * empirical[MIDDLE] / 2
+    # A skew that single errors show will last, but a run of errors on one side need not.
+    bias = weight * independent / len(errors) * empirical[MIDDLE] / 2
+    return shape - shape[MIDDLE] + bias
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,6 +165,8 @@ class EmpiricalDistribution(Distribution):
     response: np.ndarray  # the impulse response
     parameter_errors: np.ndarray  # a row for each independent source of parameter uncertainty
     steps: np.ndarray  # those that are dates of the forecast
+    reversal: np.ndarray  # what is added if a recent level shift is undone
+    chance_of_reversal: float
 
     def quantile(self, probability: Probability) -> np.ndarray:
         return self._at_scores(ndtri(probability))
@@ -157,13 +177,19 @@ class EmpiricalDistribution(Distribution):
         moves = fftconvolve(innovations, self.response[None], axes=1)[:, self.steps]
         moves *= (self.bands.spread / np.sqrt(np.cumsum(self.response**2)))[self.steps]
         moves += random.standard_normal((count, len(self.parameter_errors))) @ self.parameter_errors
-        return self._at_scores(moves / self._spread)
+        # A path keeps to one of the two futures, so its scores share a draw.
+        lasting = np.abs(self.reversal) * np.sqrt(self.chance_of_reversal)
+        moves += random.standard_normal((count, 1)) * lasting
+        return self._at_scores(moves / np.hypot(self._spread, lasting))
 
     @lazy_property
     def _spread(self) -> np.ndarray:
         return np.sqrt(self.bands.spread[self.steps] ** 2 + (self.parameter_errors**2).sum(axis=0))
 
     def _at_scores(self, scores: np.ndarray) -> np.ndarray:
-        places = (np.clip(scores, -40, 40) - SCORES[0]) / (SCORES[1] - SCORES[0])
+        scores = np.clip(scores, -40, 40)
+        places = (scores - SCORES[0]) / (SCORES[1] - SCORES[0])
         in_spreads = interpolate_quantiles(self.bands.shape[self.steps].T, places)
-        return self.location + self._spread * in_spreads
+        past_switch = np.sign(self.reversal) * scores + ndtri(self.chance_of_reversal)
+        undone = self.reversal * ndtr(past_switch / SWITCH_WIDTH)
+        return self.location + self._spread * in_spreads + undone

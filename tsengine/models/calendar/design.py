@@ -15,6 +15,7 @@ from tsengine.data.holidays import (
     years_of,
 )
 from tsengine.data.timeaxis.days import first_days, weekday_of
+from tsengine.models.regressors import fourier
 from tsengine.models.terms.special_days import Events, Feast
 
 YEAR = 365.2425
@@ -35,7 +36,6 @@ DAYS_FOR_A_WEEK = 14
 DAYS_FOR_A_MONTH = 90
 DAYS_FOR_A_YEAR = 372
 HARMONIC_BANDS = (range(1, 3), range(3, 7), range(7, 17))
-USUAL_WEEKEND = (5, 6)
 WEEKS = 52
 MARGIN = 14  # days either side, so that the first and last rows have their neighbours
 
@@ -119,12 +119,17 @@ def _month_end_name(key: int) -> str:
     return f"The {FROM_THE_END[key - 1]} day of the month"
 
 
+def _fortnight_name(key: int) -> str:
+    return f"Every second {day_name[int(weekday_of(np.array(key - 1)))]}"
+
+
 FIXED_DATE = Rule(_date, _date_name, True)
 FROM_EASTER = Rule(_from_easter, _from_easter_name, True)
 RULES = (
     Rule(lambda dates: dates.day, "Day {} of the month".format, False),
     Rule(_month_end, _month_end_name, False),
     Rule(_working_day_ends, _working_day_name, False),
+    Rule(lambda dates: 1 + dates.days % 14, _fortnight_name, False),
     FIXED_DATE,
     FROM_EASTER,
     Rule(_nth_weekday, _nth_weekday_name, True),
@@ -172,6 +177,7 @@ class Calendar:
 
     span: int  # the days that a row covers: 1 or 7
     length: int  # of the history, in days
+    weekend: tuple[int, int]  # used unless there is a holiday calendar
     code: str | None = None
     holidays: tuple[str, ...] = ()  # the names of those that occur in the history
     optional: tuple[tuple[str, str], ...] = ()  # further holidays, as a calendar and a name
@@ -250,7 +256,7 @@ class Calendar:
     def is_weekend(self, dates: DateFields) -> np.ndarray:
         if self.code:
             return is_weekend(self.code, dates.days)
-        return np.isin(dates.weekday, USUAL_WEEKEND)
+        return np.isin(dates.weekday, self.weekend)
 
     def _seasons(self, dates: DateFields) -> Iterator[Group]:
         """Yield the columns for the weekly, monthly and yearly seasons."""
@@ -259,20 +265,17 @@ class Calendar:
         elif self.span == 1:
             yield Group("week", np.eye(7)[:, dates.weekday], is_heavy_tailed=True)
         if self.length >= DAYS_FOR_A_MONTH:
-            yield Group(
-                "month", fourier_terms(dates.day / (dates.day + dates.days_left), range(1, 3))
-            )
+            month_share = dates.day / (dates.day + dates.days_left)
+            yield Group("month", fourier_terms(month_share, 1, range(1, 3)))
         if not self.has_year:
             return
-        cycles = dates.days / YEAR
-        for band in HARMONIC_BANDS:
-            yield Group("year", fourier_terms(cycles, band))
-        if self.span == 1:  # weekends may stand out more in summer
-            yield Group(
-                "week", fourier_terms(cycles, range(1, 3)) * (self.is_weekend(dates) - 2 / 7)
-            )
+        bands = [fourier_terms(dates.days, YEAR, band) for band in HARMONIC_BANDS]
+        yield from (Group("year", band) for band in bands)
+        if self.span == 1:  # weekends need not share the weekdays' season
+            contrast = self.is_weekend(dates) - 2 / 7
+            yield from (Group("week", band * contrast) for band in bands[:2])
         else:  # a triangular basis, for peaks that are too sharp for Fourier terms
-            apart = (WEEKS * cycles - np.arange(WEEKS)[:, None] + 1) % WEEKS - 1
+            apart = (WEEKS * dates.days / YEAR - np.arange(WEEKS)[:, None] + 1) % WEEKS - 1
             yield Group("year", np.maximum(1 - np.abs(apart), 0), is_heavy_tailed=True)
 
     def _special_days(self, dates: DateFields) -> Iterator[np.ndarray]:
@@ -307,8 +310,7 @@ class Calendar:
             yield np.vstack([np.roll(named, -apart, 1), np.roll(named, apart, 1)]) & ~is_day_off
 
 
-def fourier_terms(cycles: np.ndarray, harmonics: range) -> np.ndarray:
+def fourier_terms(steps: np.ndarray, period: float, harmonics: range) -> np.ndarray:
     """Return sines and cosines, with higher harmonics scaled down so that they are shrunk more."""
-    counts = np.array(harmonics)[:, None]
-    angles = (2 * np.pi * counts * (cycles % 1)).astype(np.float32)  # several times faster
-    return np.vstack([np.sin(angles) / counts, np.cos(angles) / counts])
+    columns = fourier(tuple((period, k) for k in harmonics), steps)
+    return np.array(list(columns.values())) / np.repeat(harmonics, 2)[:, None]

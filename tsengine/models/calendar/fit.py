@@ -13,18 +13,17 @@ from tsengine.data.timeaxis import label
 from tsengine.explore.transforms import StandardisedBoxCox, Transform, choose_scale
 from tsengine.lazy import lazy_property
 from tsengine.models.base import Fit, refuse_regressors
-from tsengine.models.calendar.bands import EmpiricalDistribution, measure_band_widths
-from tsengine.models.calendar.design import YEAR, date_fields
+from tsengine.models.calendar.bands import forecast_distribution, measure_band_widths
+from tsengine.models.calendar.design import date_fields
 from tsengine.models.calendar.grid import DayGrid
-from tsengine.models.calendar.outliers import detect_level_shift, residual_outliers
-from tsengine.models.calendar.regression import (
-    CalendarRegression,
-    closed_holidays,
+from tsengine.models.calendar.outliers import LevelShift, detect_level_shift, residual_outliers
+from tsengine.models.calendar.profiles import (
     day_levels,
+    detect_weekend,
     fit_intraday_profiles,
-    fit_regression,
     profile_regressors,
 )
+from tsengine.models.calendar.regression import CalendarRegression, closed_holidays, fit_regression
 from tsengine.models.calendar.residual_autoregression import (
     ResidualAutoregression,
     fit_autoregression,
@@ -36,11 +35,7 @@ from tsengine.models.threads import one_thread
 from tsengine.results.distributions import Distribution, Mapped
 from tsengine.results.forecast import Forecast
 
-DAYS_FOR_MONTHLY_SPREADS = 700
-SLOW_CHANGE_SD = 0.8  # in residual standard deviations, reached one history's length ahead
-SHIFT_CHANGE = 0.2  # the share of a recent shift that may yet be undone, or added
 RECENT_ROWS = 14
-TIMES_THE_RECORD = 10  # the multiple of the record at which the centre stops compounding
 WINDOW_ROWS = 1500  # the autoregression is fitted to so many days or weeks
 WINDOW_INTRADAY_DAYS = 140  # or to so many days of finer data
 LONGEST_WINDOW = 20_000
@@ -60,7 +55,7 @@ class CalendarFit(Fit):
     profiles: np.ndarray | None  # the intraday profiles, if a day has several values
     remainder: np.ndarray  # the residuals, without the outliers
     outliers: np.ndarray
-    shift: float  # the size of a recent level shift, or 0
+    shift: LevelShift
     autoregression: ResidualAutoregression
     is_named: bool  # whether the user chose the holidays
     notes: tuple[str, ...]
@@ -156,54 +151,32 @@ class CalendarFit(Fit):
             location += (kinds.T @ self.profiles)[rows - first, times]
         # The level has absorbed any error in the recent days' effects, so only contrasts count.
         recent = columns[:, : (count - 1) // width + 1 - first].mean(axis=1, keepdims=True)
-        parameter_errors = (root @ (columns - recent))[:, rows - first]
+        effect_errors = (root @ (columns - recent))[:, rows - first]
 
         steps = positions - count
-        reach = steps.max() + 1
-        classes = self._error_classes(days, reach)
+        ar = self.autoregression
+        kinds = self._error_classes(days, np.arange(count - len(ar.values), positions.max() + 1))
         outliers = np.where(np.isnan(self.remainder), np.nan, self.outliers)
-        bands = measure_band_widths(self.autoregression, outliers, width, *classes)
-        location += (self.autoregression.ahead(reach) + bands.carryover + bands.bias)[steps]
-        persistent_errors = [
-            self.autoregression.drift_sd * (steps + 1),
-            bands.carryover[steps],
-            np.full(len(steps), SHIFT_CHANGE * self.shift),
-            self._slow_change_sd(steps),
-        ]
-        parameter_errors = np.vstack([parameter_errors, *persistent_errors])
-        record = self.scale.invert(np.nanmax(self.scaled))
-        bend = np.clip(self.scale.invert(location), record, TIMES_THE_RECORD * record)
-        response = self.autoregression.response(reach)
-        scaled = EmpiricalDistribution(location, bands, response, parameter_errors, steps)
+        bands = measure_band_widths(ar, outliers, width, kinds)
+        scaled = forecast_distribution(location, effect_errors, steps, ar, bands, self.shift)
+        # Only the drift compounds beyond the record, so that a sudden rise cannot run away.
+        bend = self.scale.invert(np.nanmax(self.scaled) + max(ar.drift, 0) * (steps + 1))
         return Mapped(scaled, partial(_back_transform, scale=self.scale, bend=bend, closed=closed))
 
-    def _slow_change_sd(self, steps: np.ndarray) -> np.ndarray:
-        """Return a standard deviation for slow changes that the history is too short to show."""
-        values = self.autoregression.values
-        detrended = values - self.autoregression.drift * np.arange(len(values))
-        size = min(self.grid.width, len(detrended) // 2)
-        by_row = detrended[len(detrended) % size :].reshape(-1, size).mean(axis=1)
-        ahead = np.minimum((steps + 1) / len(self.scaled), 1)
-        short_history = min(YEAR / self.regression.calendar.length, 1)
-        return SLOW_CHANGE_SD * by_row.std() * np.sqrt(ahead * short_history)
-
-    def _error_classes(self, days: np.ndarray, steps: int) -> tuple[list[np.ndarray], np.ndarray]:
-        """Classify the past and future steps by hour and type of day, and separately by month."""
-        count = len(self.scaled)
-        positions = np.arange(count - len(self.autoregression.values), count + steps)
+    def _error_classes(self, days: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """Classify these steps by hour and type of day, with a row for each classification."""
         rows, times = np.divmod(positions, self.grid.width)
         dates = date_fields(days)
+        calendar = self.regression.calendar
         kinds = []
         if self.grid.width > 1:
             hours = times * min(self.grid.width, 24) // self.grid.width
-            kinds = [hours, self.regression.calendar.is_weekend(dates)[rows].astype(int)]
+            kinds = [hours, calendar.is_weekend(dates)[rows]]
         elif not self.grid.is_weekly:
             kinds = [dates.weekday[rows]]
-        if self.regression.calendar.code and not self.grid.is_weekly:
-            kinds.append(self.regression.calendar.is_day_off(days)[rows].astype(int))
-        if days[rows[-steps]] - days[rows[0]] < DAYS_FOR_MONTHLY_SPREADS:
-            return kinds, np.zeros(len(rows), int)
-        return kinds, dates.month[rows]
+        if calendar.code and not self.grid.is_weekly:
+            kinds.append(calendar.is_day_off(days)[rows])
+        return np.array(kinds, int).reshape(-1, len(rows))
 
 
 def _back_transform(
@@ -233,13 +206,13 @@ def fit_calendar(
     table = scale.apply(table)
     days = grid.days(len(table))
     levels = day_levels(table)
-    regression, by_day = fit_regression(levels, days, grid, holidays, events)
+    weekend = detect_weekend(table, days)
+    regression, by_day = fit_regression(levels, days, grid, weekend, holidays, events)
     table -= by_day[:, None]
     periods = tuple(sorted({width, width * grid.rows_a_week} - {1}))
     profiles = None
     if width > 1:
-        within_day = table - (levels - by_day)[:, None]
-        profiles = fit_intraday_profiles(within_day, regression.calendar, days)
+        profiles = fit_intraday_profiles(table, regression.calendar, days)
         table -= np.vstack(profile_regressors(regression.calendar, days)).T @ profiles
 
     residuals = table.ravel()[:count]
@@ -247,9 +220,10 @@ def fit_calendar(
     shares = regression.calendar.event_shares(days[~np.isnan(levels)])[: len(events)]
     unseen = [event for event, share in zip(events, shares, strict=True) if not share.any()]
     notes: tuple[str, ...] = tuple(Caveat(event.why_left_out, CHANGE_TERMS) for event in unseen)
-    if shift.any():
-        since = days[np.count_nonzero(shift) // width].astype("M8[D]")
-        notes += (f"The level shifted on {label(pd.Timestamp(since))}, and is expected to stay.",)
+    if shift.size:
+        since = pd.Timestamp(days[(count - shift.duration) // width].astype("M8[D]"))
+        outlook = "is expected to stay" if shift.chance_to_stay > 0.8 else "may or may not stay"
+        notes += (f"The level shifted on {label(since)}, and {outlook}.",)
     return CalendarFit(
         y=y,
         grid=grid,
@@ -260,7 +234,7 @@ def fit_calendar(
         profiles=profiles,
         remainder=remainder,
         outliers=outliers,
-        shift=shift[0],
+        shift=shift,
         autoregression=autoregression,
         is_named=holidays is not None,
         notes=notes,
@@ -281,7 +255,7 @@ def _on_grid(y: pd.Series, grid: DayGrid) -> tuple[DayGrid, np.ndarray]:
 
 def _fit_residuals(
     residuals: np.ndarray, periods: tuple[int, ...], width: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, ResidualAutoregression]:
+) -> tuple[np.ndarray, np.ndarray, LevelShift, ResidualAutoregression]:
     """Remove outliers and any recent level shift from the residuals, then fit an autoregression.
 
     Returns the cleaned residuals, the outliers, the shift and the fitted model.
@@ -292,8 +266,10 @@ def _fit_residuals(
     outliers = residual_outliers(residuals)
     autoregression = fit_autoregression((residuals - outliers)[-count:], periods, width)
     shift = detect_level_shift(residuals, autoregression, width)
-    if shift.any():
-        residuals = residuals + shift
+    if shift.size:
+        residuals = np.append(
+            residuals[: -shift.duration] + shift.size, residuals[-shift.duration :]
+        )
         outliers = residual_outliers(residuals)
         autoregression = fit_autoregression((residuals - outliers)[-count:], periods, width)
     return residuals - outliers, outliers, shift, autoregression

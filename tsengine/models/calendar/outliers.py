@@ -1,5 +1,7 @@
 """Detect additive outliers and recent level shifts, as distinct from the calendar's own peaks."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.ndimage import median_filter
 
@@ -15,7 +17,15 @@ MANY_OUTLIERS = 0.04  # above this share of outliers, an occasion must recur to 
 ONE_OCCASION = 20  # days, within which dates count as a single occurrence
 WEEKS_A_YEAR = 52
 CLEAR_SHIFT = 6.0  # standard errors
-SHIFT_ROWS = (4, 60)  # the fewest and the most days (or weeks) since a recent level shift
+LONGEST_SHIFT = 60  # days or weeks: the autoregression follows an older shift by itself
+AT_NEW_LEVEL = 0.7  # the share of the values since a shift that must be near the new level
+EVEN_ODDS = 3.5  # the days or weeks after which a shift is as likely to stay as to be undone
+
+
+class LevelShift(NamedTuple):
+    size: float = 0.0
+    duration: int = 0  # in steps, up to the last value
+    chance_to_stay: float = 1.0
 
 
 def median_deviations(values: np.ndarray, weekdays: np.ndarray, window: int) -> np.ndarray:
@@ -35,15 +45,18 @@ def noise_sd(deviations: np.ndarray) -> float:
     return max(robust_sd(sizes), sizes.mean() / 4, 1e-9)
 
 
-def daily_outliers(deviations: np.ndarray, occasions: np.ndarray) -> np.ndarray:
+def daily_outliers(deviations: np.ndarray, occasions: np.ndarray, week: int) -> np.ndarray:
     """Return the size of each day's additive outlier, or 0 where it has none.
 
     `occasions` has a row of dummies for each special day. A deviation counts as an outlier only
-    as far as it exceeds those on the other days of the same occasion.
+    as far as it exceeds those on the other days of the same occasion, and on the same weekday in
+    two of the four nearest weeks, which have `week` days each.
     """
     known = np.nan_to_num(deviations)
-    lowest = np.zeros(len(known))
-    highest = np.zeros(len(known))
+    padded = np.pad(known, 2 * week)
+    nearby = np.sort([padded[k * week :][: len(known)] for k in (0, 1, 3, 4)], axis=0)
+    lowest = nearby[1].clip(max=0)
+    highest = nearby[2].clip(min=0)
     limit = OUTLIER_LIMIT * noise_sd(deviations)
     has_many_outliers = np.mean(np.abs(known[~occasions.any(axis=0)]) > limit) > MANY_OUTLIERS
     for marks in occasions[occasions[:, np.abs(known) > limit].any(axis=1)]:
@@ -85,27 +98,23 @@ def residual_outliers(values: np.ndarray) -> np.ndarray:
 
 def detect_level_shift(
     values: np.ndarray, autoregression: ResidualAutoregression, day: int
-) -> np.ndarray:
-    """Detect a recent level shift, and return what moves the earlier values to the new level.
+) -> LevelShift:
+    """Detect a recent level shift, which is the likelier to stay the longer it has lasted.
 
-    The test is that of Tsay (1988), and nearly all values since the shift must be at the new
-    level. Without a shift, the result is all zeros.
+    The test is that of Tsay (1988), and most values since the shift must be at the new level.
     """
-    count = len(values)
     values = filled(values)
     errors = autoregression.errors(values)
-    shortest = SHIFT_ROWS[0] * day
-    longest = min(SHIFT_ROWS[1] * day, count // 3, len(autoregression.polynomial))
-    if longest < shortest:
-        return np.zeros(count)
+    longest = min(LONGEST_SHIFT * day, len(values) // 3, len(autoregression.polynomial))
     step = np.cumsum(autoregression.polynomial)[:longest]
     products = np.correlate(errors[-len(step) :], step, "full")[len(step) - 1 :][::-1]
     energies = np.cumsum(step**2)
     scores = np.abs(products) / np.sqrt(energies)
-    lasted = shortest + int(scores[shortest - 1 :].argmax())
+    lasted = 2 + int(scores[1:].argmax())  # a single value is an additive outlier
     size = products[lasted - 1] / energies[lasted - 1]
     is_clear = scores[lasted - 1] > CLEAR_SHIFT * errors[:-lasted].std()
     moved = (values[-lasted:] - np.median(values[:-lasted][-7 * day :])) / (size or 1)
-    if not is_clear or np.mean(np.abs(moved - 1) < 0.5) < 0.9:
-        return np.zeros(count)
-    return np.where(np.arange(count) < count - lasted, size, 0)
+    if not is_clear or np.mean(np.abs(moved - 1) < 0.5) < AT_NEW_LEVEL:
+        return LevelShift()
+    odds = (lasted / (EVEN_ODDS * day**0.25)) ** 3  # finer data need more values, but less time
+    return LevelShift(size, lasted, odds / (1 + odds))

@@ -1,14 +1,14 @@
-"""Estimate the calendar's effects: first on each day's level, and then on the intraday profile."""
+"""Estimate the calendar's effects on the level of each day or week."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.fft import dct, idct
 from scipy.linalg import lapack
+from scipy.ndimage import uniform_filter1d
 
 from tsengine.data.series import filled
-from tsengine.models.calendar.design import YEAR, Calendar, Group, date_fields, fourier_terms
+from tsengine.models.calendar.design import Calendar, Group, date_fields
 from tsengine.models.calendar.grid import DayGrid
 from tsengine.models.calendar.holiday_search import detect_feast, with_special_days
 from tsengine.models.calendar.outliers import daily_outliers, median_deviations, weekly_outliers
@@ -28,9 +28,8 @@ UPDATES = 3
 LARGEST_PRIOR = 1e3
 PRIOR_TAIL = 3.0  # the degrees of freedom of a heavy-tailed group's t prior
 YEARLY_PRIOR_DF = 0.5  # the degrees of freedom that a yearly season keeps without any evidence
-HALF_LIFE = 365  # days, after which a day counts half as much in the intraday profile
-YEARLY_HARMONICS = (1, 2, 3)
-NOISE_ALLOWANCE = 2.0  # an effect vanishes unless its square is this many times its variance
+CHANGE_DAYS = 56  # the years are compared by their changes over so many days
+SMOOTHNESS_DAYS = 30  # a season's smoothness counts for as much as so many days seen twice
 
 
 class Posterior(NamedTuple):
@@ -51,6 +50,7 @@ def fit_regression(
     values: np.ndarray,
     days: np.ndarray,
     grid: DayGrid,
+    weekend: tuple[int, int],
     holidays: Holidays | None,
     events: tuple[Events, ...],
 ) -> tuple[CalendarRegression, np.ndarray]:
@@ -61,7 +61,7 @@ def fit_regression(
     dates = date_fields(days)
     window = MEDIAN_WEEKS if grid.is_weekly else MEDIAN_DAYS
     deviations = median_deviations(values, dates.weekday, window)
-    calendar = Calendar(7 if grid.is_weekly else 1, int(days[-1] - days[0]), events=events)
+    calendar = Calendar(7 if grid.is_weekly else 1, int(days[-1] - days[0]), weekend, events=events)
     is_event = calendar.event_shares(days).any(axis=0)
     has_special_days = holidays is None or holidays.code
     if has_special_days:
@@ -75,14 +75,43 @@ def fit_regression(
             outliers = weekly_outliers(deviations)
         else:
             is_special = [group.part == "days" for group in groups for _ in group.columns]
-            outliers = daily_outliers(deviations, columns[is_special] > 0)
-        posterior = _shrinkage_gls(values - np.where(is_event, 0, outliers), groups, periods)
-        fitted = posterior.coefficients @ columns
-        feast = detect_feast(calendar, days, values - fitted) if has_special_days else None
+            outliers = daily_outliers(deviations, columns[is_special] > 0, grid.rows_a_week)
+        cleaned = values - np.where(is_event, 0, outliers)
+        coefficients, root = _shrinkage_gls(cleaned, groups, periods)
+        residuals = values - coefficients @ columns
+        feast = detect_feast(calendar, days, residuals) if has_special_days else None
         if feast is None:
-            return CalendarRegression(calendar, posterior), fitted
+            break
         calendar = replace(calendar, events=(*calendar.events, feast))
         is_event = calendar.event_shares(days).any(axis=0)
+    if calendar.has_year:
+        yearly = coefficients * [group.part == "year" for group in groups for _ in group.columns]
+        adjusted = cleaned - (coefficients - yearly) @ columns
+        dropped = (1 - _credibility(yearly @ columns, adjusted, days)) * yearly
+        coefficients = coefficients - dropped
+        root = np.vstack([root, dropped / 2])  # so that the part left out is two standard errors
+    return CalendarRegression(calendar, Posterior(coefficients, root)), coefficients @ columns
+
+
+def _credibility(season: np.ndarray, values: np.ndarray, days: np.ndarray) -> float:
+    """Return the share of a fitted yearly season that can be expected to return.
+
+    The regression takes a closure or a spurt of growth for a season. But only a real one makes the
+    values change alike a year apart. While few days have been seen twice, the season is trusted as
+    far as it is smooth, and large beside the year's growth.
+    """
+    every_day = np.arange(days[0], days[-1] + 1)
+    season, values = (
+        uniform_filter1d(np.interp(every_day, days, filled(x)), 7) for x in (season, values)
+    )
+    power = np.abs(np.fft.rfft(np.diff(season[-366:]))) ** 2
+    growth = values[-1] - values[-366]
+    smoothness = power[1:3].sum() / (power.sum() + 2 * growth**2 + 1e-30)
+    fitted, actual = (x[CHANGE_DAYS:] - x[:-CHANGE_DAYS] for x in (season, values))
+    prior = SMOOTHNESS_DAYS * np.mean(fitted**2) + 1e-30
+    repeated = actual[364:] @ actual[:-364] + prior * smoothness
+    share = float(np.clip(repeated / (fitted[364:] @ fitted[364:] + prior), 0, 1))
+    return 3 * share**2 - 2 * share**3  # a share near 0 or 1 misses it only by chance
 
 
 def closed_holidays(calendar: Calendar, days: np.ndarray, totals: np.ndarray) -> np.ndarray:
@@ -164,66 +193,3 @@ def _interpolated_design(values: np.ndarray, design: np.ndarray) -> np.ndarray:
     right = known[np.minimum(before.astype(int) + 1, len(known) - 1)]
     design[:, gaps] = (1 - share) * design[:, left] + share * design[:, right]
     return design
-
-
-def profile_regressors(calendar: Calendar, days: np.ndarray) -> list[np.ndarray]:
-    """Return the groups of regressors for the intraday profile, from the broadest to the finest."""
-    dates = date_fields(days)
-    is_weekend = calendar.is_weekend(dates)
-    broad = [np.ones(len(days)), is_weekend, calendar.is_day_off(days) & ~is_weekend]
-    groups = [column[None].astype(float) for column in (*broad, *calendar.event_shares(days))]
-    if calendar.has_year:
-        groups += [fourier_terms(days / YEAR, range(k, k + 1)) for k in YEARLY_HARMONICS]
-    return [*groups, np.eye(7)[:, dates.weekday]]
-
-
-def fit_intraday_profiles(profiles: np.ndarray, calendar: Calendar, days: np.ndarray) -> np.ndarray:
-    """Estimate what each regressor adds at each time of day. `profiles` has a row for each day.
-
-    Each group is fitted to the residuals of the broader ones. Its effect on each cosine of the day
-    gets James–Stein shrinkage, which smooths a profile that rests on few days.
-    """
-    groups = profile_regressors(calendar, days)
-    design = np.vstack(groups)
-    known = ~np.isnan(profiles)
-    weights = 0.5 ** ((days[-1] - days) / HALF_LIFE) * known.mean(axis=1)
-    solver = _solver(design, weights)
-    complete = np.where(known, profiles, _known_mean(profiles, axis=0))
-    if not known.all():
-        for _ in range(3):
-            complete = np.where(known, profiles, design.T @ (solver @ complete))
-    residuals = dct(complete, norm="ortho")
-    freedom = 1 - np.sum(solver * design) / np.count_nonzero(weights)
-    if freedom < 0.3:  # too few days to tell the weekdays' own profiles from noise
-        design = design[:1]
-        solver = _solver(design, weights)
-        freedom = 1.0
-    noise = weights @ (residuals - design.T @ (solver @ residuals)) ** 2 / weights.sum() / freedom
-    coefficients = []
-    for columns in groups:
-        solver = _solver(columns, weights)
-        coefficient = solver @ residuals
-        power = (coefficient**2).sum(axis=0) + 1e-100
-        coefficient *= np.maximum(1 - NOISE_ALLOWANCE * noise * (solver**2).sum() / power, 0)
-        residuals = residuals - columns.T @ coefficient
-        coefficients.append(coefficient)
-    return idct(np.vstack(coefficients), norm="ortho")
-
-
-def _solver(columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Return the matrix that takes values to their weighted least-squares coefficients."""
-    weighted = columns * weights
-    return np.linalg.solve(weighted @ columns.T + 1e-8 * np.eye(len(columns)), weighted)
-
-
-def _known_mean(values: np.ndarray, axis: int) -> np.ndarray:
-    """Average the values that are not missing, giving 0 where all are."""
-    return np.nansum(values, axis) / np.count_nonzero(~np.isnan(values), axis).clip(min=1)
-
-
-def day_levels(table: np.ndarray) -> np.ndarray:
-    """Return each day's mean, adjusted for its missing times, or NaN if most are missing."""
-    usual = _known_mean(table, axis=0)
-    counts = np.count_nonzero(~np.isnan(table), axis=1)
-    levels = _known_mean(table - usual, axis=1) + usual.mean()
-    return np.where(counts > np.median(counts[counts > 0]) / 3, levels, np.nan)

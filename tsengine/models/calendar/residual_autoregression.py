@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.fft import dct, idct
 from scipy.linalg import solve_toeplitz
+from scipy.optimize import nnls
 from scipy.signal import fftconvolve, lfilter
 from scipy.sparse.linalg import LinearOperator, cg
 
@@ -23,14 +24,13 @@ LEAST_VARIANCE = 1e-12
 SMOOTH_HARMONICS = 3
 DECAY_RATIO = 4.0  # between the decay times of neighbouring components
 WALK_LIFE = 30  # the decay time of the near random walk, in lengths of the history
-SLOPE_LIFE = 0.1
 SEASONAL_LIVES = (2, 8, 32, 128)  # the decay times of the seasonal components, in cycles
 FEWEST_LAGS = 500
 MOST_LAGS = 3100
 CLEAR_CYCLE = 0.5  # the autocorrelation of the differences that a cycle needs
 CLEAR_DRIFT = 3.0  # standard errors, at which the drift is shrunk by half
 DRIFT_LIFE = 3  # the decay time of the drift, in lengths of the history
-DRIFT_CHANGE = 0.3  # the share of the drift by which it may change
+LATEST_PART = 8  # the drift is checked on the last eighth of the history
 
 
 class Components(NamedTuple):
@@ -51,20 +51,17 @@ def spectral_components(
 ) -> Components:
     """Build white noise, and AR processes for the level, the slope and each seasonal period.
 
-    If a day has several steps (`day`), smooth short-term movements and stochastic cycles at the
-    day's first harmonics are added.
+    If a day has several steps (`day`), stochastic cycles at its first harmonics are added.
     """
     angles = np.pi * np.arange(1, count) / count
     cosine = np.cos(angles)
     steps = np.arange(lags + 1)
     rows = [(np.ones(count - 1), np.where(steps == 0, 1.0, 0.0))]
     level_lives = DECAY_RATIO ** np.arange(np.log(count / 2) / np.log(DECAY_RATIO))
-    walk = WALK_LIFE * count
-    for life in (*level_lives, walk):
+    for life in (*level_lives, WALK_LIFE * count):
         rows.append((_ar1_spectrum(life, cosine), np.exp(-steps / life)))
-    rows.append(_ar2_component(walk, SLOPE_LIFE * count, cosine, steps))
-    if day > 1:
-        rows += [_ar2_component(2 * life, life, cosine, steps) for life in level_lives[:2]]
+    # Short smooth swings, as in an epidemic or a moving average. Longer ones would run away.
+    rows += [_ar2_component(life, cosine, steps) for life in level_lives[:2]]
     for period in periods:
         seasonal_cosine = np.cos(period * angles)
         for life in SEASONAL_LIVES:
@@ -88,13 +85,13 @@ def _ar1_spectrum(life: float, cosine: np.ndarray) -> np.ndarray:
 
 
 def _ar2_component(
-    life: float, slope_life: float, cosine: np.ndarray, steps: np.ndarray
+    life: float, cosine: np.ndarray, steps: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the spectrum and autocovariances of an AR(2) whose slope decays before its level."""
-    a = np.exp(-1 / life)
-    b = np.exp(-1 / slope_life)
+    """Return the spectrum and autocovariances of an AR(2) whose slope decays in `life` steps."""
+    a = np.exp(-1 / (2 * life))
+    b = np.exp(-1 / life)
     spectrum = (
-        _ar1_spectrum(life, cosine) * _ar1_spectrum(slope_life, cosine) * (1 - a * b) / (1 + a * b)
+        _ar1_spectrum(2 * life, cosine) * _ar1_spectrum(life, cosine) * (1 - a * b) / (1 + a * b)
     )
     covariance = (1 - b**2) * a ** (steps + 1) - (1 - a**2) * b ** (steps + 1)
     return spectrum, covariance / covariance[0]
@@ -123,6 +120,18 @@ def whittle_variances(
     return variances
 
 
+def _scoring_step(spectra: np.ndarray, power: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """Improve the variances by a step of Fisher scoring, with a prior that is centred on them.
+
+    A long series can so rule out the needless components that `whittle_variances` keeps.
+    """
+    spectrum = variances @ spectra
+    shares = variances[:, None] * spectra / spectrum
+    root = np.linalg.cholesky(shares @ shares.T / 2 + np.eye(len(shares)))
+    target = shares @ ((power + LEAST_VARIANCE) / spectrum) / 2 + 1
+    return variances * nnls(root.T, np.linalg.solve(root, target))[0].clip(min=1e-3)
+
+
 def _expected_in_gaps(values: np.ndarray, gaps: np.ndarray, spectrum: np.ndarray) -> np.ndarray:
     """Replace the values in the gaps by their conditional means, found by conjugate gradients."""
     precision = np.append(0, 1 / spectrum)
@@ -145,7 +154,7 @@ class ResidualAutoregression:
 
     values: np.ndarray  # with gaps filled
     drift: float  # per step
-    drift_sd: float  # the standard deviation of the future drift
+    drift_sd: float  # its standard error
     pattern: np.ndarray  # of any cycle that the calendar lacks, from the last value on
     polynomial: np.ndarray  # 1, then minus the coefficient of each lag
     sd: float  # the standard deviation of a one-step error
@@ -199,10 +208,11 @@ def fit_autoregression(
     periods = tuple(period for period in periods if 2 * period <= lags)
     intraday_period = day if day in periods else 1
     spectra, autocovariances = spectral_components(len(values), periods, lags, intraday_period)
-    drift, standard_error = _drift(cosine_transform(values), spectra)
+    drift, drift_sd = _drift(values, spectra)
     line = drift * np.arange(len(values))
     detrended = values - line
-    variances = whittle_variances(spectra, cosine_transform(detrended) ** 2)
+    power = cosine_transform(detrended) ** 2
+    variances = whittle_variances(spectra, power)
     if len(gaps):
         for _ in range(2):
             spectrum = variances @ spectra
@@ -211,19 +221,22 @@ def fit_autoregression(
             missing = len(gaps) / len(values) * np.minimum(spectrum, 1 / np.mean(1 / spectrum))
             power = cosine_transform(detrended) ** 2 + missing
             variances = whittle_variances(spectra, power, variances)
-    covariance = variances @ autocovariances
+    covariance = _scoring_step(spectra, power, variances) @ autocovariances
     covariance[0] *= 1 + 1e-11  # keeps the equations solvable for a series without noise
     weights = solve_toeplitz(covariance[:-1], covariance[1:], check_finite=False)
     sd = np.sqrt(covariance[0] - weights @ covariance[1:])
-    drift_sd = np.hypot(standard_error, DRIFT_CHANGE * drift)
     return ResidualAutoregression(
         detrended + line + repeated, drift, drift_sd, pattern, np.append(1, -weights), sd
     )
 
 
-def _drift(transformed: np.ndarray, spectra: np.ndarray) -> tuple[float, float]:
-    """Estimate the drift and its standard error by GLS, and shrink both unless it is clear."""
-    ramp = cosine_transform(np.arange(len(transformed) + 1.0))
+def _drift(values: np.ndarray, spectra: np.ndarray) -> tuple[float, float]:
+    """Estimate the drift and its standard error by GLS, and shrink both unless it is clear.
+
+    The drift is no steeper than the latest values bear out, since growth may have levelled off.
+    """
+    transformed = cosine_transform(values)
+    ramp = cosine_transform(np.arange(len(values), dtype=float))
     weights = ramp
     variances = None
     for _ in range(2):
@@ -235,7 +248,11 @@ def _drift(transformed: np.ndarray, spectra: np.ndarray) -> tuple[float, float]:
     drift = (weights @ transformed) / (weights @ ramp)
     standard_error = (weights @ ramp) ** -0.5
     shrinkage = drift**2 / (drift**2 + (CLEAR_DRIFT * standard_error) ** 2)
-    return shrinkage * drift, shrinkage * standard_error
+    drift *= shrinkage
+    latest = values[-max(len(values) // LATEST_PART, 4) :]
+    slope = np.polyfit(np.arange(len(latest)), latest, 1)[0]
+    borne_out = drift * np.clip(slope / (drift or 1), 0, 1) ** 2
+    return borne_out, np.hypot(shrinkage * standard_error, (drift - borne_out) / 2)
 
 
 def _mean_cycle(values: np.ndarray, period: int) -> np.ndarray:
