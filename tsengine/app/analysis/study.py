@@ -212,6 +212,10 @@ class Study(StudyData):
             raise AnalysisError(f"{error.cause} {remedy}") from error
 
     @property
+    def final_forecast(self) -> Forecast:
+        return self.adjusted or self.forecast
+
+    @property
     def typed_scenario(self) -> Scenario:
         typed = self.uploads.get(self.analysis.view.scenario)
         return json.loads(typed.content) if typed else {}

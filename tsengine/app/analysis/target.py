@@ -1,11 +1,15 @@
-"""Another series as the target of the Chance tab."""
+"""Another series as the target: a budget that is used as it stands, or a rival that is forecast."""
 
 from dataclasses import replace
+
+import pandas as pd
 
 from tsengine.app.analysis.batch_scopes import short_names
 from tsengine.app.analysis.study import Study
 from tsengine.cache import cached
+from tsengine.data.bank import BankData
 from tsengine.data.description import Description
+from tsengine.data.timeaxis.days import days_covered, is_dated
 from tsengine.errors import AnalysisError
 from tsengine.relate.overtaking import Overtaking, overtaking
 
@@ -15,13 +19,29 @@ def can_have_series(study: Study) -> bool:
     return bool(study.catalogue) and not study.analysis.selection.derived
 
 
+def budget(study: Study) -> pd.Series | None:
+    """Return the target series if it has future values. Those of the World Bank are no plan."""
+    key = study.analysis.view.target_series or ""
+    if not can_have_series(study) or key not in study.catalogue:
+        return None
+    other = study.other(key)
+    own = study.whole.index
+    if isinstance(study.catalogue[key][0], BankData) or is_dated(other.index) != is_dated(own):
+        return None
+    return other.rename(study.name_of(key)) if _end(other.index) > _end(own) else None
+
+
+def _end(index: pd.Index) -> int:
+    return days_covered(index)[1][-1] if is_dated(index) else index[-1]
+
+
 def passing(study: Study, key: str) -> Overtaking:
     if study.analysis.selection.derived:
         raise AnalysisError("A derived series is not in the units of another. Pass a fixed value.")
     residuals = None if is_regressor(study, key) else study.fit.residuals
     period = study.specification.period
     result = cached(overtaking)(
-        study.forecast, study.y, study.other(key), residuals, period, descriptions(study, key)
+        study.final_forecast, study.y, study.other(key), residuals, period, descriptions(study, key)
     )
     data, own_key = study.catalogue[key]
     if data is not study.dataset:

@@ -1,13 +1,18 @@
-"""Temporal aggregation of a study's forecast: the period, the method and the totals."""
+"""Temporal aggregation of a study's forecast: the period, the method, totals and targets."""
 
 import pandas as pd
 
 from tsengine.app.analysis.study import Study
+from tsengine.app.analysis.target import budget
 from tsengine.cache import cached
 from tsengine.data.description import Aggregation
-from tsengine.data.timeaxis import coarser_frequencies
+from tsengine.data.timeaxis import coarser_frequencies, frequency_name
+from tsengine.data.timeaxis.frequencies import periods_of
+from tsengine.data.timeaxis.keys import date_key
 from tsengine.errors import AnalysisError
-from tsengine.results.totals import totals, whole_periods
+from tsengine.results.adjustments import Adjustment, adjusted
+from tsengine.results.forecast import Forecast
+from tsengine.results.totals import period_targets, totals, whole_periods
 
 
 def frequencies(study: Study) -> list[str]:
@@ -61,7 +66,42 @@ def level(study: Study) -> float:
     return study.analysis.view.level or 95
 
 
-def table(study: Study) -> pd.DataFrame:
-    return cached(totals)(
-        study.forecast, study.y, frequency(study), level(study), aggregation(study)
-    )
+def table(study: Study, forecast: Forecast | None = None) -> pd.DataFrame:
+    """Total this forecast of the study, by default the statistical one."""
+    options = frequency(study), level(study), aggregation(study), target(study)
+    return cached(totals)(forecast or study.forecast, study.y, *options)
+
+
+def typed_targets(study: Study) -> dict[str, float]:
+    by = frequency(study)
+    return {each.period: each.value for each in study.analysis.view.period_targets if each.by == by}
+
+
+def target(study: Study) -> pd.Series | dict[str, float] | None:
+    """Return the target of the totals: a series with future values, or else the typed figures."""
+    planned = budget(study)
+    if planned is not None:
+        return planned
+    return typed_targets(study) or None
+
+
+def target_line(study: Study) -> pd.Series | None:
+    """Return the target at the forecast's dates. That of a longer period follows the forecast."""
+    index = study.forecast.index
+    planned = budget(study)
+    if planned is not None and frequency_name(planned.index) == frequency_name(study.y.index):
+        return planned.reindex(index).rename("Target")
+    wanted = target(study) if frequencies(study) else None
+    if wanted is None or study.aggregation is None:
+        value = study.analysis.view.target
+        if value is None or study.analysis.view.target_series:
+            return None
+        return pd.Series(value, index, name="Target")
+    by = frequency(study)
+    figures = period_targets(wanted, periods(study, by), by, study.aggregation).dropna()
+    steps = [
+        Adjustment(date_key(period.start_time), date_key(period.end_time.floor("s")), value=value)
+        for period, value in figures.items()
+    ]
+    path = cached(adjusted)(study.forecast, study.y, steps, study.aggregation).mean
+    return path.where(periods_of(index, by).isin(figures.index)).rename("Path to the target")

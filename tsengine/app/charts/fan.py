@@ -16,6 +16,7 @@ from tsengine.app.charts.base import (
     GREY,
     ORANGE,
     PALETTE,
+    PINK,
     Trace,
     axis,
     band,
@@ -53,12 +54,23 @@ def fan_chart(
     levels: Sequence[float],
     paths: bool = False,
     discounted: Sequence[Segment] = (),
+    beside: pd.Series | None = None,
+    target: pd.Series | None = None,
 ) -> go.Figure:
+    """Draw the fan, with any other forecast `beside` it. That and the target go by their names."""
     more = _adjusted_segments(y, discounted)
+    if beside is not None:
+        more.append(_other_forecast(y, beside))
+    if target is not None and target.count():
+        more.append(line(target, target.name, PINK, 3, "dot", legendrank=6))
     if paths:
         more += _sample_paths(y, forecast)
     alt = f"Fan chart of {y.name}. {forecast.finding}"
     return fan(alt, y, forecast.table(levels), unit, levels, more)
+
+
+def _other_forecast(y: pd.Series, values: pd.Series, colour: str = GREEN) -> Trace:
+    return line(pd.concat([y.iloc[-1:], values]), values.name, colour, 3, "dash", legendrank=5)
 
 
 def _sample_paths(y: pd.Series, forecast: Forecast) -> list[Trace]:
@@ -102,13 +114,15 @@ def outcome_chart(
     unit: str,
     levels: Sequence[float],
     outlook: pd.Series | None = None,
+    adjusted: pd.Series | None = None,
 ) -> go.Figure:
     """Draw a past forecast against the outcome, and today's `outlook` for its remaining dates."""
     outcome = pd.concat([history.iloc[-1:], actual])
     more = [line(outcome, "What happened", BLUE, 3, "dot", legendrank=3)]
     if outlook is not None and len(outlook):
-        joined = pd.concat([outcome.iloc[-1:], outlook])
-        more.append(line(joined, "Forecast now", GREEN, 3, "dash", legendrank=4))
+        more.append(_other_forecast(outcome, outlook.rename("Forecast now")))
+    if adjusted is not None:
+        more.append(_other_forecast(history, adjusted, PINK))
     return fan(alt, history, table, unit, levels, more, is_past=True)
 
 

@@ -5,10 +5,23 @@ import re
 import pandas as pd
 import plotly.graph_objects as go
 
-from tsengine.app.charts.base import BLUE, GREY, ORANGE, Trace, axis, dots, faded, figure, whiskers
+from tsengine.app.charts.base import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    Trace,
+    axis,
+    dots,
+    faded,
+    figure,
+    whiskers,
+)
 from tsengine.data.timeaxis import label
 
 MOST_TICKS = 5  # as many as a phone has room for
+MARKS = {"adjusted": (GREEN, "diamond"), "target": (PINK, "star")}
 
 
 def totals_chart(
@@ -30,6 +43,11 @@ def totals_chart(
             dots(_names(past), past.to_numpy(), "Actual", BLUE, 11),
             dots(_names(ahead), ahead["total"].to_numpy(), name, ORANGE, 11, error_y=interval),
         ]
+    for column, (colour, symbol) in MARKS.items():
+        if column in ahead:
+            marker = {"symbol": symbol, "opacity": 1, "line": {"width": 1, "color": "white"}}
+            values = ahead[column].to_numpy()
+            traces.append(dots(_names(ahead), values, column.title(), colour, 15, marker=marker))
     is_weekly = ahead.index.freqstr.startswith("W")
     x = axis("Week of" if is_weekly else "", type="category", nticks=MOST_TICKS, tickangle=0)
     y = axis(unit, hoverformat=",.4~r")

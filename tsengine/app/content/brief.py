@@ -11,10 +11,10 @@ import plotly.graph_objects as go
 from tsengine.app.analysis import evaluation, totalling
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
-from tsengine.app.content import data, forecast, key_figures, totals
+from tsengine.app.content import adjustments, data, forecast, key_figures, totals
 from tsengine.blocks import Table, Text, Tiles
 from tsengine.errors import AnalysisError
-from tsengine.wording import counted, number, precision, quoted_listing, rounded
+from tsengine.wording import chance_in_words, counted, number, precision, quoted_listing, rounded
 
 MOST_TOTALS = 8
 MOST_DATES = 5  # after the first
@@ -90,6 +90,7 @@ def _table(study: Study) -> Table:
     by_period = totals_table(study)
     if by_period:
         frame = by_period.frame.iloc[:MOST_TOTALS]
+        frame = frame.drop(columns=frame.filter(regex="Adjusted .*(lower|upper)").columns)
         caption = f"{frame.columns[0]}s by period"
         part = f"the first {len(frame)} of {len(by_period.frame):,}"
         is_whole = len(frame) == len(by_period.frame)
@@ -111,6 +112,8 @@ def _some_dates(study: Study, level: float) -> pd.DataFrame:
     steps = sorted({0, *range(study.horizon - 1, 0, -stride)})
     frame = study.forecast.interval(level).add_prefix(f"{level:g}% ")
     frame.insert(0, "Forecast", study.forecast.centre)
+    if study.adjusted:
+        frame["Adjusted"] = study.adjusted.centre
     dates = pd.Index([study.forecast.when(step) for step in steps], name="Date")
     return frame.iloc[steps].set_axis(dates)
 
@@ -125,8 +128,10 @@ def _in_words(frame: pd.DataFrame, level: float) -> pd.DataFrame:
         return row.map(lambda value: "" if pd.isna(value) else rounded(value, width))
 
     words = frame.apply(written, axis=1)
+    for name, chances in frame.filter(like=", %").items():
+        words[name] = (chances / 100).map(chance_in_words, na_action="ignore").fillna("")
     words.insert(1, f"{level:g}% interval", words.pop(lower) + " to " + words.pop(upper))
-    return words
+    return words.rename(columns=lambda name: name.removesuffix(", %"))
 
 
 def _record(study: Study) -> Iterator[str]:
@@ -177,6 +182,7 @@ def _assumed(study: Study) -> Iterator[str]:
         yield f"It allows for {quoted_listing(term.label for term in study.modelled.terms)}."
     if study.outlook:
         yield study.outlook.finding
+    yield adjustments.in_words(study)
     yield f"Model: {study.model_name}."
     if not study.forecast.is_calibrated and not study.fit.has_measured_intervals:
         yield "The intervals take that model to be exactly right, so they may be too narrow."

@@ -27,7 +27,12 @@ def headline(study: Study) -> str:
     tile = _forecast_tile(study, -1)
     name = short_name(study.y.name)
     when = study.forecast.when(-1)
-    return f"The forecast for {when} puts “{name}” at {tile.value} ({tile.detail})."
+    words = f"The forecast for {when} puts “{name}” at {tile.value} ({tile.detail})"
+    final = study.final_forecast.centre.iloc[-1]
+    if not math.isclose(final, study.forecast.centre.iloc[-1]):
+        figure = unit_of(study).on(rounded(final, precision_of(study.forecast)))
+        words += f", or {figure} with your adjustments"
+    return f"{words}."
 
 
 def interval(lower: float, upper: float, mean: float, width: float, level: float = 95) -> str:

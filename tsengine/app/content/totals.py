@@ -1,8 +1,9 @@
 """The Totals tab: the forecast by week, month, quarter or year, beside past totals."""
 
+import numpy as np
 import pandas as pd
 
-from tsengine.app.analysis import totalling
+from tsengine.app.analysis import target, totalling
 from tsengine.app.analysis.horizons import MOST_STEPS, NOUNS, Horizons, period_label
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts.totals import totals_chart
@@ -13,7 +14,7 @@ from tsengine.cache import cached
 from tsengine.data.timeaxis import frequency_name
 from tsengine.data.timeaxis.frequencies import periods_of
 from tsengine.results.totals import past_totals
-from tsengine.wording import counted, precision, rounded
+from tsengine.wording import chance_in_words, counted, number, precision, rounded
 
 WAYS = {"sum": "Total", "mean": "Average", "last": "Last value"}
 FEWEST_PAST = 6  # periods in the chart
@@ -29,9 +30,11 @@ def items(study: Study) -> Items:
     if totalling.periods(study, frequency).empty:
         yield from notes(_left_out(study, frequency, is_all=True))
         return
-    result = totalling.table(study)
+    result = _result(study)
     finding = _finding(study, result)
     yield Text("finding", finding)
+    yield Text("plain", _adjusted_finding(study, result))
+    yield Text("plain", _target_finding(study, result))
     past = cached(past_totals)(study.y, frequency, how).iloc[-max(FEWEST_PAST, 2 * len(result)) :]
     yield totals_chart(past, result, WAYS[how], study.unit, totalling.level(study), finding)
     yield _table(study, result)
@@ -40,7 +43,16 @@ def items(study: Study) -> Items:
 
 def table(study: Study) -> Table:
     """Build a table with a row for each whole period, or raise AnalysisError if there is none."""
-    return _table(study, totalling.table(study))
+    return _table(study, _result(study))
+
+
+def _result(study: Study) -> pd.DataFrame:
+    """Join the totals of the statistical forecast to those of the adjusted one."""
+    result = totalling.table(study)
+    if study.adjusted:
+        adjusted = totalling.table(study, study.adjusted).add_prefix("adjusted_")
+        result = result.join(adjusted.rename(columns={"adjusted_total": "adjusted"}))
+    return result
 
 
 def _table(study: Study, result: pd.DataFrame) -> Table:
@@ -49,10 +61,20 @@ def _table(study: Study, result: pd.DataFrame) -> Table:
         "total": WAYS[totalling.aggregation(study)],
         "lower": f"{level:g}% lower",
         "upper": f"{level:g}% upper",
+        "adjusted": "Adjusted",
+        "adjusted_lower": f"Adjusted {level:g}% lower",
+        "adjusted_upper": f"Adjusted {level:g}% upper",
+        "target": "Target",
+        "gap": "Gap",
+        "chance": "Chance, %",
+        "adjusted_gap": "Adjusted gap",
+        "adjusted_chance": "Adjusted chance, %",
         "so_far": "Actual so far",
         "year_before": "A year before",
     }
-    frame = result[list(headings)].rename(columns=headings).dropna(axis=1, how="all")
+    frame = result.reindex(columns=list(headings))
+    frame[["chance", "adjusted_chance"]] *= 100
+    frame = frame.rename(columns=headings).dropna(axis=1, how="all")
     frame.index = pd.Index(map(period_label, result.index), name="Period")
     return Table("Totals", frame.rename_axis(columns=None), printed=MOST_PRINTED)
 
@@ -77,6 +99,45 @@ def _finding(study: Study, result: pd.DataFrame) -> str:
     return f"{words}."
 
 
+def _adjusted_finding(study: Study, result: pd.DataFrame) -> str:
+    """Describe the first period that the adjustments change."""
+    if "adjusted" not in result:
+        return ""
+    period = (~np.isclose(result["adjusted"], result["total"], atol=0)).argmax()
+    row = result.iloc[period]
+    total, lower, upper = row[["adjusted", "adjusted_lower", "adjusted_upper"]]
+    width = precision([total], [upper - lower])
+    return (
+        f"With your adjustments, {period_label(row.name, in_sentence=True)} comes to "
+        f"{unit_of(study).on(rounded(total, width))} "
+        f"({interval(lower, upper, total, width, totalling.level(study))})."
+    )
+
+
+def _target_finding(study: Study, result: pd.DataFrame) -> str:
+    """Describe the first period that has a target."""
+    if "target" not in result or not result["target"].count():
+        return ""
+    row = result.dropna(subset="target").iloc[0]
+    unit = unit_of(study)
+    width = precision([row["total"]], [row["upper"] - row["lower"]])
+
+    def against(gap: float, chance: float) -> str:
+        side = "below" if gap < 0 else "above"
+        return (
+            f"is {unit.on_difference(rounded(abs(gap), width))} {side} it, and the chance of "
+            f"reaching it is {chance_in_words(chance)}."
+        )
+
+    words = (
+        f"The target for {period_label(row.name, in_sentence=True)} is "
+        f"{unit.on(number(row['target'], 6))}. The forecast {against(row['gap'], row['chance'])}"
+    )
+    if "adjusted" in row:
+        words += f" The adjusted forecast {against(row['adjusted_gap'], row['adjusted_chance'])}"
+    return words
+
+
 def _sums_weeks(study: Study) -> bool:
     """Tell whether weeks are summed, in which case periods hold unequal numbers of values."""
     return frequency_name(study.y.index) == "weekly" and totalling.aggregation(study) == "sum"
@@ -94,6 +155,9 @@ def _remarks(study: Study, result: pd.DataFrame) -> list[str]:
                 "them, and the interval allows for that."
             )
         )
+    budget = target.budget(study)
+    if budget is not None and not result["target"].count():
+        remarks.append(Caveat(f"“{budget.name}” covers no {NOUNS[frequency]} here in full."))
     if periods_of(study.forecast.index[-1:], frequency)[0] != result.index[-1]:
         remarks.append(_left_out(study, frequency, is_all=False))
     if _sums_weeks(study):

@@ -7,9 +7,10 @@ import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.chart import Chart
 
-from tsengine.app.analysis.study import Study
-from tsengine.app.charts.base import BLUE, ORANGE
-from tsengine.app.content import brief, key_figures
+from tsengine.app.analysis import totalling
+from tsengine.app.analysis.study import ADJUSTED, Study
+from tsengine.app.charts.base import BLUE, GREEN, ORANGE, PINK
+from tsengine.app.content import adjustments, brief, key_figures
 from tsengine.app.export.settings import credit, name_and_unit
 from tsengine.app.export.sheets import write_table, write_text
 from tsengine.blocks import Table
@@ -18,11 +19,12 @@ from tsengine.scripting.text import printable
 
 NAVY = "#14365C"
 AMBER = "#A85A00"
-COLUMNS = 7  # under the sentences, and beside the chart
+COLUMNS = 7  # under the sentences
 COLUMN_WIDTH = 17  # characters
 FEWEST_SHOWN = 36  # values of the history, in the chart
 MOST_TICKS = 7
 CHART_DATA = "Chart data"
+LINES = {"History": BLUE, "Forecast": ORANGE, ADJUSTED: GREEN, "Target": PINK}
 # Areas are stacked on one another, so each holds the height of a band. The first is not seen.
 AREAS = {
     "95% lower": None,
@@ -39,11 +41,10 @@ class SummarySheet:
         self.book = book
         self.sheet = book.add_worksheet("Summary")
         self.sheet.hide_gridlines(2)
-        self.sheet.set_column(0, COLUMNS - 1, COLUMN_WIDTH, book.add_format({"align": "right"}))
-        self.sheet.set_column(COLUMNS, COLUMNS, 3)
         self.sheet.set_landscape()
         self.sheet.fit_to_pages(1, 0)
         self.row = 0
+        self.columns = COLUMNS  # or as many as the widest table has
 
     def paragraph(self, words: str, size: int = 11, **look: object) -> None:
         """Add a paragraph and set its row's height, which Excel does not fit to merged cells."""
@@ -67,6 +68,14 @@ class SummarySheet:
         numbers = self.book.add_format({"num_format": _number_format(largest, digits=4)})
         write_table(self.sheet, self.row, frame, heading, numbers)
         self.row += 1 + len(frame)
+        self.columns = max(self.columns, 1 + frame.shape[1])
+
+    def chart(self, chart: Chart) -> None:
+        """Put a chart beside all that has been added."""
+        right = self.book.add_format({"align": "right"})
+        self.sheet.set_column(0, self.columns - 1, COLUMN_WIDTH, right)
+        self.sheet.set_column(self.columns, self.columns, 3)
+        self.sheet.insert_chart(0, self.columns + 1, chart, {"y_offset": 8})
 
 
 def write_summary(
@@ -79,16 +88,19 @@ def write_summary(
     summary.paragraph(left_out, font_color=AMBER)
     try:
         table = study.forecast.table((80, 95)).drop(columns="Standard error")
+        if study.adjusted:
+            table[ADJUSTED] = study.adjusted.centre
     except AnalysisError as error:
         summary.paragraph(f"There is no forecast. {error}", bold=True)
         return
     summary.paragraph(key_figures.headline(study), bold=True)
+    summary.paragraph(adjustments.in_words(study))
     for words in cautions:
         summary.paragraph(words, font_color=AMBER)
     if totals:
         summary.table("Totals", totals.frame)
     summary.table("Forecast", table)
-    summary.sheet.insert_chart(0, COLUMNS + 1, _fan(book, study, table), {"y_offset": 8})
+    summary.chart(_fan(book, study, table))
 
 
 def _number_format(size: float, digits: int) -> str:
@@ -117,7 +129,9 @@ def _chart_data(y: pd.Series, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _fan(book: Workbook, study: Study, table: pd.DataFrame) -> Chart:
-    frame = _chart_data(study.y, table)
+    frame = _chart_data(study.y, table).join(table.filter([ADJUSTED]))
+    if (target := totalling.target_line(study)) is not None:
+        frame["Target"] = target
     sheet = book.add_worksheet(CHART_DATA)
     sheet.set_column(0, frame.shape[1], 22)
     write_table(sheet, 0, frame, book.add_format({"bold": True}))
@@ -135,12 +149,13 @@ def _fan(book: Workbook, study: Study, table: pd.DataFrame) -> Chart:
         fill = {"color": colour} if colour else {"none": True}
         chart.add_series(series(name) | {"fill": fill, "border": {"none": True}})
     lines = book.add_chart({"type": "line"})
-    for name, colour in (("History", BLUE), ("Forecast", ORANGE)):
-        lines.add_series(series(name) | {"line": {"color": colour, "width": 2}})
+    drawn = frame.filter(LINES)
+    for name in drawn:
+        lines.add_series(series(name) | {"line": {"color": LINES[name], "width": 2}})
     chart.combine(lines)
     stride = math.ceil(len(frame) / 6)
     chart.set_x_axis({"interval_unit": stride, "interval_tick": stride, "label_position": "low"})
-    shown = pd.concat([frame["History"], table["95% lower"], table["95% upper"]])
+    shown = pd.concat([drawn.stack(), table["95% lower"], table["95% upper"]])
     chart.set_y_axis(_value_axis(shown) | {"name": _chart_text(study.stated_unit)})
     chart.set_title({"name": _chart_text(study.y.name), "name_font": {"size": 13}})
     chart.set_legend({"position": "bottom", "delete_series": [0, 3]})

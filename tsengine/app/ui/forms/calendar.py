@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from tsengine.app.analysis.study import Study
-from tsengine.app.ui import controls, state
+from tsengine.app.ui import controls, show, state
 from tsengine.data.holidays import country_names, regions
 from tsengine.data.timeaxis.days import is_dated
 from tsengine.models.terms import Events, Holidays, Term
@@ -83,7 +83,15 @@ def _events(study: Study) -> None:
     for position, term in enumerate(terms):
         if isinstance(term, Events):
             controls.remove(term.name, "terms", position, "event")
-            st.caption(", ".join(term.dates))
+            controls.written(
+                st.multiselect,
+                f"Dates of {show.plain(term.name)}",
+                f"dates of event {position}",
+                list(term.dates),
+                partial(_keep_dates, term),
+                options=term.dates,
+                label_visibility="collapsed",
+            )
 
     def add() -> None:
         with state.refusable():
@@ -93,6 +101,17 @@ def _events(study: Study) -> None:
     with st.form("new event", border=False):
         events_maker(study)
         st.form_submit_button("Add these dates", on_click=add, icon=":material/add:")
+
+
+def _keep_dates(event: Events, dates: list[str]) -> None:
+    """Leave an event with these of its dates. It goes with the last of them."""
+    terms = list(state.study().analysis.model.terms)
+    position = terms.index(event)
+    if dates:
+        terms[position] = Events(event.name, tuple(dates))
+    else:
+        del terms[position]
+    state.choose(terms=terms)
 
 
 def holidays_maker(study: Study) -> Callable[[], Term] | None:

@@ -1,23 +1,27 @@
 """The controls within the Forecast page's tabs."""
 
 import math
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from tsengine.app.analysis import evaluation, target, totalling
-from tsengine.app.analysis.horizons import NOUNS, Horizons, steps_in_words
+from tsengine.app.analysis.choices import PeriodTarget
+from tsengine.app.analysis.horizons import NOUNS, Horizons, period_label, steps_in_words
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.totals import WAYS
-from tsengine.app.ui import controls, state
+from tsengine.app.ui import controls, show, state
 from tsengine.app.ui.forms import selection
 from tsengine.cache import cached
 from tsengine.data.timeaxis import label
 from tsengine.data.timeaxis.days import is_dated
+from tsengine.data.timeaxis.keys import date_key
 
 MOST_STOPS = 400
 FEWEST_OFFERED = 24  # steps ahead
+MOST_TYPED = 24  # periods that are offered a target
 
 
 def horizon(study: Study) -> None:
@@ -69,15 +73,50 @@ def totals(study: Study) -> None:
             required=True,
             **hidden,
         )
+        with st.popover("Target", icon=":material/flag:", key="totals target"):
+            _totals_target(study)
+
+
+def _totals_target(study: Study) -> None:
+    _target_series(study, "Take the target from", "Typed figures")
+    if target.budget(study) is not None:
+        return
+    if chosen := study.analysis.view.target_series:
+        st.caption(f"“{show.plain(study.name_of(chosen))}” has no future values. Type a target.")
+    by = totalling.frequency(study)
+    typed = totalling.typed_targets(study)
+    for period in totalling.periods(study, by)[:MOST_TYPED]:
+        key = date_key(period)
+        controls.written(
+            partial(st.number_input, value=None),
+            f"Target for {period_label(period, in_sentence=True)}",
+            f"target {by} {key}",
+            typed.get(key),
+            partial(_set_target, by, key),
+            format="%.10g",
+            width=300,
+        )
+
+
+def _set_target(by: Any, period: str, value: float | None) -> None:
+    targets = state.study().analysis.view.period_targets
+    kept = [each for each in targets if (each.by, each.period) != (by, period)]
+    if value is not None:
+        kept.append(PeriodTarget(by=by, period=period, value=value))
+    state.choose(period_targets=kept, totals_by=by)
+
+
+def _target_series(study: Study, label: str, otherwise: str) -> None:
+    chosen = study.analysis.view.target_series
+    if chosen or target.can_have_series(study):
+        names = selection.other_names(study, chosen if chosen in study.catalogue else None)
+        controls.pick(label, "target_series", names, otherwise, width=300)
 
 
 def chance_target(study: Study) -> None:
-    chosen = study.analysis.view.target_series
     with st.container(horizontal=True):
-        if chosen or target.can_have_series(study):
-            names = selection.other_names(study, chosen if chosen in study.catalogue else None)
-            controls.pick("What to pass", "target_series", names, "A fixed value", width=300)
-        if not chosen:
+        _target_series(study, "What to pass", "A fixed value")
+        if not study.analysis.view.target_series:
             controls.number("Value to pass", "target", study.target, format="%g", width=240)
 
 

@@ -1,0 +1,83 @@
+"""The Adjustments tab, and the offer of one for an event that has no past."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from tsengine.app.analysis.study import Study
+from tsengine.app.charts.fan import fan_chart
+from tsengine.app.content.items import Items
+from tsengine.blocks import Caveat, Remedy, Table, Text, notes
+from tsengine.data.timeaxis.days import local_times
+from tsengine.models.terms import Events
+from tsengine.models.terms.special_days import RANGE
+from tsengine.results.adjustments import Adjustment
+from tsengine.wording import listing
+
+OFFER = Remedy("Add an adjustment", {"tab": "adjustments"})
+
+
+def items(study: Study) -> Items:
+    if not study.adjusted:
+        yield Text(
+            "plain",
+            "Add what you know and the history does not, such as a first promotion or a large "
+            "order. The statistical forecast stays beside the adjusted one.",
+        )
+        return
+    statistical = study.forecast.centre.rename("Statistical forecast")
+    yield fan_chart(study.y, study.adjusted, study.unit, study.levels, beside=statistical)
+    rows = [
+        (each.first, each.last or each.first, each.per_cent, each.value, each.reason)
+        for each in study.analysis.view.adjustments
+    ]
+    frame = pd.DataFrame(rows, columns=["From", "To", "Change, %", "Value", "Reason"])
+    yield Table("Adjustments", frame.set_index("From").dropna(axis=1, how="all"))
+    yield from notes(
+        "A value is what all its dates are expected to come to, with any that are past. The "
+        "bands move with the forecast, and do not allow for a mistake in an adjustment."
+    )
+
+
+def in_words(study: Study) -> str:
+    if not study.adjusted:
+        return ""
+    start = local_times(study.forecast.index)[0]
+    ahead = [each.label for each in study.analysis.view.adjustments if each.end >= start]
+    return f"Your adjustments: {listing(ahead)}."
+
+
+def _events(study: Study) -> dict[str, Events]:
+    """Return the events, by what a model says of one that it cannot measure."""
+    terms = study.specification.terms
+    return {term.why_left_out: term for term in terms if isinstance(term, Events)}
+
+
+def _drafts(study: Study, event: Events) -> Iterator[Adjustment]:
+    """Yield an adjustment of 0% for each future date of the event that has none yet."""
+    made = {each.first for each in study.analysis.view.adjustments}
+    for dates in event.dates:
+        first, _, last = dates.partition(RANGE)
+        draft = Adjustment(first, last or None, per_cent=0, reason=event.name)
+        if first not in made and draft.start > local_times(study.y.index)[-1]:
+            yield draft
+
+
+def draft(study: Study) -> Adjustment | None:
+    """Suggest an adjustment for an event whose effect the model could not measure."""
+    for words, event in _events(study).items():
+        if words in study.fit.notes and (found := next(_drafts(study, event), None)):
+            return found
+    return None
+
+
+def with_offers(study: Study, remarks: Iterable[str]) -> Iterator[str]:
+    """Offer an adjustment for each event that is left out. Once it has one, say no more."""
+    events = _events(study)
+    reasons = {each.reason for each in study.analysis.view.adjustments}
+    for words in remarks:
+        event = events.get(words)
+        if event and any(_drafts(study, event)):
+            yield Caveat(f"{words} You can say yourself what it will do.", OFFER)
+        elif not event or event.name not in reasons:
+            yield words
