@@ -3,7 +3,15 @@ import streamlit as st
 from tsengine.app.analysis.choices import OVERRIDES
 from tsengine.app.content import forecast
 from tsengine.app.ui import controls, frame, share, show
-from tsengine.app.ui.forms import assumptions, calendar, compare, families, outlook, scenario
+from tsengine.app.ui.forms import (
+    adjustments,
+    assumptions,
+    calendar,
+    compare,
+    families,
+    outlook,
+    scenario,
+)
 from tsengine.automatic.band_width import EXPLANATION
 
 study = frame.begin("forecast")
@@ -38,6 +46,8 @@ if page:
     with main, show.open_tab("forecast", page.panels) as tab:
         if tab == "totals":
             outlook.totals(study)
+        elif tab == "adjustments":
+            adjustments.form(study)
         elif tab == "chance":
             outlook.chance_target(study)
         elif tab == "holdout":

@@ -19,11 +19,11 @@ import pytest
 import tsengine as ts
 from tests.export.studies import run_python, sheets, study, uploaded
 from tests.ui.driver import App
-from tsengine.app.analysis import picking
+from tsengine.app.analysis import picking, totalling
 from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch
 from tsengine.app.analysis.batch_results import BatchResults
-from tsengine.app.analysis.choices import Computed, Derivation, Source
-from tsengine.app.analysis.study import Study
+from tsengine.app.analysis.choices import Computed, Derivation, PeriodTarget, Source
+from tsengine.app.analysis.study import ADJUSTED, Study
 from tsengine.app.content.forecast import download_table
 from tsengine.app.export.sheets import as_csv
 from tsengine.app.export.workbook import workbook
@@ -118,6 +118,23 @@ def view(rng, ours):
     return {"horizon": rng.randint(1, 14), "textbook": rng.random() < 0.3}
 
 
+def adjustments(rng, ours):
+    first, last = sorted(rng.choices(list(ours.forecast.index), k=2))
+    dates = date_key(first), date_key(last)
+    change = rng.choice([{"per_cent": -12.5}, {"value": float(ours.y.max())}])
+    made = [ts.Adjustment(*dates, reason="A ~ reason", **change)]
+    return {"adjustments": made, "totals_as": ours.aggregation or "sum"}
+
+
+def targets(rng, ours):
+    if not totalling.frequencies(ours):
+        return {"target": float(ours.y.max())}
+    by = totalling.frequency(ours)
+    periods = map(date_key, totalling.periods(ours, by)[:2])
+    typed = [PeriodTarget(by=by, period=period, value=ours.y.max()) for period in periods]
+    return {"period_targets": typed}
+
+
 def wording(rng, ours):
     return {"series_name": rng.choice(["Interest rate", "Visitors"]), "series_unit": "%"}
 
@@ -135,6 +152,8 @@ FEATURES = {
     bounds: 0.4,
     leaderboard_row: 0.3,
     view: 0.7,
+    adjustments: 0.5,
+    targets: 0.3,
     wording: 0.15,
 }
 
@@ -148,7 +167,7 @@ def random_study(seed):
             with suppress(ts.AnalysisError):
                 analysis = ours.analysis.choose(**feature(rng, ours))
                 changed = Study.open(analysis, ours.uploads, ours.datasets)
-                _ = changed.forecast
+                _ = changed.final_forecast
                 ours = changed
     return ours
 
@@ -169,7 +188,10 @@ def compare(ours):
     with ThreadPoolExecutor(1) as executor:
         batch.advance(executor, 1)
     assert not batch.outcomes[ours.key].reason
-    table = BatchResults(batch, ours).future(ours.key)
+    results = BatchResults(batch, ours)
+    table = results.future(ours.key)
+    if ours.key in results.adjusted:
+        table[ADJUSTED] = results.adjusted[ours.key].centre
     return table.rename(columns={"lower_95": "95% lower", "upper_95": "95% upper"})
 
 
@@ -197,7 +219,12 @@ def excel_file(ours):
 
 
 def script(ours):
-    return run_python(ours)["table"]
+    made = run_python(ours)
+    if "adjusted" in made:
+        made["table"][ADJUSTED] = made["adjusted"].centre
+    if "totals" in made:
+        pd.testing.assert_frame_equal(made["totals"], totalling.table(ours))
+    return made["table"]
 
 
 def script_of_saved_file(ours):
@@ -218,8 +245,8 @@ ROUTES = [
 
 
 def figures(table):
-    """The forecast, which comes first in every table, and its 95% interval."""
-    return table[[table.columns[0], "95% lower", "95% upper"]].to_numpy(float)
+    """The forecast, which comes first in every table, its 95% interval, and any adjusted one."""
+    return table.filter([table.columns[0], "95% lower", "95% upper", ADJUSTED]).to_numpy(float)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

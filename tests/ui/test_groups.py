@@ -163,3 +163,31 @@ def test_the_last_forecast_is_set_against_what_came_with_the_largest_miss_first(
     assert misses.index[0] == "West · Coffee" and len(misses) == 9
     assert misses.at["Total", "What came"] == table.groupby("Date")["Units"].sum().iloc[-1]
     assert misses.at["Total", "Forecast then"] == pytest.approx(means(results(old))["Total"][0])
+
+
+def test_adjustments_reach_the_groups_add_up_and_are_never_lent():
+    order = ts.Adjustment("2024Q2", value=9000, reason="Large order")
+    found = results(study(adjustments=[order], alike=True, family="drift"))
+    plain = means(found)
+    moved = {found.names[key]: each.mean.to_numpy() for key, each in found.adjusted.items()}
+    assert moved.keys() == {"Total", "East", "Tea", "East · Tea"}
+    change = [0, 9000 - plain["East · Tea"][1], 0, 0]
+    for name, figures in moved.items():
+        np.testing.assert_allclose(figures - plain[name], change, atol=1e-8)
+    grid = sheets(found)["By period"].set_index("Series")
+    assert list(grid.filter(like="adjusted")) == ["2024 Q2 adjusted"]
+    parts = grid.filter(like=" · ", axis=0)["2024 Q2 adjusted"]
+    assert parts["East · Tea"] == pytest.approx(9000)
+    assert parts.sum() == pytest.approx(grid.loc["Total", "2024 Q2 adjusted"])
+
+
+def test_an_adjustment_of_a_sum_is_shared_among_its_parts():
+    first = results(study(alike=True, family="drift"))
+    east = next(key for key, name in first.names.items() if name == "East")
+    analysis = batch_plan.opened(first.study, east, first.plan.grouping)
+    analysis = analysis.choose(adjustments=[ts.Adjustment("2024", per_cent=10)])
+    found = results(Study.open(analysis, first.study.uploads))
+    plain = means(found)
+    moved = {found.names[key]: each.mean.to_numpy() for key, each in found.adjusted.items()}
+    np.testing.assert_allclose(moved["East · Tea"], 1.1 * plain["East · Tea"])
+    np.testing.assert_allclose(moved["Total"], plain["Total"] + 0.1 * plain["East"])

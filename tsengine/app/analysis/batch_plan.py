@@ -33,6 +33,7 @@ from tsengine.models.regressors import until
 from tsengine.models.terms import Regressor, Term
 
 MOST_POINTS = 5000  # a worker cannot be stopped within a series, so each must be brief
+NEVER_LENT = ("blanked", "trusted", "target_series", "period_targets", "adjustments", "earlier")
 
 
 def study_to_compare(own: Study) -> Study:
@@ -204,7 +205,7 @@ def _usual_choices(study: Study, key: str) -> SeriesChoices:
     """Return what a series is given here if it has no choices of its own."""
     if not study.analysis.comparing.alike:
         return study.first_choices(key)
-    lent = study.analysis.amend(**defaults("blanked", "trusted", "target_series", "earlier"))
+    lent = study.analysis.amend(**defaults(*NEVER_LENT))
     terms: list[Term] = []
     for term in lent.model.terms:
         if not isinstance(term, Regressor):
@@ -222,7 +223,8 @@ def row_study(study: Study, key: str) -> Study:
     if not is_borrowing or _has_own(study, row.analysis.own_choices(key)):
         return row
     choices = _usual_choices(study, key).but(wording=row.analysis.wording)
-    return replace(row, analysis=row.analysis.showing(choices))
+    own = {name: row.analysis.choice(name) for name in NEVER_LENT}
+    return replace(row, analysis=row.analysis.showing(choices).amend(**own))
 
 
 def opened(study: Study, key: str, grouping: Grouping | None = None) -> Analysis:

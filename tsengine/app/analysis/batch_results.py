@@ -1,11 +1,11 @@
 """The results of a batch so far, with a row for each series, finished or not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch, row_study, summed
+from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch, opened, row_study, summed
 from tsengine.app.analysis.batch_scopes import aggregate_keys, short_names
 from tsengine.app.analysis.groups import name_of
 from tsengine.app.analysis.study import Study
@@ -15,8 +15,17 @@ from tsengine.data.timeaxis import label
 from tsengine.errors import AnalysisError
 from tsengine.lazy import lazy_property
 from tsengine.many.outcome import HISTORY_KEPT, NUMBERS, Outcome, outcome_table
+from tsengine.results.adjustments import adjusted
+from tsengine.results.distributions import Bounded, StudentT
+from tsengine.results.forecast import Forecast
 
 SERIES_A_PAGE = 6
+
+
+def _point_forecast(outcome: Outcome, mean: np.ndarray) -> Forecast:
+    """Put means on an outcome's dates, with its floor and no spread."""
+    certain = StudentT(mean, np.zeros(len(mean)), np.ones(len(mean)))
+    return Forecast(outcome.model, outcome.dates, Bounded(certain, outcome.floor))
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,44 @@ class BatchResults:
     @property
     def outcomes(self) -> dict[str, Outcome]:
         return self.reconciliation[0] or self.batch.outcomes
+
+    @lazy_property
+    def adjusted(self) -> dict[str, Forecast]:
+        """The adjusted forecast of each series or group that the user's adjustments reach."""
+        study = self.study
+        keys = [key for key, own in study.choices_by_key.items() if own.view.adjustments]
+        keys = [key for key in keys if key in self.outcomes and not self.outcomes[key].reason]
+        if self.plan.origin or not keys:
+            return {}
+        if self.reconciliation[0]:
+            return self._adjusted_groups(keys)
+        own = {key: replace(study, analysis=opened(study, key)).adjusted for key in keys}
+        return {key: each for key, each in own.items() if each and key not in self.batch.sums}
+
+    def _adjusted_groups(self, keys: list[str]) -> dict[str, Forecast]:
+        """Adjust the reconciled means, parts first. A sum shares its change among its parts."""
+        grouping = self.plan.grouping
+        assert grouping
+        members = {
+            key: [*grouping.hierarchy.members[each]] for key, each in grouping.groups.items()
+        }
+        parts = np.array([self.outcomes[key].column("mean") for key in grouping.parts])
+        before = parts.copy()
+        for key in sorted(keys, key=lambda key: len(members[key])):
+            own = parts[members[key]]
+            y, how = self.whole(key)
+            adjustments = self.study.choices_by_key[key].view.adjustments
+            new = adjusted(
+                _point_forecast(self.outcomes[key], own.sum(axis=0)), y, adjustments, how
+            )
+            sizes = np.where(own.any(axis=0), np.abs(own), 1)
+            change = new.mean.to_numpy() - own.sum(axis=0)
+            parts[members[key]] += change * sizes / sizes.sum(axis=0)
+        return {
+            key: _point_forecast(self.outcomes[key], parts[rows].sum(axis=0))
+            for key, rows in members.items()
+            if not np.array_equal(parts[rows], before[rows])
+        }
 
     @lazy_property
     def _naming(self) -> tuple[dict[str, str], str]:
@@ -109,6 +156,11 @@ class BatchResults:
         table = outcome_table({key: self.outcomes[key] for key in done})
         if self.reconciliation[0]:
             table["own_mean"] = np.hstack([self.batch.outcomes[key].column("mean") for key in done])
+        if self.adjusted:
+            table["adjusted"] = table["forecast"]
+            for key, rows in table.groupby("series").groups.items():
+                if key in self.adjusted:
+                    table.loc[rows, "adjusted"] = self.adjusted[key].centre.to_numpy()
         table.insert(1, "name", table["series"].map(self.names))
         is_own = table["series"].isin(list(self.plan.own))
         table.loc[is_own, "flags"] = ("own choices, " + table["flags"][is_own]).str.rstrip(", ")
@@ -154,7 +206,8 @@ class BatchResults:
         outcome = self.outcomes.get(key)
         if outcome is None or outcome.reason:
             return None
-        return pd.DataFrame(outcome.numbers, outcome.dates, NUMBERS)
+        table = pd.DataFrame(outcome.numbers, outcome.dates, NUMBERS)
+        return table.assign(adjusted=self.adjusted[key].centre) if key in self.adjusted else table
 
     @lazy_property
     def pages(self) -> list[list[str]]:

@@ -18,6 +18,7 @@ from tsengine.record import Name, Record
 
 LEVELS = (80, 95)
 COLUMNS = ["Forecast then", "80% lower", "80% upper", "95% lower", "95% upper"]
+ADJUSTED_THEN = "Adjusted then"
 
 
 class EarlierForecast(Record):
@@ -26,10 +27,11 @@ class EarlierForecast(Record):
     rows: list[tuple[float, float, float, float, float]] = Field(
         min_length=1, max_length=MOST_STEPS
     )  # of COLUMNS
+    adjusted: list[float] = Field(default=[], max_length=MOST_STEPS)  # if there were adjustments
 
     @property
     def upload(self) -> Upload:
-        return Upload("Earlier forecast", self.model_dump_json().encode())
+        return Upload("Earlier forecast", self.model_dump_json(exclude_defaults=True).encode())
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,10 @@ def with_earlier_forecast(old: Study, new: Study) -> Study:
     try:
         table = pd.concat([old.forecast.centre, *map(old.forecast.interval, LEVELS)], axis=1)
         kept = EarlierForecast(
-            model=old.model_name, origin=str(old.y.index[-1]), rows=table.to_numpy().tolist()
+            model=old.model_name,
+            origin=str(old.y.index[-1]),
+            rows=table.to_numpy().tolist(),
+            adjusted=old.adjusted.centre.tolist() if old.adjusted else [],
         )
     except (AnalysisError, ValidationError):  # there was no forecast to be seen
         return new
@@ -87,6 +92,8 @@ def forecast_outcome(study: Study) -> ForecastOutcome | None:
     if str(history.index[-1]) != earlier.origin:
         return None
     table = pd.DataFrame(earlier.rows, future_index(history.index, len(earlier.rows)), COLUMNS)
+    if len(earlier.adjusted) == len(table):
+        table[ADJUSTED_THEN] = earlier.adjusted
     actual = study.y.reindex(table.index[table.index <= study.y.index[-1]])
     if not actual.count():
         return None

@@ -59,6 +59,8 @@ def small_fan(track: Track) -> go.Figure:
     if track.future is not None:
         traces.append(line(ahead, "Forecast", ORANGE))
         alt += f", and a forecast that ends at {number(ahead.iloc[-1])}"
+        if "adjusted" in track.future:
+            traces.append(line(track.ahead("adjusted"), "Adjusted", GREEN, dash="dash"))
     ticks = {"tickfont": {"size": 12}, "nticks": 5, "tickangle": 0}
     x = base.time_axis(track.history.index.append(ahead.index[1:])) | ticks | {"title": {}}
     y = ticks | {"hoverformat": ",.4~r"}

@@ -18,6 +18,7 @@ HEADINGS = {
     "last": "Last",
     "date": "Forecast for",
     "forecast": "Forecast",
+    "adjusted": "Adjusted",
     "own_mean": "Before reconciling",
     "growth": "Growth, %",
     "basis": "Growth is on",
@@ -86,7 +87,8 @@ def _fans(results: BatchResults) -> Items:
         reason = results.rows.at[key, "reason"]
         yield Text("plain", reason) if reason else small_fan(_track(results, key))
     unit = f"Unit: {results.unit}. " if results.unit else ""
-    yield from notes(f"{unit}The bands hold 80% and 95%. {FLAGS}")
+    dashes = "A dashed line is the adjusted forecast. " if results.adjusted else ""
+    yield from notes(f"{unit}The bands hold 80% and 95%. {dashes}{FLAGS}")
 
 
 def _overlay(results: BatchResults) -> Items:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from tsengine import memory
@@ -21,6 +22,7 @@ MOST_PERIODS = 36
 FIRST_YEAR = 1900  # that a spreadsheet knows
 VALUES = {
     "forecast": "Forecast",
+    "adjusted": "Adjusted",
     "lower_80": "80% lower",
     "upper_80": "80% upper",
     "lower_95": "95% lower",
@@ -74,10 +76,14 @@ def _grid(results: BatchResults) -> pd.DataFrame:
         y, how = results.whole(key)
         if how:
             totals = past_totals(pd.concat([y, future["mean"]]), by, how)
+            adjusted = totals
+            if key in results.adjusted:
+                adjusted = past_totals(pd.concat([y, results.adjusted[key].mean]), by, how)
             first = periods_of(future.index, by)[0]
             row = {}
             for period, total in totals[first:].iloc[:MOST_PERIODS].items():
                 row[period, label(period)] = total
+                row[period, f"{label(period)} adjusted"] = adjusted[period]
                 earlier = period - PERIODS_A_YEAR[by]
                 if earlier < first and earlier in totals:
                     row[period, f"{label(earlier)} actual"] = totals[earlier]
@@ -85,6 +91,9 @@ def _grid(results: BatchResults) -> pd.DataFrame:
     columns = sorted(dict.fromkeys(c for row in rows.values() for c in row), key=lambda c: c[0])
     cells = [[row.get(column) for column in columns] for row in rows.values()]
     table = pd.DataFrame(cells, pd.Index(rows, name="Key"), [text for _, text in columns], float)
+    for name, column in table.filter(like=" adjusted").items():
+        if np.allclose(column, table[name.removesuffix(" adjusted")], atol=0, equal_nan=True):
+            del table[name]
     return table.dropna(how="all")
 
 

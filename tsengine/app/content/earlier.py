@@ -1,8 +1,9 @@
 """The Last forecast tab, which compares the earlier forecast with the values that followed."""
 
+import numpy as np
 import pandas as pd
 
-from tsengine.app.analysis.earlier import LEVELS, ForecastOutcome
+from tsengine.app.analysis.earlier import ADJUSTED_THEN, LEVELS, ForecastOutcome
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts.fan import outcome_chart
 from tsengine.app.content.items import Items
@@ -18,12 +19,19 @@ def items(study: Study, past: ForecastOutcome) -> Items:
     now = study.forecast.centre.reindex(past.table.index).dropna()
     table = past.table.drop(columns=["80% lower", "80% upper"]).assign(Actual=past.actual)
     table["Error"] = table["Actual"] - table["Forecast then"]
+    adjusted = past.table.get(ADJUSTED_THEN)
+    if adjusted is not None:
+        table["Adjusted error"] = table["Actual"] - adjusted
     table["Forecast now"] = now
     seen = table.dropna(subset="Actual")
     finding = _finding(study, past, seen)
     yield Text("finding", finding)
+    if adjusted is not None:
+        yield Text("plain", _closer(study, seen))
     yield _tiles(study, seen, table.dropna(subset="Forecast now"))
-    yield outcome_chart(finding, past.history, past.table, past.actual, study.unit, LEVELS, now)
+    yield outcome_chart(
+        finding, past.history, past.table, past.actual, study.unit, LEVELS, now, adjusted
+    )
     yield Table("Last forecast", table.dropna(axis=1, how="all"), printed=MOST_PRINTED)
     yield from notes(
         f"It is the forecast that stood when the data were replaced. Model: {past.model}.",
@@ -42,6 +50,20 @@ def _finding(study: Study, past: ForecastOutcome, seen: pd.DataFrame) -> str:
     return (
         f"{opening} the {counted(len(seen), 'new value')} by {miss} on average. "
         f"Its 95% interval held {held} of them."
+    )
+
+
+def _closer(study: Study, seen: pd.DataFrame) -> str:
+    """Say which forecast had the smaller mean absolute error, on the dates where they differed."""
+    changed = seen[~np.isclose(seen[ADJUSTED_THEN], seen["Forecast then"], atol=0)]
+    if changed.empty:
+        return "None of the dates that you adjusted has a value yet."
+    misses = changed[["Error", "Adjusted error"]].abs().mean()
+    closer = "adjusted" if misses["Adjusted error"] < misses["Error"] else "statistical"
+    less, more = (unit_of(study).on_difference(number(miss, 3)) for miss in sorted(misses))
+    return (
+        f"The {closer} forecast was closer, on the {counted(len(changed), 'date')} that you "
+        f"adjusted. Its average miss was {less}, against {more}."
     )
 
 

@@ -27,10 +27,14 @@ OPENING = '"""An analysis from the tsengine dashboard."""\n\n{}import tsengine a
 
 def python_script(study: Study) -> str:
     steps = [_prepare_series, _decomposition, _tests, _correlogram, _model]
+    if study.analysis.view.adjustments:
+        steps.append(_adjustments)
+    if target.budget(study) is not None:
+        steps.append(_budget)
+    elif study.analysis.view.target_series in study.catalogue:
+        steps.append(_overtaking)
     if totalling.frequencies(study):
         steps.append(_totals)
-    if study.analysis.view.target_series in study.catalogue:
-        steps.append(_overtaking)
     if relationships.is_in_use(study):
         steps += [_related, _pair]
         if several.is_in_use(study):
@@ -188,15 +192,43 @@ def _totals(study: Study) -> Lines:
     if study.aggregation is None or totalling.periods(study, frequency).empty:
         return
     options = {"level": totalling.level(study), "how": totalling.aggregation(study)}
-    yield f"totals = {call('totals', 'forecast', 'y', literal(frequency), **options)}"
+    code = ["y", literal(frequency)]
+    if target.budget(study) is not None:
+        code.append("target=budget")
+    elif typed := totalling.typed_targets(study):
+        code.append(f"target={literal(typed)}")
+    yield f"totals = {call('totals', 'forecast', *code, **options)}"
     yield "print(totals.to_string())"
+    if study.adjusted:
+        yield f"adjusted_totals = {call('totals', 'adjusted', *code, **options)}"
+        yield "print(adjusted_totals.to_string())"
+
+
+def _adjustments(study: Study) -> Lines:
+    if not study.adjusted:
+        return
+    yield enclosed("adjustments = [", [*map(literal, study.analysis.view.adjustments)], "]")
+    yield f"adjusted = {call('adjusted', 'forecast', 'y', 'adjustments', how=study.aggregation)}"
+    yield f"print(adjusted.table({literal(study.levels)}).to_string())"
+
+
+def _final_forecast(study: Study) -> str:
+    return "adjusted" if study.adjusted else "forecast"
+
+
+def _budget(study: Study) -> Lines:
+    key = study.analysis.view.target_series or ""
+    yield from _other_series(study, "targets", [key])
+    yield f"budget = ts.checked(targets[{literal(key)}])"
+    yield f"chances = {_final_forecast(study)}.probability(budget)"
+    yield "print(chances.to_string())"
 
 
 def _overtaking(study: Study) -> Lines:
     key = study.analysis.view.target_series or ""
     yield comment(f"In the dashboard: {target.passing(study, key).finding}")
     yield from _other_series(study, "targets", [key])
-    code = ["forecast", "y", f"targets[{literal(key)}]"]
+    code = [_final_forecast(study), "y", f"targets[{literal(key)}]"]
     if not target.is_regressor(study, key):
         code.append("fit.residuals")
     descriptions = [_description(each) for each in target.descriptions(study, key)]
