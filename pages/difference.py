@@ -3,8 +3,9 @@ import streamlit as st
 from tsengine.app.analysis.choices import MOST_ADF_LAGS, MOST_LAGS, Derivation
 from tsengine.app.content import difference
 from tsengine.app.ui import controls, frame, show
-from tsengine.app.ui.forms import differences
 from tsengine.explore.unitroots import DETERMINISTIC
+
+TRANSFORMS = {"none": "None", "log": "Log", "box-cox": "Box–Cox", "logit": "Logit (for shares)"}
 
 study = frame.begin("difference")
 top, main, side = frame.layout()
@@ -13,8 +14,16 @@ with top, show.working():
     _ = study.differences
 
 with side:
-    differences.transform(study)
-    differences.counts(study)
+    automatic = f"Automatic ({study.recommended('transform').transform.name})"
+    if controls.pick("Transform", "transform", TRANSFORMS, automatic) == "box-cox":
+        label = "λ (estimated)" if study.analysis.model.power is None else "λ"
+        controls.slider(label, "power", study.transform.power)
+    d = study.recommended("d").differences[0]
+    controls.buttons("Differences (d)", "d", controls.COUNTS, f"Auto: {d}")
+    if study.seasons.lag > 1:
+        big_d = study.recommended("seasonal_d").differences[1]
+        label = "Seasonal differences (D)"
+        controls.buttons(label, "seasonal_d", controls.COUNTS, f"Auto: {big_d}")
     controls.reset("transform", "power", "d", "seasonal_d", "adf_terms", "adf_lags")
     with st.popover("Analyse as a new series", width="stretch"):
         lag = st.number_input("Lag", 1, MOST_LAGS, key="derived lag")

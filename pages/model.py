@@ -2,7 +2,7 @@ from itertools import chain
 
 from tsengine.app.content import model
 from tsengine.app.ui import controls, frame, show
-from tsengine.app.ui.forms import families, pinned, regression, sources, terms
+from tsengine.app.ui.forms import families, sources, terms
 from tsengine.blocks import notes
 
 study = frame.begin("model")
@@ -17,7 +17,7 @@ with side:
     families.picker(study)
     families.options(study, study.fit if page else None)
     terms.editor(study)
-    pinned.pin_button(study)
+    families.pin_button(study)
     controls.reset(*families.CHOICES, "terms")
 
 if page:
@@ -26,18 +26,18 @@ if page:
         if tab == "outliers":
             terms.offer_outliers(study)
         if tab == "f-tests":
-            regression.joint_test(study)
+            terms.joint_test(study)
         if tab == "breaks":
-            regression.chow_test(study)
+            terms.chow_test(study)
         if tab == "residuals":
             families.offer_garch(study)
         items = chain(page.panels[tab].items, notes(*page.notes))
         if tab == "leaderboard":
-            pinned.leaderboard(study, items)
+            families.leaderboard(study, items)
         else:
             show.panel(items, headline)
         if tab == "pinned":
-            pinned.pinned_buttons(study)
+            families.pinned_buttons(study)
     show.values(page)
 
 sources.extras(study)

@@ -6,8 +6,7 @@ from statsmodels.tsa.stattools import adfuller
 
 import tsengine as ts
 from tsengine.app.analysis.choices import GROUPS, Analysis, Source
-from tsengine.app.analysis.lab_source import source_of, truth
-from tsengine.app.analysis.sources import load
+from tsengine.app.analysis.sources import load, source_of, truth
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.lab import page
 from tsengine.errors import AnalysisError

@@ -7,7 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from tests.ui.driver import App
-from tsengine.app.analysis.lab_source import truth
+from tsengine.app.analysis.sources import truth
 from tsengine.app.export import lab as exports
 from tsengine.app.ui import warmup
 from tsengine.lab.experiments import EXPERIMENTS, run

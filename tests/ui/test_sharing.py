@@ -9,8 +9,7 @@ from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import data_link, link, saved
 from tsengine.app.teaching import glossary
-from tsengine.app.teaching.lessons import lessons
-from tsengine.app.teaching.narration import narration
+from tsengine.app.teaching.lessons import lessons, narration
 from tsengine.app.ui.frame import EXTRAS, STEPS
 from tsengine.models.terms import Regressor
 

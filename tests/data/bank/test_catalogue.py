@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.bank_server import MONTHLY
-from tsengine.app.analysis.economy_labels import economy_labels
+from tsengine.app.ui.forms.bank import economy_labels
 from tsengine.data.bank import (
     POPULAR,
     BankUnreachable,

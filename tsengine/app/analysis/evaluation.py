@@ -144,9 +144,10 @@ def _backtest_length(study: Study) -> int:
 class BacktestPlan(NamedTuple):
     """The horizon and origins of a backtest, adjusted for terms that start at a date."""
 
+    y: pd.Series  # the recent part of the series
     steps: int
     unused: int  # the first values of a long series
-    earliest: int  # origin, within the part of the series that the backtest uses
+    earliest: int  # origin, within `y`
     tested: list[Term]
     untested: list[Term]
 
@@ -157,24 +158,20 @@ def _plan(study: Study) -> BacktestPlan:
         with suppress(AnalysisError):  # the backtest will say why
             starts |= term_starts(each)
     steps = steps_to_test(study, list(starts.values()), parts=4)
-    length = len(_recent(study))
-    unused = len(study.y) - length
+    y = checked(study.y.iloc[-_backtest_length(study) :])
+    unused = len(study.y) - len(y)
     earliest = 0
     tested = []
     untested = []
     for term, start in starts.items():
         origin = start - unused + FEWEST_AFTER
         is_too_old = start <= unused and not isinstance(term, Regressor)
-        if is_too_old or origin > length - steps:
+        if is_too_old or origin > len(y) - steps:
             untested.append(term)
         else:
             tested.append(term)
             earliest = max(earliest, origin)
-    return BacktestPlan(steps, unused, earliest, tested, untested)
-
-
-def _recent(study: Study) -> pd.Series:
-    return checked(study.y.iloc[-_backtest_length(study) :])
+    return BacktestPlan(y, steps, unused, earliest, tested, untested)
 
 
 def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest.Backtest:
@@ -182,10 +179,9 @@ def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest
 
     A model with a term that no origin can test runs without it, and its name says so.
     """
-    y = _recent(study)
     plan = _plan(study)
     period = study.specification.period
-    candidates = study.specification.candidates(seasons_of(y, period))
+    candidates = study.specification.candidates(seasons_of(plan.y, period))
     specifications = dict(candidates)
     others: Others = {}
     for name, each in own_models(study).items():
@@ -202,7 +198,9 @@ def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest
         if untested:
             title = f"{name}, but without {_labels(untested)}"
         specifications[title] = _as_tested(specification, plan)
-    return _rolling(y, specifications, others, plan.steps, period, plan.earliest, progress=progress)
+    return _rolling(
+        plan.y, specifications, others, plan.steps, period, plan.earliest, progress=progress
+    )
 
 
 def _labels(terms: list[Term]) -> str:
@@ -225,14 +223,13 @@ def simple_rules(study: Study) -> dict[str, str]:
 
 def track_record(study: Study) -> backtest.Backtest:
     """Backtest the model in use, named `OWN`, against the naive benchmarks only."""
-    y = _recent(study)
     plan = _plan(study)
     period = study.specification.period
-    candidates = study.specification.candidates(seasons_of(y, period))
+    candidates = study.specification.candidates(seasons_of(plan.y, period))
     specifications = {name: candidates[name] for name in simple_rules(study) if name in candidates}
     specifications[OWN] = _as_tested(_tested_model(study), plan)
     return _rolling(
-        y, specifications, study.others, plan.steps, period, plan.earliest, progress=None
+        plan.y, specifications, study.others, plan.steps, period, plan.earliest, progress=None
     )
 
 
@@ -243,16 +240,12 @@ def record_caveats(study: Study) -> Iterator[str]:
         yield f"These trials used only the last {_backtest_length(study):,} values."
     if _is_derived_with_hindsight(study):
         yield "The series was derived with the help of later values, which flatters these trials."
-    elif _is_set_by_hand(study):
+    elif study.specification.family.is_set_by_hand or study.specification.terms:
         yield "The model was set by hand with hindsight, which flatters these trials."
 
 
 def _is_derived_with_hindsight(study: Study) -> bool:
     return any(step.kind in TWO_SIDED for step in study.analysis.selection.derived)
-
-
-def _is_set_by_hand(study: Study) -> bool:
-    return study.specification.family.is_set_by_hand or bool(study.specification.terms)
 
 
 def span_of(result: backtest.Backtest) -> str:

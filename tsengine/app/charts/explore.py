@@ -1,4 +1,4 @@
-"""Charts of a series, its parts and its differences."""
+"""Charts of a series, its parts, its calendar effects and its differences."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -18,19 +18,23 @@ from tsengine.app.charts.base import (
     PALETTE,
     axis,
     band,
+    dots,
     faded,
     figure,
     line,
     panels,
     rule,
+    text,
     thinned,
     time_axis,
+    whiskers,
 )
 from tsengine.data.timeaxis import describe, label
 from tsengine.explore.cycles import by_season
 from tsengine.explore.decomposition import Decomposition
 
 MOST_CYCLES = 40
+EFFECT_HEIGHT = 260
 
 
 def series_chart(y: pd.Series, unit: str, name: str, others: Mapping[str, pd.Series]) -> go.Figure:
@@ -135,3 +139,41 @@ def rolling_chart(title: str, y: pd.Series, period: int, unit: str, verdict: str
     alt = f"{title}: {y.name}, with its rolling mean and spread. {verdict}"
     part = title, traces, time_axis(y.index), axis(unit)
     return panels(alt, [part], height=340, showlegend=True, legend=legend)
+
+
+def week_chart(week: pd.DataFrame, unit: str) -> go.Figure:
+    names = [name[:3] for name in week.index]
+    bars = whiskers(week["effect"], week, BLUE)
+    points = dots(names, week["effect"].to_numpy(), "Effect", size=10, error_y=bars)
+    part = ("Weekdays", [points], {"type": "category"}, axis(unit))
+    return panels("The effect of each weekday.", [part], height=EFFECT_HEIGHT, shapes=[rule(0)])
+
+
+def year_chart(year: pd.DataFrame, unit: str) -> go.Figure:
+    traces = [
+        *band(year["lower"], year["upper"], "95% interval", faded(BLUE, 0.2)),
+        line(year["effect"], "Effect"),
+    ]
+    months = {"type": "date", "tickformat": "%b", "hoverformat": "%d %B"}
+    part = ("The year", traces, months, axis(unit))
+    return panels("The effect of the time of year.", [part], height=EFFECT_HEIGHT, shapes=[rule(0)])
+
+
+def special_days_chart(days: pd.DataFrame, unit: str) -> go.Figure:
+    places = list(range(len(days)))
+    bars = whiskers(days["effect"], days, BLUE)
+    points = dots(days["effect"].to_numpy(), places, "Effect", size=10, error_x=bars)
+    names = {
+        "tickvals": places,
+        "ticktext": [text(name, 28) for name in days.index],
+        "range": [len(days) - 0.5, -0.5],
+    }
+    return figure(
+        "The effect of each holiday, event and other special day.",
+        [points],
+        axis(unit),
+        names,
+        height=100 + 26 * len(days),
+        shapes=[rule(0, "y")],
+        hovermode="y unified",
+    )

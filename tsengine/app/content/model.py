@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from tsengine.app.analysis import evaluation
-from tsengine.app.analysis.lab_source import truth
+from tsengine.app.analysis.sources import truth
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts import model as charts
-from tsengine.app.charts.model import plot_chart
-from tsengine.app.content import data, members, regression
-from tsengine.app.content.items import Items, Page, Panel
+from tsengine.app.charts.fan import history_shown, member_chart
+from tsengine.app.content import data, regression
+from tsengine.app.content.items import Items, Page, Panel, two_abreast
+from tsengine.app.content.key_figures import precision_of, unit_of
 from tsengine.blocks import (
     COEFFICIENT_HEADINGS,
     Blocks,
@@ -30,14 +31,14 @@ from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.checks import error_sizes
 from tsengine.models.lead import arima_of
 from tsengine.models.terms import Trend
-from tsengine.wording import quoted_listing
+from tsengine.wording import quoted_listing, rounded
 
 
 def page(study: Study) -> Page:
     fit = study.fit
     panels = {"fit": Panel("Fit", _fit(study))}
     if fit.averaged:
-        panels["members"] = Panel("Members", members.items(study))
+        panels["members"] = Panel("Members", _members(study))
     panels |= regression.panels(study)
     for tab, view in fit.views(study.horizon).items():
         panels[tab] = Panel(view.caption, _own_view(study, view), in_report=True)
@@ -92,10 +93,6 @@ def _fit(study: Study) -> Items:
     if assumed.adjusted_segments or assumed.increments:
         yield from notes(f"{assumed.finding} Forecast has the controls for this.")
     yield from _drawn(study.fit.summary(study.modelled.transform))
-    yield from _drawn(_true_values(study))
-
-
-def _true_values(study: Study) -> Blocks:
     known = truth(study.analysis.source, study.analysis.lab)
     if known:
         yield Text("heading", f"The true process: {known.model}")
@@ -117,7 +114,7 @@ def _beside_estimates(study: Study, known: Truth) -> pd.DataFrame:
 
 def _drawn(blocks: Blocks) -> Items:
     for block in blocks:
-        yield plot_chart(block) if isinstance(block, Plot) else block
+        yield charts.plot_chart(block) if isinstance(block, Plot) else block
 
 
 def _own_view(study: Study, view: ModelTab) -> Items:
@@ -184,3 +181,45 @@ def _values(study: Study) -> Iterator[Table]:
     yield Table("Fitted values", pd.DataFrame(columns))
     for i, effect in enumerate(study.modelled.effects, 1):
         yield Table(f"Effect {i}", effect.table.rename(columns=str.capitalize))
+
+
+def _members(study: Study) -> Items:
+    """Show the forecasts that the default averages, each with its weight."""
+    combined = study.forecast.centre
+    members = study.fit.averaged
+    centres = evaluation.member_centres(study)
+    ends = [centre.iloc[-1] for centre in centres]
+    yield Text("finding", _members_finding(study, ends))
+
+    shown = pd.concat([history_shown(study.y, study.horizon), combined, *centres])
+    room = 0.06 * (shown.max() - shown.min()) or 1.0
+    limits = (shown.min() - room, shown.max() + room)
+    drawn = [
+        member_chart(f"{member.fit.name}: {member.weight:.0%}", study.y, centre, combined, limits)
+        for member, centre in zip(members, centres, strict=True)
+    ]
+    yield from two_abreast(drawn)
+
+    columns = {
+        "Weight (%)": [100 * member.weight for member in members] + [100.0],
+        f"Forecast for {study.forecast.when(-1)}": [*ends, combined.iloc[-1]],
+    }
+    names = pd.Index([member.fit.name for member in members] + ["Combined"], name="Model")
+    yield Table("Members", pd.DataFrame(columns, names))
+    reading = "The dotted line is the combination. Models with smaller recent errors weigh more."
+    yield from notes(reading)
+    if study.modelled.transform:
+        yield from notes(f"The average is taken after the {study.modelled.transform.name}.")
+
+
+def _members_finding(study: Study, ends: list[float]) -> str:
+    forecast = study.forecast
+    unit = unit_of(study)
+    least, most, together = (
+        unit.on(rounded(value, precision_of(forecast)))
+        for value in (min(ends), max(ends), forecast.centre.iloc[-1])
+    )
+    return (
+        f"For {forecast.when(-1)} the {len(ends)} models say from {least} to {most}, "
+        f"and together {together}."
+    )

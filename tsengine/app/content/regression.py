@@ -1,9 +1,7 @@
 """A regression's tabs on the Model page: effects, tests of terms, and breaks."""
 
-import pandas as pd
-
 from tsengine.app.analysis.study import Study
-from tsengine.app.charts import regression as charts
+from tsengine.app.charts import model as charts
 from tsengine.app.content.items import Items, Panel
 from tsengine.blocks import Table, Text, notes
 from tsengine.cache import cached
@@ -61,7 +59,15 @@ def _effects(study: Study) -> Items:
 def _tests(study: Study, fit: RegressionFit) -> Items:
     table = fit.term_tests
     tested = tested_terms(study)
-    yield Text("finding", fit.joint_test(tested).finding if tested else _insignificant_terms(table))
+    insignificant = table.index[table["p-value"] >= SIGNIFICANCE]
+    if tested:
+        finding = fit.joint_test(tested).finding
+    elif insignificant.empty:
+        finding = "Every term explains more than chance would."
+    else:
+        labels = quoted_listing(insignificant)
+        finding = f"Taking one term at a time, there is no evidence that the model needs {labels}."
+    yield Text("finding", finding)
     yield Table("F tests of terms", table)
     yield from notes(
         "The null hypothesis of each row is that all of that term's coefficients are zero, with "
@@ -72,14 +78,6 @@ def _tests(study: Study, fit: RegressionFit) -> Items:
     least_squares = least_squares_of(fit)
     if least_squares:
         yield from notes(least_squares.residual_finding)
-
-
-def _insignificant_terms(table: pd.DataFrame) -> str:
-    insignificant = table.index[table["p-value"] >= SIGNIFICANCE]
-    if insignificant.empty:
-        return "Every term explains more than chance would."
-    labels = quoted_listing(insignificant)
-    return f"Taking one term at a time, there is no evidence that the model needs {labels}."
 
 
 def _breaks(study: Study, fit: LeastSquaresFit) -> Items:

@@ -27,7 +27,10 @@ REFITTING = ("holdout", "leaderboard")  # tabs that fit the whole series again
 
 def contents(study: Study) -> Sections:
     """Collect a section for each page. Forecast comes first, as it is what a reader came for."""
-    explored = _explored(study)
+    explored = study
+    if len(study.y) > MOST_EXPLORED:
+        first = date_key(study.y.index[-MOST_EXPLORED])
+        explored = replace(study, analysis=study.analysis.choose(first=first))
     sections = {"Forecast": _step(_forecast, study), "Data": _step(data.page, study)}
     exploring = {
         "Decomposition": decompose.page,
@@ -43,13 +46,6 @@ def contents(study: Study) -> Sections:
     if relationships.is_in_use(study):
         sections["Relationship"] = _step(relationships.page, study)
     return sections
-
-
-def _explored(study: Study) -> Study:
-    if len(study.y) <= MOST_EXPLORED:
-        return study
-    first = date_key(study.y.index[-MOST_EXPLORED])
-    return replace(study, analysis=study.analysis.choose(first=first))
 
 
 def _forecast(study: Study) -> Page:

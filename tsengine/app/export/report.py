@@ -58,7 +58,11 @@ def _chapter(study: Study) -> dict:
     subject = f"Data: {describe(study.y)}"
     if name_and_unit(study) not in title:
         subject = f"{name_and_unit(study)}: {describe(study.y)}"
-    opening = _brief(study)  # first, as it needs the most memory
+    try:  # first, as it needs the most memory
+        made = brief.brief(study)
+        opening: dict = {"brief": made, "fan": _chart(made.fan)}
+    except AnalysisError as error:
+        opening = {"failure": str(error)}
     appendix: Sections = {}
     if wording.appendix:
         appendix = contents(study)
@@ -85,14 +89,6 @@ def _render(template: str, **values: object) -> str:
     return templates.get_template(template).render(today=today, plotly=get_plotlyjs(), **values)
 
 
-def _brief(study: Study) -> dict:
-    try:
-        made = brief.brief(study)
-    except AnalysisError as error:
-        return {"failure": str(error)}
-    return {"brief": made, "fan": _chart(made.fan)}
-
-
 def _blocks(sections: Sections) -> dict[str, list[dict]]:
     return {heading: [_block(item) for item in items] for heading, items in sections.items()}
 
@@ -103,15 +99,12 @@ def _block(item: Item) -> dict:
     if isinstance(item, Tiles):
         return {"kind": "tiles", "row": item.row}
     if isinstance(item, Text):
-        words = _equation(item.words) if item.kind == "equation" else item.words
+        words = item.words
+        if item.kind == "equation":
+            for pattern, html in LATEX.items():
+                words = re.sub(pattern, html, words)
         return {"kind": item.kind, "words": words}
     return _chart(item)
-
-
-def _equation(latex: str) -> str:
-    for pattern, html in LATEX.items():
-        latex = re.sub(pattern, html, latex)
-    return latex
 
 
 def _chart(figure: go.Figure) -> dict:

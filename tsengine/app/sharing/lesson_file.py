@@ -10,14 +10,13 @@ from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import data_link, link, saved
 from tsengine.app.sharing.bundle import Snapshot, bundle, used_keys
-from tsengine.app.sharing.json_file import FileFormat
 from tsengine.app.teaching.lessons import MOST_STEPS, Lesson
 from tsengine.errors import AnalysisError
 from tsengine.record import Name
 from tsengine.wording import counted
 
 VERSION = 1
-FORMAT = FileFormat("tsengine_lesson", VERSION, "lesson file", "lesson")
+FORMAT = saved.FileFormat("tsengine_lesson", VERSION, "lesson file", "lesson")
 CARRIED = ("file", "bank")  # every server has the other kinds of source
 DATA_TITLE = "Data from a lesson"
 COPIED = "The lesson's own copy, credited to: "

@@ -1,14 +1,22 @@
 """A lesson is a list of prepared views, each with a few sentences. See docs/teaching.md."""
 
+import re
 import tomllib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
+from tsengine import relate
+from tsengine.app.analysis import evaluation, pairing
 from tsengine.app.analysis.choices import GROUPS, Analysis
+from tsengine.app.analysis.study import Study
+from tsengine.cache import cached
 from tsengine.errors import AnalysisError
+from tsengine.lab.experiments import run
+from tsengine.models.checks import error_sizes
 from tsengine.record import Name, Record
 
 FOLDER = Path(__file__).with_name("lessons")
@@ -26,6 +34,23 @@ PageName = Literal[
     "compare",
     "lab",
 ]
+RESULTS: dict[str, Callable[[Study], Any]] = {
+    "study": lambda study: study,
+    "fit": lambda study: study.fit,
+    "estimate": lambda study: study.fit.coefficients["estimate"],
+    "errors": lambda study: error_sizes(study.y, study.modelled.fitted),
+    "acf": lambda study: study.correlogram.table["ACF"],
+    "pacf": lambda study: study.correlogram.table["PACF"],
+    "tests": lambda study: study.stationarity(study.differenced).tests,
+    "effects": lambda study: study.modelled.effects,
+    "special": lambda study: study.calendar.parts.special_days["effect"],
+    "holdout": evaluation.holdout,
+    "relation": lambda study: cached(relate.relation)(pairing.pair(study)),
+    "granger": pairing.granger,
+    "var": pairing.var,
+    "johansen": pairing.johansen,
+    "lab": lambda study: run(study.analysis.lab),
+}
 
 
 class Step(Record):
@@ -73,3 +98,26 @@ def lessons() -> dict[str, Lesson]:
 def _place_in_menu(path: Path) -> tuple[int, str]:
     """Return a key that sorts lesson files by number, so that 10 follows 9."""
     return len(path.stem.partition("-")[0]), path.stem
+
+
+class _Results(dict):
+    """The values for a template, each computed only when the text names it."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    def __missing__(self, name: str) -> Any:
+        self[name] = RESULTS[name](self.study)
+        return self[name]
+
+
+@cache
+def narration(key: str, number: int) -> str:
+    """Return the step's Markdown, with each {figure} computed from the step's analysis.
+
+    Only files on the server are read as templates. A teacher's text never comes here.
+    """
+    lesson = lessons()[key]
+    template = " ".join(lesson.steps[number - 1].text.split())
+    text = template.format_map(_Results(Study.open(lesson.view(number), {})))
+    return re.sub(r"(?<=[ (])-(?=\d)", "−", text)

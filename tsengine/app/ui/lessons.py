@@ -6,8 +6,7 @@ from itertools import pairwise
 import streamlit as st
 
 from tsengine.app.analysis.study import Study
-from tsengine.app.teaching.lessons import LONGEST_TEXT, LONGEST_TITLE, lessons
-from tsengine.app.teaching.narration import narration
+from tsengine.app.teaching.lessons import LONGEST_TEXT, LONGEST_TITLE, lessons, narration
 from tsengine.app.ui import controls, course, share, show
 from tsengine.app.ui.course import Position
 from tsengine.app.ui.forms import drafting

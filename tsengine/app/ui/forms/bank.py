@@ -1,13 +1,12 @@
 """Choosing World Bank indicators, countries and years."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from tsengine.app.analysis.choices import Source
-from tsengine.app.analysis.economy_labels import economy_labels
 from tsengine.app.analysis.sources import BANK_BOUNDS, BANK_YEARS
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing.bundle import used_keys
@@ -25,6 +24,34 @@ Answer = TypeVar("Answer")
 
 MOST_RESULTS = 200
 REMEMBERED_SECONDS = 120  # for an answer of the Bank's, or its failure to give one
+# Where the Bank's name is not the usual one, or has changed: the name to show, then any others.
+USUAL_NAMES = {
+    "ARE": ("United Arab Emirates", "UAE"),
+    "CIV": ("Côte d'Ivoire", "Cote d'Ivoire", "Ivory Coast"),
+    "COD": ("Congo, Dem. Rep.", "DRC", "DR Congo", "Democratic Republic of the Congo"),
+    "COG": ("Congo, Rep.", "Brazzaville"),
+    "CPV": ("Cabo Verde", "Cape Verde"),
+    "CZE": ("Czechia", "Czech Republic"),
+    "GBR": ("United Kingdom", "UK", "Great Britain"),
+    "KGZ": ("Kyrgyzstan", "Kyrgyz Republic"),
+    "KNA": ("St. Kitts and Nevis", "Saint Kitts"),
+    "KOR": ("South Korea", "Korea, Rep."),
+    "LAO": ("Laos", "Lao PDR"),
+    "LCA": ("St. Lucia", "Saint Lucia"),
+    "MAC": ("Macao SAR, China", "Macau"),
+    "MKD": ("North Macedonia",),
+    "MMR": ("Myanmar", "Burma"),
+    "NLD": ("Netherlands", "Holland"),
+    "PRK": ("North Korea", "Korea, Dem. People's Rep."),
+    "PSE": ("West Bank and Gaza", "Palestine"),
+    "SVK": ("Slovakia", "Slovak Republic"),
+    "SWZ": ("Eswatini", "Swaziland"),
+    "TLS": ("Timor-Leste", "East Timor"),
+    "TUR": ("Türkiye", "Turkiye", "Turkey"),
+    "VCT": ("St. Vincent and the Grenadines", "Saint Vincent"),
+    "VNM": ("Viet Nam", "Vietnam"),
+}
+FIRST = ("USA", "GBR")  # or else "US" would find Australia, and "UK" Ukraine
 
 
 @st.cache_resource(ttl=REMEMBERED_SECONDS, max_entries=500, show_spinner=False)
@@ -196,3 +223,28 @@ def offers(study: Study) -> None:
             st.button("Use constant prices", on_click=loading.request_instead, args=arguments)
         if in_current_prices:
             st.caption("This is in current prices, so its growth includes inflation.")
+
+
+def economy_labels(listed: Iterable[bank.Economy]) -> dict[str, str]:
+    """Label each economy by its code, with countries first and groups after them.
+
+    `listed` adds to the economies of the bundled extract. Those keep their labels, so that a choice
+    survives the arrival of the Bank's own list.
+    """
+    economies = {economy.code: economy for economy in [*listed, *bank.extract_economies()]}
+    names = {code: USUAL_NAMES.get(code, (economy.name,)) for code, economy in economies.items()}
+    countries = [names[code][0] for code, economy in economies.items() if not economy.is_aggregate]
+
+    def place(code: str) -> tuple[bool, bool, str, int]:
+        """Sort by name, but put Guinea before Equatorial Guinea, and so for all such pairs."""
+        name = names[code][0]
+        earliest = min([name, *(other for other in countries if other.endswith(f" {name}"))])
+        return code not in FIRST, economies[code].is_aggregate, earliest, len(name)
+
+    labels = {}
+    for code in sorted(economies, key=place):
+        name, *others = names[code]
+        if economies[code].is_aggregate:
+            others.append("group")
+        labels[code] = f"{name} ({'; '.join([code, *others])})"
+    return labels

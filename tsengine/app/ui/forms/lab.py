@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from tsengine.app.analysis.lab_source import source_of
+from tsengine.app.analysis.sources import source_of
 from tsengine.app.ui import controls, loading, state
 from tsengine.app.ui.controls import COUNTS
 from tsengine.errors import AnalysisError
