@@ -10,7 +10,7 @@ import streamlit as st
 from tsengine.app.analysis.choices import Source
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.sharing import address_bar, lesson_file, link, opening
-from tsengine.app.ui import browser, course, history, show, state
+from tsengine.app.ui import browser, course, history, runs, show, state
 from tsengine.app.ui.forms import bank, files
 from tsengine.data.bank import BankUnreachable
 from tsengine.data.bank.cache import StillDownloading, waiting_at_most
@@ -31,17 +31,21 @@ class Offered:
 
 def synchronise(page: str) -> None:
     memory = st.session_state
+    # A quick click can bring the address from before the last choice, which must not be opened.
+    if "awaited" in memory or runs.is_back_or_forward():
+        memory.is_arriving = True  # until the address is open, which may take several runs
     if "awaited" in memory:  # a way back, or a link whose files are on their way
         st.query_params.from_dict(memory.pop("awaited"))
     arrived = st.query_params.to_dict()
     shown, written = memory.setdefault("address", (state.study(), {}))
-    chosen_since = state.study() is not shown
-    if link.own_params(arrived) and arrived != written and not chosen_since:
+    is_arriving = memory.get("is_arriving", True) and state.study() is shown
+    if is_arriving and link.own_params(arrived) and arrived != written:
         _open(arrived, page)  # a link, a reload, or a step back
         history.arrive_at(arrived)
     course.settle()
     params = state.address()
     memory.address = state.study(), params
+    memory.is_arriving = False
     memory.pop("offered", None)
     history.record(history.Entry(page=page, params=params))
     if params != arrived:

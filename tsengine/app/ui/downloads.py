@@ -9,7 +9,7 @@ import streamlit as st
 
 from tsengine import memory
 from tsengine.app.export.sheets import as_csv
-from tsengine.app.ui import show, state
+from tsengine.app.ui import show
 from tsengine.errors import AnalysisError
 
 Build = Callable[[], str | bytes]
@@ -30,9 +30,7 @@ def button(label: str, name: str, build: Build, key: str, **look: Any) -> None:
     The same click may commit a value that was just typed. Streamlit's own download button would
     give the file of the run before, and could neither stop the work nor say why it failed.
     """
-    is_clicked = st.button(
-        label, key=f"build {key}", on_click=_keep_address, width="stretch", **look
-    )
+    is_clicked = st.button(label, key=f"build {key}", width="stretch", **look)
     place = st.empty()  # always there, so that the buttons after it keep their places
     if not is_clicked:
         return
@@ -47,11 +45,6 @@ def button(label: str, name: str, build: Build, key: str, **look: Any) -> None:
     with place.container(key=f"hidden-{file_key}"):
         st.download_button(label, content, name, key=file_key, on_click="ignore")
         st.html(PRESS_WHEN_DRAWN % file_key, unsafe_allow_javascript=True)
-
-
-def _keep_address() -> None:
-    """A quick click brings the address from before the typed value, which is no step back."""
-    st.query_params.from_dict(state.address())
 
 
 def csv_button(rows: Callable[[], pd.DataFrame], credit: str, name: str) -> None:

@@ -55,6 +55,12 @@ def cancellable() -> Iterator[None]:
             memory.release_freed_memory()
 
 
+def is_back_or_forward() -> bool:
+    """Tell whether this run began with a move through the browser's history."""
+    context = get_script_run_ctx()
+    return bool(context and context.is_history_navigation)
+
+
 def forget_upload(file: UploadedFile) -> None:
     """Release an uploaded file, which Streamlit would otherwise hold for the whole visit."""
     context = get_script_run_ctx()
