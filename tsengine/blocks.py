@@ -26,11 +26,11 @@ class Caveat(str):
     It is a string, so that it travels with a result's other `notes`.
     """
 
-    remedy: Remedy | None
+    remedies: tuple[Remedy, ...]
 
-    def __new__(cls, words: str, remedy: Remedy | None = None) -> Self:
+    def __new__(cls, words: str, *remedies: Remedy) -> Self:
         caveat = super().__new__(cls, words)
-        caveat.remedy = remedy
+        caveat.remedies = remedies
         return caveat
 
 

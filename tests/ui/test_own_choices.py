@@ -217,3 +217,50 @@ def test_a_link_with_several_series_holds_the_choices_and_scenario_of_each():
     assert_same(
         opening.open_link(link.from_params(params), {}).study.of("Sales"), study.of("Sales")
     )
+
+
+def test_a_click_that_brings_the_earlier_address_keeps_the_choice():
+    app = App("forecast", example="airline", family="naive")
+    before = app.params
+    app.set("Steps ahead", 7).test.query_params = before
+    assert app.run().study.horizon == 7 and app.params["horizon"] == "7"
+
+
+UNCLEAR = "Stock orders"
+
+
+def monthly_sales_on_daily_regressor(study):
+    study = chosen(study, series="Sales", coarser="monthly")
+    return chosen(study, family="arima", orders=(0, 0, 0, 0), terms=(ts.Regressor(UNCLEAR),))
+
+
+def test_a_regressor_is_converted_as_the_user_said_of_that_series():
+    study = study_on(shop(731, "D").replace(b"Orders", UNCLEAR.encode()), series=UNCLEAR)
+    days = study.y
+    months = days.groupby([days.index.year, days.index.month])
+    app = App("forecast", monthly_sales_on_daily_regressor(study))
+    assert f"Do the values of “{UNCLEAR}” add up" in app.text
+    np.testing.assert_allclose(app.click("Average them").study.others[UNCLEAR], months.mean())
+    assert "Do the values" not in app.text
+    answered = app.click("Undo").click("Add them up").study
+    assert answered.of(UNCLEAR).aggregation == "sum"
+
+    said = chosen(study, totals_as="sum", report_comment="A secret").of("Sales")
+    said = monthly_sales_on_daily_regressor(said)
+    params = data_link.make(said).params
+    assert "secret" not in readable(params)
+    for each in (answered, said, opening.open_link(link.from_params(params), {}).study):
+        np.testing.assert_allclose(each.others[UNCLEAR], months.sum())
+
+
+def test_a_link_with_data_is_offered_where_the_plain_link_is_too_long():
+    comment = np.random.default_rng(0).bytes(20 * 350).hex()
+    table = pd.DataFrame(np.arange(24 * 21).reshape(24, 21), pd.period_range("2020", periods=24))
+    study = study_on(table.add_prefix("Shop ").rename_axis("Date").to_csv().encode())
+    for i in range(20):
+        study = chosen(study, report_comment=comment[700 * i :][:700]).of(f"Shop {i + 1}")
+    app = App(study=study)
+    app.test.session_state["share"] = True
+    assert "too many for a link" in app.run().text
+    app.test.session_state["share"] = True
+    assert "data=" in app.set("Make a link with the data", True).test.code[0].value

@@ -82,11 +82,15 @@ class StudyData:
         """Return the analysis with this series on screen, and the present one remembered."""
         if key == self.key:
             return self.analysis.amend(series=key)
-        remembered = self.choices_by_key
-        own = remembered.pop(key, None) or self.first_choices(key)
-        return self.analysis.showing(own).amend(
-            remembered=[*remembered.values()][-MOST_REMEMBERED:]
-        )
+        if key not in self.dataset:
+            raise AnalysisError(f"The data have no series “{key}”. Choose another.")
+        remembered = [own for other, own in self.choices_by_key.items() if other != key]
+        analysis = self.analysis.showing(self.choices_of(key))
+        return analysis.amend(remembered=remembered[-MOST_REMEMBERED:])
+
+    def choices_of(self, key: str) -> SeriesChoices:
+        """Return the choices with which another series would come on screen."""
+        return self.analysis.other_series.by_key.get(key) or self.first_choices(key)
 
     @property
     def choices_by_key(self) -> dict[str, SeriesChoices]:
@@ -108,10 +112,8 @@ class StudyData:
 
     def first_choices(self, key: str) -> SeriesChoices:
         """Start a series on the time axis and horizon on screen, if it has the same frequency."""
-        if key not in self.dataset:
-            raise AnalysisError(f"The data have no series “{key}”. Choose another.")
         selection = Selection(series=key)
-        if frequency_name(self.dataset[key].index) != self._given_frequency:
+        if key not in self.dataset or self._given_frequency(key) != self._given_frequency(self.key):
             return SeriesChoices(selection=selection)
         selection = selection.but(**_time_axis(self.analysis.selection))
         if selection.coarser:
@@ -119,9 +121,8 @@ class StudyData:
         view = View(horizon=self.analysis.view.horizon, until=self.analysis.view.until)
         return SeriesChoices(selection=selection, view=view)
 
-    @property
-    def _given_frequency(self) -> str:
-        return frequency_name(self.dataset.cached_series(self.key).index)
+    def _given_frequency(self, key: str) -> str:
+        return frequency_name(self.dataset.cached_series(key).index)
 
     def formula_of(self, key: str) -> Computed | None:
         return next((each for each in self.analysis.selection.computed if each.name == key), None)
@@ -187,7 +188,24 @@ class StudyData:
         return data.description(own_key)
 
     def _aggregation_of(self, key: str) -> Aggregation | None:
-        return cached(aggregation_of)(self._dated(key), self.description_of(key))
+        chosen = self.aggregations.get(key)
+        return chosen or cached(aggregation_of)(self._dated(key), self.description_of(key))
+
+    @lazy_property
+    def aggregations(self) -> dict[str, Aggregation]:
+        """How each series combines over time, where the user has said so."""
+        return {
+            key: own.view.totals_as
+            for key, own in self.choices_by_key.items()
+            if own.view.totals_as and not own.selection.derived
+        }
+
+    def aggregating(self, key: str, how: Aggregation) -> dict:
+        """Return the choices that say how another series combines over time."""
+        remembered = self.analysis.other_series.by_key
+        own = self.choices_of(key)
+        remembered[key] = own.but(view=own.view.but(totals_as=how))
+        return {"remembered": [*remembered.values()]}
 
     @lazy_property
     def description(self) -> Description:

@@ -1,6 +1,7 @@
 """Step 1: the series as it is."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -80,20 +81,22 @@ def _notes(study: Study) -> Iterator[str]:
     yield from _short_history(study)
 
 
-def conversion_question(study: Study, remedy: Remedy | None = None) -> Iterator[Caveat]:
-    """Ask how to convert a series whose description leaves that open."""
-    conversion = study.conversion
-    if conversion.is_undecided:
-        unclear = next((part for part in conversion.parts if part.is_undecided), conversion)
-        question = totalling.question(study.name_of(unclear.key))
-        yield Caveat(
-            f"{question} They are averaged until you choose under “Each period's”.", remedy
-        )
+def conversion_question(study: Study, conversion: Conversion) -> Iterator[Caveat]:
+    """Ask how to convert any series, or part of one, whose description leaves that open."""
+    for part in conversion.parts:
+        yield from conversion_question(study, part)
+    if conversion.is_undecided and not conversion.parts:
+        question = totalling.question(study.name_of(conversion.key))
+        answer = partial(study.aggregating, conversion.key)
+        if conversion.key == study.key:
+            answer = partial(totalling.conversion_choices, study)
+        remedies = Remedy("Add them up", answer("sum")), Remedy("Average them", answer("mean"))
+        yield Caveat(f"{question} They are averaged until you choose.", *remedies)
 
 
 def _on_conversion(study: Study) -> Iterator[str]:
     conversion = study.conversion
-    yield from conversion_question(study)
+    yield from conversion_question(study, conversion)
     yield (
         f"Each value is {_conversion_in_words(study, conversion)}. A first or last period that is "
         "incomplete is left out."
@@ -157,3 +160,4 @@ def on_others(study: Study, keys: Iterable[str]) -> Iterator[str]:
         conversion = study.conversion_of(key)
         if conversion.frequency:
             yield f"“{name}” is used as {_conversion_in_words(study, conversion)}."
+        yield from conversion_question(study, conversion)

@@ -74,7 +74,7 @@ def _assumptions(study: Study) -> Iterator[str]:
 
 
 def _remarks(study: Study) -> Iterator[str]:
-    yield from conversion_question(study, Remedy("Choose on the Data page", page="data"))
+    yield from conversion_question(study, study.conversion)
     forecast = study.forecast
     is_measured = study.fit.has_measured_intervals
     kind = "are calibrated" if forecast.is_calibrated else "are textbook"

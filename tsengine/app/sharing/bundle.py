@@ -129,21 +129,24 @@ class Bundle(Record):
         return held, {upload.digest: upload for upload in uploads}
 
 
+def others_in_use(analysis: Analysis) -> list[str]:
+    """List the regressors of the series on screen, and the series that are set against it."""
+    names = series_set_against(analysis)
+    for model in (analysis.model, *analysis.view.pinned):
+        names += specification_of(analysis.but(model=model)).other_keys
+    return names
+
+
 def used_keys(study: Study, also: Sequence[str] = ()) -> dict[Source, list[str]]:
     """List, by source, the series that the models, relationships and formulas use.
 
     `also` are further keys of the main source, each with what its own choices use.
     """
     analysis = study.analysis
-    names = []
-    remembered = analysis.other_series.by_key
-    for each in (
-        analysis,
-        *(analysis.showing(remembered[key]) for key in also if key in remembered),
-    ):
-        names += series_set_against(each)
-        for model in (each.model, *each.view.pinned):
-            names += specification_of(each.but(model=model)).other_keys
+    names = others_in_use(analysis)
+    for key, own in analysis.other_series.by_key.items():
+        if key in also:
+            names += others_in_use(analysis.showing(own))
     used = {source: study.given_keys(source, [study.key, *names]) for source in study.datasets}
     # With any namesake, which decides what an added series is called.
     main = study.datasets[analysis.source]

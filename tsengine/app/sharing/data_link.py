@@ -1,7 +1,7 @@
 """A link with data inside: the series that a page uses, and nothing else of the file."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
@@ -10,12 +10,11 @@ import pandas as pd
 
 from tsengine.app.analysis import sources
 from tsengine.app.analysis.batch_plan import row_study
-from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.choices import Analysis, Selection, SeriesChoices, Source, View
 from tsengine.app.analysis.conversion import Conversion
-from tsengine.app.analysis.replacement import series_set_against
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import link, privacy
-from tsengine.app.sharing.bundle import bundle, used_keys
+from tsengine.app.sharing.bundle import bundle, others_in_use, used_keys
 from tsengine.data.timeaxis import future_index
 from tsengine.data.timeaxis.days import local_times
 from tsengine.errors import AnalysisError
@@ -37,10 +36,9 @@ def make(study: Study, also: Sequence[str] = ()) -> DataLink | None:
 
     `also` lists further series of the main source to include.
     """
-    study = replace(study, analysis=restricted(study.analysis, also))
+    study = replace(study, analysis=restricted(study, also))
     if study.analysis.source.kind == "file":
-        keys = list(dict.fromkeys([study.key, *also[: MOST_SERIES + 1]]))
-        study = _within_dates(_without_formulas(study, keys), keys)
+        study = _within_dates(_without_formulas(study, also), also)
     used = used_keys(study, also)
     uploaded = {source: keys for source, keys in used.items() if source.kind == "file"}
     if sum(len(keys) for keys in uploaded.values()) > MOST_SERIES:
@@ -55,11 +53,22 @@ def make(study: Study, also: Sequence[str] = ()) -> DataLink | None:
     return DataLink(params, series)
 
 
-def restricted(analysis: Analysis, also: Sequence[str]) -> Analysis:
-    """Drop the names and choices of every series but the one on screen and these."""
-    others = analysis.other_series
-    analysis = analysis.amend(
-        remembered=[own for key, own in others.by_key.items() if key in also],
+def restricted(study: Study, also: Sequence[str]) -> Analysis:
+    """Drop the names and choices of every series but the one on screen and these.
+
+    A series that they draw on keeps only how it combines over time.
+    """
+    others = study.analysis.other_series
+    drawn_on = {conversion.key for conversion in _conversions(study, also)}
+    remembered = []
+    for key, own in others.by_key.items():
+        if key in also:
+            remembered.append(own)
+        elif key in drawn_on and key in study.aggregations:
+            view = View(totals_as=study.aggregations[key])
+            remembered.append(SeriesChoices(selection=Selection(series=key), view=view))
+    analysis = study.analysis.amend(
+        remembered=remembered,
         reported=[key for key in others.reported if key in also],
     )
     if analysis.source.kind != "file":
@@ -71,10 +80,26 @@ def restricted(analysis: Analysis, also: Sequence[str]) -> Analysis:
     return analysis.amend(members=members, among=among)
 
 
-def _within_dates(study: Study, keys: Sequence[str]) -> Study:
+def _rows(study: Study, also: Sequence[str]) -> list[Study]:
+    keys = dict.fromkeys([study.key, *also[: MOST_SERIES + 1]])
+    return [row_study(study, key) for key in keys]
+
+
+def _conversions(study: Study, also: Sequence[str]) -> list[Conversion]:
+    """List the conversions of these series, of those that they draw on, and of all their parts."""
+    found: list[Conversion] = []
+    for row in _rows(study, also):
+        with suppress(AnalysisError):  # a series that Compare cannot forecast goes as it is
+            found += [row.conversion, *map(row.conversion_of, others_in_use(row.analysis))]
+    for conversion in found:  # which grows, so that the parts of parts are reached
+        found += conversion.parts
+    return found
+
+
+def _within_dates(study: Study, also: Sequence[str]) -> Study:
     """Cut each series to its From and To, unless a model needs it whole, as for a regressor."""
     source = study.analysis.source
-    rows = [row_study(study, key) for key in keys]
+    rows = _rows(study, also)
     needed = {key for row in rows for key in used_keys(row)[source] if key != row.key}
     cut = {}
     for row in rows:
@@ -100,31 +125,18 @@ def _part_analysed(study: Study) -> pd.Series:
     return y.iloc[max(start, 0) : stamps.searchsorted(closes)]
 
 
-def _without_formulas(study: Study, keys: Sequence[str]) -> Study:
+def _without_formulas(study: Study, also: Sequence[str]) -> Study:
     """Turn computed series into plain values, so that a sum fits and does not reveal its parts.
 
     A ratio or an index that is converted keeps its formula, since its parts are converted first.
     """
-    converted: set[str] = set()
-    for key in keys:
-        with suppress(AnalysisError):  # a series that Compare cannot forecast goes as it is
-            row = row_study(study, key)
-            others = [*row.specification.other_keys, *series_set_against(row.analysis)]
-            for conversion in (row.conversion, *map(row.conversion_of, others)):
-                converted.update(_converted_by_parts(conversion))
+    converted = {each.key for each in _conversions(study, also) if each.formula}
     formulas = [each for each in study.analysis.selection.computed if each.name in converted]
     analysis = study.analysis.choose(computed=formulas)
     plain = study.dataset
     if converted:
         plain = replace(plain, series={key: plain[key] for key in plain if key not in converted})
     return Study(analysis, {**study.datasets, analysis.source: plain}, study.uploads)
-
-
-def _converted_by_parts(conversion: Conversion) -> Iterator[str]:
-    if conversion.formula:
-        yield conversion.key
-    for part in conversion.parts:
-        yield from _converted_by_parts(part)
 
 
 def packed(study: Study, keys: Mapping[Source, list[str]], with_scenarios: bool) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from urllib.parse import urlencode
 
@@ -147,8 +148,7 @@ def show_link(params: dict[str, str]) -> None:
     st.code(f"{st.context.url or ''}?{urlencode(params)}", None)
 
 
-def _links(study: Study, page: str) -> None:
-    st.markdown("**Link to this page and these choices**")
+def _plain_link(study: Study) -> None:
     params = privacy.params_for(study)
     if len(urlencode(params)) > data_link.LONGEST:
         st.info("These choices are too many for a link. Save the analysis and send that file.")
@@ -156,13 +156,16 @@ def _links(study: Study, page: str) -> None:
     show_link(params)
     if study.analysis.other_series.remembered:
         st.caption("It also holds your choices for the other series.")
-    if not study.analysis.digests:
-        return
     if privacy.first_upload(study.analysis):
         st.caption("It holds none of your file's values, so it will ask for the file.")
     if any(study.analysis.of_every_series("scenario")):
         st.caption("It leaves out the scenario that you typed. A link with data carries that.")
-    if not st.toggle("Make a link with the data inside"):
+
+
+def _links(study: Study, page: str) -> None:
+    st.markdown("**Link to this page and these choices**")
+    _plain_link(study)
+    if not study.analysis.digests or not st.toggle("Make a link with the data inside"):
         return
     subject, also = on_screen(study, page)
     made = data_link.make(subject, also)
@@ -190,4 +193,5 @@ def on_screen(study: Study, page: str) -> tuple[Study, list[str]]:
         if analysis.source.kind == "file":
             analysis = batch_plan.opened(study, study.key if study.key in also else also[0])
             analysis = analysis.but(relating=Relating()).choose(pinned=(), target_series=None)
-    return Study.open(data_link.restricted(analysis, also), study.uploads, study.datasets), also
+    analysis = data_link.restricted(replace(study, analysis=analysis), also)
+    return Study.open(analysis, study.uploads, study.datasets), also

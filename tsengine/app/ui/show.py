@@ -65,20 +65,22 @@ def notes(lines: Iterable[str]) -> None:
 
 
 def caveat(words: str) -> None:
-    """Show a warning, with a button for its remedy if it has one."""
-    remedy = words.remedy if isinstance(words, Caveat) else None
-    if remedy is None or remedy.page == history.entries()[-1].page:
+    """Show a warning, with a button for each of its remedies."""
+    remedies = words.remedies if isinstance(words, Caveat) else ()
+    remedies = tuple(each for each in remedies if each.page != history.entries()[-1].page)
+    if not remedies:
         st.warning(plain(words), icon=":material/warning:")
         return
-    left, right = st.columns([3, 1], gap="medium", vertical_alignment="center")
+    widths = [3] + [1] * len(remedies)
+    left, *cells = st.columns(widths, gap="small", vertical_alignment="center")
     left.warning(plain(words), icon=":material/warning:")
-    choices = dict(remedy.choices or {})
-    look: dict[str, Any] = {"key": f"remedy {words}", "width": "stretch", "wrap": True}
-    if remedy.page is None:
-        right.button(remedy.label, on_click=state.choose, kwargs=choices, **look)
-    elif right.button(remedy.label, **look):
-        state.choose(**choices)
-        st.switch_page(state.path(remedy.page))
+    for (label, choices, page), cell in zip(remedies, cells, strict=True):
+        look: dict[str, Any] = {"key": f"{label} {words}", "width": "stretch", "wrap": True}
+        if page is None:
+            cell.button(label, on_click=state.choose, kwargs=dict(choices or {}), **look)
+        elif cell.button(label, **look):
+            state.choose(**(choices or {}))
+            st.switch_page(state.path(page))
 
 
 def tiles(figures: Tiles) -> None:
