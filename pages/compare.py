@@ -13,7 +13,7 @@ study = batch_plan.study_to_compare(own)
 choices = study.analysis.comparing
 offered = form.scopes(study)
 scope = batch_scopes.scope_in_use(study, offered)
-results = workers.results_for(study, scope.keys)
+results = workers.results_for(study, scope)
 page = content.page(results)
 
 batch = results.batch

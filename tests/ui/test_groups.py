@@ -18,8 +18,9 @@ from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.content import compare
 from tsengine.app.export import compare as exports
-from tsengine.app.sharing import link, opening, privacy
+from tsengine.app.sharing import data_link, link, opening, privacy
 from tsengine.app.sharing.saved import restore, save
+from tsengine.app.ui import share
 
 EAST_TEA = "East · Tea · Units"
 PARTS = [(region, product) for region in ("East", "West") for product in ("Tea", "Coffee")]
@@ -112,11 +113,20 @@ def test_the_workbook_has_the_grid_the_history_and_real_dates():
     assert history.set_index("Date")["Value"].to_dict() == east.to_dict()
 
 
+def test_the_workbook_can_be_made_before_any_forecast():
+    ours = study()
+    scope = batch_scopes.scope_in_use(ours, batch_scopes.scopes(ours))
+    batch = StudyBatch(ours, BatchPlan.of(ours, scope.keys, scope.grouping))
+    assert len(sheets(BatchResults(batch, ours))["Not yet forecast"]) == 9
+
+
 def test_each_series_takes_its_own_price():
     ours = study(alike=True, terms=[ts.Regressor("East · Tea · Price")])
     row = batch_plan.row_study(ours, "West · Coffee · Units")
     assert list(row.others) == ["West · Coffee · Price"]
-    assert results(ours).reconciliation[0]
+    linked = link.from_params(data_link.make(*share.on_screen(ours, "compare")).params)
+    shared = opening.open_link(linked, {}).study
+    np.testing.assert_allclose(means(results(shared))["Total"], means(results(ours))["Total"])
 
 
 @pytest.mark.parametrize("extra", [0, 500])
@@ -132,10 +142,11 @@ def test_a_total_in_the_file_is_used_only_if_it_is_the_sum(extra):
     assert found.history(found.keys[0]).iloc[-1] == total["Units"].iloc[-1] - extra
 
 
-def test_parts_that_cannot_be_added_up_keep_their_own_forecasts():
-    ours = study(derived=[{"kind": "difference"}])
+@pytest.mark.parametrize("choices", [{"derived": [{"kind": "difference"}]}, {"last": "2021"}])
+def test_parts_that_cannot_be_added_up_keep_their_own_forecasts(choices):
+    ours = study(**choices)
     found = results(ours)
-    assert len(means(found)) == 4
+    np.testing.assert_allclose(means(found)["East · Tea"], ours.forecast.centre)
     assert "not reconciled" in compare.page(found).problems[0]
 
 

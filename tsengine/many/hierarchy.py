@@ -108,9 +108,11 @@ class Hierarchy:
         groups = [*self.sums, *self.parts]
         outcomes = [own[group] for group in groups]
         for group, outcome in zip(groups, outcomes, strict=True):
-            if outcome.reason:
-                name = " · ".join(map(str, group))
+            name = " · ".join(map(str, group))
+            if outcome.dates is None:
                 raise AnalysisError(f"“{name}” has no forecast to add up. {outcome.reason}")
+            if not outcome.dates.equals(outcomes[0].dates):
+                raise AnalysisError(f"“{name}” ends on another date. Give all the same last date.")
         summing = sparse.lil_array((len(self.sums), len(self.parts)))
         for row, group in enumerate(self.sums):
             summing[row, self.members[group]] = 1

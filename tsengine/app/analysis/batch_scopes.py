@@ -48,10 +48,6 @@ def in_use(study: Study, offered: Mapping[str, Scope]) -> str:
     return next(iter(offered))
 
 
-def keys_in_use(study: Study, offered: Mapping[str, Scope]) -> list[str]:
-    return scope_in_use(study, offered).keys
-
-
 def scope_in_use(study: Study, offered: Mapping[str, Scope]) -> Scope:
     return offered[in_use(study, offered)]
 

@@ -34,7 +34,6 @@ VALUES = {
     "mase": "Past error, against naive",
     "smape": "Past error, %",
     "flags": "Flags",
-    "reason": "Why no forecast",
 }
 
 
@@ -56,8 +55,8 @@ def grid(results: BatchResults) -> Items:
     yield Table("By period", table.assign(Series=pd.Series(results.names))[["Series", *table]])
     yield from notes(
         "Each figure combines the means of the forecast with any values already known: a flow is "
-        "summed and a level averaged. A week counts in the period in which it begins. Beside it "
-        "stands the actual figure of a year earlier."
+        "summed and a level averaged. Beside it stands the actual figure of a year earlier. A week "
+        "counts in full by its date, so a month may have four weeks or five."
     )
     if left_out := len(results.keys) - len(table):
         yield from notes(f"Series with no figure for these periods are left out ({left_out:,}).")
@@ -137,7 +136,7 @@ def values(results: BatchResults) -> Iterator[Table]:
     yield Table("By period", labels.join(_grid(results), how="right").set_index("Series"))
     forecasts = results.tidy.filter(VALUES).rename(columns=VALUES)
     dates = [future.index for future in map(results.future, results.keys) if future is not None]
-    forecasts = forecasts[forecasts["Forecast"].notna()].drop(columns="Why no forecast")
+    forecasts = forecasts[forecasts["Forecast"].notna()]
     yield Table("Every date", _with_keys(labels, forecasts, dates))
     histories = {
         key: results.whole(key)[0] for key in results.keys if results.future(key) is not None

@@ -90,9 +90,9 @@ def _exports(study: Study, page: str) -> tuple[Builders, object, str]:
         return LAB_EXPORTS, lab, f"lab {lab.experiment}"
     if page == "compare":
         study = batch_plan.study_to_compare(study)
-        keys = batch_scopes.keys_in_use(study, compare.scopes(study))
+        scope = batch_scopes.scope_in_use(study, compare.scopes(study))
         offered = dict(COMPARE_EXPORTS)
-        results = workers.results_for(study, keys)
+        results = workers.results_for(study, scope)
         if not results.plan.is_automatic:  # the script repeats only automatic forecasts
             del offered["Python script"]
         return offered, results, "comparison"
@@ -189,7 +189,10 @@ def on_screen(study: Study, page: str) -> tuple[Study, list[str]]:
     if page == "relationships" and study.catalogue:
         analysis = analysis.choose(partner=pairing.partner(study))
     elif page == "compare":
-        also = batch_scopes.keys_in_use(study, compare.scopes(study))
+        also = batch_scopes.scope_in_use(study, compare.scopes(study)).keys
+        if analysis.comparing.alike:  # each series takes its own version of the regressors
+            rows = [batch_plan.row_study(study, key) for key in also]
+            also = also + [key for row in rows for key in row.specification.other_keys]
         if analysis.source.kind == "file":
             analysis = batch_plan.opened(study, study.key if study.key in also else also[0])
             analysis = analysis.but(relating=Relating()).choose(pinned=(), target_series=None)

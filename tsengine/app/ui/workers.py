@@ -12,7 +12,7 @@ import streamlit as st
 
 from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch
 from tsengine.app.analysis.batch_results import BatchResults
-from tsengine.app.analysis.batch_scopes import scope_in_use, scopes
+from tsengine.app.analysis.batch_scopes import Scope
 from tsengine.app.analysis.earlier import earlier_origin
 from tsengine.app.analysis.study import Study
 from tsengine.app.ui import state
@@ -34,12 +34,12 @@ class OwnThread(Executor):
         return future
 
 
-def results_for(study: Study, keys: list[str], is_current: bool = False) -> BatchResults:
+def results_for(study: Study, scope: Scope, is_current: bool = False) -> BatchResults:
     """Return the results of the visitor's batch. A change of plan keeps those that still hold.
 
     The view of the last forecast has a batch of its own, unless `is_current` passes over it.
     """
-    plan = BatchPlan.of(study, keys, scope_in_use(study, scopes(study)).grouping)
+    plan = BatchPlan.of(study, scope.keys, scope.grouping)
     if study.analysis.comparing.panel == "earlier" and not is_current:
         plan = replace(plan, origin=earlier_origin(study))
     place = "earlier batch" if plan.origin else "batch"

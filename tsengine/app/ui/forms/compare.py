@@ -34,7 +34,9 @@ def scopes(study: Study) -> dict[str, Scope]:
 
 
 def which(study: Study, offered: dict[str, Scope]) -> None:
-    titles = {name: f"{scope.title} ({len(scope.keys):,})" for name, scope in offered.items()}
+    titles = {}
+    for name, (title, keys, grouping) in offered.items():
+        titles[name] = f"{title} ({len(grouping.keys if grouping else keys):,})"
     titles["chosen"] = offered["chosen"].title
     controls.pick("Which series", "among", titles, width=240)
     if batch_scopes.in_use(study, offered) == "chosen":
@@ -63,7 +65,7 @@ def reconciled_forecast(study: Study, with_table: bool) -> None:
     scope = batch_scopes.scope_in_use(study, scopes(study))
     if scope.grouping and study.key in scope.grouping.groups:
         with show.guard(), show.working():
-            results = workers.results_for(study, scope.keys, is_current=True)
+            results = workers.results_for(study, scope, is_current=True)
             workers.advance(results.batch)
             show.panel(beside_own(results, with_table))
 
