@@ -7,17 +7,18 @@ import pandas as pd
 from tsengine.app.analysis import evaluation, totalling
 from tsengine.app.analysis.earlier import forecast_outcome
 from tsengine.app.analysis.horizons import steps_in_words
-from tsengine.app.analysis.study import Study
+from tsengine.app.analysis.study import ADJUSTED, Study
 from tsengine.app.charts import fan as charts
-from tsengine.app.content import earlier, key_figures, model, overtaking, totals
+from tsengine.app.content import adjustments, chance, earlier, key_figures, model, totals
 from tsengine.app.content.data import conversion_question
 from tsengine.app.content.items import Items, Page, Panel
 from tsengine.automatic.band_width import EXPLANATION
 from tsengine.automatic.segments import ignored
 from tsengine.blocks import MORE_HISTORY, Caveat, Remedy, Table, Text, figures, notes
+from tsengine.data.timeaxis.days import is_dated
 from tsengine.models.regression import Outlook
 from tsengine.results.forecast import MEAN_COLUMN
-from tsengine.wording import chance_in_words, listing, number, quoted_listing, rounded
+from tsengine.wording import listing, number, quoted_listing, rounded
 
 MOST_LISTED = 12  # values of a scenario, in a CSV file
 SEASONLESS_DAYS = 56  # up to so far ahead, the time of year changes little
@@ -25,7 +26,7 @@ QUICK = 1000  # points: the backtest of a longer series takes seconds
 
 
 def page(study: Study) -> Page:
-    remarks = list(_remarks(study))
+    remarks = list(adjustments.with_offers(study, _remarks(study)))
     caveats = [note for note in remarks if isinstance(note, Caveat)]
     explanations = [note for note in remarks if note not in caveats]
     panels = {
@@ -34,6 +35,9 @@ def page(study: Study) -> Page:
     }
     if totalling.frequencies(study):
         panels["totals"] = Panel("Totals", totals.items(study), in_report=True)
+    if is_dated(study.y.index):
+        is_adjusted = study.adjusted is not None
+        panels["adjustments"] = Panel("Adjustments", adjustments.items(study), is_adjusted)
     past = forecast_outcome(study)
     if past:
         panels["earlier"] = Panel("Last forecast", earlier.items(study, past), in_report=True)
@@ -41,9 +45,8 @@ def page(study: Study) -> Page:
         panels["scenario"] = Panel("Scenario", _scenario(study, study.outlook), in_report=True)
     view = study.analysis.view
     has_target = view.target is not None or bool(view.target_series)
-    chance = overtaking.items(study, view.target_series) if view.target_series else _chance(study)
     panels |= {
-        "chance": Panel("Chance", chance, in_report=has_target),
+        "chance": Panel("Chance", chance.items(study), in_report=has_target),
         "growth": Panel("Growth", _growth(study)),
         "holdout": Panel("Holdout", _holdout(study), in_report=True),
         "backtest": Panel("Backtest", _backtest(study), in_report=len(study.y) <= QUICK),
@@ -52,11 +55,16 @@ def page(study: Study) -> Page:
 
 
 def _fan(study: Study, explanations: list[str]) -> Items:
-    paths = study.analysis.view.paths
-    assumed = study.modelled.assumptions
     yield key_figures.tiles(study)
     yield charts.fan_chart(
-        study.y, study.forecast, study.unit, study.levels, paths, assumed.adjusted_segments
+        study.y,
+        study.forecast,
+        study.unit,
+        study.levels,
+        study.analysis.view.paths,
+        study.modelled.assumptions.adjusted_segments,
+        beside=study.adjusted.centre.rename(ADJUSTED) if study.adjusted else None,
+        target=totalling.target_line(study),
     )
     yield Text("plain", " ".join(filter(None, _assumptions(study))))
     yield from notes(*explanations)
@@ -71,6 +79,7 @@ def _assumptions(study: Study) -> Iterator[str]:
         yield f"It has your terms, which you can change on Model: {labels}."
     if study.outlook:
         yield study.outlook.finding
+    yield adjustments.in_words(study)
 
 
 def _remarks(study: Study) -> Iterator[str]:
@@ -88,7 +97,7 @@ def _remarks(study: Study) -> Iterator[str]:
     yield from _unmatched_ignored_dates(study)
     yield from _no_yearly_season(study)
     yield from _unlikely_scenario(study)
-    yield from forecast.notes
+    yield from study.final_forecast.notes
     yield from model.remarks(study)
     if not is_measured:
         yield EXPLANATION
@@ -158,6 +167,8 @@ def download_table(study: Study) -> pd.DataFrame:
             typed.append(f"{study.name_of(key)} set to {listing(cells, MOST_LISTED)}")
     if typed:
         table["Scenario"] = "; ".join(typed)
+    if study.adjusted:
+        table["Adjustments"] = "; ".join(each.label for each in study.analysis.view.adjustments)
     return table
 
 
@@ -166,22 +177,6 @@ def _scenario(study: Study, outlook: Outlook) -> Items:
     origins = outlook.origins.rename(columns=study.name_of)
     table = pd.concat([values, origins.add_suffix(": from")], axis=1)
     yield Table("Future values of other series", table)
-
-
-def _chance(study: Study) -> Items:
-    """Show the chance of crossing the target, in the direction away from the latest value."""
-    value = study.target
-    above = bool(value >= study.y.iloc[-1])
-    chances = study.forecast.probability(value, above)
-    side = "above" if above else "below"
-    at, up_to = map(chance_in_words, chances.iloc[-1])
-    target = key_figures.unit_of(study).on(number(value, 6))
-    finding = (
-        f"The chance of going {side} {target} at some time up to "
-        f"{study.forecast.when(-1)} is {up_to}. The chance of being {side} it at that date is {at}."
-    )
-    yield Text("finding", finding)
-    yield charts.chance_chart(chances, finding)
 
 
 def _growth(study: Study) -> Items:
@@ -200,6 +195,8 @@ def _growth(study: Study) -> Items:
     )
     yield charts.growth_chart(study.y, rates, lag, study.levels)
     yield Table("Growth", rates)
+    if study.adjusted:
+        yield from notes("These rates are those of the statistical forecast.")
 
 
 def _holdout(study: Study) -> Items:
