@@ -37,7 +37,7 @@ with side:
     if page:
         share.forecast_downloads(study)
     in_side = ("horizon", "until", "level", "textbook", "paths")
-    in_tabs = ("totals_by", "totals_as", "target", "target_series", "held_back")
+    in_tabs = ("totals_by", "totals_as", "target", "target_series", "period_targets", "held_back")
     controls.reset(*families.CHOICES, *OVERRIDES, *in_side, *in_tabs)
     controls.reset("scenario", label="Clear the scenario")
 

@@ -63,8 +63,17 @@ def test_the_chart_totals_and_downloads_show_both_forecasts():
     assert totals.loc["2025", ["Total", "Adjusted"]].tolist() == pytest.approx(year)
     assert run_python(ours)["adjusted_totals"]["total"].tolist() == pytest.approx(year[1:])
     assert "9,000 in June 2025 (Secret order)" in page(ours).text
-    assert sheets(workbook(ours))["Adjustments"][1] == ["2025-06", "2025-06", 9000, "Secret order"]
+    book = sheets(workbook(ours))
+    assert [row[1:3] for row in book["Adjusted dates"][1:]] == [pytest.approx([mean, 9000])]
+    assert "Secret order" in str(book["Summary"])
     assert "Secret order" in forecast.download_table(ours)["Adjustments"].iloc[0]
+
+
+def test_a_value_for_several_dates_is_refused_until_the_series_is_known_to_add_up():
+    ours = uploaded(SALES.to_frame("Stock sold"), family="mean", tab="adjustments")
+    app = adjust(App("forecast", ours), From="2025Q1", Adjustment="value", Amount=4000)
+    assert "add up over time" in app.errors
+    assert not app.study.analysis.view.adjustments
 
 
 def test_a_reason_stays_text():

@@ -54,13 +54,13 @@ def fan_chart(
     levels: Sequence[float],
     paths: bool = False,
     discounted: Sequence[Segment] = (),
-    beside: pd.Series | None = None,
+    adjusted: pd.Series | None = None,
     target: pd.Series | None = None,
 ) -> go.Figure:
-    """Draw the fan, with any other forecast `beside` it. That and the target go by their names."""
+    """Draw the fan, with any adjusted forecast and target, which go by their names."""
     more = _adjusted_segments(y, discounted)
-    if beside is not None:
-        more.append(_other_forecast(y, beside))
+    if adjusted is not None:
+        more.append(_other_forecast(y, adjusted))
     if target is not None and target.count():
         more.append(line(target, target.name, PINK, 3, "dot", legendrank=6))
     if paths:

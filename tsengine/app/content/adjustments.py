@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-import pandas as pd
+import numpy as np
 
-from tsengine.app.analysis.study import Study
+from tsengine.app.analysis.study import ADJUSTED, Study
 from tsengine.app.charts.fan import fan_chart
 from tsengine.app.content.items import Items
 from tsengine.blocks import Caveat, Remedy, Table, Text, notes
@@ -25,14 +25,11 @@ def items(study: Study) -> Items:
             "order. The statistical forecast stays beside the adjusted one.",
         )
         return
-    statistical = study.forecast.centre.rename("Statistical forecast")
-    yield fan_chart(study.y, study.adjusted, study.unit, study.levels, beside=statistical)
-    rows = [
-        (each.first, each.last or each.first, each.per_cent, each.value, each.reason)
-        for each in study.analysis.view.adjustments
-    ]
-    frame = pd.DataFrame(rows, columns=["From", "To", "Change, %", "Value", "Reason"])
-    yield Table("Adjustments", frame.set_index("From").dropna(axis=1, how="all"))
+    adjusted = study.adjusted.centre.rename(ADJUSTED)
+    yield fan_chart(study.y, study.forecast, study.unit, study.levels, adjusted=adjusted)
+    table = study.forecast_table
+    changed = table[~np.isclose(table.iloc[:, 0], adjusted, atol=0)]
+    yield Table("Adjusted dates", changed.filter(regex="^(Forecast|Adjusted)"))
     yield from notes(
         "A value is what all its dates are expected to come to, with any that are past. The "
         "bands move with the forecast, and do not allow for a mistake in an adjustment."
@@ -44,7 +41,7 @@ def in_words(study: Study) -> str:
         return ""
     start = local_times(study.forecast.index)[0]
     ahead = [each.label for each in study.analysis.view.adjustments if each.end >= start]
-    return f"Your adjustments: {listing(ahead)}."
+    return f"Your adjustments: {listing(ahead, len(ahead))}."
 
 
 def _events(study: Study) -> dict[str, Events]:

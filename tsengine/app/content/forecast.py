@@ -63,7 +63,7 @@ def _fan(study: Study, explanations: list[str]) -> Items:
         study.levels,
         study.analysis.view.paths,
         study.modelled.assumptions.adjusted_segments,
-        beside=study.adjusted.centre.rename(ADJUSTED) if study.adjusted else None,
+        adjusted=study.adjusted.centre.rename(ADJUSTED) if study.adjusted else None,
         target=totalling.target_line(study),
     )
     yield Text("plain", " ".join(filter(None, _assumptions(study))))

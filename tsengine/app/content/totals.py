@@ -50,8 +50,10 @@ def _result(study: Study) -> pd.DataFrame:
     """Join the totals of the statistical forecast to those of the adjusted one."""
     result = totalling.table(study)
     if study.adjusted:
-        adjusted = totalling.table(study, study.adjusted).add_prefix("adjusted_")
-        result = result.join(adjusted.rename(columns={"adjusted_total": "adjusted"}))
+        adjusted = totalling.table(study, study.adjusted)
+        is_same = np.isclose(adjusted["total"], result["total"], atol=0)
+        result = result.join(adjusted.add_prefix("adjusted_"))
+        result["adjusted"] = adjusted["total"].mask(is_same)  # only where it differs
     return result
 
 
@@ -61,14 +63,14 @@ def _table(study: Study, result: pd.DataFrame) -> Table:
         "total": WAYS[totalling.aggregation(study)],
         "lower": f"{level:g}% lower",
         "upper": f"{level:g}% upper",
-        "adjusted": "Adjusted",
-        "adjusted_lower": f"Adjusted {level:g}% lower",
-        "adjusted_upper": f"Adjusted {level:g}% upper",
+        "adjusted_total": "Adjusted",
         "target": "Target",
         "gap": "Gap",
         "chance": "Chance, %",
         "adjusted_gap": "Adjusted gap",
         "adjusted_chance": "Adjusted chance, %",
+        "adjusted_lower": f"Adjusted {level:g}% lower",
+        "adjusted_upper": f"Adjusted {level:g}% upper",
         "so_far": "Actual so far",
         "year_before": "A year before",
     }
@@ -101,10 +103,9 @@ def _finding(study: Study, result: pd.DataFrame) -> str:
 
 def _adjusted_finding(study: Study, result: pd.DataFrame) -> str:
     """Describe the first period that the adjustments change."""
-    if "adjusted" not in result:
+    if "adjusted" not in result or not result["adjusted"].count():
         return ""
-    period = (~np.isclose(result["adjusted"], result["total"], atol=0)).argmax()
-    row = result.iloc[period]
+    row = result.dropna(subset="adjusted").iloc[0]
     total, lower, upper = row[["adjusted", "adjusted_lower", "adjusted_upper"]]
     width = precision([total], [upper - lower])
     return (
@@ -133,7 +134,7 @@ def _target_finding(study: Study, result: pd.DataFrame) -> str:
         f"The target for {period_label(row.name, in_sentence=True)} is "
         f"{unit.on(number(row['target'], 6))}. The forecast {against(row['gap'], row['chance'])}"
     )
-    if "adjusted" in row:
+    if pd.notna(row.get("adjusted")):
         words += f" The adjusted forecast {against(row['adjusted_gap'], row['adjusted_chance'])}"
     return words
 

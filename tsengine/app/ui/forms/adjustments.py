@@ -1,5 +1,7 @@
 """Adding adjustments to the forecast, and removing them."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
@@ -55,4 +57,7 @@ def _add(keys: dict[str, str]) -> None:
                 f"{date_key(future[0])}."
             )
         longer = {"horizon": int(steps[-1]), "until": None} if steps[-1] > study.horizon else {}
-        state.choose(adjustments=(*study.analysis.view.adjustments, new), **longer)
+        analysis = study.analysis.choose(**longer)
+        analysis = analysis.choose(adjustments=(*analysis.view.adjustments, new))
+        _ = replace(study, analysis=analysis).adjusted  # refuse one that cannot be applied
+        state.adopt(analysis, asked=longer)
