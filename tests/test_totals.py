@@ -146,3 +146,12 @@ def test_a_brief_name_keeps_the_country():
 def test_an_examples_name_is_not_cut():
     name = "Car drivers killed or seriously injured, Great Britain"
     assert short_name(name) == name
+
+
+def test_the_mean_of_skewed_monthly_sales_is_near_the_truth():
+    months = pd.period_range("2015-01", periods=72, freq="M")
+    means = []
+    for seed in range(12):
+        sales = pd.Series(np.random.default_rng(seed).lognormal(5, 0.7, 72), months, name="Sales")
+        means.append(ts.forecast(sales, 12).mean.mean())
+    assert np.mean(means) == pytest.approx(np.exp(5 + 0.7**2 / 2), rel=0.07)

@@ -158,9 +158,12 @@ def _back_transformed(
         elif forecast.is_calibrated:
             forecast = _linear_above(constants.TIMES_THE_RECORD * y.max(), forecast, power)
         if forecast.is_calibrated:  # the exponential of a heavy tail would explode
-            median = _inverse(forecast.distribution.centre, transform)
+            # The skew of one step's error is kept, as far as the record bears it out.
+            fan = forecast.distribution
+            usual_high = np.minimum(_inverse(fan.centre + fan.half_band[0], transform), y.max())
             # A root's median can be zero, where its inverse has no slope.
-            bend = np.maximum(median, y.mean() if power > 0 else 1 / LARGEST)
+            bend = np.maximum(_inverse(fan.centre, transform), usual_high)
+            bend = np.maximum(bend, y.mean() if power > 0 else 1 / LARGEST)
     inverse = partial(_inverse, transform=transform, bend=bend)
     return replace(forecast, distribution=Mapped(forecast.distribution, inverse))
 
