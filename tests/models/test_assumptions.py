@@ -108,10 +108,16 @@ def test_steady_compounding_goes_on_but_a_take_off_does_not():
     assert ts.forecast(adoption, 10).interval(95).upper.max() < 500
 
 
-@pytest.mark.parametrize("name", ["Cumulative orders", None])
-def test_a_running_total_rises_by_its_usual_steps(name):
+@pytest.mark.parametrize("name", ["Total orders", None])
+def test_rises_alone_make_no_running_total(name):
     y = dated(np.random.default_rng(0).poisson(20, 60).cumsum()).rename(name)
-    fan = ts.forecast(y, 12)
+    assert {ts.assume(y.iloc[:count]).kind for count in (25, 35, 60)} == {"amount"}
+
+
+@pytest.mark.parametrize(("name", "kind"), [("Cumulative orders", None), (None, "cumulative")])
+def test_a_running_total_rises_by_its_usual_steps(name, kind):
+    y = dated(np.random.default_rng(0).poisson(20, 60).cumsum()).rename(name)
+    fan = ts.forecast(y, 12, kind=kind)
     assert (np.diff(fan.paths(200), axis=0, prepend=y.iloc[-1]) >= 0).all()
     assert fan.centre.iloc[-1] - y.iloc[-1] == approx(240, rel=0.1)
 

@@ -184,7 +184,7 @@ def _kind(words: str, is_share: bool) -> Kind | None:
         return "amount"
     if is_share:
         return "share"
-    if _FLOW.search(words) and "total" not in words.split():  # "Total orders" may be a running one
+    if _FLOW.search(words):
         return "amount"
     return None
 

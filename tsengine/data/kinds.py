@@ -5,7 +5,6 @@ import pandas as pd
 
 from tsengine.data.description import Aggregation, Description, Kind
 from tsengine.data.series import Seasons, seasons_of
-from tsengine.data.timeaxis import seasonal_periods
 
 KINDS: dict[Kind, str] = {
     "amount": "an amount",
@@ -17,7 +16,6 @@ KINDS: dict[Kind, str] = {
 }
 FEWEST_ZEROS = 0.15  # as a share of the values, for intermittent demand
 LONGEST_SEASON = 168
-FEWEST_RISES = 30  # before the values alone show a running total
 FEWEST_AT_LIMIT = 3  # values at exactly 0 or 100, before that is taken for a bound
 
 
@@ -41,8 +39,6 @@ def kind_of(y: pd.Series, expected: Kind | None, seasons: Seasons) -> Kind:
         return "share"
     if expected is None and values.max() == 100 and _piles_up(values, 100):
         return "share"
-    if expected is None and seasonal_periods(y.index) and _accumulates(values):
-        return "cumulative"
     return "amount"
 
 
@@ -128,11 +124,3 @@ def _hardly_falls(values: np.ndarray) -> bool:
     """Return whether any falls are small corrections, unlike those of a total that is reset."""
     steps = np.diff(values)
     return -steps[steps < 0].sum() <= 0.02 * steps[steps > 0].sum()
-
-
-def _accumulates(values: np.ndarray) -> bool:
-    """Return whether the values rise from near zero, never falling, too unevenly for a trend."""
-    steps = np.diff(values)
-    if np.count_nonzero(steps) < FEWEST_RISES or steps.min() < 0:
-        return False
-    return values[0] < 0.1 * values[-1] and np.abs(np.diff(steps)).mean() > 0.15 * steps.mean()
