@@ -2,11 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from pytest import approx
 
 from tests.data.files.test_lists import by_month, sales
 from tests.ui.driver import App
-from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.choices import Analysis, Computed, Source
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.export.python_script import python_script
@@ -84,3 +85,31 @@ def test_a_range_of_fiscal_quarters():
     study = app.set("From", "2021Q1").set("To", "2022Q2").study
     assert study.y.to_list() == [n * n for n in range(4, 10)]
     assert 'y.loc["2020-12":"2022-05"]' in python_script(study)
+
+
+def test_a_list_sums_its_amounts_and_averages_its_prices():
+    ratio = Computed(name="Each", operation="ratio", operands=("Line total", "Qty"))
+    study = opened(aggregate="sum", frequency="monthly", computed=(ratio,))
+    price = study.of("Unit price")
+    assert price.y.to_list() == approx(by_month(SALES, "Unit price").mean().to_list())
+    assert (price.aggregation, study.of("Qty").aggregation) == ("mean", "sum")
+    each = by_month(SALES).sum() / by_month(SALES, "Qty").sum()
+    assert study.of("Each").y.to_list() == approx(each.to_list())
+    assert App(study=price).widget("Each period's").value == "mean"
+
+
+def test_converting_a_list_from_its_price_still_sums_its_sales():
+    days = pd.date_range("2023-01-01", "2023-04-30", name="Date").delete([40, 43])
+    app = App().upload(pd.DataFrame({"Sales": 2, "Price": 5}, days).to_csv().encode())
+    study = app.set("Series to analyse", "Price").set("Convert to", "monthly").study
+    assert study.y.to_list() == [5] * 4
+    assert study.of("Sales").y.to_list() == [62, 52, 62, 60]
+
+
+@pytest.mark.parametrize("columns", [["Price"], ["Total price", "Qty"]])
+def test_the_takings_on_a_till_roll_are_summed_under_any_name(columns):
+    rows = SALES.rename(columns={"Line total": columns[0]})[["Date", *columns]]
+    app = App().upload(rows.to_csv(index=False).encode()).set("Combine the values", "sum")
+    study = app.set("Convert to", "monthly").study.of(columns[0])
+    assert study.y.to_list() == approx(by_month(SALES).sum().to_list())
+    assert study.aggregation == "sum"

@@ -80,7 +80,8 @@ def test_missing_days_of_a_measurement_are_zero_only_on_request():
 def test_only_incomplete_months_are_left_out(first, last, months, left_out):
     data = read(sales(first, last, 2000), aggregate="sum", frequency="monthly")
     assert len(data["Line total"]) == months
-    assert "".join(note.split(" is incomplete")[0] for note in data.notes[1:]) == left_out
+    assert "".join(note.split(" is incomplete")[0] for note in data.notes[1:-1]) == left_out
+    assert "“Unit price” are averaged" in data.notes[-1]
 
 
 def test_a_day_that_ends_at_noon_is_left_out():

@@ -7,6 +7,7 @@ from enum import IntEnum, auto
 import numpy as np
 import pandas as pd
 
+from tsengine.data.description import describe
 from tsengine.data.files.headings import JOINER
 from tsengine.data.files.table import FileTable
 from tsengine.data.files.vocabulary import fold, role_of
@@ -56,6 +57,13 @@ def words_of(heading: str) -> str:
 
 def is_identifier(heading: str) -> bool:
     return bool(re.fullmatch(IDENTIFIER, words_of(heading)))
+
+
+def has_no_sum(heading: str) -> bool:
+    """Tell whether a heading names a price or a rate. A "Total price" is an amount."""
+    description = describe(heading)
+    is_level = description.aggregation == "mean" and not description.adds_up
+    return is_level and not re.fullmatch(TOTALS, words_of(heading))
 
 
 def is_additive(heading: str) -> bool:

@@ -9,12 +9,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from tsengine.data.description import Description
+from tsengine.data.description import Description, describe
 from tsengine.data.files import aggregation, limits
 from tsengine.data.files.columns import (
     MEASURE,
     Keys,
     column_keys,
+    has_no_sum,
     is_additive,
     is_identifier,
     main_first,
@@ -37,6 +38,7 @@ from tsengine.data.timeaxis import AGGREGATES, label, regularise
 from tsengine.data.timeaxis.frequencies import require_choice
 from tsengine.data.timeaxis.regular import is_clock_change
 from tsengine.data.timeaxis.spacing import DAY, Spacing, spacing_of
+from tsengine.wording import quoted_listing
 
 T = TypeVar("T")
 MEASURE_HEADING = r"(?i)(indicator|measure|metric|variable)s?([ _]name)?|series name"
@@ -52,6 +54,7 @@ class Block:
     spacing: Spacing | None = None
     merge: str | None = None  # how rows with the same date become one
     periods: aggregation.Periods | None = None  # set if the rows are transactions to aggregate
+    averaged: frozenset[int] = frozenset()  # the columns, such as prices, that a sum passes over
 
     def series(self, column: int, name: str) -> pd.Series:
         if not len(self.stamps):
@@ -59,9 +62,12 @@ class Block:
             return regularise(y.reset_index(drop=True))
         y = pd.Series(self.values[:, column], self.stamps, name=name)
         if self.periods:
-            combined = self.periods.combine(y)
+            how = "mean" if column in self.averaged else self.periods.how
+            combined = replace(self.periods, how=how).combine(y)
             return trimmed(combined) if combined.count() else combined
-        if self.merge == "sum":
+        if column in self.averaged:
+            y = y.groupby(level=0).mean()
+        elif self.merge == "sum":
             y = y.groupby(level=0).sum(min_count=aggregation.sum_min_count(y))
         elif self.merge:
             y = y.groupby(level=0).agg(self.merge)
@@ -87,7 +93,12 @@ class Place(NamedTuple):
         keys = self.block.group.keys + self.keys
         measures = [key for key in keys if re.fullmatch(MEASURE_HEADING, key[0])]
         others = [key for key in keys if key not in measures]
-        return Description(measure=join(label for _, label in measures), keys=tuple(others))
+        measure = join(label for _, label in measures)
+        periods = self.block.periods
+        is_summed = periods and periods.how in aggregation.SUMS
+        if is_summed and self.column not in self.block.averaged and not describe(measure).adds_up:
+            return Description(measure=measure, keys=tuple(others), aggregation="sum")
+        return Description(measure=measure, keys=tuple(others))
 
 
 Places = dict[str, Place]  # by the name of the series
@@ -158,7 +169,8 @@ def locate_series(
     if not (by_rows or parts or frequency or split_by is not None) and _merges_by_date(
         table, blocks, how
     ):
-        merged = [replace(block, merge=how) for block in blocks]
+        averaged = _averaged(table, main_first(table), how)
+        merged = [replace(block, merge=how, averaged=averaged) for block in blocks]
         layout = _as_regular(table, merged, is_transactions=True)
     else:
         layout = _as_transactions(table, blocks, parts or groups, how, frequency)
@@ -208,17 +220,33 @@ def _as_transactions(
     if len(groups) > 1 and (not is_panel or (has_parts and how in aggregation.SUMS)):
         groups = whole_table(table) + groups
     limits.require_at_most(limits.SERIES, len(groups) * len(columns), "series")
+    averaged = _averaged(table, columns, how)
     combined = []
     for group in groups:
         which = as_slice(_oldest_first(table.dates.stamps, group.rows))
-        combined.append(
-            Block(group, table.values[which], table.dates.stamps[which], periods=periods)
-        )
+        rows = table.values[which], table.dates.stamps[which]
+        combined.append(Block(group, *rows, periods=periods, averaged=averaged))
     places = _places(table, combined, columns)
     totals = []
     if len(groups) > 1 and how in aggregation.SUMS:
-        totals = [name for name, place in places.items() if not place.block.group.name]
+        wholes = [name for name, place in places.items() if not place.block.group.name]
+        totals = [name for name in wholes if places[name].column not in averaged]
     return Layout(places, frequencies, totals)
+
+
+def _averaged(table: FileTable, columns: list[int], how: str) -> frozenset[int]:
+    """Find the columns that have no sum, such as prices and rates, and note that they are averaged.
+
+    If there is no other column, the sum was asked for these, as for the prices on a till roll.
+    """
+    if how not in aggregation.SUMS:
+        return frozenset()
+    found = [column for column in columns if has_no_sum(table.names[column])]
+    if len(found) in (0, len(columns)):
+        return frozenset()
+    names = quoted_listing([table.names[column] for column in found], 3)
+    table.notes.append(f"The rows of {names} are averaged, since their sum would mean nothing.")
+    return frozenset(found)
 
 
 def _places(table: FileTable, blocks: list[Block], columns: list[int]) -> Places:

@@ -13,6 +13,7 @@ from tsengine.app.analysis.study import Study
 from tsengine.app.ui import controls, loading, state
 from tsengine.data.files import FileData
 from tsengine.data.files.aggregation import COUNT, METHODS, SUM_OF_ROWS, SUMS
+from tsengine.data.files.columns import has_no_sum
 from tsengine.data.timeaxis import AGGREGATES, coarser_frequencies, frequency_name
 
 FREQUENCY = "Convert to"
@@ -34,7 +35,11 @@ def control(study: Study) -> None:
 def _of_rows(study: Study, data: FileData) -> None:
     source = study.analysis.source
     current = frequency_name(study.whole.index)
-    how = source.aggregate or study.aggregation or "mean"
+    # Asked for sums, the reader averages a price, so the amounts beside it stay right.
+    is_price = has_no_sum(data.description(study.anchor).measure)
+    is_price = is_price and any(not has_no_sum(data.description(key).measure) for key in data)
+    usual = "sum" if is_price or study.formula_of(study.key) else study.aggregation
+    how = source.aggregate or usual or "mean"
 
     def convert(frequency: str) -> None:
         if frequency != AS_IT_IS:
@@ -57,7 +62,9 @@ def _of_rows(study: Study, data: FileData) -> None:
     )
     if source.aggregate:
         methods = {key: name for key, name in METHODS.items() if key != SUM_OF_ROWS or key == how}
-        _pick(METHOD, methods, how, combine)
+        if is_price and how in ("sum", SUM_OF_ROWS):
+            del methods[how]
+        _pick(METHOD, methods, how if how in methods else "mean", combine)
 
 
 def _of_combined_rows(study: Study) -> None:
