@@ -264,3 +264,17 @@ def test_a_link_with_data_is_offered_where_the_plain_link_is_too_long():
     assert "too many for a link" in app.run().text
     app.test.session_state["share"] = True
     assert "data=" in app.set("Make a link with the data", True).test.code[0].value
+
+
+def test_a_series_that_was_left_automatic_returns_as_it_was():
+    app = App(study=study_on(shop(731, "D"), series="Sales")).set("Series to analyse", "Orders")
+    orders = app.set("Convert to", "monthly").choose(horizon=6).study
+    params, kept = opening.Enclosed().address(orders)
+    uploads = {**orders.uploads, kept.digest: kept}
+    reloaded = opening.open_link(link.from_params(params), uploads).study
+    for study in (orders, reloaded, saved.restore(saved.save(orders))):
+        sales = switched(study, "Sales").study
+        assert (len(sales.y), sales.analysis.view.horizon) == (731, None)
+        price = switched(study, "Price").study  # a first visit
+        assert (len(price.y), price.horizon) == (24, 6)
+    assert len(app.set("Series to analyse", "Sales").study.y) == 731

@@ -295,6 +295,7 @@ class OtherSeries(Record):
 
     remembered: tuple[SeriesChoices, ...] = Field(default=(), max_length=MOST_REMEMBERED)
     reported: tuple[Name, ...] = Field(default=(), max_length=MOST_REPORTED)  # in the report too
+    seen: tuple[Name, ...] = Field(default=(), max_length=MOST_REMEMBERED)  # and left automatic
 
     @property
     def by_key(self) -> dict[str, SeriesChoices]:

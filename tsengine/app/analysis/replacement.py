@@ -140,6 +140,8 @@ def replace_data(
 def switched(study: Study, key: str) -> Replacement:
     """Put a series on screen, without any of its own choices that no longer apply."""
     wanted = study.switched_to(key)
+    if key != study.key:
+        wanted = wanted.showing(study.choices_of(key))
     automatic = wanted.showing(SeriesChoices(selection=Selection(series=key)))
     Study.open(automatic, study.uploads, study.datasets)  # a series that is unusable is refused
     return replace_data(wanted, study.uploads, study.datasets)
@@ -148,7 +150,7 @@ def switched(study: Study, key: str) -> Replacement:
 def reset_choices(before: Analysis, after: Analysis, ignoring: Iterable[str] = ()) -> list[str]:
     """Name the choices that were set in `before` and are back at their defaults in `after`."""
     unmentioned = {*_differences(Analysis(), after), *ignoring, "series", "trusted"}
-    unmentioned |= {*before.model.implied, "implied", "start"}  # the user never chose these
+    unmentioned |= {*before.model.implied, "implied", "start", "seen"}  # the user never chose these
     reset = [name for name in _differences(Analysis(), before) if name not in unmentioned]
     return list(dict.fromkeys(_name_of(name) for name in reset))
 

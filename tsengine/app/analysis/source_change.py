@@ -46,6 +46,7 @@ def with_choices_of(old: Study, new: Study) -> Replacement:
                 each.but(operands=[*map(rekeyed, each.operands)]) for each in selection.computed
             ],
             reported=[*map(rekeyed, old.analysis.other_series.reported)],
+            seen=[*map(rekeyed, old.analysis.other_series.seen)],
         )
     return replace_data(analysis, uploads, {**old.datasets, **new.datasets})
 

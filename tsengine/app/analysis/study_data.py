@@ -45,10 +45,6 @@ def _days_of(index: pd.Index) -> pd.DatetimeIndex:
     return pd.date_range(index[0], index[-1] + pd.Timedelta(weeks=1))
 
 
-def _time_axis(selection: Selection) -> dict:
-    return selection.model_dump(include=TIME_AXIS, exclude_defaults=True)
-
-
 @dataclass(frozen=True)
 class StudyData:
     analysis: Analysis
@@ -84,22 +80,29 @@ class StudyData:
             return self.analysis.amend(series=key)
         if key not in self.dataset:
             raise AnalysisError(f"The data have no series “{key}”. Choose another.")
-        remembered = [own for other, own in self.choices_by_key.items() if other != key]
-        analysis = self.analysis.showing(self.choices_of(key))
-        return analysis.amend(remembered=remembered[-MOST_REMEMBERED:])
+        remembered = self.choices_by_key
+        own = remembered.pop(key, None) or self.first_choices(key)
+        left = (*self.analysis.other_series.seen, self.key)
+        seen = [other for other in left if other != key and other not in remembered]
+        return self.analysis.showing(own).amend(
+            remembered=[*remembered.values()][-MOST_REMEMBERED:], seen=seen[-MOST_REMEMBERED:]
+        )
 
     def choices_of(self, key: str) -> SeriesChoices:
-        """Return the choices with which another series would come on screen."""
-        return self.analysis.other_series.by_key.get(key) or self.first_choices(key)
+        """Return another series' choices as they were left, or else those of a first visit."""
+        others = self.analysis.other_series
+        if key in others.by_key:
+            return others.by_key[key]
+        if key in others.seen:
+            return SeriesChoices(selection=Selection(series=key))
+        return self.first_choices(key)
 
     @property
     def choices_by_key(self) -> dict[str, SeriesChoices]:
         """The choices of every series that has some, with the one on screen last."""
         found = self.analysis.other_series.by_key
         own = self.analysis.own_choices(self.key)
-        is_automatic = own == SeriesChoices(selection=Selection(series=self.key))
-        # Beside a series that was converted, leaving this one as it is counts as a choice.
-        if not is_automatic or any(_time_axis(each.selection) for each in found.values()):
+        if own != SeriesChoices(selection=Selection(series=self.key)):
             found[self.key] = own
         return found
 
@@ -115,7 +118,7 @@ class StudyData:
         selection = Selection(series=key)
         if key not in self.dataset or self._given_frequency(key) != self._given_frequency(self.key):
             return SeriesChoices(selection=selection)
-        selection = selection.but(**_time_axis(self.analysis.selection))
+        selection = selection.but(**self.analysis.selection.model_dump(include=TIME_AXIS))
         if selection.coarser:
             selection = selection.but(combine="auto")
         view = View(horizon=self.analysis.view.horizon, until=self.analysis.view.until)
@@ -217,7 +220,8 @@ class StudyData:
             description = description.but(aggregation=conversion.how)
         elif source.frequency and source.aggregate and not self.formula_of(self.key):
             how = "sum" if source.aggregate in SUMS else source.aggregate
-            description = description.but(aggregation=how)
+            if how != "sum" or description.adds_up:  # or else it is a price, and was averaged
+                description = description.but(aggregation=how)
         return reduce(sources.description_after, self.analysis.selection.derived, description)
 
     @lazy_property

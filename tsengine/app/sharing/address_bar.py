@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from pydantic import ValidationError
 
-from tsengine.app.analysis.choices import GROUPS, Analysis, OtherSeries, Wording
+from tsengine.app.analysis.choices import GROUPS, Analysis, Wording
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import cipher, data_link, link, privacy
@@ -14,8 +14,8 @@ from tsengine.app.sharing.bundle import vintage
 from tsengine.record import Name, Record
 
 # These are private even where the data are public.
-ALWAYS_KEPT = {*privacy.SEALED.intersection(Wording.model_fields), *OtherSeries.model_fields}
-ALWAYS_KEPT |= {"scenario", "earlier"}
+ALWAYS_KEPT = {*privacy.SEALED.intersection(Wording.model_fields)}
+ALWAYS_KEPT |= {"scenario", "earlier", "remembered", "reported"}
 # All that an address needs to find its data and its lesson, if the rest would be too long.
 NEVER_KEPT = {"extras", *(name for name, group in GROUPS.items() if group in ("source", "place"))}
 

@@ -69,6 +69,7 @@ def restricted(study: Study, also: Sequence[str]) -> Analysis:
             remembered.append(SeriesChoices(selection=Selection(series=key), view=view))
     analysis = study.analysis.amend(
         remembered=remembered,
+        seen=[key for key in others.seen if key in also],
         reported=[key for key in others.reported if key in also],
     )
     if analysis.source.kind != "file":
