@@ -1,6 +1,8 @@
 """Each series keeps its own choices, and the address bar keeps no private text."""
 
 import html
+import io
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote_plus, urlencode
 
 import numpy as np
@@ -10,11 +12,12 @@ import pytest
 import tsengine as ts
 from tests.ui.driver import App
 from tsengine.app.analysis import batch_plan, earlier
-from tsengine.app.analysis.choices import Analysis, Source
+from tsengine.app.analysis.choices import Analysis, Computed, Source
 from tsengine.app.analysis.replacement import switched
 from tsengine.app.analysis.source_change import with_choices_of
 from tsengine.app.analysis.sources import Upload, scenario_upload
 from tsengine.app.analysis.study import Study
+from tsengine.app.export.python_script import many_script
 from tsengine.app.export.report import report
 from tsengine.app.sharing import cipher, data_link, link, opening, privacy, saved
 from tsengine.app.ui import warmup
@@ -278,3 +281,32 @@ def test_a_series_that_was_left_automatic_returns_as_it_was():
         price = switched(study, "Price").study  # a first visit
         assert (len(price.y), price.horizon) == (24, 6)
     assert len(app.set("Series to analyse", "Sales").study.y) == 731
+
+
+def test_opening_a_row_of_compare_keeps_the_horizon_that_the_series_had():
+    study = chosen(study_on(shop(), series="Sales", horizon=18).of("Orders"), horizon=3)
+    assert batch_plan.opened(study, "Sales").view.horizon == 18
+    assert batch_plan.opened(study, "Price").view.horizon == 3
+
+
+def test_the_script_of_compare_repeats_converted_rows_and_own_choices(tmp_path, monkeypatch):
+    content = shop(1096, "D")
+    sales = chosen(study_on(content, series="Sales", coarser="monthly"), family="drift", horizon=9)
+    study = chosen(sales.of("Orders"), horizon=4)
+    (tmp_path / "shop.csv").write_bytes(content)
+    monkeypatch.chdir(tmp_path)
+    made = {}
+    with ThreadPoolExecutor(1) as thread:
+        monkeypatch.setattr("tsengine.many.batch.local_workers", lambda: thread)
+        exec(many_script(study, list(study.dataset)), made)
+    np.testing.assert_allclose(made["forecast"].centre, sales.forecast.centre[:4])
+    rest = [study.of(key).forecast.centre for key in study.dataset if key != "Sales"]
+    np.testing.assert_allclose(made["table"]["forecast"], np.concatenate(rest))
+
+
+def test_compare_keeps_a_loss_a_loss():
+    loss = Computed(name="Profit", operation="difference", operands=("Sales", "Orders"))
+    table = pd.read_csv(io.BytesIO(shop())).eval("Orders = Orders + 280")
+    study = study_on(table.to_csv(index=False).encode(), computed=(loss,))
+    batch = batch_plan.StudyBatch(study, batch_plan.BatchPlan.of(study, ["Profit"]))
+    np.testing.assert_allclose(batch.job("Profit")().numbers[:, 0], -280, rtol=0.03)

@@ -66,7 +66,7 @@ class ForecastInputs(NamedTuple):
 class BatchPlan:
     """Everything that a batch depends on. The batch is reused until its plan changes."""
 
-    data: tuple  # the sources, the computed series, and the vintage of the World Bank's figures
+    data: tuple  # the sources, their vintage, the computed series, and how each series adds up
     keys: tuple[str, ...]
     horizon: int
     usual: ForecastInputs
@@ -84,7 +84,7 @@ class BatchPlan:
             if key in kept and _has_own(study, choices) and ForecastInputs.of(choices) != usual:
                 own[key] = ForecastInputs.of(choices)
         data = analysis.sources, analysis.selection.computed, study.dataset.credit
-        return cls(data, kept, study.horizon, usual, own, grouping)
+        return cls((*data, study.aggregations), kept, study.horizon, usual, own, grouping)
 
     @property
     def is_automatic(self) -> bool:
@@ -228,7 +228,7 @@ def row_study(study: Study, key: str) -> Study:
 
 
 def opened(study: Study, key: str, grouping: Grouping | None = None) -> Analysis:
-    """Return the analysis that reproduces one row's own forecast in the six steps."""
+    """Return the analysis that shows one row in the six steps, with any horizon of its own."""
     if grouping and key not in study.dataset:
         members = grouping.hierarchy.members[grouping.groups[key]]
         parts = tuple(grouping.parts[position] for position in members)
@@ -236,6 +236,8 @@ def opened(study: Study, key: str, grouping: Grouping | None = None) -> Analysis
         computed = [*study.analysis.selection.computed, formula]
         study = replace(study, analysis=study.analysis.amend(computed=computed))
     row = row_study(study, key)
+    if own := study.analysis.other_series.by_key.get(key):
+        return row.analysis.amend(horizon=own.view.horizon, until=own.view.until)
     if row.horizon == study.horizon:
         return row.analysis
     return row.analysis.choose(horizon=study.horizon)

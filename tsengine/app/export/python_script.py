@@ -1,13 +1,22 @@
 """An analysis as a Python script on the public API."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf
 from pathlib import PureWindowsPath
 
 import pandas as pd
 
 from tsengine.app.analysis import pairing, sources, target, totalling
-from tsengine.app.analysis.choices import Computed, Derivation, Parts, Source
+from tsengine.app.analysis.batch_plan import ForecastInputs, row_study
+from tsengine.app.analysis.choices import (
+    Computed,
+    Derivation,
+    Parts,
+    SeriesChoices,
+    Source,
+    defaults,
+)
 from tsengine.app.analysis.conversion import Conversion
 from tsengine.app.analysis.groups import Grouping
 from tsengine.app.analysis.study import Study
@@ -43,17 +52,27 @@ def python_script(study: Study) -> str:
 
 
 def many_script(study: Study, keys: Sequence[str]) -> str:
-    """Write a script that makes the automatic forecasts of these series of the study's data."""
-    lines = [
-        comment(f"Source: {credit(study)}"),
-        *_read_source(study, study.analysis.source, "data", keys),
-        *_compute_series(study),
-        enclosed("keys = [", in_rows([literal(key) for key in keys]), "]"),
-        mapping("descriptions", {key: _description(study.description_of(key)) for key in keys}),
-        "series = {key: data[key] for key in keys}",
-        f"table = ts.forecast_many(series, {study.horizon}, descriptions=descriptions)",
-        "print(table.to_string())\n",
-    ]
+    """Write a script that forecasts each series with choices of its own, and then all the rest."""
+    lines = []
+    rows = {}
+    for key in keys:
+        row = row_study(study, key)
+        unconverted = row.analysis.amend(**defaults("starts", "spacing", "coarser", "blanked"))
+        if ForecastInputs.of(unconverted.own_choices(key)) == ForecastInputs.of(SeriesChoices()):
+            rows[key] = row
+        else:
+            row = replace(row, analysis=row.analysis.choose(horizon=study.horizon))
+            lines.append(script(row, [_prepare_series, _tests, _model]))
+    if rows:
+        lines += [
+            comment(f"Source: {credit(study)}"),
+            *_read_source(study, study.analysis.source, "data", list(rows)),
+            *_compute_series(study),
+            mapping("series", {key: _series(row, row.conversion) for key, row in rows.items()}),
+            mapping("descriptions", {key: _description(rows[key].description) for key in rows}),
+            f"table = ts.forecast_many(series, {study.horizon}, descriptions=descriptions)",
+            "print(table.to_string())\n",
+        ]
     return _with_imports("\n".join(lines))
 
 

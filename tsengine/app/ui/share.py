@@ -93,7 +93,10 @@ def _exports(study: Study, page: str) -> tuple[Builders, object, str]:
         scope = batch_scopes.scope_in_use(study, compare.scopes(study))
         offered = dict(COMPARE_EXPORTS)
         results = workers.results_for(study, scope)
-        if not results.plan.is_automatic:  # the script repeats only automatic forecasts
+        plan = results.plan
+        if not plan.is_automatic and (
+            plan.grouping or plan.origin or study.analysis.comparing.alike
+        ):
             del offered["Python script"]
         return offered, results, "comparison"
     return STUDY_EXPORTS, study, str(study.y.name)
@@ -195,6 +198,8 @@ def on_screen(study: Study, page: str) -> tuple[Study, list[str]]:
             also = also + [key for row in rows for key in row.specification.other_keys]
         if analysis.source.kind == "file":
             analysis = batch_plan.opened(study, study.key if study.key in also else also[0])
+            if study.key not in also:
+                analysis = analysis.choose(horizon=study.horizon)
             analysis = analysis.but(relating=Relating()).choose(pinned=(), target_series=None)
     analysis = data_link.restricted(replace(study, analysis=analysis), also)
     return Study.open(analysis, study.uploads, study.datasets), also
