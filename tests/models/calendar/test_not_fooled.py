@@ -106,3 +106,12 @@ def test_clean_hourly_series_seldom_fail_the_residual_check():
     random = np.random.default_rng(0)
     fits = [ts.calendar_model(truth + random.normal(0, 4, len(hours))) for _ in range(8)]
     assert sum("still autocorrelated" in check_residuals(fit, 24).verdict for fit in fits) <= 1
+
+
+def test_one_odd_week_does_not_return_a_year_later():
+    truth = pd.Series(
+        100 + 30 * np.sin(np.arange(158) / 8.3), pd.date_range("2020", periods=158, freq="W")
+    )
+    truth.iloc[103] *= 3
+    fan, future = held_out(truth, 8)
+    np.testing.assert_allclose(fan.median, future, rtol=0.12)

@@ -15,6 +15,7 @@ from tsengine.data.holidays import (
     years_of,
 )
 from tsengine.data.timeaxis.days import first_days, weekday_of
+from tsengine.models.calendar import constants
 from tsengine.models.regressors import fourier
 from tsengine.models.terms.special_days import Events, Feast
 
@@ -32,10 +33,6 @@ EASTER_DAYS = {
     1: "Easter Monday",
 }
 Part = Literal["trend", "week", "month", "year", "days", "events"]
-DAYS_FOR_A_WEEK = 14
-DAYS_FOR_A_MONTH = 90
-DAYS_FOR_A_YEAR = 372
-HARMONIC_BANDS = (range(1, 3), range(3, 7), range(7, 17))
 WEEKS = 52
 MARGIN = 14  # days either side, so that the first and last rows have their neighbours
 
@@ -188,7 +185,7 @@ class Calendar:
 
     @property
     def has_year(self) -> bool:
-        return self.length >= DAYS_FOR_A_YEAR
+        return self.length >= constants.DAYS_FOR_A_YEAR
 
     def groups(self, days: np.ndarray) -> list[Group]:
         """Build the design matrix for these days, in groups of columns."""
@@ -260,16 +257,16 @@ class Calendar:
 
     def _seasons(self, dates: DateFields) -> Iterator[Group]:
         """Yield the columns for the weekly, monthly and yearly seasons."""
-        if self.length < DAYS_FOR_A_WEEK:
+        if self.length < constants.DAYS_FOR_A_WEEK:
             yield Group("week", self.is_weekend(dates)[None].astype(float))
         elif self.span == 1:
             yield Group("week", np.eye(7)[:, dates.weekday], is_heavy_tailed=True)
-        if self.length >= DAYS_FOR_A_MONTH:
+        if self.length >= constants.DAYS_FOR_A_MONTH:
             month_share = dates.day / (dates.day + dates.days_left)
             yield Group("month", fourier_terms(month_share, 1, range(1, 3)))
         if not self.has_year:
             return
-        bands = [fourier_terms(dates.days, YEAR, band) for band in HARMONIC_BANDS]
+        bands = [fourier_terms(dates.days, YEAR, band) for band in constants.HARMONIC_BANDS]
         yield from (Group("year", band) for band in bands)
         if self.span == 1:  # weekends need not share the weekdays' season
             contrast = self.is_weekend(dates) - 2 / 7

@@ -13,6 +13,7 @@ from tsengine.data.timeaxis import label
 from tsengine.explore.transforms import StandardisedBoxCox, Transform, choose_scale
 from tsengine.lazy import lazy_property
 from tsengine.models.base import Fit, refuse_regressors
+from tsengine.models.calendar import constants
 from tsengine.models.calendar.bands import forecast_distribution, measure_band_widths
 from tsengine.models.calendar.design import date_fields
 from tsengine.models.calendar.grid import DayGrid
@@ -35,10 +36,6 @@ from tsengine.models.threads import one_thread
 from tsengine.results.distributions import Distribution, Mapped
 from tsengine.results.forecast import Forecast
 
-RECENT_ROWS = 14
-WINDOW_ROWS = 1500  # the autoregression is fitted to so many days or weeks
-WINDOW_INTRADAY_DAYS = 140  # or to so many days of finer data
-LONGEST_WINDOW = 20_000
 SCALES = {0.0: "It works on logs. ", 0.5: "It works on square roots. ", 1.0: ""}
 
 
@@ -142,7 +139,7 @@ class CalendarFit(Fit):
         rows, times = np.divmod(positions, width)
         days = self.grid.days(rows.max() + 1)
         closed = closed | closed_holidays(self.regression.calendar, days, self.totals)[rows]
-        first = max((count - 1) // width + 1 - RECENT_ROWS, 0)
+        first = max((count - 1) // width + 1 - constants.RECENT_ROWS, 0)
         columns = self.regression.columns(days[first:])
         coefficients, root = self.regression.posterior
         location = (coefficients @ columns)[rows - first]
@@ -160,7 +157,9 @@ class CalendarFit(Fit):
         bands = measure_band_widths(ar, outliers, width, kinds)
         scaled = forecast_distribution(location, effect_errors, steps, ar, bands, self.shift)
         # Only the drift compounds beyond the record, so that a sudden rise cannot run away.
-        bend = self.scale.invert(np.nanmax(self.scaled) + max(ar.drift, 0) * (steps + 1))
+        record = np.nanmax(self.scaled)
+        limit = self.scale.apply(constants.TIMES_THE_RECORD * self.scale.invert(record))
+        bend = self.scale.invert(np.minimum(record + max(ar.drift, 0) * (steps + 1), limit))
         return Mapped(scaled, partial(_back_transform, scale=self.scale, bend=bend, closed=closed))
 
     def _error_classes(self, days: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -260,7 +259,11 @@ def _fit_residuals(
 
     Returns the cleaned residuals, the outliers, the shift and the fitted model.
     """
-    wanted = WINDOW_ROWS if width == 1 else min(WINDOW_INTRADAY_DAYS * width, LONGEST_WINDOW)
+    wanted = (
+        constants.WINDOW_ROWS
+        if width == 1
+        else min(constants.WINDOW_INTRADAY_DAYS * width, constants.LONGEST_WINDOW)
+    )
     known = np.flatnonzero(~np.isnan(residuals))  # gaps do not count towards the window
     count = _fast_length(len(residuals) - known[-wanted:][0])
     outliers = residual_outliers(residuals)

@@ -23,6 +23,7 @@ from tsengine.data.holidays import (
 )
 from tsengine.data.series import filled
 from tsengine.data.timeaxis.days import first_days
+from tsengine.models.calendar import constants
 from tsengine.models.calendar.design import (
     EASTER,
     EASTER_SUNDAY,
@@ -38,19 +39,7 @@ from tsengine.models.calendar.design import (
 from tsengine.models.calendar.outliers import noise_sd
 from tsengine.models.terms.special_days import LONGEST_WINDOW, Feast, Holidays
 
-TYPICAL_EFFECT = 1.5  # of a holiday that matters, in normal scores
-CALENDAR_EVIDENCE = 8.0  # the log of the Bayes factor that the best calendar needs
-YEARLY_SCORE = 4.4  # the z score needed by a yearly occasion, of which there are some 900
-MONTHLY_SCORE = 3.7  # and by a monthly one, of which there are 36
-TWICE_SCORE = 4.0  # about the most that two days can reach
-MARGIN = 0.7  # by which the effect itself must pass those scores
-MOST_OCCASIONS = 16
-OPTIONAL_EVIDENCE = 3.0  # the log of the Bayes factor that an optional or regional holiday needs
-LARGEST_SCORE = 4.0  # in standard deviations: one day can count for no more
 FEAST_CALENDARS = ("CN", "IN", "IL", "GR")  # between them, they have the main lunar calendars
-FEAST_SCORE = 5.0  # the z score needed by a window around a feast, of which there are thousands
-MOST_FEASTS = 6
-LEVEL_DAYS = 10  # the width of the smoother that a feast's days are compared with
 LAGS = np.arange(-LONGEST_WINDOW, LONGEST_WINDOW)
 
 
@@ -123,14 +112,14 @@ def _candidates(years: range) -> DaysOff:
 def detect_holiday_calendar(dates: DateFields, deviations: np.ndarray, span: int) -> str | None:
     """Return the calendar whose holidays stand out most, if any. A value covers `span` days."""
     evidence = _calendar_evidence(dates.days, deviations, span)
-    if span == 1 and CALENDAR_EVIDENCE < evidence.max() < 4 * CALENDAR_EVIDENCE:
+    if span == 1 and constants.CALENDAR_EVIDENCE < evidence.max() < 4 * constants.CALENDAR_EVIDENCE:
         # One day that is some country's holiday is no reason to take on all its others.
         occasions = detect_recurring_days(dates, deviations)
         if len(occasions) == 1:
             others = np.where(occasions[0].falls_on(dates), np.nan, deviations)
             if _calendar_evidence(dates.days, others, span)[evidence.argmax()] < 0:
                 return None
-    return COMMON[evidence.argmax()] if evidence.max() > CALENDAR_EVIDENCE else None
+    return COMMON[evidence.argmax()] if evidence.max() > constants.CALENDAR_EVIDENCE else None
 
 
 def _calendar_evidence(days: np.ndarray, deviations: np.ndarray, span: int) -> np.ndarray:
@@ -160,8 +149,8 @@ def _calendar_evidence(days: np.ndarray, deviations: np.ndarray, span: int) -> n
 
 def _log_bayes_factor(total: np.ndarray, count: np.ndarray) -> np.ndarray:
     """Weigh a shared effect against none, for `count` normal scores with this total."""
-    variance = 1 + count * TYPICAL_EFFECT**2
-    return ((total * TYPICAL_EFFECT) ** 2 / variance - np.log(variance)) / 2
+    variance = 1 + count * constants.TYPICAL_EFFECT**2
+    return ((total * constants.TYPICAL_EFFECT) ** 2 / variance - np.log(variance)) / 2
 
 
 def detect_optional_holidays(
@@ -180,13 +169,15 @@ def detect_optional_holidays(
         is_new = ~np.isin(found.days, taken)
         for name in dict.fromkeys(found.names[is_new].tolist()):
             keepers[name, tuple(found.days[is_new & (found.names == name)])].append(source)
-    scores = np.clip(deviations / noise_sd(deviations), -LARGEST_SCORE, LARGEST_SCORE)
+    scores = np.clip(
+        deviations / noise_sd(deviations), -constants.LARGEST_SCORE, constants.LARGEST_SCORE
+    )
     chosen = []
     for (name, dates), sources in sorted(keepers.items(), key=lambda item: -len(item[1])):
         seen = scores[np.isin(days, np.setdiff1d(dates, taken)) & ~np.isnan(scores)]
         share = 1 if code in sources else len(sources) / len(parts)
         evidence = _log_bayes_factor(seen.sum(), np.array(len(seen))) + np.log(share)
-        if evidence > OPTIONAL_EVIDENCE or len(set(sources) - {code}) > len(parts) / 2:
+        if evidence > constants.OPTIONAL_EVIDENCE or len(set(sources) - {code}) > len(parts) / 2:
             chosen.append((sources[0], name))
             taken = np.append(taken, dates)
     return tuple(chosen)
@@ -204,7 +195,7 @@ def _keeps_dates(found: PublicHolidays, days: np.ndarray, deviations: np.ndarray
     is_usual = ~np.isnan(seen) & (sides == 0)
     _, names = np.unique(found.names, return_inverse=True)
     effects = np.bincount(names, np.where(is_usual, seen, 0)) / np.bincount(names, is_usual).clip(1)
-    effects[np.abs(effects) < LARGEST_SCORE] = 0
+    effects[np.abs(effects) < constants.LARGEST_SCORE] = 0
     evidence = np.nansum(sides * effects[names] * (seen - effects[names] / 2))
     return bool(evidence > 0 if evidence else 0 < np.count_nonzero(effects) < len(effects) / 4)
 
@@ -227,18 +218,21 @@ def detect_feast(calendar: Calendar, days: np.ndarray, residuals: np.ndarray) ->
     It is measured against such windows at all other times. It must stand out even without its
     strongest year, so that a closure which once fell at Easter is not taken for a custom.
     """
-    if not calendar.has_year or sum(isinstance(e, Feast) for e in calendar.events) == MOST_FEASTS:
+    if (
+        not calendar.has_year
+        or sum(isinstance(e, Feast) for e in calendar.events) == constants.MOST_FEASTS
+    ):
         return None
     first = first_days(days, calendar.span)
     daily = np.full(first[-1] + calendar.span - first[0], np.nan)
     daily[first[:, None] - first[0] + np.arange(calendar.span)] = residuals[:, None]
     daily = filled(daily)
-    daily -= gaussian_filter1d(daily, LEVEL_DAYS)
+    daily -= gaussian_filter1d(daily, constants.LEVEL_DAYS)
     around = sliding_window_view(np.pad(daily, LONGEST_WINDOW), len(LAGS))  # a row for each day
     windows, weights = _windows()
     usual = np.abs(around[:: len(around) // 150] @ weights).mean(axis=0) * np.sqrt(np.pi / 2)
     weights = weights / (usual + 1e-6)
-    best, found = FEAST_SCORE, None
+    best, found = constants.FEAST_SCORE, None
     codes = (calendar.code,) if calendar.code else FEAST_CALENDARS
     years = years_of(days)
     feasts = {name: code for code in codes for name in moving_feasts(code, years)}
@@ -264,7 +258,7 @@ def detect_recurring_days(dates: DateFields, deviations: np.ndarray) -> tuple[Oc
     keys = [rule.keys(dates) for rule in RULES]
     unexplained = ~np.isnan(deviations)
     found: list[Occasion] = []
-    while len(found) < MOST_OCCASIONS:
+    while len(found) < constants.MOST_OCCASIONS:
         excesses = []
         for rule, its_keys in zip(RULES, keys, strict=True):
             chosen = its_keys[unexplained]
@@ -273,9 +267,13 @@ def detect_recurring_days(dates: DateFields, deviations: np.ndarray) -> tuple[Oc
             score = np.abs(np.bincount(chosen, scores[unexplained], 1)) / root
             size = np.abs(np.bincount(chosen, sizes[unexplained], 1)) / root
             needed = np.where(
-                counts == 2, TWICE_SCORE, YEARLY_SCORE if rule.is_yearly else MONTHLY_SCORE
+                counts == 2,
+                constants.TWICE_SCORE,
+                constants.YEARLY_SCORE if rule.is_yearly else constants.MONTHLY_SCORE,
             )
-            excess = np.where((size > needed + MARGIN) & (counts > 1), score - needed, 0)
+            excess = np.where(
+                (size > needed + constants.SIZE_MARGIN) & (counts > 1), score - needed, 0
+            )
             excess[NO_DAY] = 0
             excesses.append(excess)
         best = int(np.argmax([excess.max() for excess in excesses]))

@@ -7,19 +7,10 @@ from scipy.ndimage import median_filter
 
 from tsengine.data.series import filled
 from tsengine.explore.robust import robust_sd
+from tsengine.models.calendar import constants
 from tsengine.models.calendar.residual_autoregression import ResidualAutoregression
 
-OUTLIER_LIMIT = 3.0  # standard deviations, beyond which a value is clipped for the regression
-RESIDUAL_OUTLIER_LIMIT = 3.5  # the same, for the residual autoregression
-RECENT_VALUES = 7
-ALLOWANCE = 1.5  # an occasion may stand out this much more than it does at other times
-MANY_OUTLIERS = 0.04  # above this share of outliers, an occasion must recur to excuse one
-ONE_OCCASION = 20  # days, within which dates count as a single occurrence
 WEEKS_A_YEAR = 52
-CLEAR_SHIFT = 6.0  # standard errors
-LONGEST_SHIFT = 60  # days or weeks: the autoregression follows an older shift by itself
-AT_NEW_LEVEL = 0.7  # the share of the values since a shift that must be near the new level
-EVEN_ODDS = 3.5  # the days or weeks after which a shift is as likely to stay as to be undone
 
 
 class LevelShift(NamedTuple):
@@ -57,16 +48,17 @@ def daily_outliers(deviations: np.ndarray, occasions: np.ndarray, week: int) -> 
     nearby = np.sort([padded[k * week :][: len(known)] for k in (0, 1, 3, 4)], axis=0)
     lowest = nearby[1].clip(max=0)
     highest = nearby[2].clip(min=0)
-    limit = OUTLIER_LIMIT * noise_sd(deviations)
-    has_many_outliers = np.mean(np.abs(known[~occasions.any(axis=0)]) > limit) > MANY_OUTLIERS
+    limit = constants.OUTLIER_LIMIT * noise_sd(deviations)
     for marks in occasions[occasions[:, np.abs(known) > limit].any(axis=1)]:
         days = np.flatnonzero(marks)
-        if days[-1] - days[0] > (ONE_OCCASION if has_many_outliers else 0):
+        if len(days) > 1:
             ordered = np.sort(known[days])
             extremes = 1 + len(days) // 10
             lowest[days] = np.minimum(lowest[days], ordered[extremes])
             highest[days] = np.maximum(highest[days], ordered[-1 - extremes])
-    return known - known.clip(ALLOWANCE * lowest - limit, ALLOWANCE * highest + limit)
+    return known - known.clip(
+        constants.ALLOWANCE * lowest - limit, constants.ALLOWANCE * highest + limit
+    )
 
 
 def weekly_outliers(deviations: np.ndarray) -> np.ndarray:
@@ -81,7 +73,7 @@ def weekly_outliers(deviations: np.ndarray) -> np.ndarray:
     nearby = np.vstack([other_years(offset) for offset in (-1, 0, 1)])
     is_repeated = (nearby * np.sign(deviations) > np.abs(deviations) / 3).any(axis=0)
     is_untested = np.isnan(other_years(0)).all(axis=0)
-    limit = OUTLIER_LIMIT * noise_sd(deviations)
+    limit = constants.OUTLIER_LIMIT * noise_sd(deviations)
     return np.where(is_repeated | is_untested, 0, deviations - deviations.clip(-limit, limit))
 
 
@@ -90,9 +82,11 @@ def residual_outliers(values: np.ndarray) -> np.ndarray:
 
     A jump that lasts moves that median, and so soon stops counting as an outlier.
     """
-    median = median_filter(filled(values), RECENT_VALUES, origin=RECENT_VALUES // 2)
+    median = median_filter(
+        filled(values), constants.RECENT_VALUES, origin=constants.RECENT_VALUES // 2
+    )
     jumps = values - median
-    limit = RESIDUAL_OUTLIER_LIMIT * noise_sd(jumps)
+    limit = constants.RESIDUAL_OUTLIER_LIMIT * noise_sd(jumps)
     return np.nan_to_num(jumps - jumps.clip(-limit, limit))
 
 
@@ -105,16 +99,18 @@ def detect_level_shift(
     """
     values = filled(values)
     errors = autoregression.errors(values)
-    longest = min(LONGEST_SHIFT * day, len(values) // 3, len(autoregression.polynomial))
+    longest = min(constants.LONGEST_SHIFT * day, len(values) // 3, len(autoregression.polynomial))
     step = np.cumsum(autoregression.polynomial)[:longest]
     products = np.correlate(errors[-len(step) :], step, "full")[len(step) - 1 :][::-1]
     energies = np.cumsum(step**2)
     scores = np.abs(products) / np.sqrt(energies)
     lasted = 2 + int(scores[1:].argmax())  # a single value is an additive outlier
     size = products[lasted - 1] / energies[lasted - 1]
-    is_clear = scores[lasted - 1] > CLEAR_SHIFT * errors[:-lasted].std()
+    is_clear = scores[lasted - 1] > constants.CLEAR_SHIFT * errors[:-lasted].std()
     moved = (values[-lasted:] - np.median(values[:-lasted][-7 * day :])) / (size or 1)
-    if not is_clear or np.mean(np.abs(moved - 1) < 0.5) < AT_NEW_LEVEL:
+    if not is_clear or np.mean(np.abs(moved - 1) < 0.5) < constants.AT_NEW_LEVEL:
         return LevelShift()
-    odds = (lasted / (EVEN_ODDS * day**0.25)) ** 3  # finer data need more values, but less time
+    odds = (
+        lasted / (constants.EVEN_ODDS * day**0.25)
+    ) ** 3  # finer data need more values, but less time
     return LevelShift(size, lasted, odds / (1 + odds))

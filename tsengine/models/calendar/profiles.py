@@ -6,13 +6,10 @@ from scipy.ndimage import median_filter
 
 from tsengine.data.series import filled
 from tsengine.data.timeaxis.days import weekday_of
+from tsengine.models.calendar import constants
 from tsengine.models.calendar.design import YEAR, Calendar, date_fields, fourier_terms
 
 USUAL_WEEKEND = (5, 6)
-HALF_LIFE = 90  # days, after which a day counts half as much in the intraday profile
-CLEAR_WEEKEND = 0.5  # the share of the variance between days that another weekend must explain
-ODD_DAY = 6  # a day counts less once its squared errors are so many times the usual
-WEEKDAY_PENALTY = 0.1  # in days: a weekday that has not been seen is then like the others
 
 
 def day_levels(table: np.ndarray) -> np.ndarray:
@@ -33,7 +30,7 @@ def detect_weekend(table: np.ndarray, days: np.ndarray) -> tuple[int, int]:
     explained = ((centred @ deviations) ** 2).sum(axis=1) / ((centred**2).sum(axis=1) + 1e-9)
     explained[pairs.sum(axis=1) < 2] = 0  # one odd day is no weekend
     first = int(explained.argmax())
-    if explained[first] > CLEAR_WEEKEND * (deviations**2).sum():
+    if explained[first] > constants.CLEAR_WEEKEND * (deviations**2).sum():
         return first, (first + 1) % 7
     return USUAL_WEEKEND
 
@@ -59,10 +56,10 @@ def fit_intraday_profiles(table: np.ndarray, calendar: Calendar, days: np.ndarra
     levels = day_levels(table)
     profiles = table - median_filter(filled(levels), 7, mode="mirror")[:, None]
     known = ~np.isnan(profiles + levels[:, None])
-    recency = 0.5 ** ((days[-1] - days) / HALF_LIFE) * known.mean(axis=1)
+    recency = 0.5 ** ((days[-1] - days) / constants.HALF_LIFE) * known.mean(axis=1)
     groups = profile_regressors(calendar, days)
     design = np.vstack(groups)
-    penalties = np.append(np.full(len(design) - 7, 1e-4), np.full(7, WEEKDAY_PENALTY))
+    penalties = np.append(np.full(len(design) - 7, 1e-4), np.full(7, constants.WEEKDAY_PENALTY))
     complete = np.where(known, profiles, _known_mean(profiles, axis=0))
     weights = recency
     for _ in range(3):  # fill the gaps, and find the days that are unlike the others
@@ -73,7 +70,7 @@ def fit_intraday_profiles(table: np.ndarray, calendar: Calendar, days: np.ndarra
         complete = np.where(known, profiles, fitted)
         errors = (complete - fitted) / (1 - np.sum(solver * design, axis=0))[:, None]
         sizes = np.mean(errors**2, axis=1) + 1e-12
-        weights = recency * np.minimum(ODD_DAY * np.median(sizes[recency > 0]) / sizes, 1)
+        weights = recency * np.minimum(constants.ODD_DAY * np.median(sizes[recency > 0]) / sizes, 1)
     residuals = dct(complete, norm="ortho")
     errors = dct(errors, norm="ortho")
     effects = []

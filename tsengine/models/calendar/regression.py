@@ -8,6 +8,7 @@ from scipy.linalg import lapack
 from scipy.ndimage import uniform_filter1d
 
 from tsengine.data.series import filled
+from tsengine.models.calendar import constants
 from tsengine.models.calendar.design import Calendar, Group, date_fields
 from tsengine.models.calendar.grid import DayGrid
 from tsengine.models.calendar.holiday_search import detect_feast, with_special_days
@@ -19,17 +20,7 @@ from tsengine.models.calendar.residual_autoregression import (
 )
 from tsengine.models.terms.special_days import Events, Holidays
 
-MEDIAN_DAYS = 15  # the window of the running median that each day is compared with
-MEDIAN_WEEKS = 9
-ROUNDS = 3  # of estimating the coefficients and the errors' spectrum in turn
-SHORT_ROUNDS = 5  # a short series needs more rounds to tell them apart
-SHORT_SERIES = 800
-UPDATES = 3
-LARGEST_PRIOR = 1e3
-PRIOR_TAIL = 3.0  # the degrees of freedom of a heavy-tailed group's t prior
-YEARLY_PRIOR_DF = 0.5  # the degrees of freedom that a yearly season keeps without any evidence
-CHANGE_DAYS = 56  # the years are compared by their changes over so many days
-SMOOTHNESS_DAYS = 30  # a season's smoothness counts for as much as so many days seen twice
+TINY = 1e-30  # keeps a divisor above zero
 
 
 class Posterior(NamedTuple):
@@ -59,7 +50,7 @@ def fit_regression(
     If `holidays` is None, the holiday calendar is detected from the data.
     """
     dates = date_fields(days)
-    window = MEDIAN_WEEKS if grid.is_weekly else MEDIAN_DAYS
+    window = constants.MEDIAN_WEEKS if grid.is_weekly else constants.MEDIAN_DAYS
     deviations = median_deviations(values, dates.weekday, window)
     calendar = Calendar(7 if grid.is_weekly else 1, int(days[-1] - days[0]), weekend, events=events)
     is_event = calendar.event_shares(days).any(axis=0)
@@ -97,19 +88,28 @@ def _credibility(season: np.ndarray, values: np.ndarray, days: np.ndarray) -> fl
     """Return the share of a fitted yearly season that can be expected to return.
 
     The regression takes a closure or a spurt of growth for a season. But only a real one makes the
-    values change alike a year apart. While few days have been seen twice, the season is trusted as
-    far as it is smooth, and large beside the year's growth.
+    values change alike a year apart. For the part that has been seen only once, the season is
+    trusted as far as it is smooth or other short changes repeat, and is large beside the growth.
     """
     every_day = np.arange(days[0], days[-1] + 1)
     season, values = (
         uniform_filter1d(np.interp(every_day, days, filled(x)), 7) for x in (season, values)
     )
     power = np.abs(np.fft.rfft(np.diff(season[-366:]))) ** 2
-    growth = values[-1] - values[-366]
-    smoothness = power[1:3].sum() / (power.sum() + 2 * growth**2 + 1e-30)
-    fitted, actual = (x[CHANGE_DAYS:] - x[:-CHANGE_DAYS] for x in (season, values))
-    prior = SMOOTHNESS_DAYS * np.mean(fitted**2) + 1e-30
-    repeated = actual[364:] @ actual[:-364] + prior * smoothness
+    smoothness = power[1:3].sum() / (power.sum() + TINY)
+    weekly = values[7:] - values[:-7]
+    twice = len(weekly) - 364
+    sizes = np.sqrt(np.mean(weekly**2) * np.mean(weekly[364:] ** 2 + weekly[:-364] ** 2) / 2)
+    likeness = (weekly[364:] @ weekly[:-364] / (sizes + TINY) + constants.PRIOR_DAYS / 3) / (
+        twice + constants.PRIOR_DAYS
+    )
+    growth = 2 * (values[-1] - values[-366]) ** 2 / (power.sum() + TINY)
+    trust = (smoothness + (1 - smoothness) * np.clip(likeness, 0, 1)) / (1 + growth)
+    fitted, actual = (
+        x[constants.CHANGE_DAYS :] - x[: -constants.CHANGE_DAYS] for x in (season, values)
+    )
+    prior = constants.PRIOR_DAYS * np.mean(fitted**2) + TINY
+    repeated = actual[364:] @ actual[:-364] + prior * trust
     share = float(np.clip(repeated / (fitted[364:] @ fitted[364:] + prior), 0, 1))
     return 3 * share**2 - 2 * share**3  # a share near 0 or 1 misses it only by chance
 
@@ -141,7 +141,6 @@ def _shrinkage_gls(values: np.ndarray, groups: list[Group], periods: tuple[int, 
     design = _interpolated_design(values, np.vstack([group.columns for group in groups]))
     members = np.repeat(np.arange(len(groups)), [len(group.columns) for group in groups])
     is_heavy_tailed = np.array([group.is_heavy_tailed for group in groups])[members]
-    prior_df = np.array([YEARLY_PRIOR_DF if group.part == "year" else 0 for group in groups])
     columns = cosine_transform(design.astype(np.float32)).astype(float)
     target = cosine_transform(filled(values))
 
@@ -152,22 +151,24 @@ def _shrinkage_gls(values: np.ndarray, groups: list[Group], periods: tuple[int, 
     variances = whittle_variances(spectra, residuals**2)
     group_variances = np.full(len(groups), max(np.nanvar(values), 1e-12))
     prior_variances = group_variances[members]
-    rounds = SHORT_ROUNDS if len(values) < SHORT_SERIES else ROUNDS
-    for rounds_left in reversed(range(rounds)):
+    for rounds_left in reversed(range(constants.ROUNDS)):
         weights = (variances @ spectra) ** -0.5
         whitened = columns * weights
         gram = whitened @ whitened.T
         moments = whitened @ (target * weights)
-        for _ in range(UPDATES):
+        for _ in range(constants.UPDATES):
             coefficients, root = _posterior(gram, moments, prior_variances)
             determined = (1 - np.einsum("ij,ij->j", root, root) / prior_variances).clip(min=1e-9)
             freedom = np.bincount(members, determined)
             squares = np.bincount(members, coefficients**2 / prior_variances)
-            divisor = freedom + prior_df * freedom.clip(max=1)
-            group_variances = 1e-14 + group_variances * (squares + prior_df) / divisor
+            group_variances = 1e-14 + group_variances * squares / freedom
             shared = group_variances[members]
-            own = (PRIOR_TAIL * shared + coefficients**2) / (PRIOR_TAIL + determined)
-            prior_variances = np.where(is_heavy_tailed, own, shared).clip(max=LARGEST_PRIOR)
+            own = (constants.PRIOR_TAIL * shared + coefficients**2) / (
+                constants.PRIOR_TAIL + determined
+            )
+            prior_variances = np.where(is_heavy_tailed, own, shared).clip(
+                max=constants.LARGEST_PRIOR
+            )
         coefficients, root = _posterior(gram, moments, prior_variances)
         if not rounds_left:
             break

@@ -18,19 +18,9 @@ from scipy.signal import fftconvolve, lfilter
 from scipy.sparse.linalg import LinearOperator, cg
 
 from tsengine.data.series import filled
+from tsengine.models.calendar import constants
 
-WHITTLE_ROUNDS = 16  # stopping early keeps a little of each component that has thin evidence
 LEAST_VARIANCE = 1e-12
-SMOOTH_HARMONICS = 3
-DECAY_RATIO = 4.0  # between the decay times of neighbouring components
-WALK_LIFE = 30  # the decay time of the near random walk, in lengths of the history
-SEASONAL_LIVES = (2, 8, 32, 128)  # the decay times of the seasonal components, in cycles
-FEWEST_LAGS = 500
-MOST_LAGS = 3100
-CLEAR_CYCLE = 0.5  # the autocorrelation of the differences that a cycle needs
-CLEAR_DRIFT = 3.0  # standard errors, at which the drift is shrunk by half
-DRIFT_LIFE = 3  # the decay time of the drift, in lengths of the history
-LATEST_PART = 8  # the drift is checked on the last eighth of the history
 
 
 class Components(NamedTuple):
@@ -57,18 +47,20 @@ def spectral_components(
     cosine = np.cos(angles)
     steps = np.arange(lags + 1)
     rows = [(np.ones(count - 1), np.where(steps == 0, 1.0, 0.0))]
-    level_lives = DECAY_RATIO ** np.arange(np.log(count / 2) / np.log(DECAY_RATIO))
-    for life in (*level_lives, WALK_LIFE * count):
+    level_lives = constants.DECAY_RATIO ** np.arange(
+        np.log(count / 2) / np.log(constants.DECAY_RATIO)
+    )
+    for life in (*level_lives, constants.WALK_LIFE * count):
         rows.append((_ar1_spectrum(life, cosine), np.exp(-steps / life)))
     # Short smooth swings, as in an epidemic or a moving average. Longer ones would run away.
     rows += [_ar2_component(life, cosine, steps) for life in level_lives[:2]]
     for period in periods:
         seasonal_cosine = np.cos(period * angles)
-        for life in SEASONAL_LIVES:
+        for life in constants.SEASONAL_LIVES:
             if life * period <= 4 * count:
                 covariance = np.where(steps % period == 0, np.exp(-steps / (life * period)), 0)
                 rows.append((_ar1_spectrum(life, seasonal_cosine), covariance))
-    for harmonic in range(1, min(SMOOTH_HARMONICS, day // 2) + 1):
+    for harmonic in range(1, min(constants.SMOOTH_HARMONICS, day // 2) + 1):
         angle = 2 * np.pi * harmonic / day
         above = np.cos(angles + angle)
         below = np.cos(angles - angle)
@@ -112,7 +104,7 @@ def whittle_variances(
     if variances is None:  # each component alone just fits under the spectrum
         smoothed = np.convolve(np.pad(power, 3, "symmetric"), np.full(7, 1 / 7), "valid")
         variances = 0.5 / (spectra / smoothed).max(axis=1)
-    for _ in range(WHITTLE_ROUNDS):
+    for _ in range(constants.WHITTLE_ROUNDS):
         inverse = 1 / (variances @ spectra)
         observed = spectra @ (power * inverse**2)
         expected = spectra @ (freedom * inverse)
@@ -172,7 +164,7 @@ class ResidualAutoregression:
         state = -np.correlate(self.polynomial[1:], latest_first, "full")[lags - 1 :]
         departures = lfilter([1.0], self.polynomial, np.zeros(steps), zi=state)[0]
         future = np.arange(1, steps + 1)
-        life = DRIFT_LIFE * len(self.values)
+        life = constants.DRIFT_LIFE * len(self.values)
         damped_steps = -life * np.expm1(-future / life)
         return self._line(damped_steps) + self.pattern[future % len(self.pattern)] + departures
 
@@ -204,7 +196,9 @@ def fit_autoregression(
     pattern = _mean_cycle(values, cycle[0]) if cycle else np.zeros(1)
     repeated = pattern[np.arange(1 - len(values), 1) % len(pattern)]
     values = values - repeated
-    lags = min(max(FEWEST_LAGS, 5 * max(periods, default=0)), MOST_LAGS, len(values))
+    lags = min(
+        max(constants.FEWEST_LAGS, 5 * max(periods, default=0)), constants.MOST_LAGS, len(values)
+    )
     periods = tuple(period for period in periods if 2 * period <= lags)
     intraday_period = day if day in periods else 1
     spectra, autocovariances = spectral_components(len(values), periods, lags, intraday_period)
@@ -247,9 +241,9 @@ def _drift(values: np.ndarray, spectra: np.ndarray) -> tuple[float, float]:
         weights = ramp / (variances @ spectra)
     drift = (weights @ transformed) / (weights @ ramp)
     standard_error = (weights @ ramp) ** -0.5
-    shrinkage = drift**2 / (drift**2 + (CLEAR_DRIFT * standard_error) ** 2)
+    shrinkage = drift**2 / (drift**2 + (constants.CLEAR_DRIFT * standard_error) ** 2)
     drift *= shrinkage
-    latest = values[-max(len(values) // LATEST_PART, 4) :]
+    latest = values[-max(len(values) // constants.LATEST_PART, 4) :]
     slope = np.polyfit(np.arange(len(latest)), latest, 1)[0]
     borne_out = drift * np.clip(slope / (drift or 1), 0, 1) ** 2
     return borne_out, np.hypot(shrinkage * standard_error, (drift - borne_out) / 2)
@@ -273,5 +267,5 @@ def _other_cycle(values: np.ndarray, periods: tuple[int, ...]) -> tuple[int, ...
         return ()
     first_trough = np.argmax(products < 0)
     lag = int(first_trough + products[first_trough:].argmax())
-    is_clear = products[lag] > CLEAR_CYCLE * products[0]
+    is_clear = products[lag] > constants.CLEAR_CYCLE * products[0]
     return (lag,) if is_clear and all(lag % period for period in periods) else ()

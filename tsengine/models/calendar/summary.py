@@ -11,7 +11,8 @@ import pandas as pd
 from tsengine.data.timeaxis.days import first_days
 from tsengine.explore.transforms import StandardisedBoxCox
 from tsengine.lazy import lazy_property
-from tsengine.models.calendar.design import DAYS_FOR_A_WEEK, Group, Part, date_fields
+from tsengine.models.calendar import constants
+from tsengine.models.calendar.design import Group, Part, date_fields
 from tsengine.models.calendar.grid import DayGrid
 from tsengine.models.calendar.regression import CalendarRegression
 from tsengine.models.threads import one_thread
@@ -50,7 +51,9 @@ class CalendarParts:
         columns = self._columns_of("week")
         contrasts = np.array([columns[:, weekdays == weekday].mean(axis=1) for weekday in seen])
         table = self._table(contrasts - contrasts.mean(axis=0), [day_name[day] for day in seen])
-        is_estimable = len(seen) > 1 and self.regression.calendar.length >= DAYS_FOR_A_WEEK
+        is_estimable = (
+            len(seen) > 1 and self.regression.calendar.length >= constants.DAYS_FOR_A_WEEK
+        )
         return table if is_estimable else table.iloc[:0]
 
     @lazy_property
