@@ -27,7 +27,7 @@ VOLATILITY_DAYS = (5, 40)  # the time scales over which local volatility is meas
 VOLATILITY_POWER = 0.6  # how far the bands follow local volatility
 WIDENING = 1.06  # past errors have helped to fit the model, and future ones have not
 LARGEST_SIZE = 6  # in mean absolute errors: larger ones are capped at this
-OUTLIER_PERSISTENCE = 0.5  # an outlier's prior persistence, relative to an ordinary error's
+OUTLIER_PERSISTENCE = 0.5  # an outlier's persistence, relative to an ordinary error's
 DRIFT_CHANGE = 0.3  # the share of the drift by which it may change
 SWITCH_WIDTH = 0.15  # in normal scores: the quantiles pass from one future to the other over this
 
@@ -76,23 +76,18 @@ def measure_band_widths(
     steps = np.arange(1, kinds.shape[1] - count + 1)
     leads = 3 ** np.arange(12)
     leads = leads[(leads < 3 * len(steps)) & (leads <= max(count // 4, 1))]
-    response = ar.response(max(len(steps), leads[-1] + 1))
+    response = ar.response(max(len(steps), leads[-1]) + 1)
     expected = ar.sd * np.sqrt(np.cumsum(response**2))
     volatility = _local_volatility(one_step + past_outliers, is_known, day)
     known = np.flatnonzero(is_known)
-    persistence = []
     scales = []
     shapes = []
     for lead in leads:
         targets = known[known >= min(lead + count // 10, known[-1])]
         origins = (targets - lead).clip(min=0)
         errors = (fftconvolve(one_step, response[:lead])[:count] + past_outliers)[targets]
-        outliers = past_outliers[origins]
-        prior = (LARGEST_SIZE * ar.sd) ** 2
-        usual = OUTLIER_PERSISTENCE * response[lead]
-        share = (errors @ outliers + prior * usual) / (outliers @ outliers + prior)
-        persistence.append(np.clip(share, 0, 1))
-        errors = (errors - persistence[-1] * outliers) / (expected[lead - 1] * volatility[origins])
+        persisting = OUTLIER_PERSISTENCE * response[lead] * past_outliers[origins]
+        errors = (errors - persisting) / (expected[lead - 1] * volatility[origins])
         # Errors from neighbouring origins overlap, so fewer of them are independent.
         overlap = np.clip(response[:lead].sum() ** 2 / (response[:lead] ** 2).sum(), 1, lead)
         scale = np.full(len(steps), WIDENING * volatility[-1])
@@ -103,8 +98,7 @@ def measure_band_widths(
         scales.append(scale)
         shapes.append(_error_quantiles(errors, len(errors) / overlap))
     weights = np.array([np.interp(np.log(steps), np.log(leads), row) for row in np.eye(len(leads))])
-    fading = np.minimum(leads[-1] / steps, 1)
-    carryover = past_outliers[-1] * (np.array(persistence) @ weights) * fading
+    carryover = OUTLIER_PERSISTENCE * response[steps] * past_outliers[-1]
     spread = expected[: len(steps)] * (weights * scales).sum(axis=0)
     shape = weights.T @ np.array(shapes)
     # Parameter uncertainty is later added to the spread, and must not magnify a measured bias.

@@ -61,6 +61,7 @@ CLEAR_CYCLE = 0.5  # the autocorrelation of the differences that a cycle needs
 CLEAR_DRIFT = 3.0  # standard errors, at which the drift is shrunk by half
 DRIFT_LIFE = 3  # the decay time of the drift, in lengths of the history
 LATEST_PART = 8  # the drift is checked on the last eighth of the history
+SLOWING = 0.6  # a slope there of this share of the drift may be chance, and leaves it whole
 RECENT_ROWS = 14  # days or weeks, whose effects the latest level has absorbed
 TIMES_THE_RECORD = 10  # the multiple of the record at which even a steady drift stops compounding
 WINDOW_ROWS = 1500  # the autoregression is fitted to so many days or weeks

@@ -169,8 +169,8 @@ def detect_optional_holidays(
         is_new = ~np.isin(found.days, taken)
         for name in dict.fromkeys(found.names[is_new].tolist()):
             keepers[name, tuple(found.days[is_new & (found.names == name)])].append(source)
-    scores = np.clip(
-        deviations / noise_sd(deviations), -constants.LARGEST_SCORE, constants.LARGEST_SCORE
+    scores = (deviations / noise_sd(deviations)).clip(
+        -constants.LARGEST_SCORE, constants.LARGEST_SCORE
     )
     chosen = []
     for (name, dates), sources in sorted(keepers.items(), key=lambda item: -len(item[1])):
@@ -218,10 +218,8 @@ def detect_feast(calendar: Calendar, days: np.ndarray, residuals: np.ndarray) ->
     It is measured against such windows at all other times. It must stand out even without its
     strongest year, so that a closure which once fell at Easter is not taken for a custom.
     """
-    if (
-        not calendar.has_year
-        or sum(isinstance(e, Feast) for e in calendar.events) == constants.MOST_FEASTS
-    ):
+    feasts = sum(isinstance(event, Feast) for event in calendar.events)
+    if not calendar.has_year or feasts == constants.MOST_FEASTS:
         return None
     first = first_days(days, calendar.span)
     daily = np.full(first[-1] + calendar.span - first[0], np.nan)
@@ -266,14 +264,10 @@ def detect_recurring_days(dates: DateFields, deviations: np.ndarray) -> tuple[Oc
             root = np.sqrt(counts.clip(min=1))
             score = np.abs(np.bincount(chosen, scores[unexplained], 1)) / root
             size = np.abs(np.bincount(chosen, sizes[unexplained], 1)) / root
-            needed = np.where(
-                counts == 2,
-                constants.TWICE_SCORE,
-                constants.YEARLY_SCORE if rule.is_yearly else constants.MONTHLY_SCORE,
-            )
-            excess = np.where(
-                (size > needed + constants.SIZE_MARGIN) & (counts > 1), score - needed, 0
-            )
+            needed = constants.YEARLY_SCORE if rule.is_yearly else constants.MONTHLY_SCORE
+            limits = np.where(counts == 2, constants.TWICE_SCORE, needed)
+            is_large = size > limits + constants.SIZE_MARGIN
+            excess = np.where(is_large & (counts > 1), score - limits, 0)
             excess[NO_DAY] = 0
             excesses.append(excess)
         best = int(np.argmax([excess.max() for excess in excesses]))

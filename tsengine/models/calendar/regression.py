@@ -91,6 +91,7 @@ def _credibility(season: np.ndarray, values: np.ndarray, days: np.ndarray) -> fl
     values change alike a year apart. For the part that has been seen only once, the season is
     trusted as far as it is smooth or other short changes repeat, and is large beside the growth.
     """
+    lag, prior_days = constants.CHANGE_DAYS, constants.PRIOR_DAYS
     every_day = np.arange(days[0], days[-1] + 1)
     season, values = (
         uniform_filter1d(np.interp(every_day, days, filled(x)), 7) for x in (season, values)
@@ -98,17 +99,13 @@ def _credibility(season: np.ndarray, values: np.ndarray, days: np.ndarray) -> fl
     power = np.abs(np.fft.rfft(np.diff(season[-366:]))) ** 2
     smoothness = power[1:3].sum() / (power.sum() + TINY)
     weekly = values[7:] - values[:-7]
-    twice = len(weekly) - 364
-    sizes = np.sqrt(np.mean(weekly**2) * np.mean(weekly[364:] ** 2 + weekly[:-364] ** 2) / 2)
-    likeness = (weekly[364:] @ weekly[:-364] / (sizes + TINY) + constants.PRIOR_DAYS / 3) / (
-        twice + constants.PRIOR_DAYS
-    )
+    earlier, later = weekly[:-364], weekly[364:]
+    sizes = np.sqrt(np.mean(weekly**2) * np.mean(earlier**2 + later**2) / 2) + TINY
+    likeness = (earlier @ later / sizes + prior_days / 3) / (len(later) + prior_days)
     growth = 2 * (values[-1] - values[-366]) ** 2 / (power.sum() + TINY)
     trust = (smoothness + (1 - smoothness) * np.clip(likeness, 0, 1)) / (1 + growth)
-    fitted, actual = (
-        x[constants.CHANGE_DAYS :] - x[: -constants.CHANGE_DAYS] for x in (season, values)
-    )
-    prior = constants.PRIOR_DAYS * np.mean(fitted**2) + TINY
+    fitted, actual = (x[lag:] - x[:-lag] for x in (season, values))
+    prior = prior_days * np.mean(fitted**2) + TINY
     repeated = actual[364:] @ actual[:-364] + prior * trust
     share = float(np.clip(repeated / (fitted[364:] @ fitted[364:] + prior), 0, 1))
     return 3 * share**2 - 2 * share**3  # a share near 0 or 1 misses it only by chance

@@ -11,11 +11,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.fft import dct, idct
+from scipy.fft import dct
 from scipy.linalg import solve_toeplitz
 from scipy.optimize import nnls
 from scipy.signal import fftconvolve, lfilter
-from scipy.sparse.linalg import LinearOperator, cg
 
 from tsengine.data.series import filled
 from tsengine.models.calendar import constants
@@ -124,27 +123,11 @@ def _scoring_step(spectra: np.ndarray, power: np.ndarray, variances: np.ndarray)
     return variances * nnls(root.T, np.linalg.solve(root, target))[0].clip(min=1e-3)
 
 
-def _expected_in_gaps(values: np.ndarray, gaps: np.ndarray, spectrum: np.ndarray) -> np.ndarray:
-    """Replace the values in the gaps by their conditional means, found by conjugate gradients."""
-    precision = np.append(0, 1 / spectrum)
-
-    def gradient(series: np.ndarray) -> np.ndarray:
-        return idct(precision * dct(series))[gaps]
-
-    def on_gaps(changes: np.ndarray) -> np.ndarray:
-        series = np.zeros(len(values))
-        series[gaps] = changes
-        return series
-
-    operator = LinearOperator((len(gaps), len(gaps)), lambda x: gradient(on_gaps(x)), dtype=float)
-    return values - on_gaps(cg(operator, gradient(values), rtol=0.01, maxiter=10)[0])
-
-
 @dataclass(frozen=True, eq=False)
 class ResidualAutoregression:
     """A high-order autoregression about a linear trend, with the values that it was fitted to."""
 
-    values: np.ndarray  # with gaps filled
+    values: np.ndarray  # with gaps interpolated
     drift: float  # per step
     drift_sd: float  # its standard error
     pattern: np.ndarray  # of any cycle that the calendar lacks, from the last value on
@@ -187,7 +170,6 @@ def fit_autoregression(
 
     `periods` are the calendar's seasonal periods, and `day` is the number of steps in a day.
     """
-    gaps = np.flatnonzero(np.isnan(values))
     values = filled(values)
     cycle = _other_cycle(values, periods)
     periods += cycle
@@ -207,14 +189,6 @@ def fit_autoregression(
     detrended = values - line
     power = cosine_transform(detrended) ** 2
     variances = whittle_variances(spectra, power)
-    if len(gaps):
-        for _ in range(2):
-            spectrum = variances @ spectra
-            detrended = _expected_in_gaps(detrended, gaps, spectrum)
-            # Expected values are smoother than real ones would have been.
-            missing = len(gaps) / len(values) * np.minimum(spectrum, 1 / np.mean(1 / spectrum))
-            power = cosine_transform(detrended) ** 2 + missing
-            variances = whittle_variances(spectra, power, variances)
     covariance = _scoring_step(spectra, power, variances) @ autocovariances
     covariance[0] *= 1 + 1e-11  # keeps the equations solvable for a series without noise
     weights = solve_toeplitz(covariance[:-1], covariance[1:], check_finite=False)
@@ -245,7 +219,7 @@ def _drift(values: np.ndarray, spectra: np.ndarray) -> tuple[float, float]:
     drift *= shrinkage
     latest = values[-max(len(values) // constants.LATEST_PART, 4) :]
     slope = np.polyfit(np.arange(len(latest)), latest, 1)[0]
-    borne_out = drift * np.clip(slope / (drift or 1), 0, 1) ** 2
+    borne_out = drift * np.clip(slope / (constants.SLOWING * drift or 1), 0, 1) ** 2
     return borne_out, np.hypot(shrinkage * standard_error, (drift - borne_out) / 2)
 
 
