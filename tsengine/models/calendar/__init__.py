@@ -17,5 +17,5 @@
    weekday and the hour (`bands`). They add the uncertainty of the effects and the drift, and the
    chance that a shift is undone. Sample paths share all this, so that they can be summed to totals.
 
-Gaps are filled with their expected values, and do not count towards the bands.
+Gaps are interpolated, and do not count towards the bands.
 """
