@@ -146,7 +146,7 @@ def _error_quantiles(errors: np.ndarray, independent: float) -> np.ndarray:
     weights = beyond / (beyond + PRIOR_ERRORS)
     shape = np.append(0, np.cumsum(weights * np.diff(empirical) + (1 - weights) * np.diff(usual)))
     # A skew that single errors show will last, but a run of errors on one side need not.
-    bias = weight * independent / len(errors) * empirical[MIDDLE] / 2
+    bias = weight * independent / len(errors) * empirical[MIDDLE]
     return shape - shape[MIDDLE] + bias
 
 

@@ -218,8 +218,8 @@ def detect_feast(calendar: Calendar, days: np.ndarray, residuals: np.ndarray) ->
     It is measured against such windows at all other times. It must stand out even without its
     strongest year, so that a closure which once fell at Easter is not taken for a custom.
     """
-    feasts = sum(isinstance(event, Feast) for event in calendar.events)
-    if not calendar.has_year or feasts == constants.MOST_FEASTS:
+    so_far = sum(isinstance(event, Feast) for event in calendar.events)
+    if not calendar.has_year or so_far == constants.MOST_FEASTS:
         return None
     first = first_days(days, calendar.span)
     daily = np.full(first[-1] + calendar.span - first[0], np.nan)
