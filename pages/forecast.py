@@ -3,15 +3,7 @@ import streamlit as st
 from tsengine.app.analysis.choices import OVERRIDES
 from tsengine.app.content import forecast
 from tsengine.app.ui import controls, frame, share, show
-from tsengine.app.ui.forms import (
-    adjustments,
-    assumptions,
-    calendar,
-    compare,
-    families,
-    outlook,
-    scenario,
-)
+from tsengine.app.ui.forms import calendar, compare, families, outlook, scenario
 from tsengine.automatic.band_width import EXPLANATION
 
 study = frame.begin("forecast")
@@ -33,7 +25,7 @@ with side:
     controls.bound(st.toggle, "Textbook intervals", "textbook", help=EXPLANATION)
     controls.bound(st.toggle, "Sample paths", "paths")
     calendar.form(study)
-    assumptions.form(study)
+    outlook.assumptions_form(study)
     if page:
         share.forecast_downloads(study)
     in_side = ("horizon", "until", "level", "textbook", "paths")
@@ -47,7 +39,7 @@ if page:
         if tab == "totals":
             outlook.totals(study)
         elif tab == "adjustments":
-            adjustments.form(study)
+            outlook.adjustments_form(study)
         elif tab == "chance":
             outlook.chance_target(study)
         elif tab == "holdout":

@@ -3,7 +3,7 @@ import streamlit as st
 from tsengine import relate
 from tsengine.app.analysis import pairing
 from tsengine.app.analysis.choices import MOST_JOINING
-from tsengine.app.content import relationships, several
+from tsengine.app.content import relationships
 from tsengine.app.ui import controls, frame, show
 from tsengine.app.ui.forms import selection, sources
 from tsengine.relate.cointegration import FEWEST_LAGS
@@ -22,7 +22,7 @@ with side:
         icon=":material/swap_vert:",
         width="stretch",
     )
-    is_several = study.analysis.place.tab in several.TABS
+    is_several = study.analysis.place.tab in relationships.VAR_TABS
     if is_several and len(names) > 1:
         _, *joining = pairing.other_keys(study)
         names = {key: key for key in joining} | names

@@ -13,10 +13,10 @@ import pandas as pd
 
 from tests.benchmarks.steps import FORMATS
 from tests.benchmarks.visitors import app_server, cpu_seconds, everyday, megabytes, visiting
+from tests.links import readable_params
 from tsengine.app.analysis.choices import Analysis, Source
-from tsengine.app.sharing import link
 
-AIRLINE = urlencode(link.to_params(Analysis(source=Source(example="airline"))))
+AIRLINE = urlencode(readable_params(Analysis(source=Source(example="airline"))))
 HEAVY_FIT = {"family": "arima", "orders": (12, 12, 3, 3)}
 HEAVY_WORK = {
     "fits orders 12, 12, 3, 3 to 100,000 hours": ("model", HEAVY_FIT),

@@ -21,9 +21,9 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
 
 from tests.browser.driver import ROOT, serving
+from tests.links import readable_params
 from tsengine.app.analysis.choices import Analysis, Source
 from tsengine.app.analysis.sources import Upload
-from tsengine.app.sharing import link
 
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 APP = [*STREAMLIT, "app.py"]
@@ -132,7 +132,7 @@ class WireVisitor:
     async def send_file(self, content, **choices):
         """Open a link with these choices, and send the file that it asks for. Gives the widget."""
         source = Source(kind="file", digest=Upload("data.csv", content).digest)
-        self.query = urlencode(link.to_params(Analysis(source=source).choose(**choices)))
+        self.query = urlencode(readable_params(Analysis(source=source).choose(**choices)))
         await self.show("")
         request = BackMsg()
         request.file_urls_request.file_names.append("data.csv")

@@ -8,7 +8,7 @@ from statsmodels.tsa.stattools import acf, adfuller, kpss
 from tests.series import AWKWARD, R, arma, dated, example, gdp, noise, two_cycles
 from tsengine import AnalysisError
 from tsengine.app.analysis.order_identification import read_correlogram
-from tsengine.app.analysis.typing_errors import lone_spikes
+from tsengine.app.analysis.sources import lone_spikes
 from tsengine.data.series import filled, seasons_of
 from tsengine.explore import unitroots
 from tsengine.explore.correlogram import correlogram

@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 
 import tsengine as ts
+from tests.links import readable_params
 from tests.series import AWKWARD, dated, noise
 from tests.ui.driver import study_of
 from tsengine.app.analysis.choices import GROUPS, Analysis, Derivation, Model, Source
@@ -79,7 +80,7 @@ def through_data_link(study):
 def test_random_analyses_survive_both_formats():
     for seed in range(300):
         analysis = random_analysis(seed)
-        found = through_address(link.to_params(analysis) | {"utm_source": "mail"})
+        found = through_address(readable_params(analysis) | {"utm_source": "mail"})
         assert found.analysis == analysis and found.intact
         assert (
             Analysis.model_validate_json(analysis.model_dump_json(exclude_defaults=True))
@@ -93,7 +94,7 @@ def test_no_two_choices_share_a_name():
 
 
 def test_a_link_cut_anywhere_is_refused_or_known_to_be_cut():
-    query = urlencode(link.to_params(random_analysis(5)))
+    query = urlencode(readable_params(random_analysis(5)))
     for end in range(len(query)):
         try:
             assert not link.from_params(dict(parse_qsl(query[:end]))).intact
@@ -141,7 +142,7 @@ def test_a_link_carries_only_the_series_in_use_and_a_file_carries_all():
 
 def test_a_link_cannot_replace_an_examples_values():
     data = data_link.make(study_of(dated(np.ones(9)))).params["data"]
-    assert opened(through_address(link.to_params(Analysis(), "", data))).y.iloc[0] > 3000
+    assert opened(through_address(readable_params(Analysis(), "", data))).y.iloc[0] > 3000
 
 
 def test_a_saved_bank_analysis_opens_offline(bank, monkeypatch, tmp_path):

@@ -1,11 +1,11 @@
 import pytest
 
 from tests.bank_server import MONTHLY
+from tests.links import readable_params
 from tests.ui.driver import App
 from tsengine.app.analysis.choices import Analysis, Source
 from tsengine.app.analysis.study import Study
 from tsengine.app.export.python_script import python_script
-from tsengine.app.sharing import link
 from tsengine.app.ui import address, background
 from tsengine.data.bank import api, cache
 
@@ -72,7 +72,9 @@ def test_the_app_stays_usable_while_the_bank_hangs(bank, monkeypatch, fails):
 
 def link_to_the_bank(monkeypatch):
     monkeypatch.setattr(address, "SECONDS_FOR_THE_BANK", 0)
-    return link.to_params(Analysis(source=Source(kind="bank", indicators=[GDP], countries=["USA"])))
+    return readable_params(
+        Analysis(source=Source(kind="bank", indicators=[GDP], countries=["USA"]))
+    )
 
 
 @pytest.mark.filterwarnings("ignore::tsengine.data.bank.OldCopyWarning")

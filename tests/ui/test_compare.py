@@ -12,6 +12,7 @@ from distributed import LocalCluster
 from streamlit.testing.v1 import AppTest
 
 import tsengine as ts
+from tests.links import readable_params
 from tests.series import AWKWARD
 from tests.ui.driver import APP, App, study_of
 from tsengine.app.analysis import batch_plan
@@ -21,7 +22,6 @@ from tsengine.app.analysis.sources import PASTED, Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.export import compare as exports
 from tsengine.app.export.sheets import as_csv
-from tsengine.app.sharing import link
 from tsengine.app.ui import warmup, workers
 from tsengine.data.dataset import Dataset
 from tsengine.data.examples import EXAMPLES
@@ -94,7 +94,7 @@ def test_one_click_gives_each_series_its_own_forecast(processes, monkeypatch):
 
 def test_a_link_that_says_started_restores_the_results():
     app = AppTest.from_file(APP, default_timeout=120)
-    app.query_params.update(link.to_params(Analysis().choose(started=True, panel="map", **FEW)))
+    app.query_params.update(readable_params(Analysis().choose(started=True, panel="map", **FEW)))
     app.switch_page("pages/compare.py").run()
     assert "3 of 3" in finding(app)
     (figure,) = figures(app)

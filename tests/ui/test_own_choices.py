@@ -13,8 +13,7 @@ import tsengine as ts
 from tests.ui.driver import App
 from tsengine.app.analysis import batch_plan, earlier
 from tsengine.app.analysis.choices import Analysis, Computed, Source
-from tsengine.app.analysis.replacement import switched
-from tsengine.app.analysis.source_change import with_choices_of
+from tsengine.app.analysis.replacement import switched, with_choices_of
 from tsengine.app.analysis.sources import Upload, scenario_upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.export.python_script import many_script

@@ -10,11 +10,11 @@ from pytest import approx
 
 import tsengine as ts
 from tests.export.studies import run_python, study
+from tests.links import readable_params
 from tests.series import dated, noise
 from tests.ui.driver import APP, App, study_of
 from tsengine.app.analysis import evaluation, picking
 from tsengine.app.analysis.choices import Model
-from tsengine.app.sharing import link
 
 WALK = noise(70, 3).cumsum()
 ADJUSTED = {
@@ -90,7 +90,7 @@ def test_a_link_to_a_row_that_needs_the_search_gives_its_figures_in_a_fresh_proc
     assert picked.fit.loglik > afresh.fit.loglik
     code = (
         "from tsengine.app.sharing import link, opening\n"
-        f"found = link.from_params({link.to_params(picked.analysis)})\n"
+        f"found = link.from_params({readable_params(picked.analysis)})\n"
         "print(opening.open_link(found, {}).study.fit.aicc)"
     )
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=APP.parent)

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from tests.links import readable_params
 from tests.series import dated, noise
 from tests.ui.driver import App
 from tests.ui.test_pages import BIRTHS
@@ -71,7 +72,7 @@ def test_a_shortened_link_opens_with_a_warning():
 def test_a_bank_link_says_when_the_figures_have_changed(bank, monkeypatch, tmp_path):
     params = App().click("Load the latest").params
     assert "revised" not in App(params=params).text
-    older = link.to_params(link.from_params(params).analysis, vintage="000000")
+    older = readable_params(link.from_params(params).analysis, vintage="000000")
     assert "has revised" in App(params=older).text
     monkeypatch.setenv("TSENGINE_CACHE_DIR", str(tmp_path))
     bank.fail("502")

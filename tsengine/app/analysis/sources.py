@@ -6,18 +6,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
-from tsengine.app.analysis.choices import Analysis, Derivation, Parts, Selection, Source
+from tsengine.app.analysis.choices import Analysis, Computed, Derivation, Parts, Selection, Source
+from tsengine.app.analysis.computed import computed_values
 from tsengine.cache import cached
 from tsengine.data.bank import extract, worldbank
 from tsengine.data.dataset import Dataset
-from tsengine.data.description import Description, Kind
+from tsengine.data.description import Aggregation, Description, Kind
 from tsengine.data.examples import load_example
 from tsengine.data.files import read
 from tsengine.data.series import Seasons, checked
 from tsengine.data.timeaxis import coarsen, future_index, with_dates
 from tsengine.data.timeaxis.days import local_times
+from tsengine.data.timeaxis.keys import date_key, position_of
 from tsengine.errors import AnalysisError
 from tsengine.explore.decomposition import Decomposition, decompose, methods_for
 from tsengine.explore.differences import differenced, returns
@@ -39,6 +42,9 @@ PASTED = "Pasted data"  # the name of an upload that was never a file
 USUAL_START = "2000"
 BANK_YEARS = (1960, date.today().year)
 BANK_BOUNDS = {"yearly": ("", ""), "quarterly": ("Q1", "Q4"), "monthly": ("M01", "M12")}
+FEWEST_VALUES = 10  # to look for typing errors among
+MOST_SPIKES = 3  # more than that are a pattern
+TIMES_THE_USUAL = 10  # how many times the upper quartile of all changes a spike must be
 
 
 @dataclass(frozen=True)
@@ -240,3 +246,50 @@ def truth(source: Source, lab: Lab | None = None) -> Truth | None:
     if lab and lab.revealed and lab.seed == source.recipe.seed:
         return truth_of(mystery_of(lab.seed))
     return None
+
+
+@dataclass(frozen=True, eq=False)
+class Conversion:
+    """A series and how it is converted. A ratio or an index is computed from converted parts."""
+
+    key: str
+    given: pd.Series
+    frequency: str | None = None  # None leaves it as it is
+    how: Aggregation = "mean"
+    is_undecided: bool = False  # the mean stands in until the user chooses
+    formula: Computed | None = None
+    parts: tuple["Conversion", ...] = ()
+    blanked: tuple[str, ...] = ()
+
+    @property
+    def series(self) -> pd.Series:
+        if self.formula:
+            return computed_values(self.formula, [part.series for part in self.parts])
+        y = blanked(self.given, self.blanked) if self.blanked else self.given
+        return at_frequency(y, self.frequency, self.how)
+
+
+def rebased(formula: Computed, part: pd.Series) -> Computed:
+    """Move an index's base date to the whole period of the converted part that is nearest to it."""
+    if formula.base is None or formula.base.isdecimal():  # a year stands for its mean
+        return formula
+    position = min(max(position_of(formula.base, part.index), 0), len(part) - 1)
+    return formula.but(base=date_key(part.index[position]))
+
+
+def lone_spikes(values: np.ndarray) -> np.ndarray:
+    """Mark possible typing errors. No model is fitted, so this is quick enough for every page."""
+    seen = ~np.isnan(values)
+    found = np.zeros(len(values), bool)
+    if seen.sum() < FEWEST_VALUES:
+        return found
+    known = values[seen]
+    # An end has one neighbour, so it is set against the two values next to it.
+    over_left = known - np.append(known[2], known[:-1])
+    over_right = known - np.append(known[1:], known[-3])
+    limit = TIMES_THE_USUAL * np.quantile(abs(np.diff(known)), 0.75)
+    is_high = np.minimum(over_left, over_right) > limit
+    is_low = np.maximum(over_left, over_right) < -limit
+    if (is_high | is_low).sum() <= MOST_SPIKES:
+        found[seen] = is_high | is_low
+    return found

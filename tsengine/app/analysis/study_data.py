@@ -18,8 +18,7 @@ from tsengine.app.analysis.choices import (
     View,
 )
 from tsengine.app.analysis.computed import Places, unit_of, with_computed
-from tsengine.app.analysis.conversion import Conversion, rebased
-from tsengine.app.analysis.typing_errors import lone_spikes
+from tsengine.app.analysis.sources import Conversion, lone_spikes, rebased
 from tsengine.cache import cached
 from tsengine.data.bank import BankData
 from tsengine.data.dataset import Dataset

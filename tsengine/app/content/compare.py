@@ -2,8 +2,7 @@
 
 from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.analysis.earlier import earlier_origin
-from tsengine.app.charts.compare import Track, overlay, small_fan
-from tsengine.app.charts.world import world_map
+from tsengine.app.charts.compare import Track, overlay, small_fan, world_map
 from tsengine.app.content import compare_tables, groups
 from tsengine.app.content.items import Items, Page, Panel
 from tsengine.blocks import Table, Text, notes

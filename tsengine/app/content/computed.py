@@ -74,12 +74,6 @@ def _on_frequencies(y: pd.Series, x: pd.Series) -> str:
     return ""
 
 
-def notes(study: Study) -> Iterator[str]:
-    formula = study.formula_of(study.key)
-    if formula:
-        yield definition(study, formula)
-
-
 def problems(study: Study) -> Iterator[str]:
     """Warn of dates that the computed series lacks although some of its parts have them."""
     formula = study.formula_of(study.key)

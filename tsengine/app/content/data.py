@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tsengine.app.analysis import totalling
-from tsengine.app.analysis.conversion import Conversion
+from tsengine.app.analysis.sources import Conversion
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts.explore import series_chart
 from tsengine.app.content import computed
@@ -64,7 +64,8 @@ def _notes(study: Study) -> Iterator[str]:
     data = study.dataset
     selection = study.analysis.selection
     # One note, and the first, so that nothing done to the data is folded away.
-    reading = list(computed.notes(study))
+    formula = study.formula_of(study.key)
+    reading = [computed.definition(study, formula)] if formula else []
     if isinstance(data, FileData):
         reading.append(f"Read as: {data.reading.describe(data[study.anchor])}.")
     yield " ".join([*reading, *data.notes])

@@ -1,4 +1,4 @@
-"""The Relationships page: regression, cross-correlation and Granger tests of a pair."""
+"""The Relationships page: regression, cross-correlation, Granger tests, VAR and cointegration."""
 
 from collections.abc import Iterator
 
@@ -9,17 +9,19 @@ from tsengine.app.analysis import pairing
 from tsengine.app.analysis.choices import Relating
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts import relate as charts
-from tsengine.app.charts.relate import levels_chart
-from tsengine.app.content import data, several
-from tsengine.app.content.items import Items, Page, Panel
+from tsengine.app.content import data
+from tsengine.app.content.items import Items, Page, Panel, two_abreast
 from tsengine.blocks import COEFFICIENT_HEADINGS, Table, Text, notes
 from tsengine.cache import cached
+
+VAR_TABS = ("var", "shocks", "johansen")
+LEVELS = (80, 95)
 
 
 def is_in_use(study: Study) -> bool:
     """Tell whether the user has worked on this page, so that exports should include it."""
     has_choices = study.analysis.relating != Relating()
-    return bool(study.catalogue) and (has_choices or several.is_in_use(study))
+    return bool(study.catalogue) and (has_choices or uses_var(study))
 
 
 def page(study: Study) -> Page:
@@ -30,7 +32,9 @@ def page(study: Study) -> Page:
         "which-leads": Panel("Which leads?", _leads(pair), in_report=True),
         "granger-tests": Panel("Granger tests", _both_ways(study, own_past=True), in_report=True),
         "on-each-other-s-lags": Panel("On each other's lags", _both_ways(study, own_past=False)),
-        **several.panels(study),
+        "var": Panel("VAR", _var(study), uses_var(study)),
+        "shocks": Panel("Shocks", _impulse_responses(study), uses_var(study)),
+        "johansen": Panel("Johansen", _johansen(study), uses_var(study)),
     }
     needed = (f"{d} for {name}" for name, d in zip(pair.names, pair.needed, strict=True))
     remarks = [f"Ordinary differences needed: {'; '.join(needed)}.", *pair.notes]
@@ -43,7 +47,7 @@ def _relation(pair: relate.Pair) -> Items:
     yield Text("finding", relation.verdict)
     yield list(charts.relation_charts(relation, pair.names))
     yield Table("Levels and differences", relation.table)
-    yield levels_chart(pair.levels)
+    yield charts.levels_chart(pair.levels)
     if relation.tests:
         yield Table("Engle–Granger tests", pd.concat([test.table() for test in relation.tests]))
 
@@ -75,5 +79,67 @@ def _both_ways(study: Study, own_past: bool) -> Items:
 
 def _values(study: Study) -> Iterator[Table]:
     yield Table("Cross-correlations", cached(relate.cross_correlation)(pairing.pair(study)).table)
-    if several.is_in_use(study):
+    if uses_var(study):
         yield Table("Impulse responses", pairing.responses(study).table.reset_index())
+
+
+def uses_var(study: Study) -> bool:
+    choices = study.analysis.relating
+    return bool(choices.joining or choices.var_lags) or study.analysis.place.tab in VAR_TABS
+
+
+def _var(study: Study) -> Items:
+    fit = pairing.var(study)
+    members = pairing.members(study)
+    fans = fit.forecast(study.horizon)
+    first = fit.system.names[0]
+    yield Text("finding", f"{fit.finding} {first}: {fans[first].finding}")
+    history = fit.system.in_original_units
+    figures = [charts.var_fan_chart(history[n], fans[n], members[n].unit, LEVELS) for n in fans]
+    yield from two_abreast(figures)
+    yield from notes(
+        *fit.notes,
+        "The bands are textbook 80% and 95% intervals. They take the model as exactly right, and "
+        "so tend to be too narrow.",
+    )
+    tables = [fan.table(LEVELS).assign(Series=name) for name, fan in fans.items()]
+    table = pd.concat(tables)
+    yield Table("VAR forecasts", table[["Series", *table.columns.drop("Series")]])
+    yield Text("plain", "The coefficients, with a column for each series' equation:")
+    yield Table("VAR coefficients", fit.coefficients)
+
+
+def _impulse_responses(study: Study) -> Items:
+    fit = pairing.var(study)
+    result = pairing.responses(study)
+    yield Text("finding", f"{result.finding} The series are in {fit.scale}.")
+    yield from two_abreast([charts.response_chart(result, shock) for shock in result.names])
+    yield from notes(
+        result.ordering,
+        f"Impulse responses of the {fit.name} to a typical shock, of one standard deviation. "
+        "The bands are 95%.",
+        *fit.notes,
+    )
+    yield Text("plain", result.shares_finding)
+    yield Table("Variance shares", result.last_shares.add_prefix("% from "))
+
+
+def _johansen(study: Study) -> Items:
+    result = pairing.johansen(study)
+    yield Text("finding", result.finding)
+    yield Table("Johansen's trace test", result.table)
+    yield from notes(
+        f"The test is of the levels, with {result.lags} lags. Read down the table: the first "
+        "hypothesis that is not rejected gives the number of ties.",
+        "Engle–Granger, on the first tab, asks the same of a pair. Near the limit they can differ.",
+        *result.notes,
+    )
+    if result.correction:
+        yield charts.equilibrium_error_chart(result.correction)
+        yield Text(
+            "plain",
+            "In the error-correction model, the gap is the weighted sum of the series. Each series "
+            "changes by its speed times the last period's gap.",
+        )
+        yield Table("Error correction", result.correction.table)
+    yield charts.levels_chart(result.levels)

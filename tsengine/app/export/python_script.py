@@ -17,12 +17,11 @@ from tsengine.app.analysis.choices import (
     Source,
     defaults,
 )
-from tsengine.app.analysis.conversion import Conversion
 from tsengine.app.analysis.groups import Grouping
+from tsengine.app.analysis.sources import Conversion
 from tsengine.app.analysis.study import Study
-from tsengine.app.content import regression, relationships, several
-from tsengine.app.export.code import script
-from tsengine.app.export.settings import credit
+from tsengine.app.content import regression, relationships
+from tsengine.app.export.settings import credit, script
 from tsengine.data.description import Description
 from tsengine.data.series import seasons_of
 from tsengine.errors import AnalysisError
@@ -46,7 +45,7 @@ def python_script(study: Study) -> str:
         steps.append(_totals)
     if relationships.is_in_use(study):
         steps += [_related, _pair]
-        if several.is_in_use(study):
+        if relationships.uses_var(study):
             steps += [_var, _johansen]
     return _with_imports(script(study, steps))
 

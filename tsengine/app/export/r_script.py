@@ -3,7 +3,7 @@
 from math import inf
 
 from tsengine.app.analysis.study import Study
-from tsengine.app.export.code import script
+from tsengine.app.export.settings import script
 from tsengine.data.timeaxis import label
 from tsengine.explore.transforms import Transform
 from tsengine.models.family import ForecastRequest

@@ -1,6 +1,6 @@
-"""The source of an analysis and its choices, in words."""
+"""The source of an analysis and its choices in words, and the outline of its scripts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 import pandas as pd
@@ -10,10 +10,11 @@ from tsengine.app.analysis.choices import OVERRIDES, Analysis
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.computed import definitions
-from tsengine.data.timeaxis import frequency_name, label
+from tsengine.data.timeaxis import describe, frequency_name, label
 from tsengine.errors import AnalysisError
 from tsengine.explore.decomposition import METHODS
 from tsengine.models.family import Setting
+from tsengine.scripting.text import Lines, comment
 from tsengine.wording import listing
 
 # Shown only where the user has set them.
@@ -123,3 +124,16 @@ def _optional_settings(study: Study) -> Iterator[Setting]:
             elif name == "partner":
                 value = study.name_of(value)
             yield Setting(title, str(value), (name,))
+
+
+def script(study: Study, steps: Iterable[Callable[[Study], Lines]]) -> str:
+    """Write a paragraph of code for each step, or a comment that says why it does not apply."""
+    about = comment(f"{name_and_unit(study)}: {describe(study.y)}. Source: {credit(study)}")
+    about = "\n".join([about, *map(comment, definitions(study))])
+    paragraphs = []
+    for step in steps:
+        try:
+            paragraphs.append("\n".join(step(study)))
+        except AnalysisError as error:
+            paragraphs.append(comment(f"This step does not apply. {error}"))
+    return f"{about}\n" + "\n\n".join(paragraphs) + "\n"

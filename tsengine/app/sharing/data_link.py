@@ -11,7 +11,7 @@ import pandas as pd
 from tsengine.app.analysis import sources
 from tsengine.app.analysis.batch_plan import row_study
 from tsengine.app.analysis.choices import Analysis, Selection, SeriesChoices, Source, View
-from tsengine.app.analysis.conversion import Conversion
+from tsengine.app.analysis.sources import Conversion
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import link, privacy
 from tsengine.app.sharing.bundle import bundle, others_in_use, used_keys

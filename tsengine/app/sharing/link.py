@@ -72,11 +72,6 @@ def signed(choices: Mapping[str, str], **attached: str) -> dict[str, str]:
     return params | {"check": _check(params)}
 
 
-def to_params(analysis: Analysis, vintage: str = "", data: str = "") -> dict[str, str]:
-    """Encode an analysis with every choice readable. For uploads, see `privacy.params_for`."""
-    return signed(choice_params(analysis), vintage=vintage, data=data)
-
-
 def analysis_of(params: Mapping[str, str]) -> Analysis:
     choices = {path: text for path, text in params.items() if path.split(".")[0] in GROUPS}
     groups: dict[str, dict] = {}

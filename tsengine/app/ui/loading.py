@@ -11,7 +11,14 @@ import streamlit as st
 from tsengine.app.analysis import sources
 from tsengine.app.analysis.choices import Comparing, OtherSeries, Source
 from tsengine.app.analysis.earlier import outcome_notice, with_earlier_forecast
-from tsengine.app.analysis.replacement import NAMES, Replacement, loss_in_words, replace_data
+from tsengine.app.analysis.replacement import (
+    NAMES,
+    PUBLIC_SOURCES,
+    Replacement,
+    loss_in_words,
+    replace_data,
+    with_choices_of,
+)
 from tsengine.app.analysis.revisions import (
     change_between,
     continues,
@@ -19,7 +26,6 @@ from tsengine.app.analysis.revisions import (
     uncorrected,
     unsummed_series_notice,
 )
-from tsengine.app.analysis.source_change import PUBLIC_SOURCES, with_choices_of
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import opening
 from tsengine.app.sharing.bundle import used_keys

@@ -17,12 +17,8 @@ from tsengine.models.terms.special_days import LONGEST_NAME, NO_HOLIDAYS
 WHOLE_COUNTRY = "whole"
 
 
-def applies(study: Study) -> bool:
-    return is_dated(study.y.index)
-
-
 def form(study: Study) -> None:
-    if not applies(study):
+    if not is_dated(study.y.index):
         return
     with st.expander("Holidays and events", key="calendar", on_change="rerun") as box:
         if box.open:

@@ -1,27 +1,39 @@
-"""The controls within the Forecast page's tabs."""
+"""The Forecast page's controls: the horizon, each tab's own, adjustments and assumptions."""
 
 import math
+import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from tsengine.app.analysis import evaluation, target, totalling
 from tsengine.app.analysis.choices import PeriodTarget
-from tsengine.app.analysis.horizons import NOUNS, Horizons, period_label, steps_in_words
+from tsengine.app.analysis.horizons import MOST_STEPS, NOUNS, Horizons, period_label, steps_in_words
 from tsengine.app.analysis.study import Study
+from tsengine.app.content import adjustments
 from tsengine.app.content.totals import WAYS
-from tsengine.app.ui import controls, show, state
+from tsengine.app.ui import controls, hidden_findings, show, state
 from tsengine.app.ui.forms import selection
+from tsengine.automatic.segments import date_ranges
 from tsengine.cache import cached
-from tsengine.data.timeaxis import label
+from tsengine.data.description import AGGREGATION_WORDS
+from tsengine.data.kinds import KINDS
+from tsengine.data.timeaxis import future_index, label
 from tsengine.data.timeaxis.days import is_dated
 from tsengine.data.timeaxis.keys import date_key
+from tsengine.errors import AnalysisError
+from tsengine.results.adjustments import LONGEST_REASON, Adjustment
+from tsengine.wording import number
 
 MOST_STOPS = 400
 FEWEST_OFFERED = 24  # steps ahead
 MOST_TYPED = 24  # periods that are offered a target
+ADJUSTMENT_KINDS = {"per_cent": "Change by, %", "value": "Set to"}
+ADJUSTMENT_FIELDS = ("first", "last", "kind", "amount", "reason")
 
 
 def horizon(study: Study) -> None:
@@ -143,3 +155,113 @@ def run_backtest(study: Study) -> None:
 
     evaluation.rolling(study, progress)
     bar.empty()
+
+
+def adjustments_form(study: Study) -> None:
+    made = study.analysis.view.adjustments
+    draft = adjustments.draft(study)
+    first, last, reason = (draft.first, draft.last or "", draft.reason) if draft else ("", "", "")
+    # New keys empty the form once an adjustment is added. A refusal leaves what was typed.
+    keys = {name: f"adjustment {name} {len(made)} {first}" for name in ADJUSTMENT_FIELDS}
+    example = f"e.g. {date_key(study.forecast.index[0])}"
+    why = "A day, month, quarter or year: 2025-05-14, 2025-06, 2025Q3 or 2025."
+    with (
+        st.form("new adjustment", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        st.text_input("From", first, key=keys["first"], placeholder=example, help=why, width=130)
+        st.text_input("To", last, key=keys["last"], placeholder="Optional", width=110)
+        st.selectbox(
+            "Adjustment",
+            ADJUSTMENT_KINDS,
+            format_func=ADJUSTMENT_KINDS.__getitem__,
+            key=keys["kind"],
+            width=145,
+        )
+        st.number_input("Amount", value=None, format="%.10g", key=keys["amount"], width=110)
+        st.text_input("Reason", reason, LONGEST_REASON, key=keys["reason"], width=170)
+        st.form_submit_button("Adjust", on_click=_add_adjustment, args=[keys], type="primary")
+    with st.container(horizontal=True):
+        for position, each in enumerate(made):
+            controls.remove(each.label, "adjustments", position, "adjustment")
+
+
+def _add_adjustment(keys: dict[str, str]) -> None:
+    """Add the typed adjustment, and lengthen the forecast if it does not reach that far."""
+    first, last, kind, amount, reason = (st.session_state[keys[name]] for name in ADJUSTMENT_FIELDS)
+    study = state.study()
+    with state.refusable():
+        new = Adjustment(first, last.strip() or None, reason=reason.strip(), **{kind: amount})
+        future = future_index(study.y.index, MOST_STEPS)
+        steps = np.flatnonzero(new.shares(future)) + 1
+        if not len(steps):
+            raise AnalysisError(
+                f"“{new.label}” covers no date that can be forecast. The first of those is "
+                f"{date_key(future[0])}."
+            )
+        longer = {"horizon": int(steps[-1]), "until": None} if steps[-1] > study.horizon else {}
+        analysis = study.analysis.choose(**longer)
+        analysis = analysis.choose(adjustments=(*analysis.view.adjustments, new))
+        _ = replace(study, analysis=analysis).adjusted  # refuse one that cannot be applied
+        state.adopt(analysis, asked=longer)
+
+
+def assumptions_form(study: Study) -> None:
+    view = study.analysis.view
+    with st.expander("Bounds and dates to ignore", key="assumptions"):
+        kinds = {key: words.capitalize() for key, words in KINDS.items()}
+        controls.pick("The series is", "nature", kinds, "Automatic")
+        if totalling.frequencies(study):
+            _aggregation(study)
+        assumed = study.common_assumptions
+        left, right = st.columns(2)
+        with left:
+            _bound("Lower bound", "lower", assumed.lower)
+        with right:
+            _bound("Upper bound", "upper", assumed.upper)
+        if view.lower is None and (assumed.lower == 0 or not view.floor):
+            controls.bound(st.toggle, "Stop at zero", "floor")
+        _ignored(study)
+        if study.specification.adapts:
+            why = "Wild values, passing shocks and old regimes then steer the forecast no longer."
+            controls.bound(st.toggle, "Discount shocks", "discount", help=why)
+
+
+def _aggregation(study: Study) -> None:
+    automatic = "Automatic"
+    if study.analysis.view.totals_as is None:
+        automatic += f": {AGGREGATION_WORDS.get(study.aggregation or '', 'undecided')}"
+    controls.pick(
+        "Over a longer period, take its",
+        "totals_as",
+        {how: words.capitalize() for how, words in AGGREGATION_WORDS.items()},
+        automatic,
+        changes=partial(totalling.aggregation_choices, study),
+        help="Totals and conversions to a coarser frequency both follow this.",
+    )
+
+
+def _bound(title: str, name: str, automatic: float) -> None:
+    blank = "None" if abs(automatic) == float("inf") else f"Auto: {number(automatic)}"
+    controls.number(
+        title, name, value=None, format="%g", placeholder=hidden_findings.words(blank, "Auto")
+    )
+
+
+def _ignored(study: Study) -> None:
+    index = study.y.index
+    first, last = (date_key(index[place]) for place in (-3, -1))
+    controls.bound(
+        st.text_input,
+        "Dates to ignore",
+        "ignored",
+        ", ".join(study.analysis.view.ignored),
+        _typed_dates,
+        placeholder=f"e.g. {first} to {last}",
+        help="Dates or ranges, with commas between them. The model treats them as missing.",
+    )
+
+
+def _typed_dates(text: str | None) -> dict[str, Any]:
+    entries = [entry.strip() for entry in re.split("[,;]", text or "")]
+    return {"ignored": date_ranges([entry for entry in entries if entry])}

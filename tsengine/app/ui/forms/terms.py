@@ -13,7 +13,7 @@ from tsengine.app.analysis.study import Study
 from tsengine.app.content.regression import tested_terms
 from tsengine.app.ui import controls, hidden_findings, show, state
 from tsengine.app.ui.forms import calendar, selection
-from tsengine.data.timeaxis.days import is_monthly
+from tsengine.data.timeaxis.days import is_dated, is_monthly
 from tsengine.explore.cycles import UNITS, season_unit
 from tsengine.models.lead import regression_of
 from tsengine.models.terms import (
@@ -74,7 +74,7 @@ def _new_term(study: Study) -> None:
     kinds = list(FORMS)
     if not study.seasons.periods:
         kinds = [kind for kind in kinds if FORMS[kind] not in (_season_dummies, _dummy)]
-    if not calendar.applies(study):
+    if not is_dated(study.y.index):
         dated = (calendar.holidays_maker, calendar.events_maker)
         kinds = [kind for kind in kinds if FORMS[kind] not in dated]
     if not is_monthly(study.y.index):
