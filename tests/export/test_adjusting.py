@@ -161,5 +161,5 @@ def test_a_typed_target_has_its_gap_its_chance_and_a_path_on_the_fan():
     assert "The target for 2026 is 12,500. The forecast is 4" in app.text
     assert np.nansum(lines(ours)["Path to the target"]) == pytest.approx(12500)
     assert run_python(ours)["totals"]["target"].iloc[1] == 12500
-    assert "Chance" in brief.brief(ours).table.frame
+    assert brief.brief(ours).table.frame["Target"].tolist() == ["", "12,500"]
     assert not app.set("Target for 2026", None).study.analysis.view.period_targets

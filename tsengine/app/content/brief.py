@@ -17,6 +17,7 @@ from tsengine.errors import AnalysisError
 from tsengine.wording import chance_in_words, counted, number, precision, quoted_listing, rounded
 
 MOST_TOTALS = 8
+MOST_COLUMNS = 8  # that fit the page
 MOST_DATES = 5  # after the first
 SIMILAR = 0.05  # errors within this share of each other
 
@@ -90,7 +91,8 @@ def _table(study: Study) -> Table:
     by_period = totals_table(study)
     if by_period:
         frame = by_period.frame.iloc[:MOST_TOTALS]
-        frame = frame.drop(columns=frame.filter(regex="Adjusted .*(lower|upper)").columns)
+        frame = frame.drop(columns=frame.filter(regex="Adjusted .*(lower|upper|gap)").columns)
+        frame = frame.iloc[:, :MOST_COLUMNS]
         caption = f"{frame.columns[0]}s by period"
         part = f"the first {len(frame)} of {len(by_period.frame):,}"
         is_whole = len(frame) == len(by_period.frame)
@@ -128,6 +130,8 @@ def _in_words(frame: pd.DataFrame, level: float) -> pd.DataFrame:
         return row.map(lambda value: "" if pd.isna(value) else rounded(value, width))
 
     words = frame.apply(written, axis=1)
+    if "Target" in frame:  # which is known exactly
+        words["Target"] = frame["Target"].map(lambda value: number(value, 6), "ignore").fillna("")
     for name, chances in frame.filter(like=", %").items():
         words[name] = (chances / 100).map(chance_in_words, na_action="ignore").fillna("")
     words.insert(1, f"{level:g}% interval", words.pop(lower) + " to " + words.pop(upper))
