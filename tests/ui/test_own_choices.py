@@ -309,3 +309,8 @@ def test_compare_keeps_a_loss_a_loss():
     study = study_on(table.to_csv(index=False).encode(), computed=(loss,))
     batch = batch_plan.StudyBatch(study, batch_plan.BatchPlan.of(study, ["Profit"]))
     np.testing.assert_allclose(batch.job("Profit")().numbers[:, 0], -280, rtol=0.03)
+
+
+def test_a_var_of_two_economies_stays_above_zero_in_one_full_table():
+    table = App("relationships", series="USA", partner="JPN", tab="var").table("Series")
+    assert table["95% lower"].min() > 0 and table.notna().all(axis=None)

@@ -103,7 +103,9 @@ def _var(study: Study) -> Items:
         "so tend to be too narrow.",
     )
     tables = [fan.table(LEVELS).assign(Series=name) for name, fan in fans.items()]
-    table = pd.concat(tables)
+    if len({fan.centre.name for fan in fans.values()}) > 1:  # a fan that is bent has a median
+        tables = [each.rename(columns={each.columns[0]: "Forecast"}) for each in tables]
+    table = pd.concat(tables, join="inner")
     yield Table("VAR forecasts", table[["Series", *table.columns.drop("Series")]])
     yield Text("plain", "The coefficients, with a column for each series' equation:")
     yield Table("VAR coefficients", fit.coefficients)
