@@ -135,7 +135,12 @@ class StudyBatch(Batch):
                 if self.inputs.origin:
                     others = {name: until(x, y.index) for name, x in others.items()}
                 plan = partial(_assignment, row.specification, others, row.scenario)
-            _require_brief(y)
+            if len(y) > MOST_POINTS:
+                raise AnalysisError(
+                    f"This page takes series of up to {MOST_POINTS:,} points, and this has "
+                    f"{len(y):,}. Open it, and choose fewer dates or a lower frequency on the Data "
+                    "page."
+                )
             return partial(outcome_of, y, self.horizon, plan)
         except AnalysisError as error:
             return partial(Outcome, reason=str(error))
@@ -185,14 +190,6 @@ def _assignment(
     specification: Specification, others: Others, scenario: Scenario, y: pd.Series
 ) -> Assignment:
     return Assignment(ForecastPipeline(specification, y, others), scenario)
-
-
-def _require_brief(y: pd.Series) -> None:
-    if len(y) > MOST_POINTS:
-        raise AnalysisError(
-            f"This page takes series of up to {MOST_POINTS:,} points, and this has {len(y):,}. "
-            "Open it, and choose fewer dates or a lower frequency on the Data page."
-        )
 
 
 def _has_own(study: Study, choices: SeriesChoices) -> bool:

@@ -1,6 +1,7 @@
-"""Fan charts of forecasts, growth rates and holdouts, and charts of chances and backtest errors."""
+"""Fan charts of forecasts, and charts of their totals, chances and backtest errors."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ from tsengine.app.charts.base import (
     Trace,
     axis,
     band,
+    dots,
     faded,
     figure,
     line,
@@ -29,6 +31,7 @@ from tsengine.app.charts.base import (
     text,
     thinned,
     time_axis,
+    whiskers,
 )
 from tsengine.automatic.segments import Segment
 from tsengine.backtest import Backtest, Holdout
@@ -45,6 +48,8 @@ LONGER = 4  # times the recent history
 RECENT_POINTS = 1400
 OLDER_POINTS = 600
 PIXELS_A_LETTER = 7.5
+MOST_TICKS = 5  # as many as a phone has room for
+MARKS = {"adjusted": (GREEN, "diamond"), "target": (PINK, "star")}
 
 
 def fan_chart(
@@ -343,3 +348,47 @@ def _origin_label(index: pd.Index, position: Any, is_past: bool) -> dict[str, An
     place = {"x": position, "xanchor": "right", "y": 0, "yref": "y domain", "yanchor": "bottom"}
     place["xshift"] = -3
     return {"text": text(words), "showarrow": False, "font": {"size": 12, "color": GREY}, **place}
+
+
+def totals_chart(
+    past: pd.Series, ahead: pd.DataFrame, way: str, unit: str, level: float, alt: str
+) -> go.Figure:
+    """Draw sums as bars, which start at zero, and averages and last values as points."""
+    interval = whiskers(ahead["total"], ahead, GREY) | {"width": 5 if len(ahead) < 30 else 0}
+    name = f"Forecast, with {level:g}% interval"
+    if way == "Total":
+        traces = [
+            _bars(past, "Actual", BLUE),
+            _bars(ahead["total"], name, faded(ORANGE, 0.7)) | {"error_y": interval},
+        ]
+        so_far = ahead["so_far"].dropna()
+        if len(so_far):
+            traces.append(_bars(so_far, "Actual so far", BLUE) | {"showlegend": False})
+    else:
+        traces = [
+            dots(_period_names(past), past.to_numpy(), "Actual", BLUE, 11),
+            dots(
+                _period_names(ahead), ahead["total"].to_numpy(), name, ORANGE, 11, error_y=interval
+            ),
+        ]
+    for column, (colour, symbol) in MARKS.items():
+        if column in ahead:
+            marker = {"symbol": symbol, "opacity": 1, "line": {"width": 1, "color": "white"}}
+            values = ahead[column].to_numpy()
+            traces.append(
+                dots(_period_names(ahead), values, column.title(), colour, 15, marker=marker)
+            )
+    is_weekly = ahead.index.freqstr.startswith("W")
+    x = axis("Week of" if is_weekly else "", type="category", nticks=MOST_TICKS, tickangle=0)
+    y = axis(unit, hoverformat=",.4~r")
+    return figure(alt, traces, x, y, 280, showlegend=True, barmode="overlay", bargap=0.35)
+
+
+def _period_names(values: pd.Series | pd.DataFrame) -> list[str]:
+    """Label the periods, with a month cut to three letters and its year on a line below."""
+    return [re.sub(r"([A-Z][a-z]{2})[a-z]* ", r"\1<br>", label(period)) for period in values.index]
+
+
+def _bars(values: pd.Series, name: str, colour: str) -> Trace:
+    points = {"x": _period_names(values), "y": values.to_numpy()}
+    return {"type": "bar", "name": name, "marker": {"color": colour}, **points}

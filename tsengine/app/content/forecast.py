@@ -202,22 +202,17 @@ def _growth(study: Study) -> Items:
 def _holdout(study: Study) -> Items:
     result = evaluation.holdout(study)
     yield Text("finding", result.finding_in(key_figures.unit_of(study)))
-    yield from _problem(evaluation.untested_by_holdout(study))
+    yield Text("problem", evaluation.untested_by_holdout(study))
     yield figures("Holdout errors", result.scores.dropna().to_dict())
     yield charts.holdout_chart(result, study.unit, study.levels)
     yield Table("Holdout", result.table(study.analysis.view.level or 95))
     yield from notes("An error is the actual value less the forecast.", *evaluation.caveats(study))
 
 
-def _problem(words: str) -> Items:
-    if words:
-        yield Text("problem", words)
-
-
 def _backtest(study: Study) -> Items:
     result = evaluation.rolling(study)
     yield Text("finding", result.finding)
-    yield from _problem(evaluation.untested_by_backtest(study))
+    yield Text("problem", evaluation.untested_by_backtest(study))
     yield Table("Backtest", result.table)
     yield charts.error_chart(result, study.unit)
     span = evaluation.span_of(result)

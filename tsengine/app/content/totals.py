@@ -1,12 +1,14 @@
 """The Totals tab: the forecast by week, month, quarter or year, beside past totals."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from tsengine.app.analysis import target, totalling
 from tsengine.app.analysis.horizons import MOST_STEPS, NOUNS, Horizons, period_label
 from tsengine.app.analysis.study import Study
-from tsengine.app.charts.totals import totals_chart
+from tsengine.app.charts.fan import totals_chart
 from tsengine.app.content.items import Items
 from tsengine.app.content.key_figures import change, interval, unit_of
 from tsengine.blocks import Caveat, Remedy, Table, Text, notes
@@ -144,23 +146,20 @@ def _sums_weeks(study: Study) -> bool:
     return frequency_name(study.y.index) == "weekly" and totalling.aggregation(study) == "sum"
 
 
-def _remarks(study: Study, result: pd.DataFrame) -> list[str]:
+def _remarks(study: Study, result: pd.DataFrame) -> Iterator[str]:
     frequency = totalling.frequency(study)
-    remarks: list[str] = []
     gaps = result["gaps"].iloc[0]
     if gaps and totalling.aggregation(study) != "last":
         first = period_label(result.index[0], in_sentence=True)
-        remarks.append(
-            Caveat(
-                f"The data lack {counted(gaps, 'value')} of {first}. Estimates stand in for "
-                "them, and the interval allows for that."
-            )
+        yield Caveat(
+            f"The data lack {counted(gaps, 'value')} of {first}. Estimates stand in for them, "
+            "and the interval allows for that."
         )
     budget = target.budget(study)
     if budget is not None and not result["target"].count():
-        remarks.append(Caveat(f"“{budget.name}” covers no {NOUNS[frequency]} here in full."))
+        yield Caveat(f"“{budget.name}” covers no {NOUNS[frequency]} here in full.")
     if periods_of(study.forecast.index[-1:], frequency)[0] != result.index[-1]:
-        remarks.append(_left_out(study, frequency, is_all=False))
+        yield _left_out(study, frequency, is_all=False)
     if _sums_weeks(study):
         noun = NOUNS[frequency]
         words = (
@@ -168,14 +167,13 @@ def _remarks(study: Study, result: pd.DataFrame) -> list[str]:
             "another, or than a year before."
         )
         choices = totalling.aggregation_choices(study, "mean")
-        remarks.append(Caveat(words, Remedy("Show the average", choices)))
-    remarks.append(
+        yield Caveat(words, Remedy("Show the average", choices))
+    yield (
         "The period in progress counts what has already happened. Intervals come from whole "
         "simulated futures, so they allow for errors that last and for errors that cancel."
     )
     if study.y.hasnans:
-        remarks.append("A past period that lacks more than 5% of its values has no figure.")
-    return remarks
+        yield "A past period that lacks more than 5% of its values has no figure."
 
 
 def _left_out(study: Study, frequency: str, is_all: bool) -> str:

@@ -13,8 +13,7 @@ from tsengine.app.analysis.batch_scopes import Scope
 from tsengine.app.analysis.choices import MOST_MEMBERS
 from tsengine.app.analysis.groups import Grouping
 from tsengine.app.analysis.study import Study
-from tsengine.app.content.compare import HEADINGS
-from tsengine.app.content.groups import METHODS, beside_own
+from tsengine.app.content.compare import HEADINGS, METHODS, beside_own
 from tsengine.app.content.items import Items
 from tsengine.app.content.rounding import number_format
 from tsengine.app.ui import controls, hidden_findings, show, state, workers
