@@ -15,7 +15,7 @@ KINDS: dict[Kind, str] = {
     "free": "any number",
 }
 FEWEST_ZEROS = 0.15  # as a share of the values, for intermittent demand
-LONGEST_SEASON = 168
+LONGEST_SEASON = 288  # a day of five-minute values
 FEWEST_AT_LIMIT = 3  # values at exactly 0 or 100, before that is taken for a bound
 
 

@@ -115,3 +115,34 @@ def test_one_odd_week_does_not_return_a_year_later():
     truth.iloc[103] *= 3
     fan, future = held_out(truth, 8)
     np.testing.assert_allclose(fan.median, future, rtol=0.12)
+
+
+@pytest.mark.parametrize("start", ["2020-01-01", "2021-01-01", "2021-11-01"])
+def test_a_closure_within_a_strong_season_is_not_expected_back(start):
+    days = pd.date_range(start, "2023-07-31")
+    season = 200 * np.exp(0.5 * np.sin(days.day_of_year.to_numpy() / 58.1 - 1))
+    shut = (days >= "2022-06-01") & (days <= "2022-07-15")
+    fan, future = held_out(pd.Series(np.where(shut, 0.3, 1) * season, days), 75)
+    np.testing.assert_allclose(fan.median, future, rtol=0.1)
+
+
+def test_a_gradual_lull_seen_once_is_expected_back():
+    days = pd.date_range("2022-05-01", "2023-08-31")
+    lull = np.exp(-(((days.day_of_year.to_numpy() - 220) / 30) ** 2))
+    fan, future = held_out(pd.Series(200 - 80 * lull, days), 85)
+    np.testing.assert_allclose(fan.median, future, rtol=0.12)
+
+
+def test_a_shift_in_stages_does_not_fade():
+    levels = np.repeat([46.0, 43, 39, 42, 38], [110, 115, 3, 1, 12])
+    hours = pd.date_range("2024-01-01", periods=len(levels), freq="h")
+    y = pd.Series(levels + 0.3 * noise(len(levels)), hours)
+    np.testing.assert_allclose(ts.forecast(y, 48).median, 38, atol=1)
+
+
+def test_small_counts_every_five_minutes_keep_their_daily_cycle():
+    times = pd.date_range("2024-01-01", periods=288 * 21, freq="5min")
+    counts = np.random.default_rng(0).poisson(0.2 + 2 * office_hours(times))
+    means = ts.forecast(pd.Series(counts, times), 288).mean
+    assert means.between_time("12:00", "14:00").mean() == pytest.approx(2.1, rel=0.25)
+    assert means.between_time("00:00", "04:00").mean() < 0.4

@@ -8,8 +8,8 @@
    by Bayes factors, and other recurring days by their normal scores (`holiday_search`).
 3. One regression with autocorrelated errors estimates all the effects, and shrinks them in groups
    (`design`, `regression`). It is fitted again for each moving feast that its residuals show.
-   The yearly season is then shrunk by how well its repeats agree. Finer data use their daily
-   means here, and a second regression gives the intraday profile (`profiles`).
+   Closures are left out, and the yearly season is shrunk by how well its repeats agree. Finer
+   data use their daily means, and a second regression gives the intraday profile (`profiles`).
 4. A single jump in the residuals is an additive outlier, and a longer one at the end is a level
    shift that may stay (`outliers`). An autoregression forecasts the rest, with a drift and any
    clear cycle of another length, such as the tide's (`residual_autoregression`).

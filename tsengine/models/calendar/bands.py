@@ -27,7 +27,6 @@ VOLATILITY_DAYS = (5, 40)  # the time scales over which local volatility is meas
 VOLATILITY_POWER = 0.6  # how far the bands follow local volatility
 WIDENING = 1.06  # past errors have helped to fit the model, and future ones have not
 LARGEST_SIZE = 6  # in mean absolute errors: larger ones are capped at this
-OUTLIER_PERSISTENCE = 0.5  # an outlier's persistence, relative to an ordinary error's
 DRIFT_CHANGE = 0.3  # the share of the drift by which it may change
 SWITCH_WIDTH = 0.15  # in normal scores: the quantiles pass from one future to the other over this
 
@@ -35,7 +34,6 @@ SWITCH_WIDTH = 0.15  # in normal scores: the quantiles pass from one future to t
 class Bands(NamedTuple):
     """The location, width and shape of the forecast errors, for each step ahead."""
 
-    carryover: np.ndarray  # what persists of an outlier in the last value
     bias: np.ndarray  # the median error
     spread: np.ndarray
     shape: np.ndarray  # the quantiles at SCORES, in spreads
@@ -52,9 +50,9 @@ def forecast_distribution(
     """Add the residuals' forecast to the calendar's effects, with every source of uncertainty."""
     reach = len(bands.spread)
     response = ar.response(reach)
-    location = effects + (ar.ahead(reach) + bands.carryover + bands.bias)[steps]
+    location = effects + (ar.ahead(reach) + bands.bias)[steps]
     drift_errors = np.hypot(ar.drift_sd, DRIFT_CHANGE * ar.drift) * (steps + 1)
-    errors = np.vstack([effect_errors, drift_errors, bands.carryover[steps]])
+    errors = np.vstack([effect_errors, drift_errors])
     # A shift that does not stay fades as any other error would.
     reversal = -shift.size * (1 - response[steps]).clip(0, 1)
     chance = 1 - shift.chance_to_stay
@@ -76,7 +74,7 @@ def measure_band_widths(
     steps = np.arange(1, kinds.shape[1] - count + 1)
     leads = 3 ** np.arange(12)
     leads = leads[(leads < 3 * len(steps)) & (leads <= max(count // 4, 1))]
-    response = ar.response(max(len(steps), leads[-1]) + 1)
+    response = ar.response(max(len(steps), leads[-1]))
     expected = ar.sd * np.sqrt(np.cumsum(response**2))
     volatility = _local_volatility(one_step + past_outliers, is_known, day)
     known = np.flatnonzero(is_known)
@@ -86,8 +84,7 @@ def measure_band_widths(
         targets = known[known >= min(lead + count // 10, known[-1])]
         origins = (targets - lead).clip(min=0)
         errors = (fftconvolve(one_step, response[:lead])[:count] + past_outliers)[targets]
-        persisting = OUTLIER_PERSISTENCE * response[lead] * past_outliers[origins]
-        errors = (errors - persisting) / (expected[lead - 1] * volatility[origins])
+        errors /= expected[lead - 1] * volatility[origins]
         # Errors from neighbouring origins overlap, so fewer of them are independent.
         overlap = np.clip(response[:lead].sum() ** 2 / (response[:lead] ** 2).sum(), 1, lead)
         scale = np.full(len(steps), WIDENING * volatility[-1])
@@ -98,12 +95,11 @@ def measure_band_widths(
         scales.append(scale)
         shapes.append(_error_quantiles(errors, len(errors) / overlap))
     weights = np.array([np.interp(np.log(steps), np.log(leads), row) for row in np.eye(len(leads))])
-    carryover = OUTLIER_PERSISTENCE * response[steps] * past_outliers[-1]
     spread = expected[: len(steps)] * (weights * scales).sum(axis=0)
     shape = weights.T @ np.array(shapes)
     # Parameter uncertainty is later added to the spread, and must not magnify a measured bias.
     bias = shape[:, MIDDLE]
-    return Bands(carryover, spread * bias, spread, shape - bias[:, None])
+    return Bands(spread * bias, spread, shape - bias[:, None])
 
 
 def _relative_sizes(sizes: np.ndarray) -> np.ndarray:
@@ -129,7 +125,10 @@ def _size_factors(sizes: np.ndarray, classes: np.ndarray, count: int) -> np.ndar
     sizes = _relative_sizes(sizes)
     members = np.bincount(classes, minlength=count)
     excess = np.bincount(classes, sizes - 1, count) / members.clip(min=1)
-    noise = sizes.var() / members.clip(min=1) + 1e-12
+    # Neighbouring errors are alike, so chance is measured on each run of one class.
+    starts = np.flatnonzero(np.diff(classes, prepend=-1))
+    runs = np.add.reduceat(sizes - 1 - excess[classes], starts)
+    noise = runs @ runs / len(sizes) / members.clip(min=1) + 1e-12
     between_variance = max(np.mean((excess**2 - noise)[members > 0]), 0)
     return (1 + excess * between_variance / (between_variance + noise)).clip(min=0.05)
 

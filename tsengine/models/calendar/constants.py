@@ -31,6 +31,7 @@ UPDATES = 3  # of the prior variances in each round
 LARGEST_PRIOR = 1e3  # keeps the equations solvable for a series without noise
 PRIOR_TAIL = 3.0  # the degrees of freedom of a heavy-tailed group's t prior
 CHANGE_DAYS = 56  # the years are compared by their changes over so many days
+SMOOTH_YEAR = 4  # the harmonics that count as smooth, which is enough for a summer lull
 PRIOR_DAYS = 30  # the trust in a yearly season seen once counts for so many days seen twice
 
 # The intraday profile
@@ -44,7 +45,10 @@ OUTLIER_LIMIT = 3.0  # standard deviations, beyond which a value is clipped for 
 RESIDUAL_OUTLIER_LIMIT = 3.5  # the same, for the residual autoregression
 RECENT_VALUES = 7  # a jump is measured against the median of so many
 ALLOWANCE = 1.5  # an occasion may stand out this much more than it does at other times
+CLOSURE_WEEKS = (3, 19)  # a closure shows in a running median of the first, but not of the second
+SUDDEN_FALL = 0.8  # the share of its depth by which a closure falls in one week
 CLEAR_SHIFT = 6.0  # standard errors
+NEAR_BEST = 0.8  # a shift in stages dates from the first that has this share of the best score
 LONGEST_SHIFT = 60  # days or weeks: the autoregression follows an older shift by itself
 AT_NEW_LEVEL = 0.7  # the share of the values since a shift that must be near the new level
 EVEN_ODDS = 3.5  # the days or weeks after which a shift is as likely to stay as to be undone
@@ -59,7 +63,7 @@ FEWEST_LAGS = 500  # a slowly moving level needs a long autoregression
 MOST_LAGS = 3100  # the time to solve for them grows with their square
 CLEAR_CYCLE = 0.5  # the autocorrelation of the differences that a cycle needs
 CLEAR_DRIFT = 3.0  # standard errors, at which the drift is shrunk by half
-DRIFT_LIFE = 3  # the decay time of the drift, in lengths of the history
+LEVEL_PART = 3  # departures fade towards the median of the last third of the history
 LATEST_PART = 8  # the drift is checked on the last eighth of the history
 SLOWING = 0.6  # a slope there of this share of the drift may be chance, and leaves it whole
 RECENT_ROWS = 14  # days or weeks, whose effects the latest level has absorbed

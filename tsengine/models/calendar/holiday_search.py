@@ -169,9 +169,8 @@ def detect_optional_holidays(
         is_new = ~np.isin(found.days, taken)
         for name in dict.fromkeys(found.names[is_new].tolist()):
             keepers[name, tuple(found.days[is_new & (found.names == name)])].append(source)
-    scores = (deviations / noise_sd(deviations)).clip(
-        -constants.LARGEST_SCORE, constants.LARGEST_SCORE
-    )
+    sizes = deviations / noise_sd(deviations)
+    scores = sizes.clip(-constants.LARGEST_SCORE, constants.LARGEST_SCORE)
     chosen = []
     for (name, dates), sources in sorted(keepers.items(), key=lambda item: -len(item[1])):
         seen = scores[np.isin(days, np.setdiff1d(dates, taken)) & ~np.isnan(scores)]

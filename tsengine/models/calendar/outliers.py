@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import median_filter
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import maximum_filter, median_filter
 
 from tsengine.data.series import filled
 from tsengine.explore.robust import robust_sd
 from tsengine.models.calendar import constants
+from tsengine.models.calendar.design import WEEKS
 from tsengine.models.calendar.residual_autoregression import ResidualAutoregression
-
-WEEKS_A_YEAR = 52
 
 
 class LevelShift(NamedTuple):
@@ -61,20 +61,28 @@ def daily_outliers(deviations: np.ndarray, occasions: np.ndarray, week: int) -> 
     )
 
 
-def weekly_outliers(deviations: np.ndarray) -> np.ndarray:
-    """Return the size of each week's additive outlier: a peak or dip that adjacent years lack."""
-    margin = WEEKS_A_YEAR + 1
+def yearly_outliers(
+    deviations: np.ndarray, week: int, is_suspect: np.ndarray | bool = False
+) -> np.ndarray:
+    """Measure the peaks and dips that adjacent years lack, or in a lone year the suspect ones."""
+    margin = (WEEKS + 1) * week
     padded = np.pad(deviations, margin, constant_values=np.nan)
-
-    def other_years(offset: int) -> np.ndarray:
-        starts = (margin - WEEKS_A_YEAR + offset, margin + WEEKS_A_YEAR + offset)
-        return np.array([padded[start : start + len(deviations)] for start in starts])
-
-    nearby = np.vstack([other_years(offset) for offset in (-1, 0, 1)])
-    is_repeated = (nearby * np.sign(deviations) > np.abs(deviations) / 3).any(axis=0)
-    is_untested = np.isnan(other_years(0)).all(axis=0)
+    starts = margin + week * np.add.outer([-1, 0, 1], [-WEEKS, WEEKS])
+    nearby = sliding_window_view(padded, len(deviations))[starts]
+    is_repeated = (nearby * np.sign(deviations) > np.abs(deviations) / 3).any(axis=(0, 1))
+    is_tested = ~np.isnan(nearby[1]).all(axis=0)
     limit = constants.OUTLIER_LIMIT * noise_sd(deviations)
-    return np.where(is_repeated | is_untested, 0, deviations - deviations.clip(-limit, limit))
+    return (deviations - deviations.clip(-limit, limit)) * (~is_repeated & (is_tested | is_suspect))
+
+
+def closures(values: np.ndarray, weekdays: np.ndarray, week: int) -> np.ndarray:
+    """Mark the runs of weeks that are far from their usual level, unlike in adjacent years."""
+    short, long = (weeks * week for weeks in constants.CLOSURE_WEEKS)
+    lasting = median_filter(filled(median_deviations(values, weekdays, long)), short)
+    # A low season sets in over weeks, but a closure falls most of the way in one.
+    falls = np.pad(lasting[:-week] - lasting[week:], (week, 0))
+    is_sudden = maximum_filter(falls, long) > constants.SUDDEN_FALL * maximum_filter(-lasting, long)
+    return yearly_outliers(lasting, week, is_sudden & (lasting < 0)) != 0
 
 
 def residual_outliers(values: np.ndarray) -> np.ndarray:
@@ -102,15 +110,15 @@ def detect_level_shift(
     longest = min(constants.LONGEST_SHIFT * day, len(values) // 3, len(autoregression.polynomial))
     step = np.cumsum(autoregression.polynomial)[:longest]
     products = np.correlate(errors[-len(step) :], step, "full")[len(step) - 1 :][::-1]
-    energies = np.cumsum(step**2)
-    scores = np.abs(products) / np.sqrt(energies)
-    lasted = 2 + int(scores[1:].argmax())  # a single value is an additive outlier
-    size = products[lasted - 1] / energies[lasted - 1]
-    is_clear = scores[lasted - 1] > constants.CLEAR_SHIFT * errors[:-lasted].std()
-    moved = (values[-lasted:] - np.median(values[:-lasted][-7 * day :])) / (size or 1)
-    if not is_clear or np.mean(np.abs(moved - 1) < 0.5) < constants.AT_NEW_LEVEL:
+    # The scores start at two values, since a single one is an additive outlier.
+    scores = (np.abs(products) / np.sqrt(np.cumsum(step**2)))[1:]
+    is_stage = (scores >= constants.NEAR_BEST * scores.max()) & (np.diff(scores, prepend=0) >= 0)
+    lasted = 2 + int(np.flatnonzero(is_stage)[-1])
+    is_clear = scores.max() > constants.CLEAR_SHIFT * errors[:-lasted].std()
+    moved = values[-lasted:] - np.median(values[:-lasted][-max(constants.RECENT_VALUES, day) :])
+    size = np.median(moved)
+    if not is_clear or np.mean(np.abs(moved - size) < abs(size) / 2) < constants.AT_NEW_LEVEL:
         return LevelShift()
-    odds = (
-        lasted / (constants.EVEN_ODDS * day**0.25)
-    ) ** 3  # finer data need more values, but less time
+    # Finer data need more values, but less time.
+    odds = (lasted / (constants.EVEN_ODDS * day**0.25)) ** 3
     return LevelShift(size, lasted, odds / (1 + odds))

@@ -8,11 +8,10 @@ from scipy.linalg import lapack
 from scipy.ndimage import uniform_filter1d
 
 from tsengine.data.series import filled
-from tsengine.models.calendar import constants
-from tsengine.models.calendar.design import Calendar, Group, date_fields
+from tsengine.models.calendar import constants, outliers
+from tsengine.models.calendar.design import Calendar, Group, date_fields, is_year_end
 from tsengine.models.calendar.grid import DayGrid
 from tsengine.models.calendar.holiday_search import detect_feast, with_special_days
-from tsengine.models.calendar.outliers import daily_outliers, median_deviations, weekly_outliers
 from tsengine.models.calendar.residual_autoregression import (
     cosine_transform,
     spectral_components,
@@ -51,7 +50,7 @@ def fit_regression(
     """
     dates = date_fields(days)
     window = constants.MEDIAN_WEEKS if grid.is_weekly else constants.MEDIAN_DAYS
-    deviations = median_deviations(values, dates.weekday, window)
+    deviations = outliers.median_deviations(values, dates.weekday, window)
     calendar = Calendar(7 if grid.is_weekly else 1, int(days[-1] - days[0]), weekend, events=events)
     is_event = calendar.event_shares(days).any(axis=0)
     has_special_days = holidays is None or holidays.code
@@ -63,11 +62,14 @@ def fit_regression(
         groups = calendar.groups(days)
         columns = np.vstack([group.columns for group in groups])
         if grid.is_weekly:
-            outliers = weekly_outliers(deviations)
+            excess = outliers.yearly_outliers(deviations, 1)
         else:
             is_special = [group.part == "days" for group in groups for _ in group.columns]
-            outliers = daily_outliers(deviations, columns[is_special] > 0, grid.rows_a_week)
-        cleaned = values - np.where(is_event, 0, outliers)
+            excess = outliers.daily_outliers(deviations, columns[is_special] > 0, grid.rows_a_week)
+        cleaned = values - np.where(is_event, 0, excess)
+        if calendar.has_year:  # a closure becomes a gap, so that it does not pass for a season
+            is_closed = outliers.closures(values, dates.weekday, grid.rows_a_week)
+            cleaned[is_closed & ~is_event & ~is_year_end(dates)] = np.nan
         coefficients, root = _shrinkage_gls(cleaned, groups, periods)
         residuals = values - coefficients @ columns
         feast = detect_feast(calendar, days, residuals) if has_special_days else None
@@ -97,7 +99,7 @@ def _credibility(season: np.ndarray, values: np.ndarray, days: np.ndarray) -> fl
         uniform_filter1d(np.interp(every_day, days, filled(x)), 7) for x in (season, values)
     )
     power = np.abs(np.fft.rfft(np.diff(season[-366:]))) ** 2
-    smoothness = power[1:3].sum() / (power.sum() + TINY)
+    smoothness = power[1 : constants.SMOOTH_YEAR + 1].sum() / (power.sum() + TINY)
     weekly = values[7:] - values[:-7]
     earlier, later = weekly[:-364], weekly[364:]
     sizes = np.sqrt(np.mean(weekly**2) * np.mean(earlier**2 + later**2) / 2) + TINY
@@ -135,7 +137,10 @@ def _shrinkage_gls(values: np.ndarray, groups: list[Group], periods: tuple[int, 
     """
     # A linear trend is estimated too, so that growth does not pass for a season.
     groups = [*groups, Group("trend", np.linspace(-1, 1, len(values))[None])]
-    design = _interpolated_design(values, np.vstack([group.columns for group in groups]))
+    design = np.vstack([group.columns for group in groups])
+    gaps, known = np.flatnonzero(np.isnan(values)), np.flatnonzero(~np.isnan(values))
+    if len(gaps):  # the columns are interpolated like the values, so the regression holds there
+        design[:, gaps] = [np.interp(gaps, known, column[known]) for column in design]
     members = np.repeat(np.arange(len(groups)), [len(group.columns) for group in groups])
     is_heavy_tailed = np.array([group.is_heavy_tailed for group in groups])[members]
     columns = cosine_transform(design.astype(np.float32)).astype(float)
@@ -180,14 +185,3 @@ def _posterior(gram: np.ndarray, moments: np.ndarray, prior_variances: np.ndarra
     precision = gram + np.diag(1 / prior_variances + 1e-10 * gram.diagonal())
     root = lapack.dtrtri(lapack.dpotrf(precision, lower=True)[0], lower=True)[0]
     return Posterior(root.T @ (root @ moments), root)
-
-
-def _interpolated_design(values: np.ndarray, design: np.ndarray) -> np.ndarray:
-    """Interpolate the columns across the gaps in `values`, so that the regression holds there."""
-    gaps = np.flatnonzero(np.isnan(values))
-    known = np.flatnonzero(~np.isnan(values))
-    before, share = np.divmod(np.interp(gaps, known, np.arange(len(known))), 1)
-    left = known[before.astype(int)]
-    right = known[np.minimum(before.astype(int) + 1, len(known) - 1)]
-    design[:, gaps] = (1 - share) * design[:, left] + share * design[:, right]
-    return design

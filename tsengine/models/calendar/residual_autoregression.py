@@ -128,6 +128,7 @@ class ResidualAutoregression:
     """A high-order autoregression about a linear trend, with the values that it was fitted to."""
 
     values: np.ndarray  # with gaps interpolated
+    level: float  # of the trend, at the last value
     drift: float  # per step
     drift_sd: float  # its standard error
     pattern: np.ndarray  # of any cycle that the calendar lacks, from the last value on
@@ -141,26 +142,20 @@ class ResidualAutoregression:
         return fftconvolve(np.append(before, detrended), self.polynomial, "valid")
 
     def ahead(self, steps: int) -> np.ndarray:
-        """Return the point forecasts, in which the drift is slowly damped."""
+        """Return the point forecasts."""
         lags = len(self.polynomial) - 1
         latest_first = self.values[::-1][:lags] - self._deterministic(-np.arange(lags))
         state = -np.correlate(self.polynomial[1:], latest_first, "full")[lags - 1 :]
         departures = lfilter([1.0], self.polynomial, np.zeros(steps), zi=state)[0]
-        future = np.arange(1, steps + 1)
-        life = constants.DRIFT_LIFE * len(self.values)
-        damped_steps = -life * np.expm1(-future / life)
-        return self._line(damped_steps) + self.pattern[future % len(self.pattern)] + departures
+        return self._deterministic(np.arange(1, steps + 1)) + departures
 
     def response(self, steps: int) -> np.ndarray:
         """Return the impulse response, or psi weights."""
         return lfilter([1.0], self.polynomial[:steps], np.eye(1, steps)[0])
 
     def _deterministic(self, steps: np.ndarray) -> np.ndarray:
-        return self._line(steps) + self.pattern[steps % len(self.pattern)]
-
-    def _line(self, steps: np.ndarray) -> np.ndarray:
-        """Return the linear trend at these steps from the last value."""
-        return self.values.mean() + self.drift * (steps + (len(self.values) - 1) / 2)
+        """Return the trend and the cycle at these steps from the last value."""
+        return self.level + self.drift * steps + self.pattern[steps % len(self.pattern)]
 
 
 def fit_autoregression(
@@ -185,8 +180,9 @@ def fit_autoregression(
     intraday_period = day if day in periods else 1
     spectra, autocovariances = spectral_components(len(values), periods, lags, intraday_period)
     drift, drift_sd = _drift(values, spectra)
-    line = drift * np.arange(len(values))
-    detrended = values - line
+    detrended = values - drift * np.arange(1 - len(values), 1)
+    # Outages, bursts and older regimes would pull a mean away from the usual level.
+    level = np.median(detrended[-len(values) // constants.LEVEL_PART :])
     power = cosine_transform(detrended) ** 2
     variances = whittle_variances(spectra, power)
     covariance = _scoring_step(spectra, power, variances) @ autocovariances
@@ -194,7 +190,7 @@ def fit_autoregression(
     weights = solve_toeplitz(covariance[:-1], covariance[1:], check_finite=False)
     sd = np.sqrt(covariance[0] - weights @ covariance[1:])
     return ResidualAutoregression(
-        detrended + line + repeated, drift, drift_sd, pattern, np.append(1, -weights), sd
+        values + repeated, level, drift, drift_sd, pattern, np.append(1, -weights), sd
     )
 
 
