@@ -35,6 +35,13 @@ def test_back_from_a_page_opened_just_after_an_upload_finds_the_upload(url, visi
     expect(page.get_by_role("button", name="Undo")).to_be_enabled()
 
 
+def test_back_visits_each_page_although_the_choices_are_the_same(url, visit):
+    visitor = visit(f"{url}/?v=1&example=nile&horizon=7").go("Correlogram").go("Forecast")
+    for title in ("Correlogram", "Data"):
+        visitor.page.go_back()
+        is_on(visitor, title).sees("Nile")
+
+
 def test_back_keeps_what_is_typed_in_the_dialog(url, visit):
     visitor = visit(f"{url}/decompose?v=1&example=airline").go("Data").click("Edit the name")
     page = visitor.page

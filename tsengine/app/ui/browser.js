@@ -108,7 +108,9 @@ function leaveNoHalfwayAddress() {
   };
   addEventListener("click", noteClick, true);
   history.pushState = (state, title, address) => {
-    const isHalfway = !location.search || new URL(address, location).search === location.search;
+    const next = new URL(address, location);
+    const followsLink = left?.pathname === location.pathname && next.pathname !== left.pathname;
+    const isHalfway = !location.search || (next.search === location.search && !followsLink);
     if (isHalfway) history.replaceState(state, title, address);
     else push(state, title, address);
     if (!left || !location.search || location.pathname === left.pathname) return;
