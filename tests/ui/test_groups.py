@@ -1,4 +1,5 @@
 import io
+import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlencode
@@ -202,3 +203,12 @@ def test_an_adjustment_of_a_sum_is_shared_among_its_parts():
     moved = {found.names[key]: each.mean.to_numpy() for key, each in found.adjusted.items()}
     np.testing.assert_allclose(moved["East · Tea"], 1.1 * plain["East · Tea"])
     np.testing.assert_allclose(moved["Total"], plain["Total"] + 0.1 * plain["East"])
+
+
+def test_prices_keep_their_decimals_in_a_grid_with_large_amounts():
+    table = rows()
+    table["Units"] *= 1000
+    (grid,) = App("compare", study(table, among="all", panel="grid")).test.dataframe
+    columns = json.loads(grid.proto.columns)
+    formats = {columns[name]["type_config"]["format"] for name in grid.value.columns[1:]}
+    assert formats == {"%,.2f"}

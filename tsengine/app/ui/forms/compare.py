@@ -74,7 +74,8 @@ def page_picker(results: BatchResults) -> None:
         return
     titles = {}
     for number, keys in enumerate(results.pages, 1):
-        first, last = (results.names[key][:LONGEST_IN_PAGE_LIST] for key in (keys[0], keys[-1]))
+        ends = [results.names[keys[0]], results.names[keys[-1]]]
+        first, last = (name[:LONGEST_IN_PAGE_LIST].rstrip(" ·,") for name in ends)
         titles[number] = f"{number}. {first} – {last}"
     shown = results.page_number
     controls.pick(
@@ -167,11 +168,10 @@ def _column(frame: pd.DataFrame, name: str) -> Any:
     """Left to itself, a column keeps its first width, and cuts off the rows that come later."""
     column = frame[name]
     if column.dtype.kind == "f":
-        spec = (
-            ",.1f"
-            if name in PER_CENTS
-            else number_format(frame.select_dtypes("floating").iloc[:, 0])
-        )
+        # All columns share one precision, at which a price can still be read among large amounts.
+        sizes = frame.select_dtypes("floating").iloc[:, 0].abs()
+        legible = sizes.clip(upper=100 * max(sizes[sizes > 0].min(), 0.1))
+        spec = ",.1f" if name in PER_CENTS else number_format(legible)
         letters = len(f"{-column.abs().max():{spec}}")
         return st.column_config.NumberColumn(format=f"%{spec}", width=_pixels(name, letters))
     letters = int(column.str.len().max())
