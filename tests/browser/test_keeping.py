@@ -93,10 +93,12 @@ def test_next_months_file_keeps_the_choices_and_the_address_names_nothing(url, v
     address = visitor.pick("Set against", "Yorick").go("Data").page.url
     for secret in ("Zelig", "Yorick", "salary", "2000-03", "shop"):
         assert secret not in unquote_plus(address)
+    shared = visitor.click("Share").page.locator("code").first.inner_text()
+    visitor.page.keyboard.press("Escape")
     later = shop(63)[["Zelig", "salary"]]
     later.iloc[58, 0] += 1
     visitor.upload(as_file(later)).sees("3 new values, 1 revised").sees("go: the series “Yorick”")
-    other = visit(address).upload(as_file(shop(63)[["Yorick", "salary", "Zelig"]]))
+    other = visit(shared).upload(as_file(shop(63)[["Yorick", "salary", "Zelig"]]))
     other.click("Replace the data").sees("3 new values, none revised. Every choice is kept")
     for each in (visitor, other):
         shows(shows(each, "Series to analyse", "Zelig"), "From", "March 2000")

@@ -28,7 +28,7 @@ def test_a_revised_regressor_is_named_on_upload_and_through_a_link():
     values = np.random.default_rng(0).normal(50, 5, (41, 2)).round(2)
     table = pd.DataFrame(values, months, ["Sales", "Price"])
     app = App().upload(table[:-1].to_csv().encode()).choose(terms=(Regressor("Price"),))
-    params = app.params
+    params = app.shared
     table.iloc[5, 1] += 1
     newer = table.to_csv().encode()
     app.upload(newer)

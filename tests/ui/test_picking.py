@@ -26,12 +26,13 @@ KINDS = {"running total": "cumulative", "share": "share"}
 
 
 @pytest.mark.parametrize("row", [0, 1])
-def test_a_row_keeps_the_log_the_differences_and_the_dates_left_out(row):
-    app = App("model", example="sunspots", tab="leaderboard")
+@pytest.mark.parametrize(("example", "after"), [("sunspots", ""), ("airline", ", after the log")])
+def test_a_row_keeps_the_transform_and_the_differences(example, after, row):
+    app = App("model", example=example, tab="leaderboard")
     board = app.study.leaderboard
     assert board.in_use is None  # the combination is, so every row can be picked
     app.set("Use a row", row)
-    assert app.study.model_name == f"{board.table.index[row]}, after the log"
+    assert app.study.model_name == board.table.index[row] + after
     assert app.study.fit.aicc == approx(board.table["AICc"].iloc[row])
     assert app.study.leaderboard.in_use == row
     assert run_python(app.study)["table"].equals(app.study.forecast_table)
@@ -83,11 +84,11 @@ def test_the_log_returns_after_a_multiplicative_form(way_back):
 
 
 def test_a_link_to_a_row_that_needs_the_search_gives_its_figures_in_a_fresh_process():
-    whole = study("sunspots")
+    whole = study("sunspots", transform="box-cox", power=0.5)
     row = next(i for i, choices in enumerate(whole.leaderboard.choices) if choices["start"])
     picked = whole.under(picking.picked(whole, whole.leaderboard.choices[row]))
     afresh = picked.under(picked.analysis.model.but(start=None))
-    assert picked.fit.loglik > afresh.fit.loglik
+    assert list(afresh.fit.warnings()) and not list(picked.fit.warnings())  # of a unit root
     code = (
         "from tsengine.app.sharing import link, opening\n"
         f"found = link.from_params({readable_params(picked.analysis)})\n"

@@ -171,7 +171,7 @@ def test_a_switch_is_held_and_a_finer_regressor_is_converted():
     app = App(
         "model", study_of(y, family="least-squares", own_lags=(), transform="none", **choices)
     )
-    assert estimates(app).iloc[-1] == approx(3, abs=0.01) and "its yearly mean" in app.text
+    assert estimates(app).iloc[-1] == approx(3, abs=0.01) and "the yearly average" in app.text
 
 
 @pytest.mark.parametrize("name", ["_index", "mean", "t", "lag 1", "=HYPERLINK(A1)"])
