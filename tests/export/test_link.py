@@ -190,3 +190,9 @@ def test_version_1_samples_still_open_whole():
             assert found.intact
         assert study.analysis == Analysis.model_validate(values["choices"])  # defaults and all
         assert study.forecast.centre.to_list() == approx(values["forecast"], rel=1e-4)
+
+
+def test_a_logged_model_set_by_hand_keeps_the_band_of_release_0_2_0():
+    params = {"v": "1", "example": "nile", "family": "naive", "transform": "log"}
+    table = opening.open_link(link.from_params(params), {}).study.forecast_table
+    assert table["95% upper"].iloc[-1] == pytest.approx(1884.5232, abs=1e-3)

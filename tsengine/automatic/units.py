@@ -129,8 +129,8 @@ def _adapted(forecast: Forecast, assumed: Assumptions, transform: Transform) -> 
         fan = with_soft_floor(fan, constants.SOFT_FLOOR * np.nanmin(recent))
     elif assumed.kind == "rate":  # a burst of inflation is no sign of as deep a deflation
         low = min(np.nanmin(values), 0)
-        room = constants.RATE_ROOM * (np.nanquantile(values, 0.25) - low)
-        fan = with_soft_floor(fan, low, low - min(room, constants.MOST_RATE_ROOM))
+        room = constants.RATE_MARGIN * (np.nanquantile(values, 0.25) - low)
+        fan = with_soft_floor(fan, low, low - min(room, constants.MOST_RATE_MARGIN))
     return replace(forecast, distribution=fan)
 
 
@@ -156,14 +156,17 @@ def _back_transformed(
         if isinstance(forecast.distribution, Averaged) and not compounds:
             forecast = _linear_above(y.max(), forecast, power)
         elif forecast.is_calibrated:
-            forecast = _linear_above(constants.TIMES_THE_RECORD * y.max(), forecast, power)
+            forecast = _linear_above(constants.MOST_TIMES_THE_PEAK * y.max(), forecast, power)
         if forecast.is_calibrated:  # the exponential of a heavy tail would explode
-            # The skew of one step's error is kept, as far as the record bears it out.
             fan = forecast.distribution
-            usual_high = np.minimum(_inverse(fan.centre + fan.half_band[0], transform), y.max())
             # A root's median can be zero, where its inverse has no slope.
-            bend = np.maximum(_inverse(fan.centre, transform), usual_high)
-            bend = np.maximum(bend, y.mean() if power > 0 else 1 / LARGEST)
+            lowest = y.mean() if power > 0 else 1 / LARGEST
+            bend = np.maximum(_inverse(fan.centre, transform), lowest)
+            # A combination keeps the skew of one step's error, as far as the record bears it out.
+            # A single model does not, since stored analyses must keep its bands.
+            if isinstance(fan, Averaged):
+                usual_high = _inverse(fan.centre + fan.half_band[0], transform)
+                bend = np.maximum(bend, np.minimum(usual_high, y.max()))
     inverse = partial(_inverse, transform=transform, bend=bend)
     return replace(forecast, distribution=Mapped(forecast.distribution, inverse))
 
