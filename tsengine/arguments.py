@@ -41,7 +41,7 @@ def one_of(what: str, value: Any, options: Collection[str]) -> str:
     return str(value)
 
 
-def settle(record: object, **fields: object) -> None:
+def set_frozen_fields(record: object, **fields: object) -> None:
     """Store checked values on a frozen dataclass, from its `__post_init__`."""
     for name, value in fields.items():
         object.__setattr__(record, name, value)

@@ -96,4 +96,4 @@ def test_a_link_to_a_row_that_needs_the_search_gives_its_figures_in_a_fresh_proc
     )
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=APP.parent)
     assert float(printed) == approx(whole.leaderboard.table["AICc"].iloc[row], abs=1e-6)
-    assert picked.analysis.choose(d=1).model.start is None
+    assert picked.analysis.choose(d=0).model.start is None

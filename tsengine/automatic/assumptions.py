@@ -120,7 +120,7 @@ class Assumptions:
 
     @property
     def lag(self) -> int:
-        """The seasonal lag, which is a year where the history is only long enough to shrink one."""
+        """The seasonal lag. It is a year if the history supports only a shrunk season."""
         is_short = bool(self.seasons.notes) and suits_shrunk_season(self.y)
         return yearly_period(self.y) if is_short else self.seasons.lag
 
@@ -148,7 +148,7 @@ class Assumptions:
 
     @property
     def rules_out_log(self) -> bool:
-        """Whether the log suits neither its kind nor its later half, as after a take-off."""
+        """Whether the kind of series, or the later half of its values, argues against logs."""
         later = filled(self.past.values)[len(self.past.values) // 2 :]
         if self.kind in ("rate", "sparse") or later.min() <= 0 or len(later) < 4:
             return True
@@ -236,10 +236,10 @@ def assume(
     if description is None and label is not None:
         description = describe(label)
     overrides = Overrides.of(bounds, ignore, kind, discount, description)
-    return decide(y, period, overrides, adapt, jumps_in_terms(y, terms, others))
+    return infer_assumptions(y, period, overrides, adapt, jumps_in_terms(y, terms, others))
 
 
-def decide(
+def infer_assumptions(
     y: pd.Series,
     period: Period,
     overrides: Overrides,
@@ -300,5 +300,5 @@ def _with_increments(
         return total
     kind: Kind = "sparse" if is_intermittent(steps, total.seasons) else "amount"
     of_rises = Overrides(kind, ignore=overrides.ignore, discount=overrides.discount)
-    increments = decide(rises, period, of_rises, adapt=True, explained=explained)
+    increments = infer_assumptions(rises, period, of_rises, adapt=True, explained=explained)
     return replace(total, past=increments.past, is_adapted=True, increments=increments)

@@ -132,9 +132,9 @@ def band_degrees_of_freedom(stats: ErrorStatistics, fitted: Constants = FITTED) 
 
 
 def error_after_jumps(sizes: np.ndarray) -> float:
-    """Return the extra one-step error after changes of these sizes, all in usual changes."""
+    """Return the extra one-step error after jumps of these sizes, in standard deviations."""
     weights = constants.JUMP_DECAY ** np.arange(len(sizes))[::-1]
-    recent = np.average(np.abs(sizes).clip(max=constants.LARGEST_COUNTED), weights=weights)
+    recent = np.average(np.abs(sizes).clip(max=constants.LARGEST_JUMP), weights=weights)
     return constants.JUMP_PERSISTENCE * np.sqrt(max(recent**2 - 1, 0))
 
 

@@ -21,26 +21,26 @@ RECOVERY = 0.04  # the share of a slump made up in a step, as in air traffic aft
 
 # Zeros and old regimes
 LAUNCH_CHANCE = 1e-3  # leading zeros that are less likely than this came before the start
-CLEARANCE = 0.5  # low values' share of the median, above which a lone zero is a stock-out
-LEAST_CLEARANCE = 0.1  # a longer run is surer, and needs less in proportion, down to this
+STOCK_OUT_RATIO = 0.5  # low values' share of the median, above which a lone zero is a stock-out
+LEAST_STOCK_OUT_RATIO = 0.1  # a longer run is surer, and needs less in proportion, down to this
 VALUES_PER_PAUSE = 20  # if pauses are more frequent, they will go on
 LONGEST_CLOSURE = 5  # days: a shorter run of zeros may be a holiday
 LARGEST_SMALL_COUNT = 20  # a median: above it, rounding to whole numbers changes little
 REGIME_VOLATILITY_RATIO = 10.0  # changes this much larger than recent ones would swamp a fit
 
 # Growth and decline
-TIMES_THE_RECORD = 100.0  # one model stops compounding here, long before it could overflow
+MOST_TIMES_THE_PEAK = 100.0  # one model stops compounding here, long before it could overflow
 STEADY_CYCLES = 40  # exponential growth is judged over these, since older growth may differ
 STEADINESS = 0.25  # logs this close to a line, in one cycle's growth, go on compounding
 SOFT_FLOOR = 0.9  # below this share of its recent low, an amount slows rather than reach zero
-RATE_ROOM = 3.0  # how far a rate may pass its low, in distances from that to its lower quartile
-MOST_RATE_ROOM = 25.0  # percentage points: deeper falls than that are all but unknown
+RATE_MARGIN = 3.0  # how far a rate may pass its low, in distances from that to its lower quartile
+MOST_RATE_MARGIN = 25.0  # percentage points: deeper falls than that are all but unknown
 
 # Band width
 ERROR_DECAY = 0.8  # the weight of each error in recent volatility, relative to the next one
 JUMP_DECAY = 0.6  # the same for jumps, which are forgotten sooner
 JUMP_PERSISTENCE = 0.7  # how much of the recent jumps' size is expected to go on
-LARGEST_COUNTED = 30.0  # a cap on a jump's size, so that a typing error cannot swamp the band
+LARGEST_JUMP = 30.0  # a cap on a jump's size, so that a typing error cannot swamp the band
 FEWEST_DEGREES = 2.25  # at 2, the variance would be infinite
 LONG_HISTORY = 125  # about the longest that the calibration was fitted on: tails thin no further
 

@@ -1,7 +1,8 @@
 """Detect additive outliers, temporary changes and level shifts from a series' differences.
 
 The types resemble those of Chen and Liu (1993), but are told apart by what the series did next,
-which needs no fitted model and so almost no time.
+which needs no fitted model and so almost no time. The calendar model detects its own in
+models/calendar/outliers.py, and the search that a user runs is in models/regression/outliers.py.
 """
 
 from typing import NamedTuple

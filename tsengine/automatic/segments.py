@@ -138,7 +138,7 @@ def stock_outs(values: np.ndarray, seasons: Seasons, shortest: int) -> list[Segm
     if is_small_count or len(runs) > 2 + len(values) / constants.VALUES_PER_PAUSE:
         return []
     clearances = np.maximum(
-        constants.CLEARANCE / (runs[:, 1] - runs[:, 0]), constants.LEAST_CLEARANCE
+        constants.STOCK_OUT_RATIO / (runs[:, 1] - runs[:, 0]), constants.LEAST_STOCK_OUT_RATIO
     )
     found = [
         Segment(start, stop, "stock-out")

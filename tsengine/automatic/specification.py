@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from tsengine.automatic.assumptions import Assumptions, Bounds, Overrides, decide
+from tsengine.automatic.assumptions import Assumptions, Bounds, Overrides, infer_assumptions
 from tsengine.automatic.band_width import calibrated
 from tsengine.automatic.model_choice import TransformChoice, choose_default_model, choose_transform
 from tsengine.automatic.outlier_adjustment import jumps_in_terms
@@ -101,11 +101,11 @@ class ForecastPipeline:
     def assumptions(self) -> Assumptions:
         spec = self.specification
         if not spec.adapts:
-            return self.cache(decide)(self.y, spec.period, spec.overrides, False)
+            return self.cache(infer_assumptions)(self.y, spec.period, spec.overrides, False)
         explained: frozenset[int] = frozenset()
         if spec.terms:
             explained = self.cache(jumps_in_terms)(self.y, spec.terms + self.feasts, self.others)
-        return self.cache(decide)(self.y, spec.period, spec.overrides, True, explained)
+        return self.cache(infer_assumptions)(self.y, spec.period, spec.overrides, True, explained)
 
     @lazy_property
     def terms(self) -> tuple[Term, ...]:
@@ -122,11 +122,11 @@ class ForecastPipeline:
 
     @lazy_property
     def feasts(self) -> tuple[Term, ...]:
-        """The feasts that the default adds to months, found before they can pass for outliers."""
+        """The moving holidays of a monthly series, found before they can be taken for outliers."""
         spec = self.specification
         if not (spec.terms and spec.period is None and spec.family.adapts):
             return ()
-        unadjusted = self.cache(decide)(self.y, spec.period, spec.overrides, False)
+        unadjusted = self.cache(infer_assumptions)(self.y, spec.period, spec.overrides, False)
         return self.cache(detect_feasts)(unadjusted.history, spec.terms)
 
     @lazy_property

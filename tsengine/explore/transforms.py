@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from tsengine.arguments import real, refusal, settle
+from tsengine.arguments import real, refusal, set_frozen_fields
 from tsengine.data.series import dates_of, filled, is_constant, require_positive
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference
@@ -80,7 +80,7 @@ class Transform:
         lower, upper = (real("A limit of the logit", end, -1e100, 1e100) for end in self.logit)
         if lower >= upper:
             raise refusal("The logit's limits", "in rising order", self.logit)
-        settle(self, logit=(lower, upper))
+        set_frozen_fields(self, logit=(lower, upper))
 
     def __bool__(self) -> bool:
         return self.power is not None or self.logit is not None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from tsengine.arguments import is_within, real, refusal, settle
+from tsengine.arguments import is_within, real, refusal, set_frozen_fields
 from tsengine.blocks import Caveat
 from tsengine.data.description import Aggregation
 from tsengine.data.series import LARGEST_VALUE, checked
@@ -54,15 +54,15 @@ class Adjustment:
     reason: str = ""
 
     def __post_init__(self) -> None:
-        settle(self, first=_checked_date(self.first))
+        set_frozen_fields(self, first=_checked_date(self.first))
         if self.last is not None:
-            settle(self, last=_checked_date(self.last))
+            set_frozen_fields(self, last=_checked_date(self.last))
         if self.end < self.start:
             raise AnalysisError("The adjustment ends before it starts. Put the earlier date first.")
         if (self.per_cent is None) == (self.value is None):
             raise AnalysisError("Give an adjustment either a percentage or a value.")
         if self.value is None:
-            settle(self, per_cent=real("The percentage", self.per_cent, -100, 100_000))
+            set_frozen_fields(self, per_cent=real("The percentage", self.per_cent, -100, 100_000))
         elif not is_within(self.value, -LARGEST_VALUE, LARGEST_VALUE):
             raise refusal("The value", "a finite number", self.value)
         if not isinstance(self.reason, str) or len(self.reason) > LONGEST_REASON:

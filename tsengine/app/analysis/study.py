@@ -13,7 +13,7 @@ from tsengine.app.analysis.choices import Analysis, Model, Source, View
 from tsengine.app.analysis.horizons import MOST_STEPS, Horizons
 from tsengine.app.analysis.order_identification import Reading, read_correlogram
 from tsengine.app.analysis.study_data import StudyData
-from tsengine.automatic.assumptions import Assumptions, Overrides, decide
+from tsengine.automatic.assumptions import Assumptions, Overrides, infer_assumptions
 from tsengine.automatic.model_choice import TransformChoice, choose_transform
 from tsengine.automatic.specification import ForecastPipeline, Others, Scenario, Specification
 from tsengine.cache import cached
@@ -94,7 +94,9 @@ class Study(StudyData):
     def common_assumptions(self) -> Assumptions:
         """What is assumed under every model: the kind of series, its bounds, and ignored dates."""
         specification = self.specification
-        return cached(decide)(self.y, specification.period, specification.overrides, False)
+        return cached(infer_assumptions)(
+            self.y, specification.period, specification.overrides, False
+        )
 
     @property
     def aggregation(self) -> Aggregation | None:

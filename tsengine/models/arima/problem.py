@@ -83,7 +83,9 @@ class Problem:
         rows = difference(rows, *self.differences)
         columns, triangle = orthonormalise(rows)
         redundant, fits_exactly = check_rank(names, triangle, rounding)
-        offset = -math.inf if fits_exactly else unit_deviance(triangle[-1, -1], self.observations)
+        offset = (
+            -math.inf if fits_exactly else minus_two_loglik(triangle[-1, -1], self.observations)
+        )
         return Design(names, raw, columns, triangle, offset, redundant)
 
     def interpolated(self, rows: np.ndarray) -> np.ndarray:
@@ -98,7 +100,7 @@ class Problem:
         return interpolated
 
 
-def unit_deviance(scale: float, count: int) -> float:
+def minus_two_loglik(scale: float, count: int) -> float:
     """Return −2 log L for `count` normal errors whose sum of squares is `scale`²."""
     if scale == 0:
         return -math.inf

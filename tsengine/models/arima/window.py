@@ -8,7 +8,7 @@ from tsengine.compiled.algebra import Gaps
 from tsengine.compiled.arma import coefficients_of, polynomials
 from tsengine.compiled.filters import OBSERVED, innovations, interpolate
 from tsengine.compiled.optimiser import APPROXIMATE, maximise
-from tsengine.models.arima.problem import NO_GAPS, Design, Problem, locate_gaps, unit_deviance
+from tsengine.models.arima.problem import NO_GAPS, Design, Problem, locate_gaps, minus_two_loglik
 from tsengine.models.regressors import require_columns
 
 MOST_VALUES = 10_000
@@ -57,7 +57,7 @@ def search_window(problem: Problem, designs: tuple[Design, Design]) -> SearchWin
         change *= designs[1].scale
         for i, design in enumerate(designs):
             columns[i] = np.vstack([columns[i][0] + change / design.scale, columns[i][1:]])
-    offsets = tuple(unit_deviance(design.scale, observations) for design in designs)
+    offsets = tuple(minus_two_loglik(design.scale, observations) for design in designs)
     return SearchWindow(
         tuple(columns), offsets, observations, gaps, is_shortened, change is not None
     )

@@ -67,7 +67,9 @@ LEVEL_PART = 3  # departures fade towards the median of the last third of the hi
 LATEST_PART = 8  # the drift is checked on the last eighth of the history
 SLOWING = 0.6  # a slope there of this share of the drift may be chance, and leaves it whole
 RECENT_ROWS = 14  # days or weeks, whose effects the latest level has absorbed
-TIMES_THE_RECORD = 10  # the multiple of the record at which even a steady drift stops compounding
+MOST_TIMES_THE_PEAK = (
+    10  # the multiple of the record at which even a steady drift stops compounding
+)
 WINDOW_ROWS = 1500  # the autoregression is fitted to so many days or weeks
 WINDOW_INTRADAY_DAYS = 140  # or to so many days of finer data
 LONGEST_WINDOW = 20_000  # values, which bounds the time that a fit takes

@@ -158,7 +158,7 @@ class CalendarFit(Fit):
         scaled = forecast_distribution(location, effect_errors, steps, ar, bands, self.shift)
         # Only the drift compounds beyond the record, so that a sudden rise cannot run away.
         record = np.nanmax(self.scaled)
-        limit = self.scale.apply(constants.TIMES_THE_RECORD * self.scale.invert(record))
+        limit = self.scale.apply(constants.MOST_TIMES_THE_PEAK * self.scale.invert(record))
         bend = self.scale.invert(np.minimum(record + max(ar.drift, 0) * (steps + 1), limit))
         return Mapped(scaled, partial(_back_transform, scale=self.scale, bend=bend, closed=closed))
 

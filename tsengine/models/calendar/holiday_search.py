@@ -61,7 +61,7 @@ def with_special_days(
         calendar = replace(
             calendar,
             holidays=tuple(dict.fromkeys(seen.tolist())),
-            keeps_dates=_keeps_dates(found, days, deviations),
+            keeps_dates=_uses_actual_dates(found, days, deviations),
         )
         near = np.concatenate([found.days - 1, found.days, found.days + 1])
         deviations = np.where(np.isin(days, near), np.nan, deviations)
@@ -182,7 +182,7 @@ def detect_optional_holidays(
     return tuple(chosen)
 
 
-def _keeps_dates(found: PublicHolidays, days: np.ndarray, deviations: np.ndarray) -> bool:
+def _uses_actual_dates(found: PublicHolidays, days: np.ndarray, deviations: np.ndarray) -> bool:
     """Decide whether a holiday at a weekend has its effect then, rather than on the day off.
 
     Until a holiday that matters has fallen at one, it does if few holidays matter, since the

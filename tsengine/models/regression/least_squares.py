@@ -19,7 +19,7 @@ from tsengine.explore.correlogram import MOST_LAGS
 from tsengine.explore.nested_regressions import nested_rss, r_factor_in_blocks
 from tsengine.explore.transforms import Transform
 from tsengine.explore.unitroots import Test
-from tsengine.models.arima.problem import unit_deviance
+from tsengine.models.arima.problem import minus_two_loglik
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.base import Fit
 from tsengine.models.family import Family, FitRequest, ForecastRequest, Setting
@@ -335,7 +335,7 @@ def least_squares(
             with_covariance(model), design, rates, lambda each: with_covariance(estimate(each))
         ),
         rates=rates,
-        loglik=-unit_deviance(math.sqrt(model.ssr), model.observations) / 2,
+        loglik=-minus_two_loglik(math.sqrt(model.ssr), model.observations) / 2,
         sigma2=model.ssr / degrees,
         observations=model.observations,
         lags=lags,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tsengine.arguments import one_of, real, settle, whole, wholes
+from tsengine.arguments import one_of, real, set_frozen_fields, whole, wholes
 from tsengine.data.timeaxis.keys import checked_date, date_label, position_of
 from tsengine.explore.cycles import UNITS, season_numbers, season_unit
 from tsengine.models.arima.spec import LONGEST_LAG
@@ -47,8 +47,8 @@ class Trend:
 
     def __post_init__(self) -> None:
         if self.broken_at is not None:
-            settle(self, broken_at=checked_date(self.broken_at))
-        settle(self, degree=whole("A trend's degree", self.degree, 1, len(POWERS)))
+            set_frozen_fields(self, broken_at=checked_date(self.broken_at))
+        set_frozen_fields(self, degree=whole("A trend's degree", self.degree, 1, len(POWERS)))
 
     @property
     def label(self) -> str:
@@ -90,7 +90,9 @@ class Waves:
     def __post_init__(self) -> None:
         period = real("A period", self.period, 2, 1_000_000)
         most = min(MOST_PAIRS, int(period // 2))
-        settle(self, period=period, pairs=whole("The number of pairs", self.pairs, 1, most))
+        set_frozen_fields(
+            self, period=period, pairs=whole("The number of pairs", self.pairs, 1, most)
+        )
 
     @property
     def label(self) -> str:
@@ -124,7 +126,9 @@ class SeasonDummies:
     period: int
 
     def __post_init__(self) -> None:
-        settle(self, period=whole("The period of season dummies", self.period, 2, LONGEST_LAG))
+        set_frozen_fields(
+            self, period=whole("The period of season dummies", self.period, 2, LONGEST_LAG)
+        )
 
     @property
     def label(self) -> str:
@@ -167,7 +171,7 @@ class Dummy:
         unit = one_of("A dummy's unit", self.unit, (*UNITS, "position"))
         period = whole("The period", self.period, 2, 10_000) if unit == "position" else None
         members = wholes(f"The {unit}s", self.members, 1, period or len(UNITS[unit]))
-        settle(self, unit=unit, members=members, period=period)
+        set_frozen_fields(self, unit=unit, members=members, period=period)
 
     @property
     def label(self) -> str:

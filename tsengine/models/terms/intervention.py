@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tsengine.arguments import one_of, real, refusal, settle
+from tsengine.arguments import one_of, real, refusal, set_frozen_fields
 from tsengine.data.timeaxis.keys import checked_date, date_label, position_of
 from tsengine.models.regressors import Columns
 
@@ -53,11 +53,11 @@ class Intervention:
 
     def __post_init__(self) -> None:
         kind = one_of("An intervention's kind", self.kind, KINDS)
-        settle(self, kind=kind, date=checked_date(self.date))
+        set_frozen_fields(self, kind=kind, date=checked_date(self.date))
         if self.decay is not None:
             if not self.decays:
                 raise refusal(f"The decay rate of a {kind}", "left out", self.decay)
-            settle(self, decay=real("A decay rate", self.decay, *DECAY_RANGE))
+            set_frozen_fields(self, decay=real("A decay rate", self.decay, *DECAY_RANGE))
 
     @property
     def decays(self) -> bool:

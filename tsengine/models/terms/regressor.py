@@ -6,7 +6,7 @@ from typing import Final, Literal
 
 import numpy as np
 
-from tsengine.arguments import one_of, real, refusal, settle, wholes
+from tsengine.arguments import one_of, real, refusal, set_frozen_fields, wholes
 from tsengine.data.series import filled
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.ols import lagged
@@ -62,12 +62,12 @@ class Regressor:
         key = _text("A series' key", self.key)
         transform = one_of("A regressor's transform", self.transform, TRANSFORMS)
         lags = wholes("The lags", self.lags, 0, LONGEST_LAG)
-        settle(self, key=key, lags=lags, transform=transform)
+        set_frozen_fields(self, key=key, lags=lags, transform=transform)
         if self.decay not in (None, ESTIMATE):
             what = f"A decay rate other than “{ESTIMATE}”"
-            settle(self, decay=real(what, self.decay, *DECAY_RANGE))
+            set_frozen_fields(self, decay=real(what, self.decay, *DECAY_RANGE))
         if self.name is not None:
-            settle(self, name=_text("A series' name", self.name))
+            set_frozen_fields(self, name=_text("A series' name", self.name))
 
     @property
     def series_name(self) -> str:

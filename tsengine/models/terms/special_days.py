@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tsengine.arguments import one_of, refusal, settle, whole
+from tsengine.arguments import one_of, refusal, set_frozen_fields, whole
 from tsengine.data.holidays import (
     EASTER,
     checked_code,
@@ -56,7 +56,7 @@ class Holidays:
 
     def __post_init__(self) -> None:
         is_none = self.calendar is False or self.calendar == NO_HOLIDAYS
-        settle(self, calendar=NO_HOLIDAYS if is_none else checked_code(self.calendar))
+        set_frozen_fields(self, calendar=NO_HOLIDAYS if is_none else checked_code(self.calendar))
 
     @property
     def code(self) -> str | None:
@@ -122,7 +122,7 @@ class Feast:
         after = whole("The days after a feast", self.after, 0, LONGEST_WINDOW)
         before = whole("The days before a feast", self.before, 0 if after else 1, LONGEST_WINDOW)
         calendar = None if self.holiday == EASTER else checked_code(self.calendar)
-        settle(self, calendar=calendar, before=before, after=after)
+        set_frozen_fields(self, calendar=calendar, before=before, after=after)
 
     @property
     def label(self) -> str:
@@ -195,7 +195,7 @@ class Events:
         if not 0 < len(given) <= MOST_DATES:
             raise AnalysisError(f"“{self.name}” needs from 1 to {MOST_DATES:,} dates or ranges.")
         dates = tuple(sorted({_checked_range(each) for each in given}))
-        settle(self, name=self.name.strip(), dates=dates)
+        set_frozen_fields(self, name=self.name.strip(), dates=dates)
 
     @property
     def label(self) -> str:
