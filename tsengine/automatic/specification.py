@@ -185,7 +185,7 @@ class ForecastPipeline:
         complete = replace(
             spec,
             family=spec.family.completed(self.request),
-            terms=spec.terms + self.feasts or self.terms,
+            terms=spec.terms + self.feasts if spec.terms else self.terms,
             adjusted=spec.adapts and (is_adjusted or is_rescaled),
         )
         if not spec.family.chooses_transform(spec.terms):

@@ -24,11 +24,11 @@ def picked(study: Study, options: Mapping[str, Any]) -> Model:
     if complete.transform in (Transform(), study.transform):
         found["transform"] = "log" if complete.transform else "none"
     unset = Model()
-    implied = {
-        name: value
-        for name, value in found.items()
-        if getattr(model, name) == getattr(unset, name) != value
-    }
+    implied = {}
+    for name, value in found.items():
+        default = getattr(unset, name)
+        if getattr(model, name) == default and value != default:
+            implied[name] = value
     return model.but(**implied, **options, implied=sorted({*model.implied, *implied}))
 
 
