@@ -43,7 +43,7 @@ with side:
         controls.bound(st.toggle, "Robust to outliers", "robust", help=explanation)
     elif method == "hp":
         smoothing = choices.smoothing or hp_smoothing(study.y.index)
-        controls.number("Smoothing λ", "smoothing", smoothing, step=100.0, format="%g")
+        controls.decimal("Smoothing λ", "smoothing", smoothing)
     elif method == "loess" or (method == controls.AUTOMATIC and not study.seasons.periods):
         explanation = "The share of the series that each local line is fitted to."
         controls.slider("Span", "span", help=explanation)

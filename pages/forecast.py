@@ -20,8 +20,7 @@ with side:
     with left:
         controls.number("Steps ahead", "horizon", study.horizon, changes=outlook.horizon_choices)
     with right:
-        blank: dict = {"value": None, "placeholder": "e.g. 90"}
-        controls.number("Also show, %", "level", step=1.0, format="%g", **blank)
+        controls.decimal("Also show, %", "level", placeholder="e.g. 90")
     controls.bound(st.toggle, "Textbook intervals", "textbook", help=EXPLANATION)
     controls.bound(st.toggle, "Sample paths", "paths")
     calendar.form(study)

@@ -38,7 +38,7 @@ def lines(ours):
 
 def adjust(app, **typed):
     for label, value in typed.items():
-        app.widget(label).set_value(value)
+        app.widget(label).set_value(str(value))
     next(button for button in app.test.button if button.label == "Adjust").click()
     return app.run()
 

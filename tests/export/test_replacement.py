@@ -13,7 +13,7 @@ from tsengine.app.analysis.choices import Analysis, Model, Source
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import cipher, link, opening, privacy
-from tsengine.app.ui.forms.scenario import typed_number
+from tsengine.app.ui.typed_numbers import typed_number
 from tsengine.record import Name, Record
 
 LABELS = ["Zelig", "Yorick", "Xanthe", "Payroll", "Payday", "2001-0", "2002-0"]

@@ -50,7 +50,10 @@ class App:
         return next(widget for widget in every if widget.label.startswith(label))
 
     def set(self, label, value):
-        self.widget(label).set_value(value)
+        widget = self.widget(label)
+        if widget.type == "text_input":  # which decimal numbers are typed into as well
+            value = "" if value is None else str(value)
+        widget.set_value(value)
         return self.run()
 
     def click(self, label):

@@ -166,7 +166,7 @@ def words_on_screen(app):
     words |= {button.label for button in app.test.button}
     for widget in (*app.test.selectbox, *app.test.segmented_control):
         words |= {option for option in widget.options if option.startswith("Auto")}
-    words |= {box.placeholder for box in app.test.number_input}
+    words |= {box.placeholder for box in [*app.test.number_input, *app.test.text_input]}
     for chart in app.test.get("plotly_chart"):
         words |= {chart.proto.alt, json.loads(chart.proto.spec)["layout"]["meta"]}
     words |= {each.proto.body for each in app.test.get("html")}

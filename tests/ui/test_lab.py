@@ -7,9 +7,14 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from tests.ui.driver import App
-from tsengine.app.analysis.sources import truth
+from tsengine import Trend
+from tsengine.app.analysis.choices import Analysis
+from tsengine.app.analysis.sources import source_of, truth
+from tsengine.app.analysis.study import Study
+from tsengine.app.content import model
 from tsengine.app.export import lab as exports
 from tsengine.app.ui import warmup
+from tsengine.blocks import Table
 from tsengine.lab.experiments import EXPERIMENTS, run
 from tsengine.lab.settings import KINDS, Lab, mystery_of
 
@@ -64,6 +69,28 @@ def test_typed_coefficients_are_read_or_refused(app):
     for bad in ("half", "9", "nan", "0.1 " * 13):
         assert app.text_input("ar").set_value(bad).run().error
         assert app.session_state.study.analysis.lab.ar == (1.5, -0.5)
+
+
+def test_a_typed_decimal_comma_is_one_coefficient_but_a_link_lists_two():
+    app = App("lab", params={"v": "1", "process": "typed", "ar": "0~1"})
+    assert app.study.analysis.lab.ar == (0, 1)
+    assert app.set("AR", "0,1").study.analysis.lab.ar == (0.1,)
+
+
+def true_values(lab, **choices):
+    analysis = Analysis(source=source_of(lab)).choose(family="arima", transform="none", **choices)
+    items = next(iter(model.page(Study.open(analysis, {})).panels.values())).items
+    tables = {item.title: item.frame for item in items if isinstance(item, Table)}
+    return tables.get("True values")
+
+
+def test_no_true_value_is_made_up():
+    assert true_values(Lab(process="harmonic"), orders=(1, 0, 0, 0), d=0) is None
+    fixed = {"orders": (2, 0, 0, 0), "d": 0, "seasonal_d": 0, "constant": True}
+    true = true_values(Lab(process="trend"), terms=[Trend()], **fixed)["True value"]
+    assert true.dropna().to_dict() == {"ar1": 0.5, "ar2": 0, "drift": 0.05, "σ": 1}
+    assert true.isna().sum() == 2  # the intercept and the trend term
+    assert "Estimate" not in true_values(Lab(process="sar"), coarser="quarterly", **fixed)
 
 
 def test_a_coefficient_beyond_its_slider_is_still_shown(app):

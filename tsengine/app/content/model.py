@@ -96,6 +96,7 @@ def _fit(study: Study) -> Items:
     known = truth(study.analysis.source, study.analysis.lab)
     if known:
         yield Text("heading", f"The true process: {known.model}")
+    if known and known.values:
         yield Table("True values", _beside_estimates(study, known))
 
 
@@ -103,13 +104,16 @@ def _beside_estimates(study: Study, known: Truth) -> pd.DataFrame:
     """Tabulate the true values, with estimates if the model is of the same series and orders."""
     table = pd.DataFrame({"True value": pd.Series(known.values, dtype=float)})
     arima = arima_of(study.fit)
-    same_series = not (study.modelled.transform or study.analysis.selection.derived)
+    selection = study.analysis.selection
+    same_series = not (study.modelled.transform or selection.derived or selection.coarser)
     if not (same_series and arima and arima.problem.differences[:2] == known.differences):
         return table
     found = study.fit.lead.coefficients[["estimate", "std_error"]]
     found = found.rename(columns=COEFFICIENT_HEADINGS)
     found.loc["σ", "Estimate"] = arima.sigma2**0.5
-    return table.join(found, how="outer").fillna({"True value": 0.0})
+    # An ARMA term that the process lacks is truly zero. A mean or a regressor need not be.
+    table = table.reindex(table.index.union(arima.spec.arma_names), fill_value=0.0)
+    return table.join(found, how="outer")
 
 
 def _drawn(blocks: Blocks) -> Items:

@@ -9,6 +9,7 @@ import streamlit as st
 from tsengine.app.analysis.choices import GROUPS, Analysis, Derivation, defaults
 from tsengine.app.sharing import privacy
 from tsengine.app.ui import hidden_findings, history, show, state
+from tsengine.app.ui.typed_numbers import as_typed, typed_number
 
 # To a widget, None would mean that nothing is selected. No series' name starts with a space.
 AUTOMATIC = " automatic"
@@ -85,10 +86,21 @@ def bounds(name: str) -> tuple[Any, Any]:
 def number(
     label: str, name: str, shown: float | None = None, widget: Any = st.number_input, **options: Any
 ) -> Any:
-    """Draw a numeric input whose limits are those of the choice."""
+    """Draw a whole-number input or a slider, whose limits are those of the choice."""
     least, most = bounds(name)
     ends: dict = {"min_value": least, "max_value": most}
     return bound(widget, label, name, shown, **ends | options)
+
+
+def decimal(label: str, name: str, shown: float | None = None, **options: Any) -> None:
+    """Draw a text box for a decimal number, since a browser's number box reads 0,5 as 5."""
+
+    def read(text: str) -> dict[str, Any]:
+        return {name: typed_number(text) if text.strip() else None}
+
+    if shown is None:
+        shown = state.study().analysis.choice(name)
+    bound(st.text_input, label, name, as_typed(shown), read, **options)
 
 
 def slider(label: str, name: str, shown: float | None = None, **options: Any) -> Any:

@@ -7,7 +7,7 @@ import streamlit as st
 from tsengine.app.analysis.sources import source_of
 from tsengine.app.ui import controls, loading, state
 from tsengine.app.ui.controls import COUNTS
-from tsengine.errors import AnalysisError
+from tsengine.app.ui.typed_numbers import typed_numbers
 from tsengine.lab import words
 from tsengine.lab.experiments import EXPERIMENTS
 from tsengine.lab.settings import (
@@ -118,12 +118,8 @@ def _coefficient(name: str, values: tuple[float, ...], position: int) -> None:
 
 
 def _typed_coefficients(name: str, values: tuple[float, ...]) -> None:
-    def read(text: str | None) -> dict[str, Any]:
-        numbers = (text or "").replace("−", "-").replace(",", " ").split()
-        try:
-            return {name: tuple(map(float, numbers))}
-        except ValueError as error:
-            raise AnalysisError("Write coefficients as numbers, such as 0.5, -0.3.") from error
+    def read(text: str) -> dict[str, Any]:
+        return {name: typed_numbers(text)}
 
     shown = ", ".join(f"{value:g}" for value in values)
     label = f"{TERM_NAMES[name]} {words.SYMBOLS[name]}"

@@ -18,6 +18,7 @@ from tsengine.app.content import adjustments
 from tsengine.app.content.totals import WAYS
 from tsengine.app.ui import controls, hidden_findings, show, state
 from tsengine.app.ui.forms import selection
+from tsengine.app.ui.typed_numbers import as_typed, typed_number
 from tsengine.automatic.segments import date_ranges
 from tsengine.cache import cached
 from tsengine.data.description import AGGREGATION_WORDS
@@ -100,22 +101,22 @@ def _totals_target(study: Study) -> None:
     for period in totalling.periods(study, by)[:MOST_TYPED]:
         key = date_key(period)
         controls.written(
-            partial(st.number_input, value=None),
+            st.text_input,
             f"Target for {period_label(period, in_sentence=True)}",
             f"target {by} {key}",
-            typed.get(key),
+            as_typed(typed.get(key)),
             partial(_set_target, by, key),
-            format="%.10g",
             width=300,
         )
 
 
-def _set_target(by: Any, period: str, value: float | None) -> None:
+def _set_target(by: Any, period: str, text: str) -> None:
     targets = state.study().analysis.view.period_targets
     kept = [each for each in targets if (each.by, each.period) != (by, period)]
-    if value is not None:
-        kept.append(PeriodTarget(by=by, period=period, value=value))
-    state.choose(period_targets=kept, totals_by=by)
+    with state.refusable():
+        if text.strip():
+            kept.append(PeriodTarget(by=by, period=period, value=typed_number(text)))
+        state.choose(period_targets=kept, totals_by=by)
 
 
 def _target_series(study: Study, label: str, otherwise: str) -> None:
@@ -129,7 +130,7 @@ def chance_target(study: Study) -> None:
     with st.container(horizontal=True):
         _target_series(study, "What to pass", "A fixed value")
         if not study.analysis.view.target_series:
-            controls.number("Value to pass", "target", study.target, format="%g", width=240)
+            controls.decimal("Value to pass", "target", study.target, width=240)
 
 
 def origin(study: Study) -> None:
@@ -178,7 +179,7 @@ def adjustments_form(study: Study) -> None:
             key=keys["kind"],
             width=145,
         )
-        st.number_input("Amount", value=None, format="%.10g", key=keys["amount"], width=110)
+        st.text_input("Amount", key=keys["amount"], width=110)
         st.text_input("Reason", reason, LONGEST_REASON, key=keys["reason"], width=170)
         st.form_submit_button("Adjust", on_click=_add_adjustment, args=[keys], type="primary")
     with st.container(horizontal=True):
@@ -191,7 +192,8 @@ def _add_adjustment(keys: dict[str, str]) -> None:
     first, last, kind, amount, reason = (st.session_state[keys[name]] for name in ADJUSTMENT_FIELDS)
     study = state.study()
     with state.refusable():
-        new = Adjustment(first, last.strip() or None, reason=reason.strip(), **{kind: amount})
+        change = {kind: typed_number(amount) if amount.strip() else None}
+        new = Adjustment(first, last.strip() or None, reason=reason.strip(), **change)
         future = future_index(study.y.index, MOST_STEPS)
         steps = np.flatnonzero(new.shares(future)) + 1
         if not len(steps):
@@ -243,9 +245,7 @@ def _aggregation(study: Study) -> None:
 
 def _bound(title: str, name: str, automatic: float) -> None:
     blank = "None" if abs(automatic) == float("inf") else f"Auto: {number(automatic)}"
-    controls.number(
-        title, name, value=None, format="%g", placeholder=hidden_findings.words(blank, "Auto")
-    )
+    controls.decimal(title, name, placeholder=hidden_findings.words(blank, "Auto"))
 
 
 def _ignored(study: Study) -> None:

@@ -4,8 +4,6 @@ It is made of plain text boxes by scenario.js, because Streamlit's own grid drop
 while it opens a cell.
 """
 
-import math
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +15,7 @@ from tsengine.app.analysis.sources import scenario_upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.rounding import number_format
 from tsengine.app.ui import hidden_findings, show, state
+from tsengine.app.ui.typed_numbers import typed_number
 from tsengine.data.timeaxis.keys import date_key
 from tsengine.errors import AnalysisError
 from tsengine.record import Record
@@ -24,8 +23,6 @@ from tsengine.record import Record
 KEY = "scenario-table"
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 STYLE = Path(__file__).with_suffix(".css").read_text("utf-8")
-WITH_POINT = re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?(e[-+]?\d+)?")
-SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 class Cell(Record):
@@ -112,20 +109,3 @@ def _adopt(cells: list[Cell]) -> list[Cell]:
     digest = state.receive(scenario_upload(values)) if any(values.values()) else ""
     state.choose(scenario=digest)
     return []
-
-
-def typed_number(text: str, near: float) -> float:
-    """Parse a number with a decimal point or comma. An ambiguous 1,234 is read nearest `near`."""
-    bare = re.sub(r"[\s'’$€£%]", "", text).replace("−", "-").lower()
-    spellings = [bare, bare.translate(SWAP_MARKS)] if "," in bare else [bare]
-    readings = []
-    for spelling in spellings:
-        if WITH_POINT.fullmatch(spelling) and re.match(r"[-+]?\.?\d", spelling):
-            readings.append(float(spelling.replace(",", "")))
-    if not readings or not math.isfinite(readings[0]):
-        raise AnalysisError(f"“{text[:40]}” is not a number. Write it like 1234.5 or 1234,5.")
-    return min(readings, key=lambda reading: abs(_magnitude(reading) - _magnitude(near)))
-
-
-def _magnitude(value: float) -> float:
-    return math.log1p(abs(value))

@@ -11,11 +11,11 @@ from tsengine.app.analysis.sources import USUAL_START
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.data import typing_error_warning
 from tsengine.app.ui import controls, hidden_findings, show
+from tsengine.app.ui.typed_numbers import typed_numbers
 from tsengine.cache import cached
 from tsengine.data.dataset import Dataset
 from tsengine.data.timeaxis import FREQUENCIES, label, seasonal_periods
 from tsengine.data.timeaxis.keys import date_key
-from tsengine.errors import AnalysisError
 from tsengine.explore.cycles import likely_period
 
 MOST_DATES = 1200
@@ -127,13 +127,8 @@ def _written(periods: tuple[float, ...]) -> str:
 def _read(text: str | None) -> tuple[float, ...] | None:
     if text is None:
         return None
-    try:
-        numbers = map(float, text.lower().replace("none", "").replace(",", " ").split())
-        return tuple(number for number in numbers if number != 1)
-    except ValueError as error:
-        raise AnalysisError(
-            "Write a period as a number, such as 12, or several: 24, 168."
-        ) from error
+    periods = typed_numbers(text.lower().replace("none", ""), decimal_comma=False)
+    return tuple(period for period in periods if period != 1)
 
 
 def offer_period(study: Study) -> None:

@@ -13,6 +13,7 @@ from tsengine.app.analysis.study import Study
 from tsengine.app.content.regression import tested_terms
 from tsengine.app.ui import controls, hidden_findings, show, state
 from tsengine.app.ui.forms import calendar, selection
+from tsengine.app.ui.typed_numbers import as_typed, typed_number
 from tsengine.data.timeaxis.days import is_dated, is_monthly
 from tsengine.explore.cycles import UNITS, season_unit
 from tsengine.models.lead import regression_of
@@ -109,9 +110,9 @@ def _trend(study: Study) -> Maker:
 
 
 def _waves(study: Study) -> Maker:
-    period = st.number_input("Period", 2.0, 1e6, float(_period(study)), 1.0, "%g")
+    period = st.text_input("Period", as_typed(_period(study)))
     pairs = st.number_input("Pairs", 1, MOST_PAIRS)
-    return partial(Waves, period, pairs)
+    return lambda: Waves(typed_number(period), pairs)
 
 
 def _season_dummies(study: Study) -> Maker:
