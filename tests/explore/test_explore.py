@@ -150,6 +150,16 @@ def test_lake_huron_reads_as_ar2():
     assert finding == "The PACF cuts off after lag 2: try AR(2)."
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_the_log_follows_the_seasonal_pattern_even_if_the_noise_does_not_grow(seed):
+    months = np.arange(144)
+    level = 100 + 40 * np.sin(months / 20)
+    pattern = np.where(months % 12 < 6, 0.25, -0.25)
+    errors = np.random.default_rng(seed).normal(size=144) * 500 / level
+    assert automatic_transform(dated(level * (1 + pattern) + errors), 12)
+    assert not automatic_transform(dated(level + 100 * pattern + errors), 12)
+
+
 def test_automatic_log_only_where_swings_grow_with_the_level():
     logged = {"airline": example("airline"), "gdp": gdp()}
     plain = {"births": example("births"), "line": dated(20 + 0.8 * np.arange(70) + noise(70))}

@@ -146,16 +146,39 @@ def logit_within(lower: float, upper: float, highest: float) -> Transform:
 
 
 def automatic_transform(y: pd.Series, period: int = 1) -> Transform:
-    """Choose the log if it clearly stabilises the variance of the differences, else nothing."""
+    """Choose the log if the swings of the series clearly grow with its level, else nothing."""
     values = filled(y.to_numpy())
     if values.min() <= 0 or len(values) < 8:
         return Transform()
-    # Lag 1 detects a growing seasonal amplitude, and the seasonal lag detects growing noise.
-    gain = max(gain_from_log(values, lag) for lag in {1, period})
-    return Transform(0.0 if gain > EVIDENCE_FOR_LOG else None)
+    return Transform(0.0 if gain_from_log(values, period) > EVIDENCE_FOR_LOG else None)
 
 
-def gain_from_log(values: np.ndarray, period: int) -> float:
+def gain_from_log(values: np.ndarray, period: int = 1) -> float:
+    """Return the strongest evidence, as a log-likelihood ratio, that swings grow with the level.
+
+    The swings are the changes, the changes net of the season, and the seasonal pattern itself.
+    """
+    gains = [_gain_in_differences(values, 1)]
+    if period > 1 and len(values) >= 2 * period:
+        gains.append(_gain_in_differences(values, period))
+    if period > 1 and len(values) >= 3 * period:
+        gains.append(_gain_in_seasonal_pattern(values, period))
+    return max(gains)
+
+
+def _gain_in_seasonal_pattern(values: np.ndarray, period: int) -> float:
+    """Compare a pattern that is proportional to each cycle's mean with one of a fixed size."""
+    cycles = values[len(values) % period :].reshape(-1, period) / values.max()
+    levels = cycles.mean(axis=1)
+    swings = cycles - levels[:, None]
+    additive_errors = swings - swings.mean(axis=0)
+    if is_constant(additive_errors, 1.0):
+        return 0.0
+    multiplicative_errors = swings - np.outer(levels, levels @ swings / (levels @ levels))
+    return swings.size * np.log(additive_errors.std() / max(multiplicative_errors.std(), 1e-16))
+
+
+def _gain_in_differences(values: np.ndarray, period: int) -> float:
     """Return the gain in the Gaussian log-likelihood of the differences from taking logs."""
     changes = difference(np.array([values, np.log(values)]), 1, int(period > 1), period)
     if is_constant(changes[0], values.max()):
