@@ -9,6 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 ENDINGS = ("ies", "ity", "ing", "ion", "ive", "ed", "ly", "al", "or", "s", "y", "e")
+GREEK = {  # Unicode spells λ "lamda"
+    code: f" {unicodedata.name(chr(code)).split()[-1].lower().replace('lamda', 'lambda')} "
+    for code in range(ord("α"), ord("ω") + 1)
+}
 SHORTEST_STEM = 4
 SHORTEST_SINGULAR = 3  # as of "lags"
 
@@ -16,8 +20,8 @@ SHORTEST_SINGULAR = 3  # as of "lags"
 class Definition(NamedTuple):
     text: str
     pages: list[str]
-    spelt: str = ""  # a pattern that finds it in a sentence, if its name will not
-    synonyms: Sequence[str] = ()  # what else people search for it by
+    spelt: str = ""  # a pattern that finds the term in a sentence, if its name does not
+    synonyms: Sequence[str] = ()  # other words that people search for
 
 
 @cache
@@ -41,24 +45,20 @@ def search(query: str) -> list[str]:
     If none does, return the terms whose names occur in the query.
     """
     wanted = _stems(query)
-    ranks = {}
-    for name, entry in entries().items():
-        if any(_stems(title) == wanted for title in (name, *entry.synonyms)):
-            ranks[name] = 0
-        elif _holds(name, wanted):
-            ranks[name] = 1
-        elif _holds(" ".join([name, *entry.synonyms]), wanted):
-            ranks[name] = 2
-        elif _holds(" ".join([name, *entry.synonyms, entry.text]), wanted):
-            ranks[name] = 3
-    if ranks:
-        return sorted(ranks, key=ranks.__getitem__)
-    return [name for name in entries() if set(_stems(name)) <= set(wanted)]
+    if not wanted:
+        return []
+    titles = {name: [name, *entry.synonyms] for name, entry in entries().items()}
+    found = [name for name in titles if wanted in map(_stems, titles[name])]
+    found += [name for name in titles if _matches([name], wanted)]
+    found += [name for name in titles if _matches(titles[name], wanted)]
+    found += [name for name in titles if _matches([*titles[name], entries()[name].text], wanted)]
+    return list(dict.fromkeys(found)) or [n for n in titles if set(_stems(n)) <= set(wanted)]
 
 
 def _words(text: str) -> list[str]:
-    """Split text into lower-case words without accents."""
-    letters = unicodedata.normalize("NFKD", text.lower())
+    """Split text into lower-case words without accents. Greek letters become their names."""
+    text = re.sub("[₀-₉]|(?<=σ)²", "", text)  # φ₁ is a φ
+    letters = unicodedata.normalize("NFKD", text).lower().translate(GREEK)
     return re.findall(r"[a-z0-9]+", re.sub(r"[\u0300-\u036f]", "", letters))
 
 
@@ -76,9 +76,9 @@ def _stems(text: str) -> list[str]:
     return [_stem(word) for word in _words(text)]
 
 
-def _holds(text: str, stems: list[str]) -> bool:
+def _matches(texts: list[str], stems: list[str]) -> bool:
     """Tell whether each stem begins a word, or several words written as one, like "boxcox"."""
-    words = _words(text)
+    words = _words(" ".join(texts))
     runs = ["".join(words[i : i + 3]) for i in range(len(words))]
     return all(any(run.startswith(stem) for run in runs) for stem in stems)
 
