@@ -13,7 +13,7 @@ from tsengine.models.registry import FAMILIES
 
 # Each may import from those before it, and from none after it.
 LAYERS = [
-    *("errors", "lazy", "wording", "arguments", "blocks", "record"),
+    *("errors", "lazy", "resources", "wording", "arguments", "blocks", "record"),
     *("cancellation", "memory", "cache"),
     *("data", "compiled", "results", "explore", "scripting", "models", "automatic"),
     *("backtest", "many", "relate", "lab", "__init__"),

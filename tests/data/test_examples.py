@@ -5,6 +5,7 @@ import sys
 import pandas as pd
 import pytest
 
+from tests.shop import simulated_sales
 from tsengine import AnalysisError
 from tsengine.data.examples import EXAMPLES, load_example
 
@@ -43,6 +44,11 @@ def test_dates_values_and_gaps(key, index, first, gaps):
     series = load_example(key)[EXAMPLES[key].default]
     pd.testing.assert_index_equal(series.index, index, exact=True)
     assert (series.iloc[0], series.isna().sum()) == (first, gaps)
+
+
+def test_the_shop_is_its_simulation():
+    expected = simulated_sales()["sales"]
+    pd.testing.assert_series_equal(load_example("shop")["sales"], expected, check_names=False)
 
 
 def test_gdp_comes_first_and_says_where_it_ends():

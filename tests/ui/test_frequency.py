@@ -69,7 +69,7 @@ def test_the_script_combines_the_same_rows(tmp_path, monkeypatch):
 
 def test_a_contact_list_is_analysed_only_on_request():
     app = App().upload(b"Name,Age\nAnn,31\nBo,45\nCy,28\nDi,52\n")
-    assert "look like people or things" in app.text
+    assert "seem to list people or things" in app.text
     assert app.click("Analyse the rows").study.y.to_list() == [31, 45, 28, 52]
 
 

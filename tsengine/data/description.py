@@ -7,6 +7,7 @@ import re
 from typing import Literal
 
 from tsengine.record import Record
+from tsengine.resources import toml_beside
 
 Aggregation = Literal["sum", "mean", "last"]
 Kind = Literal["amount", "share", "rate", "sparse", "cumulative", "free"]
@@ -60,81 +61,27 @@ class Description(Record):
         return self.aggregation == "sum" or self.kind == "cumulative" or is_stock
 
 
-def _words(*patterns: str) -> re.Pattern:
-    return re.compile("|".join(rf"(?<![a-z])(?:{pattern})(?![a-z])" for pattern in patterns))
+def _words(*topics: str) -> re.Pattern:
+    """Compile a pattern for any whole word that description.toml lists under these topics."""
+    words = "|".join(word for topic in topics for word in _VOCABULARY[topic])
+    return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
 
 
+_VOCABULARY = toml_beside(__file__)
 _PER_CENT = re.compile(r"%|(?<![a-z])(per ?cent(age)?|pct)(?![a-z])")
 _PERCENTAGE_IN_NAME = re.compile(r"(?<![\w.])\d{1,3}([.,]\d+)? ?(%|per ?cent\b)")  # "20% VAT"
 _MONEY = re.compile(r"[$€£¥₹]|(?<![a-z])(usd|eur|gbp|chf|jpy|dollars|euros|pounds)(?![a-z])")
-_CUMULATIVE = _words("cumulative", "cumul", "cum", "running (total|sum)", "to date", "so far")
-_RATE = _words(
-    "growth",
-    "inflation(?! adjusted)",
-    "annual %",
-    "(%|percent|percentage|pct) change",
-    "change %",
-    "yoy",
-    "(daily|weekly|monthly|annual|log) returns?",
-    "returns? %",
-)
-_SIGNED = _words(
-    "net(?! enrol| intake| sales| revenue| weight)(?<!% net)(?<!safety net)",
-    "balance",
-    "profits?",
-    "margin",
-    "surplus",
-    "deficit",
-    "savings",
-    "(?<!climate )change",
-    "anomaly",
-    "spread",
-    "interest rates?",
-    "(bill|policy|funds) rate",
-    "temp(erature)?",
-    "°[cf]",
-    "celsius",
-)
-_SHARE = _words(
-    "(?<!per )share(?! price)",
-    "proportion",
-    "fraction",
-    "probability",
-    "utili[sz]ation",
-    "humidity",
-    "approval",
-    "(occupancy|unemployment|literacy|conversion|participation) rat(e|ing)",
-)
-# Per cent of something that the series is no part of, so that it can pass 100.
-_RATIO = _words(
-    "of (gdp|gni|exports|imports|revenue|total reserves|internal resources|relevant age group)",
-    "of (target|budget|plan|normal|average|capacity|working age population)",
-    "% gdp",
-    "% gross",
-    "gross (intake|enrol+ment)",
-    "index",
-    "per 1 ?000",
-)
-# Divided by something other than time.
-_PER = _words("per(?! (hour|day|week|month|quarter|year|annum))")
-_STOCK = _words(
-    "population|headcount|(un)?employment|employees|unemployed|subscribers|active users",
-    "inventory|stock|(account|bank|cash) balance|debt|reserves|assets|money supply",
-)
-# Measured at a moment, so that a sum over time would mean nothing.
-_LEVEL = _words(
-    "prices?|close|closing|index|cpi|rates?|ratio|yield|spread|score|rating",
-    "average|avg|mean|median|level|depth|height|pressure|speed|concentration",
-    "(mean|avg|max|min)?temp(erature)?|anomaly|voltage|expectancy|^(open|high|low)$",
-    _STOCK.pattern,
-)
-_LEVEL_UNIT = _words("°[cf]|celsius|fahrenheit|mph|pp[mb]v?|= ?100|annual rate")
-_AVERAGE = _words("average|avg|mean|median")
-# Counted anew in each period.
-_FLOW = _words(
-    "sales|sold|revenue|turnover|spend(ing)?|costs?|orders|units|passengers|trips|visits",
-    "new|added|lost|hired|issued|received|purchased|shipped",
-)
+_CUMULATIVE = _words("cumulative")
+_RATE = _words("rate")
+_SIGNED = _words("signed")
+_SHARE = _words("share")
+_RATIO = _words("ratio")
+_PER = _words("per")
+_STOCK = _words("stock")
+_LEVEL = _words("level", "stock")
+_LEVEL_UNIT = _words("level_unit")
+_AVERAGE = _words("average")
+_FLOW = _words("flow")
 # The subject of a name ends at a bracket, a comma, a dash, a preposition or a slash
 # other than that of "EUR/USD".
 _PREPOSITIONS = "of|in|at|for|per|by|held by|on|from|incl|excl"

@@ -10,7 +10,7 @@ KINDS: dict[Kind, str] = {
     "amount": "an amount",
     "share": "a share",
     "rate": "a rate of change",
-    "sparse": "sparse demand",
+    "sparse": "intermittent demand",
     "cumulative": "a running total",
     "free": "any number",
 }

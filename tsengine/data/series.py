@@ -108,7 +108,7 @@ def require_positive(y: pd.Series, method: str, zeros: bool = False) -> None:
         fault = "negative" if zeros else "zero or negative"
         raise AnalysisError(
             f"{method} needs positive values, but the series is {fault} at "
-            f"{dates_of(y, bad.to_numpy())}. Choose another, or a date range without them."
+            f"{dates_of(y, bad.to_numpy())}. Choose another method, or other dates."
         )
 
 
@@ -188,10 +188,10 @@ def seasons_of(y: pd.Series, period: Period = None) -> Seasons:
     notes = []
     for dropped in (m for m in expected if m not in usable):
         cycle = CYCLES.get(frequency_name(y.index)) if period is None else None
-        season = f"{cycle} season" if cycle else f"season of period {dropped:g}"
+        season = f"{cycle} seasonal pattern" if cycle else f"seasonal pattern of period {dropped:g}"
         words = (
-            f"No {season}: too little data. It needs at least {int(2 * dropped) + 1:,} points, "
-            f"and the series has {len(y):,}."
+            f"No {season} can be estimated from so little data. That needs at least "
+            f"{int(2 * dropped) + 1:,} points, and the series has {len(y):,}."
         )
         notes.append(Caveat(words, MORE_HISTORY))
     return Seasons(usable, tuple(notes))
@@ -201,5 +201,5 @@ def _given_periods(period: float | Sequence[float]) -> tuple[float, ...]:
     """Validate and sort the user's periods, and drop any 1, which means no season."""
     given: list = list(period) if isinstance(period, list | tuple) else [period]
     if not all(isinstance(m, Real) and (m == 1 or 2 <= float(m) < np.inf) for m in given):
-        raise AnalysisError(f"A period is 1 (no season), or 2 or more, and not {period!r}.")
+        raise AnalysisError(f"A seasonal period must be 2 or more, or 1 for none, not {period!r}.")
     return tuple(sorted({int(m) if m % 1 == 0 else m for m in given if m != 1}))

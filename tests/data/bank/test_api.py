@@ -95,7 +95,7 @@ def test_no_connection():
 def test_a_bank_stuck_on_the_first_page_does_not_loop(bank):
     bank.page_size = 40
     bank.fail("first-page")
-    with pytest.raises(BankUnreachable, match="did not add up"):
+    with pytest.raises(BankUnreachable, match="reply was incomplete"):
         worldbank(GDP, "USA")
 
 

@@ -86,7 +86,7 @@ def test_yearly_never_gives_months_or_quarters(bank):
     rate = ts.worldbank(MONTHLY.code, "USA", frequency="yearly")["USA"]
     pd.testing.assert_index_equal(rate.index, pd.period_range("2010", "2019", freq="Y"))
     assert rate.to_list() == list(range(2010, 2020))
-    with pytest.raises(ts.AnalysisError, match="is quarterly: the Bank sent no yearly values"):
+    with pytest.raises(ts.AnalysisError, match=r"quarterly\. The World Bank sent no yearly values"):
         ts.worldbank(QUARTERLY.code, "USA", frequency="yearly")
 
 

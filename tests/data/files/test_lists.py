@@ -215,7 +215,7 @@ def test_a_few_unpaid_orders_leave_the_list_dated_by_payment():
     data = read(frame, aggregate="sum", frequency="daily")
     expected = frame.dropna().resample("D", on="Paid at")["Line total"].sum()
     np.testing.assert_allclose(data["Line total"], expected)
-    assert "Left out for want of a readable date: 45 rows with numbers." in data.notes
+    assert "The series leaves out 45 rows with numbers but no readable date." in data.notes
 
 
 @pytest.mark.parametrize("labels", [("Online", "101", "102"), ("Cola", "7UP", "3M")])

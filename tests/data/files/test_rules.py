@@ -105,7 +105,7 @@ def test_labels_that_follow_each_other_are_joined_and_also_kept_apart():
     rows = "".join(f"{2001 + n},{'Actual' if n < 5 else 'Plan'},{n * n}\n" for n in range(8))
     data = read("year,status,sales\n" + rows)
     assert {name: len(y) for name, y in data.items()} == {"sales": 8, "Actual": 5, "Plan": 3}
-    assert "Actual and Plan were joined" in data.notes[0]
+    assert "Actual and Plan form one series" in data.notes[0]
     flagged = rows.replace("Actual", "A").replace("Plan", "P")
     assert list(read("year,flag,sales\n" + flagged)) == ["sales"]
 
@@ -119,10 +119,10 @@ def labelled(labels, values, step="D"):
 @pytest.mark.parametrize(
     ("labels", "lifted", "names", "note"),
     [
-        ("AB" * 6, "", ["A", "B", "n"], "kept apart"),
-        ("A" * 6 + "B" * 6, "B", ["A", "B", "n"], "kept apart"),
-        ("A" * 6 + "B" * 6, "", ["n", "A", "B"], "were joined"),
-        ("AABABBBAABBA", "B", ["n", "A", "B"], "were joined"),
+        ("AB" * 6, "", ["A", "B", "n"], "are separate series"),
+        ("A" * 6 + "B" * 6, "B", ["A", "B", "n"], "are separate series"),
+        ("A" * 6 + "B" * 6, "", ["n", "A", "B"], "form one series"),
+        ("AABABBBAABBA", "B", ["n", "A", "B"], "form one series"),
     ],
 )
 def test_groups_that_share_no_dates_are_offered_apart_and_joined(labels, lifted, names, note):
@@ -206,7 +206,7 @@ def test_half_hours_counted_beside_a_date():
 
 
 def test_unlabelled_numbers_taken_for_dates_are_noted():
-    assert "'Metai' run like dates" in read(yearly(5, 7, 6, 9).replace("date", "Metai")).notes[0]
+    assert "'Metai' look like dates" in read(yearly(5, 7, 6, 9).replace("date", "Metai")).notes[0]
 
 
 def test_date_order_is_settled_by_regularity_or_else_asked_for():
@@ -254,7 +254,7 @@ def test_measurements_that_look_like_years_are_not_dates():
 def test_a_second_table_keeps_its_own_dates(text):
     data = read(text)
     assert list(data) == ["A"]
-    assert "further table" in data.notes[0]
+    assert "Another table" in data.notes[0]
     assert read(text, time=data.reading.time_columns[1])["B"].index[0].year == 2011
 
 
@@ -299,7 +299,7 @@ def test_transactions_are_aggregated_on_request(how, values):
     said = {
         "sum": "monthly sum",
         "mean": "monthly mean",
-        "last": "monthly value is that of the latest",
+        "last": "monthly value comes from the latest",
     }
     assert said[how] in data.notes[0]
 
@@ -348,8 +348,8 @@ def test_sources(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "no table"),
-        ("<!DOCTYPE html><p>404</p>", "no table"),
+        ("", "not contain a table"),
+        ("<!DOCTYPE html><p>404</p>", "not contain a table"),
         ("date,sales\n", "No column of numbers"),
         ("month,sales\n2020-01,12,5\n2020-02,13,5\n", "more cells"),
         ('month,sales\n2020-01,1\n2020-02,"2\n2020-03,3\n2020-04,4\n', "never closed"),

@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 
 import tsengine as ts
+from tests import shop
 from tests.series import noise
 from tsengine.automatic.specification import ForecastPipeline, Specification
-from tsengine.data import examples
 from tsengine.data.holidays import COMMON, checked_code
 
 pytestmark = pytest.mark.filterwarnings("error")
 DAYS = pd.date_range("2019-01-01", "2023-11-10")
 SALES = ts.example("shop")["sales"]
-PROMOTIONS = [(first, pd.Timestamp(first) + pd.Timedelta(days=6)) for first in examples.PROMOTIONS]
+PROMOTIONS = [(first, pd.Timestamp(first) + pd.Timedelta(days=6)) for first in shop.PROMOTIONS]
 
 
 def around_100(extra=0, dates=DAYS):
@@ -63,7 +63,7 @@ def test_the_effects_of_the_simulated_shop_are_its_true_ones():
     for name, effect in true.items():
         assert days.at[name, "lower"] - 1 < effect < days.at[name, "upper"] + 1
         assert days.at[name, "upper"] - days.at[name, "lower"] < 30
-    week = 100 * (examples.WEEK / np.exp(np.log(examples.WEEK).mean()) - 1)
+    week = 100 * (shop.WEEK / np.exp(np.log(shop.WEEK).mean()) - 1)
     np.testing.assert_allclose(fit.parts.week["effect"], week, atol=2)
     assert fit.parts.year["effect"].idxmax().month in (6, 7)
     assert "GB" not in fit.assumed
@@ -76,7 +76,7 @@ def test_a_holiday_that_was_always_closed_is_zero():
 def test_a_named_calendar_carries_over_to_holidays_not_yet_seen():
     y = SALES["2024-01-02":"2024-07-31"]
     got = ts.forecast(y, 30, holidays="gb-eng").mean
-    assert got["2024-08-26"] / got["2024-08-19"] == pytest.approx(examples.BANK_HOLIDAY, abs=0.06)
+    assert got["2024-08-26"] / got["2024-08-19"] == pytest.approx(shop.BANK_HOLIDAY, abs=0.06)
 
 
 def test_future_events_get_the_effect_of_past_ones():
@@ -199,7 +199,7 @@ def test_any_other_series_runs_straight_to_a_typed_value_as_stored_scenarios_exp
 
 def test_monthly_sums_of_a_weekly_pattern_get_trading_days_unasked():
     days = pd.date_range("2012-01-01", "2020-12-31")
-    truth = pd.Series(examples.WEEK[days.day_of_week] ** 3, days).resample("MS").sum()
+    truth = pd.Series(shop.WEEK[days.day_of_week] ** 3, days).resample("MS").sum()
     y = (truth + 0.1 * noise(108))[:96]
     assert (ts.forecast(y, 12).mean - truth[96:]).abs().max() < 0.25
     assert (ts.forecast(y, 12, holidays=False).mean - truth[96:]).abs().max() > 1

@@ -112,7 +112,7 @@ class _Session:
         self.rows_seen += len(rows)
         out_of_order = max(int(head["page"]), 1) != page or pages > MAX_PAGES
         if out_of_order or (page >= pages and self.rows_seen < total):
-            raise _TransientError("its pages did not add up")
+            raise _TransientError("its reply was incomplete")
         # The Bank numbers its pages 0 when nothing matches, and wbdata's loop would never end.
         paging = {"page": page, "pages": max(page, pages)}
         return SimpleNamespace(text=json.dumps([head | paging, rows]))

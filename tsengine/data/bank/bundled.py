@@ -8,24 +8,14 @@ import pandas as pd
 from tsengine.data.bank.query import Codes, Date, IndicatorValues, assemble, parse_query
 from tsengine.data.bank.records import POPULAR_BY_CODE, BankData, Economy
 from tsengine.errors import AnalysisError
+from tsengine.resources import toml_beside
 
 EXTRACT_FILE = Path(__file__).parents[1] / "bundle" / "global_economy.csv.gz"
 GDP_PER_CAPITA = "NY.GDP.PCAP.CD"  # not stored: it is GDP over population
-COLUMNS = {
-    "NY.GDP.MKTP.CD": "GDP",
-    "NY.GDP.MKTP.KD.ZG": "Growth",
-    "FP.CPI.TOTL": "CPI",
-    "NE.IMP.GNFS.ZS": "Imports",
-    "NE.EXP.GNFS.ZS": "Exports",
-    "SP.POP.TOTL": "Population",
-}
+CONTENTS = toml_beside(__file__)
+COLUMNS: dict[str, str] = CONTENTS["columns"]
+AGGREGATES = frozenset(CONTENTS["aggregates"])
 EXTRACT_INDICATORS = tuple(POPULAR_BY_CODE[code] for code in (GDP_PER_CAPITA, *COLUMNS))
-# The file does not tell groups of countries from countries.
-AGGREGATES = frozenset(
-    """AFE AFW ARB CEB CSS EAP EAR EAS ECA ECS EMU EUU FCS HIC HPC IBD IBT IDA IDB IDX LAC LCN LDC
-    LIC LMC LMY LTE MEA MIC MNA NAC OED OSS PRE PSS PST SAS SSA SSF SST TEA TEC TLA TMN TSA TSS UMC
-    WLD""".split()  # noqa: SIM905
-)
 
 
 def extract(indicators: Codes, countries: Codes, start: Date = None, end: Date = None) -> BankData:

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import platformdirs
 from cachetools import LRUCache, TTLCache
@@ -46,7 +47,7 @@ class CachedReply:
 
 _lock = threading.Lock()
 _memory: LRUCache[Path, bytes] = LRUCache(MEMORY_BYTES, getsizeof=len)
-_running: dict[Path, Future[CachedReply]] = {}
+_running: WeakValueDictionary[Path, Future[CachedReply]] = WeakValueDictionary()
 _timed_out: TTLCache[Path, bool] = TTLCache(1000, TIMED_OUT_SECONDS)
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 
@@ -85,23 +86,18 @@ def cached(subject: str, key: object, request: Request, newer_than: float = 0) -
 
 def _run_once(path: Path, work: Callable[[], CachedReply]) -> CachedReply:
     """Run `work` in one thread, whose result or error all concurrent callers share."""
-    mine: Future[CachedReply] = Future()
 
-    def run() -> None:
+    def run(future: Future[CachedReply]) -> None:
         try:
-            try:
-                copy = work()
-            finally:
-                with _lock:
-                    del _running[path]
-            mine.set_result(copy)
+            future.set_result(work())
         except BaseException as error:  # waiting callers must be released on any error
-            mine.set_exception(error)
+            future.set_exception(error)
 
     with _lock:
-        running = _running.setdefault(path, mine)
-    if running is mine:
-        threading.Thread(target=run, daemon=True).start()
+        running = _running.get(path)
+        if running is None or running.done():
+            running = _running[path] = Future()
+            threading.Thread(target=run, args=[running], daemon=True).start()
     deadline = _deadline.get()
     if deadline is not None and not wait([running], deadline - time.monotonic()).done:
         raise StillDownloading

@@ -28,7 +28,7 @@ MAX_COUNTRIES_IN_URL = 60
 FIRST_YEAR = 1960
 MIXED_VINTAGES = (
     "These indicators come from different updates of the same database, so one may lack "
-    "revisions that another has. The credit dates each of them."
+    "revisions that another has. The source line gives the date of each update."
 )
 
 
@@ -183,8 +183,8 @@ def _table(
         kept = wanted if wanted in sent else sent[0]
         values = values[letters == kept].set_axis(pd.PeriodIndex(periods[letters == kept]))
         if wanted and kept != wanted:
-            lacking = f"the Bank sent no {FREQUENCIES[wanted]} values of it"
-            notes.append(f"{item.name} is {FREQUENCIES[kept]}: {lacking}.")
+            lacking = f"The World Bank sent no {FREQUENCIES[wanted]} values for it."
+            notes.append(f"{item.name} is {FREQUENCIES[kept]}. {lacking}")
             if wanted == "Y":  # only the user knows whether its year is a sum or an average
                 values = pd.DataFrame()
     vintage = f"last updated {reply['updated'] or 'on a date that the Bank does not give'}"

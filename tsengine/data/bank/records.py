@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tsengine.data.dataset import Dataset
+from tsengine.resources import toml_beside
 
 WDI = "World Development Indicators"
 WDI_ID = "2"
@@ -48,85 +49,5 @@ class BankData(Dataset):
     countries: Mapping[str, str]  # ISO3 code, by key
 
 
-# These are offered before anything is typed. Codes and names are the Bank's.
-# Each current-price indicator here must have its constant-price counterpart here too.
-POPULAR = (
-    Indicator(
-        "NY.GDP.PCAP.CD",
-        "GDP per capita (current US$)",
-        "Gross domestic product per person, at each year's prices and exchange rate (nominal).",
-    ),
-    Indicator(
-        "NY.GDP.PCAP.KD",
-        "GDP per capita (constant 2015 US$)",
-        "Gross domestic product per person, with price changes taken out (real).",
-    ),
-    Indicator(
-        "NY.GDP.MKTP.CD",
-        "GDP (current US$)",
-        "Gross domestic product, the value added by all of an economy's producers, at each year's "
-        "prices and exchange rate (nominal).",
-    ),
-    Indicator(
-        "NY.GDP.MKTP.KD",
-        "GDP (constant 2015 US$)",
-        "Gross domestic product, with price changes taken out (real).",
-    ),
-    Indicator(
-        "NY.GDP.MKTP.KD.ZG",
-        "GDP growth (annual %)",
-        "The economic growth rate: the yearly change in real gross domestic product.",
-    ),
-    Indicator(
-        "FP.CPI.TOTL.ZG",
-        "Inflation, consumer prices (annual %)",
-        "The inflation rate: the yearly change in the consumer price index.",
-    ),
-    Indicator(
-        "FP.CPI.TOTL",
-        "Consumer price index (2010 = 100)",
-        "The cost of living: what a typical consumer's basket of goods and services costs.",
-    ),
-    Indicator(
-        "SL.UEM.TOTL.ZS",
-        "Unemployment, total (% of total labor force) (modeled ILO estimate)",
-        "The unemployment rate: the share of the labour force that is jobless, available for "
-        "work and looking for it.",
-    ),
-    Indicator(
-        "SP.POP.TOTL",
-        "Population, total",
-        "The number of people resident at mid-year, whatever their citizenship.",
-    ),
-    Indicator(
-        "SP.DYN.LE00.IN",
-        "Life expectancy at birth, total (years)",
-        "How long a newborn would live if that year's mortality at each age never changed.",
-    ),
-    Indicator(
-        "SP.DYN.TFRT.IN",
-        "Fertility rate, total (births per woman)",
-        "How many children a woman would have if that year's fertility at each age never changed.",
-    ),
-    Indicator(
-        "NE.EXP.GNFS.ZS",
-        "Exports of goods and services (% of GDP)",
-        "Goods and services sold to the rest of the world, as a share of gross domestic product.",
-    ),
-    Indicator(
-        "NE.IMP.GNFS.ZS",
-        "Imports of goods and services (% of GDP)",
-        "Goods and services bought from abroad, as a share of gross domestic product.",
-    ),
-    Indicator(
-        "EN.GHG.CO2.PC.CE.AR5",
-        "Carbon dioxide (CO2) emissions excluding LULUCF per capita (t CO2e/capita)",
-        "Tonnes of carbon dioxide emitted per person, leaving out land use and forestry.",
-    ),
-    Indicator(
-        "IT.NET.USER.ZS",
-        "Individuals using the Internet (% of population)",
-        "Internet users: the share of people who went online in the last three months.",
-    ),
-)
+POPULAR = tuple(Indicator(code, **entry) for code, entry in toml_beside(__file__).items())
 POPULAR_BY_CODE = {item.code: item for item in POPULAR}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tsengine.data.timeaxis import AGGREGATES, label, regularise
+from tsengine.data.timeaxis import label, regularise
 from tsengine.data.timeaxis.frequencies import CODES, LENGTHS, period_starts
 from tsengine.data.timeaxis.spacing import DAY, MONTHS_IN, Spacing, is_dense_enough
 from tsengine.errors import AnalysisError
@@ -54,11 +54,6 @@ def sum_min_count(rows: pd.Series) -> int:
     return 1 if rows.count() > 0.9 * len(rows) else 0
 
 
-def aggregation_error(cause: str, options: tuple[str, ...] = (*AGGREGATES, COUNT)) -> AnalysisError:
-    remedy = f"Combine the rows of each period: pass aggregate={' or '.join(map(repr, options))}."
-    return AnalysisError(f"{cause}. {remedy}", "aggregate", options)
-
-
 def frequencies_for(stamps: np.ndarray, months: int) -> tuple[str, ...]:
     """List the frequencies that are no finer than dates which cover `months` months each."""
     if months:
@@ -88,18 +83,18 @@ def covered_periods(
     used = pd.DatetimeIndex(stamps).to_period(CODES[frequency]).unique()
     if not is_dense_enough((stamps[-1] - stamps[0]) / length, len(used)):
         raise AnalysisError(
-            f"Nearly every {frequency} period would be empty. Pass a coarser frequency.",
+            f"Nearly every {frequency} period would be empty. Choose a lower frequency.",
             argument="frequency",
             options=[name for name in LENGTHS if LENGTHS[name] > length],
         )
     periods = pd.period_range(used[0], used[-1])
     if how == "last":
-        note = f"Each {frequency} value is that of the latest row, which holds until the next."
+        note = f"Each {frequency} value comes from the latest row up to the end of that period."
         notes.append(note)
         return Periods(frequency, how, periods.to_timestamp())
     note = f"Each value is a {frequency} {'sum' if how == SUM_OF_ROWS else how} of the rows."
     if how in SUMS and len(periods) > len(used):
-        note += " A period without any row is zero."
+        note += " A period with no rows counts as zero."
     notes.append(note)
     starts_late, ends_early = _incomplete_ends(stamps, months, periods, frequency)
     if ends_early:
@@ -111,7 +106,7 @@ def covered_periods(
         periods = periods[:-1]
     if periods.empty:
         raise AnalysisError(
-            f"No {frequency} period is complete. Pass a finer frequency.",
+            f"No {frequency} period is complete. Choose a higher frequency.",
             argument="frequency",
             options=[name for name in frequencies_for(stamps, months) if LENGTHS[name] < length],
         )

@@ -10,26 +10,8 @@ import pandas as pd
 from tsengine.data.description import describe
 from tsengine.data.files.headings import JOINER
 from tsengine.data.files.table import FileTable
-from tsengine.data.files.vocabulary import fold, role_of
+from tsengine.data.files.vocabulary import VALUE_HEADINGS, fold, role_of
 
-REVENUE_WORDS = (
-    r"amount|amt|sales?|revenues?|turnover|takings|spend|spent|paid|payments?|expenses?"
-    r"|umsatz|betrag|ventas?|importe|monto|montant|ventes?|importo|vendas?|omzet|bedrag"
-    r"|выручка|сумма|销售额|金额|売上"
-)
-QUANTITY_WORDS = r"quantity|qty|units|sold|orders|menge|anzahl|cantidad|quantite|quantidade|数量"
-TOTALS = r"(line |order |invoice |grand )?(total|subtotal|net|gross)( price| value)?"
-NON_ADDITIVE_WORDS = (
-    r"per|avg|average|mean|median|rate|index|share|growth|cumulative|ytd|unit|percent"
-)
-MAIN = r"(obs ?)?value|valeur|valor|wert|(adj )?close.*|last|amount|sales"
-IDENTIFIER = (
-    r"(.* )?(id|uid|uuid|key|code|sku|ean|upc|isbn|zip|zipcode|postcode|plz|fips|phone|telephone"
-    r"|mobile|ref|reference|lat|lon|lng|latitude|longitude)|(id|codigo|cod) .*"
-    r"|(order|invoice|customer|transaction|receipt|ticket|account|store|item|product|serial"
-    r"|station|employee|user|row|record|check|cheque) ?(id|no|nr|num|number)?"
-    r"|.*nummer|no|nr|unnamed.*"
-)
 Keys = tuple[tuple[str, str], ...]  # each is a heading and a label, such as ("Region", "West")
 MEASURE = "Measure"
 TOTAL = r"(?i)(grand )?total|all|world|(ins)?gesamt"
@@ -55,35 +37,45 @@ def words_of(heading: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", fold(spaced)))
 
 
+def _is_named(heading: str, topic: str) -> bool:
+    """Tell whether the whole heading is one that vocabulary.toml lists under the topic."""
+    return bool(re.fullmatch(VALUE_HEADINGS[topic], words_of(heading)))
+
+
+def _mentions(heading: str, topic: str) -> bool:
+    return bool(re.search(rf"\b({VALUE_HEADINGS[topic]})\b", words_of(heading)))
+
+
 def is_identifier(heading: str) -> bool:
-    return bool(re.fullmatch(IDENTIFIER, words_of(heading)))
+    return _is_named(heading, "identifier")
 
 
 def has_no_sum(heading: str) -> bool:
     """Tell whether a heading names a price or a rate. A "Total price" is an amount."""
     description = describe(heading)
     is_level = description.aggregation == "mean" and not description.adds_up
-    return is_level and not re.fullmatch(TOTALS, words_of(heading))
+    return is_level and not _is_named(heading, "line_total")
 
 
 def is_additive(heading: str) -> bool:
     """Tell whether a heading names something that is zero when unrecorded, as sales are."""
-    return _is_revenue(heading) or _has_word(QUANTITY_WORDS, heading)
+    return _is_revenue(heading) or _is_amount(heading, "quantity")
 
 
 def is_price(heading: str) -> bool:
-    return bool(re.search(r"\b(price|cost|fee|preis|precio|prix)\b", words_of(heading)))
+    return _mentions(heading, "price")
 
 
 def is_measurement(heading: str) -> bool:
     """Tell whether the heading alone shows that the column is a measurement and not a code."""
-    return is_additive(heading) or bool(re.fullmatch(f"{MAIN}|price", words_of(heading)))
+    return is_additive(heading) or _is_named(heading, "main") or words_of(heading) == "price"
 
 
 def names_a_measure(heading: str) -> bool:
     """Tell whether a heading says what is measured, or in which unit, and so names no group."""
-    words = rf"\b({NON_ADDITIVE_WORDS}|open|high|low|volume|profit|temp|temperature)\b"
-    if re.search(words, words_of(heading)) or re.search(r"[%(\[]", heading):
+    if _mentions(heading, "non_additive") or _mentions(heading, "other_measure"):
+        return True
+    if re.search(r"[%(\[]", heading):
         return True
     return words_of(heading) != "total" and (is_measurement(heading) or is_price(heading))
 
@@ -103,7 +95,7 @@ def main_first(table: FileTable, is_transactions: bool = False) -> list[int]:
             return Rank.REVENUE if _is_revenue(name) else Rank.QUANTITY
         if name in table.secondary:
             return Rank.SECONDARY
-        if re.fullmatch(MAIN, words_of(name)):
+        if _is_named(name, "main"):
             return Rank.NAMED_AS_MAIN
         if labels_rows[column]:
             return Rank.COUNTER
@@ -113,14 +105,13 @@ def main_first(table: FileTable, is_transactions: bool = False) -> list[int]:
 
 
 def _is_revenue(heading: str) -> bool:
-    return _has_word(REVENUE_WORDS, heading) or bool(re.fullmatch(TOTALS, words_of(heading)))
+    return _is_amount(heading, "revenue") or _is_named(heading, "line_total")
 
 
-def _has_word(pattern: str, heading: str) -> bool:
-    words = words_of(heading)
-    if "%" in heading or is_identifier(heading) or re.search(rf"\b({NON_ADDITIVE_WORDS})\b", words):
+def _is_amount(heading: str, topic: str) -> bool:
+    if "%" in heading or is_identifier(heading) or _mentions(heading, "non_additive"):
         return False
-    return bool(re.search(rf"\b({pattern})\b", words))
+    return _mentions(heading, topic)
 
 
 def _labels_rows(table: FileTable) -> np.ndarray:

@@ -99,7 +99,7 @@ def consecutive_months(cells: pa.Array, year: int) -> Dates:
         ahead = ahead[0] + np.append(0, steps.cumsum())
         stamps[rows] = assemble(year + ahead // 12 - ahead.min() // 12, ahead % 12 + 1)
     note = (
-        f"The dates have no year, so they were taken to start in {year}. "
+        f"The dates have no year, so they were assumed to start in {year}. "
         "To set another start, choose 'no dates' as the time column."
     )
     return Dates(stamps, months, notes=(note,))
@@ -122,5 +122,5 @@ def _wrap_fiscal_year(
     if not ((steps == -11) & same_year).any() or not (steps % 12 == 1).all():
         return ahead, ()
     start = ahead[known][np.append(0, np.flatnonzero(~same_year) + 1)[-1]]
-    note = "The years do not start in January. Each was taken to begin in the year that it names."
+    note = "The years do not start in January. Each was assumed to begin in the year shown."
     return np.where(ahead < start, ahead + 12, ahead), (note,)

@@ -153,7 +153,7 @@ def with_century(years: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
     horizon = datetime.date.today().year + 10
     end = horizon - (horizon - last) % 100
     full = np.where(short, end - (end - years) % 100, years)
-    return full, (f"Two-digit years were read as ending in {end:.0f}.",)
+    return full, (f"The years have only two digits. The last one was read as {end:.0f}.",)
 
 
 def repair_spreadsheet_dates(dates: Dates) -> Dates:
@@ -162,7 +162,7 @@ def repair_spreadsheet_dates(dates: Dates) -> Dates:
     if not _reversals(head) or dates.months[dates.valid].any():
         return dates
     if 4 * _reversals(_swapped(head)) < _reversals(head) and pd.DatetimeIndex(head).day.max() > 12:
-        note = "Day and month were swapped in dates up to the 12th, and were put back."
+        note = "Day and month had been swapped in dates up to the 12th. This was corrected."
         return replace(dates, stamps=_swapped(dates.stamps), notes=(*dates.notes, note))
     if np.ptp(head.astype("M8[Y]")):
         return dates
@@ -171,7 +171,7 @@ def repair_spreadsheet_dates(dates: Dates) -> Dates:
     stamps = assemble(years, days.month.to_numpy())
     if set(np.diff(stamps[dates.valid].astype("M8[M]")).astype(int)) not in ({1}, {-1}):
         return dates
-    note = "Months such as Jan-21 were stored as days such as 21 January, and were put back."
+    note = "Months such as Jan-21 had been saved as days such as 21 January. This was corrected."
     return Dates(stamps, dates.months + 1, notes=(note, *notes))
 
 
@@ -216,7 +216,7 @@ def _read_days(texts: pa.Array, order: str | None) -> Dates:
         shapes[shapes == "Yn"] = "YWn"
     dates = _in_order(shapes, numbers, order or DATE_ORDERS[0])
     if (dates.months == 3).any() and matches(texts[:50], r"(?i).*(fy|\d{4}/\d\d).*").any():
-        note = "Quarters keep their numbers in the fiscal year, which may not start in January."
+        note = "The quarters are those of the fiscal year, which may not start in January."
         dates = replace(dates, notes=(*dates.notes, note))
     unclear = np.isin(shapes, list(BY_ORDER))
     if unclear.sum() <= 0.1 * dates.valid.sum() and not (unclear & dates.valid).any():
@@ -280,7 +280,7 @@ def _choose_order(readings: list[Dates], texts: pa.Array) -> Dates:
             options = list(dict.fromkeys(str(one.order) for one in (best, other, *candidates)))
             example = f"{texts[row]} could be {label(pd.Timestamp(other.stamps[row]))}"
             remedy = f"Pass date_order={' or '.join(map(repr, options))}."
-            message = f"The dates do not show their order: {example}. {remedy}"
+            message = f"The order of day, month and year is unclear: {example}. {remedy}"
             return replace(best, ambiguity=AnalysisError(message, "date_order", options))
     return best
 

@@ -27,6 +27,7 @@ from tsengine.data.files.grid import Grid, blank_ids
 from tsengine.data.files.headings import join
 from tsengine.data.files.json_tables import flatten_json
 from tsengine.errors import AnalysisError
+from tsengine.resources import toml_beside
 
 KINDS = "CSV or text, xlsx, xls, ods, JSON, Parquet, Stata or SAS"
 DAMAGE = (OSError, EOFError, RuntimeError, ValueError, csv.Error, zipfile.BadZipFile, zlib.error)
@@ -38,24 +39,7 @@ WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 # The file endings to open in an archive. The second group is used only if none has the first.
 MEMBERS = ("csv|tsv|xlsx|xlsm|xls|ods|parquet|dta|sas7bdat|xpt", "txt|dat|json")
 NOT_HIDDEN = r"(?!_|(.*/)?\._)"  # a Mac adds __MACOSX/ or ._a.csv
-ENCODINGS = {  # the usual ones, for a page to offer; `read` takes any that Python knows
-    "utf-8": "Unicode (UTF-8)",
-    "utf-16": "Unicode (UTF-16)",
-    "cp1252": "Western European",
-    "mac-roman": "Western European (Mac)",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp1257": "Baltic",
-    "cp874": "Thai",
-    "gb18030": "Chinese, simplified",
-    "big5": "Chinese, traditional",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-}
+ENCODINGS: dict[str, str] = toml_beside(__file__)
 
 
 def open_sheets(content: bytes, decimal: str | None, encoding: str | None) -> dict[str, Grid]:
@@ -81,7 +65,7 @@ def open_sheets(content: bytes, decimal: str | None, encoding: str | None) -> di
         raise
     except (*DAMAGE, pa.ArrowException) as error:
         raise AnalysisError(
-            f"The file is damaged or cut short ({str(error)[:120]}). Save or download it again."
+            f"The file is damaged or incomplete ({str(error)[:120]}). Save or download it again."
         ) from error
 
 
@@ -132,7 +116,7 @@ def _open_text(content: bytes, encoding: str | None, decimal: str | None) -> Gri
     text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     is_markup = re.match(r"(?i)\s*(<[!?]|<(html|head|body|table|div|meta|p)\b|%PDF)", text)
     if not text or "\0" in text or is_markup:
-        raise AnalysisError(f"The file holds no table. Save the data as {KINDS}.")
+        raise AnalysisError(f"The file does not contain a table. Save the data as {KINDS}.")
     if text.startswith(("```", "//")):  # a code fence or a comment around pasted text
         text = text.partition("\n")[2].rstrip().removesuffix("```")
     if re.match(r'\s*(\{\s*["}]|\[\s*([-\d"\[\]{]|null))', text):

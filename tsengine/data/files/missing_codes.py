@@ -7,7 +7,7 @@ import numpy as np
 from tsengine.data.files.columns import is_additive, is_identifier, is_price
 from tsengine.data.files.table import FileTable
 from tsengine.errors import AnalysisError
-from tsengine.wording import listing
+from tsengine.wording import counted
 
 CODE_READINGS = ("missing", "values")
 NINES = [float("9" * whole + "." + "9" * part) for whole in range(1, 10) for part in range(4)]
@@ -54,10 +54,9 @@ def resolve_missing_codes(table: FileTable, codes: str | None) -> str | None:
     for code in {suspect.code for suspect in ambiguous if suspect.code < 0}:
         blanked |= (table.values == code) & (lowest == code)
     table.values[blanked] = np.nan
-    found = listing(f"{code:.12g}" for code in sorted({suspect.code for suspect in suspects}))
-    table.notes.append(
-        f"Taken as missing, being far outside the data: {found} ({blanked.sum():,}×)."
-    )
+    found = " or ".join(f"{code:.12g}" for code in sorted({each.code for each in suspects})[:5])
+    cells = counted(blanked.sum(), "cell")
+    table.notes.append(f"In {cells}, {found} was read as a code for a missing value.")
     return "missing"
 
 

@@ -83,10 +83,11 @@ def read_numbers(grid: Grid, decimal: str | None, continental: bool) -> Numbers:
             values[:, as_slice(batch)] = part.shaped(numbers)
             unread[:, as_slice(batch)] = part.shaped(failed)
             ignored |= dropped
-    if ignored - {"<"}:
-        notes.append(f"Marks after numbers were ignored: {listing(sorted(ignored - {'<'}), 8)}.")
+    units = sorted(ignored - {"<"})
+    if units:
+        notes.append(f"These marks after numbers were ignored: {listing(units, 8)}.")
     if "<" in ignored:
-        notes.append('Values such as "<1" were taken as half of their bound.')
+        notes.append('Values such as "<1" were read as half of that limit.')
     if "," in marks:
         return Numbers(values, unread, ",", notes)
     return Numbers(values, unread, "." if grid.separator else decimal, notes)
@@ -213,12 +214,13 @@ def _decimal_marks(grid: Grid, continental: bool, notes: list[str]) -> np.ndarra
         if not grid.separator or not ambiguous:
             return np.full(grid.width, ".")
     elif grid.separator == "," or among_hundreds:
-        notes.append(f"The comma in {example} was taken to mark thousands.")
+        notes.append(f"The comma in {example} was read as a thousands separator.")
         return np.full(grid.width, ".")
     elif grid.separator == ";":
         return np.full(grid.width, ",")
     raise AnalysisError(
-        f"{example} could be a decimal or thousands. Pass the decimal mark: decimal='.' or ','.",
+        f"The mark in {example} could be a decimal mark or a thousands separator. "
+        "Pass decimal='.' or ','.",
         argument="decimal",
         options=DECIMALS,
     )

@@ -76,7 +76,7 @@ def split_panel(table: FileTable) -> tuple[FileTable, Groups]:
         varying = [column for column in kept if not constant[column]] or kept
         fixed = [table.names[column] for column in kept if column not in varying]
         if fixed:
-            table.notes.append(f"Left out as they never change over time: {listing(fixed, 8)}.")
+            table.notes.append(f"These constant columns were left out: {listing(fixed, 8)}.")
         table = keep_columns(table, varying)
     return table, sorted(found, key=lambda group: months[group.rows[0]])
 
@@ -340,9 +340,9 @@ def _groups_and_joined(table: FileTable, groups: Groups, joined_first: bool) -> 
         return groups
     names = listing([group.name for group in groups])
     if joined_first:
-        table.notes.append(f"The rows of {names} were joined. Each is also a series.")
+        table.notes.append(f"The rows of {names} form one series. Each part is also offered.")
         return whole_table(table) + groups
-    table.notes.append(f"{names} were kept apart. The last series joins them.")
+    table.notes.append(f"{names} are separate series. The last series in the list joins them.")
     return groups + whole_table(table)
 
 

@@ -22,8 +22,9 @@ from tsengine.data.files.reshape import reshape
 from tsengine.data.files.series import Layout, OnDemand, Place, Places, locate_series
 from tsengine.data.files.table import Cell, FileTable, extract_table, no_numbers_error
 from tsengine.data.series import trimmed
-from tsengine.data.timeaxis import AGGREGATES, coarsen, describe, frequency_name
+from tsengine.data.timeaxis import coarsen, describe, frequency_name
 from tsengine.data.timeaxis.frequencies import LENGTHS, require_choice
+from tsengine.data.timeaxis.regular import needs_aggregate
 from tsengine.errors import AnalysisError
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
@@ -179,7 +180,7 @@ def read(
     axes = _chosen_first(main.axes, time)
     table, codes_used, layout = _read_table(main.grid, axes, options)
     if split_by and not layout.split_columns:
-        message = "Only a list whose rows are combined can be split. Leave out split_by."
+        message = "Only a list of transactions can be split by its columns. Leave out split_by."
         raise AnalysisError(message, "split_by")
     notes = table.notes if main.axes else [UNDATED_NOTE, *table.notes]
     if time is None:
@@ -232,7 +233,7 @@ def _load(source: Source) -> tuple[bytes, str]:
     else:
         content = source.read(limits.FILE_BYTES + 1) if hasattr(source, "read") else source
     if not isinstance(content, str | bytes | bytearray | memoryview):
-        raise AnalysisError(f"Pass a path, bytes or an open file, and not {type(source).__name__}.")
+        raise AnalysisError(f"Pass a path, bytes or an open file, not {type(source).__name__}.")
     limits.require_at_most(limits.FILE_BYTES, len(content), "bytes")
     own_name = str(getattr(source, "name", ""))
     if isinstance(content, str):
@@ -278,11 +279,11 @@ def _read_table(
 
 def _check_guessed_time(table: FileTable, axes: list[Axis], notes: list[str]) -> None:
     if axes and not (axes[0].certain or axes[0].across):
-        notes.append(f"The numbers in {axes[0].name!r} run like dates and were taken as such.")
+        notes.append(f"The numbers in {axes[0].name!r} look like dates and were read as dates.")
     if not axes and is_cross_section(table):
         raise AnalysisError(
-            "The file has no dates, and its rows look like people or things, not like steps in "
-            f"time. To analyse them in their order all the same, pass time={NO_DATES!r}.",
+            "The file has no dates, and its rows seem to list people or things rather than "
+            f"points in time. To analyse them in their order anyway, pass time={NO_DATES!r}.",
             argument="time",
             options=[NO_DATES],
         )
@@ -323,7 +324,7 @@ def _coarsened(
         if frequency_name(y.index) == frequency:
             done[key] = y
         elif how is None:
-            raise aggregation.aggregation_error(f"The data are not {frequency}", AGGREGATES)
+            raise needs_aggregate(f"The data are not {frequency}")
         else:
             try:
                 done[key] = trimmed(coarsen(y, frequency, how))
@@ -333,5 +334,5 @@ def _coarsened(
     if not done:
         raise errors[0]
     if errors:
-        notes.append(f"{len(errors):,} series could not be made {frequency}.")
+        notes.append(f"{len(errors):,} series could not be converted to {frequency} values.")
     return done

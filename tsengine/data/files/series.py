@@ -36,9 +36,9 @@ from tsengine.data.files.table import FileTable
 from tsengine.data.series import trimmed
 from tsengine.data.timeaxis import AGGREGATES, label, regularise
 from tsengine.data.timeaxis.frequencies import require_choice
-from tsengine.data.timeaxis.regular import is_clock_change
+from tsengine.data.timeaxis.regular import is_clock_change, needs_aggregate
 from tsengine.data.timeaxis.spacing import DAY, Spacing, spacing_of
-from tsengine.wording import quoted_listing
+from tsengine.wording import counted, quoted_listing
 
 T = TypeVar("T")
 MEASURE_HEADING = r"(?i)(indicator|measure|metric|variable)s?([ _]name)?|series name"
@@ -54,23 +54,32 @@ class Block:
     spacing: Spacing | None = None
     merge: str | None = None  # how rows with the same date become one
     periods: aggregation.Periods | None = None  # set if the rows are transactions to aggregate
-    averaged: frozenset[int] = frozenset()  # the columns, such as prices, that a sum passes over
+    averaged: frozenset[int] = frozenset()  # the columns, such as prices, that are never summed
 
-    def series(self, column: int, name: str) -> pd.Series:
-        if not len(self.stamps):
-            y = trimmed(pd.Series(self.values[:, column], name=name))
+
+class Place(NamedTuple):
+    """Where one series is found in a table."""
+
+    block: Block
+    column: int
+    keys: Keys  # those of the column
+
+    def series(self, name: str) -> pd.Series:
+        block, column, _ = self
+        if not len(block.stamps):
+            y = trimmed(pd.Series(block.values[:, column], name=name))
             return regularise(y.reset_index(drop=True))
-        y = pd.Series(self.values[:, column], self.stamps, name=name)
-        if self.periods:
-            how = "mean" if column in self.averaged else self.periods.how
-            combined = replace(self.periods, how=how).combine(y)
+        y = pd.Series(block.values[:, column], block.stamps, name=name)
+        if block.periods:
+            how = "mean" if column in block.averaged else block.periods.how
+            combined = replace(block.periods, how=how).combine(y)
             return trimmed(combined) if combined.count() else combined
-        if column in self.averaged:
+        if column in block.averaged:
             y = y.groupby(level=0).mean()
-        elif self.merge == "sum":
+        elif block.merge == "sum":
             y = y.groupby(level=0).sum(min_count=aggregation.sum_min_count(y))
-        elif self.merge:
-            y = y.groupby(level=0).agg(self.merge)
+        elif block.merge:
+            y = y.groupby(level=0).agg(block.merge)
         y = trimmed(y)
         if 4 <= y.count() < 0.75 * len(y):  # perhaps a quarterly column in a monthly table
             own_spacing = spacing_of(y.dropna().index.unique())
@@ -78,16 +87,7 @@ class Block:
                 coarser = regularise(y.dropna(), own_spacing)
                 if coarser.notna().mean() > 0.9:
                     return coarser
-        return regularise(y, self.spacing)
-
-
-class Place(NamedTuple):
-    block: Block
-    column: int
-    keys: Keys  # those of the column
-
-    def series(self, name: str) -> pd.Series:
-        return self.block.series(self.column, name)
+        return regularise(y, block.spacing)
 
     def description(self, _: str) -> Description:
         keys = self.block.group.keys + self.keys
@@ -156,8 +156,8 @@ def locate_series(
     irregularity = next(filter(None, irregularities), "")
     if irregularity and how is None:
         if all(map(is_identifier, table.names)):
-            raise aggregation.aggregation_error(irregularity, (aggregation.COUNT,))
-        raise aggregation.aggregation_error(irregularity)
+            raise needs_aggregate(irregularity, (aggregation.COUNT,))
+        raise needs_aggregate(irregularity, (*AGGREGATES, aggregation.COUNT))
     skips_days = _skips_days(table, blocks)
     by_rows = how in (aggregation.COUNT, aggregation.SUM_OF_ROWS) or (
         skips_days and bool(irregularity or frequency)
@@ -304,7 +304,7 @@ def _block(
     elif spacing is None and len(rows) > 1:
         spacing = find_spacing(stamps[rows].tobytes())
     if spacing and spacing.pauses and len(used) < len(rows):
-        table.notes.append("Trading days without any value were taken as holidays, not as gaps.")
+        table.notes.append("Trading days with no values were treated as holidays, not as gaps.")
     return Block(group, table.values[which], stamps[which], spacing)
 
 
@@ -386,5 +386,6 @@ def _merges_by_date(table: FileTable, blocks: list[Block], how: str) -> bool:
         return False
     if repeats >= 0.1 * len(stamps) and not _months_per_date(blocks) and regularity(stamps) < 1:
         return False
-    table.notes.append(f"Repeated dates were merged by their {how} ({repeats:,}×).")
+    rows = counted(repeats, "row")
+    table.notes.append(f"A date was repeated in {rows}. Such rows were merged by their {how}.")
     return True

@@ -10,13 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsengine.data.files.aggregation import COUNT, aggregation_error
+from tsengine.data.files.aggregation import COUNT
 from tsengine.data.files.axis import Axis
 from tsengine.data.files.dates import Dates, is_series, regularity, without_mistyped_years
 from tsengine.data.files.grid import ABSENT, Grid, as_slice, distinct, last_marked, matches, refined
 from tsengine.data.files.headings import column_names, numbered, row_titles
 from tsengine.data.files.numerals import ANY_NUMBER, MISSING, Numbers, read_numbers
 from tsengine.data.files.vocabulary import TOTAL
+from tsengine.data.timeaxis.regular import needs_aggregate
 from tsengine.errors import AnalysisError
 from tsengine.wording import counted
 
@@ -91,7 +92,7 @@ def extract_table(
         numbers = read_numbers(body.columns(columns), decimal, _may_be_continental(body, axis))
         names = column_names(header, columns, time_column)
     elif axis:
-        raise aggregation_error(
+        raise needs_aggregate(
             "No column of numbers was found, but the rows can be counted", (COUNT,)
         )
     else:
@@ -144,7 +145,7 @@ def _unreadable_dates(grid: Grid, axis: Axis, undated: np.ndarray, notes: list[s
     lost = undated[~is_total]
     if len(lost):
         what = counted(len(lost), "column" if axis.across else "row")
-        notes.append(f"Left out for want of a readable date: {what} with numbers.")
+        notes.append(f"The series leaves out {what} with numbers but no readable date.")
     return np.column_stack([lost, np.full(len(lost), axis.columns[-1])])
 
 
@@ -170,7 +171,7 @@ def _dated_rows(grid: Grid, dates: Dates, axis: Axis) -> np.ndarray:
     others = np.delete(np.arange(min(grid.width, 400)), [c for c in axis.columns if c < 400])
     leading = grid.rows(rows[:20]).columns(others).matches(ANY_NUMBER).any(axis=1)
     if not len(rows):
-        raise AnalysisError("No date can be read in that order. Pass another date_order.")
+        raise AnalysisError("No date can be read in that order. Choose another date order.")
     rows = rows[rows >= _top_of_body(dates, rows[leading.argmax()])]
     lengths = (grid.ids[rows[:2]] != ABSENT).sum(axis=1)
     starts_short = len(rows) > 2 and lengths[0] == 2 and lengths[1] > 2
@@ -313,7 +314,7 @@ def _free_columns(
         same_heading = re.sub(r"[\W\d_]", "", axis.name) == re.sub(r"[\W\d_]", "", other.name)
         if blank[right - 1] or same_heading or all(is_series(one.stamps, 0.5) for one in both):
             free[far_side] = False
-            notes.append(f"A further table has other dates. To read it, choose {other.name!r}.")
+            notes.append(f"Another table has other dates. To read it, choose {other.name!r}.")
         else:
             beyond += far_side
     return np.flatnonzero(free), beyond
@@ -335,7 +336,7 @@ def _require_headings(header: Grid, columns: np.ndarray, separator: str) -> None
     if separator == "," and len(widths) and 1 < widths[-1] == widths.max() <= columns[-1]:
         raise AnalysisError(
             f"Some rows have more cells than the {widths[-1]} headings. If numbers contain commas, "
-            "put them in quotes or save the file with semicolons. Otherwise add the heading."
+            "put them in quotes or save the file with semicolons. Otherwise add a heading."
         )
 
 

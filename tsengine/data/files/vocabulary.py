@@ -1,21 +1,15 @@
-"""The words that mark time: names of months and weekdays, and headings of time columns."""
+"""The words that files use: names of months and weekdays, and the usual headings."""
 
 import functools
 import re
 import unicodedata
 
+from tsengine.resources import toml_beside
+
 LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs hu ro tr ru uk el id de_AT es_MX"
-HEADINGS = {
-    "year": r"years?|yr|yy(yy)?|jahr|annee|an|ano|anno|anio|jaar|ar|aar|rok|vuosi|yil|год|年|tahun",
-    "quarter": r"quarter|qtr|qr?|quartal|trimestre|kwartaal|kvartal|квартал",
-    "month": r"months?|mo|mon|mn|mm|mth|monat|mois|mes|mese|maand|manad|miesiac|ay|месяц|月|bulan",
-    "week": r"week|wk|woche|kw|semaine|semana|settimana",
-    "day": r"day|dd|dy|doy|tag|jour|dia|giorno|dag|день|日",
-    "hour": r"hour|hr|hh|stunde|heure|hora|ora",
-    "minute": r"minute|min|mi",
-    "time": r"\w*date\w*|\w*time(stamp)?|period\w*|y+m+d*|decimal|ds|dt|ts?"
-    r"|datum|data|fecha|zeit|tarih|дата|日付|日期|时间|時間|年月|날짜|일자",
-}
+WORDS = toml_beside(__file__)
+HEADINGS = {role: "|".join(words) for role, words in WORDS["time"].items()}
+VALUE_HEADINGS = {topic: "|".join(words) for topic, words in WORDS["values"].items()}
 QUARTER = r"q|qtr|quarter|quartal|t|trim|trimestre|k|kv|kw|kwartaal|кв|квартал"
 SEASONS = r"spring|summer|autumn|fall|winter|morning|afternoon|evening|night|[ap]m"
 ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")

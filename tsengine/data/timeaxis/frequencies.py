@@ -65,12 +65,13 @@ def with_dates(y: pd.Series, start: str, frequency: str) -> pd.Series:
             index = pd.date_range(first, periods=len(y), freq="7D" if code == "W" else code)
     except (ValueError, AttributeError, OverflowError) as error:
         raise AnalysisError(
-            f"Cannot start at {start!r}. Write it like 1946, 1946-01, 1946Q1 or 1973-05-01.",
+            f"{start!r} is not a valid start. Write it like 1946, 1946-01, 1946Q1 or 1973-05-01.",
             argument="start",
         ) from error
     if len(index) and index[-1].year > 9999:
         raise AnalysisError(
-            f"{len(y):,} {frequency} values would run past the year 9999. Choose a finer frequency."
+            f"{len(y):,} {frequency} values would run past the year 9999. "
+            "Choose a higher frequency."
         )
     return y.astype(float).set_axis(index)
 
@@ -123,7 +124,7 @@ def coarsen(y: pd.Series, frequency: str, how: str) -> pd.Series:
     if goes_on:
         coarse = coarse.iloc[:-1]
     if coarse.isna().all():
-        raise AnalysisError(f"No {frequency} period is complete. Keep a finer frequency.")
+        raise AnalysisError(f"No {frequency} period is complete. Choose a higher frequency.")
     if CODES[frequency] in MONTHS_IN:
         coarse = coarse.to_period(CODES[frequency])
     return regularise(coarse)

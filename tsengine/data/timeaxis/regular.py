@@ -48,7 +48,7 @@ def regularise(y: pd.Series, spacing: Spacing | None = None) -> pd.Series:
     try:
         y = y if y.dtype == np.float64 else y.astype(float)
     except (TypeError, ValueError) as error:
-        raise AnalysisError(f"The series must hold numbers only: {error}.") from error
+        raise AnalysisError(f"The series must contain numbers only: {error}.") from error
     index = y.index
     if isinstance(index, pd.PeriodIndex) and months_per_period(index):
         ordinals = index.asi8
@@ -80,12 +80,9 @@ def regularise(y: pd.Series, spacing: Spacing | None = None) -> pd.Series:
     return y.set_axis(periods).reindex(pd.period_range(periods[0], periods[-1], name=index.name))
 
 
-def needs_aggregate(cause: str) -> AnalysisError:
-    return AnalysisError(
-        f"{cause}. Combine the values in each period: pass aggregate='sum', 'mean' or 'last'.",
-        argument="aggregate",
-        options=AGGREGATES,
-    )
+def needs_aggregate(cause: str, options: tuple[str, ...] = AGGREGATES) -> AnalysisError:
+    remedy = f"To combine each period's rows, pass aggregate={' or '.join(map(repr, options))}."
+    return AnalysisError(f"{cause}. {remedy}", "aggregate", options)
 
 
 def is_clock_change(repeated: pd.DatetimeIndex) -> bool:
@@ -255,6 +252,6 @@ def _parse_text_dates(index: pd.Index) -> pd.DatetimeIndex | None:
     if readings and all(reading.equals(readings[0]) for reading in readings):
         return readings[0]
     raise AnalysisError(
-        f"The index holds dates as text, such as {index[0]!r}, that cannot be read with "
+        f"The index has dates as text, such as {index[0]!r}, that cannot be read with "
         "certainty. Convert them with pandas.to_datetime and a format, or open the file with read."
     )
