@@ -5,6 +5,7 @@ from tsengine.app.ui import controls, frame, show
 from tsengine.app.ui.forms import lab as form
 from tsengine.lab import words
 from tsengine.lab.experiments import EXPERIMENTS
+from tsengine.lab.series import credit
 from tsengine.lab.settings import process_of
 
 analysis = frame.begin("lab").analysis
@@ -20,6 +21,7 @@ with side:
     form.settings(lab)
 
 page = content.page(lab, is_brief=in_lesson)
+show.caption_charts(EXPERIMENTS[lab.experiment].title, "", credit(lab))
 show.heading(page, top)
 with main, st.container(gap=None):
     show.panel(page.panels[lab.experiment].items)

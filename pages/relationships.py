@@ -7,6 +7,7 @@ from tsengine.app.content import relationships
 from tsengine.app.ui import controls, frame, show
 from tsengine.app.ui.forms import selection, sources
 from tsengine.relate.cointegration import FEWEST_LAGS
+from tsengine.wording import listing
 
 own = frame.begin("relationships")
 study = pairing.subject(own)
@@ -23,8 +24,10 @@ with side:
         width="stretch",
     )
     is_several = study.analysis.place.tab in relationships.VAR_TABS
+    others = pairing.other_keys(study) if is_several else [partner]
+    frame.caption_charts(study, listing([study.y.name, *map(study.name_of, others)]))
     if is_several and len(names) > 1:
-        _, *joining = pairing.other_keys(study)
+        joining = others[1:]
         names = {key: key for key in joining} | names
         controls.bound(
             st.multiselect,

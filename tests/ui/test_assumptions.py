@@ -15,7 +15,7 @@ def test_the_page_says_and_marks_the_outliers_it_adjusted():
     assert line.words == (
         "Taken as an amount, never below 0. Discounted: November 2015 (a wild value)."
     )
-    [mark] = [trace for trace in chart.data if trace.name == "Discounted"]
+    [mark] = [trace for trace in chart.data if trace.name == "Adjusted for outliers"]
     assert [x for x, y in zip(mark.x, mark.y, strict=True) if y > 0] == ["2015-11-01"]
 
 

@@ -1,1 +1,1 @@
-"""Plotly figures of results. Each carries its text alternative in `layout.meta`."""
+"""Plotly figures of results. Each has its topic and its text alternative in `layout.meta`."""

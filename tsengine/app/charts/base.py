@@ -1,7 +1,9 @@
-"""What all charts share: colours, axes, escaping and thinning."""
+"""What all charts share: colours, axes, labels, escaping and thinning."""
 
 import html
 import math
+import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -25,6 +27,13 @@ DENSE = 600  # points: a line of more is drawn thinner
 FEWEST_FREE_TICKS = 9  # periods: among fewer, Plotly would put ticks between them
 # Just left of the plot, a legend may use the margin too, and so takes fewer rows on a phone.
 LEGEND = {"orientation": "h", "x": -0.001, "traceorder": "normal", "font": {"size": 14}}
+MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
+# The comma in "Congo, Dem. Rep." separates nothing.
+NAME_SEPARATOR = re.compile(r" · |, (?![^,]*\.$)")
+LABEL_LETTERS = 13  # in a row of a line's label, which leaves a phone room for the lines
+LABEL_PIXELS = 17  # the height of that row
+FRAME_PIXELS = 80  # the height of a chart's margins and time axis
+PLAIN_LINE = {"arrowhead": 0, "arrowwidth": 1}
 
 
 def text(words: object, longest: int = 70) -> str:
@@ -65,7 +74,7 @@ def time_axis(index: pd.Index) -> dict[str, Any]:
     if isinstance(index, pd.DatetimeIndex):
         return {"type": "date"}
     if not isinstance(index, pd.PeriodIndex):
-        return axis("step")
+        return axis("time step")
     is_short = len(index) < FEWEST_FREE_TICKS
     if index.freqstr[0] == "Y":
         years: dict[str, Any] = {"tickformat": "d", "hoverformat": "d"}
@@ -82,7 +91,15 @@ def time_axis(index: pd.Index) -> dict[str, Any]:
 
 
 def axis(title: object, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": text(title, 45), "font": {"size": 15}}, **more}
+    return {"title": {"text": text(title, 45), "font": {"size": 15}, "standoff": 8}, **more}
+
+
+def span(values: np.ndarray) -> list[float]:
+    """Return an axis range that shows all these values, with a little room at each end."""
+    low = np.nanmin(values)
+    high = np.nanmax(values)
+    room = 0.04 * (high - low or abs(high) or 1)
+    return [low - room, high + room]
 
 
 def line(
@@ -167,9 +184,14 @@ def panels(
     parts: Sequence[tuple[str, Iterable[Trace], dict, dict]],
     columns: int = 1,
     height: int = 420,
+    topic: str = "",
     **layout: Any,
 ) -> go.Figure:
-    """Draw a grid of (title, traces, x axis, y axis) panels. A single column shares its x axis."""
+    """Draw a grid of (title, traces, x axis, y axis) panels. A single column shares its x axis.
+
+    The `topic` says what kind of chart this is, under the title of a downloaded picture. Unlike
+    the text alternative `alt`, it must state no finding, since a lesson may be hiding those.
+    """
     rows = math.ceil(len(parts) / columns)
     data = []
     notes = list(layout.pop("annotations", []))
@@ -192,26 +214,58 @@ def panels(
         if title:
             notes.append(panel_title(text(title), left, top))
     defaults = {
-        "meta": alt,
+        "meta": {"alt": alt, "topic": topic},
         "height": height,
         "annotations": notes,
         "showlegend": False,
         "hovermode": "x unified",
         "hoverlabel": {"namelength": -1},
-        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "margin": MARGIN,
         "legend": LEGEND | {"y": 1, "yanchor": "bottom"},
     }
     return go.Figure(data, defaults | layout, _validate=False)  # validating costs more than drawing
 
 
-def credited(chart: go.Figure, credit: str) -> go.Figure:
-    """Add the source at the foot of a chart, so that a saved picture carries it too."""
-    place = {"x": 1, "xanchor": "right", "y": 0.005, "yanchor": "bottom", "yref": "container"}
-    font = {"size": 11, "color": GREY, "weight": 400}
-    chart.layout.title = {
-        "text": text(credit.replace("World Development Indicators", "WDI"), 120),
-        "font": font,
-        "automargin": True,
-        **place,
-    }
-    return chart
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Drop the parts that all names share: "GDP, Ghana" and "GDP, Togo" give the two countries."""
+    split = [NAME_SEPARATOR.split(name) for name in names]
+    shared = set(split[0]).intersection(*split)
+    short = [", ".join(part for part in parts if part not in shared) for parts in split]
+    return short if all(short) else list(names)
+
+
+def end_labels(names: Sequence[str], lines: Sequence[Trace], y: dict, height: int) -> dict:
+    """Return the layout that names each line at its right end, in place of a legend.
+
+    The axis `y` must have a range. The chart grows taller than `height` if the labels need it.
+    """
+    labels = [
+        textwrap.wrap(name, LABEL_LETTERS, max_lines=3, placeholder="…") or [""]
+        for name in distinct_names(names)
+    ]
+    pixels = LABEL_PIXELS * np.array([len(rows) + 0.2 for rows in labels])
+    height = max(height, math.ceil(pixels.sum()) + FRAME_PIXELS)
+    bottom, top = y["range"]
+    ends = np.array([pd.Series(each["y"]).ffill().iloc[-1] for each in lines])
+    if y.get("type") == "log":  # where Plotly places a label by its logarithm
+        ends = np.log10(np.maximum(ends, 10**bottom))
+    places = _spread_out(ends, pixels * (top - bottom) / (height - FRAME_PIXELS), bottom, top)
+    notes = []
+    for rows, each, end, place in zip(labels, lines, ends, places, strict=True):
+        colour = each["line"]["color"]
+        label = {"text": "<br>".join(map(text, rows)), "xanchor": "left", "align": "left"}
+        font = {"color": colour, "size": 13, "weight": 600}
+        pointer = {"xref": "paper", "x": 1, "y": end, "ax": 8, "ay": place, "ayref": "y"}
+        notes.append(label | pointer | {"font": font, "arrowcolor": colour} | PLAIN_LINE)
+    longest = max(len(row) for rows in labels for row in rows)
+    return {"annotations": notes, "height": height, "margin": MARGIN | {"r": 22 + 7 * longest}}
+
+
+def _spread_out(wanted: np.ndarray, sizes: np.ndarray, bottom: float, top: float) -> np.ndarray:
+    """Move labels of these heights apart as little as possible, between `bottom` and `top`."""
+    from scipy.optimize import isotonic_regression
+
+    rising = np.argsort(wanted, kind="stable")
+    stacked = np.cumsum(sizes[rising]) - sizes[rising] / 2  # their centres in a tight stack
+    shifts = isotonic_regression(wanted[rising] - stacked).x.clip(bottom, top - sizes.sum())
+    return (stacked + shifts)[np.argsort(rising)]

@@ -18,9 +18,6 @@ VIOLET = "#8C6FE0"
 OLIVE = "#7F9114"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, VIOLET, OLIVE)
 NO_MARGIN = dict.fromkeys("lrtb", 0)
-LONGEST_LABEL = 22
-LABEL_PIXELS = 18  # the height of a line's label
-FRAME_PIXELS = 70  # of a chart's height, what its margins and time axis take
 LOG_SCALE_FROM = 100  # times the smallest value
 # No end is so dark that it vanishes on a dark page.
 RISING = [[0, "#DCE9F7"], [0.5, "#74ADE6"], [1, "#1B5FB8"]]
@@ -65,21 +62,23 @@ class Track(NamedTuple):
 
 def small_fan(track: Track) -> go.Figure:
     ahead = track.ahead()
-    alt = f"{track.name}: history"
+    topic = track.name
+    alt = f"The history of {track.name}"
     traces = [
         line(track.history, "History"),
-        *track.band(95, "95%", faded(ORANGE, 0.24)),
-        *track.band(80, "80%", faded(ORANGE, 0.3)),
+        *track.band(95, "95% interval", faded(ORANGE, 0.24)),
+        *track.band(80, "80% interval", faded(ORANGE, 0.3)),
     ]
     if track.future is not None:
         traces.append(line(ahead, "Forecast", ORANGE))
+        topic += ", with a forecast and its 80% and 95% prediction intervals"
         alt += f", and a forecast that ends at {number(ahead.iloc[-1])}"
         if "adjusted" in track.future:
-            traces.append(line(track.ahead("adjusted"), "Adjusted", GREEN, dash="dash"))
+            traces.append(line(track.ahead("adjusted"), "Adjusted forecast", GREEN, dash="dash"))
     ticks = {"tickfont": {"size": 12}, "nticks": 5, "tickangle": 0}
     x = base.time_axis(track.history.index.append(ahead.index[1:])) | ticks | {"title": {}}
     y = ticks | {"hoverformat": ",.4~r"}
-    return base.figure(alt, traces, x, y, 150, margin=NO_MARGIN)
+    return base.figure(alt, traces, x, y, 150, topic=topic, margin=NO_MARGIN)
 
 
 def overlay(
@@ -92,24 +91,17 @@ def overlay(
         traces.append(line(path, track.name, faded(GREY, 0.2), 1))
     opacity = 0.22 if len(tracks) <= 3 else 0.13  # many bands would hide the lines
     for track, colour in zip(tracks, COLOURS, strict=False):
-        traces += track.band(80, f"{track.name}, 80%", faded(colour, opacity))
+        traces += track.band(80, f"{track.name}, 80% interval", faded(colour, opacity))
+    forecasts = []
     for track, colour in zip(tracks, COLOURS, strict=False):
         traces.append(line(track.history, track.name, colour, 2.5))
-        traces.append(line(track.ahead(), f"{track.name}, forecast", colour, 2.5, "dot"))
+        forecasts.append(line(track.ahead(), f"{track.name}, forecast", colour, 2.5, "dot"))
     y = _value_axis(tracks, unit)
     dates = tracks[0].history.index.append([track.ahead().index for track in tracks]).unique()
     x = base.time_axis(dates) | {"range": list(base.positions(dates.sort_values()[[0, -1]]))}
-    longest = min(max(len(track.name) for track in tracks), LONGEST_LABEL)
-    return base.figure(
-        alt,
-        traces,
-        x,
-        y,
-        height,
-        hovermode="closest",
-        annotations=_labels(tracks, y, height),
-        margin={"l": 10, "r": 12 + 9 * longest, "t": 20, "b": 10},
-    )
+    labels = base.end_labels([track.name for track in tracks], forecasts, y, height)
+    topic = "Forecasts, with dotted lines and 80% prediction intervals"
+    return base.figure(alt, traces + forecasts, x, y, topic=topic, hovermode="closest", **labels)
 
 
 def _value_axis(tracks: Sequence[Track], unit: str) -> dict[str, Any]:
@@ -117,49 +109,10 @@ def _value_axis(tracks: Sequence[Track], unit: str) -> dict[str, Any]:
     columns = ("lower_80", "upper_80")
     past = np.concatenate([track.history.dropna() for track in tracks])
     values = np.concatenate([past, *(track.ahead(end) for track in tracks for end in columns)])
-    is_log = 0 < LOG_SCALE_FROM * past.min() < past.max()
-    if is_log:
-        values = np.log10(values[values > 0])
-    room = 0.04 * (np.ptp(values) or abs(values[0]) or 1)
-    span = [values.min() - room, values.max() + room]
-    if is_log:
+    if 0 < LOG_SCALE_FROM * past.min() < past.max():
+        span = base.span(np.log10(values[values > 0]))
         return base.axis(f"{unit}, log scale", type="log", dtick=1, tickformat=",~r", range=span)
-    return base.axis(unit, range=span)
-
-
-def _labels(tracks: Sequence[Track], axis: dict[str, Any], height: int) -> list[dict[str, Any]]:
-    ends = np.array([track.ahead().iloc[-1] for track in tracks], float)
-    bottom, top = axis["range"]
-    if axis.get("type") == "log":  # where Plotly places a label by its logarithm
-        ends = np.log10(np.maximum(ends, 10**bottom))
-    gap = (top - bottom) * LABEL_PIXELS / (height - FRAME_PIXELS)
-    places = _spread_out(ends, gap, top)
-    return [
-        {
-            "text": f"<b>{text(track.name, LONGEST_LABEL)}</b>",
-            "font": {"color": colour, "size": 14},
-            "showarrow": False,
-            "xref": "paper",
-            "x": 1,
-            "xanchor": "left",
-            "y": place,
-        }
-        for track, colour, place in zip(tracks, COLOURS, places, strict=False)
-    ]
-
-
-def _spread_out(wanted: np.ndarray, gap: float, top: float) -> np.ndarray:
-    """Move labels at least `gap` apart, keeping them in order and no higher than `top`."""
-    places = wanted.copy()
-    rising = np.argsort(wanted, kind="stable")
-    floor = -np.inf
-    for i in rising:
-        places[i] = max(places[i], floor)
-        floor = places[i] + gap
-    for i in reversed(rising):
-        places[i] = min(places[i], top)
-        top = places[i] - gap
-    return places
+    return base.axis(unit, range=base.span(values))
 
 
 def world_map(alt: str, values: pd.Series, labels: pd.Series, is_change: bool) -> go.Figure:
@@ -182,13 +135,8 @@ def world_map(alt: str, values: pd.Series, labels: pd.Series, is_change: bool) -
         hover = [text(labels[code], 120) for code in codes]
         shading = _shading(values, is_change)
         traces.append(_shapes(codes, text=hover, hoverinfo="text", colorbar=bar, **shading))
-    layout = {
-        "meta": alt,
-        "geo": GLOBE,
-        "height": 400,
-        "dragmode": False,
-        "margin": NO_MARGIN,
-    }
+    meta = {"alt": alt, "topic": "World map"}
+    layout = {"meta": meta, "geo": GLOBE, "height": 400, "dragmode": False, "margin": NO_MARGIN}
     return go.Figure(traces, layout, _validate=False)
 
 

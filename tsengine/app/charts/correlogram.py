@@ -13,8 +13,8 @@ from tsengine.wording import listing
 
 MOST_DOTS = 250  # in each of six panels: the browser draws them one by one
 TITLES = {
-    "ACF": "ACF: correlation at each lag",
-    "PACF": "PACF: what each lag adds",
+    "ACF": "Autocorrelation (ACF)",
+    "PACF": "Partial autocorrelation (PACF)",
 }
 
 
@@ -57,12 +57,12 @@ def correlogram_chart(gram: Correlogram, kinds: Sequence[str] = ("ACF", "PACF"))
             said.append(in_words(gram, kind))
         x = lag_axis(gram.lags, gram.period)
         parts.append((TITLES.get(kind, kind), spikes(values, limit, gram.period), x, {"nticks": 6}))
-    return panels(f"{listing(kinds)} by lag. {' '.join(said)}", parts)
+    return panels(f"{listing(kinds)} by lag. {' '.join(said)}", parts, topic="Correlogram")
 
 
 def in_words(gram: Correlogram, kind: str) -> str:
     outside = (f"lag {lag} ({x:.2f})" for lag, x in gram.outside(kind).items())
-    return f"The {kind} is outside its band at {listing(outside, 8) or 'no lag'}."
+    return f"The {kind} is outside the significance bounds at {listing(outside, 8) or 'no lag'}."
 
 
 def lag_scatter_chart(gram: Correlogram) -> go.Figure:
@@ -75,6 +75,11 @@ def lag_scatter_chart(gram: Correlogram) -> go.Figure:
         colour = ORANGE if lag == gram.period > 1 else BLUE
         points = dots(values[:-lag:step], values[lag::step], f"Lag {lag}", colour, 5)
         title = f"Lag {lag}: ACF {gram.table['ACF'].loc[lag]:.2f}".replace("-", "−")
-        x = axis(f"one point in {step:,} shown") if step > 1 and lag == lags[-1] else {"nticks": 4}
+        x = (
+            axis(f"1 in {step:,} points is shown")
+            if step > 1 and lag == lags[-1]
+            else {"nticks": 4}
+        )
         parts.append((title, [points], x, {"nticks": 5}))
-    return panels("Each value against earlier ones", parts, 3, 420, hovermode="closest")
+    alt = "Scatter plots of each value against earlier values"
+    return panels(alt, parts, 3, 420, "Lag plots", hovermode="closest")

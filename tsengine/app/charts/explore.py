@@ -18,12 +18,15 @@ from tsengine.app.charts.base import (
     PALETTE,
     axis,
     band,
+    distinct_names,
     dots,
+    end_labels,
     faded,
     figure,
     line,
     panels,
     rule,
+    span,
     text,
     thinned,
     time_axis,
@@ -34,16 +37,22 @@ from tsengine.explore.cycles import by_season
 from tsengine.explore.decomposition import Decomposition
 
 MOST_CYCLES = 40
-EFFECT_HEIGHT = 260
 
 
 def series_chart(y: pd.Series, unit: str, name: str, others: Mapping[str, pd.Series]) -> go.Figure:
     """Draw the chosen series in bold, among the others."""
-    styles = zip(others.items(), cycle(PALETTE[1:]), strict=False)
-    traces = [line(other, title, colour, 1.5) for (title, other), colour in styles]
-    traces.append(line(y, name, BLUE, 3 if others else 2, legendrank=1))
     alt = f"Line chart of {y.name}: {describe(y)}"
-    return figure(alt, traces, time_axis(y.index), axis(unit), 370, showlegend=bool(others))
+    time = time_axis(y.index)
+    others = {title: other for title, other in others.items() if other.count()}
+    if not others:
+        return figure(alt, [line(y, name)], time, axis(unit), 370)
+    names = distinct_names([*others, name])
+    styles = zip(others.values(), names, cycle(PALETTE[1:]), strict=False)
+    traces = [line(other, title, colour, 1.5) for other, title, colour in styles]
+    traces.append(line(y, names[-1], BLUE, 3))
+    values = axis(unit, range=span(np.concatenate([y, *others.values()])))
+    labels = end_labels(names, traces, values, 370)
+    return figure(alt, traces, time, values, topic="Compared with other countries", **labels)
 
 
 def decomposition_chart(parts: Decomposition, unit: str) -> go.Figure:
@@ -51,21 +60,21 @@ def decomposition_chart(parts: Decomposition, unit: str) -> go.Figure:
     top = [line(parts.y, "Series"), line(parts.trend, "Trend", ORANGE, 3)]
     rows = [("Series and trend", top, time, axis(unit, nticks=5))]
     for period, season in parts.seasons.items():
-        title = f"Season (period {period:g})"
+        title = f"Seasonal component (period {period:g})"
         rows.append((title, [line(season, title, GREEN)], time, {"nticks": 4}))
-    rest = "Remainder" if parts.seasons else "Cycle: the series less its trend"
+    rest = "Remainder" if parts.seasons else "Cycle: the series without its trend"
     rows.append((rest, [line(parts.remainder, rest, GREY)], time, {"nticks": 4}))
     height = max(440, 130 * len(rows))
     zero = rule(1.0 if parts.multiplicative else 0.0, panel=len(rows) - 1)
-    return panels(
-        f"Decomposition of {parts.y.name}. {parts.finding}", rows, 1, height, shapes=[zero]
-    )
+    alt = f"Decomposition of {parts.y.name}. {parts.finding}"
+    return panels(alt, rows, 1, height, "Decomposition", shapes=[zero])
 
 
 def adjusted_chart(parts: Decomposition, unit: str) -> go.Figure:
     traces = [line(parts.y, "Series", GREY, 1.5), line(parts.adjusted, "Seasonally adjusted")]
-    alt = f"{parts.y.name} with its season taken out"
-    return figure(alt, traces, time_axis(parts.y.index), axis(unit), showlegend=True)
+    alt = f"{parts.y.name} before and after seasonal adjustment"
+    time = time_axis(parts.y.index)
+    return figure(alt, traces, time, axis(unit), topic="Seasonal adjustment", showlegend=True)
 
 
 def seasonal_figure_chart(means: pd.Series, multiplicative: bool, unit: str) -> go.Figure:
@@ -73,9 +82,9 @@ def seasonal_figure_chart(means: pd.Series, multiplicative: bool, unit: str) -> 
     bars = {"type": "bar", "x": list(means.index), "y": means.to_numpy() - base, "base": base}
     bars |= {"marker": {"color": GREEN}, "customdata": means.to_numpy()}
     bars |= {"hovertemplate": "%{customdata:.4g}<extra></extra>"}
-    alt = f"The average season: highest at {means.idxmax()}, lowest at {means.idxmin()}"
-    y = axis("factor" if multiplicative else unit)
-    return figure(alt, [bars], {"type": "category", "nticks": 25}, y, 340)
+    alt = f"The seasonal pattern is highest at {means.idxmax()} and lowest at {means.idxmin()}"
+    y = axis("seasonal factor" if multiplicative else unit)
+    return figure(alt, [bars], {"type": "category", "nticks": 25}, y, 340, topic="Seasonal pattern")
 
 
 def seasonal_chart(y: pd.Series, period: float, unit: str) -> go.Figure:
@@ -88,8 +97,9 @@ def seasonal_chart(y: pd.Series, period: float, unit: str) -> go.Figure:
     ]
     traces[-1] |= {"line": {"color": ORANGE, "width": 3}, "showlegend": True}
     x = {"type": "category", "categoryarray": list(table), "nticks": 25}
-    alt = f"The last {len(table)} cycles of {y.name}, one over another"
-    return figure(alt, traces, x, axis(unit), showlegend=True, hovermode="closest")
+    alt = f"The last {len(table)} seasonal cycles of {y.name}, drawn on top of each other"
+    topic = "Seasonal plot, with one line for each cycle"
+    return figure(alt, traces, x, axis(unit), topic=topic, showlegend=True, hovermode="closest")
 
 
 def subseries_chart(y: pd.Series, period: float, unit: str) -> go.Figure:
@@ -105,8 +115,9 @@ def subseries_chart(y: pd.Series, period: float, unit: str) -> go.Figure:
     ]
     step = math.ceil(table.shape[1] / 24)
     ticks = {"tickvals": list(range(0, table.shape[1], step)), "ticktext": list(table)[::step]}
-    alt = f"{y.name} split by place in the cycle, with the mean of each"
-    return figure(alt, traces, ticks, axis(unit), showlegend=True, hovermode=False)
+    alt = f"{y.name} grouped by season, with the mean of each season"
+    topic = "Seasonal subseries plot"
+    return figure(alt, traces, ticks, axis(unit), topic=topic, showlegend=True, hovermode=False)
 
 
 def periodogram_chart(power: pd.Series, name: object, periods: Sequence[float]) -> go.Figure:
@@ -115,7 +126,7 @@ def periodogram_chart(power: pd.Series, name: object, periods: Sequence[float]) 
         [power.iloc[: MOST_POINTS // 2], thinned(power.iloc[MOST_POINTS // 2 :], 900)]
     )
     x = axis(
-        "period, in steps",
+        "period, in time steps",
         type="log",
         hoverformat=".4~g",
         tickformat="~g",
@@ -124,7 +135,8 @@ def periodogram_chart(power: pd.Series, name: object, periods: Sequence[float]) 
     )
     marks = [rule(period, "y", colour=ORANGE) for period in periods]
     alt = f"Periodogram of {name}, highest at a period of {power.idxmax():.3g} steps"
-    return figure(alt, [line(shown, "Per cent")], x, axis("% of the variance"), shapes=marks)
+    traces = [line(shown, "Share of the variance (%)")]
+    return figure(alt, traces, x, axis("% of the variance"), topic="Periodogram", shapes=marks)
 
 
 def rolling_chart(title: str, y: pd.Series, period: int, unit: str, verdict: str) -> go.Figure:
@@ -136,17 +148,21 @@ def rolling_chart(title: str, y: pd.Series, period: int, unit: str, verdict: str
     spread = rolling.std()
     traces = band(mean - spread, mean + spread, "± 1 s.d.", faded(ORANGE, 0.2), showlegend=False)
     traces += [line(y, "Series", showlegend=False), line(mean, "Rolling mean ± s.d.", ORANGE)]
-    alt = f"{title}: {y.name}, with its rolling mean and spread. {verdict}"
+    alt = f"{title}: {y.name}, with its rolling mean and standard deviation. {verdict}"
     part = title, traces, time_axis(y.index), axis(unit)
-    return panels(alt, [part], height=340, showlegend=True, legend=legend)
+    return panels(alt, [part], height=340, topic=title, showlegend=True, legend=legend)
 
 
 def week_chart(week: pd.DataFrame, unit: str) -> go.Figure:
     names = [name[:3] for name in week.index]
     bars = whiskers(week["effect"], week, BLUE)
     points = dots(names, week["effect"].to_numpy(), "Effect", size=10, error_y=bars)
-    part = ("Weekdays", [points], {"type": "category"}, axis(unit))
-    return panels("The effect of each weekday.", [part], height=EFFECT_HEIGHT, shapes=[rule(0)])
+    return _effect_chart("Day of the week", [points], {"type": "category"}, unit)
+
+
+def _effect_chart(title: str, traces: list, x: dict, unit: str) -> go.Figure:
+    topic = f"Effect of the {title.lower()}"
+    return panels(topic, [(title, traces, x, axis(unit))], 1, 260, topic, shapes=[rule(0)])
 
 
 def year_chart(year: pd.DataFrame, unit: str) -> go.Figure:
@@ -155,8 +171,7 @@ def year_chart(year: pd.DataFrame, unit: str) -> go.Figure:
         line(year["effect"], "Effect"),
     ]
     months = {"type": "date", "tickformat": "%b", "hoverformat": "%d %B"}
-    part = ("The year", traces, months, axis(unit))
-    return panels("The effect of the time of year.", [part], height=EFFECT_HEIGHT, shapes=[rule(0)])
+    return _effect_chart("Time of year", traces, months, unit)
 
 
 def special_days_chart(days: pd.DataFrame, unit: str) -> go.Figure:
@@ -174,6 +189,7 @@ def special_days_chart(days: pd.DataFrame, unit: str) -> go.Figure:
         axis(unit),
         names,
         height=100 + 26 * len(days),
+        topic="Effects of special days",
         shapes=[rule(0, "y")],
         hovermode="y unified",
     )

@@ -15,6 +15,7 @@ from tsengine.app.charts.base import (
     DENSE,
     GREEN,
     GREY,
+    MARGIN,
     ORANGE,
     PALETTE,
     PINK,
@@ -22,12 +23,14 @@ from tsengine.app.charts.base import (
     axis,
     band,
     dots,
+    end_labels,
     faded,
     figure,
     line,
     panels,
     positions,
     rule,
+    span,
     text,
     thinned,
     time_axis,
@@ -38,7 +41,7 @@ from tsengine.backtest import Backtest, Holdout
 from tsengine.data.timeaxis import label
 from tsengine.models.registry import BENCHMARK
 from tsengine.results.forecast import Forecast
-from tsengine.wording import precision, rounded
+from tsengine.wording import listing, precision, rounded
 
 PATHS = 12
 MOST_MARKED = 40  # points on a line
@@ -71,7 +74,7 @@ def fan_chart(
     if paths:
         more += _sample_paths(y, forecast)
     alt = f"Fan chart of {y.name}. {forecast.finding}"
-    return fan(alt, y, forecast.table(levels), unit, levels, more)
+    return fan("Forecast", alt, y, forecast.table(levels), unit, levels, more)
 
 
 def _other_forecast(y: pd.Series, values: pd.Series, colour: str = GREEN) -> Trace:
@@ -100,7 +103,9 @@ def _adjusted_segments(y: pd.Series, segments: Sequence[Segment]) -> list[Trace]
     shown = y.where(marked)
     if not shown.count():
         return []
-    stroke = line(shown, "Discounted", faded(GREY, 0.55), 12, legendrank=4, hoverinfo="skip")
+    stroke = line(
+        shown, "Adjusted for outliers", faded(GREY, 0.55), 12, legendrank=4, hoverinfo="skip"
+    )
     if "marker" in stroke:  # a single value
         stroke["marker"] = {"size": 3 * stroke["marker"]["size"], "line": {"width": 0}}
     return [stroke]
@@ -123,18 +128,18 @@ def outcome_chart(
 ) -> go.Figure:
     """Draw a past forecast against the outcome, and today's `outlook` for its remaining dates."""
     outcome = pd.concat([history.iloc[-1:], actual])
-    more = [line(outcome, "What happened", BLUE, 3, "dot", legendrank=3)]
+    more = [line(outcome, "Actual", BLUE, 3, "dot", legendrank=3)]
     if outlook is not None and len(outlook):
         more.append(_other_forecast(outcome, outlook.rename("Forecast now")))
     if adjusted is not None:
         more.append(_other_forecast(history, adjusted, PINK))
-    return fan(alt, history, table, unit, levels, more, is_past=True)
+    return fan("Past forecast", alt, history, table, unit, levels, more, is_past=True)
 
 
 def growth_chart(y: pd.Series, rates: pd.DataFrame, lag: int, levels: Sequence[float]) -> go.Figure:
-    unit = f"% change on {steps_in_words(y.index, lag)} before"
+    unit = f"% change from {steps_in_words(y.index, lag)} earlier"
     past = 100 * (y / y.shift(lag).where(lambda base: base > 0) - 1)
-    return fan(f"Fan chart of {y.name}, as {unit}", past, rates, unit, levels)
+    return fan("Growth forecast", f"Fan chart of {y.name}, as {unit}", past, rates, unit, levels)
 
 
 def member_chart(
@@ -149,32 +154,33 @@ def member_chart(
         line(pd.concat([last, own]), "This model", ORANGE, 3),
     ]
     x = time_axis(history.index.append(own.index))
-    alt = f"The forecast of {title}, beside the combined one."
-    return panels(alt, [(title, traces, x, {"range": list(limits)})], height=200)
+    alt = f"The forecast of {title}, beside that of the combination."
+    return panels(
+        alt, [(title, traces, x, {"range": list(limits)})], 1, 200, f"Forecast of {title}"
+    )
 
 
 def chance_chart(chances: pd.DataFrame, alt: str) -> go.Figure:
     mode = "lines+markers" if len(chances) < MOST_MARKED else "lines"
     traces = [
-        line(100 * chances["up_to"], "At some time up to this date", ORANGE, 3, mode=mode),
-        line(100 * chances["at"], "At this date", BLUE, dash="dot", mode=mode),
+        line(100 * chances["up_to"], "At least once by this date", ORANGE, 3, mode=mode),
+        line(100 * chances["at"], "On this date", BLUE, dash="dot", mode=mode),
     ]
-    y = axis("chance, %", range=[-2, 102], hoverformat=".0f")
-    return figure(alt, traces, time_axis(chances.index), y, 300, showlegend=True)
+    y = axis("chance (%)", range=[-2, 102], hoverformat=".0f")
+    topic = "Chance of passing the target"
+    return figure(alt, traces, time_axis(chances.index), y, 300, topic=topic, showlegend=True)
 
 
 def error_chart(result: Backtest, unit: str) -> go.Figure:
     """Draw the backtest errors by horizon of the five best models and the naive forecast."""
     best = [name for name in result.by_horizon if name != BENCHMARK.title][:5]
-    styles = zip([*best, BENCHMARK.title], [*PALETTE[: len(best)], GREY], strict=True)
-    traces = [
-        line(result.by_horizon[name], name, colour, mode="lines+markers")
-        for name, colour in styles
-        if name in result.by_horizon
-    ]
+    colours = dict(zip(best, PALETTE, strict=False)) | {BENCHMARK.title: GREY}
+    errors = result.by_horizon.filter(colours)
+    traces = [line(errors[name], name, colours[name], mode="lines+markers") for name in errors]
     alt = f"Mean absolute error, in {unit}, by steps ahead. {result.finding}"
-    y = axis("mean absolute error", rangemode="tozero")
-    return figure(alt, traces, axis("steps ahead"), y, 360, showlegend=True)
+    y = axis("mean absolute error", range=[0, span(errors.to_numpy())[1]])
+    labels = end_labels(list(errors), traces, y, 360)
+    return figure(alt, traces, axis("steps ahead"), y, topic="Backtest errors", **labels)
 
 
 def history_shown(y: pd.Series, steps: int, times: int = HISTORY_TIMES) -> pd.Series:
@@ -183,6 +189,7 @@ def history_shown(y: pd.Series, steps: int, times: int = HISTORY_TIMES) -> pd.Se
 
 
 def fan(
+    topic: str,
     alt: str,
     y: pd.Series,
     table: pd.DataFrame,
@@ -207,7 +214,7 @@ def fan(
     views = {name: _view(past, table.index, ahead) for name, past in _histories(y, recent).items()}
     opening = next(iter(views.values()))
     x = time_axis(recent.index.append(table.index)) | {"range": opening["xaxis.range"]}
-    labels = _end_labels(table, levels[-1])
+    labels = _final_values(table, levels[-1])
     letters = max(len(each["text"].removeprefix("<b>").removesuffix("</b>")) for each in labels)
     start = positions(y.index[-1:])[0]
     return figure(
@@ -216,11 +223,12 @@ def fan(
         x,
         axis(unit, range=opening["yaxis.range"], hoverformat=_hover_format(table, levels[-1])),
         320 if is_past else 380,
+        topic=f"{topic}, with {listing(f'{level:g}%' for level in levels)} prediction intervals",
         showlegend=True,
         shapes=[rule(start, across="y")],
         annotations=[*labels, _origin_label(y.index, start, is_past)],
         updatemenus=_range_buttons(views),
-        margin={"l": 10, "r": 12 + round(PIXELS_A_LETTER * letters), "t": 30, "b": 10},
+        margin=MARGIN | {"r": 12 + round(PIXELS_A_LETTER * letters)},
     )
 
 
@@ -230,7 +238,7 @@ def _band_of(table: pd.DataFrame, level: float) -> tuple[pd.Series, pd.Series]:
 
 def _bands(table: pd.DataFrame, levels: Sequence[float]) -> list[Trace]:
     """Draw translucent bands under one legend entry. The narrower ones overlap and look darker."""
-    name = ", ".join(f"{level:g}" for level in levels) + "% bands"
+    name = ", ".join(f"{level:g}" for level in levels) + "% intervals"
     traces = []
     for level in reversed(levels):
         traces += band(*_band_of(table, level), name, faded(ORANGE, 0.27), hoverinfo="skip")
@@ -257,7 +265,7 @@ def _hover(table: pd.DataFrame, levels: Sequence[float]) -> Trace:
     for i, level in enumerate(levels):
         ends += _band_of(table, level)
         lower, upper = (f"%{{customdata[{2 * i + end}]:{digits}}}" for end in (0, 1))
-        rows.append(f"{level:g}%: {lower} to {upper}")
+        rows.append(f"{level:g}% interval: {lower} to {upper}")
     return line(
         table.iloc[:, 0],
         "Forecast",
@@ -296,13 +304,13 @@ def _view(history: pd.Series, future: pd.Index, ahead: Sequence[Any]) -> dict[st
     values = values[np.isfinite(values)]
     low = values.min()
     high = values.max()
-    span = high - low or abs(high) or 1.0
+    extent = high - low or abs(high) or 1.0
     ends = positions(history.index[:1].append(future[-1:]))
     return {
         "xaxis.range": list(ends),
         "xaxis.dtick": time_axis(history.index.append(future)).get("dtick"),
         # The room below is for the origin's label, and that above for the buttons.
-        "yaxis.range": [low - 0.09 * span, high + 0.13 * span],
+        "yaxis.range": [low - 0.09 * extent, high + 0.13 * extent],
     }
 
 
@@ -319,7 +327,7 @@ def _range_buttons(views: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
     return [{"type": "buttons", "direction": "right", "buttons": buttons, **place, **look}]
 
 
-def _end_labels(table: pd.DataFrame, level: float) -> list[dict[str, Any]]:
+def _final_values(table: pd.DataFrame, level: float) -> list[dict[str, Any]]:
     """Label the last point forecast, and the limits of the widest band above and below it."""
     ends = table.iloc[[0, -1]]
     lowers, uppers = _band_of(ends, level)
@@ -342,7 +350,7 @@ def _end_labels(table: pd.DataFrame, level: float) -> list[dict[str, Any]]:
 
 
 def _origin_label(index: pd.Index, position: Any, is_past: bool) -> dict[str, Any]:
-    words = "Last value known" if is_past else "Last actual"
+    words = "Forecast made from" if is_past else "Last observation"
     if not isinstance(index, pd.RangeIndex):
         words += f": {label(index[-1])}"
     place = {"x": position, "xanchor": "right", "y": 0, "yref": "y domain", "yanchor": "bottom"}
@@ -381,7 +389,8 @@ def totals_chart(
     is_weekly = ahead.index.freqstr.startswith("W")
     x = axis("Week of" if is_weekly else "", type="category", nticks=MOST_TICKS, tickangle=0)
     y = axis(unit, hoverformat=",.4~r")
-    return figure(alt, traces, x, y, 280, showlegend=True, barmode="overlay", bargap=0.35)
+    bars: dict = {"barmode": "overlay", "bargap": 0.35}
+    return figure(alt, traces, x, y, 280, topic=f"{way} by period", showlegend=True, **bars)
 
 
 def _period_names(values: pd.Series | pd.DataFrame) -> list[str]:

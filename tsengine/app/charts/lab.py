@@ -40,7 +40,8 @@ LEGEND_BELOW = {"x": 0, "y": -0.2, "yanchor": "top"}
 def _chart(title: str, alt: str, traces: list[Trace], x: dict, y: dict, **layout: Any) -> go.Figure:
     usual: dict[str, Any] = {"height": HALF, "margin": MARGIN, "legend": LEGEND_ABOVE | LEGEND_FONT}
     x = x | {"title": x.get("title", {}) | {"standoff": 4}}
-    return panels(f"{title}. {alt}", [(title, traces, x, {"nticks": 5} | y)], **usual | layout)
+    part = title, traces, x, {"nticks": 5} | y
+    return panels(f"{title}. {alt}", [part], topic=title, **usual | layout)
 
 
 def _lag_axis(title: str, path: SinglePath) -> dict:
@@ -56,7 +57,9 @@ def _bars(values: pd.Series, band: float | None = None) -> list[Trace]:
 def path_chart(path: SinglePath) -> go.Figure:
     y = path.gram.y
     alt = f"{len(y)} values between {number(y.min())} and {number(y.max())}"
-    return _chart("One path", alt, [line(y, "Value", width=1.5)], axis("step"), {}, height=LOW)
+    return _chart(
+        "Simulated series", alt, [line(y, "Value", width=1.5)], axis("step"), {}, height=LOW
+    )
 
 
 def correlation_chart(path: SinglePath, kind: str) -> go.Figure:
@@ -76,7 +79,7 @@ def correlation_chart(path: SinglePath, kind: str) -> go.Figure:
 def response_chart(path: SinglePath, response: pd.Series) -> go.Figure:
     last = number(round(response.iloc[-1], 3))
     alt = f"After {path.gram.lags} steps, a shock of 1 has become {last}"
-    x = _lag_axis("steps later", path)
+    x = _lag_axis("steps after the shock", path)
     return _chart("Response to one shock", alt, _bars(response), x, {}, height=LOW)
 
 
@@ -86,7 +89,7 @@ def roots_chart(roots: dict[str, np.ndarray]) -> go.Figure:
     circle, *points = root_traces(roots, 8)
     return _chart(
         "Inverse roots",
-        f"{len(roots['AR'])} AR and {len(roots['MA'])} MA, against the unit circle",
+        f"{len(roots['AR'])} AR and {len(roots['MA'])} MA roots, with the unit circle",
         [circle | {"showlegend": False}, *points],
         square,
         square | {"scaleanchor": "x"},
@@ -100,7 +103,7 @@ def roots_chart(roots: dict[str, np.ndarray]) -> go.Figure:
 def ensemble_chart(ensemble: Ensemble) -> go.Figure:
     shown = pd.DataFrame(ensemble.paths[:PATHS_SHOWN].T, ensemble.moments["Mean"].index)
     traces = [line(shown[i], "Path", faded(GREY, 0.45), 1) for i in shown.columns[1:]]
-    traces.append(line(shown[0], "First"))
+    traces.append(line(shown[0], "First path"))
     title = f"{PATHS_SHOWN} of {len(ensemble.paths):,} paths"
     return _chart(title, ensemble.finding, traces, axis("step"), {}, hovermode=False)
 
@@ -114,7 +117,7 @@ def moment_chart(ensemble: Ensemble, title: str) -> go.Figure:
     y = {"autorangeoptions": {"include": reach}}
     traces = [line(moment["Sample"], "All paths"), line(moment["True"], "True", ORANGE, 2, "dash")]
     first, last = (number(round(value, 3)) for value in moment["True"].iloc[[0, -1]])
-    alt = f"In theory {first} at first and {last} at last"
+    alt = f"In theory it starts at {first} and ends at {last}"
     return _chart(title, alt, traces, axis("step"), y, showlegend=is_mean)
 
 
@@ -123,7 +126,7 @@ def _histogram(values: np.ndarray, bins: int | np.ndarray = BINS) -> Trace:
     widths = np.diff(edges)
     return {
         "type": "bar",
-        "name": "Runs",
+        "name": "Simulations",
         "showlegend": False,
         "marker": {"color": faded(BLUE, 0.6), "line": {"width": 0}},
         "x": edges[:-1] + widths / 2,
@@ -170,14 +173,14 @@ def statistics_chart(result: Sampling) -> go.Figure:
     grid = np.linspace(-4, 4, 81)
     traces = [
         bars,
-        line(pd.Series(t.pdf(grid, result.degrees), grid), "What the t-test assumes", ORANGE),
-        _mark(result.t_limit, "t-test rejects below", PINK, "dot", bars),
+        line(pd.Series(t.pdf(grid, result.degrees), grid), "Student's t distribution", ORANGE),
+        _mark(result.t_limit, "t-test critical value", PINK, "dot", bars),
     ]
     if result.phi == 1:  # only then is this the statistic that Dickey–Fuller tests
         limit = result.dickey_fuller_limit
-        traces.append(_mark(limit, "Dickey–Fuller rejects below", GREEN, "dash", bars))
+        traces.append(_mark(limit, "Dickey–Fuller critical value", GREEN, "dash", bars))
     measure = "(estimate − true φ) / standard error"
-    return _density_chart("Their t statistics", result.finding, traces, measure)
+    return _density_chart("t statistics of the estimates", result.finding, traces, measure)
 
 
 def pair_chart(result: Spurious) -> go.Figure:
@@ -197,4 +200,11 @@ def slopes_chart(result: Spurious, form: str) -> go.Figure:
     bars["marker"]["color"] = np.where(abs(bars["x"]) > limit, ORANGE, BLUE).tolist()
     title = f"{form}: {result.related(form):.1%} look related"
     x = axis(f"t statistic (orange: beyond ±{limit:.2f})", range=[-reach, reach])
-    return _chart(title, "The slopes' t statistics", [bars], x, axis("density"), hovermode=False)
+    return _chart(
+        title,
+        "Histogram of the t statistics of the slopes",
+        [bars],
+        x,
+        axis("density"),
+        hovermode=False,
+    )

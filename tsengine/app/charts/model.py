@@ -34,6 +34,7 @@ from tsengine.models.checks import Checks
 from tsengine.models.regression import Effect, Outliers
 from tsengine.models.regression.breaks import BreakSearch
 from tsengine.models.regression.effects import CumulativeEffect
+from tsengine.wording import listing
 
 OUTLIER_MARKS = {
     "pulse": (ORANGE, "circle-open"),
@@ -45,8 +46,9 @@ MOST_MARKS = 1000
 
 def fitted_chart(y: pd.Series, fitted: pd.Series, unit: str) -> go.Figure:
     traces = [line(y, "Actual"), line(fitted, "Fitted", ORANGE, dash="dot")]
-    alt = f"{y.name} with the model's fitted values over it"
-    return figure(alt, traces, time_axis(y.index), axis(unit), 300, showlegend=True)
+    alt = f"{y.name} and the model's fitted values"
+    time = time_axis(y.index)
+    return figure(alt, traces, time, axis(unit), 300, topic="Fitted values", showlegend=True)
 
 
 def root_traces(roots: dict[str, np.ndarray], size: int = 11) -> list[Trace]:
@@ -65,7 +67,8 @@ def roots_chart(roots: dict[str, np.ndarray]) -> go.Figure:
     alt = f"Inverse roots in the unit circle. The largest has modulus {largest:.3f}"
     x = axis("real", constrain="domain")
     y = axis("imaginary", scaleanchor="x")
-    return figure(alt, root_traces(roots), x, y, 400, showlegend=True, hovermode="closest")
+    traces = root_traces(roots)
+    return figure(alt, traces, x, y, topic="Inverse roots", showlegend=True, hovermode="closest")
 
 
 def residual_chart(checks: Checks) -> go.Figure:
@@ -73,7 +76,7 @@ def residual_chart(checks: Checks) -> go.Figure:
     gram = checks.correlogram
     few = {"nticks": 5}
     parts = [("Over time", [line(residuals, "Residual")], time_axis(residuals.index), few)]
-    for title, each in (("ACF, by lag", gram), ("ACF of squares", checks.correlogram_of_squares)):
+    for title, each in (("ACF", gram), ("ACF of squares", checks.correlogram_of_squares)):
         if each is not None:
             bars = spikes(each.table["ACF"].loc[1 : each.lags], each.band, each.period)
             parts.append((title, bars, lag_axis(each.lags, each.period) | {"title": {}}, few))
@@ -84,7 +87,7 @@ def residual_chart(checks: Checks) -> go.Figure:
             line(pd.Series(ends, ends), "Normal", GREY),
             dots(points.index, points, "Residual"),
         ]
-        parts.append(("Q–Q: against normal", traces, {}, few))
+        parts.append(("Normal Q–Q plot", traces, {}, few))
     if gram is not None and gram.period > 1:
         cells = by_season(residuals, gram.period).iloc[-200:].melt().dropna()
         boxes = {"type": "box", "x": cells["variable"], "y": cells["value"], "name": "Residual"}
@@ -92,7 +95,7 @@ def residual_chart(checks: Checks) -> go.Figure:
         parts.insert(3, ("By season", [boxes], {"type": "category"}, few))
     height = max(300, 200 * math.ceil(len(parts) / 2))
     alt = f"Residual checks. {checks.verdict}"
-    return panels(alt, parts, 2, height, shapes=[rule(0)], hovermode="closest")
+    return panels(alt, parts, 2, height, "Residual checks", shapes=[rule(0)], hovermode="closest")
 
 
 def outlier_chart(y: pd.Series, outliers: Outliers, unit: str) -> go.Figure:
@@ -106,7 +109,8 @@ def outlier_chart(y: pd.Series, outliers: Outliers, unit: str) -> go.Figure:
             traces.append(
                 dots(positions(points.index), points.to_numpy(), name, colour, 15, marker=mark)
             )
-    return figure(outliers.finding, traces, time_axis(y.index), axis(unit), 340, showlegend=True)
+    x = time_axis(y.index)
+    return figure(outliers.finding, traces, x, axis(unit), 340, topic="Outliers", showlegend=True)
 
 
 def plot_chart(plot: Plot) -> go.Figure:
@@ -118,12 +122,12 @@ def plot_chart(plot: Plot) -> go.Figure:
         if plot.marks is not None and not parts:
             marks = plot.marks.iloc[-MOST_MARKS:]
             traces.append(dots(positions(marks.index), marks.to_numpy(), marks.name, PINK, 8))
-        if has_legend:  # which stands where a title would
+        if has_legend:  # the legend takes the place of the title
             parts.append(("", traces, time_axis(frame.index), axis(title)))
         else:
             parts.append((title, traces, time_axis(frame.index), {"nticks": 4}))
     height = max(340, 140 * len(parts))
-    return panels(plot.alt, parts, height=height, showlegend=has_legend)
+    return panels(plot.alt, parts, 1, height, listing(plot.parts), showlegend=has_legend)
 
 
 def effect_chart(effect: Effect, unit: str) -> go.Figure:
@@ -131,32 +135,33 @@ def effect_chart(effect: Effect, unit: str) -> go.Figure:
     after = table.iloc[max(0, position_of(effect.term.date, table.index) - 1) :]
     paths = [
         line(table["actual"], "Actual"),
-        line(after["without"], "Without it", ORANGE, dash="dot"),
+        line(after["without"], "Without the event", ORANGE, dash="dot"),
     ]
-    size = band(table["lower"], table["upper"], "95%", faded(GREEN, 0.2), showlegend=False)
+    size = band(table["lower"], table["upper"], "95% interval", faded(GREEN, 0.2), showlegend=False)
     size.append(line(table["effect"], "Effect", GREEN, showlegend=False))
     time = time_axis(table.index)
     parts = [
         ("", paths, time, axis(unit)),
-        ("The effect: actual less without it", size, time, {"nticks": 4}),
+        ("Estimated effect", size, time, {"nticks": 4}),
     ]
-    return panels(effect.finding, parts, height=400, showlegend=True)
+    return panels(effect.finding, parts, 1, 400, "Effect of an event", showlegend=True)
 
 
 def cumulative_chart(effect: CumulativeEffect) -> go.Figure:
     table = effect.table
-    traces = band(table["lower"], table["upper"], "95%", faded(GREEN, 0.2))
+    traces = band(table["lower"], table["upper"], "95% interval", faded(GREEN, 0.2))
     traces.append(line(table["cumulative"], "Cumulative effect", GREEN, 3))
-    x = axis("steps after the rise")
+    x = axis("steps after the regressor rises")
     if len(table) <= 12:
         x["dtick"] = 1
     y = axis("change in the series", rangemode="tozero")
-    return figure(effect.finding, traces, x, y, 300, shapes=[rule(0)], showlegend=True)
+    topic = "Cumulative effect of a regressor"
+    return figure(effect.finding, traces, x, y, 300, topic=topic, shapes=[rule(0)], showlegend=True)
 
 
 def break_chart(search: BreakSearch) -> go.Figure:
-    dates = search.path.index
-    limit = pd.Series(search.limit, dates)
-    traces = [line(search.path, "F at each date"), line(limit, "5% limit", ORANGE, dash="dash")]
-    y = axis("F", rangemode="tozero")
-    return figure(search.finding, traces, time_axis(dates), y, 320, showlegend=True)
+    limit = line(pd.Series(search.limit, search.path.index), "5% critical value", ORANGE, 2, "dash")
+    traces = [line(search.path, "F statistic for a break at this date"), limit]
+    x = time_axis(search.path.index)
+    y = axis("F statistic", rangemode="tozero")
+    return figure(search.finding, traces, x, y, 320, topic="Test for a break", showlegend=True)

@@ -50,19 +50,20 @@ def relation_charts(relation: Relation, names: tuple[str, str]) -> Iterator[go.F
         if len(fit.points) > MOST_DOTS:
             title += f" ({MOST_DOTS} points shown)"
         part = title, traces, axis(names[1]), axis(names[0])
-        yield panels(fit.finding, [part], height=310, hovermode="closest")
+        yield panels(fit.finding, [part], 1, 310, f"Regression in {fit.scale}", hovermode="closest")
 
 
 def cross_correlation_chart(result: CrossCorrelation, names: tuple[str, str]) -> go.Figure:
-    x = axis(f"lag: above 0, {names[1][:25]} leads")
+    x = axis(f"lag (positive if {cut_to(names[1], SHORT_NAME)} leads)")
     raw = spikes(result.table["raw"], result.raw_band)
     white = spikes(result.table["prewhitened"], result.band)
     parts: list = [
-        ("Raw: trends alone can make these large", raw, x, {}),
-        ("Prewhitened", white, x, {}),
+        ("Raw series (trends can inflate these)", raw, x, {}),
+        ("Prewhitened series", white, x, {}),
     ]
     limits = [rule(limit, panel=1, colour=ORANGE) for limit in (-result.limit, result.limit)]
-    return panels(f"Cross-correlations. {result.finding}", parts, shapes=limits)
+    topic = "Cross-correlations"
+    return panels(f"{topic}. {result.finding}", parts, topic=topic, shapes=limits)
 
 
 def granger_charts(result: GrangerResult) -> Iterator[go.Figure]:
@@ -70,8 +71,8 @@ def granger_charts(result: GrangerResult) -> Iterator[go.Figure]:
         now = test.points.iloc[:, 0]
         before = test.points.iloc[:, 1]
         part = "", [_scatter(before, now)], axis(before.name), axis(now.name)
-        alt = f"{test.target} against {test.source} one step before. The test has {p_value(test.p)}"
-        yield panels(alt, [part], height=280, hovermode="closest")
+        alt = f"{test.target} against {test.source} one step earlier ({p_value(test.p)})"
+        yield panels(alt, [part], 1, 280, f"Does {test.source} lead?", hovermode="closest")
 
 
 def var_fan_chart(
@@ -91,15 +92,15 @@ def response_chart(result: ImpulseResponses, shock: str) -> go.Figure:
     parts: list[tuple] = []
     for name in result.names:
         path = result.table.loc[(shock, name)]
-        traces = band(path["lower"], path["upper"], "95%", faded(BLUE, 0.2))
+        traces = band(path["lower"], path["upper"], "95% interval", faded(BLUE, 0.2))
         traces.append(line(path["response"], name))
         title = "" if parts else f"Shock to {cut_to(shock, SHORT_NAME)}"
         parts.append(
-            (title, traces, axis("periods later"), axis(cut_to(name, SHORT_NAME), nticks=5))
+            (title, traces, axis("steps after the shock"), axis(cut_to(name, SHORT_NAME), nticks=5))
         )
     zeros = [rule(0, panel=i) for i in range(len(parts))]
     alt = f"The response of each series to a shock to {shock}"
-    return panels(alt, parts, height=60 + 170 * len(parts), shapes=zeros)
+    return panels(alt, parts, 1, 60 + 170 * len(parts), "Impulse responses", shapes=zeros)
 
 
 def levels_chart(levels: pd.DataFrame) -> go.Figure:
@@ -107,15 +108,15 @@ def levels_chart(levels: pd.DataFrame) -> go.Figure:
         (name, [line(y, name, colour)], time_axis(y.index), {"nticks": 5})
         for (name, y), colour in zip(levels.items(), PALETTE, strict=False)
     ]
-    return panels(f"{listing(levels)} over time", parts, height=170 * len(parts))
+    return panels(f"{listing(levels)} over time", parts, 1, 170 * len(parts), "Levels")
 
 
 def equilibrium_error_chart(correction: ErrorCorrection) -> go.Figure:
     time = time_axis(correction.gaps.index)
     parts = [
-        (f"{name}: the gap from the long run", [line(gap, name)], time, {"nticks": 5})
+        (f"{name}: deviation from equilibrium", [line(gap, name)], time, {"nticks": 5})
         for name, gap in correction.gaps.items()
     ]
     zeros = [rule(0, panel=i) for i in range(len(parts))]
-    alt = f"The gap from each long-run tie over time. {correction.finding}"
-    return panels(alt, parts, height=120 + 140 * len(parts), shapes=zeros)
+    alt = f"The deviation from each long-run relationship over time. {correction.finding}"
+    return panels(alt, parts, 1, 120 + 140 * len(parts), "Equilibrium errors", shapes=zeros)

@@ -111,7 +111,7 @@ def _chart(figure: go.Figure) -> dict:
     """Serialise a figure. Its alt text is kept apart, or a label could insert it as markup."""
     plain = figure.to_dict()
     layout = plain["layout"]
-    alt = layout.pop("meta")
+    alt = layout.pop("meta")["alt"]
     height = layout.pop("height")  # the page sets it
     layout.pop("updatemenus", None)  # buttons do nothing on paper
     layout["template"] = LOOK

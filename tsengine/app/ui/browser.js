@@ -145,6 +145,14 @@ function carryAddressOnPageLinks() {
   for (const event of ["pointerdown", "focusin"]) addEventListener(event, carry, true);
 }
 
+// On a narrow screen the pages are in a menu, which Streamlit closes only if it knows the phone.
+function closeMenuOnChoosing() {
+  const close = () => document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+  addEventListener("click", ({ target }) => {
+    if (target.closest("[data-testid=stSidebarNavLink]")) setTimeout(close);
+  });
+}
+
 // Streamlit reconnects without running the page. If the session is gone, a click would then meet
 // a server that knows no control and no analysis. So run the page, and hold clicks until it is back.
 function resumeOnReconnecting(tab) {
@@ -226,6 +234,7 @@ export default function ({ data, setTriggerValue }) {
     copyOnPlainHttp();
     leaveNoHalfwayAddress();
     carryAddressOnPageLinks();
+    closeMenuOnChoosing();
     sendTextAsItIsTyped();
     resumeOnReconnecting(window.tsengineTab);
     const expired = IDBKeyRange.upperBound([Date.now() - DAYS_KEPT * 24 * 3600 * 1000]);

@@ -22,7 +22,7 @@ from tsengine.errors import AnalysisError
 from tsengine.record import Name, Record
 
 KEY = "browser"
-SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
+SCRIPT = "".join(file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.js")))
 STYLE = f".st-key-{KEY} {{\n display: none;\n}}"
 PART_LENGTH = 4_000_000  # Streamlit takes at most 25 MB from a browser at once
 MEMORY_A_BYTE_SENT = 3  # a file is compressed, and then copied several times on its way

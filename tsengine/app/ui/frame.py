@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from tsengine.app.analysis import batch_plan
 from tsengine.app.analysis.study import Study
+from tsengine.app.export.settings import credit
 from tsengine.app.teaching import glossary
 from tsengine.app.ui import address, controls, history, latest, lessons, loading, share, show, state
 from tsengine.app.ui.forms import bank, files, scenario, selection, sources, wording
@@ -16,6 +17,7 @@ from tsengine.data.bank import BankData
 
 STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
 EXTRAS = ("relationships", "compare", "lab")
+SHORTCUT = "Straight to the forecast"
 
 
 def navigation() -> st.Page:
@@ -40,8 +42,6 @@ def begin(page: str) -> Study:
     scenario.apply_edits()
     address.synchronise(page)
     study = state.study()
-    from_bank = isinstance(study.dataset, BankData) and page != "lab"
-    st.session_state.credit = study.dataset.credit if from_bank else ""
     in_lesson = study.analysis.place.lesson is not None
     # These containers are always there, so that what they hold moves nothing below in the tree.
     welcomes = page == "data" and latest.is_opening(study.analysis.source) and not in_lesson
@@ -57,6 +57,8 @@ def begin(page: str) -> Study:
         _glossary(page)
         share.control(study, page)
         following = dict(pairwise(STEPS)).get(page)
+        if page == "data" and not (welcomes or in_lesson or _file_is_waiting()):
+            st.page_link(state.path("forecast"), label=SHORTCUT, icon=":material/trending_up:")
         if following and not in_lesson:
             st.page_link(
                 state.path(following),
@@ -82,6 +84,12 @@ def begin(page: str) -> Study:
     return study
 
 
+def caption_charts(study: Study, name: str, unit: str = "") -> None:
+    """Name what the page's charts show. The World Bank's licence asks for a credit on screen."""
+    shown = study.dataset.credit if isinstance(study.dataset, BankData) else ""
+    show.caption_charts(name, unit, credit(study), study.analysis.wording.report_title, shown)
+
+
 def _welcome() -> None:
     """Greet a new visitor with an uploader and a shortcut to the forecast."""
     box = st.container(key="welcome")
@@ -95,7 +103,7 @@ def _welcome() -> None:
     if _file_is_waiting():  # the shortcut would forecast the example instead
         with box:
             sources.failure()
-    elif onward.button("Straight to the forecast", type="primary", icon=":material/trending_up:"):
+    elif onward.button(SHORTCUT, type="primary", icon=":material/trending_up:"):
         st.switch_page(state.path("forecast"))
     with drop:
         files.uploader("Drop your file here: CSV, Excel and more", "dropped", loading.request)
@@ -133,9 +141,12 @@ def _subject(study: Study, page: str) -> None:
     if page == "lab":  # which makes its own series
         st.space("stretch")
     elif page == "compare":
-        title = batch_plan.study_to_compare(study).dataset.title
+        study = batch_plan.study_to_compare(study)
+        title = study.dataset.title
+        show.caption_charts(title, "", credit(study))
         st.markdown(f":gray[{show.plain(title)}]", width="stretch")
     else:
+        caption_charts(study, str(study.y.name), study.stated_unit)
         st.markdown(f":gray[{show.plain(study.y.name)}]", width="stretch")
         if study.analysis.selection.derived:
             controls.underive(page)

@@ -64,12 +64,6 @@ def control(study: Study, page: str) -> None:
             if page not in ("lab", "compare"):
                 wording.button("Edit the title, comment, name and unit", "share")
                 selection.reported(study)
-            formats: dict = {
-                "key": "picture format",
-                "persist_state": "session",
-                "horizontal": True,
-            }
-            st.radio("The camera icon on any chart saves it as", ["PNG", "SVG"], **formats)
             st.markdown("**Keep it for later**")
             name = file_name(str(study.y.name), "json")
             words = "Save the analysis, with all its data"

@@ -11,7 +11,6 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from tsengine.app.charts.base import credited
 from tsengine.app.content.items import Item, Page, Panel, is_empty
 from tsengine.app.content.rounding import cells, holds_p_values, number_format
 from tsengine.app.export import sheets
@@ -105,26 +104,32 @@ def guard() -> Iterator[None]:
         problem(error)
 
 
+def caption_charts(name: str, unit: str, source: str, title: str = "", credit: str = "") -> None:
+    """Say what this page's charts are about, for the pictures that charts.js makes of them.
+
+    The user's own `title` moves the `name` to the subtitle. A `credit` is shown on the page too.
+    """
+    words = {"name": name.replace(f" ({unit})", ""), "unit": unit, "source": source}
+    st.session_state.chart_caption = words | {"title": title, "credit": credit}
+
+
 def chart(figure: go.Figure, key: str | None = None, with_credit: bool = True) -> None:
-    credit = st.session_state.get("credit")
-    if with_credit and credit:
-        figure = credited(figure, credit)
-    picture = {"format": st.session_state.get("picture format", "PNG").lower(), "scale": 2}
+    meta = figure.layout.meta | st.session_state.chart_caption
+    if hidden_findings.is_active():  # a teacher's title may state a finding too
+        meta |= {"alt": hidden_findings.CHART, "title": ""}
+    figure.layout.meta = meta if with_credit else meta | {"credit": ""}
     config = {
         "displaylogo": False,
         "showSendToCloud": False,  # that button would hand the values to a third party
         # Plotly would fetch a base map from the internet, even for a map with its own outlines.
         "topojsonURL": 'data:application/json,{"objects":{}}#',
-        "modeBarButtons": [["toImage", "resetScale2d"]],  # each is a stop for the Tab key
-        "toImageButtonOptions": picture | {"filename": "tsengine_chart"},
+        "modeBarButtons": [["resetScale2d"]],  # each is a stop for the Tab key
     }
-    if hidden_findings.is_active():
-        figure.layout.meta = hidden_findings.CHART
     if "Mobi" in st.context.headers.get("User-Agent", ""):
-        # A finger on a chart scrolls the page instead of zooming, and buttons would cover the key.
+        # A finger on a chart scrolls the page and does not zoom. Buttons would cover the legend.
         figure.layout.dragmode = False
         config["displayModeBar"] = False
-    st.plotly_chart(figure, key=key, alt=figure.layout.meta, config=config)
+    st.plotly_chart(figure, key=key, alt=meta["alt"], config=config)
 
 
 def row(figures: Iterable[go.Figure]) -> None:
