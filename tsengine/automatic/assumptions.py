@@ -156,30 +156,30 @@ class Assumptions:
 
     @property
     def finding(self) -> str:
-        words = f"Taken as {KINDS[self.kind]}{self._limits}."
+        sentences = [f"The forecast {self._limits}."]
+        if self.kind not in ("amount", "free"):  # for those, the limits say it all
+            sentences.insert(0, f"The series is treated as {KINDS[self.kind]}.")
         outside = int(((self.y < self.lower) | (self.y > self.upper)).sum())
         if outside and self.kind != "cumulative":
-            words += f" The history has {counted(outside, 'value')} out of those bounds."
-        if self.adjusted_segments:
-            each = (
-                f"{s.dates(self.y.index)} ({REASONS[s.reason]})" for s in self.adjusted_segments
-            )
-            words += f" Discounted: {listing(each, 4)}."
+            sentences.append(f"The history has {counted(outside, 'value')} outside that range.")
+        changes = [f"{REASONS[s.reason]} ({s.dates(self.y.index)})" for s in self.adjusted_segments]
+        if changes:
+            sentences.append(f"The history was adjusted for {listing(changes, 4)}.")
         if self.past.shortfall:
-            words += " The recovery is expected to go on."
-        return words
+            sentences.append("The recovery is expected to continue.")
+        return " ".join(sentences)
 
     @property
     def _limits(self) -> str:
         lower = number(self.lower, 6)
         upper = number(self.upper, 6)
         if np.isfinite(self.lower) and np.isfinite(self.upper):
-            return f", between {lower} and {upper}"
+            return f"stays between {lower} and {upper}"
         if np.isfinite(self.lower):
-            return f", never below {lower}"
+            return f"cannot go below {lower if self.lower else 'zero'}"
         if np.isfinite(self.upper):
-            return f", never above {upper}"
-        return ", positive or negative"
+            return f"cannot go above {upper}"
+        return "can be positive or negative"
 
     def __repr__(self) -> str:
         return f"<Assumptions: {self.finding}>"
@@ -230,7 +230,7 @@ def assume(
     --------
     >>> import tsengine as ts
     >>> ts.assume(ts.example("airline")["passengers"]).finding
-    'Taken as an amount, never below 0.'
+    'The forecast cannot go below zero.'
     """
     y = checked(y)
     if description is None and label is not None:
@@ -250,7 +250,7 @@ def infer_assumptions(
     seasons = seasons_of(y, period)
     unwanted = ignored(y, overrides.ignore)
     if not History(y).leaves_enough(unwanted):
-        raise AnalysisError(f"Fewer than {FEWEST_VALUES} values are left. Ignore fewer dates.")
+        raise AnalysisError(f"Fewer than {FEWEST_VALUES} values would be left. Ignore fewer dates.")
     past = History(y).without(unwanted)
     launched = past.without(past.placed(before_launch(past.values)))
     description = overrides.description_of(y)

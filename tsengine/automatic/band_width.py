@@ -19,8 +19,8 @@ from tsengine.results.forecast import Forecast
 
 EXPLANATION = (
     "Textbook intervals assume that the model is exactly right and its errors are normal, so on "
-    "real data they are usually too narrow. Calibrated intervals also allow for a wrong model, "
-    "a short history and rare large shocks, by amounts measured on thousands of real series."
+    "real data they are usually too narrow. Calibrated intervals also allow for an imperfect "
+    "model, a short history and rare large errors, as measured on thousands of real series."
 )
 
 

@@ -26,13 +26,13 @@ Reason = Literal[
     "level shift",
 ]
 REASONS: dict[Reason, str] = {
-    "ignored": "ignored by you",
-    "launch": "zeros before the start",
-    "stock-out": "a pause at zero",
-    "regime": "an old, wilder time",
-    "additive outlier": "a wild value",
-    "temporary change": "a shock",
-    "level shift": "a lasting shift",
+    "ignored": "the dates that you chose to ignore",
+    "launch": "zeros before the series started",
+    "stock-out": "a temporary drop to zero",
+    "regime": "an early period of much higher volatility",
+    "additive outlier": "an outlier",
+    "temporary change": "a temporary change",
+    "level shift": "a level shift",
 }
 MOST_IGNORED = 100
 
@@ -91,7 +91,7 @@ def _within(text: str, index: pd.Index) -> np.ndarray:
     ends = _ends(text)
     spelling = DATE if is_dated(index) else POSITION
     if not all(spelling.fullmatch(end) and end != "0000" for end in ends):
-        raise AnalysisError(f"“{text}” cannot be ignored. Write it like {date_key(index[-1])}.")
+        raise AnalysisError(f"“{text}” is not a valid date. Write it like {date_key(index[-1])}.")
     if is_dated(index):
         first = pd.Period(ends[0]).start_time
         last = pd.Period(ends[-1]).end_time
@@ -99,7 +99,7 @@ def _within(text: str, index: pd.Index) -> np.ndarray:
         first = int(ends[0])
         last = int(ends[-1])
     if first > last:
-        raise AnalysisError(f"“{text}” runs backward. Write the earlier date first.")
+        raise AnalysisError(f"“{text}” ends before it starts. Write the earlier date first.")
     if isinstance(index, pd.PeriodIndex):
         return (index.end_time >= first) & (index.start_time <= last)
     if isinstance(index, pd.DatetimeIndex):

@@ -190,8 +190,8 @@ def _linear_above(limit: float, forecast: Forecast, power: float) -> Forecast:
     if not above.any():
         return forecast
     note = (
-        f"Above {number(limit)}, the forecast grows by steady amounts rather than by steady "
-        "percentages, since real series seldom keep compounding."
+        f"Above {number(limit)}, the forecast grows linearly rather than exponentially, because "
+        "exponential growth seldom lasts."
     )
     location = np.where(above, box_cox(median, power), student_t.location)
     return replace(

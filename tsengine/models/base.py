@@ -55,7 +55,7 @@ class Fit(ABC):
 
     @property
     def title(self) -> str:
-        """The model's name as it stands at the start of a headline."""
+        """The model's name as it reads at the start of a headline."""
         return self.name
 
     @property
@@ -95,8 +95,8 @@ class Fit(ABC):
     @property
     def description(self) -> str:
         """What this fitted model does, in a plain sentence or two."""
-        miss = number(self.residuals.abs().mean(), 3)
-        return f"{self.name} forecasts one step ahead with an average miss of {miss}."
+        error = number(self.residuals.abs().mean(), 3)
+        return f"{self.name} has an average one-step error of {error}."
 
     @property
     def finding(self) -> str:
@@ -116,7 +116,7 @@ class Fit(ABC):
         """Describe the fit. `transform` is the one applied to the series before fitting."""
         finding = self.finding
         if transform and self.finding_has_sizes:
-            finding += f" Sizes here are those after the {transform.name}."
+            finding += f" These figures are on the {transform.name} scale."
         yield Text("plain", finding)
         yield from self.details(transform)
 
@@ -152,7 +152,7 @@ class OwnPastFit(Fit):
 
 def refuse_regressors(model: str, exog: Exog) -> None:
     if exog is not None:
-        raise AnalysisError(f"{model} takes no regressors. Leave them out, or use ARIMA.")
+        raise AnalysisError(f"{model} cannot use regressors. Leave them out, or use ARIMA.")
 
 
 def require_horizon(horizon: int) -> int:
@@ -167,4 +167,4 @@ def gap_notes(y: pd.Series) -> tuple[str, ...]:
     gaps = np.count_nonzero(np.isnan(y.to_numpy()))
     if not gaps:
         return ()
-    return (f"Gaps ({gaps:,}) were filled by interpolation where a model needs it.",)
+    return (f"Missing values ({gaps:,}) were interpolated where a model needed them.",)

@@ -45,12 +45,12 @@ class RandomWalkFit(OwnPastFit):
     def description(self) -> str:
         last = number(self.y.iloc[-1])
         if self.lag > 1:
-            return f"The forecast repeats the last {self.lag:,} values, one season, over and over."
+            return f"The forecast repeats the last seasonal cycle of {self.lag:,} values."
         if self.drift is None:
             return f"Every forecast is the last value, {last}."
         return (
-            f"The forecast starts from the last value, {last}, and moves by {number(self.drift)} "
-            "a step, the average change so far."
+            f"The forecast starts from the last value, {last}, and changes by {number(self.drift)} "
+            "per step, which is the average change in the past."
         )
 
     @property
@@ -71,10 +71,7 @@ class MeanFit(OwnPastFit):
     mean: float
     errors: np.ndarray
     notes: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return Mean.title
+    name = "Mean"
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -128,7 +125,7 @@ class SeasonalNaive(Family):
         period = require_season(seasons, "The seasonal naive forecast")
         notes = seasons.notes
         if period % 1:
-            notes += (f"The period {period:g} is rounded to {round(period)} here.",)
+            notes += (f"The seasonal period of {period:g} is rounded to {round(period)}.",)
         return _random_walk(request.y, round(period), notes=notes)
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
@@ -154,7 +151,7 @@ class Drift(Family):
 
 class Mean(Family):
     key = "mean"
-    title = "Mean"
+    title = MeanFit.name
 
     def fit(self, request: FitRequest) -> Fit:
         y = request.y

@@ -39,10 +39,7 @@ class CombinationFit(Fit):
     spread_weights: np.ndarray  # of the members' standard errors
     is_joined: bool = False
     finding_has_sizes = False
-
-    @property
-    def name(self) -> str:
-        return Combination.title
+    name = "Combination"
 
     @property
     def title(self) -> str:
@@ -78,21 +75,16 @@ class CombinationFit(Fit):
     @property
     def description(self) -> str:
         shares = listing(f"{member.fit.name} ({member.weight:.0%})" for member in self.members)
+        why = "Models with smaller recent errors get more weight."
         if self.is_joined:
-            return (
-                f"The forecast is a weighted average of {shares}. The last is there for a pattern "
-                "that the others would miss, and its weight depends on how far it is needed."
-            )
-        return (
-            f"The forecast is a weighted average of {shares}. Models with smaller recent errors "
-            "weigh more, and as their errors partly cancel, the average usually beats each one."
-        )
+            why = "The last model captures a pattern that the others would miss."
+        return f"The forecast is a weighted average of {shares}. {why}"
 
     def warnings(self) -> Iterator[str]:
         return self.lead.warnings()
 
     def details(self, transform: Transform) -> Blocks:
-        yield Text("heading", f"The best ARIMA among them: {self.lead.name}")
+        yield Text("heading", f"The main ARIMA model in the combination: {self.lead.name}")
         yield from self.lead.details(transform)
 
     def joined_by(self, member: Member) -> "CombinationFit":
@@ -200,7 +192,7 @@ def _inverse_error_weights(fits: Iterable[Fit], window: int) -> np.ndarray:
 
 class Combination(ArimaSearchFamily):
     key = "combination"
-    title = "Combination"
+    title = CombinationFit.name
 
     def fit(self, request: FitRequest) -> Fit:
         return fit_members(request, self.search(request))
@@ -214,7 +206,7 @@ class Combination(ArimaSearchFamily):
         return call("combination", "z", f"search={search}", period=period)
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
-        yield "# R has no equivalent of the combination, so this is its ARIMA member alone."
+        yield "# R has no equivalent of the combination, so this fits only its ARIMA model."
         yield from super().r_code(fit.lead, request, ahead)
 
 

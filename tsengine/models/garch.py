@@ -134,15 +134,15 @@ class GarchFit(OwnPastFit, LikelihoodFit):
     def description(self) -> str:
         now = self.volatility_ahead(1).iloc[0]
         start = (
-            f"The volatility of the next {self._noun} is {number(now, 3)}, against "
+            f"The volatility of the next {self._noun} is {number(now, 3)}, compared with "
             f"{number(self.residuals.std(), 3)} over the whole series."
         )
         if self.estimate("alpha1") + abs(self.estimate("gamma1")) < 0.005:
-            return f"{start} Large swings do not raise it, so a constant variance would do."
+            return f"{start} Large shocks do not raise volatility, so GARCH is not needed."
         if self.persistence > 0.9995:
-            return f"{start} A change in it does not fade."
+            return f"{start} Shocks to volatility do not fade."
         half_life = max(1, round(math.log(0.5) / math.log(self.persistence)))
-        return f"{start} Half of any excess variance fades in {counted(half_life, 'step')}."
+        return f"{start} A shock to the variance has a half-life of {counted(half_life, 'step')}."
 
     @property
     def finding(self) -> str:
@@ -150,9 +150,9 @@ class GarchFit(OwnPastFit, LikelihoodFit):
             return self.description
         gamma = self.coefficients.loc["gamma1"]
         if not gamma["p_value"] < 0.05:
-            return f"{self.description} Falls and rises are not seen to differ in their effect."
+            return f"{self.description} Falls and rises do not differ significantly in effect."
         more, less = ("fall", "rise") if gamma["estimate"] > 0 else ("rise", "fall")
-        return f"{self.description} A {more} raises it more than a {less} of the same size."
+        return f"{self.description} A {more} raises volatility more than an equal {less} does."
 
     def details(self, transform: Transform) -> Blocks:
         weight = r"\alpha_1"
@@ -173,7 +173,7 @@ class GarchFit(OwnPastFit, LikelihoodFit):
 
     def _volatility_view(self, horizon: int) -> Blocks:
         ahead = self.volatility_ahead(horizon)
-        lines = pd.DataFrame({"Volatility": self.volatility, "Its forecast": ahead})
+        lines = pd.DataFrame({"Volatility": self.volatility, "Forecast": ahead})
         yield Text("finding", self.description)
         yield Plot(self.description, {f"standard deviation of a {self._noun}": lines})
         yield Table("Volatility ahead", ahead.to_frame("Volatility"), printed=0)
@@ -182,19 +182,19 @@ class GarchFit(OwnPastFit, LikelihoodFit):
         level = RISK_LEVELS[-1]
         record = self.breaches
         row = record.iloc[-1]
-        verdict = "in line with" if row["p-value"] >= 0.05 else "out of line with"
+        verdict = "consistent with" if row["p-value"] >= 0.05 else "significantly different from"
         finding = (
-            f"With {level}% confidence, the next {self._noun} stays above "
-            f"{number(row['Next limit'], 3)}. "
-            f"That limit was breached {counted(int(row['Breaches']), 'time')}, {verdict} the "
+            f"With {level}% confidence, the next {self._noun} will be above "
+            f"{number(row['Next limit'], 3)}. In the past, the value at risk was breached "
+            f"{counted(int(row['Breaches']), 'time')}, which is {verdict} the "
             f"{number(row['Expected'], 2)} expected ({p_value(row['p-value'])})."
         )
         risk = self.value_at_risk(level)
-        lines = pd.DataFrame({"What happened": risk["value"], f"{level}% limit": risk["limit"]})
+        lines = pd.DataFrame({"Actual": risk["value"], f"{level}% limit": risk["limit"]})
         yield Text("finding", finding)
         yield Plot(finding, {self._noun: lines}, risk["value"][risk["breach"]].rename("Breach"))
         yield Table("Breaches", record)
-        yield from notes("The model was fitted to these same values, which flatters its record.")
+        yield from notes("The model was fitted to these same values, so this test is optimistic.")
 
 
 def garch(
@@ -240,7 +240,7 @@ def garch(
             "Choose a longer series, or another model."
         )
     if is_constant(changes.to_numpy(), y.abs().max()):
-        raise AnalysisError("GARCH needs a series that varies by chance. Choose another model.")
+        raise AnalysisError("GARCH needs a series with random variation. Choose another model.")
     values = changes.iloc[-MOST_VALUES:]
     unit = values.std()  # the optimiser needs values of about this size
     model = arch_model(values.to_numpy() / unit, o=int(options.asymmetric), dist=options.errors)
@@ -257,8 +257,7 @@ def garch(
     volatility = pd.Series(unit * result.conditional_volatility, values.index, name="volatility")
     remarks = []
     if y.hasnans:
-        gaps = y.isna().sum()
-        remarks.append(f"Gaps ({gaps:,}) are closed up: volatility carries straight across them.")
+        remarks.append(f"GARCH skips the {counted(y.isna().sum(), 'missing value')}.")
     if len(changes) > MOST_VALUES:
         remarks.append(f"To save time, GARCH is fitted to the last {MOST_VALUES:,} values.")
     return GarchFit(

@@ -31,6 +31,7 @@ class Demand(Mapped):
     """A demand distribution. Its point forecast is the mean, since the median is often zero."""
 
     expected: np.ndarray
+    centre_name = "mean"
 
     @property
     def mean(self) -> np.ndarray:
@@ -39,10 +40,6 @@ class Demand(Mapped):
     @property
     def centre(self) -> np.ndarray:
         return self.expected
-
-    @property
-    def centre_name(self) -> str:
-        return "mean"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,10 +51,7 @@ class IntermittentDemandFit(OwnPastFit):
     decay: float
     errors: np.ndarray
     notes: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return IntermittentDemand.title
+    name = "Intermittent demand"
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -68,11 +62,11 @@ class IntermittentDemandFit(OwnPastFit):
     @property
     def description(self) -> str:
         words = (
-            f"A value is above zero with a chance of {self.probability:.0%}, and is then "
-            f"{number(self.sizes.mean(), 3)} on average. Recent values count most."
+            f"The chance of any demand in a period is {self.probability:.0%}, and its average size "
+            f"is then {number(self.sizes.mean(), 3)}. Recent values get the most weight."
         )
         if np.ptp(self.pattern):
-            words += " The chance follows the season."
+            words += " The chance of demand follows a seasonal pattern."
         return words
 
     def ahead(self, steps: np.ndarray) -> Distribution:
@@ -151,7 +145,7 @@ def _fit_demand(y: pd.Series, seasons: Seasons) -> IntermittentDemandFit:
 
 class IntermittentDemand(Family):
     key = "sparse"
-    title = "Sparse demand"
+    title = IntermittentDemandFit.name
     is_candidate = False
 
     def fit(self, request: FitRequest) -> Fit:

@@ -44,8 +44,8 @@ def _pipeline() -> Any:
 def _load(place: str) -> Any:
     if find_spec("chronos") is None:
         raise AnalysisError(
-            "Chronos-2 is an optional extra, which this copy of tsengine does not have. Whoever "
-            'runs it can add that with pip install ".[neural]" in its folder.'
+            "Chronos-2 is an optional extra, and is not installed on this server. To add it, run "
+            'pip install ".[neural]" in the tsengine folder.'
         )
     memory.require(MEMORY_TO_LOAD, "Loading Chronos-2", "Choose another model")
     from chronos import Chronos2Pipeline
@@ -101,10 +101,7 @@ class ChronosFit(OwnPastFit):
     y: pd.Series
     notes: tuple[str, ...] = ()
     finding_has_sizes = False
-
-    @property
-    def name(self) -> str:
-        return "Chronos-2"
+    name = "Chronos-2"
 
     @lazy_property
     def errors(self) -> np.ndarray:
@@ -122,8 +119,8 @@ class ChronosFit(OwnPastFit):
         return (
             "Chronos-2 is a neural network that Amazon trained beforehand on many other series. "
             f"Nothing is fitted here: it reads the last {min(len(self.y), CONTEXT):,} values, "
-            "without their dates, and gives quantiles. It may have seen a well-known series in "
-            "training, which would flatter its backtest."
+            "without their dates, and predicts quantiles. A well-known series may have been in its "
+            "training data, which would make its backtest look too good."
         )
 
     def ahead(self, steps: np.ndarray) -> Distribution:

@@ -37,14 +37,8 @@ class RateFit(OwnPastFit):
     error_scale: float
     errors: np.ndarray
     notes: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return Rate.title
-
-    @property
-    def model_df(self) -> int:
-        return 1
+    name = "Mean reversion"
+    model_df = 1
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -53,9 +47,9 @@ class RateFit(OwnPastFit):
     @property
     def description(self) -> str:
         return (
-            f"The forecast returns to the usual level of recent times, {number(self.level, 3)}, "
-            f"and closes about {1 - self.persistence:.0%} of the gap at each step. Extreme values "
-            "count for little, and old ones for less."
+            f"The forecast returns towards the recent typical level of {number(self.level, 3)}, "
+            f"closing about {1 - self.persistence:.0%} of the gap at each step. Outliers and older "
+            "values get little weight."
         )
 
     def ahead(self, steps: np.ndarray) -> Distribution:
@@ -126,7 +120,7 @@ def _fit_rate(y: pd.Series) -> RateFit:
 
 class Rate(Family):
     key = "rate"
-    title = "Return to the usual level"
+    title = RateFit.name
     is_candidate = False
 
     def fit(self, request: FitRequest) -> Fit:

@@ -38,7 +38,7 @@ def named_columns(exog: Exog, index: pd.Index, needed: np.ndarray | None = None)
     try:  # one at a time, which copies none that holds floats already
         columns = [column.to_numpy(float) for _, column in frame.items()]
     except (TypeError, ValueError) as error:
-        raise AnalysisError(f"Regressors must hold numbers only: {error}.") from error
+        raise AnalysisError(f"Regressors must contain only numbers: {error}.") from error
     for name, column in zip(names, columns, strict=True):
         lacking = ~np.isfinite(column)
         if needed is not None:
@@ -66,7 +66,7 @@ def on_index(frame: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
     if not own.is_unique:
         raise AnalysisError(
             "The regressors have several values in one period of the series. "
-            "Take them to the series' frequency first."
+            "Convert them to the series' frequency first."
         )
     return frame.set_axis(own).reindex(wanted).set_axis(index)
 
@@ -80,7 +80,7 @@ def matched(x: pd.Series, index: pd.Index, name: str) -> tuple[np.ndarray, np.nd
     if its_kind != kind and {its_kind, kind} != {"daily", "trading days"}:
         raise AnalysisError(
             f"The frequencies differ: “{name}” is {its_kind}, and the other series is {kind}. "
-            "Take both to the same frequency first."
+            "Convert both to the same frequency first."
         )
     own, wanted = _keys(x.index, index)
     before = x.to_numpy()[own < wanted[0]]

@@ -35,6 +35,7 @@ class SeasonallyAdjustedFit(Fit):
     cycles: tuple[SeasonalComponent, ...]
     rest: Fit
     notes: tuple[str, ...]
+    has_hindsight = True
 
     @property
     def name(self) -> str:
@@ -55,15 +56,11 @@ class SeasonallyAdjustedFit(Fit):
     @property
     def description(self) -> str:
         parts = listing(
-            f"the season of period {period:g} ({number(np.ptp(part[-round(period) :]), 3)} from "
-            "trough to peak)"
+            f"the seasonal pattern of period {period:g} "
+            f"({number(np.ptp(part[-round(period) :]), 3)} from trough to peak)"
             for period, part, _ in self.cycles
         )
-        return f"{self.method} takes out {parts}, to be added back later. {self.rest.description}"
-
-    @property
-    def has_hindsight(self) -> bool:
-        return True
+        return f"{self.method} removes {parts} before fitting. {self.rest.description}"
 
     @property
     def innovations(self) -> pd.Series:
@@ -120,5 +117,7 @@ def require_season(seasons: Seasons, method: str) -> float:
     """Return the shortest seasonal period, or raise an error if the series has none."""
     if not seasons.periods:
         cause = " ".join(seasons.notes) or "This series has none."
-        raise AnalysisError(f"{method} needs a season. {cause} Set a period, or use another model.")
+        raise AnalysisError(
+            f"{method} needs seasonality. {cause} Set a period or change the model."
+        )
     return seasons.shortest

@@ -19,7 +19,7 @@ from tsengine.scripting.text import Lines
 
 PERIODS = {"monthly": 12, "quarterly": 4}
 FEWEST_SEEN_TWICE = 3
-SUITED = "15 to 24 monthly values, or 7 or 8 quarterly ones"
+NEEDS = "Seasonal shrinkage needs 15 to 24 monthly values, or 7 or 8 quarterly ones"
 # Variances are relative to that of the noise. The season's come with their prior weights.
 SEASON_VARIANCES = {0.0: 4, 0.3: 1, 1.0: 1, 3.0: 1, 10.0: 1, 30.0: 1}
 LEVEL_VARIANCES = (0.02, 0.2, 2.0)
@@ -38,8 +38,8 @@ class ShrunkSeasonFit(SeasonallyAdjustedFit):
         period = yearly_period(self.y)
         unit = "months" if period == 12 else "quarters"
         return (
-            f"A yearly season counts as far as the {len(self.y) - period} {unit} seen twice bear "
-            "it out."
+            f"Only {len(self.y) - period} {unit} have been observed in two different years, so the "
+            "seasonal pattern is shrunk towards zero."
         )
 
 
@@ -74,18 +74,18 @@ def shrunk_season(y: pd.Series) -> ShrunkSeasonFit:
     >>> import tsengine as ts
     >>> fit = ts.shrunk_season(ts.example("airline")["passengers"].iloc[:22])
     >>> fit.name
-    'Shrunk season + Combination'
+    'Seasonal shrinkage + Combination'
     """
     y = checked(y)
     if not suits_shrunk_season(y):
-        raise AnalysisError(f"A shrunk season is for {SUITED}, that vary. Use the combination.")
+        raise AnalysisError(f"{NEEDS}, and they must vary. Use the combination.")
     return fit_shrunk_season(y)
 
 
 def fit_shrunk_season(y: pd.Series) -> ShrunkSeasonFit:
     cycle = _expected_season(filled(y.to_numpy()), yearly_period(y))
     rest = combination(y - cycle.part, period=1)
-    return ShrunkSeasonFit(y, "Shrunk season", (cycle,), rest, rest.notes)
+    return ShrunkSeasonFit(y, ShrunkSeason.title, (cycle,), rest, rest.notes)
 
 
 def _expected_season(values: np.ndarray, period: int) -> SeasonalComponent:
@@ -116,7 +116,7 @@ def _expected_season(values: np.ndarray, period: int) -> SeasonalComponent:
 
 class ShrunkSeason(Family):
     key = "shrunk-season"
-    title = "Shrunk season"
+    title = "Seasonal shrinkage"
     is_candidate = False
 
     @classmethod
@@ -131,10 +131,7 @@ class ShrunkSeason(Family):
 
     def remarks(self, request: FitRequest) -> Iterator[str]:
         if not self.applies_to(request.y, request.period):
-            yield (
-                f"A shrunk season is for {SUITED}, with no period set by hand, so the combination "
-                "is used instead."
-            )
+            yield f"{NEEDS}, and an automatic seasonal period. The combination is used instead."
 
     def python_code(self, fit: Fit, request: FitRequest) -> str:
         if not self.applies_to(request.y, request.period):
@@ -143,5 +140,5 @@ class ShrunkSeason(Family):
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
         if self.applies_to(request.y, request.period):
-            yield "# R fits no season to so few values, so this leaves it out."
+            yield "# R cannot estimate seasonality from so few values, so this model has none."
         yield from Combination().r_code(request.fitted(Combination()), request, ahead)

@@ -30,14 +30,8 @@ class ThetaFit(OwnPastFit):
     level: float
     errors: np.ndarray
     notes: tuple[str, ...]
-
-    @property
-    def name(self) -> str:
-        return Theta.title
-
-    @property
-    def model_df(self) -> int:
-        return 1
+    name = "Theta"
+    model_df = 1
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -48,8 +42,8 @@ class ThetaFit(OwnPastFit):
     @property
     def description(self) -> str:
         return (
-            f"The forecast starts from a smoothed level of {number(self.level)} and moves by "
-            f"{number(self.drift, 3)} a step, half the slope of a straight line through the series."
+            f"The forecast starts from a smoothed level of {number(self.level)} and changes by "
+            f"{number(self.drift, 3)} per step, which is half the slope of the linear trend."
         )
 
     def ahead(self, steps: np.ndarray) -> StudentT:
@@ -69,7 +63,7 @@ def _fit_theta(y: pd.Series, notes: tuple[str, ...]) -> ThetaFit:
 
 class Theta(Family):
     key = "theta"
-    title = "Theta"
+    title = ThetaFit.name
 
     def fit(self, request: FitRequest) -> Fit:
         seasons = request.seasons

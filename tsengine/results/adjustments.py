@@ -159,7 +159,7 @@ def adjusted(
         ahead = shares[len(y) : -1]
         is_unfinished = shares[-1] > 0 or each.start > local_times(index)[-1]
         if is_unfinished and (each.value is not None or not ahead.any()):
-            notes.append(Caveat(f"“{each.label}” is left out, as the forecast ends too soon."))
+            notes.append(Caveat(f"“{each.label}” is not applied, as the forecast ends too soon."))
         elif ahead.any() and each.per_cent is not None:
             fan = Adjusted(fan, scale=1 + ahead * each.per_cent / 100)
         elif ahead.any() and each.value is not None:
@@ -167,7 +167,7 @@ def adjusted(
             fan = _moved_to(each.value, fan, y, shares[:-1], way, is_amount=bounds.lower >= 0)
     fan = replace(bounds, inner=fan)
     if fan.is_cut:
-        notes.append(Caveat("The adjusted forecast is held within the bounds of the series."))
+        notes.append(Caveat("The adjusted forecast was limited to the bounds of the series."))
     return replace(forecast, distribution=fan, notes=(*forecast.notes, *notes))
 
 

@@ -78,6 +78,7 @@ class StudentT(Distribution):
     response: np.ndarray  # the impulse response, which correlates the dates of a path
     degrees: float = np.inf  # of freedom
     persistent_share: np.ndarray | float = 0.0  # of the variance, from an error shared by all dates
+    centre_name = "mean"
 
     def quantile(self, probability: Probability) -> np.ndarray:
         if self.degrees == np.inf:
@@ -99,10 +100,6 @@ class StudentT(Distribution):
     @property
     def centre(self) -> np.ndarray:
         return self.location
-
-    @property
-    def centre_name(self) -> str:
-        return "mean"
 
 
 def draw_innovations(count: int, steps: int, random: np.random.Generator) -> np.ndarray:
@@ -168,6 +165,7 @@ class Adjusted(Distribution):
     scale: np.ndarray | float = 1.0  # never negative
     shift: np.ndarray | float = 0.0
     shows_mean: np.ndarray | bool = False  # where a value was set, so that the line meets it
+    centre_name = "adjusted"
 
     def quantile(self, probability: Probability) -> np.ndarray:
         return self.scale * self.inner.quantile(probability) + self.shift
@@ -182,10 +180,6 @@ class Adjusted(Distribution):
     @property
     def centre(self) -> np.ndarray:
         return np.where(self.shows_mean, self.mean, self.scale * self.inner.centre + self.shift)
-
-    @property
-    def centre_name(self) -> str:
-        return "adjusted"
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,7 @@ class Forecast:
         """Simulate sample paths, one a column, which follow the bands at each date."""
         count = whole("The number of paths", count, 1, 1_000_000)
         size = BYTES_A_PATH_VALUE * count * len(self.index)
-        memory.require(size, "Simulating the future", "Choose fewer steps ahead")
+        memory.require(size, "Simulating sample paths", "Choose fewer steps ahead")
         values = self.distribution.paths(count, np.random.default_rng(seed))
         return pd.DataFrame(values.T, self.index)
 
@@ -95,7 +95,7 @@ class Forecast:
         A series, such as a budget, gives each date its own value. Dates that it lacks are left out.
         """
         if not (isinstance(value, pd.Series) or is_within(value, -LARGEST, LARGEST)):
-            raise AnalysisError(f"The value to pass must be a finite number, and not {value!r}.")
+            raise AnalysisError(f"The target must be a finite number, and not {value!r}.")
         values = pd.Series(value, self.index, float).to_numpy()
         at = self._chance_beyond(values, above)
         paths = self.many_paths()
@@ -131,7 +131,7 @@ class Forecast:
         if bases[:, 0].min() <= 0 or y.min() < 0:
             raise AnalysisError(
                 "Growth rates need positive values, and this series or its forecast reaches "
-                "zero or below. Read the forecast in its own units."
+                "zero or below. Use the fan chart or the table instead."
             )
         with np.errstate(over="ignore"):  # a path that has reached zero has no growth rate
             rates = 100 * (futures / np.where(bases > 0, bases, np.nan) - 1).clip(max=LARGEST)
@@ -162,7 +162,7 @@ class Forecast:
         if low == high != self.mean.iloc[-1]:
             return f"{start}, with at least a 95% chance of exactly {number(low)}."
         if low == high:
-            return f"{start}, with no spread around it."
+            return f"{start}, with no uncertainty in the model."
         return f"{start}, with a 95% interval from {number(low)} to {number(high)}."
 
     def __repr__(self) -> str:
@@ -173,6 +173,6 @@ def tail_of(level: float) -> float:
     """Return the probability on each side of a central interval of this level."""
     if not (isinstance(level, Real) and 1 <= float(level) < 100):
         raise AnalysisError(
-            f"A level is one number in per cent, from 1 to under 100, and not {level!r}."
+            f"The level must be a percentage from 1 to under 100, and not {level!r}."
         )
     return (1 - level / 100) / 2

@@ -87,7 +87,7 @@ def totals(
     periods = whole_periods(y.index, forecast.index, frequency)
     if periods.empty:
         raise AnalysisError(
-            f"The history and the forecast cover no {frequency} period in full. "
+            f"The history and the forecast do not cover a whole {frequency} period. "
             "Forecast further ahead, or choose a shorter period."
         )
     earlier = periods - PERIODS_A_YEAR[frequency]

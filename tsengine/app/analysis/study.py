@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from tsengine.app.analysis import sources
-from tsengine.app.analysis.choices import Analysis, Model, Source, View
+from tsengine.app.analysis.choices import Analysis, Model, Source
 from tsengine.app.analysis.horizons import MOST_STEPS, Horizons
 from tsengine.app.analysis.order_identification import Reading, read_correlogram
 from tsengine.app.analysis.study_data import StudyData
@@ -210,7 +210,7 @@ class Study(StudyData):
         except AnalysisError as error:
             if error.argument != "how":
                 raise
-            remedy = "To set a value for several dates, say so under “Bounds and dates to ignore”."
+            remedy = "Choose how they combine under “Bounds and dates to ignore”."
             raise AnalysisError(f"{error.cause} {remedy}") from error
 
     @property
@@ -235,8 +235,13 @@ class Study(StudyData):
         return cached(outlook_of)(self.fit, steps, self.scenario)
 
     @property
+    def level(self) -> float:
+        """The level of the intervals in totals and holdouts, in per cent."""
+        return self.analysis.view.level or 95
+
+    @property
     def levels(self) -> list[float]:
-        return sorted({50, 80, 95, self.analysis.view.level or 95})
+        return sorted({50, 80, 95, self.level})
 
     @property
     def forecast_table(self) -> pd.DataFrame:
@@ -246,8 +251,8 @@ class Study(StudyData):
         table[ADJUSTED] = self.adjusted.centre
         if MEAN_COLUMN in table.columns[1:]:
             table["Adjusted mean"] = self.adjusted.mean
-        level = self.analysis.view.level or 95
-        return table.join(self.adjusted.interval(level).add_prefix(f"Adjusted {level:g}% "))
+        interval = self.adjusted.interval(self.level)
+        return table.join(interval.add_prefix(f"Adjusted {self.level:g}% "))
 
     @property
     def target(self) -> float:
@@ -265,7 +270,11 @@ def _count_in_words(count: int, noun: str) -> str:
 
 def specification_of(analysis: Analysis, description: Description | None = None) -> Specification:
     model = analysis.model
+    view = analysis.view
     family = model.chosen
+    lower = view.lower
+    if lower is None and not view.floor:
+        lower = -inf
     return Specification(
         family=family,
         period=analysis.selection.periods,
@@ -273,17 +282,12 @@ def specification_of(analysis: Analysis, description: Description | None = None)
         d=model.d,
         seasonal_d=model.seasonal_d,
         terms=model.terms if family.takes_terms else (),
-        calibrate=not analysis.view.textbook,
+        calibrate=not view.textbook,
         adjusted=model.adjusted,
-        overrides=_overrides(analysis.view, description),
+        overrides=Overrides(
+            view.nature, lower, view.upper, view.ignored, view.discount, description
+        ),
     )
-
-
-def _overrides(view: View, description: Description | None) -> Overrides:
-    lower = view.lower
-    if lower is None and not view.floor:
-        lower = -inf
-    return Overrides(view.nature, lower, view.upper, view.ignored, view.discount, description)
 
 
 def _transform(model: Model) -> TransformChoice:

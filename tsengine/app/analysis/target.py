@@ -1,4 +1,4 @@
-"""Another series as the target: a budget that is used as it stands, or a rival that is forecast."""
+"""Another series as the target: a budget with future values, or a series to be forecast too."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ def can_have_series(study: Study) -> bool:
 
 
 def budget(study: Study) -> pd.Series | None:
-    """Return the target series if it has future values. Those of the World Bank are no plan."""
+    """Return the target series if it has future values and is not from the World Bank."""
     key = study.analysis.view.target_series or ""
     if not can_have_series(study) or key not in study.catalogue:
         return None
@@ -37,7 +37,7 @@ def _end(index: pd.Index) -> int:
 
 def passing(study: Study, key: str) -> Overtaking:
     if study.analysis.selection.derived:
-        raise AnalysisError("A derived series is not in the units of another. Pass a fixed value.")
+        raise AnalysisError("A derived series can be compared only with a fixed value.")
     residuals = None if is_regressor(study, key) else study.fit.residuals
     period = study.specification.period
     result = cached(overtaking)(

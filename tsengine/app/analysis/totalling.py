@@ -36,12 +36,12 @@ def frequency(study: Study) -> str:
 
 
 def question(name: str) -> str:
-    return f"Do the values of “{name}” add up over time, like sales, or not, like prices?"
+    return f"Can the values of “{name}” be added up over time, as sales can but prices cannot?"
 
 
 def aggregation(study: Study) -> Aggregation:
     if study.aggregation is None:
-        raise AnalysisError(f"{question(study.name)} Choose on the Totals tab.", "how")
+        raise AnalysisError(f"{question(study.name)} Answer this on the Totals tab.", "how")
     return study.aggregation
 
 
@@ -68,7 +68,7 @@ def level(study: Study) -> float:
 
 def table(study: Study, forecast: Forecast | None = None) -> pd.DataFrame:
     """Total this forecast of the study, by default the statistical one."""
-    options = frequency(study), level(study), aggregation(study), target(study)
+    options = frequency(study), study.level, aggregation(study), target(study)
     return cached(totals)(forecast or study.forecast, study.y, *options)
 
 
@@ -86,7 +86,7 @@ def target(study: Study) -> pd.Series | dict[str, float] | None:
 
 
 def target_line(study: Study) -> pd.Series | None:
-    """Return the target at the forecast's dates. That of a longer period follows the forecast."""
+    """Return the target at each forecast date. A period's target is spread like the forecast."""
     index = study.forecast.index
     planned = budget(study)
     if planned is not None and frequency_name(planned.index) == frequency_name(study.y.index):

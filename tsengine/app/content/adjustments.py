@@ -1,4 +1,4 @@
-"""The Adjustments tab, and the offer of one for an event that has no past."""
+"""The Adjustments tab, and the offer of an adjustment for an event with no history."""
 
 from collections.abc import Iterable, Iterator
 
@@ -21,8 +21,8 @@ def items(study: Study) -> Items:
     if not study.adjusted:
         yield Text(
             "plain",
-            "Add what you know and the history does not, such as a first promotion or a large "
-            "order. The statistical forecast stays beside the adjusted one.",
+            "Adjust the forecast for something that the history cannot show, such as a first "
+            "promotion or a large order. You will see both the original and the adjusted forecast.",
         )
         return
     adjusted = study.adjusted.centre.rename(ADJUSTED)
@@ -31,8 +31,8 @@ def items(study: Study) -> Items:
     changed = table[~np.isclose(table.iloc[:, 0], adjusted, atol=0)]
     yield Table("Adjusted dates", changed.filter(regex="^(Forecast|Adjusted)"))
     yield from notes(
-        "A value is what all its dates are expected to come to, with any that are past. The "
-        "bands move with the forecast, and do not allow for a mistake in an adjustment."
+        "A value that you set applies to the period as a whole, including any part that is past. "
+        "The intervals move with the forecast, and assume that your adjustments are right."
     )
 
 
@@ -45,7 +45,7 @@ def in_words(study: Study) -> str:
 
 
 def _events(study: Study) -> dict[str, Events]:
-    """Return the events, by what a model says of one that it cannot measure."""
+    """Return the events, keyed by the note that a model gives if it cannot estimate one."""
     terms = study.specification.terms
     return {term.why_left_out: term for term in terms if isinstance(term, Events)}
 
@@ -69,12 +69,12 @@ def draft(study: Study) -> Adjustment | None:
 
 
 def with_offers(study: Study, remarks: Iterable[str]) -> Iterator[str]:
-    """Offer an adjustment for each event that is left out. Once it has one, say no more."""
+    """Offer an adjustment for each event that is left out. Once it has one, drop the note."""
     events = _events(study)
     reasons = {each.reason for each in study.analysis.view.adjustments}
     for words in remarks:
         event = events.get(words)
         if event and any(_drafts(study, event)):
-            yield Caveat(f"{words} You can say yourself what it will do.", OFFER)
+            yield Caveat(f"{words} You can enter its expected effect as an adjustment.", OFFER)
         elif not event or event.name not in reasons:
             yield words

@@ -11,10 +11,10 @@ import plotly.graph_objects as go
 from tsengine.app.analysis import evaluation, totalling
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
-from tsengine.app.content import adjustments, data, forecast, key_figures, totals
+from tsengine.app.content import data, forecast, key_figures, totals
 from tsengine.blocks import Table, Text, Tiles
 from tsengine.errors import AnalysisError
-from tsengine.wording import chance_in_words, counted, number, precision, quoted_listing, rounded
+from tsengine.wording import chance_in_words, counted, number, precision, rounded
 
 MOST_TOTALS = 8
 MOST_COLUMNS = 8  # that fit the page
@@ -37,13 +37,12 @@ def title(study: Study) -> str:
 
 
 def brief(study: Study) -> Brief:
-    shown = forecast.page(study).panels["fan"].items
     warned = cautions(study)
     return Brief(
         headline=key_figures.headline(study),
         cautions=warned,
         tiles=key_figures.tiles(study),
-        fan=next(item for item in shown if isinstance(item, go.Figure)),
+        fan=forecast.fan_chart(study),
         table=_table(study),
         record=[words for words in _record(study) if words],
         assumed=[words for words in _assumed(study) if words and words not in warned],
@@ -52,14 +51,10 @@ def brief(study: Study) -> Brief:
 
 def cautions(study: Study) -> list[str]:
     """Collect the warnings that the Forecast page highlights."""
-    page = forecast.page(study)
-    found = [data.typing_error_warning(study.suspect_values), *page.problems]
-    items = list(page.panels["fan"].items)
+    found = [data.typing_error_warning(study.suspect_values), *forecast.page(study).problems]
     if _has_totals(study):
-        items += totals.items(study)
-    for item in items:
-        if isinstance(item, Text) and item.kind == "problem":
-            found.append(item.words)
+        texts = [item for item in totals.items(study) if isinstance(item, Text)]
+        found += [text.words for text in texts if text.kind == "problem"]
     return [words for words in dict.fromkeys(found) if words]
 
 
@@ -87,7 +82,6 @@ def totals_table(study: Study) -> Table | None:
 
 
 def _table(study: Study) -> Table:
-    level = totalling.level(study)
     by_period = totals_table(study)
     if by_period:
         frame = by_period.frame.iloc[:MOST_TOTALS]
@@ -97,7 +91,7 @@ def _table(study: Study) -> Table:
         part = f"the first {len(frame)} of {len(by_period.frame):,}"
         is_whole = len(frame) == len(by_period.frame)
     else:
-        frame = _some_dates(study, level)
+        frame = _some_dates(study)
         caption = "The forecast"
         part = f"at {len(frame)} of its {study.horizon:,} dates"
         is_whole = len(frame) == study.horizon
@@ -105,14 +99,14 @@ def _table(study: Study) -> Table:
         caption += f" ({study.stated_unit})"
     if not is_whole:
         caption += f", {part}"
-    return Table(caption, _in_words(frame, level))
+    return Table(caption, _in_words(frame, study.level))
 
 
-def _some_dates(study: Study, level: float) -> pd.DataFrame:
+def _some_dates(study: Study) -> pd.DataFrame:
     """Select the first forecast date, and evenly spaced ones up to the last."""
     stride = math.ceil(study.horizon / MOST_DATES)
     steps = sorted({0, *range(study.horizon - 1, 0, -stride)})
-    frame = study.forecast.interval(level).add_prefix(f"{level:g}% ")
+    frame = study.forecast.interval(study.level).add_prefix(f"{study.level:g}% ")
     frame.insert(0, "Forecast", study.forecast.centre)
     if study.adjusted:
         frame["Adjusted"] = study.adjusted.centre
@@ -132,10 +126,10 @@ def _in_words(frame: pd.DataFrame, level: float) -> pd.DataFrame:
     words = frame.apply(written, axis=1)
     if "Target" in frame:  # which is known exactly
         words["Target"] = frame["Target"].map(lambda value: number(value, 6), "ignore").fillna("")
-    for name, chances in frame.filter(like=", %").items():
+    for name, chances in frame.filter(like=" (%)").items():
         words[name] = (chances / 100).map(chance_in_words, na_action="ignore").fillna("")
     words.insert(1, f"{level:g}% interval", words.pop(lower) + " to " + words.pop(upper))
-    return words.rename(columns=lambda name: name.removesuffix(", %"))
+    return words.rename(columns=lambda name: name.removesuffix(" (%)"))
 
 
 def _record(study: Study) -> Iterator[str]:
@@ -143,25 +137,25 @@ def _record(study: Study) -> Iterator[str]:
     try:
         result = evaluation.track_record(study)
     except AnalysisError:
-        yield "The history is too short to try this forecast on the past."
+        yield "The history is too short to test this method on past data."
         return
     if evaluation.OWN in result.failures:
-        yield f"This method could not be tried on the past. {result.failures[evaluation.OWN]}"
+        yield f"This method could not be tested on past data. {result.failures[evaluation.OWN]}"
         return
     own = result.table.loc[evaluation.OWN]
     if pd.isna(own["MAE"]):
-        yield "Too many values are missing to try this forecast on the past."
+        yield "Too many values are missing to test this method on past data."
         return
     span = evaluation.span_of(result)
     yield (
-        f"The same method was tried from {counted(len(result.origins), 'earlier date')} ({span}), "
-        f"up to {steps_in_words(study.y.index, result.horizon)} ahead, on the data up to each date."
+        f"The same method was tested from {counted(len(result.origins), 'earlier date')} ({span}), "
+        f"forecasting {steps_in_words(study.y.index, result.horizon)} ahead from the data so far."
     )
     miss = key_figures.unit_of(study).on_difference(number(own["MAE"], 3))
-    yield f"It missed by {miss} on average{_against_simple_rules(study, result.table['MAE'])}."
-    yield f"Its 95% interval held {own['95% coverage']:.0f}% of what then happened."
+    yield f"Its average error was {miss}{_against_simple_rules(study, result.table['MAE'])}."
+    yield f"Its 95% prediction intervals contained {own['95% coverage']:.0f}% of the actual values."
     if not result.conclusive:
-        yield "With so short a history, that is only a rough guide."
+        yield "The history is short, so these figures are only a rough guide."
     yield from evaluation.record_caveats(study)
 
 
@@ -173,20 +167,14 @@ def _against_simple_rules(study: Study, misses: pd.Series) -> str:
     rule = evaluation.simple_rules(study)[simple.idxmin()]
     excess = misses[evaluation.OWN] / simple.min() - 1
     if abs(excess) < SIMILAR:
-        return f", about as much as {rule} would have"
-    side = "less" if excess < 0 else "more"
-    return f", {abs(excess):.0%} {side} than {rule} would have"
+        return f", about the same as the error from {rule}"
+    side = "smaller" if excess < 0 else "larger"
+    return f", {abs(excess):.0%} {side} than the error from {rule}"
 
 
 def _assumed(study: Study) -> Iterator[str]:
-    yield "The patterns of the past go on. Nothing is known of events that are not in the data."
-    yield study.modelled.assumptions.finding
-    yield study.fit.assumed
-    if study.modelled.terms:
-        yield f"It allows for {quoted_listing(term.label for term in study.modelled.terms)}."
-    if study.outlook:
-        yield study.outlook.finding
-    yield adjustments.in_words(study)
+    yield "Past patterns will continue. The model knows nothing of events outside the data."
+    yield from forecast.assumptions(study)
     yield f"Model: {study.model_name}."
     if not study.forecast.is_calibrated and not study.fit.has_measured_intervals:
-        yield "The intervals take that model to be exactly right, so they may be too narrow."
+        yield "The intervals assume that the model is exactly right, so they may be too narrow."

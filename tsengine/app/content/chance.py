@@ -7,7 +7,7 @@ from tsengine.app.analysis.study import Study
 from tsengine.app.charts.compare import Track, overlay
 from tsengine.app.charts.fan import chance_chart
 from tsengine.app.content.items import Items
-from tsengine.app.content.key_figures import unit_of
+from tsengine.app.content.key_figures import at_end, unit_of
 from tsengine.blocks import Table, Text, notes
 from tsengine.data.timeaxis import frequency_name, label
 from tsengine.errors import AnalysisError
@@ -17,7 +17,7 @@ from tsengine.wording import chance_in_words, listing, number
 
 HEIGHT = 300
 FEWEST_SHOWN = 30  # values of each history
-HEADINGS = {"at": "At this date, %", "up_to": "At some time up to it, %"}
+HEADINGS = {"at": "At this date (%)", "up_to": "At least once by this date (%)"}
 
 
 def items(study: Study) -> Items:
@@ -29,7 +29,7 @@ def items(study: Study) -> Items:
     else:
         yield from _fixed_value(study)
     if study.adjusted:
-        yield Text("plain", "These figures are those of the adjusted forecast.")
+        yield Text("plain", "These chances include your adjustments.")
 
 
 def _fixed_value(study: Study) -> Items:
@@ -41,8 +41,8 @@ def _fixed_value(study: Study) -> Items:
     at, up_to = map(chance_in_words, chances.iloc[-1])
     figure = unit_of(study).on(number(value, 6))
     finding = (
-        f"The chance of going {side} {figure} at some time up to "
-        f"{study.forecast.when(-1)} is {up_to}. The chance of being {side} it at that date is {at}."
+        f"The chance of going {side} {figure} at least once by {study.forecast.when(-1)} is "
+        f"{up_to}. The chance of being {side} that value {at_end(study.forecast)} is {at}."
     )
     yield Text("finding", finding)
     yield chance_chart(chances, finding)
@@ -53,7 +53,7 @@ def _budget(study: Study, budget: pd.Series) -> Items:
     chances = forecast.probability(budget)
     if chances.empty or frequency_name(budget.index) != frequency_name(study.y.index):
         raise AnalysisError(
-            f"“{budget.name}” is not given for the forecast's own dates. See the Totals tab."
+            f"“{budget.name}” has no values for the forecast's dates. Use the Totals tab."
         )
     ends = chances["at"].iloc[sorted({0, len(chances) - 1})]
     each = [f"{chance_in_words(chance)} for {label(date)}" for date, chance in ends.items()]
@@ -62,8 +62,8 @@ def _budget(study: Study, budget: pd.Series) -> Items:
     yield chance_chart(chances, finding)
     table = pd.DataFrame({"Forecast": forecast.centre, "Target": budget}, chances.index)
     table["Gap"] = table["Forecast"] - table["Target"]
-    yield Table("Chance of passing", table.join(100 * chances).rename(columns=HEADINGS))
-    yield from notes(f"“{budget.name}” has future values, so it is used as it stands.")
+    yield Table("Chance of passing the target", table.join(100 * chances).rename(columns=HEADINGS))
+    yield from notes(f"“{budget.name}” already has future values, so it is not forecast.")
 
 
 def _overtaking(study: Study, key: str) -> Items:
@@ -75,7 +75,7 @@ def _overtaking(study: Study, key: str) -> Items:
         _track(result.y.loc[start:], result.forecast),
         _track(result.target.loc[start:], result.target_forecast),
     ]
-    alt = f"{result.y.name} and {result.target.name}, each with its forecast and 80% band"
+    alt = f"{result.y.name} and {result.target.name}, each with its forecast and 80% interval"
     yield [
         overlay(alt, tracks, study.unit, height=HEIGHT),
         chance_chart(result.chances, result.finding),
@@ -83,9 +83,9 @@ def _overtaking(study: Study, key: str) -> Items:
     yield from notes(
         _correlation_note(result),
         f"{result.target.name} is forecast automatically, from its values up to "
-        f"{label(result.target.index[-1])}. The bands hold 80%.",
+        f"{label(result.target.index[-1])}. The chart shows 80% prediction intervals.",
     )
-    yield Table("Chance of passing", (100 * result.chances).rename(columns=HEADINGS))
+    yield Table("Chance of passing the target", (100 * result.chances).rename(columns=HEADINGS))
 
 
 def _track(y: pd.Series, forecast: Forecast) -> Track:
@@ -95,10 +95,8 @@ def _track(y: pd.Series, forecast: Forecast) -> Track:
 
 def _correlation_note(result: Overtaking) -> str:
     if result.correlation is None:
-        return (
-            "The two share too few dates to see how they move together, so they are unrelated here."
-        )
+        return "The two series share too few dates, so their errors are treated as uncorrelated."
     return (
-        f"Their past errors have a correlation of {number(round(result.correlation, 2))}, and so "
-        "do the shocks in the simulated futures that these chances are counted from."
+        "These chances come from simulating both series together, with errors that have the same "
+        f"correlation as in the past ({number(round(result.correlation, 2))})."
     )

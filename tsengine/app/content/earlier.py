@@ -34,22 +34,22 @@ def items(study: Study, past: ForecastOutcome) -> Items:
     )
     yield Table("Last forecast", table.dropna(axis=1, how="all"), printed=MOST_PRINTED)
     yield from notes(
-        f"It is the forecast that stood when the data were replaced. Model: {past.model}.",
-        "An error is the actual value less the forecast.",
+        f"This is the forecast that you had before you replaced the data. Model: {past.model}.",
+        "An error is the actual value minus the forecast.",
     )
 
 
 def _finding(study: Study, past: ForecastOutcome, seen: pd.DataFrame) -> str:
     miss = unit_of(study).on_difference(number(seen["Error"].abs().mean(), 2))
     inside = seen["Actual"].between(seen["95% lower"], seen["95% upper"]).sum()
-    opening = f"The forecast from {label(past.history.index[-1])} missed"
+    opening = f"The forecast made with data up to {label(past.history.index[-1])} missed"
     if len(seen) == 1:
         where = "inside" if inside else "outside"
-        return f"{opening} the new value by {miss}, which is {where} its 95% interval."
-    held = "all" if inside == len(seen) else f"{inside:,}"
+        return f"{opening} the new value by {miss}. That value is {where} its 95% interval."
+    count = "all" if inside == len(seen) else f"{inside:,}"
     return (
         f"{opening} the {counted(len(seen), 'new value')} by {miss} on average. "
-        f"Its 95% interval held {held} of them."
+        f"Its 95% interval contained {count} of them."
     )
 
 
@@ -62,15 +62,15 @@ def _closer(study: Study, seen: pd.DataFrame) -> str:
     closer = "adjusted" if misses["Adjusted error"] < misses["Error"] else "statistical"
     less, more = (unit_of(study).on_difference(number(miss, 3)) for miss in sorted(misses))
     return (
-        f"The {closer} forecast was closer, on the {counted(len(changed), 'date')} that you "
-        f"adjusted. Its average miss was {less}, against {more}."
+        f"The {closer} forecast was closer on the {counted(len(changed), 'date')} that you "
+        f"adjusted. Its average error was {less}, against {more}."
     )
 
 
 def _tiles(study: Study, seen: pd.DataFrame, ahead: pd.DataFrame) -> Tiles:
     """Compare the earlier forecast with the latest value, and with the current forecast."""
     latest = seen.iloc[-1]
-    row = _then_and_now(study, latest, "What came", latest["Actual"], number(latest["Actual"]))
+    row = _then_and_now(study, latest, "Actual value", latest["Actual"], number(latest["Actual"]))
     if len(ahead):
         furthest = ahead.iloc[-1]
         now = furthest["Forecast now"]
@@ -84,7 +84,7 @@ def _then_and_now(study: Study, row: pd.Series, title: str, now: float, figure: 
     moved = change(study, then, now, _width(row))
     return [
         Tile("Forecast then", unit.on(rounded(then, _width(row))), f"for {label(row.name)}"),
-        Tile(title, unit.on(figure), f"{moved} on that forecast"),
+        Tile(title, unit.on(figure), f"{moved} from that forecast"),
     ]
 
 

@@ -1,8 +1,9 @@
-"""Step 6: the fan, other ways to read it, and how forecasts like it did in the past."""
+"""Step 6: the fan chart, other views of the forecast, and its accuracy on past data."""
 
 from collections.abc import Iterator
 
 import pandas as pd
+import plotly.graph_objects as go
 
 from tsengine.app.analysis import evaluation, totalling
 from tsengine.app.analysis.earlier import forecast_outcome
@@ -18,7 +19,7 @@ from tsengine.blocks import MORE_HISTORY, Caveat, Remedy, Table, Text, figures, 
 from tsengine.data.timeaxis.days import is_dated
 from tsengine.models.regression import Outlook
 from tsengine.results.forecast import MEAN_COLUMN
-from tsengine.wording import listing, number, quoted_listing, rounded
+from tsengine.wording import counted, listing, number, quoted_listing, rounded
 
 MOST_LISTED = 12  # values of a scenario, in a CSV file
 SEASONLESS_DAYS = 56  # up to so far ahead, the time of year changes little
@@ -30,7 +31,7 @@ def page(study: Study) -> Page:
     caveats = [note for note in remarks if isinstance(note, Caveat)]
     explanations = [note for note in remarks if note not in caveats]
     panels = {
-        "fan": Panel("Fan", _fan(study, explanations)),
+        "fan": Panel("Fan chart", _fan(study, explanations)),
         "table": Panel("Table", _table(study), in_report=True),
     }
     if totalling.frequencies(study):
@@ -56,7 +57,13 @@ def page(study: Study) -> Page:
 
 def _fan(study: Study, explanations: list[str]) -> Items:
     yield key_figures.tiles(study)
-    yield charts.fan_chart(
+    yield fan_chart(study)
+    yield Text("plain", " ".join(filter(None, assumptions(study))))
+    yield from notes(*explanations)
+
+
+def fan_chart(study: Study) -> go.Figure:
+    return charts.fan_chart(
         study.y,
         study.forecast,
         study.unit,
@@ -66,17 +73,15 @@ def _fan(study: Study, explanations: list[str]) -> Items:
         adjusted=study.adjusted.centre.rename(ADJUSTED) if study.adjusted else None,
         target=totalling.target_line(study),
     )
-    yield Text("plain", " ".join(filter(None, _assumptions(study))))
-    yield from notes(*explanations)
 
 
-def _assumptions(study: Study) -> Iterator[str]:
+def assumptions(study: Study) -> Iterator[str]:
     """Yield the forecast's assumptions, which are always shown."""
     yield study.modelled.assumptions.finding
     yield study.fit.assumed
     if study.specification.terms:
         labels = quoted_listing(term.label for term in study.specification.terms)
-        yield f"It has your terms, which you can change on Model: {labels}."
+        yield f"The model includes your terms: {labels}."
     if study.outlook:
         yield study.outlook.finding
     yield adjustments.in_words(study)
@@ -84,14 +89,13 @@ def _assumptions(study: Study) -> Iterator[str]:
 
 def _remarks(study: Study) -> Iterator[str]:
     yield from conversion_question(study, study.conversion)
-    forecast = study.forecast
     is_measured = study.fit.has_measured_intervals
-    kind = "are calibrated" if forecast.is_calibrated else "are textbook"
+    kind = "are calibrated" if study.forecast.is_calibrated else "are the textbook ones"
     if is_measured:
-        kind = "come from its own past errors"
-    yield f"Model: {study.model_name}. The intervals {kind}."
+        kind = "are based on the model's past errors"
+    yield f"Model: {study.model_name}. The prediction intervals {kind}."
     if study.fit.lead is study.fit and not is_measured and not study.checks.passed:
-        words = "This model fails a check of its residuals, so its intervals may mislead."
+        words = "This model fails a residual check, so its prediction intervals may be unreliable."
         yield Caveat(words, Remedy("See the checks", {"tab": "residuals"}, "model"))
         yield study.checks.verdict
     yield from _unmatched_ignored_dates(study)
@@ -109,11 +113,11 @@ def _unmatched_ignored_dates(study: Study) -> Iterator[Caveat]:
     if unmatched:
         kept = [dates for dates in every if dates not in unmatched]
         remedy = Remedy("Remove them", {"ignored": kept})
-        yield Caveat(f"The series has no values at {listing(unmatched)} to ignore.", remedy)
+        yield Caveat(f"The series has no values to ignore for {listing(unmatched)}.", remedy)
 
 
 def _unlikely_scenario(study: Study) -> Iterator[Caveat]:
-    """Question typed values far outside their series' history, as a slipped decimal point gives."""
+    """Warn of typed values far outside their series' history, which may be typing errors."""
     for key, typed in study.scenario.items():
         lowest, highest = study.others[key].min(), study.others[key].max()
         margin = 2 * (highest - lowest)
@@ -125,9 +129,9 @@ def _unlikely_scenario(study: Study) -> Iterator[Caveat]:
         ]
         if unlikely:
             yield Caveat(
-                f"The scenario sets “{study.name_of(key)}” to {listing(unlikely, 3)}, but it has "
-                f"only been between {number(lowest)} and {number(highest)}. Is that what you "
-                "meant? The model cannot be trusted so far outside that range."
+                f"The scenario sets “{study.name_of(key)}” to {listing(unlikely, 3)}, but its "
+                f"past values all lie between {number(lowest)} and {number(highest)}. Is that what "
+                "you meant? The model is unreliable so far outside that range."
             )
 
 
@@ -138,7 +142,7 @@ def _no_yearly_season(study: Study) -> Iterator[Caveat]:
         return
     is_short = (index[-1] - index[0]).days < 365
     if is_short and (study.forecast.index[-1] - index[-1]).days > SEASONLESS_DAYS:
-        words = "No yearly season: too little data. The history is shorter than a year."
+        words = "The forecast has no yearly seasonality, because the history is under a year long."
         yield Caveat(words, MORE_HISTORY)
 
 
@@ -147,11 +151,11 @@ def _table(study: Study) -> Items:
     yield Table("Forecast", table)
     if MEAN_COLUMN in table.columns[1:]:
         yield from notes(
-            "The fan's line is the median, which the outcome is as likely to be above as below. "
-            "To make a total, add up the means, as medians do not add up."
+            "The fan chart's line is the median: the outcome is equally likely to be above or "
+            "below it. To get a total, add up the means, because medians do not add up."
         )
     if study.modelled.transform or study.forecast.is_calibrated:
-        yield from notes("Here a standard error is half the width of the central 68% band.")
+        yield from notes("The standard error shown here is half the width of the 68% interval.")
 
 
 def download_table(study: Study) -> pd.DataFrame:
@@ -175,7 +179,7 @@ def download_table(study: Study) -> pd.DataFrame:
 def _scenario(study: Study, outlook: Outlook) -> Items:
     values = outlook.values.rename(columns=study.name_of)
     origins = outlook.origins.rename(columns=study.name_of)
-    table = pd.concat([values, origins.add_suffix(": from")], axis=1)
+    table = pd.concat([values, origins.add_suffix(" (source)")], axis=1)
     yield Table("Future values of other series", table)
 
 
@@ -188,15 +192,14 @@ def _growth(study: Study) -> Items:
     overall = key_figures.growth_tile(study)
     yield Text(
         "finding",
-        f"The forecast {overall.label.lower()} is {overall.value} {overall.detail}. "
-        f"For {study.forecast.when(0)}, growth on {before} before is forecast at "
-        f"{first['Growth (%)']}, with a 95% interval from {first['95% lower']} to "
-        f"{first['95% upper']}.",
+        f"The {overall.label.lower()} is forecast to be {overall.value} {overall.detail}. "
+        f"Growth for {study.forecast.when(0)}, compared with {before} earlier, is forecast to be "
+        f"{first['Growth (%)']} (95% interval {first['95% lower']} to {first['95% upper']}).",
     )
     yield charts.growth_chart(study.y, rates, lag, study.levels)
     yield Table("Growth", rates)
     if study.adjusted:
-        yield from notes("These rates are those of the statistical forecast.")
+        yield from notes("These growth rates do not include your adjustments.")
 
 
 def _holdout(study: Study) -> Items:
@@ -205,8 +208,8 @@ def _holdout(study: Study) -> Items:
     yield Text("problem", evaluation.untested_by_holdout(study))
     yield figures("Holdout errors", result.scores.dropna().to_dict())
     yield charts.holdout_chart(result, study.unit, study.levels)
-    yield Table("Holdout", result.table(study.analysis.view.level or 95))
-    yield from notes("An error is the actual value less the forecast.", *evaluation.caveats(study))
+    yield Table("Holdout", result.table(study.level))
+    yield from notes("An error is the actual value minus the forecast.", *evaluation.caveats(study))
 
 
 def _backtest(study: Study) -> Items:
@@ -215,9 +218,9 @@ def _backtest(study: Study) -> Items:
     yield Text("problem", evaluation.untested_by_backtest(study))
     yield Table("Backtest", result.table)
     yield charts.error_chart(result, study.unit)
-    span = evaluation.span_of(result)
+    origins = f"{counted(len(result.origins), 'origin')} ({evaluation.span_of(result)})"
     yield from notes(
-        f"Origins: {len(result.origins)} ({span}). Steps: {result.horizon}.",
+        f"Each model forecast {steps_in_words(study.y.index, result.horizon)} from {origins}.",
         *evaluation.caveats(study, rolling=True),
-        *(f"{name} is left out. {why}" for name, why in result.failures.items()),
+        *(f"{name} could not be tested. {why}" for name, why in result.failures.items()),
     )

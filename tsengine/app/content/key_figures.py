@@ -1,16 +1,20 @@
 """The key figures of a forecast, as a headline and a row of tiles."""
 
 import math
+import re
 
 import pandas as pd
 
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
+from tsengine.app.content.subject import subject_and_verb
 from tsengine.blocks import Tile, Tiles
 from tsengine.data.timeaxis import label_at
 from tsengine.results.forecast import Forecast
 from tsengine.results.growth import LAST_VALUE, horizon_growth
-from tsengine.wording import Unit, number, precision, rounded, short_name, signed
+from tsengine.wording import Unit, number, precision, rounded, signed
+
+CLEAR_MOVE = 0.1  # of the interval's width: a smaller change is not called a rise or a fall
 
 
 def unit_of(study: Study) -> Unit:
@@ -24,10 +28,10 @@ def precision_of(forecast: Forecast) -> float:
 
 
 def headline(study: Study) -> str:
+    """State the last forecast, as in "Canada's GDP is forecast to reach US$2 trillion in 2030"."""
     tile = _forecast_tile(study, -1)
-    name = short_name(study.y.name)
-    when = study.forecast.when(-1)
-    words = f"The forecast for {when} puts “{name}” at {tile.value} ({tile.detail})"
+    outcome = f"{_movement(study)} {tile.value} {at_end(study.forecast)}"
+    words = f"{subject_and_verb(study)} forecast to {outcome} ({tile.detail})"
     final = study.final_forecast.centre.iloc[-1]
     if not math.isclose(final, study.forecast.centre.iloc[-1]):
         figure = unit_of(study).on(rounded(final, precision_of(study.forecast)))
@@ -35,12 +39,35 @@ def headline(study: Study) -> str:
     return f"{words}."
 
 
+def _movement(study: Study) -> str:
+    """Choose the verb that leads from the last value to the last forecast."""
+    if study.common_assumptions.kind == "sparse":  # its forecast is a mean, which may never occur
+        return "average"
+    lower, upper = study.forecast.interval(95).iloc[-1]
+    rise = study.forecast.centre.iloc[-1] - study.y.iloc[-1]
+    if math.isclose(study.forecast.centre.iloc[-1], study.y.iloc[-1]):
+        return "stay at"
+    if study.seasons.periods or abs(rise) < CLEAR_MOVE * (upper - lower):
+        return "be"  # the change may be only seasonal, or too small to name
+    return "reach" if rise > 0 else "fall to"
+
+
+def at_end(forecast: Forecast) -> str:
+    """Name the last date with its preposition, as in "in 2030" or "on 3 May 2030 at 14:00"."""
+    when = forecast.when(-1)
+    if isinstance(forecast.index, pd.RangeIndex):
+        return when
+    if isinstance(forecast.index, pd.PeriodIndex):
+        return f"in {when}"
+    return "on " + re.sub(r" (\d\d:)", r" at \1", when)
+
+
 def interval(lower: float, upper: float, mean: float, width: float, level: float = 95) -> str:
     """Describe an interval, rounded by `width`. One of no width may still have a rare exception."""
     if lower != upper:
         return f"{level:g}% interval {rounded(lower, width)} to {rounded(upper, width)}"
     if math.isclose(mean, lower):
-        return "no spread around it"
+        return "no uncertainty in the model"
     return f"at least a {level:g}% chance of exactly {number(lower)}"
 
 
@@ -69,12 +96,13 @@ def growth_tile(study: Study) -> Tile:
     after = growth.after[-1]
     if growth.basis == LAST_VALUE:
         moved = change(study, before, after, precision_of(forecast))
-        return Tile("Change on the last value", moved, f"by {forecast.when(-1)}")
+        return Tile("Change from the last value", moved, f"by {forecast.when(-1)}")
     is_total = study.aggregation == "sum" and _has_per_cent_change(study, before)
-    steps = steps_in_words(study.y.index, len(forecast.index))
+    span = steps_in_words(study.y.index, study.horizon).removesuffix("s").replace(" ", "-")
     # Neither average is shown, so the change can have the precision of four digits of each.
     moved = change(study, before, after, max(abs(before), abs(after)) / 100)
-    return Tile(f"{'Total' if is_total else 'Average'} of {steps}", moved, f"on {growth.basis}")
+    measure = "total" if is_total else "average"
+    return Tile(f"Change in the {span} {measure}", moved, f"from {growth.basis}")
 
 
 def change(study: Study, before: float, after: float, width: float) -> str:

@@ -25,7 +25,7 @@ MOST_PRINTED = 24
 
 def items(study: Study) -> Items:
     if study.aggregation is None:
-        yield Text("problem", f"{totalling.question(study.name)} Its totals need your answer.")
+        yield Text("problem", f"{totalling.question(study.name)} Choose above to see the totals.")
         return
     frequency = totalling.frequency(study)
     how = totalling.aggregation(study)
@@ -38,7 +38,7 @@ def items(study: Study) -> Items:
     yield Text("plain", _adjusted_finding(study, result))
     yield Text("plain", _target_finding(study, result))
     past = cached(past_totals)(study.y, frequency, how).iloc[-max(FEWEST_PAST, 2 * len(result)) :]
-    yield totals_chart(past, result, WAYS[how], study.unit, totalling.level(study), finding)
+    yield totals_chart(past, result, WAYS[how], study.unit, study.level, finding)
     yield _table(study, result)
     yield from notes(*_remarks(study, result))
 
@@ -60,7 +60,7 @@ def _result(study: Study) -> pd.DataFrame:
 
 
 def _table(study: Study, result: pd.DataFrame) -> Table:
-    level = totalling.level(study)
+    level = study.level
     headings = {
         "total": WAYS[totalling.aggregation(study)],
         "lower": f"{level:g}% lower",
@@ -68,13 +68,13 @@ def _table(study: Study, result: pd.DataFrame) -> Table:
         "adjusted_total": "Adjusted",
         "target": "Target",
         "gap": "Gap",
-        "chance": "Chance, %",
+        "chance": "Chance (%)",
         "adjusted_gap": "Adjusted gap",
-        "adjusted_chance": "Adjusted chance, %",
+        "adjusted_chance": "Adjusted chance (%)",
         "adjusted_lower": f"Adjusted {level:g}% lower",
         "adjusted_upper": f"Adjusted {level:g}% upper",
         "so_far": "Actual so far",
-        "year_before": "A year before",
+        "year_before": "A year earlier",
     }
     frame = result.reindex(columns=list(headings))
     frame[["chance", "adjusted_chance"]] *= 100
@@ -85,21 +85,16 @@ def _table(study: Study, result: pd.DataFrame) -> Table:
 
 def _finding(study: Study, result: pd.DataFrame) -> str:
     first = result.iloc[0]
-    how = totalling.aggregation(study)
-    unit = unit_of(study)
     total, lower, upper = first[["total", "lower", "upper"]]
     width = precision([total], [upper - lower])
-    words = (
-        f"The {WAYS[how].lower()} for {period_label(result.index[0], in_sentence=True)} is "
-        f"forecast at {unit.on(rounded(total, width))} "
-        f"({interval(lower, upper, total, width, totalling.level(study))})"
-    )
+    words = f"The {_forecast_in_words(study, first.name, total, lower, upper)}"
     if pd.notna(first["year_before"]) and not _sums_weeks(study):
-        words += f", {change(study, first['year_before'], total, width)} on a year before"
-    if how == "sum":
-        words += ". It is the sum of that period's values"
-        if pd.notna(first["so_far"]):
-            words += f". So far: {unit.on(rounded(first['so_far'], width))}"
+        moved = change(study, first["year_before"], total, width)
+        words += f", a change of {moved} from a year earlier"
+    if study.aggregation == "sum" and pd.notna(first["so_far"]):
+        words += (
+            f". The actual total so far is {unit_of(study).on(rounded(first['so_far'], width))}"
+        )
     return f"{words}."
 
 
@@ -108,12 +103,19 @@ def _adjusted_finding(study: Study, result: pd.DataFrame) -> str:
     if "adjusted" not in result or not result["adjusted"].count():
         return ""
     row = result.dropna(subset="adjusted").iloc[0]
-    total, lower, upper = row[["adjusted", "adjusted_lower", "adjusted_upper"]]
+    figures = row[["adjusted", "adjusted_lower", "adjusted_upper"]]
+    return f"With your adjustments, the {_forecast_in_words(study, row.name, *figures)}."
+
+
+def _forecast_in_words(
+    study: Study, period: pd.Period, total: float, lower: float, upper: float
+) -> str:
     width = precision([total], [upper - lower])
+    measure = WAYS[totalling.aggregation(study)].lower()
     return (
-        f"With your adjustments, {period_label(row.name, in_sentence=True)} comes to "
-        f"{unit_of(study).on(rounded(total, width))} "
-        f"({interval(lower, upper, total, width, totalling.level(study))})."
+        f"{measure} for {period_label(period, in_sentence=True)} "
+        f"is forecast to be {unit_of(study).on(rounded(total, width))} "
+        f"({interval(lower, upper, total, width, study.level)})"
     )
 
 
@@ -128,8 +130,8 @@ def _target_finding(study: Study, result: pd.DataFrame) -> str:
     def against(gap: float, chance: float) -> str:
         side = "below" if gap < 0 else "above"
         return (
-            f"is {unit.on_difference(rounded(abs(gap), width))} {side} it, and the chance of "
-            f"reaching it is {chance_in_words(chance)}."
+            f"is {unit.on_difference(rounded(abs(gap), width))} {side} the target, and the chance "
+            f"of reaching it is {chance_in_words(chance)}."
         )
 
     words = (
@@ -152,28 +154,25 @@ def _remarks(study: Study, result: pd.DataFrame) -> Iterator[str]:
     if gaps and totalling.aggregation(study) != "last":
         first = period_label(result.index[0], in_sentence=True)
         yield Caveat(
-            f"The data lack {counted(gaps, 'value')} of {first}. Estimates stand in for them, "
-            "and the interval allows for that."
+            f"The data for {first} have {counted(gaps, 'missing value')}. Missing values are "
+            "estimated, and the interval allows for that."
         )
     budget = target.budget(study)
     if budget is not None and not result["target"].count():
-        yield Caveat(f"“{budget.name}” covers no {NOUNS[frequency]} here in full.")
+        yield Caveat(f"“{budget.name}” does not cover a whole {NOUNS[frequency]} of the forecast.")
     if periods_of(study.forecast.index[-1:], frequency)[0] != result.index[-1]:
         yield _left_out(study, frequency, is_all=False)
     if _sums_weeks(study):
         noun = NOUNS[frequency]
         words = (
-            f"A week counts in the {noun} of its date, so a {noun} can hold one week more than "
-            "another, or than a year before."
+            f"Each week is counted in the {noun} that contains its date, so some {noun}s have one "
+            "more week than others."
         )
         choices = totalling.aggregation_choices(study, "mean")
         yield Caveat(words, Remedy("Show the average", choices))
-    yield (
-        "The period in progress counts what has already happened. Intervals come from whole "
-        "simulated futures, so they allow for errors that last and for errors that cancel."
-    )
+    yield "The intervals come from simulating many future paths and totalling each one."
     if study.y.hasnans:
-        yield "A past period that lacks more than 5% of its values has no figure."
+        yield "A past period has no total if more than 5% of its values are missing."
 
 
 def _left_out(study: Study, frequency: str, is_all: bool) -> str:
@@ -183,7 +182,7 @@ def _left_out(study: Study, frequency: str, is_all: bool) -> str:
     steps = Horizons(study.y.index).to_end_of(period)
     if steps <= study.horizon:
         return Caveat(f"The data cover only part of {name}, so it has no total.")
-    words = f"The forecast covers only part of {name}, which is therefore left out."
+    words = f"The forecast covers only part of {name}, so that period is left out."
     if not is_all:
         return words
     if steps > MOST_STEPS:

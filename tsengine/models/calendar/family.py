@@ -93,7 +93,7 @@ class CalendarModel(Family):
     takes_terms = True
     is_candidate = False
 
-    rescale: bool = Field(default=True, title="May work on logs or square roots")
+    rescale: bool = Field(default=True, title="Allow a log or square root transform")
 
     @classmethod
     def applies_to(cls, y: pd.Series, period: Period) -> bool:
@@ -104,7 +104,7 @@ class CalendarModel(Family):
 
     def remarks(self, request: FitRequest) -> Iterator[str]:
         if request.period is not None:
-            yield "The calendar model takes its seasons from the dates, so your period is unused."
+            yield "The calendar model finds seasonality from the dates, and ignores your period."
 
     def fit(self, request: FitRequest) -> Fit:
         return calendar_model(request.y, request.terms, request.others, self.rescale)
@@ -113,7 +113,7 @@ class CalendarModel(Family):
         return all(isinstance(term, Holidays | Events) for term in terms)
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
-        yield "# R has no equivalent of the calendar model. Its own default knows no holidays."
+        yield "# R has no equivalent of the calendar model. R's default model ignores holidays."
         yield "fan <- forecast(na.interp(z), h = h, level = level)"
         yield "ends <- lapply(setNames(seq_along(level), level), function(i) {"
         yield "  cbind(lower = c(fan$lower[, i]), upper = c(fan$upper[, i]))"

@@ -36,7 +36,7 @@ from tsengine.models.threads import one_thread
 from tsengine.results.distributions import Distribution, Mapped
 from tsengine.results.forecast import Forecast
 
-SCALES = {0.0: "It works on logs. ", 0.5: "It works on square roots. ", 1.0: ""}
+SCALES = {0.0: "The model is fitted to logs. ", 0.5: "The model is fitted to square roots. "}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,18 +58,9 @@ class CalendarFit(Fit):
     notes: tuple[str, ...]
     finding_has_sizes = False
     has_measured_intervals = True
-
-    @property
-    def name(self) -> str:
-        return "Calendar model"
-
-    @property
-    def title(self) -> str:
-        return "A calendar model"
-
-    @property
-    def has_hindsight(self) -> bool:
-        return True
+    has_hindsight = True
+    name = "Calendar model"
+    title = "A calendar model"
 
     @lazy_property
     def _errors(self) -> np.ndarray:
@@ -108,11 +99,8 @@ class CalendarFit(Fit):
 
     @property
     def description(self) -> str:
-        return (
-            f"{self.assumed} {SCALES[self.scale.power]}What the calendar leaves is carried forward "
-            "as far as such departures have lasted before, and the bands come from the model's own "
-            "past errors."
-        )
+        scale = SCALES.get(self.scale.power, "")
+        return f"{self.assumed} {scale}Recent changes in level fade at the speed seen in the past."
 
     @property
     def _effects_table(self) -> pd.DataFrame:
@@ -221,8 +209,8 @@ def fit_calendar(
     notes: tuple[str, ...] = tuple(Caveat(event.why_left_out, CHANGE_TERMS) for event in unseen)
     if shift.size:
         since = pd.Timestamp(days[(count - shift.duration) // width].astype("M8[D]"))
-        outlook = "is expected to stay" if shift.chance_to_stay > 0.8 else "may or may not stay"
-        notes += (f"The level shifted on {label(since)}, and {outlook}.",)
+        outlook = "is expected to last" if shift.chance_to_stay > 0.8 else "may be temporary"
+        notes += (f"There was a level shift on {label(since)}, which {outlook}.",)
     return CalendarFit(
         y=y,
         grid=grid,

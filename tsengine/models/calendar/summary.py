@@ -20,7 +20,7 @@ from tsengine.wording import listing
 
 CLEAR = 3.0  # standard errors: some fifty days are looked at, so two would often be chance
 NORMAL_95 = 1.96
-HEADINGS = {"lower": "95% lower", "upper": "95% upper", "times": "Times seen"}
+HEADINGS = {"lower": "95% lower", "upper": "95% upper", "times": "Occurrences"}
 NEGLIGIBLE = 1e-3  # in standard deviations of the series
 MOST_NAMED = 3
 
@@ -131,11 +131,8 @@ class CalendarParts:
         coefficients, root = self.regression.posterior
         contrasts = contrasts.reshape(-1, len(coefficients))
         standard_errors = np.linalg.norm(root @ contrasts.T, axis=0)
-        scaled = (contrasts @ coefficients)[:, None] + standard_errors[:, None] * [
-            0,
-            -NORMAL_95,
-            NORMAL_95,
-        ]
+        margins = np.outer(standard_errors, [0, -NORMAL_95, NORMAL_95])
+        scaled = (contrasts @ coefficients)[:, None] + margins
         ordinary = self.scale.invert(np.array(self.level))
         changes = self.scale.invert(self.level + scaled) - ordinary
         if self.is_relative:
@@ -156,11 +153,11 @@ def describe_patterns(parts: CalendarParts, grid: DayGrid, is_named: bool) -> st
     if grid.width > 1:
         followed.append("the time of day")
     if parts.week["is_clear"].any():
-        followed.append("the weekday")
+        followed.append("the day of the week")
     if parts.year["is_clear"].any():
         followed.append("the time of year")
     if calendar.code and is_named:
-        followed.append(f"the holidays of {calendar.code}")
+        followed.append(f"public holidays ({calendar.code})")
     days = parts.special_days
     own = [event.name for event in calendar.events if event.name in days.index]
     followed += [f"“{name}”" for name in own]
@@ -170,9 +167,9 @@ def describe_patterns(parts: CalendarParts, grid: DayGrid, is_named: bool) -> st
         followed.append(f"{len(names)} special days, such as {listing(names[:2])}")
     else:
         followed += names
-    sentence = "No pattern of the calendar stands out."
+    sentence = "No clear calendar effects were found."
     if followed:
-        sentence = f"The forecast follows {listing(followed, 8)}."
+        sentence = f"The model allows for {listing(followed, 8)}."
     return sentence + _describe_closures(grid)
 
 
@@ -180,5 +177,5 @@ def _describe_closures(grid: DayGrid) -> str:
     whole_days = grid.closed.all(axis=1)
     times = [f"on {day_name[day]}s" for day in np.flatnonzero(whole_days).tolist()]
     if grid.closed[~whole_days].any():
-        times.append("outside its usual hours")
-    return f" It is zero {listing(times)}." if times else ""
+        times.append("outside the usual opening hours")
+    return f" The forecast is zero {listing(times)}." if times else ""
