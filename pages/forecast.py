@@ -20,7 +20,7 @@ with side:
     with left:
         controls.number("Steps ahead", "horizon", study.horizon, changes=outlook.horizon_choices)
     with right:
-        controls.decimal("Also show, %", "level", placeholder="e.g. 90")
+        controls.decimal("Extra interval (%)", "level", placeholder="e.g. 90")
     controls.bound(st.toggle, "Textbook intervals", "textbook", help=EXPLANATION)
     controls.bound(st.toggle, "Sample paths", "paths")
     calendar.form(study)

@@ -33,12 +33,12 @@ from tsengine.wording import number
 MOST_STOPS = 400
 FEWEST_OFFERED = 24  # steps ahead
 MOST_TYPED = 24  # periods that are offered a target
-ADJUSTMENT_KINDS = {"per_cent": "Change by, %", "value": "Set to"}
+ADJUSTMENT_KINDS = {"per_cent": "Change by (%)", "value": "Set to"}
 ADJUSTMENT_FIELDS = ("first", "last", "kind", "amount", "reason")
 
 
 def horizon(study: Study) -> None:
-    """A list in the calendar's words. Its keys are steps, or the period to run to the end of."""
+    """Offer horizons in calendar terms, keyed by their steps or by the period they end with."""
     if not is_dated(study.y.index):
         return
     names = dict(cached(_horizon_names)(study.y))
@@ -57,7 +57,7 @@ def horizon_choices(chosen: int | str | None) -> dict[str, Any]:
 
 
 def _horizon_names(y: pd.Series) -> dict[int | str, str]:
-    """None reaches further than the history does, but for the shortest."""
+    """Name the horizons on offer. Only short ones may be longer than the history."""
     horizons = Horizons(y.index)
     furthest = max(len(y), FEWEST_OFFERED)
     names: dict[int | str, str] = {}
@@ -91,7 +91,7 @@ def totals(study: Study) -> None:
 
 
 def _totals_target(study: Study) -> None:
-    _target_series(study, "Take the target from", "Typed figures")
+    _target_series(study, "Target comes from", "Values that I type")
     if target.budget(study) is not None:
         return
     if chosen := study.analysis.view.target_series:
@@ -128,9 +128,9 @@ def _target_series(study: Study, label: str, otherwise: str) -> None:
 
 def chance_target(study: Study) -> None:
     with st.container(horizontal=True):
-        _target_series(study, "What to pass", "A fixed value")
+        _target_series(study, "Compare with", "A fixed value")
         if not study.analysis.view.target_series:
-            controls.decimal("Value to pass", "target", study.target, width=240)
+            controls.decimal("Target value", "target", study.target, width=240)
 
 
 def origin(study: Study) -> None:
@@ -147,7 +147,7 @@ def origin(study: Study) -> None:
 
 
 def run_backtest(study: Study) -> None:
-    """With a progress bar. The panel then finds the result in the cache."""
+    """Run the backtest with a progress bar. The panel then finds the result in the cache."""
     bar = st.empty()
 
     def progress(done: int, total: int) -> None:
@@ -198,7 +198,7 @@ def _add_adjustment(keys: dict[str, str]) -> None:
         steps = np.flatnonzero(new.shares(future)) + 1
         if not len(steps):
             raise AnalysisError(
-                f"“{new.label}” covers no date that can be forecast. The first of those is "
+                f"“{new.label}” covers no date that can be forecast. The forecast starts at "
                 f"{date_key(future[0])}."
             )
         longer = {"horizon": int(steps[-1]), "until": None} if steps[-1] > study.horizon else {}
@@ -222,11 +222,11 @@ def assumptions_form(study: Study) -> None:
         with right:
             _bound("Upper bound", "upper", assumed.upper)
         if view.lower is None and (assumed.lower == 0 or not view.floor):
-            controls.bound(st.toggle, "Stop at zero", "floor")
+            controls.bound(st.toggle, "Cannot go below zero", "floor")
         _ignored(study)
         if study.specification.adapts:
-            why = "Wild values, passing shocks and old regimes then steer the forecast no longer."
-            controls.bound(st.toggle, "Discount shocks", "discount", help=why)
+            why = "This stops outliers, level shifts and unusual periods from distorting the fit."
+            controls.bound(st.toggle, "Adjust for outliers", "discount", help=why)
 
 
 def _aggregation(study: Study) -> None:
@@ -234,12 +234,12 @@ def _aggregation(study: Study) -> None:
     if study.analysis.view.totals_as is None:
         automatic += f": {AGGREGATION_WORDS.get(study.aggregation or '', 'undecided')}"
     controls.pick(
-        "Over a longer period, take its",
+        "Combine values over time by their",
         "totals_as",
         {how: words.capitalize() for how, words in AGGREGATION_WORDS.items()},
         automatic,
         changes=partial(totalling.aggregation_choices, study),
-        help="Totals and conversions to a coarser frequency both follow this.",
+        help="This applies to totals, and to conversions to a lower frequency.",
     )
 
 
@@ -258,7 +258,7 @@ def _ignored(study: Study) -> None:
         ", ".join(study.analysis.view.ignored),
         _typed_dates,
         placeholder=f"e.g. {first} to {last}",
-        help="Dates or ranges, with commas between them. The model treats them as missing.",
+        help="Separate dates or ranges with commas. The model treats their values as missing.",
     )
 
 

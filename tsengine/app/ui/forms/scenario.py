@@ -68,7 +68,7 @@ def _receive() -> None:
 
 
 def apply_edits() -> None:
-    """Apply what was typed. Every run does, since a click can cut short the run that it began."""
+    """Apply what was typed. Every run calls this, since a click can interrupt the first one."""
     edits = st.session_state.get("edits")
     if edits is None:
         return
