@@ -49,7 +49,7 @@ def test_a_sound_fan_or_a_reason(key, name):
         forecast = pipeline.forecast(15)
     except ts.AnalysisError as error:
         too_few = y.count() == 3 and key in ("holt", "damped") and "needs more values" in str(error)
-        no_season = key in SEASONAL and "needs a season" in str(error)
+        no_season = key in SEASONAL and "needs seasonality" in str(error)
         no_lag = key == "least-squares" and name in WITHOUT_A_LAG
         no_variance = key == "garch" and (y.count() < 64 or name == "straight line")
         negative = key == "sparse" and y.min() < 0

@@ -136,7 +136,7 @@ def test_members_are_fitted_once_and_give_their_own_forecasts(births, monkeypatc
 def test_a_failure_is_explained_and_stops_nothing_else():
     result = rolling(walk(60), forecasters(), 3)
     assert set(result.failures) == {"Holt–Winters", "STL with ARIMA", "Seasonal naive"}
-    assert all("needs a season" in reason for reason in result.failures.values())
+    assert all("needs seasonality" in reason for reason in result.failures.values())
     assert len(result.table) == 11 and result.table["MASE"].is_monotonic_increasing
 
 

@@ -38,7 +38,7 @@ def test_a_period_that_is_partly_covered_is_left_out(stamps):
     y = flat(stamps)
     assert list(ts.totals(fan_after(y, 31), y, "yearly").index.year) == [2023, 2024]
     assert list(ts.totals(fan_after(y, 32), y, "yearly").index.year) == [2023, 2024, 2025]
-    with pytest.raises(ts.AnalysisError, match="no yearly period in full"):
+    with pytest.raises(ts.AnalysisError, match="not cover a whole yearly period"):
         ts.totals(fan_after(y, 7), y, "yearly")
     late = y.iloc[-3:]
     assert list(ts.totals(fan_after(late, 20), late, "yearly").index.year) == [2024]
@@ -95,7 +95,7 @@ def test_bad_arguments_are_named():
         ((fan, y.iloc[:-2], "yearly"), "does not start where"),
         ((y, y, "yearly"), "a forecast first"),
         ((fan, y.reset_index(drop=True), "yearly"), "with dates"),
-        ((fan, y, "yearly", 0.95), "per cent"),
+        ((fan, y, "yearly", 0.95), "a percentage"),
         ((fan, y, "yearly", 95, "median"), "sum, mean, last"),
     ]:
         with pytest.raises(ts.AnalysisError, match=words):

@@ -9,6 +9,10 @@ SCALES = {2: "million", 3: "billion", 4: "trillion"}  # by the power of a thousa
 LONGEST_NAME = 56
 LONGEST_UNIT = 24
 MOST_DIGITS = 10
+AFTER_THE_NOUN = re.compile(r" (of|in|at|for|per|by|on|from|to|with) .*")
+PLURAL = re.compile(
+    r"(?i)(\w\w[^\Wsui]s|people|children|\b(wo)?men)(?<!series)( ahead| sold| \w+ed\b.*)?$"
+)
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -139,6 +143,11 @@ def _cut(words: str, longest: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def is_plural(phrase: str) -> bool:
+    """Guess whether a phrase takes "are", as "Units sold" does and "Price of eggs" does not."""
+    return bool(PLURAL.search(AFTER_THE_NOUN.sub("", phrase)))
 
 
 def p_value(p: float) -> str:

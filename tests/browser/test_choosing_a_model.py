@@ -45,7 +45,7 @@ def test_no_choice_is_dropped_or_kept_in_silence(url, visit):
     visitor.sees("ARIMA(3,").click("Reset to automatic")
     expect(visitor.page).not_to_have_url(re.compile("orders|family"))
     expect(visitor.page.get_by_text("ARIMA(3,")).to_have_count(0)
-    visitor.sees("It has your terms, which you can change on Model: “Linear trend”")
+    visitor.sees("The model includes your terms: “Linear trend”")
     visitor = visit(f"{url}/model?v=1&example=huron&family=combination&{TREND}")
     visitor.sees("Your terms are kept").click("Use its best ARIMA alone").sees("Linear trend")
     expect(visitor.page.get_by_role("heading", level=5)).to_contain_text("Regression with ARIMA")

@@ -23,7 +23,7 @@ def test_the_first_screen_gets_the_latest_figures_but_an_open_analysis_stays(ban
         ):
             expect(part).to_be_in_viewport(ratio=1)
         expect(idle.page.get_by_role("button", name="Undo")).to_be_disabled()
-        idle.click("Straight to the forecast").sees("The forecast for 2034")
+        idle.click("Straight to the forecast").sees("in 2034 (95% interval")
         assert "in 2017" in busy.click("Glossary").finding
         assert "in 2024" in visit(server.url).finding
         assert "in 2017" in visit(old_link).finding

@@ -32,7 +32,7 @@ def test_totals_the_fan_and_the_last_forecast(start, visit):
 
         year = ts.totals(ts.forecast(SALES[:-4], 16), SALES[:-4], "yearly").iloc[0]
         total = rounded(year["total"], precision([year["total"]], [year["upper"] - year["lower"]]))
-        visitor.click("Totals", "tab").sees(f"The total for 1960 is forecast at £{total}")
+        visitor.click("Totals", "tab").sees(f"The total for 1960 is forecast to be £{total}")
         visitor.type("Steps ahead", "2").click("Year", "radio").sees("only part of 1960")
         visitor.click("Forecast to the end of 1960").sees("The total for 1960")
 

@@ -61,7 +61,7 @@ def test_an_upload_to_a_fan_and_on_through_a_link_and_a_file(start, visit, tmp_p
 
 def test_a_link_straight_to_forecast_on_a_fresh_server_restores_every_step(start, visit):
     with start() as server:
-        visitor = visit(f"{server.url}/forecast").sees("The forecast for 2027").sees_chart()
+        visitor = visit(f"{server.url}/forecast").sees("in 2027 (95% interval").sees_chart()
         visitor.go("Data").pick("Example", "Airline").pick("To", "December 1958")
         visitor.go("Decompose").pick("Method", "Classical multiplicative")
         visitor.go("Difference").pick("Transform", "Box–Cox")

@@ -97,7 +97,7 @@ def test_last_forecast_says_which_was_closer(came, closer):
     later = pd.concat([SALES, dated([1000, came], start="2025-01")])
     ours = with_earlier_forecast(shop(adjustments=changes), shop(later, tab="earlier"))
     app = App("forecast", restore(save(ours)))
-    assert f"The {closer} forecast was closer, on the 1 date" in app.text
+    assert f"The {closer} forecast was closer on the 1 date" in app.text
     assert app.table("Adjusted error").loc["2025-02", "Adjusted error"] == came - 1500
 
 
@@ -133,7 +133,7 @@ def test_a_budget_is_used_as_it_stands():
     assert totals["Target"].tolist() == pytest.approx([12120, np.nan], nan_ok=True)
     assert totals["Gap"].iloc[0] == pytest.approx(12 * SALES.round(2).mean() - 12120)
     script = run_python(restore(save(ours)))
-    assert 100 * script["totals"]["chance"].iloc[0] == pytest.approx(totals["Chance, %"].iloc[0])
+    assert 100 * script["totals"]["chance"].iloc[0] == pytest.approx(totals["Chance (%)"].iloc[0])
 
 
 def test_values_after_a_chosen_last_date_are_no_budget():

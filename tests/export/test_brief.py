@@ -64,7 +64,7 @@ def test_the_totals_are_those_of_the_api():
     for (_, row), (_, wanted) in zip(table.iterrows(), expected.iterrows(), strict=True):
         shown = figures(f"{row['Total']} {row['95% interval']}")
         assert shown == pytest.approx(wanted[["total", "lower", "upper"]].to_list(), rel=0.01)
-    assert figures(table["A year before"].iloc[0]) == pytest.approx([5714], rel=0.01)
+    assert figures(table["A year earlier"].iloc[0]) == pytest.approx([5714], rel=0.01)
 
 
 def test_shorter_periods_join_the_totals_unless_the_user_chose_one():
@@ -93,22 +93,22 @@ def test_the_record_is_the_misses_of_the_model_in_use():
         naive.append(later - known[-1])
     miss = np.abs(own).mean()
     gain = 1 - miss / np.abs(naive).mean()
-    sentence = f"It missed by {miss:.3g} on average, {gain:.0%} less than repeating the last value"
-    assert brief(ours).record[1].startswith(sentence)
+    sentence = f"Its average error was {miss:.3g}, {gain:.0%} smaller than the error from repeating"
+    assert brief(ours).record[1].startswith(f"{sentence} the last value")
 
 
 def test_the_miss_of_a_percentage_is_in_points():
-    assert " points on average" in brief(study("macro", series="unemp", family="drift")).record[1]
+    assert " points, " in brief(study("macro", series="unemp", family="drift")).record[1]
 
 
 def test_a_bad_record_is_told_too():
     record = " ".join(brief(study("airline", family="mean")).record)
-    assert "more than repeating the last 12 months" in record
+    assert "larger than the error from repeating the last 12 months" in record
 
 
 def test_a_short_history_has_no_record_and_says_so():
     ours = uploaded(dated(9 + noise(5), "Y", "2000").to_frame("y"), horizon=10)
-    assert brief(ours).record == ["The history is too short to try this forecast on the past."]
+    assert brief(ours).record == ["The history is too short to test this method on past data."]
 
 
 def test_terms_and_a_scenario_are_among_the_assumptions():

@@ -36,6 +36,6 @@ def test_all_four_exports(name, in_empty_folder):
     pd.testing.assert_frame_equal(run_python(ours)["table"], ours.forecast_table)
     assert len(sheets(workbook(ours))["Forecast"]) == 1 + ours.horizon
     if ours.common_assumptions.kind == "sparse":
-        assert r.endswith("no equivalent of Sparse demand.\n")
+        assert r.endswith("no equivalent of Intermittent demand.\n")
     else:
         assert r.endswith("print(result)\n")

@@ -61,7 +61,7 @@ def test_the_equation_needs_no_library():
 def test_a_step_that_does_not_apply_says_why():
     body = page(study("nile", family="holt-winters"))
     problems = body(class_="problem")  # in the brief, and under Forecast and Model
-    assert ["needs a season" in p.text for p in problems] == [True, True, True]
+    assert ["needs seasonality" in p.text for p in problems] == [True, True, True]
     assert len(body("figure")) == 5  # data, parts, before, after and correlogram
 
 

@@ -103,4 +103,4 @@ def test_typed_words_stay_text(words):
 
 def test_without_a_forecast_the_summary_says_why():
     book = sheets(workbook(study("nile", family="holt-winters")))
-    assert "needs a season" in book["Summary"][-1][0] and len(book["Data"]) == 101
+    assert "needs seasonality" in book["Summary"][-1][0] and len(book["Data"]) == 101

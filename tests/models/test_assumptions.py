@@ -242,7 +242,7 @@ def test_the_users_bounds_hold_for_every_path(freq):
         ({"bounds": 100}, "a pair"),
         ({"bounds": (0, np.nan)}, "a pair"),
         ({"ignore": "last March"}, "written like"),
-        ({"ignore": "2015 to 2012"}, "runs backward"),
+        ({"ignore": "2015 to 2012"}, "ends before it starts"),
         ({"ignore": "2000 to 2030"}, "Ignore fewer"),
         ({"ignore": [7]}, "Write it like 2017-12"),
         ({"kind": "money"}, "one of"),

@@ -73,7 +73,7 @@ def test_the_combination_stops_compounding_above_the_record_and_says_so():
     beyond = fit.forecast(30).quantile(0.5) - np.log(y.max())
     for fan in fans:
         assert_allclose(fan.centre, y.max() * (1 + beyond))
-        assert "steady amounts" in fan.notes[0]
+        assert "grows linearly" in fan.notes[0]
 
 
 @pytest.mark.parametrize("power", [-1.0, 0.0, 0.3])

@@ -37,7 +37,7 @@ def test_conversion_and_totals_follow_one_setting_for_each_series():
     assert app.study.y.tolist() == approx(MONTHS.sum()["Revenue"].tolist())
     app.set("Each period's", "last")
     assert app.study.aggregation == "last"
-    app.go("forecast").set("Over a longer period", "mean")
+    app.go("forecast").set("Combine values over time", "mean")
     assert app.study.y.tolist() == approx(MONTHS.mean()["Revenue"].tolist())
     app.go("data").set("Convert to", "quarterly")
     assert app.study.conversion.how == "mean"
@@ -47,9 +47,9 @@ def test_conversion_and_totals_follow_one_setting_for_each_series():
 
 def test_the_page_asks_about_a_mixed_name_and_python_raises():
     app = App(study=shop(series="Stock sold")).set("Convert to", "monthly")
-    assert "add up over time" in app.text and app.widget("Each period's").value is None
+    assert "added up over time" in app.text and app.widget("Each period's").value is None
     app.choose(tab="totals", horizon=12, family="drift").go("forecast").choose(tab="totals")
-    assert "add up over time" in app.text and "is forecast at" not in app.text
+    assert "added up over time" in app.text and "The total for" not in app.text
     assert "averaged until you choose" in app.text
     app.set("Show the", "sum")
     assert "the sum of that period" in app.text

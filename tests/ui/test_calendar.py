@@ -28,7 +28,7 @@ def add_dates(app, dates):
 def test_decompose_shows_each_holiday_with_its_interval():
     app = App("decompose", example="shop", tab="calendar")
     assert "Saturdays are highest" in app.finding
-    effect, lower, upper, times = app.table("Times seen").loc["Good Friday"]
+    effect, lower, upper, times = app.table("Occurrences").loc["Good Friday"]
     assert lower < effect < upper and effect == pytest.approx(-40, abs=3) and times == 4
 
 

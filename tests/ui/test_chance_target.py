@@ -28,13 +28,13 @@ SHOPS = {
 
 
 def test_the_chance_tab_takes_a_series_and_its_link_and_report_keep_it():
-    app = App("forecast", series="POL", tab="chance").set("What to pass", "PRT")
+    app = App("forecast", series="POL", tab="chance").set("Compare with", "PRT")
     assert app.finding.startswith(
         "The chance that Poland overtakes Portugal at some time up to 2027"
     )
     assert App("forecast", params=app.params).finding == app.finding
     assert app.finding in page(app.choose(tab=None).study).text
-    assert "chance of going" in app.choose(tab="chance").set("What to pass", AUTOMATIC).finding
+    assert "chance of going" in app.choose(tab="chance").set("Compare with", AUTOMATIC).finding
 
 
 @pytest.mark.parametrize(
@@ -68,6 +68,6 @@ def test_data_without_the_target_say_that_it_had_to_go():
 
 def test_a_series_may_be_called_automatic():
     cars = pasted({"Ours": SHOPS["Ours"], "automatic": SHOPS["Theirs"]}, tab="chance")
-    app = App("forecast", cars).set("What to pass", "automatic")
+    app = App("forecast", cars).set("Compare with", "automatic")
     assert "Ours overtakes automatic" in app.finding
     assert app.go("data").set("Series to analyse", "automatic").study.key == "automatic"

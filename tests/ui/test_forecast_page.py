@@ -84,7 +84,7 @@ def test_too_little_data_stands_out_once_and_leads_to_the_data():
 def test_data_and_forecast_agree_on_a_shrunk_season():
     app = App(study=study_of(SALES[:16]))
     assert "shrinks it" in app.go("data").text and "No yearly season" not in app.text
-    assert "Shrunk season" in app.go("forecast").text and "No yearly season" not in app.text
+    assert "Seasonal shrinkage" in app.go("forecast").text and "No yearly season" not in app.text
 
 
 def test_the_outlier_search_says_when_it_cannot_see_a_season():
@@ -113,7 +113,7 @@ def test_a_lag_may_leave_too_few_months_for_a_shrunk_season():
 def test_midnight_is_not_taken_for_the_whole_day():
     y = pd.Series(100 + noise(96), pd.date_range("2025-01-01", periods=96, freq="h"))
     app = App("forecast", study_of(y, family="naive", horizon=25))
-    assert "for 6 January 2025 00:00 puts" in app.finding
+    assert "on 6 January 2025 at 00:00 (" in app.finding
     assert "on 1 January 2025 00:00 to" in app.go("data").finding
     daily = y.set_axis(pd.date_range("2025-01-01", periods=96))
     assert ts.forecast(daily, 2).when(0) == "7 April 2025"
@@ -143,5 +143,5 @@ def test_four_weeks_are_not_compared_with_five():
     weeks = pd.date_range(end="2024-02-23", periods=160, freq="7D")
     study = study_of(pd.Series(100 + noise(160), weeks), family="naive", totals_by="monthly")
     app = App("forecast", study).choose(tab="totals")
-    assert "March 2024" in app.finding and "a year before" not in app.finding
-    assert "% on a year before" in app.click("Show the average").finding
+    assert "March 2024" in app.finding and "a year earlier" not in app.finding
+    assert "% from a year earlier" in app.click("Show the average").finding

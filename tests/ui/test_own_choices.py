@@ -241,9 +241,9 @@ def test_a_regressor_is_converted_as_the_user_said_of_that_series():
     days = study.y
     months = days.groupby([days.index.year, days.index.month])
     app = App("forecast", monthly_sales_on_daily_regressor(study))
-    assert f"Do the values of “{UNCLEAR}” add up" in app.text
+    assert f"Can the values of “{UNCLEAR}” be added up" in app.text
     np.testing.assert_allclose(app.click("Average them").study.others[UNCLEAR], months.mean())
-    assert "Do the values" not in app.text
+    assert "Can the values" not in app.text
     answered = app.click("Undo").click("Add them up").study
     assert answered.of(UNCLEAR).aggregation == "sum"
 

@@ -55,7 +55,7 @@ def test_every_series_goes_through_every_tab_of_every_step(name):
     assert refused.keys() == expected.keys(), refused
     for place, words in expected.items():
         assert words in refused[place]
-    assert app.go("forecast").choose(tab=None).finding.startswith("The forecast for")
+    assert "forecast to" in app.go("forecast").choose(tab=None).finding
 
 
 @pytest.mark.parametrize("family", [key for key in FAMILIES if key not in ("chronos", "calendar")])
@@ -148,8 +148,8 @@ def test_a_model_that_cannot_be_fitted_leaves_its_controls():
 
 def test_a_positive_series_gets_no_fan_below_zero_unless_asked():
     app = App("forecast", example="sunspots", family="naive", transform="none")
-    assert app.study.forecast.interval(95)["lower"].min() == 0 and "never below 0" in app.text
-    assert app.set("Stop at zero", False).study.forecast.interval(95)["lower"].min() < 0
+    assert app.study.forecast.interval(95)["lower"].min() == 0 and "go below zero" in app.text
+    assert app.set("Cannot go below zero", False).study.forecast.interval(95)["lower"].min() < 0
 
 
 def test_an_undated_file_takes_a_start_frequency_and_period():

@@ -170,7 +170,7 @@ def test_removing_an_added_file_takes_its_labels_out_of_the_address():
 def test_what_a_choice_resets_is_named_and_can_be_undone():
     app = App("decompose", example="airline").click("The adjusted").go("data")
     adjusted = app.study.analysis
-    assert "has reset the adjusted" in app.set("Convert to", "quarterly").text
+    assert "The adjusted or derived series was cleared" in app.set("Convert to", "quarterly").text
     assert app.click("Undo").study.analysis == adjusted
 
 

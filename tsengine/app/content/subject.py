@@ -3,14 +3,12 @@
 import re
 
 from tsengine.app.analysis.study import Study
-from tsengine.wording import short_name
+from tsengine.wording import is_plural, short_name
 
 UNNAMED = re.compile(r"(?i)(values?|series|column|unnamed:?|[xy]) ?\d*")
 PROSE = re.compile(r"[A-Z][^_:·/=<>]*|[a-z]{4,}( [a-z]+)*")  # unlike a code, such as "gdp_pc"
 PLACE = re.compile(r"(?i)\b(country|region|state|province|county|city|town|area|location)\b")
 NEEDS_THE = re.compile(r"^United|^World$|(Republic|Islands|Union|Federation|lands|ines| area)$")
-AFTER_THE_NOUN = re.compile(r" (of|in|at|for|per|by|on|from|to|with|sold|\w{3,}[^e]ed)\b.*")
-PLURAL = re.compile(r"(?i)(\w{2}[^\Wsui]s|people|children|\b(wo)?men)(?<!series)(?<!news)$")
 
 
 def subject_and_verb(study: Study) -> str:
@@ -21,7 +19,7 @@ def subject_and_verb(study: Study) -> str:
     keys = tuple((heading, label) for heading, label in keys if label not in name)
     name = short_name(name).removesuffix(", total")
     measure, _, detail = name.partition(", ")
-    verb = "are" if PLURAL.search(AFTER_THE_NOUN.sub("", measure)) else "is"
+    verb = "are" if is_plural(measure) else "is"
     if UNNAMED.fullmatch(name):
         measure, verb = "the series", "is"
     elif not PROSE.fullmatch(name):

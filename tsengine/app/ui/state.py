@@ -21,7 +21,7 @@ from tsengine.app.sharing.opening import Enclosed
 from tsengine.data.dataset import Dataset
 from tsengine.data.files.limits import FILE_BYTES
 from tsengine.errors import AnalysisError
-from tsengine.wording import listing
+from tsengine.wording import is_plural, listing
 
 MOST_HELD = 100
 MOST_HELD_BYTES = 4 * FILE_BYTES
@@ -132,7 +132,9 @@ def reset_notice(analysis: Analysis, asked: Iterable[str] = ()) -> str:
     reset = reset_choices(study().analysis, analysis, ignoring=asked)
     if not reset:
         return ""
-    return f"This has reset {listing(reset, most=8)}. Undo brings back what you had."
+    words = listing(reset, most=8)
+    verb = "were" if len(reset) > 1 or is_plural(words) else "was"
+    return f"{words[0].upper()}{words[1:]} {verb} cleared. Undo restores your earlier choices."
 
 
 @contextmanager
