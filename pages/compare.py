@@ -23,7 +23,7 @@ total = len(batch.data)
 
 top = st.container()
 if study is not own:
-    top.info("Your data hold one series, so this is an example. Load several on the Data page.")
+    top.info("Your data have only one series, so this is an example. Load more on the Data page.")
 sentence, action = top.columns([4.5, 1], gap="medium", vertical_alignment="center")
 headline = show.heading(page, sentence)
 with action:
@@ -43,7 +43,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     horizon = "horizon" if study is own else "example_horizon"
     controls.number("Steps ahead", horizon, study.horizon, width=140)
     if study is own:
-        hint = "Give this analysis’s dates and model to every series that has none of its own."
+        hint = "Apply your dates and model to every series that you have not set up separately."
         controls.bound(st.toggle, "Use my choices", "alike", help=hint)
     if is_running:
         st.progress(done / total, f"{done:,} of {total:,}" if done else "Starting…")
@@ -56,7 +56,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if shown == "overlay":
         controls.bound(st.toggle, "Index to 100", "indexed")
     if shown == "grid":
-        periods = compare_tables.periods(results)
+        periods = compare_tables.periods(results.history(results.keys[0]).index)
         controls.buttons("Period", "grid_by", periods, label_visibility="collapsed")
     if shown == "map" and done:
         captions = {"growth": "Growth", "forecast": "Forecast"}
@@ -72,8 +72,7 @@ elif shown in ("table", "grid", "earlier"):
 else:
     show.panel(items)
 
-limits = f"Up to {MOST_COMPARED:,} series at once, of up to {batch_plan.MOST_POINTS:,} points."
-show.notes([*page.notes, limits])
+show.notes(page.notes)
 
 if is_running:
     workers.take_turn(batch)

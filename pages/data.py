@@ -2,7 +2,16 @@ import streamlit as st
 
 from tsengine.app.content import data
 from tsengine.app.ui import controls, frame, loading, show
-from tsengine.app.ui.forms import bank, computed, files, frequency, selection, sources, wording
+from tsengine.app.ui.forms import (
+    bank,
+    computed,
+    files,
+    frequency,
+    peers,
+    selection,
+    sources,
+    wording,
+)
 from tsengine.data.files import FileData
 
 study = frame.begin("data")
@@ -40,4 +49,5 @@ if isinstance(dataset, FileData):
     with st.expander("How the file was read", expanded=True):
         files.reading(source, dataset, loading.request_instead)
 
+peers.tables(study)
 show.values(page)

@@ -2,9 +2,10 @@ import streamlit as st
 
 from tsengine.app.analysis.choices import OVERRIDES
 from tsengine.app.content import forecast
-from tsengine.app.ui import controls, frame, share, show
-from tsengine.app.ui.forms import calendar, compare, families, outlook, scenario
+from tsengine.app.ui import controls, frame, share, show, workers
+from tsengine.app.ui.forms import calendar, families, outlook, scenario
 from tsengine.automatic.band_width import EXPLANATION
+from tsengine.blocks import Text
 
 study = frame.begin("forecast")
 top, main, side = frame.layout()
@@ -50,4 +51,8 @@ if page:
         else:
             show.panel(page.panels[tab].items, headline)
         if tab in ("fan", "table"):
-            compare.reconciled_forecast(study, with_table=tab == "table")
+            with show.working():  # last, since the other groups may have to be forecast again
+                reconciled = workers.with_reconciled(study)
+            show.panel([Text("plain", forecast.reconciled_in_words(reconciled))])
+            if tab == "table":
+                show.panel([forecast.reconciled_table(reconciled)])

@@ -22,7 +22,7 @@ def steps_ahead(visitor):
 def test_the_example_on_compare_has_a_horizon_and_downloads_of_its_own(url, visit):
     visitor = visit(f"{url}/compare?v=1&example=nile&horizon=7&among=chosen&members=POL~PRT")
     visitor.sees("this is an example").type("Steps ahead", "3").click("Forecast all")
-    visitor.sees("2 of 2 series forecast 3 steps ahead").settle()
+    visitor.sees("2 of 2 series are forecast 3 steps ahead").settle()
     report = Path(visitor.click("Share").download("Report").path()).read_text("utf-8")
     body = report.split("<body>")[1]
     assert "Portugal" in body and "3 steps ahead" in body and "Nile" not in body

@@ -142,7 +142,7 @@ def test_a_scenario_typed_down_its_column_is_kept_whole(url, visit):
 
 def test_a_link_with_data_holds_only_what_it_names(url, visit):
     sender = with_upload(visit(url)).pick("Series to analyse", "salary").go("Compare")
-    sender.pick("Which series", "Those that I pick").pick("Series", "Zelig", exact=True)
+    sender.pick("Which series", "Series that I choose").pick("Series", "Zelig", exact=True)
     sender.pick("Series", "Yorick", exact=True).page.keyboard.press("Escape")
     sender.click("Remove salary").click("Share").toggle("Make a link with the data inside")
     address = (

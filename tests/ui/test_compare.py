@@ -87,7 +87,7 @@ def test_every_panel_shows_the_data_before_any_worker_starts(panel, monkeypatch)
 def test_one_click_gives_each_series_its_own_forecast(processes, monkeypatch):
     monkeypatch.setenv("TSENGINE_WORKERS", processes)
     app = click(visit(panel="table", **FEW), "Forecast all")
-    assert "3 of 3 series forecast 10 steps ahead" in finding(app)
+    assert "3 of 3 series are forecast 10 steps ahead" in finding(app)
     expected = [ts.forecast(ts.example("gdp")[key], 10).centre.iloc[-1] for key in FEW["members"]]
     assert list(app.dataframe[0].value["Forecast"]) == pytest.approx(expected)
 
@@ -128,7 +128,7 @@ def test_a_regressor_explains_every_series_but_itself():
     app = visit(started=True, alike=True, family="arima", terms=(ts.Regressor("CAN"),), **FEW)
     outcomes, study = batch(app).outcomes, app.session_state.study
     np.testing.assert_allclose(outcomes["USA"].numbers[:, 0], study.forecast.centre)
-    assert "explain the others" in outcomes["CAN"].reason
+    assert "is a regressor in the model for the others" in outcomes["CAN"].reason
 
 
 def test_cancel_keeps_what_is_done_and_the_rest_can_follow(monkeypatch):
@@ -160,13 +160,22 @@ def test_a_file_of_countries_gets_a_map():
     assert sorted(figures(app)[0]["data"][1]["locations"]) == ["DEU", "FRA"]
 
 
+def test_only_the_flags_that_are_raised_are_explained():
+    clean = {"a": walk(1), "b": walk(2)}
+    for columns, count in ((clean, 0), (clean | {"c": [1, None, *walk(3, 28)]}, 1)):
+        app = visit_file(columns, started=True, panel="table")
+        captions = " ".join(caption.value for caption in app.caption)
+        assert captions.count("“gaps” means") == count and "“stale”" not in captions
+        assert bool(count) == ("means that" in captions)
+
+
 def test_the_limits_are_stated_and_kept():
     app = visit_file({f"p{i}": walk(i, 5) for i in range(MOST_COMPARED + 1)}, chart_page=999)
     assert len(batch(app).data) == MOST_COMPARED and len(figures(app)) == MOST_COMPARED % 6
     assert any("the first 1,000 of 1,001" in caption.value for caption in app.caption)
     long = study_of(pd.Series(walk(0, batch_plan.MOST_POINTS + 1)))
     job = batch_plan.StudyBatch(long, batch_plan.BatchPlan.of(long, ["y"])).job("y")
-    assert "up to 5,000 points" in job().reason
+    assert "up to 5,000 values" in job().reason
 
 
 def test_one_series_gives_way_to_the_bundled_extract():
@@ -262,14 +271,13 @@ def visit_panel(**choices):
 
 def test_one_measure_of_a_panel_can_be_kept():
     app = visit_panel(panel="table", started=True)
-    assert app.selectbox("among").options[:3] == [
-        "All series (6)",
-        "Only Sales (3)",
-        "Only Staff (3)",
-    ]
-    app.selectbox("among").set_value("only Staff").run()
+    assert app.selectbox("among").options[:2] == ["Only Sales (3)", "All series (6)"]
+    assert "ranges from" in finding(app) and ":gray[Sales]" in [each.value for each in app.markdown]
+    app.selectbox("among").set_value("all").run()
+    assert finding(app).endswith("6 of 6 series are forecast 10 steps ahead.")
+    app.selectbox("measure").set_value("Staff").run()
     table = app.dataframe[0].value
-    assert list(table["Series"]) == ["France", "Spain", "Italy"] and table["Last"].max() < 10
+    assert list(table["Series"]) == ["France", "Spain", "Italy"] and table["Last value"].max() < 10
     app.button_group(key="panel").set_value("map").run()
     assert figures(app)[0]["data"][1]["locations"] == ["FRA", "ESP", "ITA"]
 
@@ -277,7 +285,8 @@ def test_one_measure_of_a_panel_can_be_kept():
 def test_one_indicator_of_the_banks_can_be_kept():
     codes = ("NY.GDP.PCAP.CD", "SP.POP.TOTL")
     app = visit(Source(kind="extract", indicators=codes, countries=("POL", "PRT")), panel="table")
-    app.selectbox("among").set_value("only Population, total").run()
+    app.selectbox("measure").set_value("Population, total").run()
+    assert ":gray[Population, total]" in [each.value for each in app.markdown]
     assert list(batch(app).data) == ["POL:SP.POP.TOTL", "PRT:SP.POP.TOTL"]
     assert list(app.dataframe[0].value["Series"]) == ["Poland", "Portugal"]
 

@@ -19,9 +19,12 @@ from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.content import compare
 from tsengine.app.export import compare as exports
+from tsengine.app.export.report import report
+from tsengine.app.export.workbook import workbook
 from tsengine.app.sharing import data_link, link, opening, privacy
 from tsengine.app.sharing.saved import restore, save
 from tsengine.app.ui import share
+from tsengine.wording import number
 
 EAST_TEA = "East · Tea · Units"
 PARTS = [(region, product) for region in ("East", "West") for product in ("Tea", "Coffee")]
@@ -166,15 +169,35 @@ def test_a_sum_opens_in_the_six_steps():
     np.testing.assert_allclose(row.forecast.mean, found.batch.outcomes[row.key].column("mean"))
 
 
-def test_the_last_forecast_is_set_against_what_came_with_the_largest_miss_first():
+def test_the_last_forecast_is_the_one_that_was_shown_whatever_has_changed_since():
     table = rows()
-    old = study(table[table["Date"] < "2023-10-01"])
+    order = ts.Adjustment("2023Q4", per_cent=50)
+    old = study(table[table["Date"] < "2023-10-01"], adjustments=[order])
+    shown = results(old)
+    table["Units"] += 7  # the past is revised
     table.loc[table.index[-1], "Units"] *= 2
-    new = with_earlier_forecast(old, study(table, panel="earlier"))
-    misses = App("compare", new).table("What came").set_index("Series")
-    assert misses.index[0] == "West · Coffee" and len(misses) == 9
-    assert misses.at["Total", "What came"] == table.groupby("Date")["Units"].sum().iloc[-1]
-    assert misses.at["Total", "Forecast then"] == pytest.approx(means(results(old))["Total"][0])
+    new = study(table, panel="earlier", alike=True, family="drift", reconciliation="bottom-up")
+    new = restore(save(with_earlier_forecast(old, new, results)))
+    misses = App("compare", new).table("Actual").set_index("Series")
+    assert misses.index[0] == "West · Coffee"
+    assert misses.at["Total", "Actual"] == table.groupby("Date")["Units"].sum().iloc[-1]
+    assert misses["Forecast then"].to_dict() == {name: y[0] for name, y in means(shown).items()}
+    adjusted = {shown.names[key]: each.mean.iloc[0] for key, each in shown.adjusted.items()}
+    assert misses["Adjusted then"].dropna().to_dict() == adjusted
+    assert misses.loc[["East · Tea", "Total", "West"], "Closer"].tolist() == [
+        "Statistical",
+        "Adjusted",
+        "",
+    ]
+
+
+def test_a_series_own_report_and_workbook_have_its_reconciled_mean():
+    found = results(study())
+    ours = replace(found.study, reconciled=found.outcomes)
+    expected = means(found)["East · Tea"]
+    book = pd.read_excel(io.BytesIO(workbook(ours)), None, engine="calamine")
+    np.testing.assert_allclose(book["Reconciled"]["Reconciled mean"], expected)
+    assert f"is {number(expected[-1])} instead of" in report(ours)
 
 
 def test_adjustments_reach_the_groups_add_up_and_are_never_lent():

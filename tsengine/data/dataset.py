@@ -1,11 +1,22 @@
 """The `Dataset` that every source returns: named series, with their units and credit."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
 
-from tsengine.data.description import Description, describe
+from tsengine.data.description import TOTAL, Description, describe
+from tsengine.lazy import lazy_property
+
+
+class Subject(NamedTuple):
+    """What a series measures and for whom, as in its `Description`."""
+
+    measure: str  # empty if the source names only the keys, as with a column for each country
+    keys: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -21,9 +32,12 @@ class Dataset(Mapping[str, pd.Series]):
     _described: dict[str, Description] = field(default_factory=dict, init=False)
     _cache: dict[str, pd.Series] = field(default_factory=dict, init=False)
 
+    def name(self, key: str) -> str:
+        return str(self[key].name)
+
     def label(self, key: str) -> str:
         """Return the part of a series' name that tells it from the others."""
-        return str(self[key].name).removeprefix(f"{self.title}, ")
+        return self.name(key).removeprefix(f"{self.title}, ")
 
     def description(self, key: str) -> Description:
         """Return what a series is: what its source says, and the rest from its name and unit."""
@@ -31,6 +45,28 @@ class Dataset(Mapping[str, pd.Series]):
             given = self.descriptions.get(key)
             self._described[key] = describe(self[key].name, self.units.get(key, ""), given)
         return self._described[key]
+
+    @lazy_property
+    def subjects(self) -> dict[str, Subject]:
+        """The measure and keys of every series. A file gives them without building its series."""
+        found = {}
+        for key in self:
+            given = self.descriptions.get(key, Description())
+            is_label = given.keys or re.fullmatch(TOTAL, key)
+            if is_label and given.measure in ("", key):
+                found[key] = Subject("", given.keys)
+            else:
+                found[key] = Subject(given.measure or str(self[key].name), given.keys)
+        return found
+
+    @lazy_property
+    def measures(self) -> dict[str, list[str]]:
+        """The series of each measure that is given by keys, such as by country."""
+        members = defaultdict(list)
+        for key, subject in self.subjects.items():
+            members[subject.measure].append(key)
+        keyed = {subject.measure for subject in self.subjects.values() if subject.keys}
+        return {measure: keys for measure, keys in members.items() if measure in keyed}
 
     def cached_series(self, key: str) -> pd.Series:
         """Return a series and cache it, since a file would otherwise rebuild it on every click."""

@@ -11,6 +11,7 @@ from tsengine.resources import toml_beside
 
 Aggregation = Literal["sum", "mean", "last"]
 Kind = Literal["amount", "share", "rate", "sparse", "cumulative", "free"]
+TOTAL = r"(?i)(grand )?total|all|world|(ins)?gesamt"  # the label of a sum over a key
 AGGREGATION_WORDS = {"sum": "sum", "mean": "average", "last": "last value"}
 
 

@@ -50,7 +50,7 @@ def forecast_many(
     executor : concurrent.futures.Executor, optional
         Where to run, such as a Dask client's `get_executor()`. By default, on all local cores.
     descriptions : mapping of Description, optional
-        What any of the series are. By default a data set gives them, or else the series' names.
+        A description for any of the series. By default it comes from the data set or the name.
 
     Returns
     -------
@@ -70,7 +70,7 @@ def forecast_many(
     if not isinstance(data, Mapping | pd.DataFrame):
         raise AnalysisError("Pass a mapping of names to series, such as {'sales': y}.")
     if isinstance(data, pd.DataFrame) and not data.columns.is_unique:
-        raise AnalysisError("Several columns have the same name. Give each its own.")
+        raise AnalysisError("Several columns have the same name. Rename them so that they differ.")
     if not isinstance(descriptions, Mapping | None):
         raise AnalysisError("Pass the descriptions as a mapping of names to ts.Description.")
     items = dict(data)
@@ -88,11 +88,11 @@ class Batch:
     """Forecasts in progress. Only `advance` submits work, so an abandoned batch stops by itself."""
 
     def __init__(
-        self, data: Mapping[Any, pd.Series], horizon: int, plan: Planner = automatic
+        self, data: Mapping[Any, pd.Series], horizon: int, assign: Planner = automatic
     ) -> None:
         self.data = data
         self.horizon = require_horizon(horizon)
-        self.plan = plan
+        self.assign = assign
         self.outcomes: dict[Any, Outcome] = {}
         self._pending: set[Future] = set()
         self._lock = threading.Lock()  # a visitor's new run may begin before the last has ended
@@ -123,7 +123,7 @@ class Batch:
 
     def finish(self, executor: Executor | None) -> None:
         if not isinstance(executor, Executor | None):
-            raise AnalysisError("Pass an executor. That of a Dask client is client.get_executor().")
+            raise AnalysisError("Pass an executor. For a Dask client, pass client.get_executor().")
         try:
             while not self.is_done:
                 executor = executor or local_workers()  # none are started for an empty batch
@@ -142,7 +142,7 @@ class Batch:
         return outcome_table({key: self.outcomes[key] for key in self.data if key in self.outcomes})
 
     def job(self, key: Any) -> Job:
-        return partial(outcome_of, self.data[key], self.horizon, self.plan)
+        return partial(outcome_of, self.data[key], self.horizon, self.assign)
 
     def _tasks(self) -> Iterator[dict[Any, Job]]:
         task = {}

@@ -56,6 +56,10 @@ class Outcome:
     residuals: np.ndarray = field(default_factory=lambda: np.empty(0))  # on the dates of `history`
     floor: float = -np.inf  # the lowest value that the series can have
 
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.numbers, self.dates, NUMBERS)
+
     def column(self, name: str) -> np.ndarray:
         assert self.numbers is not None
         return self.numbers[:, NUMBERS.index(name)]
@@ -88,15 +92,15 @@ def automatic(item: pd.Series | Described) -> Assignment:
     return Assignment(ForecastPipeline(specification, checked(y)))
 
 
-def outcome_of(y: pd.Series, horizon: int, plan: Planner) -> Outcome:
+def outcome_of(y: pd.Series, horizon: int, assign: Planner) -> Outcome:
     """Forecast one series. A failure becomes the outcome's reason, so that the rest go on."""
     try:
-        return _forecast_and_score(plan(y), horizon)
+        return _forecast_and_score(assign(y), horizon)
     except AnalysisError as error:
         return Outcome(reason=str(error))
     except Exception as error:
         logging.getLogger("tsengine").exception("A series of a batch failed")
-        return Outcome(reason=f"Modelling failed unexpectedly ({type(error).__name__}).")
+        return Outcome(reason=f"Fitting the model failed unexpectedly ({type(error).__name__}).")
 
 
 def _forecast_and_score(assignment: Assignment, horizon: int) -> Outcome:

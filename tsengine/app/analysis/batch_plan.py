@@ -20,20 +20,20 @@ from tsengine.app.analysis.choices import (
     defaults,
 )
 from tsengine.app.analysis.groups import Grouping, counterpart
-from tsengine.app.analysis.sources import within
 from tsengine.app.analysis.study import Study, specification_of
 from tsengine.automatic.specification import ForecastPipeline, Others, Scenario, Specification
 from tsengine.cancellation import checkpoint
+from tsengine.data.description import Aggregation
 from tsengine.data.series import checked
 from tsengine.data.timeaxis import frequency_name
 from tsengine.errors import AnalysisError
 from tsengine.many.batch import Batch, Job
 from tsengine.many.outcome import Assignment, Outcome, outcome_of
-from tsengine.models.regressors import until
 from tsengine.models.terms import Regressor, Term
 
 MOST_POINTS = 5000  # a worker cannot be stopped within a series, so each must be brief
-NEVER_LENT = ("blanked", "trusted", "target_series", "period_targets", "adjustments", "earlier")
+# The choices that “Use my choices” does not copy to other series.
+NEVER_COPIED = ("blanked", "trusted", "target_series", "period_targets", "adjustments", "earlier")
 
 
 def study_to_compare(own: Study) -> Study:
@@ -72,7 +72,6 @@ class BatchPlan:
     usual: ForecastInputs
     own: dict[str, ForecastInputs]  # of the series that differ from the usual, by key
     grouping: Grouping | None = None
-    origin: str | None = None  # the last date to use, if the last forecast is made again
 
     @classmethod
     def of(cls, study: Study, keys: Sequence[str], grouping: Grouping | None = None) -> "BatchPlan":
@@ -88,11 +87,11 @@ class BatchPlan:
 
     @property
     def is_automatic(self) -> bool:
-        return not (self.own or self.origin) and self.usual == ForecastInputs.of(SeriesChoices())
+        return not self.own and self.usual == ForecastInputs.of(SeriesChoices())
 
     def shares(self, other: "BatchPlan", key: str) -> bool:
         """Tell whether both plans give this series the same forecast."""
-        if (self.data, self.horizon, self.origin) != (other.data, other.horizon, other.origin):
+        if (self.data, self.horizon) != (other.data, other.horizon):
             return False
         return self.own.get(key, self.usual) == other.own.get(key, other.usual)
 
@@ -102,61 +101,69 @@ class StudyBatch(Batch):
 
     def __init__(self, study: Study, plan: BatchPlan) -> None:
         self.study = study
-        self.inputs = plan
+        self.plan = plan
         self.problem = ""  # why its parts cannot be added up
         try:
-            self.sums = summed(study, plan.grouping, plan.origin) if plan.grouping else {}
+            self.sums = _summed(study, plan.grouping) if plan.grouping else {}
         except AnalysisError as error:
             self.sums = {}
             self.problem = str(error)
+        self._wholes: dict[str, tuple[pd.Series, Aggregation | None]] = {}
         data = ChainMap(self.sums, study.dataset)  # type: ignore[arg-type]
         super().__init__({key: data[key] for key in plan.keys if key in data}, plan.horizon)
 
     def take_over(self, earlier: "StudyBatch") -> None:
         """Keep those outcomes of an earlier batch that still hold."""
         for key, outcome in earlier.outcomes.items():
-            if key not in self.data or not self.inputs.shares(earlier.inputs, key):
+            if key not in self.data or not self.plan.shares(earlier.plan, key):
                 continue
             is_sum = key in self.sums or key in earlier.sums
             if not is_sum or self.data[key].equals(earlier.data[key]):
                 self.outcomes[key] = outcome
 
+    def whole(self, key: str) -> tuple[pd.Series, Aggregation | None]:
+        """Return the whole history of a series, and how it combines over time."""
+        grouping = self.plan.grouping
+        like = grouping.parts[0] if grouping and key in self.sums else key
+        if like not in self._wholes:
+            row = row_study(self.study, like)
+            self._wholes[like] = row.y, row.aggregation
+        y, how = self._wholes[like]
+        return self.sums.get(key, y), how
+
     def job(self, key: str) -> Job:
         try:
             if key in self.sums:
                 y = checked(self.sums[key])
-                plan = partial(_assignment, self._specification_of_sums(), {}, {})
+                assign = partial(_assignment, self._specification_of_sums(), {}, {})
             else:
                 row = row_study(self.study, key)
                 if key in row.specification.other_keys and key not in row.catalogue:
-                    raise AnalysisError("The model uses this series to explain the others.")
-                y = within(row.y, None, self.inputs.origin)
-                others = row.others
-                if self.inputs.origin:
-                    others = {name: until(x, y.index) for name, x in others.items()}
-                plan = partial(_assignment, row.specification, others, row.scenario)
+                    raise AnalysisError("This series is a regressor in the model for the others.")
+                y = row.y
+                self._wholes[key] = y, row.aggregation
+                assign = partial(_assignment, row.specification, row.others, row.scenario)
             if len(y) > MOST_POINTS:
                 raise AnalysisError(
-                    f"This page takes series of up to {MOST_POINTS:,} points, and this has "
-                    f"{len(y):,}. Open it, and choose fewer dates or a lower frequency on the Data "
-                    "page."
+                    f"Compare can forecast series of up to {MOST_POINTS:,} values, and this one "
+                    f"has {len(y):,}. Open it, and choose fewer dates or a lower frequency."
                 )
-            return partial(outcome_of, y, self.horizon, plan)
+            return partial(outcome_of, y, self.horizon, assign)
         except AnalysisError as error:
             return partial(Outcome, reason=str(error))
 
     def _specification_of_sums(self) -> Specification:
         """Return the usual choices, less the regressors and bounds that belong to one series."""
-        assert self.inputs.grouping
-        usual = self.inputs.usual.specification
+        assert self.plan.grouping
+        usual = self.plan.usual.specification
         terms = tuple(term for term in usual.terms if not isinstance(term, Regressor))
-        description = self.inputs.grouping.description
+        description = self.plan.grouping.description
         overrides = replace(usual.overrides, lower=None, upper=None, description=description)
         return replace(usual, terms=terms, overrides=overrides)
 
 
-def summed(study: Study, grouping: Grouping, origin: str | None = None) -> dict[str, pd.Series]:
-    """Make the histories that the file does not hold as they are needed, by key."""
+def _summed(study: Study, grouping: Grouping) -> dict[str, pd.Series]:
+    """Build the history of each sum, and of each part that has to be completed, by key."""
     axes = set()
     wholes = []
     firsts = []
@@ -166,16 +173,15 @@ def summed(study: Study, grouping: Grouping, origin: str | None = None) -> dict[
         row = row_study(study, key)
         axes.add((frequency_name(row.whole.index), row.whole.index.dtype))
         if row.analysis.selection.derived or len(axes) > 1:
-            raise AnalysisError(f"“{key}” is derived, or has another frequency than the rest.")
+            raise AnalysisError(f"“{key}” is a derived series, or differs in frequency.")
         wholes.append(row.whole)
         firsts.append(row.y.index[0])
         lasts.append(row.y.index[-1])
     table = pd.concat(wholes, axis=1, sort=True).loc[min(firsts) : max(lasts)]
-    end = within(table.sum(axis=1), None, origin).index[-1]
     sums = {}
-    for group, y in grouping.hierarchy.histories(table.loc[:end]).items():
+    for group, y in grouping.hierarchy.histories(table).items():
         key = grouping.keys[group]
-        if key not in study.dataset or not _ends_as(row_study(study, key).y.loc[:end], y):
+        if key not in study.dataset or not _ends_as(row_study(study, key).y, y):
             sums[key] = y
     return sums
 
@@ -202,25 +208,25 @@ def _usual_choices(study: Study, key: str) -> SeriesChoices:
     """Return what a series is given here if it has no choices of its own."""
     if not study.analysis.comparing.alike:
         return study.first_choices(key)
-    lent = study.analysis.amend(**defaults(*NEVER_LENT))
+    copied = study.analysis.amend(**defaults(*NEVER_COPIED))
     terms: list[Term] = []
-    for term in lent.model.terms:
+    for term in copied.model.terms:
         if not isinstance(term, Regressor):
             terms.append(term)
         elif own := counterpart(study, term.key, key):
             terms.append(replace(term, key=own))
-    lent = lent.amend(terms=terms)
-    return lent.own_choices(key).but(relating=Relating())
+    copied = copied.amend(terms=terms)
+    return copied.own_choices(key).but(relating=Relating())
 
 
 def row_study(study: Study, key: str) -> Study:
     """Return the study behind one row."""
     row = study.of(key)
-    is_borrowing = study.analysis.comparing.alike and key != study.key
-    if not is_borrowing or _has_own(study, row.analysis.own_choices(key)):
+    is_copying = study.analysis.comparing.alike and key != study.key
+    if not is_copying or _has_own(study, row.analysis.own_choices(key)):
         return row
     choices = _usual_choices(study, key).but(wording=row.analysis.wording)
-    own = {name: row.analysis.choice(name) for name in NEVER_LENT}
+    own = {name: row.analysis.choice(name) for name in NEVER_COPIED}
     return replace(row, analysis=row.analysis.showing(choices).amend(**own))
 
 

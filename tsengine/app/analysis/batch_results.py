@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch, opened, row_study, summed
-from tsengine.app.analysis.batch_scopes import aggregate_keys, short_names
+from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch, opened
+from tsengine.app.analysis.batch_scopes import aggregate_keys, shared_measure, short_names
 from tsengine.app.analysis.groups import name_of
 from tsengine.app.analysis.study import Study
 from tsengine.data.bank import BankData, extract_economies
-from tsengine.data.description import Aggregation
 from tsengine.data.timeaxis import label
 from tsengine.errors import AnalysisError
 from tsengine.lazy import lazy_property
-from tsengine.many.outcome import HISTORY_KEPT, NUMBERS, Outcome, outcome_table
+from tsengine.many.outcome import HISTORY_KEPT, Outcome, outcome_table
 from tsengine.results.adjustments import adjusted
 from tsengine.results.distributions import Bounded, StudentT
 from tsengine.results.forecast import Forecast
@@ -35,7 +34,7 @@ class BatchResults:
 
     @property
     def plan(self) -> BatchPlan:
-        return self.batch.inputs
+        return self.batch.plan
 
     @lazy_property
     def keys(self) -> list[str]:
@@ -68,7 +67,7 @@ class BatchResults:
         study = self.study
         keys = [key for key, own in study.choices_by_key.items() if own.view.adjustments]
         keys = [key for key in keys if key in self.outcomes and not self.outcomes[key].reason]
-        if self.plan.origin or not keys:
+        if not keys:
             return {}
         if self.reconciliation[0]:
             return self._adjusted_groups(keys)
@@ -86,7 +85,7 @@ class BatchResults:
         before = parts.copy()
         for key in sorted(keys, key=lambda key: len(members[key])):
             own = parts[members[key]]
-            y, how = self.whole(key)
+            y, how = self.batch.whole(key)
             adjustments = self.study.choices_by_key[key].view.adjustments
             new = adjusted(
                 _point_forecast(self.outcomes[key], own.sum(axis=0)), y, adjustments, how
@@ -120,8 +119,15 @@ class BatchResults:
 
     @property
     def measure(self) -> str:
-        """What all the series' names have in common, if anything."""
+        """The measure and any labels that all the series share."""
         return self._naming[1]
+
+    @property
+    def has_one_measure(self) -> bool:
+        """Whether the series measure the same thing, so that a summary of them has a meaning."""
+        if self.plan.grouping:
+            return True
+        return shared_measure(self.study.dataset, self.keys) is not None
 
     @property
     def unit(self) -> str:
@@ -145,7 +151,7 @@ class BatchResults:
             if grouping := self.plan.grouping:
                 labels = dict(zip(grouping.hierarchy.keys, grouping.groups[key], strict=True))
             else:
-                labels = dict(self.study.dataset.description(key).keys)
+                labels = dict(self.study.dataset.subjects[key].keys)
             rows[key] = labels | {"Series": self.names[key]}
         return pd.DataFrame.from_dict(rows, "index")
 
@@ -189,24 +195,11 @@ class BatchResults:
         y = self.batch.data[key]
         return y if len(y) <= HISTORY_KEPT else y.iloc[-HISTORY_KEPT:]
 
-    def whole(self, key: str) -> tuple[pd.Series, Aggregation | None]:
-        """Return a series up to the data's last date, and how it combines over time."""
-        if self.plan.grouping and key in self._sums:
-            return self._sums[key], row_study(self.study, self.plan.grouping.parts[0]).aggregation
-        row = row_study(self.study, key)
-        return row.y, row.aggregation
-
-    @lazy_property
-    def _sums(self) -> dict[str, pd.Series]:
-        if self.plan.grouping and self.plan.origin and not self.batch.problem:
-            return summed(self.study, self.plan.grouping)
-        return self.batch.sums
-
     def future(self, key: str) -> pd.DataFrame | None:
         outcome = self.outcomes.get(key)
         if outcome is None or outcome.reason:
             return None
-        table = pd.DataFrame(outcome.numbers, outcome.dates, NUMBERS)
+        table = outcome.table
         return table.assign(adjusted=self.adjusted[key].centre) if key in self.adjusted else table
 
     @lazy_property

@@ -4,16 +4,19 @@ Its values are kept, and not made again, since the data may be revised and the c
 They are the user's data, so an analysis refers to them by digest, as it does to an upload.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import pandas as pd
 from pydantic import Field, ValidationError
 
+from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.analysis.horizons import MOST_STEPS
 from tsengine.app.analysis.sources import Upload, within
 from tsengine.app.analysis.study import Study
 from tsengine.data.timeaxis import frequency_name, future_index
 from tsengine.errors import AnalysisError
+from tsengine.many.outcome import QUANTILES
 from tsengine.record import Name, Record
 
 LEVELS = (80, 95)
@@ -28,6 +31,7 @@ class EarlierForecast(Record):
         min_length=1, max_length=MOST_STEPS
     )  # of COLUMNS
     adjusted: list[float] = Field(default=[], max_length=MOST_STEPS)  # if there were adjustments
+    compared: dict[Name, "EarlierForecast"] = Field(default={})  # those on Compare, by key
 
     @property
     def upload(self) -> Upload:
@@ -42,8 +46,13 @@ class ForecastOutcome:
     actual: pd.Series  # on its dates that have passed
 
 
-def with_earlier_forecast(old: Study, new: Study) -> Study:
-    """Store the old study's forecast in the new study, if that extends the same series."""
+def with_earlier_forecast(
+    old: Study, new: Study, compare: Callable[[Study], BatchResults | None] | None = None
+) -> Study:
+    """Store the old study's forecast in the new study, if that extends the same series.
+
+    `compare` gives the old study's results on the Compare page, which are stored with it.
+    """
     is_same = old.key == new.key and frequency_name(old.y.index) == frequency_name(new.y.index)
     if not is_same or old.y.index.dtype != new.y.index.dtype:
         return new
@@ -51,17 +60,36 @@ def with_earlier_forecast(old: Study, new: Study) -> Study:
         return new
     try:
         table = pd.concat([old.forecast.centre, *map(old.forecast.interval, LEVELS)], axis=1)
+        results = compare(old) if compare else None
         kept = EarlierForecast(
             model=old.model_name,
             origin=str(old.y.index[-1]),
             rows=table.to_numpy().tolist(),
             adjusted=old.adjusted.centre.tolist() if old.adjusted else [],
+            compared=_compared(results, new.whole.index) if results else {},
         )
     except (AnalysisError, ValidationError):  # there was no forecast to be seen
         return new
     upload = kept.upload
     uploads = {**new.uploads, upload.digest: upload}
     return replace(new, analysis=new.analysis.choose(earlier=upload.digest), uploads=uploads)
+
+
+def _compared(results: BatchResults, dates: pd.Index) -> dict[str, EarlierForecast]:
+    """Keep the forecasts of a batch, reconciled and adjusted, for the dates that have now come."""
+    kept = {}
+    for key in results.batch.data:
+        future = results.future(key)
+        if future is None or not future.index.isin(dates).any():
+            continue
+        future = future.loc[: dates[-1]]
+        kept[key] = EarlierForecast(
+            model=results.outcomes[key].model,
+            origin=str(results.history(key).index[-1]),
+            rows=future[["forecast", *QUANTILES]].to_numpy().tolist(),
+            adjusted=list(future.get("adjusted", [])),
+        )
+    return kept
 
 
 def stored(study: Study, digest: str) -> EarlierForecast | None:
@@ -74,19 +102,22 @@ def stored(study: Study, digest: str) -> EarlierForecast | None:
         return None
 
 
-def earlier_origin(study: Study) -> str | None:
-    """Return the last date before the data were replaced, whichever series was on screen then."""
+def earlier_comparison(study: Study) -> dict[str, EarlierForecast]:
+    """Return Compare's forecasts from before the data were replaced, by key."""
     kept = (stored(study, digest) for digest in study.analysis.of_every_series("earlier"))
-    return max((earlier.origin for earlier in kept if earlier), default=None)
+    found = [earlier for earlier in kept if earlier and earlier.compared]
+    return max(found, key=lambda earlier: earlier.origin).compared if found else {}
 
 
 def forecast_outcome(study: Study) -> ForecastOutcome | None:
-    """Pair the earlier forecast with the actual values since. Return None if there are none."""
     earlier = stored(study, study.analysis.view.earlier)
-    if earlier is None:
-        return None
+    return outcome_against(study.y, earlier) if earlier else None
+
+
+def outcome_against(y: pd.Series, earlier: EarlierForecast) -> ForecastOutcome | None:
+    """Pair an earlier forecast with the actual values since. Return None if there are none."""
     try:
-        history = within(study.y, None, earlier.origin)
+        history = within(y, None, earlier.origin)
     except AnalysisError:  # the dates that are chosen begin later
         return None
     if str(history.index[-1]) != earlier.origin:
@@ -94,7 +125,7 @@ def forecast_outcome(study: Study) -> ForecastOutcome | None:
     table = pd.DataFrame(earlier.rows, future_index(history.index, len(earlier.rows)), COLUMNS)
     if len(earlier.adjusted) == len(table):
         table[ADJUSTED_THEN] = earlier.adjusted
-    actual = study.y.reindex(table.index[table.index <= study.y.index[-1]])
+    actual = y.reindex(table.index[table.index <= y.index[-1]])
     if not actual.count():
         return None
     return ForecastOutcome(earlier.model, history, table, actual)

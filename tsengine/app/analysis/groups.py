@@ -1,14 +1,11 @@
 """The sets of a file's series that add up, such as units by region and product."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 
 from tsengine.app.analysis.choices import MOST_COMPARED
 from tsengine.app.analysis.study import Study
-from tsengine.data.dataset import Dataset
 from tsengine.data.description import Description
-from tsengine.data.files.columns import TOTAL, Keys
 from tsengine.data.files.headings import JOINER
 from tsengine.lazy import lazy_property
 from tsengine.many.hierarchy import ALL, MOST_KEYS, Group, Hierarchy
@@ -58,15 +55,6 @@ def name_of(group: Group) -> str:
     return JOINER.join(str(label) for label in group if label != ALL) or "Total"
 
 
-def _measure_and_keys(data: Dataset, key: str) -> tuple[str, Keys]:
-    """Return what the source says of a series. The measure is "" if its name is only a label."""
-    given = data.descriptions.get(key, Description())
-    measure = given.measure or key
-    if measure == key and (given.keys or re.fullmatch(TOTAL, key)):
-        measure = ""
-    return measure, given.keys
-
-
 def groupings(study: Study) -> list[Grouping]:
     """Find each measure that adds up, with the finest keys by which the file splits it."""
     data = study.datasets[study.analysis.source]
@@ -74,8 +62,7 @@ def groupings(study: Study) -> list[Grouping]:
     if study.analysis.source.kind != "file" or is_averaged or len(data) > MOST_SEARCHED:
         return []
     by_measure: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
-    for key in data:
-        measure, keys = _measure_and_keys(data, key)
+    for key, (measure, keys) in data.subjects.items():
         by_measure[measure][key] = dict(keys)
     found = []
     for measure, labels in by_measure.items():
@@ -101,17 +88,16 @@ def groupings(study: Study) -> list[Grouping]:
 
 
 def counterpart(study: Study, other: str, key: str) -> str | None:
-    """Find the series `key` its own version of a regressor on screen, such as its own price."""
+    """Find the series that is to `key` what `other` is to the one on screen, such as its price."""
     if other not in study.places:
         return other
     data, own_key = study.places[other]
-    measure, keys = _measure_and_keys(data, own_key)
+    measure, keys = data.subjects[own_key]
     if not keys or not {*keys} <= {*study.description_of(study.key).keys}:
         return other
     labels = dict(study.description_of(key).keys)
     wanted = tuple((name, labels[name]) for name, _ in keys if name in labels)
     for name, (owner, own_key) in study.places.items():
-        is_match = owner is data and data.description(own_key).keys == wanted
-        if is_match and _measure_and_keys(data, own_key)[0] == measure:
+        if owner is data and data.subjects[own_key] == (measure, wanted):
             return name
     return None

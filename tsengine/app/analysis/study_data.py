@@ -31,6 +31,7 @@ from tsengine.data.timeaxis import coarser_frequencies, frequency_name
 from tsengine.data.timeaxis.frequencies import require_choice
 from tsengine.errors import AnalysisError
 from tsengine.lazy import lazy_property
+from tsengine.many.outcome import Outcome
 from tsengine.models.terms import Regressor
 
 MOST_TOGETHER = 30
@@ -49,6 +50,7 @@ class StudyData:
     analysis: Analysis
     datasets: Mapping[Source, Dataset]
     uploads: Mapping[str, sources.Upload] = field(default_factory=dict)  # by digest
+    reconciled: Mapping[str, Outcome] = field(default_factory=dict)  # by Compare, for a report
 
     @lazy_property
     def dataset(self) -> Dataset:
@@ -179,7 +181,10 @@ class StudyData:
 
     def _dated(self, key: str) -> pd.Series:
         data, own_key = self._place(key)
-        return sources.dated(data.cached_series(own_key), self.analysis.selection)
+        y = data.cached_series(own_key)
+        if isinstance(data, BankData):
+            y = y.rename(data.name(own_key))
+        return sources.dated(y, self.analysis.selection)
 
     def _place(self, key: str) -> tuple[Dataset, str]:
         return (self.dataset, key) if key in self.dataset else self.places[key]

@@ -6,15 +6,13 @@ import numpy as np
 import pandas as pd
 
 from tsengine.app.analysis.batch_results import BatchResults
-from tsengine.app.analysis.earlier import earlier_origin
+from tsengine.app.analysis.earlier import earlier_comparison
 from tsengine.app.charts.compare import Track, overlay, small_fan, world_map
 from tsengine.app.content import compare_tables
-from tsengine.app.content.compare_tables import VALUES
 from tsengine.app.content.items import Items, Page, Panel
 from tsengine.blocks import Caveat, Table, Text, notes
 from tsengine.many.hierarchy import MOST_LATE
 from tsengine.many.outcome import LARGE_ERROR
-from tsengine.results.forecast import VISIBLE
 from tsengine.wording import counted, listing, number, quoted_listing
 
 MOST_BEHIND = 300
@@ -22,34 +20,37 @@ FEWEST_FOR_QUARTILES = 8
 HEADINGS = {
     "name": "Series",
     "flags": "Flags",
-    "last": "Last",
+    "last": "Last value",
     "date": "Forecast for",
     "forecast": "Forecast",
     "adjusted": "Adjusted",
     "own_mean": "Before reconciling",
     "growth": "Growth, %",
-    "basis": "Growth is on",
+    "basis": "Growth since",
     "lower_95": "95% lower",
     "upper_95": "95% upper",
     "smape": "Error, %",
     "model": "Model",
-    "reason": "Why no forecast",
+    "reason": "Reason",
 }
-GROWTH = (
-    "For a series with a season, growth is that of the whole horizon's total or average. For any "
-    "other, it is that of the final forecast. The earlier figure must be above zero."
+TABLE_NOTE = (
+    "For a seasonal series, growth refers to the total or average over the whole horizon. For any "
+    "other series, it refers to the final forecast. The error is the sMAPE of one holdout."
 )
-FLAGS = (
-    "Flags: “own choices” for a series forecast as you set it up, “short” for a short history, "
-    "“gaps” for gaps in it, “stale” for a last value that is older than most, “residuals” "
-    f"where those fail their check, and “large error” for a past error above {LARGE_ERROR}%."
-)
+FLAGS = {
+    "own choices": "you have set up the forecast of this series yourself",
+    "short": "the history is short",
+    "gaps": "some values are missing",
+    "stale": "the series ends earlier than most of the others",
+    "residuals": "the model fails a check of its residuals",
+    "large error": f"the holdout error is above {LARGE_ERROR}%",
+}
 METHODS = {"mint": "Minimum trace", "bottom-up": "Bottom-up"}
 EXPLANATIONS = {
-    "mint": "Minimum trace (MinT) reconciliation moves all the means until they add up, and moves "
-    "the least certain ones furthest. Each interval moves with its mean.",
-    "bottom-up": "Bottom-up keeps the mean of each part and adds them up. The interval of a sum is "
-    "that of its own forecast, moved to the new mean.",
+    "mint": "Minimum trace (MinT) reconciliation adjusts all the forecast means until they add up. "
+    "The least certain ones change the most, and each interval moves with its mean.",
+    "bottom-up": "Bottom-up reconciliation adds up the forecast means of the parts. Each total "
+    "keeps the interval of its own forecast, which moves with its mean.",
 }
 
 
@@ -59,11 +60,11 @@ def page(results: BatchResults) -> Page:
         "overlay": Panel("Overlay", _overlay(results)),
         "table": Panel("Table", _tables(results), in_report=True),
     }
-    if compare_tables.periods(results):
+    if compare_tables.periods(results.history(results.keys[0]).index):
         panels["grid"] = Panel("By period", compare_tables.grid(results))
     if results.countries:
         panels["map"] = Panel("Map", _map(results))
-    if earlier_origin(results.study):
+    if earlier_comparison(results.study):
         panels["earlier"] = Panel("Last forecast", compare_tables.misses(results))
     remarks = _on_reconciling(results)
     return Page(finding(results), panels, remarks, compare_tables.values(results)).ranked()
@@ -73,21 +74,30 @@ def finding(results: BatchResults) -> str:
     rows = results.rows
     if not results.batch.outcomes:
         return f"{len(rows):,} series {'is' if len(rows) == 1 else 'are'} ready to forecast."
-    steps = counted(results.batch.horizon, "step")
-    start = f"{rows['forecast'].count():,} of {len(rows):,} series forecast {steps} ahead"
+    count = rows["forecast"].count()
+    start = (
+        f"{count:,} of {len(rows):,} series {'is' if count == 1 else 'are'} forecast "
+        f"{counted(results.batch.horizon, 'step')} ahead"
+    )
     if results.reconciliation[0]:
-        start += ", and reconciled to add up"
+        start += " and reconciled to add up"
     growth = rows["growth"].dropna()
-    if len(growth) < 2:
+    if len(growth) < 2 or not results.has_one_measure:
         return f"{start}."
     bases = rows.loc[growth.index, "basis"].unique()
-    subject = f"growth on {bases[0]}" if len(bases) == 1 else "growth"
+    subject = f"Growth on {bases[0]}" if len(bases) == 1 else "Growth"
     if len(growth) < FEWEST_FOR_QUARTILES:
         ends = (growth.idxmin(), growth.idxmax())
         low, high = (f"{number(growth[key], 2)}% for {results.names[key]}" for key in ends)
-        return f"{start}: {subject} runs from {low} to {high}."
+        return f"{start}. {subject} ranges from {low} to {high}."
     low, middle, high = (number(growth.quantile(q), 2) for q in (0.25, 0.5, 0.75))
-    return f"{start}: median {subject} is {middle}%, and the middle half {low}% to {high}%."
+    return f"{start}. {subject} has a median of {middle}%, with quartiles of {low}% and {high}%."
+
+
+def _legend(flags: pd.Series) -> str:
+    """Explain the flags that these series have, if there are any."""
+    raised = set(flags.str.split(", ").sum())
+    return " ".join(f"“{flag}” means that {FLAGS[flag]}." for flag in FLAGS if flag in raised)
 
 
 def _track(results: BatchResults, key: str) -> Track:
@@ -102,7 +112,8 @@ def _fans(results: BatchResults) -> Items:
         yield Text("plain", reason) if reason else small_fan(_track(results, key))
     unit = f"Unit: {results.unit}. " if results.unit else ""
     dashes = "A dashed line is the adjusted forecast. " if results.adjusted else ""
-    yield from notes(f"{unit}The bands hold 80% and 95%. {dashes}{FLAGS}")
+    legend = _legend(results.rows.loc[results.on_page, "flags"])
+    yield from notes(f"{unit}The bands are 80% and 95% prediction intervals. {dashes}{legend}")
 
 
 def _overlay(results: BatchResults) -> Items:
@@ -123,15 +134,15 @@ def _overlay(results: BatchResults) -> Items:
         unit = "last value = 100" if is_indexed else results.unit or "value"
         alt = f"{listing((track.name for track in named), 6)} on one chart. {finding(results)}"
         yield overlay(alt, named, unit, list(tracks.values()))
-        reading = "Each forecast is dotted, within its 80% band."
+        reading = "The dotted lines are the forecasts, and the bands are their 80% intervals."
         if tracks:
-            reading += f" In grey: {len(tracks):,} series from other pages."
+            reading += f" The grey lines are {len(tracks):,} series from the other pages."
         yield from notes(reading)
     if left_out:
-        why = "another kind of dates"
+        why = "a different frequency"
         if is_indexed:
-            why += ", or a last value at or below zero"
-        yield from notes(f"Left out for having {why}: {listing(left_out, 6)}.")
+            why += ", or a last value of zero or less"
+        yield from notes(f"Series with {why} are left out: {listing(left_out, 6)}.")
 
 
 def _tables(results: BatchResults) -> Items:
@@ -160,7 +171,7 @@ def _tables(results: BatchResults) -> Items:
             is_filled = (members.notna() & (members != "")).any()
             yield Table(title, members.loc[:, is_filled].rename(columns=HEADINGS))
     if has_forecast.any():
-        yield from notes(f"{GROWTH} The error is the sMAPE of one holdout. {FLAGS}")
+        yield from notes(f"{TABLE_NOTE} {_legend(rows['flags'])}")
 
 
 def _map(results: BatchResults) -> Items:
@@ -175,8 +186,8 @@ def _map(results: BatchResults) -> Items:
     alt = f"World map: {title}. {finding(results)}"
     yield world_map(alt, rows[column].rename(title), labels, is_change=column == "growth")
     yield from notes(
-        "Grey: no value. The smallest states are in the table only. Colours stop at the 5th and "
-        "95th percentiles. Outlines: Natural Earth."
+        "Grey countries have no value, and the smallest states are only in the table. The colour "
+        "scale runs from the 5th to the 95th percentile. The outlines are from Natural Earth."
     )
 
 
@@ -196,34 +207,13 @@ def _on_reconciling(results: BatchResults) -> Iterator[str]:
         parts = sum(batch.outcomes[key].column("mean") for key in grouping.parts)
         if total.min() > 0:
             miss = number(100 * np.abs(parts / total - 1).max(), 2)
-            yield f"Before reconciling, the parts missed the total by up to {miss}%."
+            yield f"Before reconciling, the parts and the total differed by up to {miss}%."
     given = [key for key in batch.sums if key in grouping.given.values()]
     if totals := [key for key in given if key not in grouping.parts]:
         names = quoted_listing(totals)
         yield Caveat(f"The parts do not add up to {names} in your data, so their sum is used.")
     if ragged := [key for key in given if key in grouping.parts]:
         yield Caveat(
-            f"The latest values of {quoted_listing(ragged)} are missing. Up to {MOST_LATE} are "
-            "estimated, and a part that has been silent for longer counts as closed."
+            f"The latest values of {quoted_listing(ragged)} are missing. Up to {MOST_LATE} "
+            "missing values are estimated. A series that has more is treated as discontinued."
         )
-
-
-def beside_own(results: BatchResults, with_table: bool) -> Items:
-    """Set the reconciled forecast of the series on screen beside its own, if the two differ."""
-    study = results.study
-    future = results.future(study.key)
-    if future is None or not results.reconciliation[0] or study.key in results.batch.sums:
-        return
-    own = study.forecast.mean
-    if np.allclose(own, future["mean"], rtol=VISIBLE, atol=0):
-        return
-    yield Text(
-        "plain",
-        f"Reconciled on Compare, so that all the groups add up, the mean for "
-        f"{study.forecast.when(-1)} is {number(future['mean'].iloc[-1])}. On its own it is "
-        f"{number(own.iloc[-1])}.",
-    )
-    if with_table:
-        table = future[["forecast", "lower_95", "upper_95"]].rename(columns=VALUES)
-        table = table.rename(columns={"Forecast": "Reconciled mean"})
-        yield Table("Reconciled", pd.concat([own.rename("Own mean"), table], axis=1))

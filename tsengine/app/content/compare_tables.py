@@ -1,25 +1,33 @@
 """Compare's grid by period, its check of the last forecast, and its sheets of values."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from tsengine import memory
 from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.analysis.earlier import (
+    ADJUSTED_THEN,
+    ForecastOutcome,
+    earlier_comparison,
+    outcome_against,
+)
+from tsengine.app.analysis.peers import period_totals
 from tsengine.app.content.items import Items
 from tsengine.blocks import Table, Text, notes
-from tsengine.cancellation import checkpoint
 from tsengine.data.timeaxis import coarser_frequencies, frequency_name, label
 from tsengine.data.timeaxis.days import is_dated, local_times
 from tsengine.data.timeaxis.frequencies import periods_of
+from tsengine.errors import AnalysisError
 from tsengine.many.outcome import BYTES_A_ROW
-from tsengine.results.totals import PERIODS_A_YEAR, past_totals
+from tsengine.results.totals import PERIODS_A_YEAR
 from tsengine.wording import number
 
 PERIODS = {"monthly": "Month", "quarterly": "Quarter", "yearly": "Year"}
 MOST_PERIODS = 36
-FIRST_YEAR = 1900  # that a spreadsheet knows
+FIRST_YEAR = 1900  # a spreadsheet has no earlier dates
 VALUES = {
     "forecast": "Forecast",
     "adjusted": "Adjusted",
@@ -31,18 +39,14 @@ VALUES = {
     "mean": "Mean",
     "own_mean": "Mean before reconciling",
     "model": "Model",
-    "mase": "Past error, against naive",
-    "smape": "Past error, %",
+    "mase": "Holdout error (MASE)",
+    "smape": "Holdout error, %",
     "flags": "Flags",
 }
 
 
-def periods(results: BatchResults) -> dict[str, str]:
-    """Return the periods that the grid offers for the first series, finest first."""
-    return _periods(results.history(results.keys[0]).index)
-
-
-def _periods(index: pd.Index) -> dict[str, str]:
+def periods(index: pd.Index) -> dict[str, str]:
+    """Return the periods by which the grid can show a series with these dates, finest first."""
     possible = [frequency_name(index), *coarser_frequencies(index)]
     return {name: noun for name, noun in PERIODS.items() if name in possible}
 
@@ -50,84 +54,95 @@ def _periods(index: pd.Index) -> dict[str, str]:
 def grid(results: BatchResults) -> Items:
     table = _grid(results)
     if table.empty:
-        yield Text("plain", "No whole period is forecast yet. It may take more steps ahead.")
+        yield Text("plain", "The forecasts do not yet cover a whole period. Try more steps ahead.")
         return
     yield Table("By period", table.assign(Series=pd.Series(results.names))[["Series", *table]])
     yield from notes(
-        "Each figure combines the means of the forecast with any values already known: a flow is "
-        "summed and a level averaged. Beside it stands the actual figure of a year earlier. A week "
-        "counts in full by its date, so a month may have four weeks or five."
+        "Each figure combines the forecast means with any values that are already known. Flows "
+        "such as sales are added up, and levels such as prices are averaged. A week belongs to the "
+        "period of its date, so a month can have four or five weeks."
     )
     if left_out := len(results.keys) - len(table):
         yield from notes(f"Series with no figure for these periods are left out ({left_out:,}).")
 
 
 def _grid(results: BatchResults) -> pd.DataFrame:
-    offered = periods(results)
+    """Tabulate the forecast for each period, any adjusted one, and the figure a year earlier."""
+    offered = periods(results.history(results.keys[0]).index)
     chosen = results.study.analysis.comparing.grid_by
     by = chosen if chosen and chosen in offered else next(iter(offered), "")
-    rows = {}
+    statistical = {}
+    adjusted = {}
+    starts = []
     for key in results.keys:
-        checkpoint()
-        future = results.future(key)
-        if future is None or by not in _periods(results.history(key).index):
+        outcome = results.outcomes.get(key)
+        if not outcome or outcome.dates is None or by not in periods(results.history(key).index):
             continue
-        y, how = results.whole(key)
+        y, how = results.batch.whole(key)
         if how:
-            totals = past_totals(pd.concat([y, future["mean"]]), by, how)
-            adjusted = totals
+            starts.append(periods_of(outcome.dates, by)[0])
+            statistical[key] = pd.concat([y, pd.Series(outcome.column("mean"), outcome.dates)]), how
             if key in results.adjusted:
-                adjusted = past_totals(pd.concat([y, results.adjusted[key].mean]), by, how)
-            first = periods_of(future.index, by)[0]
-            row = {}
-            for period, total in totals[first:].iloc[:MOST_PERIODS].items():
-                row[period, label(period)] = total
-                row[period, f"{label(period)} adjusted"] = adjusted[period]
-                earlier = period - PERIODS_A_YEAR[by]
-                if earlier < first and earlier in totals:
-                    row[period, f"{label(earlier)} actual"] = totals[earlier]
-            rows[key] = row
-    columns = sorted(dict.fromkeys(c for row in rows.values() for c in row), key=lambda c: c[0])
-    cells = [[row.get(column) for column in columns] for row in rows.values()]
-    table = pd.DataFrame(cells, pd.Index(rows, name="Key"), [text for _, text in columns], float)
-    for name, column in table.filter(like=" adjusted").items():
-        if np.allclose(column, table[name.removesuffix(" adjusted")], atol=0, equal_nan=True):
-            del table[name]
-    return table.dropna(how="all")
+                adjusted[key] = pd.concat([y, results.adjusted[key].mean]), how
+    totals = period_totals(statistical, by)
+    changed = period_totals(adjusted, by).reindex_like(totals).fillna(totals)
+    first = pd.Series(starts, totals.index)
+    table = pd.DataFrame(index=totals.index.rename("Key"))
+    for period, total in totals.items():
+        is_shown = (first <= period) & (period < first + MOST_PERIODS) & total.notna()
+        if not is_shown.any():
+            continue
+        table[label(period)] = total[is_shown]
+        if not np.allclose(changed[period], total, atol=0, equal_nan=True):
+            table[f"{label(period)} adjusted"] = changed[period][is_shown]
+        earlier = period - PERIODS_A_YEAR[by]
+        if earlier in totals and (earlier < first).any():
+            table[f"{label(earlier)} actual"] = totals[earlier][is_shown & (earlier < first)]
+    return table.dropna(how="all").dropna(axis=1, how="all")
 
 
 def misses(results: BatchResults) -> Items:
-    """Set the forecasts from the earlier last date against the values that have come since."""
+    """Compare the forecasts that were made before the data were replaced with the new values."""
+    kept = earlier_comparison(results.study)
     rows = {}
-    for key in results.keys:
-        future = results.future(key)
-        if future is None:
-            continue
-        seen = future.assign(actual=results.whole(key)[0]).dropna(subset="actual")
-        if len(seen):
-            inside = seen["actual"].between(seen["lower_95"], seen["upper_95"]).sum()
-            held = f"{inside:,} of {len(seen):,}"
-            rows[key] = results.names[key], seen["forecast"].mean(), seen["actual"].mean(), held
+    for key in filter(kept.get, results.keys):
+        with suppress(AnalysisError):  # the series cannot be used under today's choices
+            if past := outcome_against(results.batch.whole(key)[0], kept[key]):
+                rows[key] = {"Series": results.names[key], **_miss(past)}
     if not rows:
+        yield Text("plain", "These series were not forecast here before the data were replaced.")
         return
-    headings = ["Series", "Forecast then", "What came", "In the 95% interval"]
-    table = pd.DataFrame.from_dict(rows, "index", columns=headings).rename_axis("Key")
-    then = table["Forecast then"]
-    table.insert(3, "Error", table["What came"] - then)
-    table.insert(4, "Error, %", 100 * table["Error"] / then.where(then > 0))
+    table = pd.DataFrame.from_dict(rows, "index").rename_axis("Key")
     table = table.sort_values(["Error, %", "Error"], key=abs, ascending=False)
-    name, forecast, came = table.iloc[0, :3]
+    name, forecast, actual = table.iloc[0, :3]
     yield Text(
         "finding",
-        f"The largest miss was for {name}: {number(came)} came, against a forecast of "
-        f"{number(forecast)}.",
+        f"The largest miss was for {name}, where the actual value was {number(actual)} and the "
+        f"forecast was {number(forecast)}.",
     )
-    yield Table("Last forecast", table)
+    yield Table("Last forecast", table.fillna({"Closer": ""}))
     yield from notes(
-        "Figures are averages over the new dates, with the largest errors in per cent first. An "
-        "error is the actual value less the forecast. The forecasts are made again from the data "
-        "up to the earlier last date, so revised values or changed choices change them."
+        "These are the forecasts that this page gave before you replaced the data. Each figure is "
+        "an average over the new dates, and an error is the actual value minus the forecast."
     )
+
+
+def _miss(past: ForecastOutcome) -> dict[str, float | str]:
+    seen = past.table.assign(Actual=past.actual).dropna(subset="Actual")
+    forecast, actual = seen[["Forecast then", "Actual"]].mean()
+    inside = seen["Actual"].between(seen["95% lower"], seen["95% upper"]).sum()
+    row = {
+        "Forecast then": forecast,
+        "Actual": actual,
+        "Error": actual - forecast,
+        "Error, %": 100 * (actual / forecast - 1) if forecast > 0 else np.nan,
+        "In the 95% interval": f"{inside:,} of {len(seen):,}",
+    }
+    if ADJUSTED_THEN in seen and not np.allclose(seen[ADJUSTED_THEN], seen["Forecast then"]):
+        errors = seen[["Forecast then", ADJUSTED_THEN]].sub(seen["Actual"], axis=0).abs().mean()
+        row[ADJUSTED_THEN] = seen[ADJUSTED_THEN].mean()
+        row["Closer"] = "Adjusted" if errors.idxmin() == ADJUSTED_THEN else "Statistical"
+    return row
 
 
 def values(results: BatchResults) -> Iterator[Table]:
@@ -135,12 +150,11 @@ def values(results: BatchResults) -> Iterator[Table]:
     labels = results.labels
     yield Table("By period", labels.join(_grid(results), how="right").set_index("Series"))
     forecasts = results.tidy.filter(VALUES).rename(columns=VALUES)
-    dates = [future.index for future in map(results.future, results.keys) if future is not None]
-    forecasts = forecasts[forecasts["Forecast"].notna()]
+    forecasts = forecasts.dropna(subset="Forecast")
+    done = forecasts.index.unique()
+    dates = [results.outcomes[key].dates for key in done]
     yield Table("Every date", _with_keys(labels, forecasts, dates))
-    histories = {
-        key: results.whole(key)[0] for key in results.keys if results.future(key) is not None
-    }
+    histories = {key: results.batch.whole(key)[0] for key in done}
     if histories:
         size = BYTES_A_ROW * sum(map(len, histories.values()))
         memory.require(size, "The history", "Choose fewer series")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -18,7 +19,7 @@ from tsengine.automatic.segments import ignored
 from tsengine.blocks import MORE_HISTORY, Caveat, Remedy, Table, Text, figures, notes
 from tsengine.data.timeaxis.days import is_dated
 from tsengine.models.regression import Outlook
-from tsengine.results.forecast import MEAN_COLUMN
+from tsengine.results.forecast import MEAN_COLUMN, VISIBLE
 from tsengine.wording import counted, listing, number, quoted_listing, rounded
 
 MOST_LISTED = 12  # values of a scenario, in a CSV file
@@ -85,6 +86,7 @@ def assumptions(study: Study) -> Iterator[str]:
     if study.outlook:
         yield study.outlook.finding
     yield adjustments.in_words(study)
+    yield reconciled_in_words(study)
 
 
 def _remarks(study: Study) -> Iterator[str]:
@@ -156,6 +158,31 @@ def _table(study: Study) -> Items:
         )
     if study.modelled.transform or study.forecast.is_calibrated:
         yield from notes("The standard error shown here is half the width of the 68% interval.")
+    yield reconciled_table(study)
+
+
+def reconciled_table(study: Study) -> Table:
+    """Tabulate the reconciled forecast beside the series' own. It is empty unless they differ."""
+    table = pd.DataFrame()
+    if outcome := study.reconciled.get(study.key):
+        own = study.forecast.mean.to_frame("Own mean")
+        moved = outcome.table[["mean", "lower_95", "upper_95"]]
+        moved.columns = ["Reconciled mean", "95% lower", "95% upper"]
+        table = own.join(moved, how="inner")
+        if np.allclose(table["Own mean"], table["Reconciled mean"], rtol=VISIBLE, atol=0):
+            table = table[:0]
+    return Table("Reconciled", table)
+
+
+def reconciled_in_words(study: Study) -> str:
+    table = reconciled_table(study).frame
+    if table.empty:
+        return ""
+    own, reconciled = map(number, table.iloc[-1, :2])
+    return (
+        f"After the forecasts of all the groups are reconciled to add up, the mean for "
+        f"{study.forecast.when(len(table) - 1)} is {reconciled} instead of {own}."
+    )
 
 
 def download_table(study: Study) -> pd.DataFrame:

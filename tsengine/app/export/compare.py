@@ -14,8 +14,6 @@ def _sections(results: BatchResults) -> Sections:
     page = content.page(results)
     chosen = results.study.analysis.comparing.panel
     shown = chosen if chosen in page.panels else next(iter(page.panels))
-    if results.plan.origin:  # the batch holds the last forecasts, and not today's
-        return {"Comparison": section(page._replace(panels={shown: page.panels[shown]}, values=()))}
     panels = {name: page.panels[name] for name in (shown, "table")}
     return {"Comparison": section(page._replace(panels=panels))}
 

@@ -1,6 +1,7 @@
 """An analysis as one HTML file, which opens offline and prints."""
 
 import re
+from dataclasses import replace
 from datetime import date
 
 import pandas as pd
@@ -45,7 +46,7 @@ def report(study: Study, first: Sections | None = None) -> str:
     studies = [
         study if key == study.key else switched(study, key).study for key in study.reported_keys
     ]
-    chapters = [_chapter(each) for each in studies]
+    chapters = [_chapter(replace(each, reconciled=study.reconciled)) for each in studies]
     return _render(
         "brief.html", title=chapters[0]["title"], first=_blocks(first or {}), chapters=chapters
     )

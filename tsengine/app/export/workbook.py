@@ -12,7 +12,7 @@ from xlsxwriter.chart import Chart
 from tsengine.app.analysis import totalling
 from tsengine.app.analysis.study import ADJUSTED, Study
 from tsengine.app.charts.base import BLUE, GREEN, ORANGE, PINK
-from tsengine.app.content import adjustments, brief, key_figures
+from tsengine.app.content import adjustments, brief, forecast, key_figures
 from tsengine.app.export.contents import Sections, contents
 from tsengine.app.export.settings import credit, name_and_unit, settings
 from tsengine.app.export.sheets import as_excel, write_table, write_text
@@ -150,6 +150,7 @@ def _write_summary(
         return
     summary.paragraph(key_figures.headline(study), bold=True)
     summary.paragraph(adjustments.in_words(study))
+    summary.paragraph(forecast.reconciled_in_words(study))
     for words in cautions:
         summary.paragraph(words, font_color=AMBER)
     if totals:

@@ -104,6 +104,12 @@ class Snapshot(Record):
         codes = {key: values.bank for key, values in self.series.items() if values.bank}
         if len(codes) < len(self.series):
             return Dataset(**fields)
+        for key, values in self.series.items():  # release 0.2.0 saved only “Indicator, Country”
+            for measure in sorted(self.title.split("; "), key=len):
+                country = values.name.removeprefix(f"{measure}, ")
+                if country != values.name and not values.description:
+                    keys = (("Country", country),)
+                    fields["descriptions"][key] = Description(measure=measure, keys=keys)
         indicators = {key: indicator for key, (indicator, _) in codes.items()}
         countries = {key: country for key, (_, country) in codes.items()}
         return BankData(**fields, indicators=indicators, countries=countries)

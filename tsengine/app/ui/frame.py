@@ -11,7 +11,7 @@ from tsengine.app.analysis.study import Study
 from tsengine.app.export.settings import credit
 from tsengine.app.teaching import glossary
 from tsengine.app.ui import address, controls, history, latest, lessons, loading, share, show, state
-from tsengine.app.ui.forms import bank, files, scenario, selection, sources, wording
+from tsengine.app.ui.forms import bank, compare, files, scenario, selection, sources, wording
 from tsengine.app.ui.launch import APP_FOLDER
 from tsengine.data.bank import BankData
 
@@ -142,7 +142,7 @@ def _subject(study: Study, page: str) -> None:
         st.space("stretch")
     elif page == "compare":
         study = batch_plan.study_to_compare(study)
-        title = study.dataset.title
+        title = compare.subject(study)
         show.caption_charts(title, "", credit(study))
         st.markdown(f":gray[{show.plain(title)}]", width="stretch")
     else:

@@ -29,7 +29,7 @@ from tsengine.app.analysis.revisions import (
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import opening
 from tsengine.app.sharing.bundle import used_keys
-from tsengine.app.ui import state
+from tsengine.app.ui import state, workers
 from tsengine.app.ui.background import Task
 from tsengine.app.ui.state import Offer
 from tsengine.data.dataset import Dataset
@@ -189,7 +189,7 @@ def _on_new_data(
     new = outcome.study
     lost += outcome.lost
     if source.kind == "file" and source.digest != earlier.analysis.source.digest:
-        new = with_earlier_forecast(earlier, new)
+        new = with_earlier_forecast(earlier, new, workers.finished_results)
     return Replacement(new, lost)
 
 

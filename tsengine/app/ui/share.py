@@ -28,9 +28,12 @@ from tsengine.wording import listing
 SAVED = "saved analysis"
 ENDINGS = {"Report": "html", "Excel tables": "xlsx", "Python script": "py", "R script": "R"}
 Builders = dict[str, Callable[..., str | bytes]]  # by label
+FORECAST_EXPORTS: Builders = {
+    "Report": lambda study, first=None: report(workers.with_reconciled(study), first),
+    "Excel tables": lambda study: workbook(workers.with_reconciled(study)),
+}
 STUDY_EXPORTS: Builders = {
-    "Report": report,
-    "Excel tables": workbook,
+    **FORECAST_EXPORTS,
     "Python script": python_script,
     "R script": r_script,
 }
@@ -88,9 +91,7 @@ def _exports(study: Study, page: str) -> tuple[Builders, object, str]:
         offered = dict(COMPARE_EXPORTS)
         results = workers.results_for(study, scope)
         plan = results.plan
-        if not plan.is_automatic and (
-            plan.grouping or plan.origin or study.analysis.comparing.alike
-        ):
+        if not plan.is_automatic and (plan.grouping or study.analysis.comparing.alike):
             del offered["Python script"]
         return offered, results, "comparison"
     return STUDY_EXPORTS, study, str(study.y.name)
@@ -118,7 +119,7 @@ def forecast_downloads(study: Study) -> None:
     rows = partial(forecast.download_table, study)
     csv_name = file_name(name, "csv", "forecast")
     downloads.csv_button(rows, study.dataset.credit, csv_name)
-    _buttons({"Report": report, "Excel tables": workbook}, study, name, "forecast")
+    _buttons(FORECAST_EXPORTS, study, name, "forecast")
     wording.button("Title and comment", "forecast")
 
 

@@ -12,8 +12,7 @@ import streamlit as st
 
 from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch
 from tsengine.app.analysis.batch_results import BatchResults
-from tsengine.app.analysis.batch_scopes import Scope
-from tsengine.app.analysis.earlier import earlier_origin
+from tsengine.app.analysis.batch_scopes import Scope, scope_in_use, scopes
 from tsengine.app.analysis.study import Study
 from tsengine.app.ui import state
 from tsengine.cancellation import checkpoint
@@ -34,24 +33,40 @@ class OwnThread(Executor):
         return future
 
 
-def results_for(study: Study, scope: Scope, is_current: bool = False) -> BatchResults:
-    """Return the results of the visitor's batch. A change of plan keeps those that still hold.
-
-    The view of the last forecast has a batch of its own, unless `is_current` passes over it.
-    """
+def results_for(study: Study, scope: Scope) -> BatchResults:
+    """Return the results of the visitor's batch. A change of plan keeps those that still hold."""
     plan = BatchPlan.of(study, scope.keys, scope.grouping)
-    if study.analysis.comparing.panel == "earlier" and not is_current:
-        plan = replace(plan, origin=earlier_origin(study))
-    place = "earlier batch" if plan.origin else "batch"
-    earlier_plan, batch = st.session_state.get(place, (None, None))
+    earlier_plan, batch = st.session_state.get("batch", (None, None))
     if batch and (plan != earlier_plan or not study.analysis.comparing.started):
         batch.cancel()
     if plan != earlier_plan:
         earlier, batch = batch, StudyBatch(study, plan)
         if earlier:
             batch.take_over(earlier)
-        st.session_state[place] = plan, batch
+        st.session_state.batch = plan, batch
     return BatchResults(batch, study)
+
+
+def finished_results(study: Study, only_groups: bool = False) -> BatchResults | None:
+    """Finish the comparison of a file's series, if the visitor has started one."""
+    if not study.analysis.comparing.started or study.analysis.source.kind != "file":
+        return None
+    scope = scope_in_use(study, scopes(study))
+    if only_groups and not (scope.grouping and study.key in scope.grouping.groups):
+        return None
+    results = results_for(study, scope)
+    advance(results.batch)
+    return results
+
+
+def with_reconciled(study: Study) -> Study:
+    """Return the study with the reconciled forecasts, if Compare has been started on its group."""
+    results = finished_results(study, only_groups=True)
+    if results is None:
+        return study
+    reconciled = results.reconciliation[0]
+    own = {key: reconciled[key] for key in reconciled if key not in results.batch.sums}
+    return replace(study, reconciled=own)
 
 
 def advance(batch: Batch, seconds: float = inf) -> None:

@@ -12,6 +12,7 @@ from tsengine.data.bank.records import BankData, Indicator
 from tsengine.data.description import Description
 from tsengine.data.series import trimmed
 from tsengine.errors import AnalysisError
+from tsengine.resources import toml_beside
 
 Codes = str | Sequence[str]
 Date: TypeAlias = int | str | pd.Period | None
@@ -21,6 +22,7 @@ FREQUENCIES = {"M": "monthly", "Q": "quarterly", "Y": "yearly"}  # finest first
 INDICATOR_CODE = re.compile(r"[A-Z0-9][A-Z0-9_.-]{0,99}")
 COUNTRY_CODE = re.compile(r"[A-Z0-9]{2,3}")
 PERIOD = re.compile(r"[12][0-9]{3}(Q[1-4]|[M-](0?[1-9]|1[0-2]))?")
+USUAL_NAMES: dict[str, list[str]] = toml_beside(__file__)
 LICENCE = "CC BY 4.0"
 
 
@@ -108,7 +110,8 @@ def assemble(
             key = country if len(tables) == 1 else f"{country}:{code}"
             series[key] = values
             units[key] = table.indicator.unit
-            keys = (("Country", table.names[country]),)
+            usual_name, *_ = USUAL_NAMES.get(country, [table.names[country]])
+            keys = (("Country", usual_name),)
             descriptions[key] = Description(measure=table.indicator.name, keys=keys)
             indicators[key] = code
             countries[key] = country

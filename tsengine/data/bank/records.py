@@ -48,6 +48,11 @@ class BankData(Dataset):
     indicators: Mapping[str, str]  # indicator code, by key
     countries: Mapping[str, str]  # ISO3 code, by key
 
+    def name(self, key: str) -> str:
+        """Use the country's usual name. The series keeps the Bank's, by which links refer to it."""
+        measure, keys = self.subjects[key]
+        return ", ".join([measure, *(country for _, country in keys)])
+
 
 POPULAR = tuple(Indicator(code, **entry) for code, entry in toml_beside(__file__).items())
 POPULAR_BY_CODE = {item.code: item for item in POPULAR}

@@ -7,14 +7,13 @@ from enum import IntEnum, auto
 import numpy as np
 import pandas as pd
 
-from tsengine.data.description import describe
+from tsengine.data.description import TOTAL, describe
 from tsengine.data.files.headings import JOINER
 from tsengine.data.files.table import FileTable
 from tsengine.data.files.vocabulary import VALUE_HEADINGS, fold, role_of
 
 Keys = tuple[tuple[str, str], ...]  # each is a heading and a label, such as ("Region", "West")
 MEASURE = "Measure"
-TOTAL = r"(?i)(grand )?total|all|world|(ins)?gesamt"
 PERHAPS_A_TOTAL = r"(?i)(total|gesamt)\b.*|.*\b(total|gesamt)|all( .*s|-items)"
 
 

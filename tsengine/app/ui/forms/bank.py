@@ -1,5 +1,6 @@
 """Choosing World Bank indicators, countries and years."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -16,41 +17,17 @@ from tsengine.app.ui.loading import Opener
 from tsengine.data import bank
 from tsengine.data.bank.api import address
 from tsengine.data.bank.catalogue import wdi_indicators
-from tsengine.data.bank.query import MAX_INDICATORS
+from tsengine.data.bank.query import MAX_INDICATORS, USUAL_NAMES
 from tsengine.data.bank.records import WDI_ID
 from tsengine.errors import AnalysisError
+from tsengine.wording import counted
 
 Answer = TypeVar("Answer")
 
 MOST_RESULTS = 200
 REMEMBERED_SECONDS = 120  # for an answer of the Bank's, or its failure to give one
-# Where the Bank's name is not the usual one, or has changed: the name to show, then any others.
-USUAL_NAMES = {
-    "ARE": ("United Arab Emirates", "UAE"),
-    "CIV": ("Côte d'Ivoire", "Cote d'Ivoire", "Ivory Coast"),
-    "COD": ("Congo, Dem. Rep.", "DRC", "DR Congo", "Democratic Republic of the Congo"),
-    "COG": ("Congo, Rep.", "Brazzaville"),
-    "CPV": ("Cabo Verde", "Cape Verde"),
-    "CZE": ("Czechia", "Czech Republic"),
-    "GBR": ("United Kingdom", "UK", "Great Britain"),
-    "KGZ": ("Kyrgyzstan", "Kyrgyz Republic"),
-    "KNA": ("St. Kitts and Nevis", "Saint Kitts"),
-    "KOR": ("South Korea", "Korea, Rep."),
-    "LAO": ("Laos", "Lao PDR"),
-    "LCA": ("St. Lucia", "Saint Lucia"),
-    "MAC": ("Macao SAR, China", "Macau"),
-    "MKD": ("North Macedonia",),
-    "MMR": ("Myanmar", "Burma"),
-    "NLD": ("Netherlands", "Holland"),
-    "PRK": ("North Korea", "Korea, Dem. People's Rep."),
-    "PSE": ("West Bank and Gaza", "Palestine"),
-    "SVK": ("Slovakia", "Slovak Republic"),
-    "SWZ": ("Eswatini", "Swaziland"),
-    "TLS": ("Timor-Leste", "East Timor"),
-    "TUR": ("Türkiye", "Turkiye", "Turkey"),
-    "VCT": ("St. Vincent and the Grenadines", "Saint Vincent"),
-    "VNM": ("Viet Nam", "Vietnam"),
-}
+# The button is far down the page. The time in the comment makes the script run on every click.
+SCROLL_TO_TOP = "<script>document.querySelector('.stMain').scrollTo(0, 0) // %s</script>"
 FIRST = ("USA", "GBR")  # or else "US" would find Australia, and "UK" Ukraine
 
 
@@ -60,7 +37,7 @@ def _shared_task(key: tuple[str, ...], _work: Callable[[], Any]) -> Task:
 
 
 def _look_up(question: Callable[..., Answer], *arguments: str) -> Answer | None:
-    """The Bank's answer; None if it has failed to give one, or is still to."""
+    """Return the Bank's answer, or None if the request has failed or is still running."""
     task = _shared_task((address(), question.__name__, *arguments), partial(question, *arguments))
     if not task.is_done():
         rerun_when_done(task)
@@ -72,7 +49,7 @@ def _look_up(question: Callable[..., Answer], *arguments: str) -> Answer | None:
 
 
 def economies() -> list[bank.Economy]:
-    """The extract's list stands in while the Bank is away."""
+    """List the Bank's economies, or those of the bundled extract until the Bank answers."""
     return _look_up(bank.economies) or bank.extract_economies()
 
 
@@ -105,7 +82,8 @@ def picker(open_source: Opener) -> None:
             "Frequency", BANK_BOUNDS, key="bank sampling", persist_state="session"
         )
         source = source.but(sampling=sampling, only_years=sampling == "yearly")
-    st.button("Load", type="primary", on_click=open_source, args=[source], disabled=not codes)
+    if st.button("Load", type="primary", on_click=open_source, args=[source], disabled=not codes):
+        st.html(SCROLL_TO_TOP % time.time(), unsafe_allow_javascript=True)
     for item in described:
         st.caption(
             f"**{show.plain(item.name)}**: {show.plain(item.definition)} {show.plain(item.source)}."
@@ -118,7 +96,7 @@ def _new_first(picked: Sequence[str], loaded: Sequence[str]) -> list[str]:
 
 
 def _pick_indicators(known: dict[str, bank.Indicator]) -> list[str]:
-    """`known` has every indicator that this visitor has met, and gains those that are found."""
+    """Draw the search and the list. What it finds is added to the visitor's `known` indicators."""
     words = st.text_input(
         "Search indicators", key="bank words", type="search", placeholder="Words or a code"
     )
@@ -145,9 +123,11 @@ def _search(words: str, known: list[bank.Indicator]) -> list[bank.Indicator]:
     if found is None:
         found = bank.search_among(catalogue or known, words)
     found = found[:MOST_RESULTS]
-    remark = f"Matches: {len(found)}. Pick from them below." if found else "Nothing matches."
+    remark = "No indicator matches these words."
+    if found:
+        remark = f"The search found {counted(len(found), 'indicator')} for the list below."
     if is_partial:
-        remark += " The World Bank has not answered, so only indicators known here were searched."
+        remark += " The World Bank has not answered, so only some indicators were searched."
     st.caption(remark)
     return found
 
@@ -170,13 +150,13 @@ def _pick_countries() -> list[str]:
 
 
 def waiting() -> None:
-    """Shown on every page while a download is under way."""
+    """Tell the visitor, on any page, that a download is under way."""
     if "requested" not in st.session_state:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(
-            "Waiting for the World Bank, which can take a minute. Its data will open when they "
-            "arrive, and you can look around until then.",
+            "Waiting for the World Bank, which can take a minute. The data will open when they "
+            "arrive, and you can keep working until then.",
             icon=":material/hourglass_top:",
         )
         st.button("Stop waiting", on_click=st.session_state.pop, args=["requested", None])
@@ -196,7 +176,7 @@ def explain(source: Source, error: AnalysisError, open_source: Opener) -> None:
 
 
 def offers(study: Study) -> None:
-    """One click to the latest figures, or to the same indicator without inflation."""
+    """Offer to load the latest figures, or the same indicator in constant prices."""
     data = study.dataset
     source = study.analysis.source
     if not isinstance(data, bank.BankData) or source.kind == "file":
@@ -222,7 +202,7 @@ def offers(study: Study) -> None:
             arguments = [live.but(indicators=indicators), study.key.replace(code, twin)]
             st.button("Use constant prices", on_click=loading.request_instead, args=arguments)
         if in_current_prices:
-            st.caption("This is in current prices, so its growth includes inflation.")
+            st.caption("This series is in current prices, so its growth includes inflation.")
 
 
 def economy_labels(listed: Iterable[bank.Economy]) -> dict[str, str]:
@@ -232,7 +212,7 @@ def economy_labels(listed: Iterable[bank.Economy]) -> dict[str, str]:
     survives the arrival of the Bank's own list.
     """
     economies = {economy.code: economy for economy in [*listed, *bank.extract_economies()]}
-    names = {code: USUAL_NAMES.get(code, (economy.name,)) for code, economy in economies.items()}
+    names = {code: USUAL_NAMES.get(code, [economy.name]) for code, economy in economies.items()}
     countries = [names[code][0] for code, economy in economies.items() if not economy.is_aggregate]
 
     def place(code: str) -> tuple[bool, bool, str, int]:

@@ -10,17 +10,18 @@ from streamlit.delta_generator import DeltaGenerator
 from tsengine.app.analysis import batch_plan, batch_scopes
 from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.analysis.batch_scopes import Scope
-from tsengine.app.analysis.choices import MOST_MEMBERS
+from tsengine.app.analysis.choices import MOST_COMPARED, MOST_MEMBERS
 from tsengine.app.analysis.groups import Grouping
 from tsengine.app.analysis.study import Study
-from tsengine.app.content.compare import HEADINGS, METHODS, beside_own
+from tsengine.app.content.compare import HEADINGS, METHODS
 from tsengine.app.content.items import Items
 from tsengine.app.content.rounding import number_format
-from tsengine.app.ui import controls, hidden_findings, show, state, workers
+from tsengine.app.ui import controls, hidden_findings, show, state
 from tsengine.app.ui.forms import bank, selection
 from tsengine.blocks import Table, Text
-from tsengine.data.bank import extract_economies
+from tsengine.data.bank import BankData, extract_economies
 
+LIMITS = f"You can compare {MOST_COMPARED:,} series of up to {batch_plan.MOST_POINTS:,} values."
 PER_CENTS = ("Growth, %", "Error, %")
 LONGEST_NAME = 28  # letters, in a table
 LONGEST_IN_PAGE_LIST = 14
@@ -32,13 +33,47 @@ def scopes(study: Study) -> dict[str, Scope]:
     return batch_scopes.scopes(study, bank.economies() if is_live else extract_economies())
 
 
+def subject(study: Study) -> str:
+    """Name what is being compared: one measure if the data have several, or else the data."""
+    data = study.dataset
+    if len(data.measures) < 2:
+        return data.title
+    keys = batch_scopes.scope_in_use(study, scopes(study)).keys
+    return batch_scopes.shared_measure(data, keys) or "Several measures"
+
+
+def measure_picker(study: Study, shown: str | None) -> None:
+    """Offer the measures. Choosing one opens its series for the same country or other keys."""
+    data = study.dataset
+    if not 1 < len(data.measures) < len(data):
+        return
+
+    def switch(measure: str) -> None:
+        peers = data.measures[measure]
+        same = (key for key in peers if data.subjects[key].keys == data.subjects[study.key].keys)
+        among = study.analysis.comparing.among
+        if among in ("all", "chosen") or str(among).startswith("only "):
+            among = None
+        state.choose(series=next(same, peers[0]), among=among)
+
+    label = "Indicator" if isinstance(data, BankData) else "Measure"
+    look: dict = {"options": list(data.measures), "placeholder": "Several", "index": None}
+    shown = shown if shown in data.measures else None
+    controls.written(st.selectbox, label, "measure", shown, switch, width=260, **look)
+
+
 def which(study: Study, offered: dict[str, Scope]) -> None:
+    data = study.dataset
+    in_use = batch_scopes.in_use(study, offered)
+    measure = batch_scopes.shared_measure(data, offered[in_use].keys)
+    measure_picker(study, measure)
     titles = {}
     for name, (title, keys, grouping) in offered.items():
-        titles[name] = f"{title} ({len(grouping.keys if grouping else keys):,})"
+        if measure is None or batch_scopes.shared_measure(data, keys) in (measure, None):
+            titles[name] = f"{title} ({len(grouping.keys if grouping else keys):,})"
     titles["chosen"] = offered["chosen"].title
-    controls.pick("Which series", "among", titles, width=240)
-    if batch_scopes.in_use(study, offered) == "chosen":
+    controls.pick("Which series", "among", titles, shown=in_use, help=LIMITS, width=240)
+    if in_use == "chosen":
         keys = offered["chosen"].keys
         names = selection.names(study.dataset, keys)
         controls.bound(
@@ -55,18 +90,6 @@ def which(study: Study, offered: dict[str, Scope]) -> None:
 def groups(grouping: Grouping) -> None:
     controls.pick("Level", "group_level", dict(enumerate(grouping.levels)), width=220)
     controls.pick("Reconcile by", "reconciliation", METHODS, width=170)
-
-
-def reconciled_forecast(study: Study, with_table: bool) -> None:
-    """Show a series' reconciled forecast on its own page, once Compare has been set to work."""
-    if not study.analysis.comparing.started or study.analysis.source.kind != "file":
-        return
-    scope = batch_scopes.scope_in_use(study, scopes(study))
-    if scope.grouping and study.key in scope.grouping.groups:
-        with show.guard(), show.working():
-            results = workers.results_for(study, scope, is_current=True)
-            workers.advance(results.batch)
-            show.panel(beside_own(results, with_table))
 
 
 def page_picker(results: BatchResults) -> None:
@@ -99,7 +122,7 @@ def follow_row() -> None:
 
 
 def fans(results: BatchResults, items: Items) -> None:
-    """In a grid, where each heading becomes a button that opens its series."""
+    """Draw the fan charts in a grid, each under a button that opens its series."""
     cells = [*st.columns(3), *st.columns(3)]
     for key, cell in zip(results.on_page, cells, strict=False):
         next(items)  # the heading
@@ -115,7 +138,7 @@ def fans(results: BatchResults, items: Items) -> None:
                 show.chart(fan, f"fan {key}", with_credit=False)
     show.panel(items)
     credit = show.plain(results.study.dataset.credit)
-    st.caption(f"Click a name to open it in the six steps. {credit}")
+    st.caption(f"Click a name to analyse that series step by step. {credit}")
 
 
 def tables(results: BatchResults, items: Items, headline: DeltaGenerator) -> None:
@@ -128,7 +151,7 @@ def tables(results: BatchResults, items: Items, headline: DeltaGenerator) -> Non
             st.markdown(f"**{item.title}**")
         is_first = False
         _table(results, item)
-    st.caption("Click a heading to sort. Tick a row to open it in the six steps.")
+    st.caption("Click a heading to sort. Tick a row to analyse that series step by step.")
 
 
 def _table(results: BatchResults, table: Table) -> None:
@@ -165,7 +188,7 @@ def _table(results: BatchResults, table: Table) -> None:
 
 
 def _column(frame: pd.DataFrame, name: str) -> Any:
-    """Left to itself, a column keeps its first width, and cuts off the rows that come later."""
+    """Set a column's format and width, or it would keep its first width and cut off later rows."""
     column = frame[name]
     if column.dtype.kind == "f":
         # All columns share one precision, at which a price can still be read among large amounts.
