@@ -49,7 +49,15 @@ def test_scores_follow_their_definitions():
         pd.Series([1.0, 3, 2, 4, 5, np.nan, 12]), forecaster("naive", 1, PLAIN, False), 3
     )
     assert result.errors.dropna().tolist() == [1, 8]
-    expected = [4.5 / (5 / 3), 32.5**0.5, 4.5, (200 / 9 + 100) / 2, 50, 50]
+    expected = [
+        4.5 / (5 / 3),
+        32.5**0.5,
+        4.5,
+        (100 / 5 + 800 / 12) / 2,
+        (200 / 9 + 100) / 2,
+        50,
+        50,
+    ]
     assert result.scores.tolist() == pytest.approx(expected)
     assert result.finding.endswith("held 1 of the next 2 values.")
 

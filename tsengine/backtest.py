@@ -249,4 +249,4 @@ def _choose_origins(
 def _summary(measures: np.ndarray) -> pd.Series:
     means = mean_of(measures.reshape(len(MEASURES), -1), 1)
     means[MEASURES.index("RMSE")] **= 0.5
-    return pd.Series(means, MEASURES)
+    return pd.Series(means, MEASURES).replace(np.inf, np.nan)

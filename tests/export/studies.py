@@ -120,6 +120,14 @@ SPREAD = {
     "late regressor": lambda: using(
         "macro", "least-squares", terms=(ts.Regressor("cpi", (2,), "returns"),), horizon=2
     ),
+    "square and knot": lambda: using(
+        "macro",
+        "least-squares",
+        terms=(ts.Regressor("cpi", (2,), "log", squared=True), ts.Trend(1, "1985Q1")),
+        own_lags=(),
+        horizon=2,
+    ),
+    "ses by hand": lambda: using("nile", "ses", ses_alpha=0.3),
     "coarser": lambda: using("births", "seasonal-naive", coarser="quarterly", combine="sum"),
     "dated returns": lambda: using(
         "stocks",

@@ -18,6 +18,7 @@ import pytest
 
 import tsengine as ts
 from tests.export.studies import run_python, sheets, study, uploaded
+from tests.series import dated, noise
 from tests.ui.driver import App
 from tsengine.app.analysis import picking, totalling
 from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch
@@ -251,7 +252,27 @@ def figures(table):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_route_gives_the_same_forecast(seed, subtests):
-    ours = random_study(seed)
+    check_routes(random_study(seed), subtests)
+
+
+CURVED = (ts.Regressor("Price", (0, 1), squared=True), ts.Trend(1, "2021-06"))
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {"family": "least-squares", "own_lags": (), "terms": CURVED},
+        {"terms": CURVED},
+        {"family": "ses", "ses_alpha": 0.3},
+    ],
+)
+def test_a_square_a_knot_and_an_alpha_take_every_route(choices, subtests):
+    price = dated(20 + noise(60), start="2019-01")
+    table = pd.DataFrame({"Revenue": 900 - 9 * (price - 20) ** 2 + noise(60, 1), "Price": price})
+    check_routes(uploaded(table, series="Revenue", horizon=3, **choices), subtests)
+
+
+def check_routes(ours, subtests):
     expected = figures(ours.forecast_table)
     choices = str(ours.analysis.choices_made())
     for route in ROUTES:

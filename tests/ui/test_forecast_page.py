@@ -107,7 +107,7 @@ def test_a_term_does_not_cost_a_short_series_its_season():
 def test_a_lag_may_leave_too_few_months_for_a_shrunk_season():
     others = {"x": dated(noise(15, 1))}
     fit = ts.with_terms(SALES[:15], [ts.Regressor("x", (1,))], "shrunk-season", others)
-    assert fit.name == "Combination with terms"
+    assert fit.name == "Combination with x at lag 1"
 
 
 def test_midnight_is_not_taken_for_the_whole_day():

@@ -50,7 +50,7 @@ def test_usa_with_canada_as_regressor():
 
 def test_airline_by_least_squares():
     app = App("model", example="airline").set("Model", "least-squares")
-    add_term(add_term(app, "Trend"), "Sine and cosine")
+    add_term(add_term(app.set("Lags of the series", [1]), "Trend"), "Fourier terms")
     expected = [2.53239, 0.47483, 0.005276, 0.00408, -0.09603]
     assert estimates(app).to_list() == approx(expected, abs=1e-5) and "Breusch–Godfrey" in app.text
     for months in ([3, 6, 7, 8, 12], [11], [1], [7]):
@@ -65,7 +65,7 @@ def test_nile_outliers_become_terms_with_an_effect():
     app = App("model", example="nile", transform="none", tab="Outliers")
     assert "level shift at 1899" in app.text
     app.click("Add them as terms")
-    assert app.study.fit.name == "Combination with terms"
+    assert app.study.fit.name.startswith("Combination with step from 1899")
     app.click("Use its best ARIMA alone").set("p", 0).set("q", 0).choose(tab=None)
     if len(app.study.analysis.model.terms) == 1:
         add_term(app, "Intervention at a date", Shape="pulse", Date="1913")
@@ -77,7 +77,10 @@ def test_the_automatic_model_shows_and_exports_what_its_terms_did():
     law = ts.Intervention("step", "1983-02")
     terms = [law, ts.Regressor("petrol_price", lags=(0, 1))]
     app = App("model", example="seatbelts", terms=terms, tested=[law], tab="effects")
-    assert app.study.fit.name == "Combination with terms"
+    assert (
+        app.study.fit.name
+        == "Combination with step from February 1983 and Petrol price at lags 0 and 1"
+    )
     assert "The residuals of its regression" in app.finding
     assert "lower than it would have been" in app.text and "A lasting rise of 1" in app.text
     in_script = run_python(app.study)["fit"].joint_test([law])
@@ -139,7 +142,7 @@ def test_births_holdout_and_backtest():
     )
     assert "December 1955" in app.set("Forecast from", 48).text
     names = app.choose(tab="Backtest").table("MASE").index
-    assert {"Naive", "Theta", "Combination", "In use: ARIMA(0,1,1)(0,1,1)[12]"} < set(names)
+    assert {"Naive", "Theta", "Automatic", "In use: ARIMA(0,1,1)(0,1,1)[12]"} < set(names)
 
 
 def test_the_future_of_a_regressor_cannot_inform_a_backtest():
@@ -165,7 +168,9 @@ def test_typed_values_move_a_regressor_without_reshaping_its_model():
 
 def test_a_switch_is_held_and_a_finer_regressor_is_converted():
     study = App(example="seatbelts", family="arima", terms=[ts.Regressor("law")]).study
-    assert (study.outlook.values["law"] == 1).all() and "a switch" in study.outlook.finding
+    assert (
+        study.outlook.values["law"] == 1
+    ).all() and "pattern of 0s and 1s" in study.outlook.finding
     y = 3 * example("airline").groupby(example("airline").index.asfreq("Y")).mean() + noise(12)
     choices = {"extras": [Source(example="airline")], "terms": [ts.Regressor("passengers")]}
     app = App(

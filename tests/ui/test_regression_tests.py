@@ -75,7 +75,7 @@ def test_a_backtest_ranks_an_intervention_only_where_it_tests_it():
     choices = {"family": "least-squares", "own_lags": (), "terms": (step,), "transform": "none"}
     result = evaluation.rolling(study_of(y, **choices))
     assert str(result.origins[0]) == "2010" and result.horizon == 3
-    assert result.table.at["In use: Least squares on 1 term", "MAE"] < 2
+    assert result.table.at["In use: Least squares on step from 2008", "MAE"] < 2
     too_far = study_of(y, horizon=12, **choices)
     own = [name for name in evaluation.rolling(too_far).table.index if name.startswith("In use")]
     assert own == ["In use, but without “Step from 2008”"]

@@ -18,6 +18,7 @@ from tsengine.wording import p_value
 @dataclass(frozen=True, eq=False)
 class Checks:
     residuals: pd.Series
+    fitted: pd.Series
     headline: str  # the verdict's first sentence, without its evidence or full stop
     verdict: str
     passed: bool = True
@@ -48,7 +49,7 @@ def check_residuals(fit: Fit, period: int = 1) -> Checks:
         acf = correlogram(residuals, period)
     except AnalysisError as error:
         headline = "The residuals cannot be checked"
-        return Checks(residuals, headline, f"{headline}. {error}")
+        return Checks(residuals, fit.fitted, headline, f"{headline}. {error}")
     lag = _ljung_box_lag(acf, fit.model_df)
     table = acf.ljung_box(sorted({*TABLE_LAGS, lag}), fit.model_df)
     p = table["p-value"].loc[lag]
@@ -87,7 +88,7 @@ def check_residuals(fit: Fit, period: int = 1) -> Checks:
         remarks.append("They are not normally distributed, so intervals are approximate.")
     verdict = " ".join([f"{claim}{evidence}{rest}.", *remarks])
     passed = not (p < 0.05 or is_biased or is_seasonal)
-    return Checks(residuals, claim + rest, verdict, passed, acf, table, arch)
+    return Checks(residuals, fit.fitted, claim + rest, verdict, passed, acf, table, arch)
 
 
 def _ljung_box_lag(acf: Correlogram, model_df: int) -> int:

@@ -11,8 +11,10 @@ from tsengine.arguments import one_of
 from tsengine.data.timeaxis import label
 from tsengine.explore.transforms import Transform
 from tsengine.models.base import Fit
+from tsengine.models.ets.fit import EtsFit
 from tsengine.models.lead import arima_of
 from tsengine.models.likelihood import CRITERIA, LikelihoodFit
+from tsengine.models.seasonal import SeasonallyAdjustedFit
 from tsengine.wording import listing, number
 
 
@@ -29,6 +31,7 @@ class Basis(NamedTuple):
     transform: Transform
     differences: tuple[int, int, int]
     dates: pd.Index
+    is_ets: bool  # its likelihood is conditional on the initial state, and lacks a constant
 
 
 def compare(fits: Mapping[str, tuple[Fit, Transform]], criterion: str = "aicc") -> Comparison:
@@ -39,8 +42,10 @@ def compare(fits: Mapping[str, tuple[Fit, Transform]], criterion: str = "aicc") 
     reasons = []
     for name, (fit, transform) in fits.items():
         rows[name] = {"Model": fit.name, "Transform": transform.name}
-        if not isinstance(fit, LikelihoodFit):
-            reasons.append(f"“{name}” has no likelihood of the same kind")
+        if isinstance(fit, SeasonallyAdjustedFit) and isinstance(fit.rest, EtsFit):
+            fit = fit.rest
+        if not isinstance(fit, LikelihoodFit | EtsFit):
+            reasons.append(f"“{name}” has no likelihood")
             continue
         basis = _basis(fit, transform)
         obstacles = [_why_not_comparable(other, basis) for other in group_bases.values()]
@@ -51,7 +56,8 @@ def compare(fits: Mapping[str, tuple[Fit, Transform]], criterion: str = "aicc") 
                 reasons.append(f"“{next(iter(group_bases))}” and “{name}” {obstacles[0]}")
             group_bases[name] = basis
             group = len(group_bases)
-        rows[name] |= {"Values": len(basis.dates), **fit.scores, "Group": group}
+        rows[name] |= {"Values": len(basis.dates), "Log-likelihood": fit.loglik, "Group": group}
+        rows[name] |= fit.scores
     columns = ["Model", "Transform", "Values", "Log-likelihood", *CRITERIA.values()]
     table = pd.DataFrame(list(rows.values()), list(rows), [*columns, "Group"])
     scores = table[heading].astype(float).groupby(table["Group"])
@@ -63,16 +69,20 @@ def compare(fits: Mapping[str, tuple[Fit, Transform]], criterion: str = "aicc") 
     return Comparison(table, _finding(table[heading], heading, reasons))
 
 
-def _basis(fit: LikelihoodFit, transform: Transform) -> Basis:
+def _basis(fit: Fit, transform: Transform) -> Basis:
     arima = arima_of(fit)
     d, seasonal_d, period = arima.problem.differences if arima else (0, 0, 1)
     differences = d, seasonal_d, period if seasonal_d else 1
     values = transform.invert(fit.y).dropna()
-    return Basis(values, transform, differences, fit.residuals.dropna().index)
+    return Basis(
+        values, transform, differences, fit.residuals.dropna().index, isinstance(fit, EtsFit)
+    )
 
 
 def _why_not_comparable(a: Basis, b: Basis) -> str:
     """Give the reason that two likelihoods cannot be compared, or an empty string."""
+    if a.is_ets != b.is_ets:
+        return "have different kinds of likelihood, as only one is an ETS model"
     if a.values.index.dtype != b.values.index.dtype:
         return "model different series"
     first, second = a.values.align(b.values, join="inner")
@@ -95,11 +105,11 @@ def _finding(scores: pd.Series, heading: str, reasons: list[str]) -> str:
     if reasons:
         return (
             f"{heading} cannot rank all these models: {listing(reasons)}. Only models in the same "
-            "group are ranked. To compare the others, use a backtest."
+            "group are ranked. To compare them all, open Holdout or Backtest on the Forecast page."
         )
     if not np.isfinite(scores.iloc[0]):
         return f"{heading} cannot choose: a model fits exactly, or has too few values."
     gap = scores.iloc[1] - scores.iloc[0]
     lead = f", by {number(gap, 3)}" if np.isfinite(gap) else ""
-    close = " A gap under 2 is too small to choose by." if gap < 2 else ""
+    close = " A difference of less than 2 is weak evidence." if gap < 2 else ""
     return f"“{scores.index[0]}” has the lowest {heading}{lead}, so it is preferred.{close}"

@@ -127,6 +127,10 @@ class Family(Estimator):
         """Whether the user has fixed something that a backtest cannot choose again."""
         return False
 
+    def name_of(self, fit: Fit) -> str:
+        """Name a fit, with any parameters that the user fixed."""
+        return fit.name
+
     def completed(self, request: FitRequest) -> "Family":
         """Return the family with the orders or the form that it chooses for this request."""
         return self

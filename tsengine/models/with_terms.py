@@ -21,6 +21,7 @@ from tsengine.models.regression.future import Scenario
 from tsengine.models.regression.inference import FTest
 from tsengine.models.regressors import Columns, Exog
 from tsengine.models.terms import Feast, Term
+from tsengine.models.terms.basic import terms_in_words
 from tsengine.models.terms.trading_days import TradingDays
 from tsengine.results.distributions import Distribution, Mapped, StudentT
 from tsengine.results.forecast import Forecast
@@ -46,11 +47,12 @@ class WithTermsFit(Fit):
 
     @property
     def name(self) -> str:
-        return f"{self.rest.name} with terms"
+        terms = terms_in_words(self.regression.terms)
+        return f"{self.rest.name} with {terms}" if terms else self.rest.name
 
     @property
     def title(self) -> str:
-        return f"{self.rest.title}, with terms"
+        return self.name.replace(self.rest.name, self.rest.title, 1)
 
     @property
     def lead(self) -> Fit:
@@ -81,8 +83,8 @@ class WithTermsFit(Fit):
     def description(self) -> str:
         terms = quoted_listing(term.label for term in self.regression.terms)
         return (
-            f"A regression with ARIMA errors measures {terms or 'the terms'}, and what it explains "
-            f"is set aside and added back. {self.rest.description}"
+            f"A regression with ARIMA errors estimates the effect of {terms or 'the terms'}, "
+            f"which is removed before forecasting and then added back. {self.rest.description}"
         )
 
     def warnings(self) -> Iterator[str]:

@@ -6,7 +6,7 @@ from scipy.special import stdtr
 from tsengine.results.forecast import Forecast, tail_of
 from tsengine.wording import counted
 
-MEASURES = ["MASE", "RMSE", "MAE", "sMAPE", "80% coverage", "95% coverage"]
+MEASURES = ["MASE", "RMSE", "MAE", "MAPE", "sMAPE", "80% coverage", "95% coverage"]
 FEWEST_SEPARATE = 3  # test periods that do not overlap
 SIGNIFICANCE = 0.01  # strict, as the model tested is the best of many
 
@@ -18,7 +18,9 @@ def measure(actual: np.ndarray, forecast: Forecast, scale: float) -> np.ndarray:
     size = np.abs(actual) + np.abs(centre)
     scaled = error / scale if scale > 0 else np.full(len(error), np.nan)
     symmetric = 200 * error / np.where(size > 0, size, 1.0)
-    scores = [scaled, error**2, error, symmetric]
+    # MAPE is undefined at zero. NaN would pass for a gap, and be left out of the mean.
+    percentage = np.divide(100 * error, abs(actual), np.full(len(error), np.inf), where=actual != 0)
+    scores = [scaled, error**2, error, percentage, symmetric]
     for tail in (tail_of(80), tail_of(95)):
         is_inside = (forecast.quantile(tail) <= actual) & (actual <= forecast.quantile(1 - tail))
         scores.append(100.0 * is_inside)

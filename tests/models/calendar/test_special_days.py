@@ -150,7 +150,7 @@ def test_a_term_keeps_the_default_model_of_a_monthly_series():
     y = ts.example("births")["births"]
     stepped = y + 5 * (y.index >= "1955-01")
     modelled = ForecastPipeline(Specification(terms=(ts.Intervention("step", "1955-01"),)), stepped)
-    assert modelled.fit.name == "Combination with terms"
+    assert modelled.fit.name == "Combination with step from January 1955"
     np.testing.assert_allclose(modelled.forecast(12).mean, ts.forecast(y, 12).mean + 5, rtol=0.03)
 
 
@@ -160,7 +160,7 @@ def test_a_regressor_keeps_the_calendar_and_the_closed_days():
     truth = (100 + 30 * offer).where(dates.day_of_week < 6, 0)
     y = (truth * (1 + 0.02 * noise(307)[::-1]))[:300]
     modelled = ForecastPipeline(Specification(terms=(ts.Regressor("offer"),)), y, {"offer": offer})
-    assert modelled.fit.name == "Calendar model with terms"
+    assert modelled.fit.name == "Calendar model with offer"
     assert modelled.fit.coefficients.at["offer", "estimate"] == pytest.approx(30, abs=1.5)
     np.testing.assert_allclose(modelled.forecast(7).mean, truth[300:], rtol=0.04)
 
@@ -221,4 +221,4 @@ def test_an_event_across_two_months_is_shared_between_them_aloud():
     fair = ts.Events("Fair", ["2020-01-25 to 2020-02-03"])
     y = pd.Series(noise(24), pd.period_range("2020-01", periods=24, freq="M"))
     assert fair.columns(y.index)[fair.label][:3].tolist() == [0.7, 0.3, 0]
-    assert "in proportion" in " ".join(ts.least_squares(y, [fair]).notes)
+    assert "partly covered gets its share" in " ".join(ts.least_squares(y, [fair]).notes)

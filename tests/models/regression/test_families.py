@@ -46,7 +46,7 @@ def test_least_squares_matches_statsmodels(gaps):
     assert fit.forecast(1).centre.iloc[0] == approx(step.predicted_mean[0])
     assert fit.forecast(1).interval(95).to_numpy() == approx(step.conf_int(obs=True))
     assert fit.durbin_watson is None
-    assert any("gaps" in note for note in fit.notes) == bool(gaps)
+    assert any("because of missing values" in note for note in fit.notes) == bool(gaps)
     if not gaps:
         lm = acorr_breusch_godfrey(oracle, 4, result_object=True).lm
         assert fit.breusch_godfrey.statistic == approx(lm)

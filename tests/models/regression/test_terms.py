@@ -12,9 +12,9 @@ from tsengine.explore.cycles import by_season
 from tsengine.models.terms import TERM_TYPES
 
 LABELS = {
-    Trend(np.int64(2), "1983-02"): "Quadratic trend, broken at February 1983",
-    Waves(np.float64(52.18), 3): "Sine and cosine of period 52.18, 3 pairs",
-    SeasonDummies(12): "Season dummies of period 12",
+    Trend(np.int64(2), "1983-02"): "Quadratic trend with a knot at February 1983",
+    Waves(np.float64(52.18), 3): "Fourier terms of period 52.18, 3 pairs",
+    SeasonDummies(12): "Seasonal dummies of period 12",
     Dummy("month", [12, 3, 3]): "Dummy for Mar, Dec",
     Dummy("position", (2,), 5): "Dummy for position 2 of 5",
     Regressor("oil", (1, 0), "returns"): "% change in oil at lags 0 and 1",
@@ -47,6 +47,8 @@ def test_a_term_survives_json_and_repr(term):
 @pytest.mark.parametrize("bad", [float("nan"), 10**400, -(10**12), True, {"a": 1}, [[1]], ""])
 def test_every_field_refuses_nonsense(term, bad):
     for field in asdict(term).keys() - ({"period"} if "Mar" in term.label else set()):
+        if field == "squared" and bad is True:
+            continue
         with pytest.raises(ts.AnalysisError):
             type(term)(**asdict(term) | {field: bad})
 

@@ -171,6 +171,7 @@ class Model(registry.FamilyOptions):
     family: Literal[*registry.FAMILIES] | None = None  # type: ignore[valid-type]
     terms: tuple[AnyTerm, ...] = Field(default=(), max_length=MOST_TERMS)
     adjusted: bool = False  # it is fitted to the history as the automatic model adjusts it
+    has_chosen_lags: bool = False  # so a lag 1 in `own_lags` is not just the default
     implied: tuple[Implied, ...] = Field(default=(), max_length=5)  # until the family changes
 
     @property

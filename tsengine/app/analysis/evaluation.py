@@ -20,10 +20,11 @@ from tsengine.data.timeaxis.keys import date_key, position_of
 from tsengine.errors import AnalysisError
 from tsengine.models.baselines import Naive, SeasonalNaive
 from tsengine.models.comparison import Comparison, compare
+from tsengine.models.registry import DEFAULT
 from tsengine.models.regression import Outliers, find_outliers
 from tsengine.models.regression.decay import FEWEST_AFTER
 from tsengine.models.terms import Intervention, Regressor, Term, Trend
-from tsengine.models.terms.basic import shift_terms
+from tsengine.models.terms.basic import shift_terms, terms_in_words
 from tsengine.results.distributions import as_student_t
 from tsengine.wording import counted, quoted_listing
 
@@ -33,10 +34,22 @@ OWN = "In use"
 FEWEST_TO_SHARE = 8  # values from a term's start on, to be shared between estimating and testing
 
 
+def own_models(study: Study) -> dict[str, Study]:
+    """Return a study for each pinned model and for the one in use, by name."""
+    pinned = study.analysis.view.pinned
+    named = {f"Pinned {i}": study.under(model) for i, model in enumerate(pinned, 1)}
+    if not picking.is_pinned(study):
+        named[OWN] = study
+    return named
+
+
 def term_starts(study: Study) -> dict[Term, int]:
-    """Return the first position that each term affects, for terms that start mid-series."""
-    positions = {term: _term_start(study, term) for term in study.specification.terms}
-    return {term: start for term, start in positions.items() if 0 < start < len(study.y)}
+    """Return the first position that each term of those models affects, if that is mid-series."""
+    starts = {}
+    for each in own_models(study).values():
+        with suppress(AnalysisError):  # fitting the model will say why
+            starts |= {term: _term_start(each, term) for term in each.specification.terms}
+    return {term: start for term, start in starts.items() if 0 < start < len(study.y)}
 
 
 def _term_start(study: Study, term: Term) -> int:
@@ -54,23 +67,19 @@ def _term_start(study: Study, term: Term) -> int:
     return 0
 
 
-def steps_to_test(study: Study, positions: list[int], parts: int) -> int:
+def steps_to_test(study: Study, parts: int = 2) -> int:
     """Return the horizon, shortened if automatic until it fits `parts` times after each start."""
     steps = study.horizon
     if study.analysis.view.horizon is None:
-        for start in positions:
+        for start in term_starts(study).values():
             since = len(study.y) - start
             if since >= FEWEST_TO_SHARE:
                 steps = min(steps, since // parts)
     return steps
 
 
-def holdout_steps(study: Study) -> int:
-    return steps_to_test(study, list(term_starts(study).values()), parts=2)
-
-
 def origins(study: Study) -> range:
-    return backtest.valid_origins(study.y, holdout_steps(study))
+    return backtest.valid_origins(study.y, steps_to_test(study))
 
 
 def holdout_origin(study: Study) -> int:
@@ -90,18 +99,32 @@ def _tested_model(study: Study) -> Specification:
 def _tested_name(study: Study) -> str:
     """Name the model by what stays the same at every origin."""
     family = study.specification.family
-    if family.is_set_by_hand:
+    if family.is_set_by_hand or not family.has_leaderboard:
         return study.model_name
-    if not family.has_leaderboard:
-        return study.fit.name
-    return family.candidate_title() + (" with terms" if study.specification.terms else "")
+    terms = terms_in_words(study.specification.terms)
+    return f"{family.candidate_title()} with {terms}" if terms else family.candidate_title()
 
 
 def holdout(study: Study) -> backtest.Holdout:
+    return _holdout(study, steps_to_test(study), holdout_origin(study))
+
+
+def _holdout(study: Study, steps: int, origin: int) -> backtest.Holdout:
     model = _tested_model(study).forecaster(study.others, cached)
-    origin = holdout_origin(study)
-    period = study.specification.period
-    return backtest.holdout(study.y, model, holdout_steps(study), origin, period)
+    return backtest.holdout(study.y, model, steps, origin, study.specification.period)
+
+
+def holdouts(study: Study) -> tuple[dict[str, backtest.Holdout], list[str]]:
+    """Test each pinned model and the one in use. Return the results, and why any is missing."""
+    shared = steps_to_test(study), holdout_origin(study)
+    results = {}
+    reasons = []
+    for name, each in own_models(study).items():
+        try:
+            results[f"{name}: {_tested_name(each)}"] = _holdout(each, *shared)
+        except AnalysisError as error:
+            reasons.append(f"“{name}” cannot be tested from this date. {error}")
+    return results, reasons
 
 
 def untested_by_holdout(study: Study) -> str:
@@ -111,30 +134,24 @@ def untested_by_holdout(study: Study) -> str:
     if not untested:
         return ""
     return (
-        f"This does not test {_labels(untested)}: the forecast starts too early, so "
-        "it is made without that. Try a later origin, or fewer steps ahead."
+        f"This holdout does not test {_labels(untested)}, because the training data end too "
+        "early. Forecast from a later date, or fewer steps ahead."
     )
-
-
-def own_models(study: Study) -> dict[str, Study]:
-    """Return a study for each pinned model and for the one in use, by name."""
-    pinned = study.analysis.view.pinned
-    named = {f"Pinned {i}": study.under(model) for i, model in enumerate(pinned, 1)}
-    if not picking.is_pinned(study):
-        named[OWN] = study
-    return named
 
 
 def comparison(study: Study) -> Comparison:
     fits = {}
+    names = {}
     reasons = []
     for name, each in own_models(study).items():
         try:
             fits[name] = each.fit, each.modelled.transform
+            names[name] = each.specification.family.name_of(each.fit)
         except AnalysisError as error:
             reasons.append(f"“{name}” cannot be fitted now. {error}")
     result = compare(fits, study.analysis.choice("criterion"))
-    return replace(result, finding=" ".join([result.finding, *reasons]))
+    finding = " ".join([result.finding, *reasons])
+    return Comparison(result.table.assign(Model=pd.Series(names)), finding)
 
 
 def _backtest_length(study: Study) -> int:
@@ -150,20 +167,18 @@ class BacktestPlan(NamedTuple):
     earliest: int  # origin, within `y`
     tested: list[Term]
     untested: list[Term]
+    period: Period
+    candidates: dict[str, Specification]  # the models that need no choices
 
 
 def _plan(study: Study) -> BacktestPlan:
-    starts: dict[Term, int] = {}
-    for each in own_models(study).values():
-        with suppress(AnalysisError):  # the backtest will say why
-            starts |= term_starts(each)
-    steps = steps_to_test(study, list(starts.values()), parts=4)
+    steps = steps_to_test(study, parts=4)
     y = checked(study.y.iloc[-_backtest_length(study) :])
     unused = len(study.y) - len(y)
     earliest = 0
     tested = []
     untested = []
-    for term, start in starts.items():
+    for term, start in term_starts(study).items():
         origin = start - unused + FEWEST_AFTER
         is_too_old = start <= unused and not isinstance(term, Regressor)
         if is_too_old or origin > len(y) - steps:
@@ -171,7 +186,9 @@ def _plan(study: Study) -> BacktestPlan:
         else:
             tested.append(term)
             earliest = max(earliest, origin)
-    return BacktestPlan(y, steps, unused, earliest, tested, untested)
+    period = study.specification.period
+    candidates = study.specification.candidates(seasons_of(y, period))
+    return BacktestPlan(y, steps, unused, earliest, tested, untested, period, candidates)
 
 
 def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest.Backtest:
@@ -180,13 +197,11 @@ def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest
     A model with a term that no origin can test runs without it, and its name says so.
     """
     plan = _plan(study)
-    period = study.specification.period
-    candidates = study.specification.candidates(seasons_of(plan.y, period))
-    specifications = dict(candidates)
+    specifications = dict(plan.candidates)
     others: Others = {}
     for name, each in own_models(study).items():
         specification = each.specification
-        if specification in candidates.values():
+        if specification in plan.candidates.values():
             continue
         try:
             others |= each.others
@@ -198,8 +213,20 @@ def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest
         if untested:
             title = f"{name}, but without {_labels(untested)}"
         specifications[title] = _as_tested(specification, plan)
-    return _rolling(
-        plan.y, specifications, others, plan.steps, period, plan.earliest, progress=progress
+    result = _rolling(plan, specifications, others, progress=progress)
+    return _without_repeats(result, plan.candidates.keys() - {DEFAULT.title, Naive.title})
+
+
+def _without_repeats(result: backtest.Backtest, candidates: set[str]) -> backtest.Backtest:
+    """Leave out any of these candidates that the automatic model chose at every origin."""
+    errors = result.by_horizon
+    same = [
+        name for name in candidates & {*errors} if errors[name].equals(errors.get(DEFAULT.title))
+    ]
+    reasons = dict.fromkeys(sorted(same), f"Its forecasts are the same as {DEFAULT.title}'s.")
+    table = result.table.drop(same)
+    return replace(
+        result, table=table, by_horizon=errors[table.index], failures=result.failures | reasons
     )
 
 
@@ -224,28 +251,27 @@ def simple_rules(study: Study) -> dict[str, str]:
 def track_record(study: Study) -> backtest.Backtest:
     """Backtest the model in use, named `OWN`, against the naive benchmarks only."""
     plan = _plan(study)
-    period = study.specification.period
-    candidates = study.specification.candidates(seasons_of(plan.y, period))
-    specifications = {name: candidates[name] for name in simple_rules(study) if name in candidates}
+    rules = simple_rules(study)
+    specifications = {name: each for name, each in plan.candidates.items() if name in rules}
     specifications[OWN] = _as_tested(_tested_model(study), plan)
-    return _rolling(
-        plan.y, specifications, study.others, plan.steps, period, plan.earliest, progress=None
-    )
+    return _rolling(plan, specifications, study.others, progress=None)
 
 
 def record_caveats(study: Study) -> Iterator[str]:
     """Yield the caveats that limit how far a track record can be trusted."""
     yield untested_by_backtest(study)
     if len(study.y) > _backtest_length(study):
-        yield f"These trials used only the last {_backtest_length(study):,} values."
-    if _is_derived_with_hindsight(study):
-        yield "The series was derived with the help of later values, which flatters these trials."
-    elif study.specification.family.is_set_by_hand or study.specification.terms:
-        yield "The model was set by hand with hindsight, which flatters these trials."
+        yield f"To save time, the backtest uses only the last {_backtest_length(study):,} values."
+    yield _hindsight(study)
 
 
-def _is_derived_with_hindsight(study: Study) -> bool:
-    return any(step.kind in TWO_SIDED for step in study.analysis.selection.derived)
+def _hindsight(study: Study) -> str:
+    """Say why the errors may be too small, if the series or the model has seen later values."""
+    if any(step.kind in TWO_SIDED for step in study.analysis.selection.derived):
+        return "The series was derived using later values, so these errors are optimistic."
+    if study.specification.family.is_set_by_hand or study.specification.terms:
+        return "The model was set by hand with hindsight, so these errors may be optimistic."
+    return ""
 
 
 def span_of(result: backtest.Backtest) -> str:
@@ -259,57 +285,44 @@ def untested_by_backtest(study: Study) -> str:
     if not untested:
         return ""
     return (
-        f"This does not test {_labels(untested)}: no origin has enough values on "
-        "both sides of that date and a whole horizon still to come."
+        f"This backtest does not test {_labels(untested)}, because there are too few values before "
+        "or after that date."
     )
 
 
 @cached
 def _rolling(
-    y: pd.Series,
+    plan: BacktestPlan,
     specifications: dict[str, Specification],
     others: Others,
-    horizon: int,
-    period: Period,
-    earliest: int,
     progress: backtest.Progress | None,
 ) -> backtest.Backtest:
     cache = Cache()  # a combination and its members share their fits
     models = {name: each.forecaster(others, cache) for name, each in specifications.items()}
-    return backtest.rolling(y, models, horizon, period, progress=progress, earliest=earliest)
+    return backtest.rolling(
+        plan.y, models, plan.steps, plan.period, progress=progress, earliest=plan.earliest
+    )
 
 
 def caveats(study: Study, rolling: bool = False) -> Iterator[str]:
-    if rolling and len(study.y) > _backtest_length(study):
-        yield "To save time, the backtest uses only the recent part of the series."
+    """Yield the notes on how a holdout, or else a rolling backtest, was made."""
+    steps = steps_to_test(study)
     if rolling:
         plan = _plan(study)
         steps = plan.steps
+        if plan.unused:
+            yield "To save time, the backtest uses only the recent part of the series."
         if plan.tested:
             yield f"Every origin comes after the start of {_labels(plan.tested)}."
-    else:
-        steps = holdout_steps(study)
     if steps < study.horizon:
         yield (
-            f"This looks {counted(steps, 'step')} ahead and not {study.horizon:,}, so that a term "
-            "that starts late in the series can be estimated first and then tested."
+            f"The test looks {counted(steps, 'step')} ahead instead of {study.horizon:,}, so that "
+            "a term that starts late in the series can be estimated first and then tested."
         )
-    afresh = "Every automatic choice is made again from the data up to the origin."
-    if study.specification.family.is_set_by_hand:
-        afresh = (
-            "The model that you set keeps its form, transform and differences, which have the "
-            "benefit of hindsight. All else is worked out again from the data up to the origin."
-        )
-    elif study.specification.terms:
-        afresh += " The terms that you set have the benefit of hindsight."
-    yield afresh
+    yield "Every estimate and every automatic choice is made again from the training data alone."
+    yield _hindsight(study)
     if study.others:
-        yield "Other series are cut off at the origin too, and forecast."
-    if _is_derived_with_hindsight(study):
-        yield (
-            "This series was derived from the whole of another, later values included, so these "
-            "errors flatter every model."
-        )
+        yield "The regressors' values after the origin are forecast too, and not taken as known."
 
 
 def outliers(study: Study) -> Outliers:

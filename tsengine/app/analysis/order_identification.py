@@ -30,7 +30,7 @@ class Reading:
 
 def read_correlogram(gram: Correlogram) -> Reading:
     if (gram.y.notna() & gram.y.shift().notna()).sum() < gram.y.count() / 4:
-        finding = "Gaps leave too few neighbouring values to read the plots: let Model search."
+        finding = "There are too many gaps to read the plots. Let the Model page find the orders."
         return Reading(finding, (0, 0, 0, 0))
     if dies_away_slowly(gram):
         return _not_yet_stationary(gram)
@@ -65,7 +65,7 @@ def _not_yet_stationary(gram: Correlogram) -> Reading:
     finding = "The ACF dies away slowly, so the series may need a difference first."
     if not any(_is_peak(gram, lag) for lag in _seasonal_lags(gram)[:1]):
         return Reading(f"{finding} Without one, the PACF suggests AR({p}).", (p, 0, 0, 0))
-    return Reading(f"{finding} Its bump at lag {gram.period} marks a season.", (p, 0, 1, 0))
+    return Reading(f"{finding} Its bump at lag {gram.period} is seasonal.", (p, 0, 1, 0))
 
 
 def _early_lags(gram: Correlogram) -> list[int]:
@@ -148,7 +148,7 @@ def _ordinary_terms(gram: Correlogram, p: int, q: int) -> str:
         return _cut_off(gram, "ACF", "MA", q)
     last = _early_lags(gram)[-1]
     if gram.ljung_box([min(last, 6)])["p-value"].iloc[0] < 0.05:
-        return "The early lags are correlated, but in no textbook pattern: let Model search."
+        return "The early lags are correlated in no textbook pattern, so try automatic ARIMA."
     is_outside = (gram.table[["ACF", "PACF"]].loc[1:last].abs() > gram.band).any(axis=1)
     if is_outside.any():
         outside = _lags(list(is_outside.index[is_outside]))

@@ -8,6 +8,19 @@ from tsengine.app.analysis.study import Study
 from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
 from tsengine.models.arima.family import Arima
+from tsengine.models.regression.least_squares import LeastSquares
+
+
+def with_family(model: Model, key: str | None) -> dict[str, Any]:
+    """Return the choices that select a family. Least squares gets no lag that was not asked for."""
+    is_default = model.own_lags == LeastSquares().own_lags and not model.has_chosen_lags
+    if key == LeastSquares.key and is_default:
+        return {"family": key, "own_lags": ()}
+    return {"family": key}
+
+
+def with_lags(lags: list[int]) -> dict[str, Any]:
+    return {"own_lags": lags, "has_chosen_lags": tuple(lags) == LeastSquares().own_lags}
 
 
 def picked(study: Study, options: Mapping[str, Any]) -> Model:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -114,6 +115,21 @@ def _adjusted_segments(y: pd.Series, segments: Sequence[Segment]) -> list[Trace]
 def holdout_chart(result: Holdout, unit: str, levels: Sequence[float]) -> go.Figure:
     table = result.forecast.table(levels)
     return outcome_chart(result.finding, result.history, table, result.actual, unit, levels)
+
+
+def holdouts_chart(alt: str, results: dict[str, Holdout], unit: str) -> go.Figure:
+    """Draw several models' forecasts from one origin, with the actual values."""
+    first = next(iter(results.values()))
+    actual = pd.concat([history_shown(first.history, len(first.actual), 1), first.actual])
+    traces = [line(actual, "Actual", BLUE, 3)]
+    styles = product(("dash", "dot"), PALETTE[1:])
+    for (name, result), (dash, colour) in zip(results.items(), styles, strict=False):
+        path = pd.concat([first.history.iloc[-1:], result.forecast.centre])
+        traces.append(line(path, name, colour, dash=dash))
+    y = axis(unit, range=span(np.concatenate([trace["y"] for trace in traces])))
+    labels = end_labels(["Actual", *results], traces, y, 320)
+    shapes = [rule(positions(first.history.index[-1:])[0], across="y")]
+    return figure(alt, traces, time_axis(actual.index), y, topic="Holdout", shapes=shapes, **labels)
 
 
 def outcome_chart(

@@ -88,6 +88,10 @@ def residual_chart(checks: Checks) -> go.Figure:
             dots(points.index, points, "Residual"),
         ]
         parts.append(("Normal Q–Q plot", traces, {}, few))
+    stride = math.ceil(len(residuals) / MOST_MARKS) or 1
+    sample = residuals.iloc[::stride]
+    cloud = dots(checks.fitted.reindex(sample.index), sample, "Residual", size=5)
+    parts.append(("Against fitted values", [cloud], few, few))
     if gram is not None and gram.period > 1:
         cells = by_season(residuals, gram.period).iloc[-200:].melt().dropna()
         boxes = {"type": "box", "x": cells["variable"], "y": cells["value"], "name": "Residual"}

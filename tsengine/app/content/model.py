@@ -67,7 +67,7 @@ def _finding(study: Study) -> str:
 def problems(study: Study) -> Iterator[str]:
     """Yield the warnings about the model that the Forecast page repeats."""
     if any(isinstance(term, Trend) and term.degree > 1 for term in study.specification.terms):
-        yield "A polynomial trend soon bends away from the data. Do not forecast far with it."
+        yield "A polynomial trend is unreliable beyond the data, so do not forecast far with it."
 
 
 def remarks(study: Study) -> Iterator[str]:
@@ -86,13 +86,14 @@ def remarks(study: Study) -> Iterator[str]:
 def _fit(study: Study) -> Items:
     fitted = study.modelled.fitted
     yield charts.fitted_chart(study.y, fitted, study.unit)
-    yield figures("Errors in the sample", error_sizes(study.y, fitted))
+    yield figures("In-sample errors", error_sizes(study.y, fitted))
     if study.fit.has_hindsight:
-        yield from notes("Seasons come from the whole series, so these errors flatter the model.")
+        yield from notes("These errors are optimistic, as the seasonality uses the whole series.")
     assumed = study.modelled.assumptions
     if assumed.adjusted_segments or assumed.increments:
-        yield from notes(f"{assumed.finding} Forecast has the controls for this.")
+        yield from notes(f"{assumed.finding} You can change this on the Forecast page.")
     yield from _drawn(study.fit.summary(study.modelled.transform))
+    yield from regression.meanings(study)
     known = truth(study.analysis.source, study.analysis.lab)
     if known:
         yield Text("heading", f"The true process: {known.model}")
@@ -125,7 +126,7 @@ def _own_view(study: Study, view: ModelTab) -> Items:
     yield from _drawn(view.blocks)
     transform = study.modelled.transform
     if transform:
-        yield from notes(f"Sizes here are those after the {transform.name}.")
+        yield from notes(f"These figures are on the scale of the {transform.name} transform.")
 
 
 def _leaderboard(study: Study) -> Items:
@@ -140,8 +141,8 @@ def _roots(arima: ArimaFit) -> Items:
     yield charts.roots_chart(arima.inverse_roots)
     shocks = "shocks to the differenced series" if arima.spec.differences else "shocks"
     yield from notes(
-        f"The inverse roots of {arima.name}. With the AR ones inside the circle, {shocks} die "
-        "away. With the MA ones inside, shocks can be recovered from the data."
+        f"These are the inverse roots of {arima.name}. If the AR roots are inside the circle, "
+        f"{shocks} die away. If the MA roots are inside it, the model is invertible."
     )
 
 
@@ -155,13 +156,9 @@ def _residuals(study: Study) -> Items:
     if checks.arch:
         test = checks.arch
         yield figures("ARCH test", {"ARCH statistic": test.statistic, "p-value": test.p})
-        yield from notes(
-            f"The ARCH test, up to lag {test.lags}. Its null hypothesis: {test.null.lower()}."
-        )
+        yield from notes(f"The ARCH test's null hypothesis, to lag {test.lags}, is: {test.null}.")
     if study.fit.lead is not study.fit:
-        yield from notes(
-            f"These are the residuals of one part of the model: {study.fit.lead.name}."
-        )
+        yield from notes(f"These residuals are from one part of the model: {study.fit.lead.name}.")
 
 
 def _outliers(study: Study) -> Items:
@@ -170,13 +167,15 @@ def _outliers(study: Study) -> Items:
     yield charts.outlier_chart(study.y, search, study.unit)
     yield Table("Outliers found", search.table.set_index("Date"))
     if study.transform and search.found:
-        yield from notes(f"Sizes are those after the {study.transform.name}.")
+        yield from notes(f"The sizes are on the scale of the {study.transform.name} transform.")
 
 
 def _pinned(study: Study) -> Items:
     comparison = evaluation.comparison(study)
     yield Text("plain", comparison.finding)
     yield Table("Pinned models", comparison.table)
+    models = evaluation.own_models(study)
+    yield from regression.model_table({n: models[n] for n in models if n in comparison.table.index})
 
 
 def _values(study: Study) -> Iterator[Table]:
@@ -210,8 +209,7 @@ def _members(study: Study) -> Items:
     }
     names = pd.Index([member.fit.name for member in members] + ["Combined"], name="Model")
     yield Table("Members", pd.DataFrame(columns, names))
-    reading = "The dotted line is the combination. Models with smaller recent errors weigh more."
-    yield from notes(reading)
+    yield from notes("The dotted line is the combination, which favours recently accurate models.")
     if study.modelled.transform:
         yield from notes(f"The average is taken after the {study.modelled.transform.name}.")
 
@@ -224,6 +222,6 @@ def _members_finding(study: Study, ends: list[float]) -> str:
         for value in (min(ends), max(ends), forecast.centre.iloc[-1])
     )
     return (
-        f"For {forecast.when(-1)} the {len(ends)} models say from {least} to {most}, "
-        f"and together {together}."
+        f"For {forecast.when(-1)} the {len(ends)} models' forecasts range from {least} to {most}, "
+        f"and their weighted average is {together}."
     )

@@ -1,4 +1,6 @@
-"""A regression's tabs on the Model page: effects, tests of terms, and breaks."""
+"""A regression's tabs on the Model page: what it means, its tests, and several side by side."""
+
+import pandas as pd
 
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts import model as charts
@@ -9,8 +11,12 @@ from tsengine.models.lead import least_squares_of, regression_of
 from tsengine.models.regression import LeastSquaresFit, RegressionFit
 from tsengine.models.regression.effects import CumulativeEffect
 from tsengine.models.regression.inference import SIGNIFICANCE
+from tsengine.models.regression.interpretation import Interpretation
 from tsengine.models.terms import Term
-from tsengine.wording import quoted_listing
+from tsengine.wording import number, quoted_listing, short_name
+
+LONGEST_SUBJECT = 30  # letters: a longer name would swamp each sentence
+STARS = (0.1, 0.05, 0.01)  # a star for each of these that the p-value is below, as in gretl
 
 
 def panels(study: Study) -> dict[str, Panel]:
@@ -45,15 +51,58 @@ def tested_terms(study: Study) -> list[Term]:
     return [term for term in terms if term in study.analysis.view.tested]
 
 
+def meanings(study: Study) -> Items:
+    """Say in a sentence what each coefficient means, if the model has a regression."""
+    regression = regression_of(study.fit)
+    if regression is None:
+        return
+    subject = short_name(study.y.name)
+    if study.modelled.assumptions.increments:
+        subject = "increments"
+    elif len(subject) > LONGEST_SUBJECT:
+        subject = ""
+    sentences = list(Interpretation(regression, study.modelled.transform, subject))
+    if not sentences:
+        return
+    yield Text("heading", "What the coefficients mean")
+    yield from (Text("plain", sentence) for sentence in sentences)
+    caution = "These are associations with the other terms held fixed, and need not be causal."
+    if regression.has_own_lags:
+        caution += " The series' own lags carry each first effect on into later periods."
+    yield Text("plain", caution)
+
+
+def model_table(models: dict[str, Study]) -> Items:
+    """Set the regressions among these models in columns, as gretl's model table does."""
+    coefficients = {}
+    summaries = {}
+    for name, study in models.items():
+        if fit := regression_of(study.fit):
+            coefficients[name] = fit.coefficients.apply(_estimate_cell, axis=1)
+            summaries[name] = {"Transform": study.modelled.transform.name, **fit.table_footer}
+    if coefficients:
+        table = pd.concat([pd.concat(coefficients, axis=1), pd.DataFrame(summaries)])
+        yield Table("Regressions side by side", table.fillna("").rename_axis("Term"))
+        yield from notes(
+            "Standard errors are in brackets. One, two and three stars mean significant at 10%, 5% "
+            "and 1%. R² is for least squares, and compares only fits to the same values."
+        )
+
+
+def _estimate_cell(row: pd.Series) -> str:
+    stars = "*" * sum(row["p_value"] < level for level in STARS)
+    return f"{number(row['estimate'])}{stars} ({number(row['std_error'], 3)})"
+
+
 def _effects(study: Study) -> Items:
     for effect in study.modelled.effects:
         yield Text("plain", effect.finding)
         yield charts.effect_chart(effect, study.unit)
-    for number, cumulative in enumerate(distributed_lag_effects(study), 1):
+    for i, cumulative in enumerate(distributed_lag_effects(study), 1):
         yield Text("plain", cumulative.finding)
         yield charts.cumulative_chart(cumulative)
         table = cumulative.table.rename(columns=str.capitalize)
-        yield Table(f"Cumulative effect {number}", table, printed=13)
+        yield Table(f"Cumulative effect {i}", table, printed=13)
 
 
 def _tests(study: Study, fit: RegressionFit) -> Items:
@@ -63,10 +112,10 @@ def _tests(study: Study, fit: RegressionFit) -> Items:
     if tested:
         finding = fit.joint_test(tested).finding
     elif insignificant.empty:
-        finding = "Every term explains more than chance would."
+        finding = "Every term is significant at the 5% level."
     else:
         labels = quoted_listing(insignificant)
-        finding = f"Taking one term at a time, there is no evidence that the model needs {labels}."
+        finding = f"Testing one term at a time, there is no evidence that the model needs {labels}."
     yield Text("finding", finding)
     yield Table("F tests of terms", table)
     yield from notes(
@@ -84,12 +133,14 @@ def _breaks(study: Study, fit: LeastSquaresFit) -> Items:
     date = study.analysis.view.break_date
     if date is not None:
         yield Text("finding", fit.chow(date).finding)
-        yield from notes("That p-value holds only for a date chosen before looking at the data.")
+        yield from notes(
+            "The Chow test is valid only for a date chosen before looking at the data."
+        )
     search = cached(LeastSquaresFit.sup_f)(fit)
     yield Text("finding" if date is None else "plain", search.finding)
     yield charts.break_chart(search)
     yield from notes(
         "The null hypothesis is that no coefficient changes. The line is Chow's F for a break at "
-        "each date, leaving out at least 15% at each end. The limit allows for having tried them "
-        "all. Both tests assume independent errors of constant variance."
+        "each date, leaving out at least 15% at each end. The critical value allows for trying "
+        "every date. Both tests assume independent errors of constant variance."
     )

@@ -10,8 +10,8 @@ from tsengine.wording import number
 
 DECIMALS = {1e5: 0, 1e3: 1, 10: 2}  # from this size up
 MIXED_UNITS = r"(?i)estimate|standard error|true value|slope"  # the smallest must be legible too
-BY_HEADING = {"MASE": ".3f", "sMAPE": ".2f", "80% coverage": ".0f", "95% coverage": ".0f"}
-BY_HEADING |= dict.fromkeys(["Log-likelihood", "AICc", "AIC", "BIC"], ".2f")
+BY_HEADING = {"MASE": ".3f", "80% coverage": ".0f", "95% coverage": ".0f"}
+BY_HEADING |= dict.fromkeys(["MAPE", "sMAPE", "Log-likelihood", "AICc", "AIC", "BIC"], ".2f")
 
 
 def number_format(column: pd.Series) -> str:

@@ -18,12 +18,14 @@ from tsengine.models.seasonal import SeasonallyAdjustedFit, adjusted, require_se
 from tsengine.scripting import r
 from tsengine.scripting.python import call, literal, period_argument
 from tsengine.scripting.text import Lines
+from tsengine.wording import listing
 
 R_DIFFERS = (
     "# R estimates the smoothing weights and seasons in its own way, so its numbers will differ."
 )
 ANY_FORM = "ZZZ"
 LETTERS = "^[AMZ][NAZ][NAMZ]$"
+SYMBOLS = {"alpha": "α", "beta": "β", "gamma": "γ", "phi": "φ"}
 Weight = Annotated[float | None, Field(ge=0, le=1)]
 
 
@@ -96,6 +98,15 @@ class Smoothing(Family):
     def weights(self) -> Weights:
         return ALL_ESTIMATED
 
+    def _fixed_weights(self, form: Form) -> dict[str, float]:
+        given = {name: getattr(self.weights, name) for name in form.weights}
+        return {name: weight for name, weight in given.items() if weight is not None}
+
+    def name_of(self, fit: Fit) -> str:
+        fixed = self._fixed_weights(inner_ets(fit).form)
+        values = listing(f"{SYMBOLS[name]} = {weight:g}" for name, weight in fixed.items())
+        return f"{fit.name} with {values}" if fixed else fit.name
+
     def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
         yield R_DIFFERS
         yield from r.fill_gaps(request.y)
@@ -109,8 +120,7 @@ class Smoothing(Family):
 
     def _r_arguments(self, form: Form) -> str:
         arguments = [f'"{form.letters}"', f"damped = {r.logical(form.damped)}"]
-        given = {name: getattr(self.weights, name) for name in form.weights}
-        given = {name: weight for name, weight in given.items() if weight is not None}
+        given = self._fixed_weights(form)
         arguments += [f"{name} = {weight:g}" for name, weight in given.items()]
         if given:
             arguments.append("lower = rep(0, 4), upper = rep(1, 4)")
@@ -224,13 +234,20 @@ class WithoutSeason(Smoothing):
     fixed_form: ClassVar[Form]
 
     def fit(self, request: FitRequest) -> Fit:
-        return fit_ets(request.y, self.fixed_form)
+        return fit_ets(request.y, self.fixed_form, fixed=self.weights)
 
 
 class Simple(WithoutSeason):
     key = "ses"
     title = "Simple exponential smoothing"
     fixed_form = SIMPLE
+
+    # It is not ETS's `alpha`, which stored analyses may hold without meaning it for this model.
+    ses_alpha: Weight = Field(default=None, title="α")
+
+    @property
+    def weights(self) -> Weights:
+        return Weights(self.ses_alpha)
 
 
 class Holt(WithoutSeason):

@@ -50,6 +50,10 @@ class ArimaErrorsFit(RegressionFit):
     def model_df(self) -> int:
         return self.arima.model_df
 
+    @property
+    def table_footer(self) -> dict[str, str]:
+        return {"Method": f"{self.arima.spec.orders_name} errors", "N": f"{self.observations:,}"}
+
     @lazy_property
     def plain(self) -> Ols:
         """The ordinary least-squares fit of the same terms to the undifferenced series."""
@@ -75,7 +79,7 @@ class ArimaErrorsFit(RegressionFit):
         errors = self.arima.spec.orders_name
         if not terms:
             return f"The model has no terms, so it is plain {self.arima.spec.name}."
-        return f"The series is regressed on {terms}, and what is left follows {errors}."
+        return f"The series is regressed on {terms}, and the errors follow {errors}."
 
     @property
     def finding(self) -> str:
@@ -91,10 +95,10 @@ class ArimaErrorsFit(RegressionFit):
             f"{number(table.at[name, f'{how}_std_error'])}"
             for how in ("plain", "corrected")
         )
-        levels = " works in levels and" if self.arima.spec.differences else ""
+        levels = " does not difference the data, and" if self.arima.spec.differences else ""
         return (
-            f"{self.description} Plain least squares{levels} assumes independent errors. It puts "
-            f"“{name}” at {plain}, and this model at {corrected}."
+            f"{self.description} Plain least squares{levels} assumes independent errors. Its "
+            f"estimate for “{name}” is {plain}, while this model's is {corrected}."
         )
 
     def warnings(self) -> Iterator[str]:

@@ -64,7 +64,7 @@ def sup_f_test(model: Ols, index: pd.Index) -> BreakSearch:
     count, coefficients = model.basis.shape
     if coefficients > MOST_COEFFICIENTS:
         raise AnalysisError(
-            f"The search for a break takes up to {MOST_COEFFICIENTS} coefficients, and the model "
+            f"The search for a break allows up to {MOST_COEFFICIENTS} coefficients, and the model "
             f"has {coefficients}. Use fewer terms."
         )
     if count < 2 * (coefficients + 1):
@@ -84,7 +84,7 @@ def sup_f_test(model: Ols, index: pd.Index) -> BreakSearch:
         finding = f"The sup-F test finds a break, most likely at {date_label(date)} ({figures})."
     else:
         finding = (
-            f"The sup-F test finds no evidence of a break. Its strongest sign is at "
+            f"The sup-F test finds no evidence of a break. The largest F is at "
             f"{date_label(date)} ({figures})."
         )
     limit = float(np.quantile(simulated, 1 - SIGNIFICANCE))

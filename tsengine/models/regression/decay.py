@@ -56,7 +56,9 @@ def estimate_decays(
                 rates[event] = DEFAULT_DECAY
             else:
                 name = decay_name(event)
-                notes.append(f"{name} is set to {DEFAULT_DECAY}: too few values follow.")
+                notes.append(
+                    f"{name} is set to {DEFAULT_DECAY}, as too few values follow the date."
+                )
     rates |= {term: DEFAULT_DECAY for term in design.regressors if term.decay == ESTIMATE}
 
     columns = dict(design.columns)

@@ -41,6 +41,14 @@ class RegressionDesign:
         return [term for term in self.terms if isinstance(term, Regressor)]
 
     @property
+    def regressor_groups(self) -> dict[str, list[Regressor]]:
+        """The regressors that share a series and a transform, by the name of that result."""
+        groups: dict[str, list[Regressor]] = {}
+        for term in self.regressors:
+            groups.setdefault(term.transformed_name, []).append(term)
+        return groups
+
+    @property
     def unfitted(self) -> pd.Series:
         """The last values of the series, if another series ends before them."""
         return self.whole.iloc[self.span.stop :]
@@ -86,8 +94,8 @@ def design_of(
     if is_lost.any():
         fitted = whole.where(is_known).iloc[span]
         notes += (
-            f"The fit leaves out {dates_of(whole, is_lost)}, for lack of values of {names}. "
-            f"It runs from {label(fitted.index[0])} to {label(fitted.index[-1])}.",
+            f"The fit leaves out {dates_of(whole, is_lost)}, where values of {names} are "
+            f"missing, and runs from {label(fitted.index[0])} to {label(fitted.index[-1])}.",
         )
     if span.stop < len(whole):
         notes += (
@@ -101,8 +109,8 @@ def design_of(
                 columns.pop(name, None)
         if isinstance(term, Events) and not np.isin(columns[term.label], (0, 1)).all():
             notes += (
-                f"The effect of “{term.name}” is that of its longest run of days, or of a whole "
-                "period if that is shorter. Each period gets it in proportion to its days covered.",
+                f"The coefficient of “{term.name}” is the effect of the whole event, or of one "
+                "period if the event is longer. A period that is partly covered gets its share.",
             )
     return RegressionDesign(whole, span, fitted, kept, series, aligned, columns, notes)
 
@@ -120,7 +128,9 @@ def columns_of(terms: Iterable[Term], index: pd.Index, aligned: Columns) -> Colu
                 raise AnalysisError(f"Two different terms are called “{name}”. Leave one out.")
             columns[name] = column
         if len(columns) > MOST_COLUMNS:
-            raise AnalysisError(f"The terms make over {MOST_COLUMNS} columns. Use fewer.")
+            raise AnalysisError(
+                f"The terms need over {MOST_COLUMNS} coefficients. Use fewer terms."
+            )
     return columns
 
 
@@ -166,8 +176,9 @@ def _checked_regressor(term: Regressor, others: Others) -> pd.Series:
 
 
 def require_usable(term: Regressor, x: pd.Series) -> None:
-    if (np.abs(x.to_numpy()) >= LARGEST_VALUE).any():
-        raise AnalysisError(f"Values of “{term.series_name}” must be below {LARGEST_VALUE:g}.")
+    largest = LARGEST_VALUE**0.5 if term.squared else LARGEST_VALUE
+    if (np.abs(x.to_numpy()) >= largest).any():
+        raise AnalysisError(f"Values of “{term.series_name}” must be below {largest:g}.")
     if term.needs_positive:
         require_positive(x, f"The {term.transform} transform of “{term.series_name}”")
 
@@ -192,9 +203,7 @@ def _estimable_terms(
         if isinstance(term, Trend) and term.broken_at:
             at = position_of(term.broken_at, index)
             if not usable[0] < at < usable[-1]:
-                notes.append(
-                    f"The break in “{term.label}” is left out: it needs values on both sides."
-                )
+                notes.append(f"“{term.label}” has no data on one side, so its knot is left out.")
                 kept.append(Trend(term.degree))
                 continue
         kept.append(term)
@@ -213,9 +222,9 @@ def _inestimable_holidays(columns: Columns, usable: np.ndarray) -> Iterator[str]
 
 def _why_inestimable(kind: str, at: int, usable: np.ndarray) -> str | None:
     if at > usable[-1]:
-        return "it comes after the last value fitted"
+        return "its date is after the end of the fitted data"
     if at < usable[0] + NEEDED_BEFORE.get(kind, 0):
-        return "too few of the values fitted come before it"
+        return "there are too few values before its date"
     if kind == "pulse" and at not in usable:
         return "that date has no usable value"
     return None

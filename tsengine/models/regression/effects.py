@@ -20,7 +20,7 @@ from tsengine.wording import counted, number
 # Takes a direct effect and the estimates, and adds what follows through the series' own lags.
 LagFilter = Callable[[np.ndarray, np.ndarray], np.ndarray]
 DERIVATIVE_STEP = 1e-5  # in standard errors, for a numerical derivative
-MAY_BE_CHANCE = "The interval includes zero, so this may be chance."
+MAY_BE_CHANCE = "The interval includes zero, so this may be due to chance."
 MOST_STEPS = 500
 CONVERGED = 0.01  # the table ends once less than this share of the largest effect is to come
 
@@ -189,7 +189,7 @@ def cumulative_effect(
     if low < 0 < high:
         finding += f" {MAY_BE_CHANCE}"
     if not is_stable:
-        finding += " The model's own lags do not fade, so there is no long-run effect to give."
+        finding += " The model may have a unit root, so no long-run effect can be given."
         return CumulativeEffect(name, table, None, None, finding)
     is_far = np.abs(total - total[-1]) > CONVERGED * np.abs(total).max()
     steps_to_converge = int(np.flatnonzero(is_far).max(initial=0)) + 1

@@ -60,14 +60,12 @@ class RegressionFit(LikelihoodFit):
         )
 
     def cumulative_effects(self, transform: Transform | None = None) -> list[CumulativeEffect]:
-        """Compute the cumulative multipliers of each other series, under each transform."""
-        groups: dict[str, list[Regressor]] = {}
-        for term in self.design.regressors:
-            groups.setdefault(term.transformed_name, []).append(term)
+        """Compute each regressor's cumulative multipliers. One with a square has no fixed ones."""
         transform = transform or Transform()
         return [
             cumulative_effect(terms, self.parameters, self._lag_filter, self._is_stable, transform)
-            for terms in groups.values()
+            for terms in self.design.regressor_groups.values()
+            if not any(term.squared for term in terms)
         ]
 
     @property
@@ -93,9 +91,8 @@ class RegressionFit(LikelihoodFit):
         subject = quoted_listing(labels)
         if len(labels) > 1:
             subject += " together"
-        claim = f"There is no evidence that the model needs {subject}"
-        if test.rejects:
-            claim = f"The model explains more with {subject} than chance would"
+        evidence = "evidence" if test.rejects else "no evidence"
+        claim = f"There is {evidence} that the model needs {subject}"
         return replace(test, finding=f"{claim} ({test.in_figures}).")
 
     @property
@@ -106,6 +103,15 @@ class RegressionFit(LikelihoodFit):
             test = wald_test(self.parameters, names)
             rows[label] = test.restrictions, test.statistic, test.p
         return pd.DataFrame.from_dict(rows, "index", columns=["Coefficients", "F", "p-value"])
+
+    @property
+    @abstractmethod
+    def table_footer(self) -> dict[str, str]:
+        """The method, the sample size and the fit, to stand under the coefficients in a table."""
+
+    @property
+    def has_own_lags(self) -> bool:
+        return False
 
     @property
     def _is_stable(self) -> bool:
@@ -159,7 +165,7 @@ class RegressionFit(LikelihoodFit):
             Forecast(self.name, future, widened),
             pd.DataFrame({key: x[-len(dates) :] for key, x in aligned.items()}, dates),
             pd.DataFrame({key: regressor.origins for key, regressor in completed.items()}, dates),
-            finding or "Every term follows from the calendar, so no future values are needed.",
+            finding or "Every term depends only on the date, so no future values are needed.",
             later,
             np.sqrt(added),
         )

@@ -28,9 +28,9 @@ MOST_DRAWN_VALUES = 2_000_000
 SOURCES = {
     "data": "the data",
     "scenario": "the scenario",
-    "interpolated": "a straight line between known values",
+    "interpolated": "interpolation between known values",
     "forecast": "its own forecast",
-    "held": "its own habit, as it is a switch that is either 0 or 1",
+    "held": "its past pattern of 0s and 1s",
 }
 
 
@@ -118,7 +118,7 @@ def _complete_regressor(
     sentence = _describe_sources(terms[0].series_name, origins, dates, model)
     is_overruled = is_known & in_scenario
     if not np.allclose(scenario[is_overruled], values[-rows:][is_overruled], atol=0):
-        sentence += " Where the data has a value, the scenario is not used."
+        sentence += " Where the data have a value, the scenario is not used."
     return FutureValues(values, origins, draws, sentence)
 
 
@@ -205,7 +205,7 @@ def _describe_sources(name: str, origins: np.ndarray, dates: pd.Index, model: st
             first, last = map(label, dates[origins == origin][[0, -1]])
             part += f" ({first})" if first == last else f" ({first} to {last})"
         parts.append(part)
-    fan = "The fan takes them as certain."
+    fan = "The prediction intervals treat them as certain."
     if model:
-        fan = f"That forecast is by {model}, and its uncertainty widens the fan."
+        fan = f"That forecast uses {model}, and its uncertainty widens the intervals."
     return f"Future values of “{name}” come {listing(parts)}. {fan}"

@@ -90,13 +90,11 @@ def hac_finding(model: Ols, lags: int) -> str:
     largest = int(np.argmax(ratios))
     finding = (
         f"The standard errors are HAC (Newey–West, {counted(lags, 'lag')}), which allow for "
-        f"autocorrelation and a changing variance. That of “{model.names[largest]}” is "
-        f"{number(ratios[largest], 3)} times the ordinary one."
+        f"autocorrelation and a changing variance. The standard error of "
+        f"“{model.names[largest]}” is {number(ratios[largest], 3)} times the ordinary one."
     )
     if model.durbin_watson < PERSISTENT:
-        finding += (
-            " With residuals as persistent as these, even they are too small: use ARIMA errors."
-        )
+        finding += " These residuals are too persistent even for HAC, so use ARIMA errors."
     return finding
 
 
@@ -120,14 +118,18 @@ def classify_persistence(
     standard_error = math.sqrt(max(model.covariance[rows, rows].sum(), 0)) + 1e-12
     critical_value = mackinnoncrit(1, TREND_CODES.get(trend, "ctt"), model.observations)[1]
     largest_root = float(np.abs(np.roots(polynomial)).max(initial=0))
-    start = "The lag coefficients add up to" if len(lags) > 1 else f"The lag {lags[0]} slope is"
+    start = (
+        "The lag coefficients add up to"
+        if len(lags) > 1
+        else f"The coefficient of lag {lags[0]} is"
+    )
     start += f" {number(total, 5)}"
     if critical_value < (total - 1) / standard_error < 2:
         return Persistence(
             "random walk",
-            f"{start}, which cannot be told from 1. It may be a random walk, whose shocks never "
-            "fade and which has no level to return to. At such a unit root the t-test of a lag is "
-            "invalid, and R² flatters the model. Model the changes instead.",
+            f"{start}, which is not significantly different from 1. The series may be a random "
+            "walk, whose shocks never fade. With such a unit root, the t-test of a lag is invalid "
+            "and R² is misleadingly high. Model the changes instead.",
         )
     if largest_root > 1 - 1e-9:
         return Persistence(
@@ -135,7 +137,7 @@ def classify_persistence(
             f"{start}. The model is explosive: shocks grow instead of fading, so forecasts run "
             "away and the t-tests are invalid. Try logs or differences.",
         )
-    level = "the path that the terms set"
+    level = "the path given by the other terms"
     if len(model.names) == len(lags) + 1:
         level = f"its mean of {number(model.estimates[0] / (1 - total))} (not the intercept)"
     return Persistence(

@@ -39,7 +39,7 @@ from tsengine.models.regression.inference import (
 )
 from tsengine.models.regression.r_code import least_squares_in_r
 from tsengine.models.regressors import Columns
-from tsengine.models.terms.basic import Term, Trend
+from tsengine.models.terms.basic import Term, Trend, terms_in_words
 from tsengine.models.terms.regressor import lags_in_words
 from tsengine.results.distributions import StudentT
 from tsengine.scripting.python import call, period_argument
@@ -59,12 +59,14 @@ class LeastSquaresFit(RegressionFit):
 
     @property
     def name(self) -> str:
-        parts = []
-        if self.lags:
-            parts.append(lags_in_words(self.lags))
-        if self.terms:
-            parts.append(counted(len(self.terms), "term"))
-        return f"Least squares on {', with '.join(parts) or 'a constant'}"
+        terms = terms_in_words(self.terms)
+        if not self.lags:
+            return f"Least squares on {terms or 'a constant'}"
+        return f"Least squares on {lags_in_words(self.lags)}" + (f", with {terms}" if terms else "")
+
+    @property
+    def has_own_lags(self) -> bool:
+        return bool(self.lags)
 
     @property
     def residuals(self) -> pd.Series:
@@ -133,21 +135,21 @@ class LeastSquaresFit(RegressionFit):
         share = "over 99.9%" if self.r_squared > 0.999 else f"{max(self.r_squared, 0):.1%}"
         return (
             f"The model explains {share} of the variation in the series (R²), "
-            f"and typically misses by {number(self.sigma2**0.5)}."
+            f"and the residual standard error is {number(self.sigma2**0.5)}."
         )
 
     @property
     def residual_finding(self) -> str:
         test = self.breusch_godfrey
         if test is None:
-            return "Too little is left unexplained to test the residuals."
+            return "The residuals are too few or too small to be tested."
         first = ""
         if self.lags:
-            first = "Durbin–Watson is invalid beside lagged values. "
+            first = "The Durbin–Watson test is invalid when the series' own lags are regressors. "
         elif self.durbin_watson is not None:
             statistic = number(self.durbin_watson, 3)
-            first = f"Durbin–Watson is {statistic}, where 2 means no autocorrelation. "
-        start = f"{first}Breusch–Godfrey, up to lag {test.lags}, finds"
+            first = f"The Durbin–Watson statistic is {statistic} (2 means no autocorrelation). "
+        start = f"{first}The Breusch–Godfrey test, up to lag {test.lags}, finds"
         if not test.rejects:
             return f"{start} no autocorrelation in the residuals ({test.p_text})."
         if self.hac_lags is None:
@@ -155,9 +157,9 @@ class LeastSquaresFit(RegressionFit):
                 "so the standard errors cannot be trusted. Add lags or terms, or use ARIMA errors."
             )
         elif self.lags:
-            rest = "which biases the estimates themselves. HAC cannot mend that: add lags or terms."
+            rest = "which biases the estimates even with HAC standard errors. Add lags or terms."
         else:
-            rest = "which the standard errors allow for, and the forecast's intervals do not."
+            rest = "which the HAC standard errors allow for, but the prediction intervals do not."
         return f"{start} autocorrelation in the residuals ({test.p_text}), {rest}"
 
     @property
@@ -183,12 +185,12 @@ class LeastSquaresFit(RegressionFit):
         if p >= SIGNIFICANCE:
             return finding
         if not self._is_stable:
-            return f"{finding} The series wanders, which makes this test find too many breaks."
+            return f"{finding} With a possible unit root, this test finds breaks too often."
         test = self.breusch_godfrey
         if test is not None and test.rejects:
             return (
                 f"{finding} The residuals are autocorrelated. A break can cause that, but so can "
-                "too few lags, and then this test finds too many breaks."
+                "too few lags, and then this test finds breaks too often."
             )
         return finding
 
@@ -210,11 +212,20 @@ class LeastSquaresFit(RegressionFit):
         if self.hac_lags is not None and self.ols.ssr:
             yield Text("plain", hac_finding(self.ols, self.hac_lags))
             if any(term.kind in ("pulse", "temporary") for term in self.design.interventions):
-                yield from notes("HAC understates the error of a term that rests on few dates.")
+                yield from notes("HAC standard errors are too small for a term with few dates.")
 
     @property
     def shown_scores(self) -> dict[str, float]:
         return {"R²": self.r_squared, "Adjusted R²": self.adjusted_r_squared} | self.scores
+
+    @property
+    def table_footer(self) -> dict[str, str]:
+        return {
+            "Method": "Least squares" if self.hac_lags is None else "Least squares, HAC",
+            "N": f"{self.observations:,}",
+            "R²": number(self.r_squared),
+            "Adjusted R²": number(self.adjusted_r_squared),
+        }
 
     def _ar_polynomial(self, estimates: np.ndarray) -> np.ndarray:
         polynomial = np.append(1.0, np.zeros(max(self.lags, default=0)))
@@ -352,9 +363,9 @@ def _notes(design: RegressionDesign, model: Ols, longest: int, skipped: int) -> 
         notes.append(f"The fit starts after {counted(skipped, 'value')}{why}.")
     lost = int(np.isnan(model.errors[skipped:]).sum())
     if lost:
-        notes.append(f"Dates left out because of gaps: {lost:,}. The calendar is kept.")
+        notes.append(f"The fit leaves out {counted(lost, 'date')} because of missing values.")
     if longest and design.whole.iloc[-longest:].hasnans:
-        notes.append("Where forecasts need a lagged value from a gap, a straight line fills it.")
+        notes.append("Missing values that the forecast needs as lags are interpolated.")
     return tuple(notes)
 
 
@@ -362,10 +373,11 @@ class LeastSquares(Family):
     """The least-squares family: its options, and its Python and R code."""
 
     key = "least-squares"
-    title = "Least squares with lags"
+    title = "Least squares regression"
     takes_terms = True
     is_candidate = False
 
+    # Stored analyses omit this default, so it stays. Picking the family in the app clears it.
     own_lags: tuple[Lag, ...] = Field(default=(1,), max_length=MOST_OWN_LAGS)
     skip: int = Field(default=0, ge=0, le=MOST_LAGS, title="First values left out")
     hac: bool = Field(default=False, title="HAC standard errors")

@@ -9,7 +9,7 @@ from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.family import ForecastRequest
 from tsengine.models.regression.fit import RegressionFit
 from tsengine.models.regressors import Harmonics
-from tsengine.models.terms.basic import POWERS, Trend, Waves
+from tsengine.models.terms.basic import Trend, Waves
 from tsengine.models.terms.intervention import Intervention
 from tsengine.scripting import r
 from tsengine.scripting.text import Lines, comment
@@ -116,7 +116,10 @@ def regression_columns(fit: RegressionFit, ahead: ForecastRequest) -> dict[str, 
             decay = fit.rates.get(term, term.rate)
             formulas[term.label] = SHAPES[term.kind].format(at=at, decay=decay)
         elif isinstance(term, Trend):
-            formulas |= {name: f"t^{k}" for k, name in enumerate(POWERS[: term.degree], 1)}
+            codes = [f"t^{power}" for power in range(1, term.degree + 1)]
+            if term.broken_at:
+                codes.append(f"pmax(t - {position_of(term.broken_at, design.whole.index) + 1}, 0)")
+            formulas |= zip(design.columns_for(term), codes, strict=True)
     before = np.full(design.span.start, np.nan)
     later = fit.outlook(*ahead).columns
     return {

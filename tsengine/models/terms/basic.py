@@ -17,6 +17,7 @@ from tsengine.models.terms.intervention import Intervention
 from tsengine.models.terms.regressor import Regressor
 from tsengine.models.terms.special_days import Events, Feast, Holidays
 from tsengine.models.terms.trading_days import TradingDays
+from tsengine.wording import listing, short_name
 
 POWERS = ("t", "t²", "t³", "t⁴", "t⁵")
 TREND_NAMES = {1: "Linear trend", 2: "Quadratic trend", 3: "Cubic trend"}
@@ -32,7 +33,7 @@ class Trend:
     degree : int, default 1
         The highest power of t, up to 5.
     broken_at : str, optional
-        A date after which the slope changes.
+        The date of a knot, after which the slope changes. Add another `Trend` for another knot.
 
     Examples
     --------
@@ -54,7 +55,7 @@ class Trend:
     def label(self) -> str:
         name = TREND_NAMES.get(self.degree, f"Trend of degree {self.degree}")
         if self.broken_at:
-            return f"{name}, broken at {date_label(self.broken_at)}"
+            return f"{name} with a knot at {date_label(self.broken_at)}"
         return name
 
     def columns(self, index: pd.Index) -> Columns:
@@ -81,7 +82,7 @@ class Waves:
     --------
     >>> import tsengine as ts
     >>> ts.Waves(12, pairs=2).label
-    'Sine and cosine of period 12, 2 pairs'
+    'Fourier terms of period 12, 2 pairs'
     """
 
     period: float
@@ -97,7 +98,7 @@ class Waves:
     @property
     def label(self) -> str:
         pairs = f", {self.pairs} pairs" if self.pairs > 1 else ""
-        return f"Sine and cosine of period {self.period:g}{pairs}"
+        return f"Fourier terms of period {self.period:g}{pairs}"
 
     @property
     def harmonics(self) -> Harmonics:
@@ -127,12 +128,12 @@ class SeasonDummies:
 
     def __post_init__(self) -> None:
         set_frozen_fields(
-            self, period=whole("The period of season dummies", self.period, 2, LONGEST_LAG)
+            self, period=whole("The period of seasonal dummies", self.period, 2, LONGEST_LAG)
         )
 
     @property
     def label(self) -> str:
-        return f"Season dummies of period {self.period}"
+        return f"Seasonal dummies of period {self.period}"
 
     def columns(self, index: pd.Index) -> Columns:
         unit = season_unit(index, self.period)
@@ -202,6 +203,16 @@ Term = (
     | TradingDays
 )
 TERM_TYPES: dict[str, type[Term]] = {kind.__name__: kind for kind in Term.__args__}
+
+
+def terms_in_words(terms: tuple[Term, ...]) -> str:
+    """List terms briefly for a model's name, as in "Price and linear trend"."""
+    labels = []
+    for term in terms:
+        label = short_name(term.label)
+        is_proper_name = isinstance(term, Regressor | Waves)
+        labels.append(label if is_proper_name else label[:1].lower() + label[1:])
+    return listing(labels, 3)
 
 
 def shift_terms(start: int, terms: tuple[Term, ...]) -> tuple[Term, ...]:

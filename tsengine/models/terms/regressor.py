@@ -1,4 +1,4 @@
-"""The term for another series, with its transform, lags and geometric decay."""
+"""The term for another series, with its transform, lags, square and geometric decay."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ import numpy as np
 
 from tsengine.arguments import one_of, real, refusal, set_frozen_fields, wholes
 from tsengine.data.series import filled
+from tsengine.errors import AnalysisError
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.ols import lagged
 from tsengine.models.regressors import Columns
@@ -42,6 +43,8 @@ class Regressor:
     decay : float or "estimate", optional
         The rate at which each value's effect dies away, in a geometric distributed lag (Koyck,
         1954, Distributed Lags and Investment Analysis).
+    squared : bool, default False
+        Whether its square enters too, at each lag, so that the effect can be curved.
     name : str, optional
         What tables and sentences call the series. The default is its key.
 
@@ -56,6 +59,7 @@ class Regressor:
     lags: tuple[int, ...] = (0,)
     transform: str = "none"
     decay: float | Literal["estimate"] | None = None
+    squared: bool = False
     name: str | None = field(default=None, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
@@ -66,6 +70,10 @@ class Regressor:
         if self.decay not in (None, ESTIMATE):
             what = f"A decay rate other than “{ESTIMATE}”"
             set_frozen_fields(self, decay=real(what, self.decay, *DECAY_RANGE))
+        if not isinstance(self.squared, bool):
+            raise refusal("A regressor's `squared`", "True or False", self.squared)
+        if self.squared and self.decays:
+            raise AnalysisError("A regressor can have a square or a decaying effect, but not both.")
         if self.name is not None:
             set_frozen_fields(self, name=_text("A series' name", self.name))
 
@@ -79,7 +87,7 @@ class Regressor:
 
     @property
     def label(self) -> str:
-        label = self.transformed_name
+        label = self.transformed_name + (" and its square" if self.squared else "")
         if self.lags != (0,):
             label += f" at {lags_in_words(self.lags)}"
         return f"{label}, decaying" if self.decays else label
@@ -113,22 +121,25 @@ class Regressor:
             steps += BURN_IN
         return steps
 
-    def column_name(self, lag: int) -> str:
+    def column_name(self, lag: int, power: int = 1) -> str:
         name = self.transformed_name
         if TAKEN_NAMES.fullmatch(name):
             name += " (series)"
+        if power == 2:
+            name += ", squared"
         if lag:
             name += f", lag {lag}"
         return f"{name}, decaying" if self.decays else name
 
     def lagged(self, values: np.ndarray) -> Columns:
         """Build the column for each lag, along the last axis. `values` must start early enough."""
-        column = self._transformed(values)
+        column = self.transformed(values)
         if self.decays:
             column = np.where(np.isnan(column), np.nan, self._distributed_lag(values))
-        return {self.column_name(lag): lagged(column, lag) for lag in self.lags}
+        powers = (1, 2) if self.squared else (1,)
+        return {self.column_name(k, p): lagged(column**p, k) for k in self.lags for p in powers}
 
-    def _transformed(self, values: np.ndarray) -> np.ndarray:
+    def transformed(self, values: np.ndarray) -> np.ndarray:
         if "log" in self.transform:
             values = np.log(values)
         if self.transform == "returns":
@@ -145,7 +156,7 @@ class Regressor:
             return values
         if np.isnan(values).any():
             values = np.apply_along_axis(filled, -1, values)
-        x = np.nan_to_num(self._transformed(values))
+        x = np.nan_to_num(self.transformed(values))
         first = x[..., :1]
         return lfilter([1.0], [1.0, -self.rate], x - first) + first / (1 - self.rate)
 

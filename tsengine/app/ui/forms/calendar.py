@@ -27,7 +27,7 @@ def form(study: Study) -> None:
 
 
 def joined(terms: tuple[Term, ...], added: tuple[Term, ...]) -> tuple[Term, ...]:
-    """A new calendar replaces the old one, and an event's new dates join those that it has."""
+    """Add terms. A new calendar replaces the old one, and an event keeps its earlier dates."""
     result = list(terms)
     for term in added:
         if isinstance(term, Holidays):
@@ -51,7 +51,7 @@ def _calendar(study: Study) -> None:
         return {"terms": (*kept, Holidays(code)) if code else kept}
 
     names = {NO_HOLIDAYS: "None", **country_names()}
-    why = "Automatic finds them where they matter: in monthly data, trading days and Easter."
+    why = "Automatic detects holidays from the data, or trading days and Easter if it is monthly."
     shown = country or controls.AUTOMATIC
     controls.pick(
         "Public holidays", "country", names, "Automatic", shown, changes=changes, help=why
@@ -100,7 +100,7 @@ def _events(study: Study) -> None:
 
 
 def _keep_dates(event: Events, dates: list[str]) -> None:
-    """Leave an event with these of its dates. It goes with the last of them."""
+    """Keep only these dates of an event, and remove the event if there are none."""
     terms = list(state.study().analysis.model.terms)
     position = terms.index(event)
     if dates:
@@ -129,7 +129,7 @@ def events_maker(study: Study) -> Callable[[], Term]:
         "Its dates, past and future",
         key="event dates",
         placeholder=f"{year}-03-15\n{year + 1}-06-01 to {year + 1}-06-07",
-        help="A date or a range on each line. Past ones measure the effect; future ones get it.",
+        help="Type one date or range on each line. The effect is estimated from the past dates.",
     )
     return _typed_events
 

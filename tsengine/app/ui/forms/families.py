@@ -19,9 +19,8 @@ from tsengine.models.arima.family import MOST_ORDINARY, MOST_SEASONAL, Arima, ch
 from tsengine.models.arima.spec import Spec
 from tsengine.models.base import Fit
 from tsengine.models.combination import Automatic, Combination
-from tsengine.models.ets import Ets
+from tsengine.models.ets import Ets, Simple
 from tsengine.models.ets.family import ANY_FORM, inner_ets
-from tsengine.models.ets.fit import EtsFit
 from tsengine.models.ets.form import forms
 from tsengine.models.family import Family
 from tsengine.models.garch import Garch
@@ -48,7 +47,8 @@ def picker(study: Study) -> None:
         for key, family in registry.FAMILIES.items()
         if family is not registry.DEFAULT and (family in applicable or key == chosen)
     }
-    controls.pick("Model", "family", names, registry.DEFAULT.title)
+    changes = partial(picking.with_family, study.analysis.model)
+    controls.pick("Model", "family", names, registry.DEFAULT.title, changes=changes)
 
 
 def options(study: Study, fit: Fit | None) -> None:
@@ -67,7 +67,7 @@ def _combination(study: Study, fit: Fit | None) -> None:
 
 
 def _arima(study: Study, fit: Fit | None) -> None:
-    """It shows the model at hand, and changing an order makes that model the user's own."""
+    """Show the fitted orders. Changing one fixes all the others."""
     family = study.specification.family
     assert isinstance(family, Arima)
     if hidden_findings.is_active() and not family.is_set_by_hand:
@@ -109,18 +109,17 @@ def _with_order(spec: Spec, letter: str, value: int) -> dict[str, Any]:
 def _least_squares(study: Study, fit: Fit | None) -> None:
     chosen = list(study.analysis.choice("own_lags"))
     lags = sorted({*LAGS[1:], *chosen})
-    controls.bound(
-        st.multiselect, "Its own lags", "own_lags", chosen, options=lags, placeholder="None"
-    )
-    why = "Gives models with different lags the same sample, so that criteria can compare them."
+    offer: dict = {"options": lags, "placeholder": "None", "changes": picking.with_lags}
+    controls.bound(st.multiselect, "Lags of the series", "own_lags", chosen, **offer)
+    why = "Use this to fit models with different lags to the same dates, so AICc can rank them."
     controls.number("Leave out the first", "skip", help=why)
-    why = "Newey–West errors, which allow for autocorrelation and a changing variance."
+    why = "Newey–West standard errors allow for autocorrelation and a changing variance."
     if controls.bound(st.toggle, "HAC standard errors", "hac", help=why):
-        controls.number("Lags that they cover", "hac_lags", value=None, placeholder="Automatic")
+        controls.number("Lags in the HAC errors", "hac_lags", value=None, placeholder="Automatic")
 
 
 def _ets(study: Study, fit: Fit | None) -> None:
-    """It shows the model at hand, and moving a weight makes that model the user's own."""
+    """Show the fitted form and weights. Moving a weight also fixes the form."""
     family = study.specification.family
     assert isinstance(family, Ets)
     choices: dict[str, dict[str, Any]] = {
@@ -143,36 +142,37 @@ def _ets(study: Study, fit: Fit | None) -> None:
         return chosen | {"transform": None}
 
     shown = next((name for name in choices if choices[name] == own), controls.AUTOMATIC)
-    hint = "Error, trend and season: additive, multiplicative or none, and d for damped."
+    hint = "Error, trend and season are each additive (A), multiplicative (M) or none (N)."
     names = {name: name for name in choices}
     controls.pick("Form", "form", names, "Automatic (additive)", shown, changes=picked, help=hint)
     if fit:
-        _weights(inner_ets(fit))
+        fitted = inner_ets(fit)
+        for weight in fitted.form.weights:
+            _weight(study, *WEIGHTS[weight], getattr(fitted, weight), ets.choices_for(fitted.form))
 
 
-def _weights(fit: EtsFit) -> None:
-    own = ets.choices_for(fit.form)
-    for weight in fit.form.weights:
-        name, label = WEIGHTS[weight]
-        low, high = controls.bounds(name)
-        shown = min(max(round(getattr(fit, weight), 2), low), high)
-        if state.study().analysis.choice(name) is None:
-            label += " (estimated)"
-        changes = partial(_with_weight, own, name)
-        controls.slider(label, name, shown, step=0.01, changes=changes)
+def _simple_smoothing(study: Study, fit: Fit | None) -> None:
+    if fit:
+        _weight(study, "ses_alpha", "Level α", inner_ets(fit).alpha, {})
+    controls.reset("ses_alpha", label="Estimate α")
 
 
-def _with_weight(own: dict[str, Any], name: str, value: float) -> dict[str, Any]:
-    return own | {name: value}
+def _weight(study: Study, name: str, label: str, fitted: float, form: dict[str, Any]) -> None:
+    """Draw the slider of one smoothing weight. Moving it also makes the choices in `form`."""
+    low, high = controls.bounds(name)
+    shown = min(max(round(fitted, 2), low), high)
+    if study.analysis.choice(name) is None:
+        label += " (estimated)"
+    controls.slider(label, name, shown, step=0.01, changes=lambda value: form | {name: value})
 
 
 def _garch(study: Study, fit: Fit | None) -> None:
     controls.buttons("Errors", "errors", {"normal": "Normal", "t": "Student's t"})
-    controls.bound(st.toggle, "Falls and rises may differ", "asymmetric")
+    controls.bound(st.toggle, "Falls and rises have different effects", "asymmetric")
 
 
 def offer_garch(study: Study) -> None:
-    """Where the residual checks find that volatility clusters."""
+    """Suggest GARCH if the residual checks find that volatility clusters."""
     test = study.checks.arch
     if test and test.p < CLUSTERING_LEVEL and not study.fit.has_changing_variance:
         controls.advice(
@@ -185,6 +185,7 @@ FORMS: dict[type[Family], Form] = {
     Combination: _combination,
     Arima: _arima,
     Ets: _ets,
+    Simple: _simple_smoothing,
     LeastSquares: _least_squares,
     Garch: _garch,
 }

@@ -32,7 +32,7 @@ from tsengine.models.terms.regressor import ESTIMATE, TRANSFORMS
 
 Maker = Callable[[], Term]  # called on the click, so that a refusal is shown like any other
 EVENTS = {
-    "step": "Step: a lasting change",
+    "step": "Step: a lasting level shift",
     "pulse": "Pulse: one date only",
     "ramp": "Ramp: a change of slope",
     "temporary": "Temporary change, which dies away",
@@ -42,7 +42,7 @@ LAGS = [*range(61), 168, 364, 365]
 
 
 def add(study: Study, terms: Iterable[Term]) -> None:
-    """A model that cannot use them gives way to the default."""
+    """Add the terms, and switch to the automatic model if the present one cannot use them."""
     model = study.analysis.model
     family = model.family if model.chosen.takes_terms else None
     joined = calendar.joined(model.terms, tuple(terms))
@@ -99,19 +99,19 @@ def _date(study: Study, label: str, **options: Any) -> str | None:
     dates = selection.date_names(study.y.index)
     is_sample = len(study.y) > len(dates)  # so any other date may be typed
     return st.selectbox(
-        label, dates, format_func=lambda d: dates.get(d, d), accept_new_options=is_sample, **options
+        label, dates, None, lambda d: dates.get(d, d), accept_new_options=is_sample, **options
     )
 
 
 def _trend(study: Study) -> Maker:
     degree = st.number_input("Degree (1 is a straight line)", 1, len(POWERS))
-    broken_at = _date(study, "Broken at", index=None, placeholder="No break")
+    broken_at = _date(study, "Knot: the slope changes after", placeholder="No knot")
     return partial(Trend, degree, broken_at)
 
 
-def _waves(study: Study) -> Maker:
+def _fourier_terms(study: Study) -> Maker:
     period = st.text_input("Period", as_typed(_period(study)))
-    pairs = st.number_input("Pairs", 1, MOST_PAIRS)
+    pairs = st.number_input("Pairs of sine and cosine", 1, MOST_PAIRS)
     return lambda: Waves(typed_number(period), pairs)
 
 
@@ -137,18 +137,19 @@ def _regressor(study: Study) -> Maker | None:
     key = st.selectbox("Series", names, format_func=names.__getitem__)
     lags = st.multiselect("At lags", LAGS, [0])
     transform = st.selectbox(
-        "Its transform", TRANSFORMS, format_func=lambda t: TRANSFORMS[t].format("x")
+        "Transform", TRANSFORMS, format_func=lambda t: TRANSFORMS[t].format("x")
     )
-    why = "As with advertising: each value goes on acting, by a share that is estimated."
+    squared = st.checkbox("Add its square too", help="This lets the effect curve.")
+    why = "Each value has an effect that fades at an estimated rate, as advertising does."
     decays = st.checkbox("Its effect dies away slowly", help=why)
     if not (key and lags):
         return None
-    return partial(Regressor, key, tuple(lags), transform, ESTIMATE if decays else None)
+    return partial(Regressor, key, tuple(lags), transform, ESTIMATE if decays else None, squared)
 
 
 def _intervention(study: Study) -> Maker | None:
     kind = st.selectbox("Shape", EVENTS, format_func=EVENTS.__getitem__)
-    date = _date(study, "Date", index=None)
+    date = _date(study, "Date")
     return partial(Intervention, kind, date) if date else None
 
 
@@ -158,8 +159,8 @@ def _trading_days(study: Study) -> Maker:
 
 FORMS: dict[str, Callable[[Study], Maker | None]] = {
     "Trend": _trend,
-    "Sine and cosine": _waves,
-    "Season dummies": _season_dummies,
+    "Fourier terms": _fourier_terms,
+    "Seasonal dummies": _season_dummies,
     "Dummy for chosen seasons": _dummy,
     "Another series": _regressor,
     "Intervention at a date": _intervention,
