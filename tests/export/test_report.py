@@ -48,7 +48,7 @@ def test_choices_say_who_made_them():
     rows = table(page(study("airline", d=1, criterion="bic")), "")
     assert ["Transform", "log", "automatic"] in rows
     assert ["Differences (d)", "1", "set"] in rows
-    assert ["Criterion of the search", "bic", "set"] in rows
+    assert ["Information criterion", "bic", "set"] in rows
 
 
 def test_the_equation_needs_no_library():

@@ -64,8 +64,8 @@ def test_automatic_ets_finds_the_parts_that_are_there():
 
 
 def test_a_trend_that_has_faded_is_put_in_words():
-    assert "has next to no slope" in fitted("damped", example("births")).description
-    assert "follows a slope of 0.0145 a step" in fitted("holt", example("births")).description
+    assert "has almost no trend" in fitted("damped", example("births")).description
+    assert "follows a trend of 0.0145 per step" in fitted("holt", example("births")).description
 
 
 def test_a_very_long_series_is_smoothed_on_its_end_with_the_season_in_step():
@@ -73,7 +73,7 @@ def test_a_very_long_series_is_smoothed_on_its_end_with_the_season_in_step():
     truth = np.resize([5.0, 0, -2, -3], n + 4)
     fit = fitted("holt-winters", pd.Series(truth[:n] + noise(n)), 4)
     assert_allclose(fit.forecast(4).centre, truth[n:], atol=0.2)
-    assert fit.residuals.count() == MOST_VALUES and "last 5,000 points" in fit.notes[0]
+    assert fit.residuals.count() == MOST_VALUES and "last 5,000 values" in fit.notes[0]
 
 
 def test_a_season_that_is_only_noise_is_shrunk():

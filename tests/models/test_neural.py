@@ -11,8 +11,8 @@ from scipy.special import ndtr
 import tsengine as ts
 from tests.series import AWKWARD, example
 from tests.ui.driver import App
-from tsengine.models.neural import Interpolated
-from tsengine.results.distributions import StudentT
+from tsengine.models.neural import interpolate
+from tsengine.results.distributions import Mapped, StudentT
 
 HAS_EXTRA = find_spec("chronos") is not None or "TSENGINE_TEST_NEURAL" in os.environ
 needs_extra = pytest.mark.skipif(not HAS_EXTRA, reason="the neural extra is not installed")
@@ -65,7 +65,7 @@ def test_given_quantiles_are_joined_and_extended_by_straight_lines():
     scores = np.array([-1.0, 0.0, 2.0])
     quantiles = np.array([[0.0, 10.0], [1.0, 20.0], [5.0, 30.0]])
     copula = StudentT(np.zeros(2), np.ones(2), np.array([1.0, 0.0]))
-    fan = Interpolated(scores, quantiles, copula)
+    fan = Mapped(copula, lambda normal: interpolate(normal, scores, quantiles))
     assert fan.quantile(ndtr(1)) == pytest.approx([3, 25])
     assert fan.quantile(ndtr(np.array([-3, 4]))) == pytest.approx([-2, 40])
     paths = fan.paths(20_000, np.random.default_rng(0))

@@ -167,4 +167,4 @@ def gap_notes(y: pd.Series) -> tuple[str, ...]:
     gaps = np.count_nonzero(np.isnan(y.to_numpy()))
     if not gaps:
         return ()
-    return (f"Missing values ({gaps:,}) were interpolated where a model needed them.",)
+    return (f"The gaps ({gaps:,}) were filled by interpolation where necessary.",)

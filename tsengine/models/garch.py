@@ -257,7 +257,7 @@ def garch(
     volatility = pd.Series(unit * result.conditional_volatility, values.index, name="volatility")
     remarks = []
     if y.hasnans:
-        remarks.append(f"GARCH skips the {counted(y.isna().sum(), 'missing value')}.")
+        remarks.append(f"GARCH skips the gaps ({y.isna().sum():,}) in the series.")
     if len(changes) > MOST_VALUES:
         remarks.append(f"To save time, GARCH is fitted to the last {MOST_VALUES:,} values.")
     return GarchFit(

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.special import gammaincinv, ndtr
 
 from tsengine.data.kinds import occurrence_pattern
-from tsengine.data.series import Seasons, require_positive
+from tsengine.data.series import require_positive
 from tsengine.models.base import Fit, OwnPastFit, estimates
 from tsengine.models.family import Family, FitRequest
 from tsengine.models.regressors import COPIES_OF_A_COLUMN, require_columns
@@ -130,23 +130,20 @@ def _size_quantiles(seen: np.ndarray) -> np.ndarray:
     return np.ceil(sizes) if is_whole else sizes
 
 
-def _fit_demand(y: pd.Series, seasons: Seasons) -> IntermittentDemandFit:
-    require_positive(y, IntermittentDemand.title, zeros=True)
-    values = y.to_numpy()
-    known = ~np.isnan(values)
-    pattern = occurrence_pattern(values, seasons)
-    exposure = pattern[np.arange(-len(values), 0) % len(pattern)][known]
-    probabilities, decay = _probabilities(values[known] > 0, exposure)
-    sizes = _size_quantiles(values[values > 0])
-    errors = values.copy()
-    errors[known] -= probabilities[:-1] * exposure * sizes.mean()
-    return IntermittentDemandFit(y, min(probabilities[-1], 1.0), pattern, sizes, decay, errors)
-
-
 class IntermittentDemand(Family):
     key = "sparse"
     title = IntermittentDemandFit.name
     is_candidate = False
 
     def fit(self, request: FitRequest) -> Fit:
-        return _fit_demand(request.y, request.seasons)
+        y = request.y
+        require_positive(y, self.title, zeros=True)
+        values = y.to_numpy()
+        known = ~np.isnan(values)
+        pattern = occurrence_pattern(values, request.seasons)
+        exposure = pattern[np.arange(-len(values), 0) % len(pattern)][known]
+        probabilities, decay = _probabilities(values[known] > 0, exposure)
+        sizes = _size_quantiles(values[values > 0])
+        errors = values.copy()
+        errors[known] -= probabilities[:-1] * exposure * sizes.mean()
+        return IntermittentDemandFit(y, min(probabilities[-1], 1.0), pattern, sizes, decay, errors)

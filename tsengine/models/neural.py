@@ -3,7 +3,7 @@
 import os
 import threading
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -19,12 +19,7 @@ from tsengine.models.base import Fit, OwnPastFit
 from tsengine.models.ets.estimate import fit_ets
 from tsengine.models.ets.form import SIMPLE
 from tsengine.models.family import Family, FitRequest
-from tsengine.results.distributions import (
-    Distribution,
-    Probability,
-    StudentT,
-    interpolate_quantiles,
-)
+from tsengine.results.distributions import Distribution, Mapped, StudentT, interpolate_quantiles
 
 MODEL_ID = "amazon/chronos-2"
 CONTEXT = 2048  # the most values that the network reads
@@ -75,25 +70,12 @@ def _predict(histories: list[np.ndarray], horizon: int) -> tuple[np.ndarray, np.
     return np.array(pipeline.quantiles), origin + unit * np.sort(quantiles, axis=1)
 
 
-@dataclass(frozen=True, eq=False)
-class Interpolated(Distribution):
-    """A distribution that interpolates and extrapolates quantiles linearly in normal scores."""
+def interpolate(normal: np.ndarray, scores: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    """Map standard normal values linearly between quantiles, given a row for each normal score."""
+    from scipy.interpolate import make_interp_spline
 
-    scores: np.ndarray
-    quantiles: np.ndarray  # a row for each score
-    copula: StudentT  # standard normal at each date; its paths give the dependence between dates
-
-    def quantile(self, probability: Probability) -> np.ndarray:
-        return self._at(ndtri(probability))
-
-    def paths(self, count: int, random: np.random.Generator) -> np.ndarray:
-        return self._at(self.copula.paths(count, random))
-
-    def _at(self, scores: np.ndarray) -> np.ndarray:
-        from scipy.interpolate import make_interp_spline
-
-        place_of = make_interp_spline(self.scores, np.arange(len(self.scores)), k=1)
-        return interpolate_quantiles(self.quantiles, place_of(scores))
+    place_of = make_interp_spline(scores, np.arange(len(scores)), k=1)
+    return interpolate_quantiles(quantiles, place_of(normal))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -132,7 +114,9 @@ class ChronosFit(OwnPastFit):
         # The network gives only marginal quantiles, so simple smoothing supplies the copula.
         response = fit_ets(self.y, SIMPLE).ahead(steps).response
         copula = StudentT(np.zeros(len(steps)), np.ones(len(steps)), response)
-        return Interpolated(ndtri(probabilities), quantiles, copula)
+        return Mapped(
+            copula, partial(interpolate, scores=ndtri(probabilities), quantiles=quantiles)
+        )
 
 
 class Chronos(Family):

@@ -14,7 +14,6 @@ from tsengine.models.base import Fit
 from tsengine.models.combination import Combination, combination
 from tsengine.models.family import Family, FitRequest, ForecastRequest
 from tsengine.models.seasonal import SeasonalComponent, SeasonallyAdjustedFit
-from tsengine.scripting.python import call
 from tsengine.scripting.text import Lines
 
 PERIODS = {"monthly": 12, "quarterly": 4}
@@ -127,16 +126,11 @@ class ShrunkSeason(Family):
         # Terms or a backtest's early origins can leave too few values, and new data too many.
         if not self.applies_to(request.y, request.period):
             return request.fitted(Combination())
-        return shrunk_season(request.y)
+        return fit_shrunk_season(request.y)
 
     def remarks(self, request: FitRequest) -> Iterator[str]:
         if not self.applies_to(request.y, request.period):
             yield f"{NEEDS}, and an automatic seasonal period. The combination is used instead."
-
-    def python_code(self, fit: Fit, request: FitRequest) -> str:
-        if not self.applies_to(request.y, request.period):
-            return super().python_code(fit, request)
-        return call("shrunk_season", "z")
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
         if self.applies_to(request.y, request.period):

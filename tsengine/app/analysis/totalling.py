@@ -62,10 +62,6 @@ def _is_plainly_converted(study: Study) -> bool:
     return bool(selection.coarser and not selection.derived and not study.conversion.formula)
 
 
-def level(study: Study) -> float:
-    return study.analysis.view.level or 95
-
-
 def table(study: Study, forecast: Forecast | None = None) -> pd.DataFrame:
     """Total this forecast of the study, by default the statistical one."""
     options = frequency(study), study.level, aggregation(study), target(study)

@@ -209,7 +209,7 @@ def _totals(study: Study) -> Lines:
     frequency = totalling.frequency(study)
     if study.aggregation is None or totalling.periods(study, frequency).empty:
         return
-    options = {"level": totalling.level(study), "how": totalling.aggregation(study)}
+    options = {"level": study.level, "how": totalling.aggregation(study)}
     code = ["y", literal(frequency)]
     if target.budget(study) is not None:
         code.append("target=budget")

@@ -60,9 +60,7 @@ class ArimaSearchFamily(Family):
 
     has_leaderboard = True
 
-    criterion: Literal["aicc", "aic", "bic"] = Field(
-        default="aicc", title="Criterion of the search"
-    )
+    criterion: Literal["aicc", "aic", "bic"] = Field(default="aicc", title="Information criterion")
     grid: bool = Field(default=False, title="Full grid search")
 
     def chosen_search_options(self, request: FitRequest) -> dict[str, Any]:
@@ -89,19 +87,21 @@ class ArimaSearchFamily(Family):
         search = self.search(request)
         board = request.cache(Search.leaderboard)(search, ROWS_SHOWN)
         remarks = [
-            f"The best of {counted(len(search.models), 'model')} tried, each fitted in full. Lower "
-            "is better, and a gap under 2 means little. Scores compare only under the same "
-            "transform and differences."
+            f"These are the best of the {counted(len(search.models), 'model')} tried. A lower "
+            "score is better, but a difference under 2 means little. Scores can be compared only "
+            "between models with the same transform and differencing."
         ]
         automatic = search.best.criterion(search.criterion)
         if board[CRITERIA[search.criterion]][0] < automatic - SAME_SCORE:
             remarks.append(
-                f"The search's own choice, {search.best.spec.name}, scores {automatic:.2f}. The "
-                "rows are fitted from more starting values, and can reach a higher likelihood."
+                f"The search chose {search.best.spec.name}, which scores {automatic:.2f}. The "
+                "table's models are refitted from more starting values, so they can score better."
             )
         if search.criterion != self.criterion:
             used = CRITERIA[search.criterion]
-            remarks.append(f"So few values have no AICc, so {used} ranks them.")
+            remarks.append(
+                f"There are too few values for AICc, so the models are ranked by {used}."
+            )
         table = board.drop(columns=["spec", "start"]).set_index("Model").replace([-inf, inf], nan)
         choices = list(map(choices_for, board["spec"], board["start"]))
         return Leaderboard(table, choices, self._row_in_use(board, request), remarks)
@@ -198,7 +198,7 @@ class Arima(ArimaSearchFamily):
 
     def remarks(self, request: FitRequest) -> Iterator[str]:
         if self.orders and any(self.orders[2:]) and request.seasons.lag == 1:
-            yield "The seasonal orders are unused, as there is no season of 24 steps or fewer."
+            yield "The seasonal orders are ignored, as there is no seasonal period of 24 or less."
 
     def python_code(self, fit: Fit, request: FitRequest) -> str:
         if not self.is_set_by_hand:

@@ -14,7 +14,7 @@ from tsengine.blocks import Blocks, Text, notes
 from tsengine.compiled.arma import polynomials
 from tsengine.compiled.filters import innovations
 from tsengine.compiled.hessian import estimates_and_covariance
-from tsengine.compiled.optimiser import SMALLEST_ROOT
+from tsengine.compiled.optimiser import AR_ROOT, MA_ROOT, NO_STANDARD_ERRORS, SMALLEST_ROOT
 from tsengine.data.series import filled
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference
@@ -27,6 +27,18 @@ from tsengine.results.distributions import StudentT
 from tsengine.wording import counted, listing, number
 
 EXACT_SQUARES = 1e-24  # a smaller sum of squares, once standardised, is only rounding
+REJECTIONS = {
+    AR_ROOT: "An AR root is on or near the unit circle, so the series may need another difference.",
+    MA_ROOT: "An MA root is on or near the unit circle, so the estimates are unreliable.",
+    NO_STANDARD_ERRORS: "Some terms cancel, so there are no standard errors. Try lower orders.",
+}
+
+
+def why_rejected(verdict: int, spec: Spec) -> str:
+    """Explain the optimiser's verdict on a model, or return "" if the model is admissible."""
+    if verdict == MA_ROOT and spec.differences:
+        return "An MA root is near the unit circle, a sign of over-differencing. Reduce d or D."
+    return REJECTIONS.get(verdict, "")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,22 +101,15 @@ class ArimaFit(LikelihoodFit):
         return f"The model predicts each {kind} from {listing(parts)}."
 
     def warnings(self) -> Iterator[str]:
-        """Give the reason for which a search would set this model aside, if there is one."""
+        """Give the reason for which a search would reject this model, if there is one."""
         roots = self.inverse_roots
         near = {name: abs(z).max(initial=0) > 1 / SMALLEST_ROOT for name, z in roots.items()}
-        if near["MA"] and self.spec.differences:
-            yield (
-                "An MA root is on or near the unit circle, where it undoes a difference. "
-                "That is a sign of over-differencing: try one difference fewer."
-            )
-        elif near["MA"]:
-            yield "An MA root is on or near the unit circle, so the estimates are unreliable."
+        if near["MA"]:
+            yield why_rejected(MA_ROOT, self.spec)
         elif near["AR"]:
-            yield (
-                "An AR root is on or near the unit circle: the series may need one more difference."
-            )
+            yield why_rejected(AR_ROOT, self.spec)
         elif not np.isfinite(self.parameters.covariance).all():
-            yield "Standard errors cannot be found: some terms cancel. Try lower orders."
+            yield why_rejected(NO_STANDARD_ERRORS, self.spec)
 
     def details(self, transform: Transform) -> Blocks:
         yield Text("equation", self.equation(transform))
@@ -137,7 +142,7 @@ class ArimaFit(LikelihoodFit):
         if len(self.polynomials[0]) == 1:
             return meaning
         intercept = number(self.intercept)
-        return f"{meaning} As a regression on its own past, its intercept is {intercept}."
+        return f"{meaning} Written as an autoregression, the model has intercept {intercept}."
 
     @property
     def inverse_roots(self) -> dict[str, np.ndarray]:
@@ -225,7 +230,7 @@ def fit_at_solution(
     seen = errors[~np.isnan(errors)]
     gap_count = np.count_nonzero(np.isnan(noise))
     if gap_count:
-        notes += (f"ARIMA skips the gaps ({gap_count:,}) without filling them or closing them up.",)
+        notes += (f"ARIMA handles the gaps ({gap_count:,}) directly, without filling them in.",)
     return ArimaFit(
         y=problem.y,
         spec=spec,

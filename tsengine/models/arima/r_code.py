@@ -47,7 +47,7 @@ def arima_in_r(fit: Fit, arima: ArimaFit, ahead: ForecastRequest, searched_by: s
     rows = "past"
     stop = series.index.get_loc(arima.y.index[-1]) + 1
     if stop < len(series):
-        yield comment("A regressor ends early, and so does the fit.")
+        yield comment("A regressor ends early, so the fit ends there too.")
         fitted = f"head(z, {stop})"
         rows = f"1:{stop}"
 

@@ -16,10 +16,8 @@ from tsengine.compiled.hessian import estimates_and_covariance
 from tsengine.compiled.optimiser import (
     ADMISSIBLE,
     APPROXIMATE,
-    AR_ROOT,
     EXACT,
     LOOSE_TOLERANCE,
-    MA_ROOT,
     NO_STANDARD_ERRORS,
     Method,
     maximise,
@@ -32,13 +30,14 @@ from tsengine.models.arima.estimate import (
     maximise_likelihood,
     search_tolerance,
 )
-from tsengine.models.arima.fit import EXACT_SQUARES, ArimaFit, fit_at_solution
+from tsengine.models.arima.fit import EXACT_SQUARES, ArimaFit, fit_at_solution, why_rejected
 from tsengine.models.arima.problem import Design, Problem, prepare_problem, require_independent
 from tsengine.models.arima.spec import Spec
 from tsengine.models.arima.structure import choose_structure
 from tsengine.models.arima.window import SearchWindow, search_window
 from tsengine.models.likelihood import CRITERIA, penalty
 from tsengine.models.regressors import Exog, Harmonics
+from tsengine.wording import counted
 
 MOST_ORDINARY = 5
 MOST_SEASONAL = 2
@@ -49,12 +48,6 @@ FINAL_TOLERANCE = 1e-4  # in log-likelihood
 APPROXIMATE_TOLERANCE = 0.02
 SAME_SCORE = 0.05  # fits whose criteria are closer than this have reached the same maximum
 FEWEST_TO_APPROXIMATE = 200  # shorter series need exact derivatives, as their start matters more
-SET_ASIDE_REASONS = {
-    ADMISSIBLE: "",
-    AR_ROOT: "An AR root is on or near the unit circle: it may need one more difference",
-    MA_ROOT: "An MA root is on or near the unit circle",
-    NO_STANDARD_ERRORS: "Its standard errors are not finite: some terms cancel",
-}
 
 
 class Candidates(NamedTuple):
@@ -142,9 +135,7 @@ class Search:
             label: deviance + penalty(name, coefficients, self.best.observations)
             for name, label in CRITERIA.items()
         }
-        reason = SET_ASIDE_REASONS[verdict]
-        if verdict == MA_ROOT and spec.differences > 0:
-            reason += ": a sign of over-differencing"
+        reason = why_rejected(verdict, spec)
         return {"Model": spec.name, **scores, "Set aside": reason, "spec": spec, "start": start}
 
 
@@ -243,8 +234,8 @@ def search_arima(
     compared = window.observations if window.is_shortened else problem.observations
     if window.is_shortened:
         notes += (
-            f"To save time, orders were compared on the last {compared:,} values. "
-            "The winner was then fitted to all.",
+            f"To save time, the orders were chosen on the last {compared:,} values. "
+            "The chosen model was then fitted to the whole series.",
         )
 
     for spec, free in _finalists(problem, designs, window, candidates):
@@ -345,8 +336,8 @@ def _fourier_notes(seasons: Seasons, harmonics: Harmonics) -> tuple[str, ...]:
     for long in seasons.long:
         pairs = sum(period == long for period, _ in harmonics)
         notes.append(
-            f"The season of period {long:g} is too long for seasonal lags, so it uses Fourier "
-            f"terms. Sine and cosine pairs worth keeping: {pairs or 'none'}."
+            f"The seasonal period of {long:g} is too long for seasonal ARIMA, so Fourier terms are "
+            f"used instead. The model keeps {counted(pairs, 'sine and cosine pair')}."
         )
     return tuple(notes)
 

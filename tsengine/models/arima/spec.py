@@ -78,7 +78,7 @@ class Spec(NamedTuple):
 def checked_spec(order: Order, seasonal: Order, period: float, constant: bool) -> Spec:
     if not (_is_order(order) and _is_order(seasonal)):
         raise AnalysisError(
-            f"Orders are three whole numbers from 0 up, and not {order!r} and {seasonal!r}."
+            f"Orders must be three whole numbers from 0 up, and not {order!r} and {seasonal!r}."
         )
     p, d, q = map(int, order)
     seasonal_p, seasonal_d, seasonal_q = map(int, seasonal)
@@ -91,14 +91,14 @@ def checked_spec(order: Order, seasonal: Order, period: float, constant: bool) -
         )
     if constant and d + seasonal_d > 1:
         raise AnalysisError(
-            f"A constant needs d + D ≤ 1, and here it is {d + seasonal_d}: it would be a curved "
-            "trend. Drop the constant or a difference."
+            f"A constant needs d + D ≤ 1, and here it is {d + seasonal_d}: it would imply a "
+            "polynomial trend. Remove the constant or a difference."
         )
     lag = max(p + d + (seasonal_p + seasonal_d) * period, q + seasonal_q * period)
     if lag > LONGEST_LAG:
         raise AnalysisError(
-            f"This model reaches back {lag:g} steps, and the limit is {LONGEST_LAG}. "
-            "Use lower orders, or Fourier terms for a long season."
+            f"This model's longest lag is {lag:g}, and the limit is {LONGEST_LAG}. "
+            "Use lower orders, or Fourier terms for a long seasonal period."
         )
     return Spec((p, d, q), (seasonal_p, seasonal_d, seasonal_q), int(period), bool(constant))
 

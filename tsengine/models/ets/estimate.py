@@ -47,11 +47,11 @@ def fit_ets(
     seen = ~np.isnan(y.to_numpy()[-MOST_VALUES:])
     skipped = len(y) - len(values)
     if skipped:
-        notes += (f"To save time, smoothing is fitted to the last {MOST_VALUES:,} points.",)
+        notes += (f"To save time, ETS is fitted to the last {MOST_VALUES:,} values.",)
     count = int(np.count_nonzero(seen))
     if count <= form.size:
         raise AnalysisError(
-            f"{form.name} estimates {form.size} numbers, so it needs more values than that, and "
+            f"{form.name} has {form.size} parameters, so it needs more values than that, and "
             f"the series has {count}. Choose a simpler model."
         )
 
@@ -66,7 +66,7 @@ def fit_ets(
     # An error's scale is one unit, or the fitted value where errors multiply.
     scales = (standard - errors)[seen] if form.multiplies_errors else np.ones(count)
     if not (scales > 0).all():
-        raise AnalysisError(f"{form.name} fits values of zero or below here. Choose another form.")
+        raise AnalysisError(f"{form.name} gives fitted values of zero or less. Use another model.")
     squares = float(np.sum((errors[seen] / scales) ** 2))
     if squares < PERFECT_FIT * count:
         squares = 0.0

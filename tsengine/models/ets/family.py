@@ -16,13 +16,10 @@ from tsengine.models.ets.form import ALL_ESTIMATED, DAMPED, HOLT, SIMPLE, Form, 
 from tsengine.models.family import Family, FitRequest, ForecastRequest, Leaderboard
 from tsengine.models.seasonal import SeasonallyAdjustedFit, adjusted, require_season
 from tsengine.scripting import r
-from tsengine.scripting.python import call, literal, period_argument
 from tsengine.scripting.text import Lines
 from tsengine.wording import listing
 
-R_DIFFERS = (
-    "# R estimates the smoothing weights and seasons in its own way, so its numbers will differ."
-)
+R_DIFFERS = "# R estimates the smoothing and seasonality differently, so its numbers will differ."
 ANY_FORM = "ZZZ"
 LETTERS = "^[AMZ][NAZ][NAMZ]$"
 SYMBOLS = {"alpha": "α", "beta": "β", "gamma": "γ", "phi": "φ"}
@@ -138,7 +135,7 @@ class Ets(Smoothing):
     title = "Exponential smoothing (ETS)"
     has_leaderboard = True
 
-    form: str | None = Field(default=None, pattern=LETTERS, title="Form of ETS")
+    form: str | None = Field(default=None, pattern=LETTERS, title="ETS model")
     damped: bool | None = Field(default=None, title="Damped trend")
     alpha: Weight = Field(default=None, title="α")
     beta: Weight = Field(default=None, title="β")
@@ -178,14 +175,14 @@ class Ets(Smoothing):
                 form._replace(period=m) for m in sorted({1, period}) for form in (SIMPLE, DAMPED)
             ]
         if self.form[2] in "AM":
-            require_season(request.seasons, "A seasonal form")
+            require_season(request.seasons, "A seasonal ETS model")
         # STL removes a long season, whatever the seasonal letter says.
         letters = self.form[:2] + "N" if period == 1 else self.form
         candidates = forms(letters, self.damped, period)
         if not candidates:
             raise AnalysisError(
-                "There is no such form: damping needs a trend, and a multiplicative season needs "
-                "multiplicative errors."
+                "There is no such ETS model. Damping needs a trend, and multiplicative seasonality "
+                "needs multiplicative errors."
             )
         # Where the letters leave a component open, fixing its weight asks for that component.
         wanted = {name for name, weight in self.weights._asdict().items() if weight is not None}
@@ -199,30 +196,16 @@ class Ets(Smoothing):
         estimated = dict.fromkeys(["alpha", "beta", "gamma", "damping"])
         choices = [choices_for(fit.form) | estimated for fit in fits]
         remarks = [
-            "The letters are the error, the trend and the season: additive, multiplicative or "
-            "none, and d for damped. Lower is better, and a gap under 2 means little. These scores "
-            "do not compare with ARIMA's."
+            "The letters stand for the error, trend and seasonality: additive (A), damped (Ad), "
+            "multiplicative (M) or none (N). A lower score is better, but a difference under 2 "
+            "means little. These scores cannot be compared with ARIMA's."
         ]
         if self.form is None:
-            remarks.append(
-                "The automatic model is the best additive one without an undamped trend."
-            )
+            remarks.append("Automatic ETS tries only additive models with a damped trend or none.")
         row = None
         if self.weights == ALL_ESTIMATED and in_use.name in table.index:
             row = table.index.get_loc(in_use.name)
         return Leaderboard(table.replace(np.inf, np.nan), choices, row, remarks)
-
-    def python_code(self, fit: Fit, request: FitRequest) -> str:
-        if self.form is None:
-            return super().python_code(fit, request)
-        return call(
-            "ets",
-            "z",
-            literal(self.form),
-            damped=self.damped,
-            **self.weights._asdict(),
-            period=period_argument(request.period),
-        )
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
         if not self.is_set_by_hand:
@@ -272,7 +255,7 @@ class HoltWinters(Smoothing):
         require_season(seasons, self.title)
         form = HOLT._replace(period=seasons.lag)
         notes = seasons.notes + tuple(
-            f"The season of period {period:g} is too long to smooth, so STL estimates it."
+            f"The seasonal period of {period:g} is too long for Holt–Winters, so STL handles it."
             for period in seasons.long
         )
         return adjusted(request.y, seasons, lambda rest: fit_ets(rest, form, notes), long_only=True)

@@ -89,21 +89,22 @@ class EtsFit(OwnPastFit):
         parts = [f"starts from a level of {number(self.level)}"]
         error_sd = np.nanstd(self.errors)
         if form.trended and abs(self.slope) <= 1e-3 * error_sd:
-            parts.append("has next to no slope")
+            parts.append("has almost no trend")
         elif form.trended:
             fading = f" that fades by {1 - self.phi:.0%} each step" if form.damped else ""
-            parts.append(f"follows a slope of {number(self.slope, 3)} a step{fading}")
+            parts.append(f"follows a trend of {number(self.slope, 3)} per step{fading}")
         if form.multiplies_season:
-            parts.append(
-                f"multiplies by a season from {self.season.min():.2f} to {self.season.max():.2f}"
-            )
+            low, high = self.season.min(), self.season.max()
+            parts.append(f"is multiplied by seasonal factors from {low:.2f} to {high:.2f}")
         elif form.period > 1:
-            parts.append(f"adds a season of {number(np.ptp(self.season), 3)} from trough to peak")
+            parts.append(
+                f"adds a seasonal pattern with a range of {number(np.ptp(self.season), 3)}"
+            )
         if len(parts) == 1:
             parts.append("stays there")
         return (
             f"The forecast {listing(parts)}. "
-            f"Each new value moves the level by {self.alpha:.0%} of the surprise that it brings."
+            f"Each new value moves the level by {self.alpha:.0%} of its forecast error."
         )
 
     def details(self, transform: Transform) -> Blocks:
@@ -120,8 +121,8 @@ class EtsFit(OwnPastFit):
         yield Plot(f"The {shown} of {self.name}", {name: table[[name]] for name in table})
         yield Text(
             "note",
-            "Each is the model's estimate from the values up to that date. A weight near 0 keeps "
-            "its part steady, and one near 1 lets it follow every value.",
+            "Each component is estimated from the values up to that date. A smoothing parameter "
+            "near 0 keeps its component steady, and one near 1 lets it follow every value.",
         )
 
     def ahead(self, steps: np.ndarray) -> StudentT:
@@ -142,7 +143,7 @@ class EtsFit(OwnPastFit):
                 centre = self.level + self.slope * damped_steps + season
                 variance = self._variance(centre, response)
         if not np.isfinite(variance).all():
-            raise AnalysisError(f"The fan of {self.name} overflows. Choose a shorter horizon.")
+            raise AnalysisError(f"The intervals of {self.name} overflow. Choose a shorter horizon.")
         return StudentT(centre, np.sqrt(variance.clip(min=0)), response)
 
     def _variance(self, centre: np.ndarray, response: np.ndarray) -> np.ndarray:
