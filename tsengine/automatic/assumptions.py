@@ -152,7 +152,7 @@ class Assumptions:
         later = filled(self.past.values)[len(self.past.values) // 2 :]
         if self.kind in ("rate", "sparse") or later.min() <= 0 or len(later) < 4:
             return True
-        return gain_from_log(later, 1) < -EVIDENCE_FOR_LOG
+        return gain_from_log(later, self.seasons.lag) < -EVIDENCE_FOR_LOG
 
     @property
     def finding(self) -> str:
