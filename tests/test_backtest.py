@@ -59,7 +59,7 @@ def test_scores_follow_their_definitions():
         50,
     ]
     assert result.scores.tolist() == pytest.approx(expected)
-    assert result.finding.endswith("held 1 of the next 2 values.")
+    assert result.finding.endswith("contained 1 of the next 2 values.")
 
 
 @pytest.mark.parametrize("gap", [0, 3])
@@ -151,9 +151,9 @@ def test_a_failure_is_explained_and_stops_nothing_else():
 def test_the_verdict(births):
     assert "beats the naive forecast, with errors" in rolling(births, forecasters(), 12).finding
     short = rolling(walk(14), forecasters(), 6)
-    assert not short.conclusive and short.finding.startswith("History is too short to tell")
+    assert not short.conclusive and short.finding.startswith("The history is too short to tell")
     flat = rolling(pd.Series([42.5] * 40), forecasters(), 2)
-    assert flat.finding == "Nothing beats the naive forecast over 10 origins."
+    assert flat.finding == "No model beats the naive forecast over 10 origins."
 
 
 def test_a_random_walk_is_seldom_said_to_be_beaten():

@@ -61,11 +61,11 @@ class Holdout:
             when = f"step {when}"
         if not seen:
             return f"The values just after {when} are missing, so this forecast cannot be scored."
+        inside = round(scores["95% coverage"] * seen / 100)
         error = unit.on_difference(number(scores["MAE"], 3))
         return (
-            f"With the data up to {when}, the forecast missed by {error} on "
-            f"average, and its 95% interval held {round(scores['95% coverage'] * seen / 100):,} "
-            f"of the next {counted(seen, 'value')}."
+            f"With the data up to {when}, the forecast missed by {error} on average, "
+            f"and its 95% interval contained {inside:,} of the next {counted(seen, 'value')}."
         )
 
 
@@ -146,7 +146,7 @@ def _hold_out(
     steps = len(history) - len(known) + len(actual)
     forecast = model(known, steps)
     if len(forecast.index) != steps or not np.isfinite(forecast.quantile(0.975)).all():
-        raise AnalysisError(f"The model did not give {steps} finite forecasts. Use another.")
+        raise AnalysisError(f"The model did not give {steps} finite forecasts. Use another model.")
     forecast = forecast.last(actual.index)
     return Holdout(history, actual, forecast, measure(actual.to_numpy(), forecast, naive_error))
 

@@ -80,7 +80,7 @@ def test_every_awkward_series_gets_a_finite_fan(name):
     [
         ({"model": "AM"}, "three letters"),
         ({"model": "AAM", "period": 4}, "needs multiplicative errors"),
-        ({"model": "ANN", "damped": True}, "damping needs a trend"),
+        ({"model": "ANN", "damped": True}, "Damping needs a trend"),
         ({"model": "ANA"}, "needs seasonality"),
         ({"model": "MNN"}, "needs positive values"),
         ({"alpha": 1.5}, "alpha cannot be 1.5"),

@@ -48,7 +48,7 @@ def test_the_last_forecast_is_the_one_that_stood_and_is_saved():
     app = App().upload(as_file(SALES[:-3])).choose(family="theta", horizon=6)
     stood = app.study.forecast.centre
     revised = SALES.mask(SALES.index == SALES.index[-5], 500.0)
-    assert "how the last forecast did" in app.upload(as_file(revised)).text
+    assert "how accurate your last forecast was" in app.upload(as_file(revised)).text
     app.choose(family="naive", tab="earlier").go("forecast")
     table = app.table("Forecast then")
     assert list(table["Forecast then"]) == list(stood)

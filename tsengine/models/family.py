@@ -107,7 +107,7 @@ class Family(Estimator):
     An option with a `title` is listed in the report once the user has set it.
     """
 
-    key: ClassVar[str]  # it stands in links, so it never changes
+    key: ClassVar[str]  # links store it, so it never changes
     needs_season: ClassVar[bool] = False
     is_candidate: ClassVar[bool] = True  # whether every backtest tries it, with its default options
     adapts: ClassVar[bool] = False  # whether outliers may be adjusted, and another family chosen

@@ -50,16 +50,16 @@ def verdict(errors: dict[str, np.ndarray], naive: str, separate: float) -> tuple
     separate = min(separate, len(gains))
     if separate < FEWEST_SEPARATE:
         return False, (
-            f"History is too short to tell whether anything beats the naive forecast: it has room "
-            f"for {counted(int(separate), 'separate test period')} of this horizon, and "
+            "The history is too short to tell whether any model beats the naive forecast. It has "
+            f"room for {counted(int(separate), 'separate test period')} of this length, and "
             f"{FEWEST_SEPARATE} are needed. Try fewer steps ahead."
         )
     benchmark = float(mean_of(errors[naive]))
     share = 1 - float(mean_of(errors[best])) / benchmark if benchmark > 0 else 0.0
     if share < 0.005:
-        return True, f"Nothing beats the naive forecast over {origins}."
+        return True, f"No model beats the naive forecast over {origins}."
     lead = f"errors {share:.0%} smaller over {origins}"
     standard_error = gains.std(ddof=1) / np.sqrt(separate)
     if standard_error == 0 or stdtr(separate - 1, -gains.mean() / standard_error) < SIGNIFICANCE:
         return True, f"{best} beats the naive forecast, with {lead}."
-    return True, f"{best} is ahead of the naive forecast, with {lead}, but that could be luck."
+    return True, f"{best} did better than the naive forecast, with {lead}, but that could be luck."

@@ -26,7 +26,7 @@ ADJUSTED_THEN = "Adjusted then"
 
 class EarlierForecast(Record):
     model: Name
-    origin: Name  # the last date that it knew
+    origin: Name  # the last date of its history
     rows: list[tuple[float, float, float, float, float]] = Field(
         min_length=1, max_length=MOST_STEPS
     )  # of COLUMNS
@@ -68,7 +68,7 @@ def with_earlier_forecast(
             adjusted=old.adjusted.centre.tolist() if old.adjusted else [],
             compared=_compared(results, new.whole.index) if results else {},
         )
-    except (AnalysisError, ValidationError):  # there was no forecast to be seen
+    except (AnalysisError, ValidationError):  # the old study had no forecast
         return new
     upload = kept.upload
     uploads = {**new.uploads, upload.digest: upload}
@@ -133,4 +133,5 @@ def outcome_against(y: pd.Series, earlier: EarlierForecast) -> ForecastOutcome |
 
 def outcome_notice(study: Study) -> str:
     """Return a sentence that points to the Last forecast tab, or "" if there is no such tab."""
-    return "Forecast shows how the last forecast did." if forecast_outcome(study) else ""
+    notice = "The Forecast page shows how accurate your last forecast was."
+    return notice if forecast_outcome(study) else ""

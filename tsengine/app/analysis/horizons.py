@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tsengine.data.timeaxis.days import is_dated, local_time_array
+from tsengine.data.timeaxis.days import local_time_array
 from tsengine.data.timeaxis.frequencies import coarser_frequencies, periods_of
 from tsengine.data.timeaxis.labels import frequency_name, label
 from tsengine.data.timeaxis.regular import future_index
@@ -31,7 +31,7 @@ def period_label(period: pd.Period, in_sentence: bool = False) -> str:
 
 
 class Horizons:
-    """Converts calendar periods to steps ahead. Counts stop at MOST_STEPS + 1."""
+    """Converts calendar periods to steps ahead of a dated index, up to MOST_STEPS + 1."""
 
     def __init__(self, index: pd.Index) -> None:
         self._index = index
@@ -47,8 +47,6 @@ class Horizons:
 
     def spans(self) -> dict[int, str]:
         """Return the usual lengths of time, such as "2 years", keyed by their number of steps."""
-        if not is_dated(self._index):
-            return {}
         first = pd.Timestamp(local_time_array(self._future[:1])[0])
         nouns = ["month", "year"] if isinstance(self._future, pd.PeriodIndex) else list(SPANS)
         spans = {}
@@ -62,8 +60,6 @@ class Horizons:
 
     def ends(self) -> dict[pd.Period, int]:
         """Count the steps to the end of the current month and quarter, and of coming years."""
-        if not is_dated(self._index):
-            return {}
         following = self._future[:1]
         coarser = coarser_frequencies(self._index)
         periods = [periods_of(following, by)[0] for by in ("monthly", "quarterly") if by in coarser]

@@ -8,7 +8,6 @@ from tsengine.app.analysis.batch_scopes import short_names
 from tsengine.app.analysis.study import Study
 from tsengine.cache import cached
 from tsengine.data.bank import BankData
-from tsengine.data.description import Description
 from tsengine.data.timeaxis.days import days_covered, is_dated
 from tsengine.errors import AnalysisError
 from tsengine.relate.overtaking import Overtaking, overtaking
@@ -38,10 +37,12 @@ def _end(index: pd.Index) -> int:
 def passing(study: Study, key: str) -> Overtaking:
     if study.analysis.selection.derived:
         raise AnalysisError("A derived series can be compared only with a fixed value.")
-    residuals = None if is_regressor(study, key) else study.fit.residuals
+    # A regressor's effect is already out of the model's residuals.
+    residuals = None if key in study.others else study.fit.residuals
     period = study.specification.period
+    descriptions = study.description, study.description_of(key)
     result = cached(overtaking)(
-        study.final_forecast, study.y, study.other(key), residuals, period, descriptions(study, key)
+        study.final_forecast, study.y, study.other(key), residuals, period, descriptions
     )
     data, own_key = study.catalogue[key]
     if data is not study.dataset:
@@ -49,12 +50,3 @@ def passing(study: Study, key: str) -> Overtaking:
     names, _ = short_names(data, [study.key, own_key])
     y = result.y.rename(study.analysis.wording.series_name or names[study.key])
     return replace(result, y=y, target=result.target.rename(names[own_key]))
-
-
-def descriptions(study: Study, key: str) -> tuple[Description, Description]:
-    return study.description, study.description_of(key)
-
-
-def is_regressor(study: Study, key: str) -> bool:
-    """Tell whether the model uses this series, so that its residuals are already free of it."""
-    return key in study.others

@@ -247,9 +247,9 @@ def _overtaking(study: Study) -> Lines:
     yield comment(f"In the dashboard: {target.passing(study, key).finding}")
     yield from _other_series(study, "targets", [key])
     code = [_final_forecast(study), "y", f"targets[{literal(key)}]"]
-    if not target.is_regressor(study, key):
+    if key not in study.others:
         code.append("fit.residuals")
-    descriptions = [_description(each) for each in target.descriptions(study, key)]
+    descriptions = [_description(study.description), _description(study.description_of(key))]
     code.append(enclosed("descriptions=(", descriptions, ")"))
     period = period_argument(study.specification.period)
     yield f"passing = {call('overtaking', *code, period=period)}"
