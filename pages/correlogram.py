@@ -2,6 +2,7 @@ import streamlit as st
 
 from tsengine.app.analysis.choices import MOST_LAGS
 from tsengine.app.content import correlogram
+from tsengine.app.content.explanations import EXPLANATIONS
 from tsengine.app.ui import controls, frame, hidden_findings, show, state
 
 study = frame.begin("correlogram")
@@ -34,8 +35,4 @@ with main, show.open_tab("correlogram", page.panels) as tab:
 show.values(page)
 
 with st.expander("The mathematics"):
-    st.markdown("The ACF at lag $k$, and the Ljung–Box statistic of the first $h$ lags:")
-    st.latex(
-        r"r_k = \frac{\sum_t (y_t - \bar y)(y_{t-k} - \bar y)}{\sum_t (y_t - \bar y)^2}, \qquad "
-        r"Q = n(n+2) \sum_{k=1}^{h} \frac{r_k^2}{n-k}"
-    )
+    st.markdown(EXPLANATIONS["correlogram"]["mathematics"])

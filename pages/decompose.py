@@ -3,6 +3,7 @@ import streamlit as st
 from tsengine.app.analysis.choices import Derivation, Parts
 from tsengine.app.analysis.sources import applicable
 from tsengine.app.content import decompose
+from tsengine.app.content.explanations import EXPLANATIONS
 from tsengine.app.ui import controls, frame, show
 from tsengine.app.ui.forms import calendar
 from tsengine.explore.decomposition import METHODS, hp_smoothing, methods_for, usual_window
@@ -10,6 +11,7 @@ from tsengine.explore.stl import LONGEST_WINDOW, SEASON_WINDOW
 from tsengine.models.calendar.grid import follows_calendar
 
 study = frame.begin("decompose")
+words = EXPLANATIONS["decompose"]
 choices = study.analysis.parts
 in_force = applicable(study.y, study.seasons, choices)
 top, main, side = frame.layout()
@@ -24,11 +26,12 @@ with side:
     elif method == "moving":
         window = in_force.window or usual_window(study.y, study.seasons)
         most = min(LONGEST_WINDOW, len(study.y) - 1)
-        controls.number("Window, in steps", "window", window, max_value=most)
+        controls.number("Window (time steps)", "window", window, max_value=most)
     elif method in ("stl", "mstl"):
         cycles = choices.season_window or SEASON_WINDOW
-        explanation = "How many cycles are averaged. Fewer let the season change faster."
-        controls.number("Season window", "season_window", cycles, step=2, help=explanation)
+        controls.number(
+            "Seasonal window", "season_window", cycles, step=2, help=words["season_window"]
+        )
         period = round(study.seasons.periods[-1 if method == "mstl" else 0])
         controls.number(
             "Trend window",
@@ -37,16 +40,14 @@ with side:
             min_value=period + 1,
             step=2,
             placeholder="Automatic",
-            help="How many steps are averaged. More make the trend smoother.",
+            help=words["trend_window"],
         )
-        explanation = "Gives unusual values less weight, so that they stay in the remainder."
-        controls.bound(st.toggle, "Robust to outliers", "robust", help=explanation)
+        controls.bound(st.toggle, "Robust to outliers", "robust", help=words["robust"])
     elif method == "hp":
         smoothing = choices.smoothing or hp_smoothing(study.y.index)
         controls.decimal("Smoothing λ", "smoothing", smoothing)
     elif method == "loess" or (method == controls.AUTOMATIC and not study.seasons.periods):
-        explanation = "The share of the series that each local line is fitted to."
-        controls.slider("Span", "span", help=explanation)
+        controls.slider("Span", "span", help=words["span"])
     controls.reset(*Parts.model_fields)
     if follows_calendar(study.y):
         calendar.form(study)
@@ -76,9 +77,4 @@ with st.expander("The mathematics"):
         st.latex(r"y_t = T_t \times S_t \times R_t")
     else:
         st.latex(r"y_t = T_t + S_t + R_t" if parts.seasons else r"y_t = T_t + C_t")
-    st.markdown(
-        "Classical decomposition takes the trend from a centred moving average, and one fixed "
-        "season from the averages of what is left. STL smooths both locally, so the season may "
-        "change slowly; MSTL repeats that for each period. The strength of a part is"
-    )
-    st.latex(r"\max\left(0,\ 1 - \frac{\text{Var}(R)}{\text{Var}(\text{part} + R)}\right)")
+    st.markdown(words["mathematics"])

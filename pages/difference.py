@@ -2,10 +2,11 @@ import streamlit as st
 
 from tsengine.app.analysis.choices import MOST_ADF_LAGS, MOST_LAGS, Derivation
 from tsengine.app.content import difference
+from tsengine.app.content.explanations import EXPLANATIONS
 from tsengine.app.ui import controls, frame, show
-from tsengine.explore.unitroots import DETERMINISTIC
 
 TRANSFORMS = {"none": "None", "log": "Log", "box-cox": "Box–Cox", "logit": "Logit (for shares)"}
+DETERMINISTIC = {"none": "None", "constant": "Constant", "trend": "Constant and trend"}
 
 study = frame.begin("difference")
 top, main, side = frame.layout()
@@ -27,13 +28,10 @@ with side:
     controls.reset("transform", "power", "d", "seasonal_d", "adf_terms", "adf_lags")
     with st.popover("Analyse as a new series", width="stretch"):
         lag = st.number_input("Lag", 1, MOST_LAGS, key="derived lag")
-        controls.derive("Per-cent returns", Derivation(kind="returns", lag=lag))
+        controls.derive("Percentage returns", Derivation(kind="returns", lag=lag))
         controls.derive(f"The difference at lag {lag}", Derivation(kind="difference", lag=lag))
-        controls.derive("The series less a straight line", Derivation(kind="detrended"))
-        st.caption(
-            "A difference at lag 2 is not a second difference. That is the change in the changes: "
-            "set d to 2."
-        )
+        controls.derive("The detrended series", Derivation(kind="detrended"))
+        st.caption(EXPLANATIONS["difference"]["second_difference"])
 
 with top, show.working():
     page = difference.page(study)
@@ -45,18 +43,10 @@ with main:
 with show.details("The tests: ADF and KPSS") as details:
     if details.open:
         with st.container(horizontal=True):
-            controls.buttons("Allow for", "adf_terms", {name: name for name in DETERMINISTIC})
+            controls.buttons("Deterministic terms", "adf_terms", DETERMINISTIC)
             lags = {lag: str(lag) for lag in range(MOST_ADF_LAGS + 1)}
             controls.pick("ADF lags", "adf_lags", lags, "Automatic (by AIC)", width=220)
         show.panel(page.panels["unit-root-tests"].items)
-        st.markdown(
-            "ADF rejects a unit root when its statistic, the t-ratio of γ below, is *under* the "
-            "critical value. KPSS rejects stationarity when its statistic is *over* it. KPSS "
-            "always allows for a constant."
-        )
-        st.latex(
-            r"\Delta y_t = \alpha + \beta t + \gamma y_{t-1} + "
-            r"\textstyle\sum_{i=1}^{k} \delta_i \Delta y_{t-i} + \varepsilon_t"
-        )
+        st.markdown(EXPLANATIONS["difference"]["mathematics"])
 
 show.values(page)

@@ -33,5 +33,5 @@ with side:
 with st.expander("The mathematics"):
     if lab.has_process:
         st.latex(words.equation(process_of(lab)))
-    st.markdown(EXPERIMENTS[lab.experiment].reasoning)
-    st.caption(f"Seed {lab.seed}.")
+    st.markdown(EXPERIMENTS[lab.experiment].mathematics)
+    st.caption(f"The random numbers come from seed {lab.seed}.")

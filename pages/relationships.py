@@ -16,7 +16,7 @@ top, main, side = frame.layout()
 with side:
     partner = pairing.partner(study)
     names = selection.other_names(study, partner)
-    controls.pick("Set against", "partner", names, shown=partner)
+    controls.pick("Second series", "partner", names, shown=partner)
     controls.button(
         "Swap the two series",
         {"swapped": not study.analysis.relating.swapped},
@@ -42,13 +42,13 @@ with side:
     if study.analysis.place.tab != "johansen":  # that test is always of the levels
         controls.buttons("Differences", "pair_order", controls.COUNTS, "Auto")
     if not is_several:
-        controls.number("Taken at lag", "pair_lag")
+        controls.number("Lag of the differences", "pair_lag")
     controls.bound(st.toggle, "Take logs", "pair_logs")
     controls.reset("pair_order", "pair_lag", "pair_logs", "granger_lags", "var_lags")
 
 with main, show.guard():
     if study is not own:
-        st.info("Your data hold one series, so this is an example. Add another below.")
+        st.info("Your data contain only one series, so this is an example. Add another below.")
     page = relationships.page(study)
     with show.open_tab("relationships", page.panels) as tab:
         if tab in ("granger-tests", "on-each-other-s-lags"):

@@ -90,7 +90,7 @@ def test_without_storage_a_reload_asks_and_a_saved_file_keeps_later_choices(url,
 
 def test_next_months_file_keeps_the_choices_and_the_address_names_nothing(url, visit):
     visitor = with_upload(visit(url)).pick("From", "March 2000").go("Relationships")
-    address = visitor.pick("Set against", "Yorick").go("Data").page.url
+    address = visitor.pick("Second series", "Yorick").go("Data").page.url
     for secret in ("Zelig", "Yorick", "salary", "2000-03", "shop"):
         assert secret not in unquote_plus(address)
     shared = visitor.click("Share").page.locator("code").first.inner_text()

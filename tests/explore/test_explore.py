@@ -63,7 +63,7 @@ def test_every_method_adds_or_multiplies_back_to_the_series(y):
         combine = np.prod if parts.multiplicative else np.sum
         whole = combine([parts.trend, parts.remainder, *parts.seasons.values()], axis=0)
         assert whole[6:-6] == approx(y.iloc[6:-6].to_numpy(), nan_ok=True)
-        assert ("filled" in " ".join(parts.notes)) == y.hasnans
+        assert ("interpolated" in " ".join(parts.notes)) == y.hasnans
 
 
 def test_trends_recover_their_own_shape():
@@ -101,7 +101,7 @@ def test_unit_root_tests_match_statsmodels(name, terms, code, lags):
 @pytest.mark.parametrize(
     ("y", "verdict", "edge"),
     [
-        (arma(200), "Both tests find it stationary", "p > 0.10"),
+        (arma(200), "Both tests find that the series is stationary", "p > 0.10"),
         (arma(200).cumsum(), "not stationary", "p < 0.01"),
         (arma(400) + (np.arange(400) > 200) * 0.6, "disagree", "p < 0.01"),
         (arma(12, [0.8], seed=2), "Neither", "p > 0.10"),

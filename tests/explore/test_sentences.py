@@ -85,7 +85,7 @@ PROMISES = {
     "co2": {
         "gaps": lambda study: study.y.hasnans,
         "yearly cycle": says(decompose, "period 52.18 is strong"),
-        "long seasonal period": says(correlogram, "season of period 52.18 is still in the series"),
+        "long seasonal period": says(correlogram, "still seasonal, with period 52.18"),
     },
     "sunspots": {"about eleven years apart": sunspots_cycle_without_a_season},
     "macro": {"trend together and series that do not": macro_has_both_kinds},
@@ -138,8 +138,8 @@ def test_an_acf_that_never_enters_the_band_is_not_said_to_cut_off():
 @pytest.mark.parametrize(
     ("name", "page", "words"),
     [
-        ("208 weeks", difference, "still has a season of period 52.18"),
-        ("208 weeks", correlogram, "season of period 52.18 is still in the series"),
+        ("208 weeks", difference, "still seasonal (period 52.18)"),
+        ("208 weeks", correlogram, "still seasonal, with period 52.18"),
         ("every other missing", correlogram, "too few neighbouring values"),
         ("exact season", decompose, "The trend is flat, at 3.75"),
         ("three values", decompose, "noise alone could give"),

@@ -65,7 +65,7 @@ def test_every_awkward_series_is_smoothed(name, choices):
 def test_the_options_show_only_once_their_method_is_chosen():
     app = App("decompose", example="airline")
     assert not app.test.number_input
-    app.set("Method", "stl").set("Season window", 7).set("Trend window", 31).set("Robust", True)
+    app.set("Method", "stl").set("Seasonal window", 7).set("Trend window", 31).set("Robust", True)
     assert app.study.decomposition.trend.iloc[0] == approx(R["robust_trend"][0], abs=0.01)
     app.set("Method", "moving").set("Window", 5)
     assert app.study.decomposition.trend.iloc[2] == approx(R["average_of_5"][0])

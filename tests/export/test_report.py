@@ -27,7 +27,7 @@ def test_it_holds_the_findings_of_the_pages():
         ours.outlook.finding,
         next(forecast.page(ours).panels["chance"].items).words,
         evaluation.holdout(ours).finding,
-        "This may be spurious",
+        "This regression may be spurious",
     ):
         assert sentence in text
 

@@ -50,7 +50,7 @@ def test_a_random_walks_variance_equals_its_step_number():
     assert_allclose(result.moments["Mean"]["True"], 0.1 * steps)
     assert_allclose(result.moments["Variance"]["Sample"], steps, rtol=0.2)
     assert_allclose(result.moments["Covariance at lag 5"]["True"], steps[:-5])
-    assert "the mean moves, and the variance grows from 1 to 100" in result.finding
+    assert "the mean changes, and the variance grows from 1 to 100" in result.finding
 
 
 EXTREMES = [
@@ -105,7 +105,7 @@ def test_a_mystery_gives_nothing_away():
 def test_a_wrong_guess_is_named():
     wrong = next(key for key in GUESSES if key != mystery_of(Lab().seed).process)
     finding = run(Lab(experiment="guess", guess=wrong, revealed=True)).finding
-    assert finding.startswith(f"Not {GUESSES[wrong]}.")
+    assert finding.startswith(f"It is not {GUESSES[wrong]}.")
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def test_a_seed_fixes_the_shocks_whatever_the_coefficient_or_length():
 def test_the_harmonic_is_stationary_with_a_cosine_acf():
     process = Harmonic(angle=0.7)
     assert_allclose(process.correlations(20)["ACF"][1:], np.cos(0.7 * K))
-    assert words.verdict(process).startswith("Stationary")
+    assert words.verdict(process).startswith("This process is stationary")
 
 
 @pytest.mark.parametrize(
@@ -88,8 +88,8 @@ def test_the_harmonic_is_stationary_with_a_cosine_acf():
         (Process(ar=(0.3, 0.7)), "on the unit circle"),
         (Process(ar=(2.0, -1.0), sar=(1.0,), sums=2, season=12), "on the unit circle"),
         (Process(ar=(0.6, 0.5)), "explosive"),
-        (Process(ar=(0.5,), drift=0.1), "the mean follows a trend"),
-        (Process(swing=2, season=4), "the mean follows the season"),
+        (Process(ar=(0.5,), drift=0.1), "its mean follows a trend"),
+        (Process(swing=2, season=4), "its mean follows a seasonal pattern"),
     ],
 )
 def test_a_process_that_is_not_stationary_has_no_acf_and_says_why(process, reason):

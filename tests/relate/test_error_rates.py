@@ -67,5 +67,5 @@ def test_no_verdict_depends_on_the_order(keys):
 def test_markets_that_move_together_are_not_said_to_lead_each_other():
     stocks = ts.example("stocks")
     both = pair(stocks["DAX"], stocks["SMI"])
-    assert "Neither is seen to lead" in cross_correlation(both).finding
+    assert "Neither series clearly leads" in cross_correlation(both).finding
     assert "fragile" in granger(both).finding

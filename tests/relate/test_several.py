@@ -65,8 +65,8 @@ def test_johansen_and_error_correction_match_r():
     levels = np.log(STOCKS)
     standard = ((levels - levels.mean()) / levels.std()).to_numpy()
     correction = _error_correction(levels, standard, 3, 1)
-    assert correction.weights["Tie 1"].to_list() == approx(R["weights"])
-    assert correction.speeds["Tie 1"].to_list() == approx(R["speeds"])
+    assert correction.weights["Relation 1"].to_list() == approx(R["weights"])
+    assert correction.speeds["Relation 1"].to_list() == approx(R["speeds"])
 
 
 def test_fans_of_levels_hold_the_outcome_and_their_paths_follow_them():
@@ -115,9 +115,9 @@ def test_cointegration_is_found_with_its_slope_and_the_series_that_restores_it()
         y[t] = y[t - 1] - 0.3 * (y[t - 1] - 2 * x[t - 1]) + shock
     result = johansen({"y": pd.Series(y), "x": x})
     assert result.rank == johansen({"x": x, "y": pd.Series(y)}).rank == 1
-    assert result.correction.weights["Tie 1"].to_list() == approx([1, -2], abs=0.05)
-    assert result.correction.speeds["Tie 1"].to_list() == approx([-0.3, 0], abs=0.05)
-    assert "y closes" in result.finding and "x closes" not in result.finding
+    assert result.correction.weights["Relation 1"].to_list() == approx([1, -2], abs=0.05)
+    assert result.correction.speeds["Relation 1"].to_list() == approx([-0.3, 0], abs=0.05)
+    assert "y corrects" in result.finding and "x corrects" not in result.finding
 
 
 def test_the_finding_warns_of_series_that_need_two_differences():
@@ -195,4 +195,4 @@ def test_exports_hold_what_the_page_shows():
     assert made["shocks"].finding == pairing.responses(study).finding
     assert made["ties"].finding == pairing.johansen(study).finding
     titles = {item.title for item in contents(study)["Relationship"] if isinstance(item, Table)}
-    assert {"VAR forecasts", "Variance shares", "Impulse responses"} <= titles
+    assert {"VAR forecasts", "Variance decomposition", "Impulse responses"} <= titles

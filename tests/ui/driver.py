@@ -3,12 +3,14 @@
 import html
 import re
 from pathlib import Path
+from unittest.mock import patch
 
 from streamlit.testing.v1 import AppTest
 
 from tsengine.app.analysis.choices import Analysis, Source
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import privacy
+from tsengine.app.ui import show
 from tsengine.data.dataset import Dataset
 from tsengine.data.series import checked
 
@@ -71,9 +73,17 @@ class App:
         self.test.session_state["study"] = Study.open(changed, study.uploads, study.datasets)
         return self.run()
 
+    def tab_ids(self):
+        """The ids of the page's tabs, which their captions need not resemble."""
+        if not self.test.tabs:
+            return []
+        with patch.object(show, "open_tab", wraps=show.open_tab) as open_tab:
+            self.run()
+        return list(open_tab.call_args.args[1])
+
     def every_tab(self):
-        for label in [tab.label for tab in self.test.tabs] or [None]:
-            yield self.choose(tab=label)
+        for tab in self.tab_ids() or [None]:
+            yield self.choose(tab=tab)
 
     @property
     def study(self):

@@ -43,7 +43,11 @@ def choose(app, **choices):
 
 
 def test_the_slider_runs_from_stationary_to_explosive(app):
-    for phi, verdict in [(-0.8, "# Stationary"), (1.0, "on the unit circle"), (1.1, "explosive")]:
+    for phi, verdict in [
+        (-0.8, "# This process is stationary"),
+        (1.0, "on the unit circle"),
+        (1.1, "explosive"),
+    ]:
         assert verdict in finding(app.slider("ar 0").set_value(phi).run())
     assert len(app.get("plotly_chart")) == 5
 
@@ -120,7 +124,7 @@ def test_a_mystery_is_kept_until_it_is_revealed(app):
     ).run()
     assert "Which process" in finding(app)
     click(app, "Reveal")
-    assert "Right." in finding(app)
+    assert "That is right." in finding(app)
     assert any("automatic search chose ARIMA" in text.value for text in app.caption)
     assert truth(source, app.session_state.study.analysis.lab).values["σ"] == 1
     click(app, "New sample")

@@ -130,7 +130,7 @@ def test_relationships_by_clicks():
     assert app.choose(tab="Granger tests").set("Lags", 1).table("F")["p-value"].astype(
         float
     ).to_list() == approx([0.280, 0.246], abs=1e-3)
-    app.choose(tab=None).set("Differences", 1).set("Taken at lag", 2)
+    app.choose(tab=None).set("Differences", 1).set("Lag of the differences", 2)
     assert app.table("Slope")["Slope"].iloc[1] == approx(0.27499, abs=1e-5)
 
 

@@ -16,7 +16,7 @@ FEWEST_VALUES = 6
 USUAL_LAGS = 24
 MOST_LAGS = 400
 TABLE_LAGS = (6, 12, 18, 24)
-LJUNG_BOX_NULL = "Null hypothesis: there is no autocorrelation at any lag up to this one."
+LJUNG_BOX_NULL = "The null hypothesis is that there is no autocorrelation up to the lag shown."
 
 
 @dataclass(frozen=True, eq=False)

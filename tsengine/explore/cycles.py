@@ -86,16 +86,16 @@ def season_test(y: pd.Series, period: float) -> tuple[float, float]:
 
 def significant_seasons(y: pd.Series, periods: Sequence[float]) -> list[float]:
     """Return the periods at which the series has a sizeable and significant seasonal pattern."""
-    left = []
+    significant = []
     for period in periods:
         share, p = season_test(y, period)
         if share > 0.2 and p < 0.001 and len(y) > 2 * period:
-            left.append(period)
-    return left
+            significant.append(period)
+    return significant
 
 
 def periodogram(y: pd.Series) -> pd.Series:
-    """Compute the per cent of the detrended series' variance at each Fourier period."""
+    """Compute the percentage of the detrended series' variance at each Fourier period."""
     memory.require(PERIODOGRAM_BYTES_A_POINT * len(y), f"The periodogram of {len(y):,} values")
     values = filled(y.to_numpy())
     steps = np.arange(len(y))
@@ -110,25 +110,25 @@ def periodogram(y: pd.Series) -> pd.Series:
 
 
 def strongest_cycle(power: pd.Series, periods: Sequence[float] = ()) -> str:
-    """Describe the periodogram's highest peak. One next to any of `periods` takes that period."""
+    """Describe the periodogram's highest peak, by the seasonal period next to it if any."""
     if not power.any():
         return "The series is a straight line, so it has no cycles."
     count = power.index[0]
-    start = "Once a straight line is removed,"
+    start = "After a linear trend is removed,"
     if count < 10:
         return "The series is too short to tell a cycle from noise."
     period = power.idxmax()
     if period > count / 3:
-        return f"{start} the largest swing is too slow to repeat three times within the series."
+        return f"{start} the strongest cycle is too slow to repeat three times in the series."
     if _fisher_g_p_value(power) > PEAK_LEVEL:
-        return f"{start} the tallest peak, at {number(period, 3)} steps, could be chance."
+        return f"{start} the highest peak, at {number(period, 3)} steps, could be chance."
     for known in periods:
         if abs(count / known - count / period) < 1:
             period = known
             break
     return (
-        f"{start} the strongest cycle repeats every {number(period, 3)} steps and holds "
-        f"{power.max():.0f}% of the variance."
+        f"{start} the strongest cycle repeats every {number(period, 3)} steps and "
+        f"accounts for {power.max():.0f}% of the variance."
     )
 
 

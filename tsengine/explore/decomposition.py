@@ -1,4 +1,4 @@
-"""Decomposition into trend, season and remainder, or into trend and cycle if there is no season."""
+"""Decomposition into trend, seasonality and remainder, or into trend and cycle."""
 
 from dataclasses import dataclass
 
@@ -30,7 +30,7 @@ SEASONAL_METHODS = {
 TREND_METHODS = {
     "loess": "LOESS",
     "moving": "Moving average",
-    "linear": "Straight line",
+    "linear": "Linear trend",
     "polynomial": "Polynomial",
     "hp": "Hodrick–Prescott",
 }
@@ -60,9 +60,8 @@ class Decomposition:
         return self.y / season if self.multiplicative else self.y - season
 
     def strength_of(self, part: pd.Series) -> float:
-        return strength(
-            *(self._additive(each).to_numpy() for each in (part, self.remainder, self.y))
-        )
+        parts = (self._additive(each).to_numpy() for each in (part, self.remainder, self.y))
+        return strength(*parts)
 
     def _additive(self, part: pd.Series) -> pd.Series:
         """Return the component on the scale where the components add up."""
@@ -71,40 +70,42 @@ class Decomposition:
     @property
     def finding(self) -> str:
         if is_constant(self.y.to_numpy()):
-            return "Every value is the same, so there is no trend, season or cycle to separate."
+            return (
+                "Every value is the same, so there is no trend, seasonality or cycle to separate."
+            )
         if self.remainder.count() < 3:
-            return "The window leaves too few values of the trend to describe it."
-        clauses = [self._trend_in_words(), *map(self._season_in_words, self.seasons)]
-        if not self.seasons:
-            if self.remainder.any():
-                spread = number(self.remainder.std(), 3)
-                clauses.append(f"the cycle around it is typically ±{spread}")
-            else:
-                clauses.append("it passes through every value")
-        return "; ".join(clauses) + "."
+            return "The window is so long that too few values of the trend remain to describe it."
+        sentences = [self._trend_in_words(), *map(self._season_in_words, self.seasons)]
+        if not self.remainder.any() and not self.seasons:
+            sentences.append("The trend passes through every value.")
+        elif not self.seasons:
+            sentences.append(
+                f"The cycle around it is typically ±{number(self.remainder.std(), 3)}."
+            )
+        return " ".join(sentences)
 
     def _trend_in_words(self) -> str:
         trend = self.trend.dropna()
         first, last = trend.iloc[[0, -1]]
         if is_constant(trend.to_numpy(), self.y.abs().max()):
-            return f"The trend is flat, at {number(first)}"
+            return f"The trend is flat, at {number(first)}."
         path = f"goes from {number(first)} to {number(last)}"
         half_range = (trend.max() - trend.min()) / 2
         if trend.max() - max(first, last) > half_range:
-            path += f", by way of a high of {number(trend.max())}"
+            path += f", with a peak of {number(trend.max())}"
         elif min(first, last) - trend.min() > half_range:
-            path += f", by way of a low of {number(trend.min())}"
-        # Taking a season out of noise makes neighbours alike, so more evidence is needed then.
+            path += f", with a trough of {number(trend.min())}"
+        # Seasonally adjusting noise makes it autocorrelated, so more evidence is needed then.
         could_be_noise = _von_neumann_score(self.adjusted) < (3 if self.seasons else 1.645)
         size = _in_words(self.strength_of(self.trend), could_be_noise)
-        return f"The trend is {size} and {path}"
+        return f"The trend is {size} and {path}."
 
     def _season_in_words(self, period: float) -> str:
         season = self.seasons[period]
         detrended = self._additive(season) + self._additive(self.remainder)
         could_be_noise = season_test(detrended, period)[1] > 0.001
         size = _in_words(self.strength_of(season), could_be_noise)
-        return f"the season of period {period:g} is {size}"
+        return f"The seasonal pattern of period {period:g} is {size}."
 
 
 def _von_neumann_score(y: pd.Series) -> float:
@@ -155,7 +156,7 @@ def hp_smoothing(index: pd.Index) -> float:
 
 
 def usual_window(y: pd.Series, seasons: Seasons) -> int:
-    """Return the moving average's default window: one whole season, which removes that season."""
+    """Return the moving average's default window: one seasonal period, to remove seasonality."""
     if seasons.periods:
         return round(seasons.shortest)
     return min(USUAL_WINDOW, len(y) - 1)
@@ -206,11 +207,13 @@ def decompose(
     seasons = period if isinstance(period, Seasons) else seasons_of(y, period)
     method = method or methods_for(seasons)[0]
     if method not in methods_for(seasons):
-        raise AnalysisError(f"{method!r} does not apply: choose from {methods_for(seasons)}.")
+        raise AnalysisError(
+            f"The method {method!r} does not apply: choose from {methods_for(seasons)}."
+        )
     values = filled(y.to_numpy(), seasons.full_cycle(len(y)))
     notes = list(seasons.notes)
     if y.hasnans:
-        notes.append(f"Gaps ({y.isna().sum():,}) were filled by interpolation for this step only.")
+        notes.append(f"Missing values ({y.isna().sum():,}) were interpolated for this step only.")
 
     periods = seasons.periods if method == "mstl" else seasons.periods[:1]
     if method in TREND_METHODS:
@@ -218,7 +221,7 @@ def decompose(
         parts = np.empty((0, len(y)))
         if method == "moving":
             trend = _moving_average(values, usual_window(y, seasons) if window is None else window)
-            notes.append("A centred average has no value for half a window at each end.")
+            notes.append("A centred moving average has no values for half a window at each end.")
         elif method == "hp":
             trend = _hodrick_prescott(values, smoothing or hp_smoothing(y.index))
         elif method == "loess":

@@ -36,9 +36,7 @@ def adf_statistic(values: np.ndarray, terms: int, lags: int | None = None) -> tu
     if lags is None:
         lags = _lags_by_aic(values, terms, allowed)
     elif not 0 <= lags <= allowed:
-        raise AnalysisError(
-            f"This series allows 0 to {allowed} lags in the ADF test, and not {lags}."
-        )
+        raise AnalysisError(f"The ADF test can use 0 to {allowed} lags on this series, not {lags}.")
     r, count = _regression(values, terms, lags)
     if (r.diagonal() ** 2 <= 1e-12 * (r**2).sum(axis=0) + 1e-22).any():
         return np.nan, lags

@@ -27,7 +27,7 @@ def differencing_polynomial(d: int, seasonal_d: int, period: int) -> np.ndarray:
 
 
 def seasonal_differences_needed(values: np.ndarray, period: int) -> int:
-    """Return 1 if STL finds a strong season and 0 otherwise, like R's `nsdiffs`."""
+    """Return 1 if STL finds strong seasonality and 0 otherwise, like R's `nsdiffs`."""
     if period == 1 or len(values) <= 2 * period:
         return 0
     values = filled(values, period)
@@ -48,7 +48,7 @@ def differences_needed(values: np.ndarray, seasonal_d: int = 0, period: int = 1)
 
 
 def returns(y: pd.Series, lag: int = 1) -> pd.Series:
-    """Compute the per-cent change of a series.
+    """Compute the percentage change of a series.
 
     Parameters
     ----------
@@ -69,7 +69,7 @@ def returns(y: pd.Series, lag: int = 1) -> pd.Series:
     [5.4, 11.9]
     """
     lag = whole("The lag", lag, 1, len(y) - 1)
-    require_positive(y, "A per-cent return")
+    require_positive(y, "A percentage return")
     return (100 * (y / y.shift(lag) - 1)).iloc[lag:]
 
 
@@ -102,7 +102,7 @@ def differenced(y: pd.Series, d: int, seasonal_d: int = 0, period: int = 1) -> p
     used = d + seasonal_d * period
     if used >= len(y):
         raise AnalysisError(
-            f"Differencing uses up {used} values, and the series has {len(y)}. Difference less."
+            f"These differences use up {used} values, and there are {len(y)}. Take fewer."
         )
     values = difference(y.to_numpy(), d, seasonal_d, period)
     missing = np.isnan(values)

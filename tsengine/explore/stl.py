@@ -70,7 +70,7 @@ def mstl(
     """
     if season_window is None:
         season_window = SEASON_WINDOW
-    season_window = whole("STL's season window", season_window, 3, LONGEST_WINDOW)
+    season_window = whole("STL's seasonal window", season_window, 3, LONGEST_WINDOW)
     seasons = np.zeros((len(periods), len(values)))
     for _ in range(min(len(periods), 2)):
         for i, period in enumerate(periods):

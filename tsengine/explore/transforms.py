@@ -79,7 +79,7 @@ class Transform:
             raise refusal("The logit", "a pair such as (0, 100), without a λ", self.logit)
         lower, upper = (real("A limit of the logit", end, -1e100, 1e100) for end in self.logit)
         if lower >= upper:
-            raise refusal("The logit's limits", "in rising order", self.logit)
+            raise refusal("The logit's limits", "in increasing order", self.logit)
         set_frozen_fields(self, logit=(lower, upper))
 
     def __bool__(self) -> bool:
@@ -130,8 +130,8 @@ def _require_between(y: pd.Series, lower: float, upper: float) -> None:
     if outside.any():
         raise AnalysisError(
             f"The logit needs values strictly between {number(lower)} and {number(upper)}, but "
-            f"the series is not at {dates_of(y, outside)}. Choose another transform, or set "
-            "wider bounds under Forecast."
+            f"the series reaches those limits at {dates_of(y, outside)}. Choose another transform, "
+            "or set wider bounds on the Forecast page."
         )
 
 

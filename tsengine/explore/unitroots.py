@@ -14,6 +14,7 @@ from tsengine.arguments import one_of, whole
 from tsengine.data.series import checked, filled, is_constant
 from tsengine.errors import AnalysisError
 from tsengine.explore import dickey_fuller
+from tsengine.resources import toml_beside
 from tsengine.wording import p_value
 
 KPSS_CRITICAL = {0.10: 0.347, 0.05: 0.463, 0.025: 0.574, 0.01: 0.739}
@@ -21,6 +22,7 @@ KPSS_TREND_CRITICAL = {0.10: 0.119, 0.05: 0.146, 0.025: 0.176, 0.01: 0.216}
 DETERMINISTIC = ("none", "constant", "trend")
 FEWEST_FOR_TESTS = 8
 DECISIVE_P = 0.01  # ADF overrules KPSS only below this p-value
+VERDICTS = toml_beside(__file__)
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def kpss(y: pd.Series, trend: bool = False) -> Test:
         steps = np.arange(len(values))
         seen = ~np.isnan(values)
         values = values - np.polynomial.Polynomial.fit(steps[seen], values[seen], 1)(steps)
-        null += " around a straight line"
+        null += " around a linear trend"
         critical = KPSS_TREND_CRITICAL
     statistic = kpss_statistic(values, y.abs().max())
     if np.isnan(statistic):
@@ -99,7 +101,7 @@ def adf(y: pd.Series, case: str = "constant", lags: int | None = None) -> Test:
     used = dickey_fuller.lags_for_test(values, terms) if lags is None else lags
     statistic, _ = dickey_fuller.adf_statistic(values, terms, used)
     if np.isnan(statistic):
-        raise AnalysisError("The series follows an exact rule, so there is nothing random to test.")
+        raise AnalysisError("The series has no random variation, so there is nothing to test.")
     critical = dickey_fuller.critical_values(case, len(values), lags)
     p = dickey_fuller.p_value_of(statistic, case, critical)
     by_level = dict(zip(dickey_fuller.LEVELS, critical.tolist(), strict=True))
@@ -158,7 +160,7 @@ def stationarity(
     >>> [(test.name, test.rejects) for test in result.tests]
     [('ADF', False), ('KPSS', True)]
     """
-    one_of("What the tests allow for", deterministic, DETERMINISTIC)
+    one_of("The deterministic terms", deterministic, DETERMINISTIC)
     if lags is not None:
         lags = whole("The number of lags", lags, 0, 1000)
     try:
@@ -167,42 +169,24 @@ def stationarity(
         kpss_test = kpss(y, deterministic == "trend")
     except AnalysisError as error:
         return Stationarity((), str(error))
-    state = "stationary around a straight line" if deterministic == "trend" else "stationary"
-    verdict, outcome = _verdict(adf_test.rejects, kpss_test.rejects, state)
+    state = "stationary around a linear trend" if deterministic == "trend" else "stationary"
+    if adf_test.rejects:
+        words = VERDICTS["both" if kpss_test.rejects else "ADF"]
+    else:
+        words = VERDICTS["KPSS" if kpss_test.rejects else "neither"]
+    verdict = words["verdict"].format(state=state)
     if y.hasnans:
-        verdict += " For ADF, gaps were filled by straight lines."
-    return Stationarity((adf_test, kpss_test), verdict, outcome)
-
-
-def _verdict(adf_rejects: bool, kpss_rejects: bool, state: str) -> tuple[str, str]:
-    if adf_rejects and kpss_rejects:
-        return (
-            "The tests disagree: ADF rejects a unit root, yet KPSS finds a moving level, as after "
-            "a break or with a slow trend. We follow KPSS: it needs a difference.",
-            f"is not yet {state} by KPSS, though the two tests disagree",
-        )
-    if adf_rejects:
-        return f"Both tests find it {state}.", f"looks {state}"
-    if kpss_rejects:
-        return (
-            f"KPSS finds that it is not {state}, and ADF cannot rule out a unit root: it needs a "
-            "difference.",
-            f"is not yet {state}",
-        )
-    return (
-        "Neither test rejects its hypothesis, so the data cannot tell. We follow KPSS and take "
-        f"it as {state}.",
-        f"may be {state}, but the two tests cannot tell",
-    )
+        verdict += " Missing values were interpolated for the ADF test."
+    return Stationarity((adf_test, kpss_test), verdict, words["outcome"].format(state=state))
 
 
 class UnitRootStatus(Enum):
     """Whether a series has a unit root. Each value follows the series' name in a sentence."""
 
     STATIONARY = "is stationary"
-    TREND_OR_BREAK = "has no unit root, though KPSS sees its level move"
-    UNIT_ROOT = "wanders"
-    INCONCLUSIVE = "may or may not wander"
+    TREND_OR_BREAK = "has no unit root, although KPSS finds that its level changes"
+    UNIT_ROOT = "has a unit root"
+    INCONCLUSIVE = "may or may not have a unit root"
 
     @property
     def may_have_unit_root(self) -> bool:
@@ -214,10 +198,10 @@ def unit_root_status(y: pd.Series) -> UnitRootStatus:
     result = stationarity(y)
     if not result.tests:
         return UnitRootStatus.INCONCLUSIVE
-    adf, kpss = result.tests
-    if not kpss.rejects:
-        return UnitRootStatus.STATIONARY if adf.rejects else UnitRootStatus.INCONCLUSIVE
-    if adf.p < DECISIVE_P:
+    adf_test, kpss_test = result.tests
+    if not kpss_test.rejects:
+        return UnitRootStatus.STATIONARY if adf_test.rejects else UnitRootStatus.INCONCLUSIVE
+    if adf_test.p < DECISIVE_P:
         return UnitRootStatus.TREND_OR_BREAK
     around_line = stationarity(y, "trend").tests
     if around_line and around_line[0].p < DECISIVE_P:

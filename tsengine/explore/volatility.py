@@ -31,5 +31,5 @@ def arch_test(residuals: pd.Series) -> Test | None:
     rss = nested_rss(r_factor([np.ones(count), *lags_then_response]))
     statistic = float(count * (1 - rss[-1] / rss[1]))
     p = float(chdtrc(lags, statistic))
-    null = "The size of a swing does not depend on earlier ones"
+    null = "The variance does not depend on earlier residuals"
     return Test("ARCH", null, statistic, p, p_value(p), lags, {})

@@ -1,4 +1,4 @@
-"""The Lab's experiments, on one path or on many, and the explanation that goes with each."""
+"""The Lab's experiments, on one path or on many."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -23,6 +23,7 @@ from tsengine.lab.settings import (
     settings_of,
 )
 from tsengine.models.arima.search import search_arima
+from tsengine.resources import toml_beside
 from tsengine.wording import number
 
 MONTHLY_LAGS = 36
@@ -41,7 +42,7 @@ class SinglePath:
     notes: list[str]
 
 
-def make(simulation: Simulation, season: int | None = None) -> SinglePath:
+def single_path(simulation: Simulation, season: int | None = None) -> SinglePath:
     process = process_of(simulation)
     values = process.paths(1, simulation.length, simulation.seed)[0]
     y = pd.Series(values, pd.RangeIndex(1, len(values) + 1), name="Value")
@@ -64,15 +65,17 @@ def make(simulation: Simulation, season: int | None = None) -> SinglePath:
 def guess(lab: Lab) -> SinglePath:
     """Simulate a process to be guessed. Until it is revealed, only `process` gives it away."""
     hidden = mystery_of(lab.seed)
-    path = replace(make(hidden, MYSTERY_SEASON), response=None, notes=[])
+    path = replace(single_path(hidden, MYSTERY_SEASON), response=None, notes=[])
     if not lab.revealed:
-        question = "Which process made this series? Look for what cuts off and what dies away."
+        question = (
+            "Which process made this series? See whether the ACF and PACF cut off or die away."
+        )
         return replace(path, theory=None, finding=question)
-    finding = f"The process: {words.described(path.process)}. {KINDS[hidden.process].signature}"
+    finding = f"The process is {words.described(path.process)}. {KINDS[hidden.process].signature}"
     if lab.guess == hidden.process:
-        finding = f"Right. {finding}"
+        finding = f"That is right. {finding}"
     elif lab.guess:
-        finding = f"Not {KINDS[lab.guess].name}. {finding}"
+        finding = f"It is not {KINDS[lab.guess].name}. {finding}"
     return replace(path, finding=finding)
 
 
@@ -82,10 +85,10 @@ def automatic_choice(seed: int) -> str:
     found = search_arima(simulated(hidden, is_mystery=True)["y"]).best
     true = process_of(hidden).spec
     if found.spec.orders_name == true.orders_name:
-        return f"The automatic search chose {found.name}: the true orders."
+        return f"The automatic search chose {found.name}, which has the true orders."
     return (
-        f"The automatic search chose {found.name}, and the truth is {true.orders_name}. "
-        "It aims to forecast well, and on one sample other orders often score better."
+        f"The automatic search chose {found.name}, but the true model is {true.orders_name}. "
+        "In a single sample, other orders often have a lower AICc than the true ones."
     )
 
 
@@ -119,18 +122,19 @@ def _by_step(sample: np.ndarray, true: np.ndarray) -> pd.DataFrame:
 
 def _stationarity_finding(process: Process, length: int, lag: int) -> str:
     variance = process.covariance(0, length)
+    first, last = number(variance[0], 3), number(variance[-1], 3)
     if process.stationary:
         covariance = number(round(process.covariance(lag, length)[0], 6), 3)
         return (
-            f"Stationary: at every step the mean is 0, the variance is {number(variance[0], 3)} "
+            f"This process is stationary: at every step the mean is 0, the variance is {first} "
             f"and the covariance at lag {lag} is {covariance}."
         )
+    start = "This process is not stationary:"
     if process.stable:
-        return "Not stationary: the variance and covariance hold still, but the mean moves."
-    mean = "moves" if process.drift or process.swing else "stays at 0"
+        return f"{start} the variance and covariance are constant, but the mean changes."
+    mean = "changes" if process.drift or process.swing else "stays at 0"
     return (
-        f"Not stationary: the mean {mean}, and the variance grows from {number(variance[0], 3)} "
-        f"to {number(variance[-1], 3)} in {length} steps."
+        f"{start} the mean {mean}, and the variance grows from {first} to {last} in {length} steps."
     )
 
 
@@ -153,22 +157,17 @@ class Sampling:
     degrees: int
     t_limit: float
     dickey_fuller_limit: float
-    t_rejects: float  # the true φ, in favour of a lower one
-    dickey_fuller_rejects: float  # φ = 1
+    t_rejects: float  # the share of runs that reject the true φ in favour of a lower one
+    dickey_fuller_rejects: float  # the share of runs that reject φ = 1
 
     @property
     def finding(self) -> str:
-        bias = f"Estimates of φ = {number(self.phi)} average {number(self.estimates.mean(), 3)}."
-        by_t_test = f"{self.t_rejects:.1%}"
-        by_dickey_fuller = f"{self.dickey_fuller_rejects:.1%}"
-        if self.phi == 1:
-            return (
-                f"{bias} At the 5% level, the usual t-test wrongly rejects the unit root in "
-                f"{by_t_test} of runs, and Dickey–Fuller in {by_dickey_fuller}."
-            )
+        how = "wrongly" if self.phi == 1 else "rightly"
         return (
-            f"{bias} At the 5% level, the usual t-test wrongly rejects the true φ in "
-            f"{by_t_test} of runs. Dickey–Fuller rightly rejects a unit root in {by_dickey_fuller}."
+            f"Estimates of φ = {number(self.phi)} average {number(self.estimates.mean(), 3)}. "
+            f"At the 5% level, the usual t-test wrongly rejects the true φ in {self.t_rejects:.1%} "
+            f"of runs. The Dickey–Fuller test {how} rejects "
+            f"a unit root in {self.dickey_fuller_rejects:.1%}."
         )
 
 
@@ -207,7 +206,7 @@ class Spurious:
     def finding(self) -> str:
         return (
             f"Two independent random walks look related in {self.related('Levels'):.1%} of runs, "
-            f"by a 5% t-test. After differencing, {self.related('Differences'):.1%} do."
+            f"by a 5% t-test. After differencing, the rate is {self.related('Differences'):.1%}."
         )
 
 
@@ -228,82 +227,23 @@ Result = SinglePath | Ensemble | Sampling | Spurious
 
 class Experiment(NamedTuple):
     title: str
-    run: Callable[[Lab], Result]
-    reasoning: str  # Markdown
-    reads: tuple[str, ...]  # the settings, apart from the seed and those of its process
+    settings: list[str]
+    mathematics: str
 
 
-PROCESS = r"""
-$B$ steps back in time, so $B y_t = y_{t-1}$, and the shocks $\varepsilon_t$ are independent and
-normal. An ARIMA process is a polynomial in $B$ on each side: AR on the left, MA on the right.
-
-The chart shows their **inverse** roots; for an AR(1), that is $\phi$ itself. With every inverse AR
-root inside the unit circle, shocks fade and the process is stationary. Books that plot the roots
-themselves say *outside*, and mean the same. Complex AR roots make waves in the ACF. Inverse MA
-roots inside the circle make the process invertible: its shocks can be recovered from its past.
-
-White noise keeps its sample ACF and PACF inside the grey band at about 95% of lags.
-
-A stationary path starts as if it had always been running. Unit-root and explosive noise starts at
-zero. In the random harmonic, $B$ is no backshift: $A$ and $B$ are standard normal, and drawn once.
-"""
-STATIONARITY = r"""
-A process is **weakly stationary** when its mean $E(y_t)$, its finite variance and its covariance
-$\mathrm{Cov}(y_t, y_{t+k})$ at each lag $k$ are the same at every time $t$.
-
-These are averages *across paths* at one time, so stationarity belongs to the process and not to
-one path. Real data give a single path, and averages over time have to stand in.
-
-An AR(1) with $|\phi| < 1$ has covariance $\sigma^2 \phi^k / (1 - \phi^2)$. A random walk from zero
-has $t\sigma^2$, at every lag.
-"""
-SAMPLING = r"""
-Each run fits $y_t = c + \phi y_{t-1} + \varepsilon_t$ by least squares. Away from a unit root, the
-estimate's **bias** is about $-(1 + 3\phi)/n$. At $\phi = 1$ it is about $-5.3/n$.
-
-The usual test compares $(\hat\phi - \phi)/\mathrm{s.e.}$ with Student's $t$, one-sided,
-against a lower $\phi$. For $|\phi| < 1$ that comes right as $n$ grows. At $\phi = 1$ it never does.
-
-**Dickey–Fuller** takes the same statistic, with the null hypothesis $\phi = 1$, and compares it
-with its real distribution. Try $\phi = 0.95$: the test seldom rejects, so failing to reject does
-not prove a unit root.
-"""
-SPURIOUS = r"""
-Each run draws two independent random walks, fits $y_t = a + b x_t + u_t$ by least squares, and
-tests the null hypothesis $b = 0$, which is true. A sound 5% test would reject it in 5% of runs.
-
-The test assumes uncorrelated errors, but here $u_t$ is itself a random walk, so the standard error
-is far too small. **More data make it worse:** the $t$ statistic grows like $\sqrt{n}$.
-
-The walks' differences are independent white noise, for which the test is exact. Differencing is not
-always the cure: between cointegrated series, it discards a real long-run relation.
-"""
-GUESS = r"""
-| Process | ACF | PACF |
-|---|---|---|
-| White noise | zero | zero |
-| AR($p$) | dies away | cuts off after lag $p$ |
-| MA($q$) | cuts off after lag $q$ | dies away |
-| ARMA | dies away | dies away |
-| Seasonal AR or MA | as above, at lags 12, 24, 36 | as above, at lags 12, 24, 36 |
-| Random walk (sample only) | starts near 1, falls slowly | near 1 at lag 1 |
-
-Even for white noise, about one bar in twenty leaves the band by chance.
-"""
-EXPERIMENTS = {
-    "process": Experiment("Make a process", make, PROCESS, ("length",)),
-    "stationarity": Experiment(
-        "What stationarity means", stationarity, STATIONARITY, ("length", "apart")
-    ),
-    "sampling": Experiment("Sampling distributions", sampling, SAMPLING, ("phi", "steps", "runs")),
-    "spurious": Experiment("Spurious regression", spurious, SPURIOUS, ("steps", "runs")),
-    "guess": Experiment("Guess the model", guess, GUESS, ("guess", "revealed")),
-}
+EXPERIMENTS = {key: Experiment(**entry) for key, entry in toml_beside(__file__).items()}
 
 
 def run(lab: Lab) -> Result:
     """Run the chosen experiment. Every kind of result has a `finding`."""
-    return EXPERIMENTS[lab.experiment].run(lab)
+    experiments: dict[str, Callable[[Lab], Result]] = {
+        "process": single_path,
+        "stationarity": stationarity,
+        "sampling": sampling,
+        "spurious": spurious,
+        "guess": guess,
+    }
+    return experiments[lab.experiment](lab)
 
 
 def settings_in_use(lab: Lab) -> dict[str, Any]:
@@ -311,6 +251,6 @@ def settings_in_use(lab: Lab) -> dict[str, Any]:
     settings: dict[str, Any] = {"experiment": lab.experiment}
     if lab.has_process:
         settings |= {"process": lab.process, **settings_of(lab)}
-    for name in (*EXPERIMENTS[lab.experiment].reads, "seed"):
+    for name in (*EXPERIMENTS[lab.experiment].settings, "seed"):
         settings[name] = getattr(lab, name)
     return settings

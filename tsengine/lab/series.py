@@ -32,7 +32,7 @@ def simulate(process: str = "ar1", *, mystery: bool = False, **settings: object)
         Draw the process at random from the seed, and do not name it.
     **settings
         `length` and `seed`, and whichever of these the process has: the coefficients `ar`, `ma`,
-        `sar` and `sma`, `sums` (d), `seasonal_sums` (D), `season`, `drift`, `swing` (the season's
+        `sar` and `sma`, `sums` (d), `seasonal_sums` (D), `season`, `drift`, `swing` (the seasonal
         amplitude) and `angle` (the harmonic's frequency).
 
     Returns
@@ -66,7 +66,9 @@ def simulated(simulation: Simulation, is_mystery: bool = False) -> Dataset:
     notes = words.cut_short(len(values), simulation.length)
     if season > 1:
         index = pd.period_range("2000", periods=len(values), freq=FREQUENCIES[season])
-        notes.append(f"The dates are made up, to give the series a season of {season} steps.")
+        notes.append(
+            f"The dates are made up, so that the series has a seasonal period of {season}."
+        )
     return Dataset(
         title=name,
         series={"y": pd.Series(values, index, name=name)},

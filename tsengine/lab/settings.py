@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 from tsengine.lab.process import Harmonic, Process
 from tsengine.models.arima.family import MOST_ORDINARY, MOST_SEASONAL
 from tsengine.record import Record, as_int
+from tsengine.resources import toml_beside
 
 MOST_COEFFICIENT = 2.0
 MOST_SEED = 999_999
@@ -28,7 +29,7 @@ class Simulation(Record):
     seasonal_sums: int | None = Field(default=None, ge=0, le=2)  # D
     season: Annotated[Literal[4, 12], BeforeValidator(as_int)] | None = None
     drift: float | None = Field(default=None, ge=-0.5, le=0.5)
-    swing: float | None = Field(default=None, ge=0, le=10)  # the season's amplitude
+    swing: float | None = Field(default=None, ge=0, le=10)  # the seasonal amplitude
     angle: float | None = Field(default=None, ge=0.05, le=3.1)
     length: int = Field(default=200, ge=30, le=1000)
     seed: int = Field(default=6, ge=0, le=MOST_SEED)  # a sample that looks like its theory
@@ -40,50 +41,7 @@ class ProcessKind(NamedTuple):
     signature: str = ""  # how to recognise it
 
 
-SEASONAL = {"sums": 0, "seasonal_sums": 0, "season": 12}
-KINDS = {
-    "noise": ProcessKind("White noise", {}, "The true ACF and PACF are zero at every lag."),
-    "ar1": ProcessKind(
-        "AR(1)", {"ar": (0.7,)}, "The true ACF dies away, and the PACF cuts off after lag 1."
-    ),
-    "ar2": ProcessKind(
-        "AR(2)", {"ar": (1.0, -0.6)}, "The true ACF dies away, and the PACF cuts off after lag 2."
-    ),
-    "ma1": ProcessKind(
-        "MA(1)", {"ma": (0.8,)}, "The true ACF cuts off after lag 1, and the PACF dies away."
-    ),
-    "ma2": ProcessKind(
-        "MA(2)", {"ma": (0.7, 0.8)}, "The true ACF cuts off after lag 2, and the PACF dies away."
-    ),
-    "arma": ProcessKind(
-        "ARMA(1,1)", {"ar": (0.7,), "ma": (0.7,)}, "The true ACF and PACF both die away."
-    ),
-    "sar": ProcessKind(
-        "Seasonal AR(1)",
-        {"sar": (0.7,), "season": 12},
-        "The true ACF dies away over the seasonal lags, and the PACF has only the first of them.",
-    ),
-    "sma": ProcessKind(
-        "Seasonal MA(1)",
-        {"sma": (0.8,), "season": 12},
-        "The true ACF has only the first seasonal lag, and the PACF dies away over the others.",
-    ),
-    "walk": ProcessKind(
-        "Random walk",
-        {"drift": 0.0},
-        "The path has no level to return to, and the sample ACF starts near 1 and falls slowly.",
-    ),
-    "trend": ProcessKind(
-        "Drift, trend and season", {"drift": 0.05, "swing": 3.0, "ar": (0.5,), "season": 12}
-    ),
-    "seasonal": ProcessKind(
-        "Seasonal ARIMA", {"ar": (0.5,), "ma": (0.0,), "sar": (0.0,), "sma": (0.6,), **SEASONAL}
-    ),
-    "typed": ProcessKind(
-        "Any ARIMA, typed", {"ar": (0.5, 0.0, 0.3), "ma": (), "sar": (), "sma": (), **SEASONAL}
-    ),
-    "harmonic": ProcessKind("Random harmonic", {"angle": 0.5}),
-}
+KINDS = {key: ProcessKind(**kind) for key, kind in toml_beside(__file__).items()}
 PRESETS = dict.fromkeys(name for kind in KINDS.values() for name in kind.preset)
 GUESSES: dict[str, str] = {key: KINDS[key].name for key in get_args(Guess)}
 TERMS = ("ar", "ma", "sar", "sma")
@@ -97,7 +55,7 @@ def settings_of(simulation: Simulation) -> dict[str, Any]:
     for name, preset in KINDS[simulation.process].preset.items():
         value = getattr(simulation, name)
         if value is None:
-            value = preset
+            value = tuple(preset) if name in TERMS else preset
         if name in TERMS and simulation.process != "typed":  # as many as the kind has sliders
             value = (*value, *preset[len(value) :])[: len(preset)]
         values[name] = value
@@ -121,7 +79,7 @@ def mystery_of(seed: int) -> Simulation:
     """Draw a process to be guessed, with coefficients near the presets, which are easy to see."""
     random = np.random.default_rng([1, seed])  # not the stream of the shocks
     kind = str(random.choice(list(GUESSES)))
-    # Turning B into −B changes the pattern's look, and not the size of its roots.
+    # Replacing B by −B changes the correlogram's signs, but not the moduli of the roots.
     sign = int(random.choice([-1, 1]))
     terms = {}
     for name, preset in KINDS[kind].preset.items():

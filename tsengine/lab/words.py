@@ -4,8 +4,10 @@ import numpy as np
 
 from tsengine.lab.process import ROUNDING, Harmonic, Process
 from tsengine.models.arima.spec import Spec, backshift_equation
+from tsengine.resources import toml_beside
 from tsengine.wording import listing, number
 
+WORDS = toml_beside(__file__)
 SYMBOLS = {"ar": "φ", "ma": "θ", "sar": "Φ", "sma": "Θ"}
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -20,31 +22,28 @@ def symbols(term: str, count: int) -> list[str]:
 def name(process: Process) -> str:
     if isinstance(process, Harmonic):
         return "random harmonic"
-    extras = []
-    if process.drift:
-        extras.append("drift" if process.sums else "trend")
-    if process.swing:
-        extras.append("season")
+    extras = _parts_of_mean(process)
     if extras:
         return f"{_noise_name(process.spec)} plus {listing(extras)}"
     return _noise_name(process.spec)
 
 
+def _parts_of_mean(process: Process) -> list[str]:
+    parts = {"drift" if process.sums else "trend": process.drift, "seasonal pattern": process.swing}
+    return [part for part, size in parts.items() if size]
+
+
 def _noise_name(spec: Spec) -> str:
     p, d, q = spec.order
-    if any(spec.seasonal):
-        return spec.orders_name
-    if spec.order == (0, 1, 0):
+    if spec.order == (0, 1, 0) and not any(spec.seasonal):
         return "random walk"
-    if d:
+    if d or any(spec.seasonal):
         return spec.orders_name
     if p and q:
         return f"ARMA({p},{q})"
     if p:
         return f"AR({p})"
-    if q:
-        return f"MA({q})"
-    return "white noise"
+    return f"MA({q})" if q else "white noise"
 
 
 def described(process: Process) -> str:
@@ -53,7 +52,7 @@ def described(process: Process) -> str:
     for term in SYMBOLS:
         coefficients = getattr(process, term)
         values |= zip(symbols(term, len(coefficients)), coefficients, strict=True)
-    fixed = {"drift": process.drift, "seasonal swing": process.swing}
+    fixed = {"drift": process.drift, "seasonal amplitude": process.swing}
     values |= {label: value for label, value in fixed.items() if value}
     listed = listing([f"{label} = {number(value)}" for label, value in values.items()], 10)
     return f"{name(process)} with {listed}" if listed else name(process)
@@ -77,66 +76,39 @@ def equation(process: Process) -> str:
 def verdict(process: Process) -> str:
     """Say whether the process is stationary, and why."""
     root = process.largest_root
+    order = len(process.polynomials[1]) - 1
     if isinstance(process, Harmonic):
-        return (
-            "Stationary, though every path is a perfect wave: "
-            "its height and phase are random, so no time differs from any other."
-        )
-    if root > 1:
-        return (
-            f"Not stationary, but explosive: an inverse AR root of modulus {number(root)} "
-            "lies outside the unit circle, so a shock grows without limit."
-        )
-    if root == 1:
-        unit_root = (
-            "Not stationary: an AR root lies on the unit circle, so a shock never fades "
-            "and the variance keeps growing."
-        )
-        return f"{unit_root} The mean drifts too." if process.drift else unit_root
-    if not process.stationary:
-        moves = []
-        if process.drift:
-            moves.append("a trend")
-        if process.swing:
-            moves.append("the season")
-        return (
-            f"Not stationary: the mean follows {listing(moves)}. The noise around it is stationary."
-        )
-    if root:
-        return (
-            "Stationary: every inverse AR root lies inside the unit circle "
-            f"(largest modulus {number(root)}), so a shock fades."
-        )
-    _, ma = process.polynomials
-    order = len(ma) - 1
-    if order:
-        return (
-            f"Stationary, as every moving average is: a shock leaves no trace beyond lag {order}."
-        )
-    return "Stationary: each value is a fresh shock, unrelated to all the others."
+        case = "harmonic"
+    elif root > 1:
+        case = "explosive"
+    elif root == 1:
+        case = "unit_root_and_drift" if process.drift else "unit_root"
+    elif not process.stationary:
+        case = "moving_mean"
+    elif root:
+        case = "autoregressive"
+    else:
+        case = "moving_average" if order else "white_noise"
+    moves = listing(f"a {part}" for part in _parts_of_mean(process))
+    return WORDS["verdicts"][case].format(root=number(root), order=order, moves=moves)
 
 
 def remarks(process: Process) -> list[str]:
     """List the notes that help to read the correlogram of this process."""
+    cases = []
     if isinstance(process, Harmonic):
-        return [
-            "The ACF is cos θk, and never dies away. Two values fix all the rest, so the true PACF "
-            "ends at lag 2. Its roots are on the unit circle, but there are no shocks to pile up."
-        ]
-    notes = []
-    if not process.stable:
-        notes.append("There is no true ACF: correlations depend on the time, not the lag alone.")
-    elif not process.stationary:
-        notes.append("No true ACF is drawn: the sample ACF mixes the moving mean with the noise.")
+        cases.append("harmonic")
+    if not process.stationary:
+        cases.append("moving_mean" if process.stable else "unstable")
     if process.cancelled.any():
-        notes.append("An MA root cancels an AR root, so the process is simpler than its equation.")
+        cases.append("cancelled")
     elif np.any(abs(process.roots["MA"]) > 1 - ROUNDING):
-        notes.append("It is not invertible: an inverse MA root is on or outside the unit circle.")
-    return notes
+        cases.append("not_invertible")
+    return [WORDS["remarks"][case] for case in cases]
 
 
 def cut_short(kept: int, wanted: int) -> list[str]:
     """Return a note if an explosive path was stopped early."""
     if kept < wanted:
-        return [f"Stopped at step {kept} of {wanted}, before values pass a trillion."]
+        return [f"The path stops at step {kept} of {wanted}, before its values pass a trillion."]
     return []

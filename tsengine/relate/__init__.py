@@ -1,6 +1,6 @@
 """Relationships between series: cross-correlation, Granger causality, VARs and cointegration."""
 
-from tsengine.relate.cointegration import Johansen, engle_granger, johansen
+from tsengine.relate.cointegration import Johansen, johansen
 from tsengine.relate.cross_correlation import CrossCorrelation, cross_correlation
 from tsengine.relate.granger import GrangerResult, granger, lag_regressions, max_granger_lags
 from tsengine.relate.pairs import Pair, pair
@@ -15,7 +15,6 @@ __all__ = [
     "Relation",
     "VarFit",
     "cross_correlation",
-    "engle_granger",
     "granger",
     "johansen",
     "lag_regressions",

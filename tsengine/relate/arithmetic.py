@@ -180,8 +180,8 @@ def _span(parts: list[pd.Series]) -> pd.Index:
     for part in parts[1:]:
         if part.index.dtype != index.dtype:
             raise AnalysisError(
-                f"“{part.name}” is dated in another way than “{parts[0].name}”, so it cannot "
-                "count as zero outside its dates. Sum them over the dates that they share."
+                f"“{part.name}” and “{parts[0].name}” have different kinds of dates, so neither "
+                "can count as zero outside its dates. Add them up over the dates that they share."
             )
         index = index.union(part.index)
     return regularise(pd.Series(0.0, index)).index

@@ -24,6 +24,7 @@ FEWEST_LAGS = 2  # of the levels, which is one of the differences
 # At 5%, by the number of series less the rank: Osterwald-Lenum (1992), as in R's urca.
 # statsmodels' values hold only for series that drift, and reject too often on those that do not.
 TRACE_CRITICAL = (8.18, 17.95, 31.52, 48.28, 70.60, 90.39, 124.25, 157.11)
+ONLY_A_GUIDE = "The test assumes that one difference is enough, so here it is only a guide."
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,24 +38,24 @@ class ErrorCorrection:
 
     @property
     def table(self) -> pd.DataFrame:
-        parts = {"weight": self.weights, "speed": self.speeds, "speed's p-value": self.p_values}
+        parts = {"weight": self.weights, "speed": self.speeds, "p-value of speed": self.p_values}
         columns = {f"{key}: {name}": part[key] for key in self.gaps for name, part in parts.items()}
         return pd.DataFrame(columns)
 
     @property
     def finding(self) -> str:
         if self.gaps.shape[1] > 1:
-            return "The table gives each tie, and how fast each series moves to restore it."
+            return "The table gives each relation, and how fast each series adjusts to restore it."
         weights = self.weights.iloc[:, 0]
         first, *others = weights.index
         slopes = (f"{number(-weights[name], 3)} for each unit of {name}" for name in others)
-        long_run = f"In the long run, {first} moves by {listing(slopes, 8)}."
+        long_run = f"In the long run, {first} changes by {listing(slopes, 8)}."
         shares = -100 * weights * self.speeds.iloc[:, 0]
         closing = shares[(shares > 0) & (self.p_values.iloc[:, 0] < 0.05)]
         if closing.empty:
-            return f"{long_run} No one series is clearly the one to close a gap."
-        who = (f"{name} closes {number(share, 2)}%" for name, share in closing.items())
-        return f"{long_run} Of any gap, {listing(who, 8)} in the next period."
+            return f"{long_run} No series clearly corrects a deviation from this."
+        who = (f"{name} corrects {number(share, 2)}%" for name, share in closing.items())
+        return f"{long_run} Of any deviation, {listing(who, 8)} in the next period."
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,15 +71,13 @@ class Johansen:
 
 def engle_granger(pair: Pair) -> tuple[Test, ...]:
     """Run the Engle–Granger test of y on x and of x on y, or neither if it does not apply."""
-    y, x = pair.names
     tests = []
-    names = f"{y} on {x}", f"{x} on {y}"
-    for name, model in zip(names, cointegrating_regressions(pair), strict=True):
+    for target, model in zip(pair.names, cointegrating_regressions(pair), strict=True):
         try:
             test = adf(pd.Series(model.errors), "residuals")
-        except AnalysisError:  # the residuals follow an exact rule
+        except AnalysisError:  # the residuals have no random variation
             return ()
-        tests.append(replace(test, name=name, null="No cointegration"))
+        tests.append(replace(test, name=f"{target} on {model.names[1]}", null="No cointegration"))
     return tuple(tests)
 
 
@@ -116,19 +115,19 @@ def fit_johansen(together: System, lags: int | None) -> Johansen:
     start = "Johansen's test finds"
     if stationary:
         finding = (
-            f"Johansen's test is for series that all wander, and ADF rejects a unit root in "
-            f"{listing(stationary, 8)}. Such a series counts as a tie by itself, so leave it out."
+            f"Johansen's test needs series with unit roots, but ADF rejects a unit root in "
+            f"{listing(stationary, 8)}. A stationary series mimics cointegration, so leave it out."
         )
     elif rank == 0:
-        finding = f"{start} no long-run tie between the series, so model their differences."
+        finding = f"{start} no cointegration, so the series should be modelled in differences."
     elif rank == width:
-        finding = f"{start} that none of the series wanders, so they can be modelled in levels."
+        finding = f"{start} that all the series are stationary, so they can be modelled in levels."
     else:
         correction = _error_correction(levels, standard, lags, rank)
-        found = counted(rank, "long-run tie")
+        found = counted(rank, "cointegrating relation")
         finding = f"{start} {found} between the series. {correction.finding}"
     if any(differences_needed(y.to_numpy()) > 1 for _, y in levels.items()):
-        finding += " The test assumes that one difference is enough, so here it is only a guide."
+        finding += f" {ONLY_A_GUIDE}"
     return Johansen(levels, table, lags, rank, correction, finding, notes)
 
 
@@ -139,7 +138,7 @@ def _seasonally_adjusted(together: System) -> tuple[pd.DataFrame, tuple[str, ...
     for name, y in levels.items():
         if seasonal_differences_needed(y.to_numpy(), period):
             levels[name] = decompose(y, period, "additive").adjusted.to_numpy()
-            notes += (f"A fixed season was first taken out of {name}.",)
+            notes += (f"A fixed seasonal pattern was first removed from {name}.",)
     return levels, notes
 
 
@@ -156,7 +155,10 @@ def _trace_tests(standard: np.ndarray, lags: int) -> pd.DataFrame:
         "Critical 5%": critical,
         "At 5%": np.where(statistics > critical, "rejected", "not rejected"),
     }
-    nulls = ["No tie", *(f"At most {counted(rank, 'tie')}" for rank in range(1, width))]
+    nulls = [
+        "No cointegration",
+        *(f"At most {counted(rank, 'relation')}" for rank in range(1, width)),
+    ]
     return pd.DataFrame(columns, pd.Index(nulls, name="Null hypothesis"))
 
 
@@ -168,7 +170,7 @@ def _error_correction(
     fit = VECM(standard, k_ar_diff=lags - 1, coint_rank=rank, deterministic="co").fit()
     std = levels.std().to_numpy()
     ratios = std[:, None] / std[:rank]  # relation i is in the units of series i
-    relations = [f"Tie {i + 1}" for i in range(rank)]
+    relations = [f"Relation {i + 1}" for i in range(rank)]
     weights, speeds, p_values = (
         pd.DataFrame(values, levels.columns, relations)
         for values in (fit.beta / ratios, fit.alpha * ratios, fit.pvalues_alpha)

@@ -56,14 +56,14 @@ def cross_correlation(pair: Pair, lags: int | None = None) -> CrossCorrelation:
     significant = beyond_limit.drop(fragile)
     lead = int(significant.abs().idxmax()) if len(significant) else None
     finding = _finding(pair, significant, lead, fragile)
-    model = f"{pair.names[0]} by {y_model}; {pair.names[1]} by {x_model}; in {once.scale}"
+    model = f"{y_model} for {pair.names[0]}, and {x_model} for {pair.names[1]}, in {once.scale}"
     return CrossCorrelation(table, raw_band, band, limit, model, lead, finding)
 
 
 def _fails_rank_test(white: pd.DataFrame, lag: int, lags_tried: int) -> bool:
     """Check whether a lead vanishes in a partial rank correlation, given the follower's own past.
 
-    Any two outliers are some lag apart, but they cannot sway ranks. And series that move
+    Any two outliers are some lag apart, but they cannot distort ranks. And series that move
     together seem to lead each other at any lag where their filters left some autocorrelation.
     """
     follower, leader = ("y", "x") if lag > 0 else ("x", "y")
@@ -79,7 +79,7 @@ def _fails_rank_test(white: pd.DataFrame, lag: int, lags_tried: int) -> bool:
 def _prewhitened(changes: pd.Series) -> tuple[pd.Series, str]:
     fit = auto_arima(changes, d=0, seasonal_d=0, criterion="bic")
     if not fit.sigma2:
-        raise AnalysisError(f"{changes.name} follows an exact rule. Choose another series.")
+        raise AnalysisError(f"{changes.name} has no random variation. Choose another series.")
     return fit.residuals, fit.name
 
 
@@ -90,13 +90,12 @@ def _correlations(table: pd.DataFrame, lags: int) -> np.ndarray:
 
 
 def _finding(pair: Pair, significant: pd.Series, lead: int | None, fragile: list[int]) -> str:
-    start = "Once each series' own pattern is filtered out,"
+    start = "After prewhitening,"
     if lead is None and fragile:
-        finding = f"{start} neither series is seen to lead."
+        finding = f"{start} neither series clearly leads."
     elif lead is None:
         finding = (
-            f"{start} no correlation is larger than chance would give among this many lags: "
-            "neither series is seen to lead."
+            f"{start} every correlation could be due to chance, so neither series clearly leads."
         )
     else:
         finding = f"{start} {_in_words(pair, lead, significant[lead])}."
@@ -105,10 +104,10 @@ def _finding(pair: Pair, significant: pd.Series, lead: int | None, fragile: list
             second = int(others.abs().idxmax())
             finding += f" Less strongly, {_in_words(pair, second, significant[second])}."
         elif lead == 0:
-            finding += " Neither is seen to lead."
+            finding += " Neither series clearly leads."
     if fragile:
         where = listing((f"lag {number(lag)}" for lag in fragile), 3)
-        finding += f" What stands out at {where} fails a stricter test."
+        finding += f" The correlation at {where} fails a stricter test based on ranks."
     return finding
 
 

@@ -30,10 +30,13 @@ class GrangerTest:
     points: pd.DataFrame  # by date: the target, and the source one step before
 
 
+BothTests = tuple[GrangerTest, GrangerTest]  # x to y, then y to x
+
+
 @dataclass(frozen=True, eq=False)
 class GrangerResult:
     lags: int
-    directions: tuple[GrangerTest, GrangerTest]  # x to y, then y to x
+    directions: BothTests
     finding: str
 
     @property
@@ -61,31 +64,25 @@ def granger(pair: Pair, lags: int | None = None) -> GrangerResult:
     if lags is None:
         lags = select_var_lags(pair.changes)
     lags, tests = _both_directions(pair, lags, own_past=True)
-    verdict = _verdict(tests, "helps to predict", " beyond what its own past does")
-    caution = " This is about prediction, and not cause: a third thing may drive both."
+    verdict = _verdict(tests, lags, pair.scale, "helps to predict", " beyond its own past")
+    caution = " This is evidence about prediction, not cause: a third variable may drive both."
     if pair.order < max(pair.needed):
         caution += " The series need more differences, so these p-values are not reliable."
     fragile = [test.source for test in tests if test.p < 0.05 <= _hc3_p_value(test.model, lags)]
     if fragile:
         caution += (
-            f" The evidence for {listing(sorted(fragile))} is fragile: it goes once the test "
-            "allows for swings of changing size."
+            f" The evidence for {listing(sorted(fragile))} is fragile: it disappears when the test "
+            "allows for a changing variance."
         )
-    return GrangerResult(
-        lags, tests, f"With {counted(lags, 'lag')}, in {pair.scale}, {verdict}{caution}"
-    )
+    return GrangerResult(lags, tests, verdict + caution)
 
 
 def lag_regressions(pair: Pair, lags: int = 1) -> GrangerResult:
     """Regress each series on the other's lags alone, without its own."""
     lags, tests = _both_directions(pair, lags, own_past=False)
-    verdict = _verdict(tests, "is correlated with", "")
-    finding = (
-        f"With {counted(lags, 'lag')}, in {pair.scale}, {verdict} "
-        "These regressions leave out each series' own past, so they can show a lead where there "
-        "is none. The Granger test includes it."
-    )
-    return GrangerResult(lags, tests, finding)
+    verdict = _verdict(tests, lags, pair.scale, "is correlated with")
+    caution = " This omits each series' own past, unlike the Granger test, so it can mislead."
+    return GrangerResult(lags, tests, verdict + caution)
 
 
 def _lag_columns(series: pd.Series, lags: int) -> dict[str, np.ndarray]:
@@ -93,15 +90,13 @@ def _lag_columns(series: pd.Series, lags: int) -> dict[str, np.ndarray]:
     return {f"{series.name}, lag {k}": past for k, past in enumerate(pasts, 1)}
 
 
-def _both_directions(
-    pair: Pair, lags: int, own_past: bool
-) -> tuple[int, tuple[GrangerTest, GrangerTest]]:
+def _both_directions(pair: Pair, lags: int, own_past: bool) -> tuple[int, BothTests]:
     lags = whole("The number of lags", lags, 1, max_granger_lags(pair))
     y, x = (series for _, series in pair.changes.items())
     if not ols(y.to_numpy(), {"x": x.to_numpy()}).ssr:
         raise AnalysisError(
-            f"In {pair.scale}, one series is a copy of the other, at most shifted and rescaled, so "
-            "it has nothing to add. Choose two different series."
+            f"In {pair.scale}, one series is a copy of the other, apart from a shift or a change "
+            "of scale. Choose two different series."
         )
     return lags, (_f_test(x, y, lags, own_past), _f_test(y, x, lags, own_past))
 
@@ -113,10 +108,7 @@ def _f_test(source: pd.Series, target: pd.Series, lags: int, own_past: bool) -> 
     on_same_dates = np.where(np.isnan(model.errors), np.nan, target)
     restricted = ols(on_same_dates, own)
     if not restricted.ssr:
-        raise AnalysisError(
-            f"{target.name} follows exactly from its own past, so nothing can add to that. "
-            "Choose another series."
-        )
+        raise AnalysisError(f"{target.name} follows exactly from its past. Choose another series.")
     gain = max(restricted.ssr / model.ssr - 1, 0) if model.ssr else np.inf
     f = gain * model.degrees / lags
     p = float(fdtrc(lags, model.degrees, f))
@@ -137,16 +129,15 @@ def _hc3_p_value(model: Ols, tested: int) -> float:
     return float(fdtrc(tested, model.degrees, f)) if model.ssr else 0.0
 
 
-def _verdict(tests: tuple[GrangerTest, GrangerTest], verb: str, beyond: str) -> str:
+def _verdict(tests: BothTests, lags: int, scale: str, verb: str, beyond: str = "") -> str:
     def claim(test: GrangerTest) -> str:
         return f"the past of {test.source} {verb} {test.target}{beyond} ({p_value(test.p)})"
 
+    start = f"With {counted(lags, 'lag')}, in {scale},"
     strong, weak = sorted(tests, key=lambda test: test.p)
     if weak.p < 0.05:
-        return f"it runs both ways: {claim(strong)}, and {claim(weak)}."
+        return f"{start} the link runs both ways: {claim(strong)}, and {claim(weak)}."
     if strong.p < 0.05:
-        return f"{claim(strong)}. There is no evidence of the reverse ({p_value(weak.p)})."
-    each = "; ".join(
-        f"{test.source} to {test.target}, {p_value(test.p)}" for test in (strong, weak)
-    )
-    return f"there is no evidence that the past of either series {verb} the other ({each})."
+        return f"{start} {claim(strong)}. There is no evidence of the reverse ({p_value(weak.p)})."
+    each = "; ".join(f"{way.source} to {way.target}, {p_value(way.p)}" for way in (strong, weak))
+    return f"{start} there is no evidence that the past of either series {verb} the other ({each})."

@@ -23,8 +23,8 @@ class ImpulseResponses:
     @property
     def ordering(self) -> str:
         return (
-            f"The order is {', then '.join(self.names)}. A shock is assumed to reach the series "
-            "after it in the same period, and those before it only later."
+            f"The order is {', then '.join(self.names)}. A shock is assumed to affect the later "
+            "series in this order at once, and the earlier ones only from the next period."
         )
 
     @property
@@ -35,20 +35,17 @@ class ImpulseResponses:
         # Among this many responses, some bands would miss zero by chance (Bonferroni).
         significant = across[scores > -ndtri(0.025 / len(across))]
         if significant.empty:
-            return (
-                "No series responds to another's shock by more than chance would give among this "
-                "many responses."
-            )
+            return "No series responds significantly to a shock in another series."
         shock, target, _ = scores.idxmax()
         step = significant.loc[(shock, target), "response"].abs().idxmax()
         response, lower, upper = map(number, significant.loc[(shock, target, step)], (3, 3, 3))
         when = f"{counted(step, 'period')} later" if step else "in the same period"
         finding = (
-            f"A typical shock to {shock} moves {target} by {response} {when} (95% band: {lower} "
-            f"to {upper})."
+            f"A shock of one standard deviation to {shock} moves {target} by {response} {when} "
+            f"(95% interval: {lower} to {upper})."
         )
         if step == 0:
-            finding += " That it runs this way round is assumed by the order, and not found."
+            finding += " The direction of this effect is assumed from the order of the series."
         return finding
 
     @property
@@ -61,9 +58,9 @@ class ImpulseResponses:
         across = self.last_shares.mask(np.eye(len(self.names), dtype=bool)).stack()
         target, shock = across.idxmax()
         return (
-            f"{counted(self.shares.index[-1][1], 'period')} ahead, the most that one series owes "
-            f"to another is {across.max():.0f}% of its forecast variance: {target}, to shocks in "
-            f"{shock}."
+            f"Shocks to {shock} explain {across.max():.0f}% of the forecast error variance of "
+            f"{target}, {counted(self.shares.index[-1][1], 'period')} ahead. No series explains "
+            "more of another."
         )
 
 

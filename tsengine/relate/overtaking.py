@@ -42,10 +42,12 @@ class Overtaking:
         end = self._when(self.chances.index[-1])
         sentences = [
             f"The chance that {name} {passes} {other} at some time up to {end} is {up_to}.",
-            f"The chance that it is {side} at that date is {at}.",
+            f"The chance that it is {side} {other} at that date is {at}.",
         ]
         if self.likely_from is not None:
-            sentences.append(f"It is more likely than not by {self._when(self.likely_from)}.")
+            sentences.append(
+                f"This is more likely than not to have happened by {self._when(self.likely_from)}."
+            )
         return " ".join(sentences)
 
     def _when(self, date: object) -> str:
@@ -119,12 +121,12 @@ def _up_to_the_end_of(y: pd.Series, target: pd.Series) -> pd.Series:
     kinds = frequency_name(y.index), frequency_name(target.index)
     if kinds[0] != kinds[1] or y.index.dtype != target.index.dtype:
         raise AnalysisError(
-            f"The two series need dates of the same kind, and have {kinds[0]} and {kinds[1]} ones. "
+            f"The two series need dates of the same kind, but they are {kinds[0]} and {kinds[1]}. "
             "Convert the finer series, or choose another."
         )
     if target.index[0] > y.index[-1] or target.index[-1] < y.index[0]:
         raise AnalysisError(
             f"The two series do not overlap: the target runs from {label(target.index[0])} to "
-            f"{label(target.index[-1])}. Choose another."
+            f"{label(target.index[-1])}. Choose another series."
         )
     return checked(target.loc[: y.index[-1]])

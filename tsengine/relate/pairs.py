@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from tsengine.arguments import whole
-from tsengine.data.series import checked, is_constant, require_positive, seasons_of
+from tsengine.data.series import checked, is_constant, seasons_of
 from tsengine.data.timeaxis import describe
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import differences_needed, seasonal_differences_needed
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.regressors import matched
-
-FEWEST_SHARED = 10
+from tsengine.relate.system import FEWEST_SHARED, logged, shared_span
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +48,7 @@ class Pair:
         count = len(table.dropna())
         if count < FEWEST_SHARED // 2:
             raise AnalysisError(
-                f"In {self.scale}, only {count} values are left. Choose a lower order or lag."
+                f"In {self.scale}, only {count} values are left. Take fewer differences."
             )
         for name in table:
             if is_constant(table[name].to_numpy(), self.levels[name].abs().max()):
@@ -73,18 +71,6 @@ def scale_in_words(order: int, season: int, lag: int = 1) -> str:
     return " of ".join(steps) or "levels"
 
 
-def logged(table: pd.DataFrame) -> pd.DataFrame:
-    for name in table:
-        require_positive(table[name], f"The log of {name}")
-    return np.log(table)
-
-
-def require_variation(table: pd.DataFrame) -> None:
-    for name in table:
-        if is_constant(table[name].to_numpy()):
-            raise AnalysisError(f"{name} never varies on the shared dates. Choose another series.")
-
-
 def pair(
     y: pd.Series,
     x: pd.Series,
@@ -95,8 +81,8 @@ def pair(
 ) -> Pair:
     """Align two series and difference them `order` times, by default as often as either needs.
 
-    By default a seasonal difference comes first if either has a strong season, because two
-    unrelated seasons look related.
+    By default a seasonal difference comes first if either is strongly seasonal, because two
+    unrelated seasonal patterns look related.
     """
     levels, notes = _shared(checked(y), checked(x))
     if logs:
@@ -107,10 +93,10 @@ def pair(
     if seasonal is None:
         seasonal = lag != period and any(seasonal_differences_needed(row, period) for row in rows)
         if seasonal:
-            notes += ("A strong season is removed first, by a seasonal difference.",)
+            notes += ("A seasonal difference is taken first, to remove strong seasonality.",)
     season = period if seasonal else 1
     first, second = (differences_needed(row, int(season > 1), season) for row in rows)
-    order = max(first, second) if order is None else whole("The order", order, 0, 2)
+    order = max(first, second) if order is None else whole("The order of differencing", order, 0, 2)
     return Pair(levels, (first, second), order, lag, season, notes)
 
 
@@ -120,16 +106,8 @@ def _shared(y: pd.Series, x: pd.Series) -> tuple[pd.DataFrame, tuple[str, ...]]:
     if first == second:
         second += " (second)"
     table = pd.DataFrame({first: y, second: matched(x, y.index, second)[1]})
-    complete = table.notna().all(axis=1)
-    seen = np.flatnonzero(complete)
-    if len(seen) < FEWEST_SHARED:
-        raise AnalysisError(
-            f"Relating two series needs at least {FEWEST_SHARED} shared dates, and there are "
-            f"{len(seen)}: {first} is {describe(y)}; {second} is {describe(x)}. "
-            "Choose series that overlap for longer."
-        )
-    table = table.where(complete, axis=0).iloc[seen[0] : seen[-1] + 1]
-    require_variation(table)
-    if len(seen) == max(len(y), len(x)):
+    table = table.where(table.notna().all(axis=1), axis=0)
+    table = table.iloc[shared_span(table, {first: y, second: x})]
+    if len(table.dropna()) == max(len(y), len(x)):
         return table, ()
     return table, (f"Only the dates that both series have are used: {describe(table[first])}.",)

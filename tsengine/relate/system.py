@@ -7,13 +7,13 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from tsengine.data.series import checked, filled, seasons_of
+from tsengine.data.series import checked, filled, is_constant, require_positive, seasons_of
 from tsengine.data.timeaxis import describe, future_index
 from tsengine.errors import AnalysisError
 from tsengine.models.regressors import matched
-from tsengine.relate.pairs import FEWEST_SHARED, logged, require_variation
 from tsengine.wording import listing
 
+FEWEST_SHARED = 10
 MOST_SERIES = 8
 Several: TypeAlias = pd.DataFrame | Mapping[str, pd.Series]
 
@@ -43,18 +43,11 @@ def system(table: Several, logs: bool = False) -> System:
     columns = _columns(table)
     latest = _latest(columns)
     known = pd.DataFrame({name: matched(y, latest, name)[1] for name, y in columns.items()}, latest)
-    complete = np.flatnonzero(known.notna().all(axis=1))
-    if len(complete) < FEWEST_SHARED:
-        each = "; ".join(f"{name} is {describe(y)}" for name, y in columns.items())
-        raise AnalysisError(
-            f"Modelling series together needs at least {FEWEST_SHARED} shared dates, and there "
-            f"are {len(complete)}: {each}. Choose series that overlap for longer."
-        )
-    known = known.iloc[complete[0] :]
+    span = shared_span(known, columns)
+    known = known.iloc[span.start :]
     if logs:
         known = logged(known)
-    shared = known.iloc[: complete[-1] - complete[0] + 1]
-    require_variation(shared)
+    shared = known.iloc[: span.stop - span.start]
 
     notes = []
     if len(shared) < max(map(len, columns.values())):
@@ -62,10 +55,32 @@ def system(table: Several, logs: bool = False) -> System:
         notes.append(f"The model is fitted to the dates that all the series have: {dates}.")
     gapped = shared.columns[shared.isna().any()]
     if len(gapped):
-        notes.append(f"Gaps in {listing(gapped)} were filled by interpolation for this model.")
+        notes.append(f"Missing values in {listing(gapped)} were interpolated for this model.")
         period = seasons_of(shared.iloc[:, 0]).lag
         shared = shared.apply(lambda y: filled(y.to_numpy(), period))
     return System(known, shared, logs, tuple(notes))
+
+
+def shared_span(table: pd.DataFrame, originals: Mapping[str, pd.Series]) -> slice:
+    """Return the rows from the first complete one to the last, if they are enough to analyse."""
+    complete = np.flatnonzero(table.notna().all(axis=1))
+    if len(complete) < FEWEST_SHARED:
+        each = "; ".join(f"{name} is {describe(y)}" for name, y in originals.items())
+        raise AnalysisError(
+            f"The series need at least {FEWEST_SHARED} shared dates, and there are "
+            f"{len(complete)}: {each}. Choose series that overlap for longer."
+        )
+    span = slice(complete[0], complete[-1] + 1)
+    for name, y in table.iloc[span].items():
+        if is_constant(y.to_numpy()):
+            raise AnalysisError(f"{name} never varies on the shared dates. Choose another series.")
+    return span
+
+
+def logged(table: pd.DataFrame) -> pd.DataFrame:
+    for name in table:
+        require_positive(table[name], f"The log of {name}")
+    return np.log(table)
 
 
 def _columns(table: Several) -> dict[str, pd.Series]:
@@ -74,11 +89,11 @@ def _columns(table: Several) -> dict[str, pd.Series]:
     pairs = list(table.items())
     if not 2 <= len(pairs) <= MOST_SERIES:
         raise AnalysisError(
-            f"A model of several series takes 2 to {MOST_SERIES} of them, and not {len(pairs):,}."
+            f"A model of several series needs 2 to {MOST_SERIES} of them, not {len(pairs):,}."
         )
     columns = {str(name): checked(y) for name, y in pairs}
     if len(columns) < len(pairs):
-        raise AnalysisError("Two of the series have the same name. Give each its own.")
+        raise AnalysisError("Two of the series have the same name. Give each a different name.")
     return columns
 
 

@@ -33,7 +33,7 @@ SOFT_FLOOR = 0.1  # of a positive series' lowest value: above it, the fan is the
 EXACT = 1e-7  # of a series' standard deviation
 DEGENERATE = (
     "One series follows exactly from its own past or from the other series, so they cannot be "
-    "modelled together. Leave it out."
+    "modelled together. Leave that series out."
 )
 
 
@@ -91,15 +91,15 @@ class VarFit:
         if self.result.is_stable():
             return self.system.notes
         unstable = (
-            "The model is not stable: its shocks never fade, so its forecasts may run away and "
-            "its bands are not valid. Take a difference, or logs."
+            "The model is not stable: its shocks never fade, so its forecasts may explode and "
+            "its prediction intervals are not valid. Try taking differences or logs."
         )
         return (*self.system.notes, unstable)
 
     @property
     def finding(self) -> str:
         count = len(self.system.names)
-        return f"A {self.name} forecasts each of the {count} series from the past of them all."
+        return f"A {self.name} forecasts each series from the past values of all {count}."
 
     def responses(self, steps: int = 10) -> ImpulseResponses:
         """Compute the impulse responses, with the series in the order in which they were given."""
@@ -112,7 +112,7 @@ class VarFit:
         with np.errstate(over="ignore", invalid="ignore"):
             means, variances, effects = self._forecast_moments(horizon)
         if not np.isfinite(variances).all():
-            raise AnalysisError("The forecast explodes. Take a difference, or a shorter horizon.")
+            raise AnalysisError("The forecast explodes. Take a difference, or shorten the horizon.")
         index = future_index(self.system.known.index, horizon)
         log = Transform(0.0) if self.system.logs else Transform()
         forecasts = {}
@@ -226,7 +226,7 @@ def fit_var(together: System, lags: int | None, d: int, seasonal_d: int) -> VarF
     seasonal_d = whole("D", seasonal_d, 0, 1)
     period = seasons_of(together.shared.iloc[:, 0]).lag
     if seasonal_d and period == 1:
-        raise AnalysisError("These series have no season to difference. Leave D at 0.")
+        raise AnalysisError("These series have no seasonal period. Leave D at 0.")
     levels = together.shared.to_numpy().T
     changes = difference(levels, d, seasonal_d, period)
     width, count = changes.shape

@@ -6,6 +6,7 @@ from typing import Any
 from tsengine.app.analysis.order_identification import dies_away_slowly, read_correlogram
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts.correlogram import correlogram_chart, lag_scatter_chart
+from tsengine.app.content.explanations import EXPLANATIONS
 from tsengine.app.content.items import Items, Page, Panel, one_chart
 from tsengine.blocks import Table, notes
 from tsengine.cache import cached
@@ -14,6 +15,8 @@ from tsengine.explore.cycles import significant_seasons
 from tsengine.models.arima.family import Arima
 from tsengine.models.arima.spec import Spec
 from tsengine.wording import listing
+
+WORDS = EXPLANATIONS["correlogram"]
 
 
 def page(study: Study) -> Page:
@@ -31,7 +34,7 @@ def page(study: Study) -> Page:
 
 def _finding(study: Study) -> str:
     sentences = [
-        f"The season of period {period:g} is still in the series, and may mislead this reading."
+        f"The series is still seasonal, with period {period:g}, which can distort the correlogram."
         for period in significant_seasons(study.correlogram.y, study.seasons.long)
     ]
     sentences += [study.reading.finding, _without_the_difference(study)]
@@ -48,9 +51,7 @@ def _without_the_difference(study: Study) -> str:
     p, q, *_ = read_correlogram(before).orders
     if q or not p or dies_away_slowly(before):
         return ""
-    return (
-        f"ADF doubts that the difference is needed: before differencing, the PACF suggests AR({p})."
-    )
+    return f"ADF finds no need for a difference: before differencing, the PACF suggests AR({p})."
 
 
 def _remarks(study: Study) -> Iterator[str]:
@@ -60,7 +61,7 @@ def _remarks(study: Study) -> Iterator[str]:
     if steps:
         yield f"This is the series after {listing(steps)}."
     gram = study.correlogram
-    yield f"Noise stays within the grey band, ±{gram.band:.2f}, at 19 lags in 20."
+    yield f"For white noise, 95% of the bars would lie within the grey band (±{gram.band:.2f})."
     if gram.period > 1:
         yield "Seasonal lags are orange."
 
@@ -82,26 +83,19 @@ def suggested_model(study: Study) -> tuple[str, dict[str, Any]]:
 
 def _inverse(gram: Correlogram) -> Items:
     yield correlogram_chart(gram, ["Inverse ACF", "Autocovariance"])
-    yield from notes(
-        "The inverse ACF swaps the roles of AR and MA: it cuts off after lag p for an AR(p), and "
-        "dies away slowly after one difference too many."
-    )
+    yield from notes(WORDS["inverse"])
 
 
 def _lag_plots(gram: Correlogram) -> Items:
     yield lag_scatter_chart(gram)
-    yield from notes("Each value (up) against the one that many steps before it (across).")
+    yield from notes(WORDS["lag_plots"])
 
 
 def _ljung_box(gram: Correlogram) -> Items:
     yield Table("Ljung–Box tests", gram.ljung_box())
-    yield from notes(f"{LJUNG_BOX_NULL} A p-value under 0.05 says there is something to model.")
+    yield from notes(f"{LJUNG_BOX_NULL} A p-value below 0.05 is evidence of autocorrelation.")
 
 
 def _regressions(gram: Correlogram) -> Items:
     yield Table("Regressions on lags", gram.regressions())
-    yield from notes(
-        "Each row regresses the series on one more of its own lags. The last coefficient in a row "
-        "is what that lag adds to the earlier ones, which is the PACF. A regression drops the "
-        "first values and those near a gap, so on a short series the two can differ widely."
-    )
+    yield from notes(WORDS["regressions"])

@@ -1,4 +1,4 @@
-"""Step 2: trend, season and remainder, and what the calendar does to a series."""
+"""Step 2: the trend, the seasonal components, the remainder and calendar effects."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ import pandas as pd
 
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts import explore as charts
+from tsengine.app.content.explanations import EXPLANATIONS
 from tsengine.app.content.items import Items, Page, Panel, one_chart
 from tsengine.blocks import Table, Text, notes
 from tsengine.explore.cycles import by_season, periodogram, strongest_cycle
@@ -28,26 +29,22 @@ def page(study: Study) -> Page:
         panels["calendar"] = Panel("Calendar", _calendar(study), in_report=True)
     if parts.seasons:
         period = min(parts.seasons)
-        panels |= {
-            "seasonal-figure": Panel(
-                "Seasonal figure", _seasonal_figure(parts, period, unit), in_report=True
-            ),
-            "seasonal-plot": Panel(
-                "Seasonal plot", one_chart(charts.seasonal_chart, study.y, period, unit)
-            ),
-            "subseries": Panel(
-                "Subseries", one_chart(charts.subseries_chart, study.y, period, unit)
-            ),
-            "adjusted": Panel("Adjusted", one_chart(charts.adjusted_chart, parts, unit)),
-        }
+        indices = _seasonal_indices(parts, period, unit)
+        panels["seasonal-figure"] = Panel("Seasonal figure", indices, in_report=True)
+        by_cycle = one_chart(charts.seasonal_chart, study.y, period, unit)
+        panels["seasonal-plot"] = Panel("Seasonal plot", by_cycle)
+        subseries = one_chart(charts.subseries_chart, study.y, period, unit)
+        panels["subseries"] = Panel("Subseries", subseries)
+        adjusted = one_chart(charts.adjusted_chart, parts, unit)
+        panels["adjusted"] = Panel("Seasonally adjusted", adjusted)
     panels["periodogram"] = Panel("Periodogram", _periodogram(study))
     return Page(parts.finding, panels, parts.notes, _values(parts)).ranked()
 
 
-def _seasonal_figure(parts: Decomposition, period: float, unit: str) -> Items:
+def _seasonal_indices(parts: Decomposition, period: float, unit: str) -> Items:
     means = by_season(parts.seasons[period], period).mean()
     yield charts.seasonal_figure_chart(means, parts.multiplicative, unit)
-    yield Table("Seasonal figure", means.to_frame("").T, printed=0)
+    yield Table("Seasonal indices", means.to_frame("").T, printed=0)
 
 
 def _periodogram(study: Study) -> Items:
@@ -55,11 +52,11 @@ def _periodogram(study: Study) -> Items:
     yield charts.periodogram_chart(power, study.y.name, study.seasons.periods)
     yield from notes(strongest_cycle(power, study.seasons.periods))
     if study.y.hasnans:
-        yield from notes("For the periodogram, gaps were filled by straight lines.")
+        yield from notes("Missing values were interpolated for the periodogram.")
 
 
 def _values(parts: Decomposition) -> Iterator[Table]:
-    seasons = {f"Season {period:g}": part for period, part in parts.seasons.items()}
+    seasons = {f"Seasonal ({period:g})": part for period, part in parts.seasons.items()}
     rest = "Remainder" if seasons else "Cycle"
     columns = {"Series": parts.y, "Trend": parts.trend, **seasons, rest: parts.remainder}
     yield Table("Decomposition", pd.DataFrame(columns))
@@ -87,13 +84,9 @@ def _calendar(study: Study) -> Items:
         yield Table("Special days", parts.headed(days))
     if len(parts.week):
         yield Table("Weekdays", parts.headed(parts.week), printed=0)
-    yield from notes(
-        "Bars and bands are 95% intervals. Effects are shrunk towards zero where the evidence is "
-        "thin, and a holiday's is its effect on a working day.",
-        *fit.notes,
-    )
+    yield from notes(EXPLANATIONS["decompose"]["calendar"], *fit.notes)
     if parts.year.empty:
-        yield from notes("The time of year counts once the series is a little over a year long.")
+        yield from notes("The effect of the time of year needs a little over a year of data.")
 
 
 def _calendar_finding(parts: "CalendarParts") -> str:
@@ -110,8 +103,10 @@ def _calendar_finding(parts: "CalendarParts") -> str:
         sentences.append(f"The year peaks in {year['effect'].idxmax():%B}.")
     clear = days.loc[days["is_clear"], "effect"]
     if len(clear):
-        sentences.append(f"{clear.index[0]} stands out most ({_size(clear.iloc[0], parts)}).")
-    return " ".join(sentences) or "No weekday, time of year or holiday stands out from the noise."
+        sentences.append(
+            f"{clear.index[0]} has the largest effect ({_size(clear.iloc[0], parts)})."
+        )
+    return " ".join(sentences) or "No weekday, time of year or holiday has a clear effect."
 
 
 def _size(effect: float, parts: "CalendarParts") -> str:

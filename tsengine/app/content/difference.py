@@ -1,4 +1,4 @@
-"""Step 3: transforms, differences, and whether what is left is stationary."""
+"""Step 3: transforms, differences, and whether the result is stationary."""
 
 import pandas as pd
 
@@ -20,7 +20,7 @@ def page(study: Study) -> Page:
         stages = {study.transform.after("Without differencing"): study.transformed}
     tests = {when: study.stationarity(y) for when, y in stages.items()}
     *_, result = tests.values()
-    start = f"After {listing(study.preparation)}" if study.preparation else "As it stands"
+    start = f"After {listing(study.preparation)}" if study.preparation else "Without differencing"
     panels = {
         "charts": Panel("Charts", _charts(study, tests)),
         "unit-root-tests": Panel("Unit-root tests", _tests(tests), in_report=True),
@@ -36,7 +36,7 @@ def _outcome(study: Study, result: Stationarity) -> str:
     if not left:
         return f"{result.outcome}."
     periods = listing(f"{period:g}" for period in left)
-    return f"{result.outcome}. It still has a season of period {periods}, which the tests miss."
+    return f"{result.outcome}. It is still seasonal (period {periods}), which these tests miss."
 
 
 def _charts(study: Study, tests: dict[str, Stationarity]) -> Items:

@@ -10,12 +10,14 @@ from tsengine.app.analysis.choices import Relating
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts import relate as charts
 from tsengine.app.content import data
+from tsengine.app.content.explanations import EXPLANATIONS
 from tsengine.app.content.items import Items, Page, Panel, two_abreast
 from tsengine.blocks import COEFFICIENT_HEADINGS, Table, Text, notes
 from tsengine.cache import cached
 
 VAR_TABS = ("var", "shocks", "johansen")
 LEVELS = (80, 95)
+WORDS = EXPLANATIONS["relationships"]
 
 
 def is_in_use(study: Study) -> bool:
@@ -31,13 +33,13 @@ def page(study: Study) -> Page:
         "levels-and-differences": Panel("Levels and differences", _relation(pair)),
         "which-leads": Panel("Which leads?", _leads(pair), in_report=True),
         "granger-tests": Panel("Granger tests", _both_ways(study, own_past=True), in_report=True),
-        "on-each-other-s-lags": Panel("On each other's lags", _both_ways(study, own_past=False)),
+        "on-each-other-s-lags": Panel("Lagged regressions", _both_ways(study, own_past=False)),
         "var": Panel("VAR", _var(study), uses_var(study)),
         "shocks": Panel("Shocks", _impulse_responses(study), uses_var(study)),
         "johansen": Panel("Johansen", _johansen(study), uses_var(study)),
     }
     needed = (f"{d} for {name}" for name, d in zip(pair.names, pair.needed, strict=True))
-    remarks = [f"Ordinary differences needed: {'; '.join(needed)}.", *pair.notes]
+    remarks = [f"The number of differences needed is {' and '.join(needed)}.", *pair.notes]
     remarks += data.on_others(study, filter(study.conversion_of, pairing.other_keys(study)))
     return Page("", panels, remarks, _values(study))
 
@@ -56,24 +58,19 @@ def _leads(pair: relate.Pair) -> Items:
     result = cached(relate.cross_correlation)(pair)
     yield Text("finding", result.finding)
     yield charts.cross_correlation_chart(result, pair.names)
-    yield from notes(
-        "Noise leaves the grey band at one lag in twenty, so a lead must pass the dotted lines. "
-        "It must also pass a stricter test, which a few large values cannot sway.",
-        "A lead is not a cause, and up to one in twenty unrelated pairs shows one by chance.",
-        f"Each series was filtered by its own model: {result.model}.",
-    )
+    yield from notes(*WORDS["leads"], f"The prewhitening models are {result.model}.")
 
 
 def _both_ways(study: Study, own_past: bool) -> Items:
     result = pairing.granger(study)
     if not own_past:
         result = relate.lag_regressions(pairing.pair(study), result.lags)
-    title = "Granger tests" if own_past else "Tests of the other's lags"
+    title = "Granger tests" if own_past else "Lagged regressions"
     yield Text("finding", result.finding)
     yield Table(title, result.table)
     yield list(charts.granger_charts(result))
     for i, way in enumerate(result.directions, 1):
-        yield Text("plain", f"The regression for {way.target}:")
+        yield Text("plain", f"This is the regression for {way.target}:")
         yield Table(f"{title} {i}", way.model.table.rename(columns=COEFFICIENT_HEADINGS))
 
 
@@ -97,17 +94,15 @@ def _var(study: Study) -> Items:
     history = fit.system.in_original_units
     figures = [charts.var_fan_chart(history[n], fans[n], members[n].unit, LEVELS) for n in fans]
     yield from two_abreast(figures)
-    yield from notes(
-        *fit.notes,
-        "The bands are textbook 80% and 95% intervals. They take the model as exactly right, and "
-        "so tend to be too narrow.",
-    )
+    yield from notes(*fit.notes, WORDS["var_intervals"])
     tables = [fan.table(LEVELS).assign(Series=name) for name, fan in fans.items()]
-    if len({fan.centre.name for fan in fans.values()}) > 1:  # a fan that is bent has a median
+    if (
+        len({fan.centre.name for fan in fans.values()}) > 1
+    ):  # a skewed forecast is centred on its median
         tables = [each.rename(columns={each.columns[0]: "Forecast"}) for each in tables]
     table = pd.concat(tables, join="inner")
     yield Table("VAR forecasts", table[["Series", *table.columns.drop("Series")]])
-    yield Text("plain", "The coefficients, with a column for each series' equation:")
+    yield Text("plain", "Each column below gives the coefficients of one series' equation.")
     yield Table("VAR coefficients", fit.coefficients)
 
 
@@ -116,14 +111,10 @@ def _impulse_responses(study: Study) -> Items:
     result = pairing.responses(study)
     yield Text("finding", f"{result.finding} The series are in {fit.scale}.")
     yield from two_abreast([charts.response_chart(result, shock) for shock in result.names])
-    yield from notes(
-        result.ordering,
-        f"Impulse responses of the {fit.name} to a typical shock, of one standard deviation. "
-        "The bands are 95%.",
-        *fit.notes,
-    )
+    about = f"The charts show the impulse responses of the {fit.name}, with 95% intervals."
+    yield from notes(result.ordering, about, *fit.notes)
     yield Text("plain", result.shares_finding)
-    yield Table("Variance shares", result.last_shares.add_prefix("% from "))
+    yield Table("Variance decomposition", result.last_shares.add_prefix("% from "))
 
 
 def _johansen(study: Study) -> Items:
@@ -131,17 +122,10 @@ def _johansen(study: Study) -> Items:
     yield Text("finding", result.finding)
     yield Table("Johansen's trace test", result.table)
     yield from notes(
-        f"The test is of the levels, with {result.lags} lags. Read down the table: the first "
-        "hypothesis that is not rejected gives the number of ties.",
-        "Engle–Granger, on the first tab, asks the same of a pair. Near the limit they can differ.",
-        *result.notes,
+        f"The test uses the levels, with {result.lags} lags.", *WORDS["trace_test"], *result.notes
     )
     if result.correction:
         yield charts.equilibrium_error_chart(result.correction)
-        yield Text(
-            "plain",
-            "In the error-correction model, the gap is the weighted sum of the series. Each series "
-            "changes by its speed times the last period's gap.",
-        )
+        yield Text("plain", WORDS["error_correction"])
         yield Table("Error correction", result.correction.table)
     yield charts.levels_chart(result.levels)

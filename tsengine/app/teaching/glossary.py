@@ -1,12 +1,12 @@
 """Short explanations of the terms on the pages, each written once in glossary.toml."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
+
+from tsengine.resources import toml_beside
 
 ENDINGS = ("ies", "ity", "ing", "ion", "ive", "ed", "ly", "al", "or", "s", "y", "e")
 GREEK = {  # Unicode spells λ "lamda"
@@ -26,7 +26,7 @@ class Definition(NamedTuple):
 
 @cache
 def entries() -> dict[str, Definition]:
-    table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    table = toml_beside(__file__)
     return {name: Definition(**table[name]) for name in sorted(table, key=str.lower)}
 
 

@@ -24,7 +24,7 @@ from tsengine.models.arima.family import Arima
 
 SLIDERS = {
     "drift": ("Drift per step", 0.01),
-    "swing": ("Seasonal swing", 0.5),
+    "swing": ("Seasonal amplitude", 0.5),
     "angle": ("Frequency θ, in radians per step", 0.05),
     "length": ("Length", 10),
     "apart": ("Lag", 1),
@@ -42,8 +42,8 @@ JUST_EXPLOSIVE = 1.1
 
 
 def settings(lab: Lab) -> None:
-    """Those that the open experiment reads."""
-    values = {name: getattr(lab, name) for name in EXPERIMENTS[lab.experiment].reads}
+    """Draw the controls of the open experiment."""
+    values = {name: getattr(lab, name) for name in EXPERIMENTS[lab.experiment].settings}
     if lab.experiment == "guess":
         controls.pick("Your guess", "guess", GUESSES, "No guess yet", disabled=lab.revealed)
         if not lab.revealed:
@@ -57,7 +57,7 @@ def settings(lab: Lab) -> None:
 
 
 def _sliders(values: dict[str, float]) -> None:
-    """Side by side."""
+    """Draw these sliders side by side."""
     if not values:
         return
     for name, place in zip(values, st.columns(len(values)), strict=True):
@@ -100,7 +100,7 @@ def _coefficient(name: str, values: tuple[float, ...], position: int) -> None:
     def replaced(value: float) -> dict[str, Any]:
         return {name: (*values[:position], value, *values[position + 1 :])}
 
-    if position < len(values) - 1:  # it can reach 2 before a root leaves the circle
+    if position < len(values) - 1:  # φ₁ of a stationary AR(2) can be as large as 2
         most = MOST_COEFFICIENT
     else:
         most = max(JUST_EXPLOSIVE, abs(values[position]))
@@ -118,12 +118,16 @@ def _coefficient(name: str, values: tuple[float, ...], position: int) -> None:
 
 
 def _typed_coefficients(name: str, values: tuple[float, ...]) -> None:
-    def read(text: str) -> dict[str, Any]:
-        return {name: typed_numbers(text)}
-
     shown = ", ".join(f"{value:g}" for value in values)
     label = f"{TERM_NAMES[name]} {words.SYMBOLS[name]}"
-    controls.bound(st.text_input, label, name, shown, read, placeholder="none")
+    controls.bound(
+        st.text_input,
+        label,
+        name,
+        shown,
+        lambda text: {name: typed_numbers(text)},
+        placeholder="None",
+    )
 
 
 def actions(lab: Lab) -> None:
@@ -131,6 +135,6 @@ def actions(lab: Lab) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         controls.button("New sample", fresh, width="stretch")
         if st.button("Analyse this series", width="stretch"):
-            # Only such a fit has estimates to set beside the truth.
+            # Only such a fit has estimates to compare with the true values.
             loading.request(source_of(lab), family=Arima.key, transform="none")
             st.switch_page(state.path("data"))
