@@ -101,3 +101,23 @@ def test_the_combination_has_a_row_only_where_it_differs_from_automatic(outlier,
     assert "Automatic" in result.table.index
     assert ("Combination" in result.table.index) == is_listed
     assert ("Combination" in result.failures) != is_listed
+
+
+def test_the_holdout_draws_and_scores_every_pinned_model():
+    too_long = Model(family="least-squares", own_lags=(140,))
+    pins = [Model(family="naive"), Model(family="seasonal-naive"), too_long]
+    ours = study("airline", pinned=pins, family="mean", transform="none", horizon=12, tab="holdout")
+    app = App("forecast", ours)
+    y = ours.y.to_numpy()
+    forecasts = {
+        "Pinned 2: Seasonal naive": y[-24:-12],
+        "Pinned 1: Naive": y[-13],
+        "In use: Mean": y[:-12].mean(),
+    }
+    expected = {name: 100 * np.mean(abs(1 - each / y[-12:])) for name, each in forecasts.items()}
+    assert app.table("MAPE")["MAPE"].to_dict() == approx(expected)
+    assert "Seasonal naive” has the lowest RMSE" in app.finding
+    assert "“Pinned 3” cannot be tested" in app.text
+    (chart,) = app.test.get("plotly_chart")
+    drawn = {trace["name"] for trace in json.loads(chart.proto.spec)["data"]}
+    assert drawn == {"Actual", *forecasts}

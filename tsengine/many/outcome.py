@@ -18,6 +18,7 @@ from tsengine.data.description import Description
 from tsengine.data.series import checked, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.models.checks import check_residuals
+from tsengine.models.lead import regression_of
 from tsengine.results.growth import Growth, horizon_growth
 
 QUANTILES = {"lower_80": 0.1, "upper_80": 0.9, "lower_95": 0.025, "upper_95": 0.975}
@@ -112,7 +113,9 @@ def _forecast_and_score(assignment: Assignment, horizon: int) -> Outcome:
     growth = horizon_growth(result, y, seasons, pipeline.assumptions.kind)
     bands = map(result.quantile, QUANTILES.values())
     numbers = [result.centre, *bands, growth.per_cent, result.mean]
-    name = fit.name if fit.lead is fit else f"{fit.name} with {fit.lead.name}"
+    name = fit.name
+    if fit.lead is not fit and not regression_of(fit):  # whose terms are in the name already
+        name += f" with {fit.lead.name}"
     flags = {"short": y.count() < SHORT_BELOW or bool(seasons.notes), "gaps": y.hasnans}
     mase = smape = np.nan
     if assignment.is_scored:

@@ -21,7 +21,7 @@ from tsengine.models.regression.future import Scenario
 from tsengine.models.regression.inference import FTest
 from tsengine.models.regressors import Columns, Exog
 from tsengine.models.terms import Feast, Term
-from tsengine.models.terms.basic import terms_in_words
+from tsengine.models.terms.basic import with_terms_named
 from tsengine.models.terms.trading_days import TradingDays
 from tsengine.results.distributions import Distribution, Mapped, StudentT
 from tsengine.results.forecast import Forecast
@@ -47,12 +47,11 @@ class WithTermsFit(Fit):
 
     @property
     def name(self) -> str:
-        terms = terms_in_words(self.regression.terms)
-        return f"{self.rest.name} with {terms}" if terms else self.rest.name
+        return with_terms_named(self.rest.name, self.regression.terms)
 
     @property
     def title(self) -> str:
-        return self.name.replace(self.rest.name, self.rest.title, 1)
+        return with_terms_named(self.rest.title, self.regression.terms)
 
     @property
     def lead(self) -> Fit:

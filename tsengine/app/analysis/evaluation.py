@@ -24,7 +24,7 @@ from tsengine.models.registry import DEFAULT
 from tsengine.models.regression import Outliers, find_outliers
 from tsengine.models.regression.decay import FEWEST_AFTER
 from tsengine.models.terms import Intervention, Regressor, Term, Trend
-from tsengine.models.terms.basic import shift_terms, terms_in_words
+from tsengine.models.terms.basic import shift_terms, with_terms_named
 from tsengine.results.distributions import as_student_t
 from tsengine.wording import counted, quoted_listing
 
@@ -98,11 +98,11 @@ def _tested_model(study: Study) -> Specification:
 
 def _tested_name(study: Study) -> str:
     """Name the model by what stays the same at every origin."""
-    family = study.specification.family
-    if family.is_set_by_hand or not family.has_leaderboard:
-        return study.model_name
-    terms = terms_in_words(study.specification.terms)
-    return f"{family.candidate_title()} with {terms}" if terms else family.candidate_title()
+    tested = _tested_model(study)
+    name = tested.family.name_of(study.fit)
+    if tested.family.has_leaderboard and not tested.family.is_set_by_hand:
+        name = with_terms_named(tested.family.candidate_title(), tested.terms)
+    return name if tested.transform is None else study.modelled.transform.after(name)
 
 
 def holdout(study: Study) -> backtest.Holdout:
@@ -131,12 +131,7 @@ def untested_by_holdout(study: Study) -> str:
     """Return a sentence naming the terms that start after the origin, or "" if none do."""
     origin = holdout_origin(study)
     untested = [term for term, start in term_starts(study).items() if start >= origin]
-    if not untested:
-        return ""
-    return (
-        f"This holdout does not test {_labels(untested)}, because the training data end too "
-        "early. Forecast from a later date, or fewer steps ahead."
-    )
+    return _untested(untested, "the training data end too early. Try a later date or fewer steps")
 
 
 def comparison(study: Study) -> Comparison:
@@ -154,10 +149,6 @@ def comparison(study: Study) -> Comparison:
     return Comparison(result.table.assign(Model=pd.Series(names)), finding)
 
 
-def _backtest_length(study: Study) -> int:
-    return max(LONGEST_BACKTEST, 12 * study.horizon)
-
-
 class BacktestPlan(NamedTuple):
     """The horizon and origins of a backtest, adjusted for terms that start at a date."""
 
@@ -170,10 +161,15 @@ class BacktestPlan(NamedTuple):
     period: Period
     candidates: dict[str, Specification]  # the models that need no choices
 
+    @property
+    def shortcut(self) -> str:
+        words = f"To save time, the backtest uses only the last {len(self.y):,} values."
+        return words if self.unused else ""
+
 
 def _plan(study: Study) -> BacktestPlan:
     steps = steps_to_test(study, parts=4)
-    y = checked(study.y.iloc[-_backtest_length(study) :])
+    y = checked(study.y.iloc[-max(LONGEST_BACKTEST, 12 * study.horizon) :])
     unused = len(study.y) - len(y)
     earliest = 0
     tested = []
@@ -194,7 +190,8 @@ def _plan(study: Study) -> BacktestPlan:
 def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest.Backtest:
     """Backtest every candidate, and the user's own models where they differ from those.
 
-    A model with a term that no origin can test runs without it, and its name says so.
+    A model with a term that no origin can test runs without it, and its name says so. A candidate
+    that only repeats the automatic model gets no row.
     """
     plan = _plan(study)
     specifications = dict(plan.candidates)
@@ -214,20 +211,15 @@ def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest
             title = f"{name}, but without {_labels(untested)}"
         specifications[title] = _as_tested(specification, plan)
     result = _rolling(plan, specifications, others, progress=progress)
-    return _without_repeats(result, plan.candidates.keys() - {DEFAULT.title, Naive.title})
-
-
-def _without_repeats(result: backtest.Backtest, candidates: set[str]) -> backtest.Backtest:
-    """Leave out any of these candidates that the automatic model chose at every origin."""
     errors = result.by_horizon
-    same = [
-        name for name in candidates & {*errors} if errors[name].equals(errors.get(DEFAULT.title))
-    ]
-    reasons = dict.fromkeys(sorted(same), f"Its forecasts are the same as {DEFAULT.title}'s.")
-    table = result.table.drop(same)
-    return replace(
-        result, table=table, by_horizon=errors[table.index], failures=result.failures | reasons
-    )
+    repeats = {
+        name: f"Its forecasts are the same as those of {DEFAULT.title}."
+        for name in errors.filter(plan.candidates.keys() - {DEFAULT.title, Naive.title})
+        if errors[name].equals(errors.get(DEFAULT.title))
+    }
+    table = result.table.drop(list(repeats))
+    failures = result.failures | repeats
+    return replace(result, table=table, by_horizon=errors[table.index], failures=failures)
 
 
 def _labels(terms: list[Term]) -> str:
@@ -260,8 +252,7 @@ def track_record(study: Study) -> backtest.Backtest:
 def record_caveats(study: Study) -> Iterator[str]:
     """Yield the caveats that limit how far a track record can be trusted."""
     yield untested_by_backtest(study)
-    if len(study.y) > _backtest_length(study):
-        yield f"To save time, the backtest uses only the last {_backtest_length(study):,} values."
+    yield _plan(study).shortcut
     yield _hindsight(study)
 
 
@@ -281,13 +272,11 @@ def span_of(result: backtest.Backtest) -> str:
 
 def untested_by_backtest(study: Study) -> str:
     """Return a sentence naming the terms that no origin can test, or "" if there are none."""
-    untested = _plan(study).untested
-    if not untested:
-        return ""
-    return (
-        f"This backtest does not test {_labels(untested)}, because there are too few values before "
-        "or after that date."
-    )
+    return _untested(_plan(study).untested, "there are too few values on one side of that date")
+
+
+def _untested(terms: list[Term], reason: str) -> str:
+    return f"This does not test {_labels(terms)}, because {reason}." if terms else ""
 
 
 @cached
@@ -310,8 +299,7 @@ def caveats(study: Study, rolling: bool = False) -> Iterator[str]:
     if rolling:
         plan = _plan(study)
         steps = plan.steps
-        if plan.unused:
-            yield "To save time, the backtest uses only the recent part of the series."
+        yield plan.shortcut
         if plan.tested:
             yield f"Every origin comes after the start of {_labels(plan.tested)}."
     if steps < study.horizon:

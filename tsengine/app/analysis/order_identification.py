@@ -11,7 +11,7 @@ from scipy.special import bdtrc
 
 from tsengine.explore.correlogram import Correlogram
 from tsengine.explore.volatility import CLUSTERING_LEVEL, arch_test
-from tsengine.wording import listing
+from tsengine.models.terms.regressor import lags_in_words
 
 EARLY_LAGS = 8
 LONGEST_CUT_OFF = 3  # where both plots reach further, both are taken to tail off
@@ -30,7 +30,7 @@ class Reading:
 
 def read_correlogram(gram: Correlogram) -> Reading:
     if (gram.y.notna() & gram.y.shift().notna()).sum() < gram.y.count() / 4:
-        finding = "There are too many gaps to read the plots. Let the Model page find the orders."
+        finding = "Gaps leave too few neighbouring values to read the plots. Try automatic ARIMA."
         return Reading(finding, (0, 0, 0, 0))
     if dies_away_slowly(gram):
         return _not_yet_stationary(gram)
@@ -45,10 +45,8 @@ def read_correlogram(gram: Correlogram) -> Reading:
     if gram.table["ACF"].iloc[1:].abs().max() < max(0.2, LONE_BAR * gram.band):
         test = arch_test(gram.y)
         if test and test.p < CLUSTERING_LEVEL:
-            sentences.append(
-                "But volatility clusters: large swings follow large ones "
-                f"(ARCH test: {test.p_text})."
-            )
+            clusters = "But volatility clusters: large swings follow large ones"
+            sentences.append(f"{clusters} (ARCH test: {test.p_text}).")
     return Reading(" ".join(sentences), (p, q, seasonal_p, seasonal_q))
 
 
@@ -151,7 +149,7 @@ def _ordinary_terms(gram: Correlogram, p: int, q: int) -> str:
         return "The early lags are correlated in no textbook pattern, so try automatic ARIMA."
     is_outside = (gram.table[["ACF", "PACF"]].loc[1:last].abs() > gram.band).any(axis=1)
     if is_outside.any():
-        outside = _lags(list(is_outside.index[is_outside]))
+        outside = lags_in_words(list(is_outside.index[is_outside]))
         return (
             f"Up to lag {last}, a bar leaves the band only at {outside}, which could be "
             "chance: ordinary AR or MA terms are probably not needed."
@@ -165,8 +163,8 @@ def _cut_off(gram: Correlogram, kind: str, term: str, order: int) -> str:
     outside = [lag for lag in gram.outside(kind).index if lag in later]
     if outside and (outside[0] == order + 1 or bdtrc(len(outside) - 1, len(later), 0.05) < 0.1):
         return (
-            f"The {kind} stands out at lag {order}, but also leaves the band at {_lags(outside)}: "
-            f"{term}({order}) is only a first guess."
+            f"The {kind} stands out at lag {order}, but also leaves the band at "
+            f"{lags_in_words(outside)}: {term}({order}) is only a first guess."
         )
     claim = f"{kind} cuts off after lag {order}: try {term}({order})."
     if any(_is_near_season(gram, lag) for lag in gram.outside(kind).index if lag > order):
@@ -190,7 +188,3 @@ def _seasonal_terms(gram: Correlogram, kind: str, term: str, order: int) -> str:
     else:
         seen = "stands out at"
     return f"At seasonal lags, the {kind} {seen} lag {lag}: add a seasonal {term}({order})."
-
-
-def _lags(lags: list[int]) -> str:
-    return f"lag {lags[0]}" if len(lags) == 1 else f"lags {listing(lags, 4)}"

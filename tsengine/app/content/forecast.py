@@ -16,6 +16,7 @@ from tsengine.app.content.data import conversion_question
 from tsengine.app.content.items import Items, Page, Panel
 from tsengine.automatic.band_width import EXPLANATION
 from tsengine.automatic.segments import ignored
+from tsengine.backtest import Holdout
 from tsengine.blocks import MORE_HISTORY, Caveat, Remedy, Table, Text, figures, notes
 from tsengine.data.timeaxis.days import is_dated
 from tsengine.models.regression import Outlook
@@ -230,13 +231,34 @@ def _growth(study: Study) -> Items:
 
 
 def _holdout(study: Study) -> Items:
-    result = evaluation.holdout(study)
-    yield Text("finding", result.finding_in(key_figures.unit_of(study)))
-    yield Text("problem", evaluation.untested_by_holdout(study))
-    yield figures("Holdout errors", result.scores.dropna().to_dict())
-    yield charts.holdout_chart(result, study.unit, study.levels)
-    yield Table("Holdout", result.table(study.level))
+    results, reasons = evaluation.holdouts(study)
+    yield Text("problem", " ".join([*reasons, evaluation.untested_by_holdout(study)]).strip())
+    if len(results) > 1:
+        yield from _holdouts_together(study, results)
+    else:
+        result = evaluation.holdout(study)
+        yield Text("finding", result.finding_in(key_figures.unit_of(study)))
+        yield figures("Holdout errors", result.scores.dropna().to_dict())
+        yield charts.holdout_chart(result, study.unit, study.levels)
+        yield Table("Holdout", result.table(study.level))
+    if any((result.actual == 0).any() for result in results.values()):
+        yield from notes("MAPE is undefined here, because an actual value is zero.")
     yield from notes("An error is the actual value minus the forecast.", *evaluation.caveats(study))
+
+
+def _holdouts_together(study: Study, results: dict[str, Holdout]) -> Items:
+    scores = pd.DataFrame({name: result.scores for name, result in results.items()}).T
+    scores = scores.sort_values("RMSE", kind="stable").rename_axis("Model")
+    best = results[scores.index[0]]
+    finding = best.finding
+    if best.actual.count():
+        error = key_figures.unit_of(study).on_difference(number(best.scores["RMSE"], 3))
+        finding = f"“{scores.index[0]}” has the lowest RMSE on the holdout, at {error}."
+    yield Text("finding", finding)
+    yield charts.holdouts_chart(finding, results, study.unit)
+    yield Table("Holdout errors", scores)
+    forecasts = {name: result.forecast.centre for name, result in results.items()}
+    yield Table("Holdout", pd.DataFrame({"Actual": best.actual} | forecasts))
 
 
 def _backtest(study: Study) -> Items:
@@ -249,5 +271,5 @@ def _backtest(study: Study) -> Items:
     yield from notes(
         f"Each model forecast {steps_in_words(study.y.index, result.horizon)} from {origins}.",
         *evaluation.caveats(study, rolling=True),
-        *(f"{name} could not be tested. {why}" for name, why in result.failures.items()),
+        *(f"{name} is not in the table. {why}" for name, why in result.failures.items()),
     )

@@ -79,14 +79,11 @@ def sup_f_test(model: Ols, index: pd.Index) -> BreakSearch:
     largest = float(path.max())
     p = (1 + np.count_nonzero(simulated >= largest)) / (1 + SIMULATIONS)
     date = date_key(path.idxmax())
-    figures = f"F = {number(largest, 3)}, {p_value(p)}"
+    where = f"{date_label(date)} (F = {number(largest, 3)}, {p_value(p)})"
     if p < SIGNIFICANCE:
-        finding = f"The sup-F test finds a break, most likely at {date_label(date)} ({figures})."
+        finding = f"The sup-F test finds a break, most likely at {where}."
     else:
-        finding = (
-            f"The sup-F test finds no evidence of a break. The largest F is at "
-            f"{date_label(date)} ({figures})."
-        )
+        finding = f"The sup-F test finds no evidence of a break. The largest F is at {where}."
     limit = float(np.quantile(simulated, 1 - SIGNIFICANCE))
     return BreakSearch(path, date, largest, p, limit, finding)
 

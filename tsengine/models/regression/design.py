@@ -17,7 +17,7 @@ from tsengine.models.regressors import Columns, matched
 from tsengine.models.terms.basic import Term, Trend
 from tsengine.models.terms.intervention import Intervention
 from tsengine.models.terms.regressor import Regressor
-from tsengine.models.terms.special_days import Events, Holidays
+from tsengine.models.terms.special_days import NO_HOLIDAYS, Events, Holidays
 from tsengine.wording import counted, listing
 
 Others: TypeAlias = Mapping[str, pd.Series] | pd.DataFrame | None
@@ -134,16 +134,11 @@ def columns_of(terms: Iterable[Term], index: pd.Index, aligned: Columns) -> Colu
     return columns
 
 
-def lookback(regressors: Iterable[Regressor]) -> int:
-    """Return the most steps that any of these terms looks back."""
-    return max((term.lookback for term in regressors), default=0)
-
-
 def align_regressors(
     regressors: list[Regressor], others: dict[str, pd.Series], index: pd.Index
 ) -> Columns:
     """Align each other series with `index`, after the earlier values that the lags need."""
-    padding = np.full(lookback(regressors), np.nan)
+    padding = np.full(max((term.lookback for term in regressors), default=0), np.nan)
     aligned = {}
     for term in regressors:
         before, during = matched(others[term.key], index, term.series_name)
@@ -190,24 +185,21 @@ def _estimable_terms(
     kept: list[Term] = []
     notes = []
     for term in terms:
-        if isinstance(term, Intervention):
-            reason = _why_inestimable(term.kind, position_of(term.date, index), usable)
-            if reason:
-                notes.append(f"“{term.label}” is left out: {reason}.")
-                continue
-        if isinstance(term, Holidays) and not term.code:
-            continue
-        if isinstance(term, Events) and not term.columns(index)[term.label][usable].any():
+        if isinstance(term, Intervention) and (reason := _why_inestimable(term, index, usable)):
+            notes.append(f"“{term.label}” is left out: {reason}.")
+        elif isinstance(term, Events) and not term.columns(index)[term.label][usable].any():
             notes.append(term.why_left_out)
-            continue
-        if isinstance(term, Trend) and term.broken_at:
-            at = position_of(term.broken_at, index)
-            if not usable[0] < at < usable[-1]:
-                notes.append(f"“{term.label}” has no data on one side, so its knot is left out.")
-                kept.append(Trend(term.degree))
-                continue
-        kept.append(term)
+        elif isinstance(term, Trend) and _is_knot_outside(term, index, usable):
+            notes.append(f"“{term.label}” has no data on one side, so its knot is left out.")
+            kept.append(Trend(term.degree))
+        elif term != Holidays(NO_HOLIDAYS):
+            kept.append(term)
     return tuple(dict.fromkeys(kept)), tuple(Caveat(note, CHANGE_TERMS) for note in notes)
+
+
+def _is_knot_outside(term: Trend, index: pd.Index, usable: np.ndarray) -> bool:
+    knot = term.broken_at
+    return knot is not None and not usable[0] < position_of(knot, index) < usable[-1]
 
 
 def _inestimable_holidays(columns: Columns, usable: np.ndarray) -> Iterator[str]:
@@ -220,11 +212,12 @@ def _inestimable_holidays(columns: Columns, usable: np.ndarray) -> Iterator[str]
             yield name
 
 
-def _why_inestimable(kind: str, at: int, usable: np.ndarray) -> str | None:
+def _why_inestimable(term: Intervention, index: pd.Index, usable: np.ndarray) -> str | None:
+    at = position_of(term.date, index)
     if at > usable[-1]:
         return "its date is after the end of the fitted data"
-    if at < usable[0] + NEEDED_BEFORE.get(kind, 0):
+    if at < usable[0] + NEEDED_BEFORE.get(term.kind, 0):
         return "there are too few values before its date"
-    if kind == "pulse" and at not in usable:
+    if term.kind == "pulse" and at not in usable:
         return "that date has no usable value"
     return None

@@ -173,10 +173,8 @@ class RegressionFit(LikelihoodFit):
     @property
     def _estimated_terms(self) -> list[Term]:
         """The terms, with their decay rates fixed at the estimates."""
-        estimated: dict[Term, Term] = {
-            term: replace(term, decay=rate) for term, rate in self.rates.items()
-        }
-        return [estimated.get(term, term) for term in self.terms]
+        fixed: dict = {term: replace(term, decay=rate) for term, rate in self.rates.items()}
+        return [fixed.get(term, term) for term in self.terms]
 
     def _added_variance(self, key: str, regressor: FutureValues, horizon: int) -> np.ndarray:
         """Estimate the forecast variance due to one regressor, taken as independent of the rest."""

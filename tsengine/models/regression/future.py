@@ -13,12 +13,7 @@ from tsengine.data.timeaxis.keys import checked_date, position_of
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.search import auto_arima
 from tsengine.models.arima.spec import LONGEST_LAG
-from tsengine.models.regression.design import (
-    RegressionDesign,
-    align_regressors,
-    lookback,
-    require_usable,
-)
+from tsengine.models.regression.design import RegressionDesign, align_regressors, require_usable
 from tsengine.models.regressors import on_index, until
 from tsengine.wording import listing
 
@@ -58,10 +53,9 @@ def future_values(
             f"The scenario has values of {listing(unknown)}, which the model does not use. "
             f"It uses {listing(design.others) or 'no other series'}."
         )
-    earlier = lookback(design.regressors)
     aligned = align_regressors(design.regressors, design.others, index)
     # Where another series ends before this one does, the table starts early.
-    ends = [_known_length(values) - earlier for values in aligned.values()]
+    ends = [_known_length(values[-len(index) :]) for values in aligned.values()]
     dates = index[max(0, min([len(index) - horizon, *ends])) :]
     completed = {}
     for key, data in aligned.items():

@@ -55,14 +55,10 @@ def wald_test(parameters: Parameters, names: list[str]) -> FTest:
     places = [parameters.names.index(name) for name in names]
     standard_errors = parameters.std_errors[places]
     if not (standard_errors > 0).all():
-        raise AnalysisError(
-            "These coefficients have no standard errors, as when the model fits exactly, so they "
-            "cannot be tested."
-        )
+        raise AnalysisError("These coefficients have no standard errors, so they cannot be tested.")
     t_values = parameters.estimates[places] / standard_errors
-    correlation = parameters.covariance[np.ix_(places, places)] / np.outer(
-        standard_errors, standard_errors
-    )
+    covariance = parameters.covariance[np.ix_(places, places)]
+    correlation = covariance / np.outer(standard_errors, standard_errors)
     if np.linalg.matrix_rank(correlation, hermitian=True) < len(names):
         raise AnalysisError("The data cannot tell these coefficients apart. Test fewer together.")
     statistic = t_values @ np.linalg.solve(correlation, t_values) / len(names)

@@ -215,6 +215,10 @@ def terms_in_words(terms: tuple[Term, ...]) -> str:
     return listing(labels, 3)
 
 
+def with_terms_named(model: str, terms: tuple[Term, ...]) -> str:
+    return f"{model} with {terms_in_words(terms)}" if terms else model
+
+
 def shift_terms(start: int, terms: tuple[Term, ...]) -> tuple[Term, ...]:
     """Renumber position dummies for a series that has lost its first `start` values."""
     moved = []

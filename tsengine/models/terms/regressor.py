@@ -1,6 +1,7 @@
 """The term for another series, with its transform, lags, square and geometric decay."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Final, Literal
 
@@ -167,6 +168,6 @@ def _text(what: str, value: object) -> str:
     return str(value)
 
 
-def lags_in_words(lags: tuple[int, ...]) -> str:
+def lags_in_words(lags: Sequence[int]) -> str:
     noun = "lags" if len(lags) > 1 else "lag"
     return f"{noun} {listing(lags)}"

@@ -15,6 +15,7 @@ from tsengine.data.series import filled
 from tsengine.data.timeaxis.days import days_covered, is_monthly, weekday_of
 from tsengine.errors import AnalysisError
 from tsengine.explore.robust import robust_sd
+from tsengine.models.ols import partial_out
 from tsengine.models.regressors import Columns
 from tsengine.models.terms.special_days import BEFORE_EASTER, Events, Feast, Holidays
 
@@ -22,9 +23,7 @@ MONTHS = 12
 FEWEST_MONTHS = 60
 FEWEST_FOR_FEASTS = 36
 MOST_MONTHS = 240  # only this many of the latest months are tested
-SIGNIFICANCE = (
-    1e-5  # the p-value needed: the errors' model is only assumed, so 5% would be too lenient
-)
+SIGNIFICANCE = 1e-5  # the errors' model is only assumed, so 5% would be too lenient
 THETA = 0.5  # the MA coefficients of that airline model
 SEASONAL_THETA = 0.6
 WINDOWS = (0, 7, 14, 21, 30)  # the numbers of days that are tried on each side of a feast
@@ -92,7 +91,7 @@ def detect_feasts(y: pd.Series, terms: tuple[object, ...]) -> tuple[Feast, ...]:
     _, design = _filtered(y, (x for term in dated for x in term.columns(y.index).values()))
     found: list[Feast] = []
     while len(found) < MOST_FEASTS:
-        left, errors = _residuals(candidates, design), _residuals(target, design)
+        left, errors = partial_out(design, candidates), partial_out(design, target)
         effects = left * (errors @ left) / (np.sum(left**2, axis=0) + 1e-9)
         # Absolute errors choose and clipped ones test, so that a lockdown is no feast.
         best = np.abs(errors[:, None] - effects).sum(axis=0).argmin()
@@ -125,11 +124,7 @@ def _filtered(y: pd.Series, columns: Iterable[np.ndarray]) -> tuple[np.ndarray, 
 
 def _p_value(target: np.ndarray, design: np.ndarray, count: int) -> float:
     """Run an F test of the last `count` columns."""
-    rss = np.sum(_residuals(target, design) ** 2)
-    gain = max(np.sum(_residuals(target, design[:, :-count]) ** 2) - rss, 0)
+    rss = np.sum(partial_out(design, target) ** 2)
+    gain = max(np.sum(partial_out(design[:, :-count], target) ** 2) - rss, 0)
     freedom = max(len(target) - design.shape[1], 1)
     return fdtrc(count, freedom, gain / count / (max(rss, 1e-300) / freedom))
-
-
-def _residuals(target: np.ndarray, design: np.ndarray) -> np.ndarray:
-    return target - design @ np.linalg.lstsq(design, target)[0]

@@ -72,16 +72,9 @@ def editor(study: Study) -> None:
 
 
 def _new_term(study: Study) -> None:
-    kinds = list(FORMS)
-    if not study.seasons.periods:
-        kinds = [kind for kind in kinds if FORMS[kind] not in (_season_dummies, _dummy)]
-    if not is_dated(study.y.index):
-        dated = (calendar.holidays_maker, calendar.events_maker)
-        kinds = [kind for kind in kinds if FORMS[kind] not in dated]
-    if not is_monthly(study.y.index):
-        kinds = [kind for kind in kinds if FORMS[kind] is not _trading_days]
-    kind = st.selectbox("Kind of term", kinds, key="term kind")
-    make = FORMS[kind](study)
+    forms = _forms(study)
+    kind = st.selectbox("Kind of term", forms, key="term kind")
+    make = forms[kind](study)
 
     def added() -> None:
         if make is not None:
@@ -153,21 +146,18 @@ def _intervention(study: Study) -> Maker | None:
     return partial(Intervention, kind, date) if date else None
 
 
-def _trading_days(study: Study) -> Maker:
-    return TradingDays
-
-
-FORMS: dict[str, Callable[[Study], Maker | None]] = {
-    "Trend": _trend,
-    "Fourier terms": _fourier_terms,
-    "Seasonal dummies": _season_dummies,
-    "Dummy for chosen seasons": _dummy,
-    "Another series": _regressor,
-    "Intervention at a date": _intervention,
-    "Public holidays": calendar.holidays_maker,
-    "Trading days and Easter": _trading_days,
-    "Your own events": calendar.events_maker,
-}
+def _forms(study: Study) -> dict[str, Callable[[Study], Maker | None]]:
+    """Return the form for each kind of term that suits the series."""
+    forms: dict = {"Trend": _trend, "Fourier terms": _fourier_terms}
+    if study.seasons.periods:
+        forms |= {"Seasonal dummies": _season_dummies, "Dummy for chosen seasons": _dummy}
+    forms |= {"Another series": _regressor, "Intervention at a date": _intervention}
+    if is_dated(study.y.index):
+        forms["Public holidays"] = calendar.holidays_maker
+        forms["Your own events"] = calendar.events_maker
+    if is_monthly(study.y.index):
+        forms["Trading days and Easter"] = lambda study: TradingDays
+    return forms
 
 
 def joint_test(study: Study) -> None:
