@@ -12,14 +12,14 @@ import pytest
 
 from tests.export.studies import SPREAD
 from tests.series import noise
-from tests.ui.driver import App, study_of
+from tests.ui.driver import App
 from tsengine.app.analysis.choices import Analysis, Source
 from tsengine.app.analysis.study import Study
-from tsengine.app.export.report import report
-from tsengine.app.sharing import lesson_file, link
+from tsengine.app.export.report import as_html
+from tsengine.app.sharing import homework, lesson_file, link, opening
 from tsengine.app.teaching.lessons import Lesson, PageName, Step, lessons
 from tsengine.app.teaching.notebook import Notebook, Progress
-from tsengine.app.ui import hidden_findings
+from tsengine.app.ui import course, downloads, hidden_findings, latest
 from tsengine.app.ui.frame import EXTRAS, STEPS
 from tsengine.errors import AnalysisError
 
@@ -63,7 +63,7 @@ def test_a_lesson_on_an_upload_reaches_a_student_with_only_the_series_in_use():
     student = App(params=params | {"utm_source": "mail"})
     assert student.test.title[0].value == "Difference" and student.finding == teacher.finding
     assert shown(student) == [TRICKY] and f"{TRICKY} 1/1" in student.text
-    assert "left the lesson's path" not in student.text
+    assert "Reset this step" not in [button.label for button in student.test.button]
     assert not {"lesson_file", "data", "step"} & set(student.params)
     assert student.click("Leave the lesson").study.analysis == Analysis()
 
@@ -131,10 +131,10 @@ def test_the_stored_lesson_of_format_1_opens_as_a_file_and_as_a_link():
         ({"steps": [{"page": "data"}] * 101}, "at most 100"),
         ({"steps": [{"page": "../app"}]}, "page cannot be"),
         ({"steps": [{"page": "data", "text": "x" * 5001}]}, "at most 5000"),
-        ({"steps": [{"page": "data", "choices": {"colour": 1}}]}, "unknown here"),
+        ({"steps": [{"page": "data", "choices": {"colour": 1}}]}, "unknown setting"),
         ({"steps": [{"page": "data", "choices": {"d": 9}}]}, "d cannot be 9"),
-        ({"steps": [{"page": "data", "choices": {"kind": "bank"}}]}, "lacks its data"),
-        ({"steps": [{"page": "data", "data": "a"}]}, "lacks its data"),
+        ({"steps": [{"page": "data", "choices": {"kind": "bank"}}]}, "are missing"),
+        ({"steps": [{"page": "data", "data": "a"}]}, "are missing"),
     ],
 )
 def test_a_bad_lesson_is_refused_with_the_cause(change, complaint):
@@ -198,15 +198,85 @@ def test_with_findings_hidden_the_words_on_a_page_do_not_depend_on_the_series():
     assert second.click("Hide the findings").finding == hidden_findings.HEADLINE
 
 
-def test_answers_open_the_report_as_text_and_outlast_a_new_session():
-    lesson = Lesson(title="T", steps=[Step(page="data", question=q) for q in ("Why?", "", "How?")])
-    kept = Notebook(student="<i>S</i>", progress={"k": Progress(title="T", answers={1: TRICKY})})
+def test_the_answers_that_release_0_2_0_stored_outlast_a_new_session():
+    stored = {"title": "T", "is_preview": False, "step": 2, "answers": {1: TRICKY}, "revealed": [1]}
     notebook = Notebook(progress={"k": Progress(title="T")})
-    notebook.merge(Notebook.model_validate_json(kept.model_dump_json()))
-    html = report(study_of(TABLE["Sales"], family="naive"), notebook.answer_sheet("k", lesson))
-    body = html.partition("<body>")[2]
-    assert "&lt;b&gt;x&lt;/b&gt;" in body and "Name: &lt;i&gt;S" in body
-    assert re.search(r"Step 1: Why\?.*\{fit.name\}.*Step 3: How\?.*Not answered", body, re.S)
+    notebook.merge(Notebook.model_validate_json(json.dumps({"progress": {"k": stored}})))
+    assert notebook.progress["k"].answers == {1: TRICKY} and notebook.progress["k"].revealed == {1}
+
+
+def report_of(student, monkeypatch):
+    reports = []
+    monkeypatch.setattr(downloads, "button", lambda _, name, build, key: reports.append(build()))
+    student.test.session_state[course.REPORT] = True
+    student.run()
+    return reports[0]
+
+
+def test_a_report_has_a_chart_of_every_page_and_no_hidden_finding(monkeypatch):
+    choices = {"family": "naive", "among": "chosen"}
+    steps = [
+        Step(page=page, choices=choices, question="Why?", hide_findings=True)
+        for page in get_args(PageName)
+    ]
+    student = App(params=lesson_file.to_params(file_of(*steps))).set("Your answer", TRICKY)
+    for _ in steps[1:]:
+        student.click("Next")
+    body = report_of(student, monkeypatch).partition("<body>")[2]
+    assert ["<figure" in part for part in body.split("<h2>Step")[1:]] == [True] * len(steps)
+    assert set(re.findall('aria-label="(.*?)"', body)) == {hidden_findings.CHART}
+    assert "&lt;b&gt;x&lt;/b&gt;" in body and 'class="finding"' not in body
+
+
+@pytest.mark.parametrize("name", SPREAD)
+def test_the_teacher_opens_the_very_analysis_that_the_student_left(name, monkeypatch):
+    teacher = add(drafting(App(study=SPREAD[name]())), "").set("A question", "Why?")
+    student = teacher.click("Preview").choose(horizon=3, report_comment="Mine")
+    work = homework.read(report_of(student, monkeypatch).encode())
+    lesson = lesson_file.read(work.lesson.encode())
+    copies = [lesson_file.as_upload(data) for data in lesson.data.values()]
+    found = link.from_params(work.progress.views[1].params)
+    opened = opening.open_link(found, {copy.digest: copy for copy in copies})
+    assert opened.study.analysis == student.study.analysis and not opened.notices
+    assert opened.study.scenario == student.study.scenario
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"answers": {1: "x" * 5001}}, "at most 5000"),
+        ({"answers": dict.fromkeys(range(101), "x" * 5000)}, "longer than 500,000"),
+        ({"views": {1: {"page": "../app", "params": {}}}}, "page cannot be"),
+    ],
+)
+def test_a_bad_report_is_refused_with_the_cause(change, complaint):
+    work = {"tsengine_homework": 1, "id": "1", "student": "", "key": "gdp", "lesson": ""}
+    work["progress"] = {"title": "T"} | change
+    with pytest.raises(AnalysisError, match=complaint):
+        homework.read(as_html("T", "", {}, json.dumps(work)).encode())
+
+
+def test_a_step_is_reset_only_on_request():
+    student = App(params={"lesson": "gdp", "step": "4"}).choose(d=2)
+    assert student.click("Next").click("Back").study.analysis.model.d == 2
+    assert student.click("Reset this step").study.analysis.model.d == 1
+
+
+def test_a_step_on_all_countries_takes_only_its_own_and_fits_a_link():
+    figures = Study.open(Analysis(source=latest.SOURCE.but(kind="extract")), {}).dataset
+    study = Study.open(latest.OPENING, {}, {latest.SOURCE: figures})
+    student = App(params=link_of(add(drafting(App(study=study)), "")))
+    assert len(figures) > 200 and list(student.study.dataset) == [study.key]
+    pd.testing.assert_series_equal(student.study.y, study.y)
+
+
+def test_editing_a_lesson_keeps_its_steps_and_the_earlier_draft_can_be_put_back():
+    original = (SAMPLES / "lesson.json").read_bytes()
+    teacher = add(drafting(App()), "mine").upload(original, "lesson.json").click("Edit this lesson")
+    edited = lesson_file.read(lesson_file.from_params(link_of(teacher)))
+    assert edited.questions == lesson_file.read(original).questions
+    assert edited.view(2) == lesson_file.read(original).view(2) and len(edited.data) == 1
+    assert teacher.click("Put it back").widget("Your text").value == "mine"
 
 
 def test_the_manual_lists_every_lesson_in_order_and_a_step_can_be_on_any_page():

@@ -22,8 +22,8 @@ def _title(results: BatchResults) -> str:
     return results.measure or results.study.dataset.title
 
 
-def report(results: BatchResults, first: Sections | None = None) -> str:
-    return as_html(_title(results), credit(results.study), (first or {}) | _sections(results))
+def report(results: BatchResults) -> str:
+    return as_html(_title(results), credit(results.study), _sections(results))
 
 
 def workbook(results: BatchResults) -> bytes:

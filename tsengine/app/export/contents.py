@@ -75,7 +75,7 @@ def _step(page_of: Callable[[Study], Page], study: Study) -> list[Item]:
 
 def section(page: Page, open_tab: str | None = None) -> list[Item]:
     """Collect a page's first panel, its open one, and those that belong in a report."""
-    return list(_guarded(_items(page, open_tab)))
+    return list(guarded(_items(page, open_tab)))
 
 
 def _items(page: Page, open_tab: str | None) -> Items:
@@ -83,11 +83,11 @@ def _items(page: Page, open_tab: str | None) -> Items:
     for words in page.problems:
         yield Text("problem", words)
     (_, first), *others = page.panels.items()
-    yield from _guarded(first.items)
+    yield from guarded(first.items)
     yield from notes(*page.notes)
     for tab, panel in others:
         if panel.in_report or tab == open_tab:
-            items = list(_guarded(panel.items))
+            items = list(guarded(panel.items))
             if items and not isinstance(items[0], Table):  # a table has a caption of its own
                 yield Text("heading", panel.caption)
             yield from items
@@ -95,7 +95,7 @@ def _items(page: Page, open_tab: str | None) -> Items:
         yield table._replace(printed=0)
 
 
-def _guarded(items: Iterable[Item]) -> Items:
+def guarded(items: Iterable[Item]) -> Items:
     """Yield the items that are not empty, ending with the message of any `AnalysisError`."""
     try:
         for item in items:

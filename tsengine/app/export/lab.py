@@ -25,9 +25,8 @@ def _sections(lab: Lab) -> Sections:
     return {"Result": section(content.page(lab)), "Settings": [Table("Settings", table)]}
 
 
-def report(lab: Lab, first: Sections | None = None) -> str:
-    sections = (first or {}) | _sections(lab)
-    return as_html(EXPERIMENTS[lab.experiment].title, f"{credit(lab)}.", sections)
+def report(lab: Lab) -> str:
+    return as_html(EXPERIMENTS[lab.experiment].title, f"{credit(lab)}.", _sections(lab))
 
 
 def workbook(lab: Lab) -> bytes:

@@ -41,15 +41,13 @@ LATEX = {
 }
 
 
-def report(study: Study, first: Sections | None = None) -> str:
-    """Render the report: any sections that come `first`, then the pages of each series."""
+def report(study: Study) -> str:
+    """Render the report, with the pages of each series."""
     studies = [
         study if key == study.key else switched(study, key).study for key in study.reported_keys
     ]
     chapters = [_chapter(replace(each, reconciled=study.reconciled)) for each in studies]
-    return _render(
-        "brief.html", title=chapters[0]["title"], first=_blocks(first or {}), chapters=chapters
-    )
+    return _render("brief.html", title=chapters[0]["title"], chapters=chapters)
 
 
 def _chapter(study: Study) -> dict:
@@ -78,9 +76,11 @@ def _chapter(study: Study) -> dict:
     }
 
 
-def as_html(title: str, source: str, steps: Sections) -> str:
-    """Render a report that has only these sections, and no brief."""
-    return _render("report.html", title=title, credit=source, steps=_blocks(steps))
+def as_html(title: str, source: str, steps: Sections, homework: str = "") -> str:
+    """Render a report that has only these sections, and any JSON of a student's work."""
+    return _render(
+        "report.html", title=title, credit=source, steps=_blocks(steps), homework=homework
+    )
 
 
 def _render(template: str, **values: object) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pandas as pd
 
 from tsengine.app.analysis import sources
-from tsengine.app.analysis.choices import OVERRIDES, Analysis
+from tsengine.app.analysis.choices import GROUPS, OVERRIDES, Analysis
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.computed import definitions
@@ -14,6 +14,7 @@ from tsengine.data.timeaxis import describe, frequency_name, label
 from tsengine.errors import AnalysisError
 from tsengine.explore.decomposition import METHODS
 from tsengine.models.family import Setting
+from tsengine.record import Record
 from tsengine.scripting.text import Lines, comment
 from tsengine.wording import listing
 
@@ -43,6 +44,15 @@ OPTIONAL_SETTINGS = {
     "granger_lags": "Lags in the Granger tests",
     "var_lags": "Lags in the VAR",
 }
+# In a student's report, any choice without a title goes by its own name.
+TITLES = OPTIONAL_SETTINGS | {
+    "d": "Differences (d)",
+    "seasonal_d": "Seasonal differences (D)",
+    "power": "Box–Cox λ",
+    "family": "Model",
+    "orders": "ARIMA orders (p, q, P, Q)",
+}
+UNLISTED = {"source", "place", "other_series", "series", "extras", "implied", "start", "scenario"}
 
 
 def credit(study: Study) -> str:
@@ -119,11 +129,33 @@ def _optional_settings(study: Study) -> Iterator[Setting]:
     for name, title in titles.items():
         if _is_set(study, name):
             value = study.analysis.choice(name)
-            if isinstance(value, bool):
-                value = "yes" if value else "no"
-            elif name == "partner":
+            if name == "partner":
                 value = study.name_of(value)
-            yield Setting(title, str(value), (name,))
+            yield Setting(title, _in_words(value), (name,))
+
+
+def choices_made(study: Study, given: Analysis) -> pd.DataFrame:
+    """Tabulate the choices in a step that opened with those `given`, and who made each."""
+    rows = {}
+    for name in given.choices_made() | study.analysis.choices_made():
+        if UNLISTED.isdisjoint([name, GROUPS[name]]):
+            value = study.analysis.choice(name)
+            who = "the lesson" if value == given.choice(name) else "the student"
+            rows[TITLES.get(name, name.replace("_", " ").capitalize())] = _in_words(value), who
+    return pd.DataFrame.from_dict(rows, "index", columns=["Value", "Set by"]).rename_axis("Choice")
+
+
+def _in_words(value: object) -> str:
+    if value is None:
+        return "automatic"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        return ", ".join(map(_in_words, value)) or "none"
+    if isinstance(value, Record):
+        names = value.model_dump(exclude_defaults=True).keys() - UNLISTED
+        return "; ".join(f"{name} {_in_words(getattr(value, name))}" for name in sorted(names))
+    return str(getattr(value, "label", value))
 
 
 def script(study: Study, steps: Iterable[Callable[[Study], Lines]]) -> str:

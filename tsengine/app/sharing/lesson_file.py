@@ -29,17 +29,22 @@ class LessonFile(Lesson):
     data: dict[Name, saved.Saved] = Field(default={}, max_length=MOST_STEPS)  # by `Step.data`
 
 
+def is_trimmed(source: Source) -> bool:
+    """Tell whether a step includes only the series that it uses, out of all that were loaded."""
+    return source.kind == "file" or (source.kind == "bank" and not source.countries)
+
+
 def step_data(study: Study, also: Sequence[str] = ()) -> Upload | None:
     """Package the data that another server needs for this study, or return None if none.
 
-    Of an upload, only the series in use and those in `also` are included, without the file's name
-    or notes. World Bank data are public, so they go whole unless they are very large.
+    From a trimmed or very large source, only the series in use and those in `also` are included.
+    An uploaded file's name and notes are left out.
     """
     analysis = study.analysis
     used = used_keys(study, also)
     keys = {source: used[source] for source in analysis.sources if source.kind in CARRIED}
     for source in keys:
-        if source.kind == "bank" and saved.is_small(study.datasets[source]):
+        if not is_trimmed(source) and saved.is_small(study.datasets[source]):
             keys[source] = list(study.datasets[source])
     if not keys and not analysis.digests:
         return None
@@ -76,8 +81,8 @@ def assemble(lesson: Lesson, uploads: Mapping[str, Upload]) -> LessonFile:
             continue
         if step.data not in uploads:
             raise AnalysisError(
-                f"This tab no longer has the data of step {number}. Open them again, and press "
-                "“Use this view instead” in that step."
+                f"This tab no longer has the data for step {number}. Load the data again, then "
+                "press “Use the current view” in that step."
             )
         data[step.data] = saved.parse(uploads[step.data].content)
     return LessonFile(tsengine_lesson=VERSION, data=data, **dict(lesson))
@@ -96,7 +101,7 @@ def read(content: bytes) -> LessonFile:
         needed = {source for source in lesson.view(number).sources if source.kind in CARRIED}
         data = lesson.data.get(step.data)
         if (step.data and data is None) or not needed <= set(_snapshots(data)):
-            raise AnalysisError(f"This lesson was edited: step {number} lacks its data.")
+            raise AnalysisError(f"The data for step {number} are missing from this lesson.")
     return lesson
 
 
@@ -141,5 +146,5 @@ def from_params(params: Mapping[str, str]) -> bytes:
         return link.inflated(text)
     except ValueError as error:
         raise AnalysisError(
-            "The lesson in this link is cut short or damaged. Ask for the link again, or the file."
+            "The lesson in this link is cut short or damaged. Ask for a new link or for the file."
         ) from error

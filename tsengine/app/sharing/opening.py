@@ -193,8 +193,8 @@ def load(source: Source, uploads: Mapping[str, Upload]) -> tuple[Source, Dataset
 
 def _enclosed(found: Link, uploads: Mapping[str, Upload]) -> tuple[Enclosed, Mapping[str, Upload]]:
     """Return the data enclosed in a link or its saved analysis, and any uploads among them."""
-    if found.copy in uploads:
-        datasets, typed = saved.parse(uploads[found.copy].content).unpack()
-        return Enclosed(datasets, copy=found.copy), typed
     datasets, typed = found.bundle().unpack(found.analysis)
+    if found.copy in uploads:
+        datasets, copied = saved.parse(uploads[found.copy].content).unpack()
+        return Enclosed(datasets, copy=found.copy), typed | copied
     return Enclosed(datasets), typed

@@ -94,13 +94,13 @@ def sealing_key(study: Study) -> str:
     return study.anchor if upload == study.analysis.source else used_keys(study)[upload][0]
 
 
-def params_for(study: Study, data: str = "") -> dict[str, str]:
+def params_for(study: Study, data: str = "", copy: str = "") -> dict[str, str]:
     """Encode the study as a link that the user makes, with every choice."""
     params = masked_params(study.analysis)
     # A digest of a few typed values could be guessed, so it goes only where they do.
     absent = ("earlier",) if data else ("earlier", "scenario")
     params |= {path: LEFT_OUT for path in params if path.rpartition(".")[2] in absent}
-    rest = {"vintage": vintage(study), "data": data}
+    rest = {"vintage": vintage(study), "data": data, "copy": copy}
     upload = first_upload(study.analysis)
     if upload is None:
         return link.signed(params, **rest)

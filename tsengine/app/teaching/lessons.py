@@ -60,6 +60,7 @@ class Step(Record):
     question: str = Field(default="", max_length=LONGEST_TEXT)
     hide_findings: bool = False
     data: Name = ""  # in a teacher's lesson, names the values that come with this step
+    scroll_to_chart: int = Field(default=0, ge=0)  # counted from 1; 0 is the top of the page
 
 
 class Lesson(Record):
@@ -68,8 +69,10 @@ class Lesson(Record):
     steps: list[Step] = Field(min_length=1, max_length=MOST_STEPS)
 
     @property
-    def has_questions(self) -> bool:
-        return any(step.question for step in self.steps)
+    def questions(self) -> dict[str, int]:
+        """The number of each step that asks a question, by a heading that quotes the question."""
+        steps = enumerate(self.steps, 1)
+        return {f"Step {i}: {step.question}": i for i, step in steps if step.question}
 
     def view(self, number: int) -> Analysis:
         """Return the analysis that a step shows. Steps count from 1."""
@@ -80,8 +83,8 @@ def analysis_from(choices: dict[str, Any]) -> Analysis:
     for name in choices:
         if name not in GROUPS:
             raise AnalysisError(
-                f"This lesson has a choice, “{name[:40]}”, that is unknown here. It was edited, "
-                "or made with a newer tsengine."
+                f"This lesson uses an unknown setting, “{name[:40]}”. The file was edited, "
+                "or it was made with a newer version of tsengine."
             )
     return Analysis().choose(**choices)
 
@@ -89,15 +92,11 @@ def analysis_from(choices: dict[str, Any]) -> Analysis:
 @cache
 def lessons() -> dict[str, Lesson]:
     """Load the built-in lessons, keyed by the part of the file's name after its number."""
+    paths = sorted(FOLDER.glob("*.toml"), key=lambda path: path.stem.partition("-")[0].zfill(9))
     return {
         path.stem.partition("-")[2]: Lesson.model_validate(tomllib.loads(path.read_text("utf-8")))
-        for path in sorted(FOLDER.glob("*.toml"), key=_place_in_menu)
+        for path in paths
     }
-
-
-def _place_in_menu(path: Path) -> tuple[int, str]:
-    """Return a key that sorts lesson files by number, so that 10 follows 9."""
-    return len(path.stem.partition("-")[0]), path.stem
 
 
 class _Results(dict):

@@ -1,16 +1,20 @@
-"""What a visitor writes: a teacher's draft, and a student's answers."""
+"""What a visitor writes: a teacher's draft, and a student's answers and views."""
 
 import secrets
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from tsengine.app.content.items import Item
-from tsengine.app.teaching.lessons import MOST_STEPS, Lesson, Step
-from tsengine.blocks import Text
+from tsengine.app.teaching.lessons import LONGEST_TEXT, MOST_STEPS, Lesson, PageName, Step
 from tsengine.errors import AnalysisError
+from tsengine.record import Record
 
 UNTITLED = "Untitled lesson"
+
+
+class Address(Record):
+    page: PageName
+    params: dict[str, str]
 
 
 class Draft(BaseModel):
@@ -43,8 +47,16 @@ class Progress(BaseModel):
     title: str
     is_preview: bool = False
     step: int = 1
-    answers: dict[int, str] = Field(default={})
-    revealed: set[int] = Field(default=set())
+    answers: dict[int, Annotated[str, Field(max_length=LONGEST_TEXT)]] = Field(default={})
+    views: dict[int, Address] = Field(default={})  # as the student left each step
+    files: dict[int, list[str]] = Field(default={})  # the digests of the uploads that a view needs
+    revealed: set[int] = Field(default=set())  # at any time
+    hidden_again: set[int] = Field(default=set())
+
+    def toggle_findings(self, number: int) -> None:
+        if number in self.revealed:
+            self.hidden_again ^= {number}
+        self.revealed.add(number)
 
 
 class Notebook(BaseModel):
@@ -54,7 +66,7 @@ class Notebook(BaseModel):
     progress: dict[str, Progress] = Field(default={})  # by the lesson's key
 
     def merge(self, earlier: "Notebook") -> None:
-        """Merge in the notebook of an earlier session. Anything written since then wins."""
+        """Merge in the notebook of an earlier session. Any text written since then wins."""
         if not self.draft.steps:
             self.draft = earlier.draft
         self.is_drafting = self.is_drafting or earlier.is_drafting
@@ -62,23 +74,7 @@ class Notebook(BaseModel):
         for key, before in earlier.progress.items():
             progress = self.progress.setdefault(key, before)
             progress.answers = before.answers | progress.answers
+            progress.views |= before.views
+            progress.files |= before.files
             progress.revealed |= before.revealed
-
-    def answer_sheet(self, key: str, lesson: Lesson) -> dict[str, list[Item]]:
-        """Build the report's section of questions and answers, or {} if there are none."""
-        answers = self.progress[key].answers
-        items: list[Item] = []
-        for number, step in enumerate(lesson.steps, 1):
-            if not step.question:
-                continue
-            items.append(Text("heading", f"Step {number}: {step.question}"))
-            lines = answers.get(number, "").strip().splitlines()
-            if lines:
-                items += [Text("plain", line) for line in lines if line.strip()]
-            else:
-                items.append(Text("note", "Not answered."))
-        if not items:
-            return {}
-        if self.student:
-            items.insert(0, Text("plain", f"Name: {self.student}"))
-        return {f"Answers: {lesson.title}": items}
+            progress.hidden_again |= before.hidden_again

@@ -48,9 +48,10 @@ def synchronise(page: str) -> None:
     memory.is_arriving = False
     memory.pop("offered", None)
     history.record(history.Entry(page=page, params=params))
+    course.keep_view(history.entries()[-1])
     if params != arrived:
         st.query_params.from_dict(params)
-    browser.connect(browser.may_hold(course.draft_files()))
+    browser.connect(browser.may_hold(course.files_wanted()))
 
 
 def _open(params: dict[str, str], page: str) -> None:

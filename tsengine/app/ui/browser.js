@@ -3,7 +3,10 @@
 const DAYS_KEPT = 14;
 const LONGEST_PAUSE_MS = 30000;
 const TYPING_PAUSE_MS = 800;
-const TEXT_BOXES = ".st-key-lesson-panel textarea, .st-key-wording :is(textarea, [type=text])";
+const TEXT_BOXES = ":is(.st-key-lesson-panel, .st-key-wording) :is(textarea, [type=text])";
+const CLICKER = { PageDown: ".st-key-lesson-next button", PageUp: ".st-key-lesson-back button" };
+const REPORTS = "[class*=st-key-class-reports]"; // the uploader in marking.py
+const HOMEWORK = /<script type="application\/json" id="homework">[^<]*<\/script>/;
 const PAGE_LINKS = "a[data-testid$=NavLink]"; // in the bar, the sidebar or the page
 
 // The outermost window that a script here may read: a host's page, if that has the same origin.
@@ -82,14 +85,39 @@ async function partOf({ digest, start, length }) {
   }
 }
 
+// Text that the server has not yet confirmed is stored at each keystroke, so a reload loses none.
+// The key of such a box is its path in the notebook, such as notebook--draft--title.
+function rememberTyping() {
+  addEventListener("input", ({ target }) => {
+    const path = target.closest("[class*=st-key-notebook--]")?.className.match(/notebook--(\S+)/);
+    if (path && target.type !== "checkbox") {
+      remember({ typed: { ...tabMemory().typed, [path[1]]: target.value } });
+    }
+  });
+}
+
+// Returns the notebook with the typed text written into it, and the text that it did not yet have.
+function withTyping(notebook, typed = {}) {
+  const whole = JSON.parse(notebook);
+  const unconfirmed = {};
+  for (const [path, text] of Object.entries(typed)) {
+    const names = path.split("--");
+    const field = names.pop();
+    const holder = names.reduce((part, name) => part?.[name], whole);
+    if (holder && (holder[field] ?? "") !== text) unconfirmed[path] = holder[field] = text;
+  }
+  return [JSON.stringify(whole), unconfirmed];
+}
+
 // Returns the history and notebook of an earlier session in this tab, until the server has them.
 function exchangeHistory({ visit, history, notebook }) {
   try {
     const memory = tabMemory();
     if (memory.visit !== visit && memory.history.length) {
-      return { visit: memory.visit, entries: memory.history, notebook: memory.notebook };
+      const [earlier] = withTyping(memory.notebook, memory.typed);
+      return { visit: memory.visit, entries: memory.history, notebook: earlier };
     }
-    remember({ visit, history, notebook });
+    remember({ visit, history, notebook, typed: withTyping(notebook, memory.typed)[1] });
   } catch {
     // Storage is refused, so the history lasts as long as the session.
   }
@@ -123,14 +151,18 @@ function leaveNoHalfwayAddress() {
   };
 }
 
+async function endOfRun() {
+  while (!document.querySelector("[data-test-script-state=notRunning]")) {
+    await new Promise(requestAnimationFrame);
+  }
+}
+
 // Undo arrives as one more entry in the browser's history, from which Back would lead to the undone
 // choice. So move to the earlier entry with this address. Forward then makes the choice again.
 // Streamlit runs the page at that move, so it waits until quick presses of Undo have all been served.
 async function stepBackOverUndone() {
   const address = location.href;
-  while (!document.querySelector("[data-test-script-state=notRunning]")) {
-    await new Promise(requestAnimationFrame);
-  }
+  await endOfRun();
   if (location.href !== address || !window.navigation?.currentEntry) return;
   const earlier = navigation.entries().slice(0, navigation.currentEntry.index);
   const entry = earlier.findLast(({ url }) => url === address);
@@ -201,6 +233,52 @@ function sendTextAsItIsTyped() {
   });
 }
 
+// A control that has the focus would take the clicker's keys for itself, and a slider would move.
+function keepClickerForLesson() {
+  const turn = (event) => {
+    const { key, target } = event;
+    if (!CLICKER[key] || !target.matches("input:not([aria-expanded=true])")) return;
+    if (!document.querySelector(Object.values(CLICKER).join())) return;
+    event.preventDefault();
+    event.stopPropagation();
+    target.blur();
+    setTimeout(() => document.querySelector(CLICKER[key])?.click());
+  };
+  addEventListener("keydown", turn, true);
+}
+
+// A step opens at the top of its page, or at the chart that its text is about.
+async function scrollToStep(tab, chartNumber) {
+  const { step } = tab;
+  document.querySelector(".stMain").scrollTo(0, 0);
+  if (!chartNumber) return;
+  await endOfRun();
+  while (tab.step === step) {
+    const chart = document.querySelectorAll(".js-plotly-plot")[chartNumber - 1];
+    if (chart) return chart.scrollIntoView({ block: "nearest" });
+    await new Promise(requestAnimationFrame);
+  }
+}
+
+// A report has megabytes of Plotly, and the server holds a whole batch of uploads at once. So send
+// only the student's work, and nothing of a file that is no report.
+function trimReports() {
+  const trim = async (event) => {
+    const input = event.target.closest?.(REPORTS)?.querySelector("input[type=file]");
+    if (!input || event.isTrimmed) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const trimmed = new DataTransfer();
+    for (const file of [...(event.dataTransfer ?? input).files]) {
+      const text = await file.text().catch(() => "");
+      trimmed.items.add(new File([text.match(HOMEWORK)?.[0] ?? ""], file.name));
+    }
+    input.files = trimmed.files;
+    input.dispatchEvent(Object.assign(new Event("change", { bubbles: true }), { isTrimmed: true }));
+  };
+  for (const type of ["change", "drop"]) addEventListener(type, trim, true);
+}
+
 // Streamlit's Copy buttons use the clipboard API, which a page on plain http does not have.
 function copyOnPlainHttp() {
   const writeText = async (text) => {
@@ -236,6 +314,9 @@ export default function ({ data, setTriggerValue }) {
     carryAddressOnPageLinks();
     closeMenuOnChoosing();
     sendTextAsItIsTyped();
+    rememberTyping();
+    keepClickerForLesson();
+    trimReports();
     resumeOnReconnecting(window.tsengineTab);
     const expired = IDBKeyRange.upperBound([Date.now() - DAYS_KEPT * 24 * 3600 * 1000]);
     withFiles("readwrite", (files) => files.delete(expired)).catch(() => {});
@@ -243,5 +324,10 @@ export default function ({ data, setTriggerValue }) {
   window.tsengineTab.answer = (answer) => setTriggerValue("answer", answer);
   if (data.undos > window.tsengineTab.undos) stepBackOverUndone();
   window.tsengineTab.undos = data.undos;
+  if (data.step && data.step.bookmark !== window.tsengineTab.step) {
+    window.tsengineTab.step = data.step.bookmark;
+    scrollToStep(window.tsengineTab, data.step.chart);
+  }
+  window.tsengineTab.step = data.step?.bookmark;
   exchange(data, window.tsengineTab);
 }

@@ -89,6 +89,7 @@ def connect(wanted: str | None = None) -> None:
         "visit": exchange.visit,
         "history": [entry.model_dump() for entry in history.entries()],
         "undos": history.undo_count(),
+        "step": st.session_state.get("step on screen"),
         "notebook": course.notebook().model_dump_json(),
         "files": [_sealed(digest, upload) for digest, upload in new.items()],
     }
@@ -120,7 +121,7 @@ def _answered() -> None:
         exchange.visit = answer.earlier.visit
         history.precede_with(answer.earlier.entries)
         if answer.earlier.notebook:
-            course.notebook().merge(answer.earlier.notebook)
+            course.restore(answer.earlier.notebook)
     if answer.part:
         _receive(answer.part, exchange)
 

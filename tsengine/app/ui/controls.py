@@ -68,7 +68,8 @@ def written(
     """Draw a widget for a value that is no single choice of the analysis, such as a note."""
     if st.session_state.get(key) != value:  # setting it on every run would undo typing
         st.session_state[key] = value
-    widget(label, key=key, on_change=_on_change(key, store), **options)
+    # Without `persist_state`, the widget would be drawn empty after a change of page.
+    widget(label, key=key, on_change=_on_change(key, store), persist_state="session", **options)
 
 
 @cache

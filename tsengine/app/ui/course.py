@@ -7,6 +7,7 @@ like any upload.
 import hashlib
 import re
 from dataclasses import dataclass
+from itertools import chain
 from typing import NoReturn
 
 import streamlit as st
@@ -15,18 +16,20 @@ from tsengine.app.analysis.choices import Analysis, Place, Source
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import lesson_file, privacy, saved
+from tsengine.app.sharing.homework import Homework
 from tsengine.app.sharing.lesson_file import LessonFile
 from tsengine.app.sharing.opening import Enclosed
 from tsengine.app.teaching.lessons import Lesson, Step, lessons
-from tsengine.app.teaching.notebook import Notebook, Progress
+from tsengine.app.teaching.notebook import Address, Notebook, Progress
 from tsengine.app.ui import hidden_findings, history, state
 from tsengine.data.dataset import Dataset
 from tsengine.errors import AnalysisError
 
+REPORT = "lesson report"  # the key of the box in which a student downloads their report
 TEACHERS_PLACE = re.compile(r"([0-9a-f]{24})(-[0-9a-f]{8})?")  # a digest, and a step's bookmark
 NOT_HERE = (
-    "This view is from a teacher's lesson, which an address does not hold. To take the lesson, "
-    "open the link or the file that you were given."
+    "This address comes from a teacher's lesson, but it does not contain the lesson itself. To "
+    "take the lesson, open the link or the file that you were given."
 )
 
 
@@ -41,12 +44,21 @@ class Position:
         return self.lesson.steps[self.number - 1]
 
     @property
+    def marked(self) -> Homework | None:
+        """The student's work that a teacher has opened, if it is on this lesson."""
+        work = st.session_state.get("marked")
+        return work if work and work.key == self.key else None
+
+    @property
     def progress(self) -> Progress:
+        if self.marked:
+            return self.marked.progress
         return notebook().progress.setdefault(self.key, Progress(title=self.lesson.title))
 
     @property
     def is_hiding(self) -> bool:
-        return self.step.hide_findings and self.number not in self.progress.revealed
+        shown = self.progress.revealed - self.progress.hidden_again
+        return self.step.hide_findings and self.number not in shown
 
     @property
     def bookmark(self) -> str:
@@ -79,6 +91,14 @@ def draft_files() -> list[str]:
     return [step.data for step in notebook().draft.steps.values()]
 
 
+def files_wanted() -> list[str]:
+    """List the uploads to fetch from the tab: the draft's, and those that a report will need."""
+    digests = draft_files()
+    if st.session_state.get(REPORT) and (position := current()):
+        digests += chain(*position.progress.files.values())
+    return digests
+
+
 def uploads_in_use() -> dict[str, Upload]:
     digests = {file_of(state.study().analysis.place), *draft_files()}
     return {digest: upload for digest, upload in state.uploads().items() if digest in digests}
@@ -102,11 +122,12 @@ def locate(place: Place) -> Position:
         for number in range(1, len(first.lesson.steps) + 1):
             if first.at(number).bookmark == place.lesson:
                 return first.at(number)
-        return first.at(first.progress.step)
+        return first.at(min(first.progress.step, len(first.lesson.steps)))
     key = place.lesson or ""
     if key not in lessons() or place.step > len(lessons()[key].steps):
         raise AnalysisError(
-            f"There is no step {place.step} of a lesson “{key}”. Pick one on the Data page."
+            f"There is no step {place.step} in a lesson called “{key}”. Choose a lesson under "
+            "Lessons on the Data page."
         )
     return Position(key, lessons()[key], place.step)
 
@@ -126,7 +147,39 @@ def settle() -> None:
         state.tell(str(error))
     if position:
         position.progress.step = position.number
+        step = {"bookmark": position.bookmark, "chart": position.step.scroll_to_chart}
+        st.session_state["step on screen"] = step  # for the browser to scroll to
+    else:
+        st.session_state.pop("step on screen", None)
+        st.session_state.pop("marked", None)
     hidden_findings.set_active(position is not None and position.is_hiding)
+
+
+def keep_view(address: Address) -> None:
+    """Keep what is on screen as the student's work on the current step, if there is one."""
+    if position := current():
+        position.progress.views[position.number] = address
+        own_files = state.uploads_in_use().keys() - {state.enclosed().copy}
+        position.progress.files[position.number] = sorted(own_files)
+
+
+def restore(earlier: Notebook) -> None:
+    """Bring back an earlier session's notebook, and its work on a step that has just opened."""
+    notebook().merge(earlier)
+    position = current()
+    if not position or not position.lesson.questions:
+        return
+    view = position.progress.views.get(position.number)
+    if view and state.study().analysis == position.analysis:
+        st.session_state.awaited = view.params
+
+
+def receive_data(lesson: Lesson, number: int) -> str:
+    """Store the data that come with a step as an upload, and return its digest or ""."""
+    name = lesson.steps[number - 1].data
+    if name and isinstance(lesson, LessonFile):
+        return state.receive(lesson_file.as_upload(lesson.data[name]))
+    return ""
 
 
 def show_view(page: str, analysis: Analysis, data: Upload | None) -> NoReturn:
@@ -144,21 +197,16 @@ def show_view(page: str, analysis: Analysis, data: Upload | None) -> NoReturn:
 
 
 def go(position: Position) -> NoReturn:
-    data = None
-    if isinstance(position.lesson, LessonFile) and position.step.data:
-        data = lesson_file.as_upload(position.lesson.data[position.step.data])
-    show_view(position.step.page, position.analysis, data)
-
-
-def start(key: str) -> NoReturn:
-    if key in lessons() or key in state.uploads():
-        go(locate(Place(lesson=key)))
-    request(key)
-    st.rerun()
+    """Open a step as the student left it, or else as the teacher set it up."""
+    digest = receive_data(position.lesson, position.number)
+    if view := position.progress.views.get(position.number):
+        history.return_to(view)
+    show_view(position.step.page, position.analysis, state.uploads().get(digest))
 
 
 def request(key: str) -> None:
     """Start a lesson on the next run, as its link would, fetching its file from the tab."""
+    st.session_state.pop("marked", None)
     st.session_state.awaited = {"lesson": key}
 
 
@@ -172,6 +220,9 @@ def receive(content: bytes) -> str:
 
 def leave() -> NoReturn:
     """Return to the work that the lesson interrupted, unless a file has been opened since."""
+    position = current()
+    if position and not position.lesson.questions:  # the next class starts afresh
+        position.progress.views.clear()
     study = state.study()
     upload = privacy.first_upload(study.analysis)
     if upload and upload not in state.enclosed().in_use(study):

@@ -14,7 +14,7 @@ from tsengine.app.content.items import Item, Items
 from tsengine.blocks import Text, Tiles
 
 HEADLINE = "What do you see? The findings are hidden until you reveal them."
-CHART = "A chart. Its description is hidden with the findings, and its values are in the tables."
+CHART = "The description of this chart is hidden until you reveal the findings."
 VERDICT_COLUMNS = ["At 5%", "Flags"]
 
 
@@ -49,6 +49,8 @@ def items(every: Iterable[Item]) -> Items:
 
 
 def table(frame: pd.DataFrame) -> pd.DataFrame:
-    if is_active():
-        return frame.drop(columns=VERDICT_COLUMNS, errors="ignore")
-    return frame
+    return without_verdicts(frame) if is_active() else frame
+
+
+def without_verdicts(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.drop(columns=VERDICT_COLUMNS, errors="ignore")

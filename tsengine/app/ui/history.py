@@ -8,17 +8,16 @@ import streamlit as st
 
 from tsengine.app.analysis.choices import Analysis
 from tsengine.app.sharing import link
+from tsengine.app.teaching.notebook import Address
 from tsengine.app.ui import state
 from tsengine.errors import AnalysisError
-from tsengine.record import Name, Record
 
 MOST_ENTRIES = 50
 NOT_A_CHANGE = ("tab", "check")
 
 
-class Entry(Record):
-    page: Name  # where the analysis was last seen
-    params: dict[str, str]
+class Entry(Address):
+    """An analysis, and the page on which it was last seen."""
 
     def shows(self, params: dict[str, str]) -> bool:
         names = {*self.params, *params}.difference(NOT_A_CHANGE)
@@ -75,7 +74,7 @@ def is_on_one_series_since(entry: Entry) -> bool:
     )
 
 
-def return_to(entry: Entry, page: str | None = None) -> NoReturn:
+def return_to(entry: Address, page: str | None = None) -> NoReturn:
     st.session_state.awaited = entry.params
     st.switch_page(state.path(page or entry.page))
 

@@ -6,13 +6,15 @@ from itertools import pairwise
 import streamlit as st
 
 from tsengine.app.analysis.study import Study
-from tsengine.app.teaching.lessons import LONGEST_TEXT, LONGEST_TITLE, lessons, narration
-from tsengine.app.ui import controls, course, share, show
+from tsengine.app.sharing.lesson_file import LessonFile
+from tsengine.app.teaching.lessons import LONGEST_TEXT, lessons, narration
+from tsengine.app.ui import controls, course, handing_in, marking, show, state
 from tsengine.app.ui.course import Position
 from tsengine.app.ui.forms import drafting
 
-OPEN = "open a file"  # with spaces, so that neither is a lesson's key
+OPEN = "open a file"  # with spaces, so that none is a lesson's key
 MAKE = "make a lesson"
+MARK = "mark reports"
 
 
 def menu() -> None:
@@ -20,9 +22,10 @@ def menu() -> None:
     titles = {key: f"{i}. {lesson.title}" for i, (key, lesson) in enumerate(lessons().items(), 1)}
     for key, progress in notebook.progress.items():
         if key not in lessons() and not progress.is_preview:
-            titles[key] = f"Go on with “{show.plain(progress.title)}”"
+            titles[key] = f"Continue “{show.plain(progress.title)}”"
     titles[OPEN] = "Open a lesson file…"
-    titles[MAKE] = "Go on with your draft" if notebook.draft.steps else "Make your own lesson…"
+    titles[MAKE] = "Continue your draft" if notebook.draft.steps else "Make your own lesson…"
+    titles[MARK] = "Mark your students' reports…"
     options: dict = {"icon": ":material/school:", "type": "tertiary"}
     chosen = st.menu_button("Lessons", titles, format_func=titles.__getitem__, **options)
     if chosen == OPEN:
@@ -30,15 +33,19 @@ def menu() -> None:
     elif chosen == MAKE:
         drafting.begin()
         st.rerun()
+    elif chosen == MARK:
+        marking.dialog()
     elif chosen:
-        course.start(chosen)
+        course.request(chosen)
+        st.rerun()
 
 
 @st.dialog("Open a lesson file")
 def _ask_for_file() -> None:
-    if given := st.file_uploader("The file from your teacher", "json"):
+    if given := st.file_uploader("Choose a lesson file", "json"):
         with show.guard():
-            course.start(course.receive(given.getvalue()))
+            course.request(course.receive(given.getvalue()))
+            st.rerun()
 
 
 def sidebar(study: Study, page: str) -> None:
@@ -58,25 +65,38 @@ def _panel(position: Position, study: Study, page: str) -> None:
     number = position.number
     is_last = number == len(lesson.steps)
     st.markdown(f":primary[**{show.plain(lesson.title)} {number}/{len(lesson.steps)}**]")
-    # A presenter's clicker sends these keys.
-    if is_last:
-        if st.button("Finish", type="primary", width="stretch"):
-            course.leave()
-    elif st.button("Next", "lesson next", type="primary", shortcut="PageDown", width="stretch"):
-        course.go(position.at(number + 1))
+    # A presenter's clicker sends these keys. See also browser.js.
+    look: dict = {"type": "primary", "width": "stretch"}
+    if position.marked:
+        st.text(f"You are looking at the work of {position.marked.student or 'a student'}.")
+        if st.button("Back to the table", width="stretch"):
+            marking.dialog()
+    is_taken = bool(lesson.questions) and not position.marked
+    if not is_last:
+        if st.button("Next", "lesson next", shortcut="PageDown", **look):
+            course.go(position.at(number + 1))
+    elif is_taken:
+        handing_in.control("Finish", position, **look)
+    elif st.button("Finish", **look):
+        course.leave()
     _text(position)
     _task(position)
-    if lesson.has_questions and (is_last or position.step.question):
-        _report(study, page)
-    if number > 1 and st.button("Back", shortcut="PageUp", width="stretch"):
+    if is_taken and position.step.question and not is_last:
+        handing_in.control("Your report", position, width="stretch")
+    if number > 1 and st.button("Back", "lesson back", shortcut="PageUp", width="stretch"):
         course.go(position.at(number - 1))
-    if page != position.step.page or study.analysis != position.analysis:
-        st.caption("You have left the lesson's path. The text above is about its own step.")
-        if st.button("Return to this step"):
-            course.go(position)
+    if page != position.step.page:
+        label = f"Return to the {position.step.page.title()} page"
+        st.page_link(state.path(position.step.page), label=label, icon=":material/arrow_back:")
+    can_reset = study.analysis != position.analysis and not position.marked
+    if can_reset and st.button("Reset this step", type="tertiary", icon=":material/restart_alt:"):
+        del position.progress.views[number]
+        course.go(position)
     following = dict(pairwise(lessons())).get(position.key)
     if is_last and following and st.button(f"Next lesson: {lessons()[following].title}", wrap=True):
         course.go(Position(following, lessons()[following], 1))
+    if isinstance(lesson, LessonFile) and not (position.progress.is_preview or position.marked):
+        drafting.edit_button(lesson, number)
     label = "Back to your draft" if position.progress.is_preview else "Leave the lesson"
     if st.button(label, type="tertiary", icon=":material/close:"):
         course.leave()
@@ -94,37 +114,20 @@ def _text(position: Position) -> None:
 def _task(position: Position) -> None:
     number = position.number
     progress = position.progress
-
-    def store(answer: str) -> None:
-        progress.answers[number] = answer
-
     if position.step.question:
         with st.container(border=True):
             st.text(position.step.question)
             controls.written(
                 st.text_area,
                 "Your answer",
-                f"answer {position.key} {number}",
+                f"notebook--progress--{position.key}--answers--{number}",
                 progress.answers.get(number, ""),
-                store,
+                partial(progress.answers.__setitem__, number),
                 max_chars=LONGEST_TEXT,
+                disabled=bool(position.marked),
             )
-    options: dict = {"key": "reveal", "args": [number], "width": "stretch"}
-    if position.is_hiding:
-        st.button("Reveal the findings", on_click=progress.revealed.add, **options)
-    elif position.step.hide_findings:
-        st.button("Hide the findings", on_click=progress.revealed.discard, **options)
-
-
-def _report(study: Study, page: str) -> None:
-    """Offer the report in a popover. Opening it reruns the page, which saves a typed answer."""
-    options: dict = {"icon": ":material/description:", "width": "stretch", "on_change": "rerun"}
-    box = st.popover("Your report", key="lesson report", **options)
-    if box.open:
-        notebook = course.notebook()
-        with box, st.container(width=300):
-            store = partial(setattr, notebook, "student")
-            name: dict = {"max_chars": LONGEST_TITLE, "live": True}
-            controls.written(st.text_input, "Your name", "student", notebook.student, store, **name)
-            share.report_button(study, page)
-            st.caption("It begins with all your answers. Download it before you close this tab.")
+    if position.step.hide_findings:
+        label = "Reveal the findings" if position.is_hiding else "Hide the findings"
+        why = "Your report says whether you revealed them." if position.lesson.questions else None
+        toggle = partial(progress.toggle_findings, number)
+        st.button(label, "reveal", why, on_click=toggle, width="stretch")

@@ -16,11 +16,11 @@ from tsengine.app.export import compare as compare_exports
 from tsengine.app.export import lab as lab_exports
 from tsengine.app.export.python_script import python_script
 from tsengine.app.export.r_script import r_script
-from tsengine.app.export.report import as_html, report
+from tsengine.app.export.report import report
 from tsengine.app.export.workbook import workbook
 from tsengine.app.sharing import data_link, privacy
 from tsengine.app.sharing.saved import save
-from tsengine.app.ui import course, downloads, hidden_findings, show, workers
+from tsengine.app.ui import downloads, hidden_findings, show, workers
 from tsengine.app.ui.forms import compare, files, selection, wording
 from tsengine.data.timeaxis import label
 from tsengine.wording import listing
@@ -97,22 +97,6 @@ def _exports(study: Study, page: str) -> tuple[Builders, object, str]:
     return STUDY_EXPORTS, study, str(study.y.name)
 
 
-def report_button(study: Study, page: str) -> None:
-    builders, exported, title = _exports(study, page)
-    _buttons({"Report": builders["Report"]}, exported, title, "lesson")
-
-
-def _in_lesson(builders: Builders, position: course.Position) -> Builders:
-    """Add the student's answers to the report, and export nothing else if findings are hidden."""
-    sheet = partial(course.notebook().answer_sheet, position.key, position.lesson)
-    if not hidden_findings.is_active():
-        return builders | {"Report": lambda exported: builders["Report"](exported, sheet())}
-    st.caption("Reveal the findings to download the analysis.")
-    if not position.lesson.has_questions:
-        return {}
-    return {"Report": lambda _: as_html(position.lesson.title, "Your answers.", sheet())}
-
-
 def forecast_downloads(study: Study) -> None:
     """Draw the download buttons of the Forecast page."""
     name = str(study.y.name)
@@ -124,8 +108,9 @@ def forecast_downloads(study: Study) -> None:
 
 
 def _buttons(builders: Builders, exported: object, title: str, place: str) -> None:
-    if position := course.current():
-        builders = _in_lesson(builders, position)
+    if hidden_findings.is_active():
+        st.caption("Reveal the findings to download the analysis.")
+        return
     with st.container(horizontal=True, gap="xsmall"):
         for kind, build in builders.items():
             name = file_name(title, ENDINGS[kind])

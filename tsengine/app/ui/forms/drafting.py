@@ -18,12 +18,23 @@ MOST_LISTED = 50  # series
 
 
 def begin() -> None:
-    """With an empty draft, a teacher's lesson that is open can be taken over."""
-    position = course.current()
-    if position and isinstance(position.lesson, lesson_file.LessonFile):
-        st.session_state["lesson to copy"] = position.lesson
     course.notebook().is_drafting = True
     state.choose(lesson=None, step=1)
+
+
+def edit_button(lesson: lesson_file.LessonFile, number: int) -> None:
+    """Draw a button that makes this lesson the draft, with the step on screen open for editing."""
+
+    def edit() -> None:
+        draft = Draft(title=lesson.title)
+        for i, step in enumerate(lesson.steps, 1):
+            digest = course.receive_data(lesson, i)
+            draft.add(step.but(choices=lesson.choices | step.choices, data=digest))
+        draft.editing = list(draft.steps)[number - 1]
+        begin()
+        _replace(draft, "This lesson has replaced your earlier draft.")
+
+    st.button("Edit this lesson", on_click=edit, type="tertiary", icon=":material/edit:")
 
 
 def panel(study: Study, page: str) -> None:
@@ -32,14 +43,14 @@ def panel(study: Study, page: str) -> None:
     controls.written(
         st.text_input,
         "Title",
-        "draft title",
+        "notebook--draft--title",
         draft.title,
         partial(setattr, draft, "title"),
         max_chars=LONGEST_TITLE,
         placeholder=UNTITLED,
     )
     if not draft.steps:
-        st.caption("Set up any page as your students should see it. Add it, then write its text.")
+        st.caption("Set up any page as your students should see it, and add it as a step.")
     st.button(
         "Add this view as a step",
         on_click=_add,
@@ -48,13 +59,10 @@ def panel(study: Study, page: str) -> None:
         icon=":material/add:",
         width="stretch",
     )
-    if study.analysis.source.kind == "file" and len(study.dataset) > 1 and page != "lab":
-        why = "Otherwise a step takes only the series that it uses."
-        label = f"With all {len(study.dataset):,} series of the file"
+    if lesson_file.is_trimmed(study.analysis.source) and len(study.dataset) > 1 and page != "lab":
+        why = "Otherwise the step includes only the series that it uses."
+        label = f"Include all {len(study.dataset):,} series"
         st.checkbox(label, key="whole file", help=why, persist_state="session")
-    if original := st.session_state.get("lesson to copy"):
-        label = f"Add the steps of “{show.plain(original.title)}”"
-        st.button(label, on_click=_copy, args=[draft, original], wrap=True, width="stretch")
     for number, step_id in enumerate(draft.steps, 1):
         if step_id == draft.editing:
             with st.container(border=True):
@@ -71,13 +79,14 @@ def panel(study: Study, page: str) -> None:
     if draft.steps:
         with show.guard():
             _hand_out(draft)
-    st.caption("The draft is kept until you close this tab. Download its file to keep it longer.")
+    st.caption("Your draft is lost when you close this tab, unless you download the lesson.")
     with st.container(horizontal=True):
         notebook = course.notebook()
         closing = [notebook, "is_drafting", False]
         st.button("Close", on_click=setattr, args=closing, type="tertiary", icon=":material/close:")
         if draft.steps:
-            st.button("Start a new lesson", on_click=_discard, type="tertiary")
+            clearing = [Draft(), "Your draft has been cleared."]
+            st.button("Start a new lesson", on_click=_replace, args=clearing, type="tertiary")
 
 
 def _label(number: int, step: Step) -> str:
@@ -94,7 +103,8 @@ def _editor(draft: Draft, step_id: str, number: int, page: str) -> None:
         def store(value: Any) -> None:
             draft.change(step_id, **{name: value})
 
-        controls.written(widget, label, f"{name} {step_id}", getattr(step, name), store, **options)
+        key = f"notebook--draft--steps--{step_id}--{name}"
+        controls.written(widget, label, key, getattr(step, name), store, **options)
 
     def use_view() -> None:
         with state.refusable():
@@ -102,37 +112,38 @@ def _editor(draft: Draft, step_id: str, number: int, page: str) -> None:
 
     st.markdown(f"**Step {number}: {step.page.title()}**")
     field(st.text_area, "Your text", "text", max_chars=LONGEST_TEXT)
-    field(st.text_area, "A question, if any", "question", max_chars=LONGEST_TEXT, height=68)
-    why = "The student sees charts and figures, but no conclusion or advice, until they ask."
+    field(st.text_area, "A question (optional)", "question", max_chars=LONGEST_TEXT, height=68)
+    why = "Students see the charts and tables, but no conclusions until they choose to reveal them."
     field(st.checkbox, "Hide the findings", "hide_findings", help=why)
     with st.container(horizontal=True, gap="xsmall"):
         is_last = number == len(draft.steps)
         st.button("Up", on_click=draft.move, args=[step_id, number - 2], disabled=number == 1)
         st.button("Down", on_click=draft.move, args=[step_id, number], disabled=is_last)
         st.button("Remove", on_click=_remove, args=[draft, step_id, number])
-        if st.button("Show its view"):
+        if st.button("Show this step"):
             with show.guard():
                 _show(step)
-        st.button("Use this view instead", on_click=use_view)
+        st.button("Use the current view", on_click=use_view)
 
 
 def _show(step: Step) -> None:
-    """On the teacher's whole files while the tab has them, and else on the step's own copy."""
+    """Show a step on the teacher's full data if they are still here, or else on its own copy."""
     analysis = analysis_from(step.choices)
     data = state.uploads().get(step.data)
-    if analysis.digests and set(analysis.digests) <= set(state.uploads()):
+    is_loaded = bool(analysis.digests) or analysis.source in state.loaded()
+    if is_loaded and set(analysis.digests) <= set(state.uploads()):
         data = None
     course.show_view(step.page, analysis, data)
 
 
 def _view(page: str) -> dict[str, Any]:
-    """The fields of a step that shows what is on screen."""
+    """Return the fields of a step that shows what is on screen."""
     study, also = share.on_screen(share.linked(state.study(), page), page)
     if st.session_state.get("whole file"):
         also = list(study.dataset)
     data = lesson_file.step_data(study, also)
     analysis = study.analysis
-    if also and analysis.source.kind == "file":
+    if also and lesson_file.is_trimmed(analysis.source):
         analysis = analysis.amend(series=study.key)
     digest = state.receive(data) if data else ""
     return {"page": page, "choices": analysis.choices_made("json"), "data": digest}
@@ -143,17 +154,6 @@ def _add(draft: Draft, page: str) -> None:
         draft.add(Step(**_view(page)))
 
 
-def _copy(draft: Draft, original: lesson_file.LessonFile) -> None:
-    st.session_state.pop("lesson to copy", None)
-    draft.title = draft.title or original.title
-    with state.refusable():
-        for step in original.steps:
-            digest = ""
-            if step.data:
-                digest = state.receive(lesson_file.as_upload(original.data[step.data]))
-            draft.add(step.but(choices=original.choices | step.choices, data=digest))
-
-
 def _remove(draft: Draft, step_id: str, number: int) -> None:
     def put_back() -> None:
         draft.add(step)
@@ -161,29 +161,31 @@ def _remove(draft: Draft, step_id: str, number: int) -> None:
         state.tell()
 
     step = draft.steps.pop(step_id)
-    state.tell(f"Step {number} is removed.", offer=state.Offer("Put it back", put_back))
+    state.tell(f"Step {number} has been removed.", offer=state.Offer("Put it back", put_back))
 
 
-def _discard() -> None:
+def _replace(new: Draft, notice: str) -> None:
     def put_back() -> None:
-        notebook.draft = draft
+        notebook.draft = old
         state.tell()
 
     notebook = course.notebook()
-    draft = notebook.draft
-    notebook.draft = Draft()
-    state.tell("The draft is cleared.", offer=state.Offer("Put it back", put_back))
+    old = notebook.draft
+    notebook.draft = new
+    if old.steps:
+        state.tell(notice, offer=state.Offer("Put it back", put_back))
 
 
 def _hand_out(draft: Draft) -> None:
     if browser.may_hold(course.draft_files()):
-        st.caption("Bringing back the lesson's data…")
+        st.caption("Loading the lesson's data…")
         return
     if st.button("Preview", icon=":material/play_arrow:", width="stretch"):
         content = lesson_file.write(lesson_file.assemble(draft.lesson(), state.uploads()))
         key = course.receive(content)
         first = course.Position(key, course.teachers_lesson(key), 1)
         first.progress.is_preview = True
+        first.progress.views.clear()
         course.go(first)
     if not st.toggle("Hand it out"):
         return
@@ -191,11 +193,11 @@ def _hand_out(draft: Draft) -> None:
     content = lesson_file.write(lesson)
     held = [f"the text and choices of {counted(len(lesson.steps), 'step')}"]
     held += lesson_file.holdings(lesson)
-    warning = f"Whoever has this lesson can read all that it holds: {listing(held, MOST_LISTED)}."
+    warning = f"Anyone who has this lesson can read everything in it: {listing(held, MOST_LISTED)}."
     st.warning(show.plain(warning), icon=":material/lock_open:")
     if params := lesson_file.to_params(content):
         share.show_link(params)
     else:
-        st.info("This lesson is too large for a link. Send its file.")
+        st.info("This lesson is too large for a link. Download it and send the file instead.")
     name = share.file_name(lesson.title, "json", "lesson")
     downloads.button("Download the lesson", name, lambda: content, "lesson file")
