@@ -64,11 +64,11 @@ def test_kupiec_rejects_normal_errors_for_heavy_tails():
 
 def test_the_residual_checks_lead_to_garch():
     app = App("model", example="stocks", family="drift", tab="residuals")
-    assert "Large swings follow large ones" in app.text
+    assert "Large errors tend to follow" in app.text
     app.click("Model the volatility")
     assert app.finding.startswith("The volatility of the next change")
     assert app.study.fit.name == "GARCH(1,1) of the changes"
-    assert "Large swings" not in app.choose(tab="residuals").text
+    assert "Large errors" not in app.choose(tab="residuals").text
     assert "was breached" in app.choose(tab="value-at-risk").finding
 
 

@@ -42,7 +42,7 @@ def test_a_row_keeps_the_transform_and_the_differences(example, after, row):
 def test_the_best_arima_alone_is_the_member_of_the_combination(name):
     whole = study_of(ADJUSTED[name], nature=KINDS.get(name))
     alone = whole.under(picking.best_arima(whole))
-    assert alone.analysis.model.adjusted
+    assert alone.analysis.model.adjust_outliers
     assert alone.fit.spec == whole.fit.lead.spec
     pd.testing.assert_series_equal(alone.fit.y, whole.fit.y)
 

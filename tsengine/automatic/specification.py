@@ -47,11 +47,11 @@ class Specification:
     terms: tuple[Term, ...] = ()
     calibrate: bool = True
     overrides: Overrides = field(default_factory=Overrides)
-    adjusted: bool = False  # whether a picked model gets the default's adjusted history
+    adjust_outliers: bool = False  # whether a picked model gets the default's adjusted history
 
     @property
     def adapts(self) -> bool:
-        return self.family.adapts or self.adjusted
+        return self.family.adapts or self.adjust_outliers
 
     @property
     def other_keys(self) -> list[str]:
@@ -186,7 +186,7 @@ class ForecastPipeline:
             spec,
             family=spec.family.completed(self.request),
             terms=spec.terms + self.feasts if spec.terms else self.terms,
-            adjusted=spec.adapts and (is_adjusted or is_rescaled),
+            adjust_outliers=spec.adapts and (is_adjusted or is_rescaled),
         )
         if not spec.family.chooses_transform(spec.terms):
             complete = replace(complete, transform=self.transform)

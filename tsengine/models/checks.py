@@ -66,10 +66,10 @@ def check_residuals(fit: Fit, period: int = 1) -> Checks:
         evidence = rest = ""
     elif p < 0.05:
         claim = "The residuals are still autocorrelated"
-        rest = ": the model misses some pattern"
+        rest = ", so the model has missed some pattern"
     elif is_biased:
         side = "below" if residuals.mean() > 0 else "above"
-        rest = f", but the fit runs {side} the data"
+        rest = f", but the fitted values tend to be {side} the data"
     elif is_seasonal:
         rest = ", but they are not white noise"
     elif is_clustered:
@@ -78,14 +78,14 @@ def check_residuals(fit: Fit, period: int = 1) -> Checks:
         claim = "The residuals look like white noise"
         rest = ""
     if is_seasonal:
-        remarks.append("They differ by season.")
+        remarks.append("They still show a seasonal pattern.")
     if arch and is_clustered:
         remarks.append(
-            f"Large swings follow large ones (ARCH test: {arch.p_text}), so intervals are too wide "
-            "in calm times and too narrow in rough ones."
+            f"Large errors tend to follow large errors (ARCH test: {arch.p_text}), so prediction "
+            "intervals will be too wide in calm periods and too narrow in volatile ones."
         )
     if _fails_jarque_bera(residuals.dropna().to_numpy()):
-        remarks.append("They are not normally distributed, so intervals are approximate.")
+        remarks.append("The residuals are not normally distributed, so intervals are approximate.")
     verdict = " ".join([f"{claim}{evidence}{rest}.", *remarks])
     passed = not (p < 0.05 or is_biased or is_seasonal)
     return Checks(residuals, fit.fitted, claim + rest, verdict, passed, acf, table, arch)

@@ -108,7 +108,7 @@ def _finding(scores: pd.Series, heading: str, reasons: list[str]) -> str:
             "group are ranked. To compare them all, open Holdout or Backtest on the Forecast page."
         )
     if not np.isfinite(scores.iloc[0]):
-        return f"{heading} cannot choose: a model fits exactly, or has too few values."
+        return f"{heading} is undefined, because a model fits exactly or has too few values."
     gap = scores.iloc[1] - scores.iloc[0]
     lead = f", by {number(gap, 3)}" if np.isfinite(gap) else ""
     close = " A difference of less than 2 is weak evidence." if gap < 2 else ""

@@ -12,7 +12,7 @@ from tsengine.data.timeaxis.spacing import spacing_of
 from tsengine.results.forecast import Forecast
 
 LAST_VALUE = "the last value"
-YEAR_EARLIER = "the same dates a year earlier"
+YEAR_EARLIER = "a year earlier"
 CYCLE_EARLIER = "one seasonal cycle earlier"
 ENOUGH_WEEKS = 4  # from which the mix of weekdays in a horizon matters little
 

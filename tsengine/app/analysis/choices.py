@@ -50,7 +50,7 @@ Year = Annotated[int, Field(ge=1900, le=2200)]
 Period = Annotated[float, Field(ge=2, le=1e6)]
 Frequency = Literal["hourly", "daily", "weekly", "monthly", "quarterly", "yearly"]
 # The choices that picking a model can make on the user's behalf.
-Implied = Literal["transform", "d", "seasonal_d", "terms", "adjusted"]
+Implied = Literal["transform", "d", "seasonal_d", "terms", "adjust_outliers"]
 _TERMS = {name.lower(): TypeAdapter(kind) for name, kind in TERM_TYPES.items()}
 
 
@@ -170,7 +170,7 @@ class Model(registry.FamilyOptions):
     seasonal_d: Differences | None = None
     family: Literal[*registry.FAMILIES] | None = None  # type: ignore[valid-type]
     terms: tuple[AnyTerm, ...] = Field(default=(), max_length=MOST_TERMS)
-    adjusted: bool = False  # it is fitted to the history as the automatic model adjusts it
+    adjust_outliers: bool = False  # a picked model gets the automatic one's adjusted history
     has_chosen_lags: bool = False  # so a lag 1 in `own_lags` is not just the default
     implied: tuple[Implied, ...] = Field(default=(), max_length=5)  # until the family changes
 
@@ -237,14 +237,14 @@ class View(Record):
     nature: Kind | None = None
     lower: float | None = None
     upper: float | None = None
-    floor: bool = True  # False takes the automatic lower bound away
+    floor: bool = True  # False removes the automatic lower bound
     ignored: tuple[Name, ...] = Field(default=(), max_length=MOST_IGNORED)
     discount: bool = True
     textbook: bool = False
     scenario: Name = ""  # the digest of typed future values
     earlier: Name = ""  # the digest of the forecast made before the data were replaced
     target: float | None = None
-    target_series: Name | None = None  # to be passed, in place of a fixed value
+    target_series: Name | None = None  # to compare with, in place of a fixed value
     period_targets: tuple[PeriodTarget, ...] = Field(default=(), max_length=MOST_TARGETS)
     adjustments: tuple[Adjustment, ...] = Field(default=(), max_length=MOST_ADJUSTMENTS)
     held_back: int | None = Field(default=None, ge=1, le=1_000_000)  # by a holdout

@@ -31,7 +31,7 @@ def picked(study: Study, options: Mapping[str, Any]) -> Model:
         "d": complete.d,
         "seasonal_d": complete.seasonal_d,
         "terms": complete.terms,
-        "adjusted": complete.adjusted,
+        "adjust_outliers": complete.adjust_outliers,
     }
     # Any other transform suits only the adjusted history, from which it is found again.
     if complete.transform in (Transform(), study.transform):

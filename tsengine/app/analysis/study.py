@@ -283,7 +283,7 @@ def specification_of(analysis: Analysis, description: Description | None = None)
         seasonal_d=model.seasonal_d,
         terms=model.terms if family.takes_terms else (),
         calibrate=not view.textbook,
-        adjusted=model.adjusted,
+        adjust_outliers=model.adjust_outliers,
         overrides=Overrides(
             view.nature, lower, view.upper, view.ignored, view.discount, description
         ),

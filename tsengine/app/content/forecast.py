@@ -145,7 +145,7 @@ def _no_yearly_season(study: Study) -> Iterator[Caveat]:
         return
     is_short = (index[-1] - index[0]).days < 365
     if is_short and (study.forecast.index[-1] - index[-1]).days > SEASONLESS_DAYS:
-        words = "The forecast has no yearly seasonality, because the history is under a year long."
+        words = "No yearly seasonal pattern can be estimated from less than a year of history."
         yield Caveat(words, MORE_HISTORY)
 
 
@@ -269,7 +269,7 @@ def _backtest(study: Study) -> Items:
     yield charts.error_chart(result, study.unit)
     origins = f"{counted(len(result.origins), 'origin')} ({evaluation.span_of(result)})"
     yield from notes(
-        f"Each model forecast {steps_in_words(study.y.index, result.horizon)} from {origins}.",
+        f"Forecasts of {steps_in_words(study.y.index, result.horizon)} were made from {origins}.",
         *evaluation.caveats(study, rolling=True),
         *(f"{name} is not in the table. {why}" for name, why in result.failures.items()),
     )
