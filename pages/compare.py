@@ -4,6 +4,7 @@ from tsengine.app.analysis import batch_plan, batch_scopes
 from tsengine.app.analysis.choices import MOST_COMPARED
 from tsengine.app.content import compare as content
 from tsengine.app.content import compare_tables
+from tsengine.app.export import settings
 from tsengine.app.ui import controls, downloads, frame, show, workers
 from tsengine.app.ui.forms import compare as form
 
@@ -15,6 +16,7 @@ offered = form.scopes(study)
 scope = batch_scopes.scope_in_use(study, offered)
 results = workers.results_for(study, scope)
 page = content.page(results)
+show.caption_charts(results.measure or study.dataset.title, results.unit, settings.credit(study))
 
 batch = results.batch
 is_running = choices.started and not batch.is_done

@@ -243,7 +243,7 @@ def test_the_overlay_has_fans_in_distinct_colours_with_labels_that_do_not_collid
     colours = [label["font"]["color"] for label in labels]
     assert colours == [traces[name]["line"]["color"] for name in alike] and len(set(colours)) == 6
     low, high = figure["layout"]["yaxis"]["range"]
-    places = np.array([label["y"] for label in labels])
+    places = np.array([label["ay"] for label in labels])
     assert np.diff(places).min() > (high - low) / 25 and low < places.min() < places.max() <= high
     expected = ts.forecast(pd.Series(alike["a"]), 10).interval(80)["lower"]
     np.testing.assert_allclose(values(traces["a, 80%"])[1:], expected, rtol=1e-3)

@@ -15,25 +15,25 @@ from tsengine.data.timeaxis.days import is_dated, local_times
 
 Trace = dict[str, Any]
 
-# Told apart with any colour blindness, and legible on white and on black.
+# Legible on white and on black. The named ones are told apart with any colour blindness.
 BLUE = "#2B7BD0"
 ORANGE = "#E07B00"
 GREEN = "#00997A"
 PINK = "#C56A9F"
 GREY = "#858B94"
-PALETTE = (BLUE, ORANGE, GREEN, PINK, "#56B4E9", "#B59B00", GREY)
+PALETTE = (BLUE, ORANGE, GREEN, PINK, "#8C6FE0", "#7F9114", GREY)
 MOST_POINTS = 2000
 DENSE = 600  # points: a line of more is drawn thinner
 FEWEST_FREE_TICKS = 9  # periods: among fewer, Plotly would put ticks between them
 # Just left of the plot, a legend may use the margin too, and so takes fewer rows on a phone.
-LEGEND = {"orientation": "h", "x": -0.001, "traceorder": "normal", "font": {"size": 14}}
+LEGEND = {"orientation": "h", "x": -0.001, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
+LEGEND_RIGHT = LEGEND | {"x": 1, "xanchor": "right"}
 MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
 # The comma in "Congo, Dem. Rep." separates nothing.
 NAME_SEPARATOR = re.compile(r" · |, (?![^,]*\.$)")
 LABEL_LETTERS = 13  # in a row of a line's label, which leaves a phone room for the lines
 LABEL_PIXELS = 17  # the height of that row
 FRAME_PIXELS = 80  # the height of a chart's margins and time axis
-PLAIN_LINE = {"arrowhead": 0, "arrowwidth": 1}
 
 
 def text(words: object, longest: int = 70) -> str:
@@ -74,7 +74,7 @@ def time_axis(index: pd.Index) -> dict[str, Any]:
     if isinstance(index, pd.DatetimeIndex):
         return {"type": "date"}
     if not isinstance(index, pd.PeriodIndex):
-        return axis("time step")
+        return axis("step")
     is_short = len(index) < FEWEST_FREE_TICKS
     if index.freqstr[0] == "Y":
         years: dict[str, Any] = {"tickformat": "d", "hoverformat": "d"}
@@ -94,12 +94,11 @@ def axis(title: object, **more: Any) -> dict[str, Any]:
     return {"title": {"text": text(title, 45), "font": {"size": 15}, "standoff": 8}, **more}
 
 
-def span(values: np.ndarray) -> list[float]:
-    """Return an axis range that shows all these values, with a little room at each end."""
-    low = np.nanmin(values)
-    high = np.nanmax(values)
-    room = 0.04 * (high - low or abs(high) or 1)
-    return [low - room, high + room]
+def span(values: np.ndarray, below: float = 0.04, above: float = 0.04) -> list[float]:
+    """Return an axis range for these values, with room at each end as a share of their extent."""
+    values = values[np.isfinite(values)]
+    extent = np.ptp(values) or abs(values[0]) or 1
+    return [values.min() - below * extent, values.max() + above * extent]
 
 
 def line(
@@ -221,7 +220,7 @@ def panels(
         "hovermode": "x unified",
         "hoverlabel": {"namelength": -1},
         "margin": MARGIN,
-        "legend": LEGEND | {"y": 1, "yanchor": "bottom"},
+        "legend": {"font": {"size": 14}} | layout.pop("legend", LEGEND),
     }
     return go.Figure(data, defaults | layout, _validate=False)  # validating costs more than drawing
 
@@ -253,10 +252,10 @@ def end_labels(names: Sequence[str], lines: Sequence[Trace], y: dict, height: in
     notes = []
     for rows, each, end, place in zip(labels, lines, ends, places, strict=True):
         colour = each["line"]["color"]
-        label = {"text": "<br>".join(map(text, rows)), "xanchor": "left", "align": "left"}
-        font = {"color": colour, "size": 13, "weight": 600}
+        label: dict = {"text": "<br>".join(map(text, rows)), "xanchor": "left", "align": "left"}
+        label["font"] = {"color": colour, "size": 13, "weight": 600}
         pointer = {"xref": "paper", "x": 1, "y": end, "ax": 8, "ay": place, "ayref": "y"}
-        notes.append(label | pointer | {"font": font, "arrowcolor": colour} | PLAIN_LINE)
+        notes.append(label | pointer | {"arrowcolor": colour, "arrowwidth": 1, "arrowhead": 0})
     longest = max(len(row) for rows in labels for row in rows)
     return {"annotations": notes, "height": height, "margin": MARGIN | {"r": 22 + 7 * longest}}
 

@@ -10,13 +10,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from tsengine.app.charts import base
-from tsengine.app.charts.base import BLUE, GREEN, GREY, ORANGE, PINK, Trace, faded, line, text
+from tsengine.app.charts.base import GREEN, GREY, ORANGE, PALETTE, Trace, faded, line, text
 from tsengine.data.examples import BUNDLE
 from tsengine.wording import number
 
-VIOLET = "#8C6FE0"
-OLIVE = "#7F9114"
-COLOURS = (BLUE, ORANGE, GREEN, PINK, VIOLET, OLIVE)
 NO_MARGIN = dict.fromkeys("lrtb", 0)
 LOG_SCALE_FROM = 100  # times the smallest value
 # No end is so dark that it vanishes on a dark page.
@@ -90,10 +87,10 @@ def overlay(
         path = pd.concat([track.history, track.ahead().iloc[1:]])
         traces.append(line(path, track.name, faded(GREY, 0.2), 1))
     opacity = 0.22 if len(tracks) <= 3 else 0.13  # many bands would hide the lines
-    for track, colour in zip(tracks, COLOURS, strict=False):
+    for track, colour in zip(tracks, PALETTE, strict=False):
         traces += track.band(80, f"{track.name}, 80% interval", faded(colour, opacity))
     forecasts = []
-    for track, colour in zip(tracks, COLOURS, strict=False):
+    for track, colour in zip(tracks, PALETTE, strict=False):
         traces.append(line(track.history, track.name, colour, 2.5))
         forecasts.append(line(track.ahead(), f"{track.name}, forecast", colour, 2.5, "dot"))
     y = _value_axis(tracks, unit)
@@ -135,7 +132,7 @@ def world_map(alt: str, values: pd.Series, labels: pd.Series, is_change: bool) -
         hover = [text(labels[code], 120) for code in codes]
         shading = _shading(values, is_change)
         traces.append(_shapes(codes, text=hover, hoverinfo="text", colorbar=bar, **shading))
-    meta = {"alt": alt, "topic": "World map"}
+    meta = {"alt": alt, "topic": "World map, with grey where there is no value"}
     layout = {"meta": meta, "geo": GLOBE, "height": 400, "dragmode": False, "margin": NO_MARGIN}
     return go.Figure(traces, layout, _validate=False)
 

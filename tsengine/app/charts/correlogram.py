@@ -30,18 +30,19 @@ def spikes(values: pd.Series, limit: float | None, period: int = 1) -> list[Trac
         traces.append({"type": "scatter", "hoverinfo": "skip", "zorder": -1, **corners, **shade})
     colours = np.where((lags % period == 0) & (period > 1) & (lags > 0), ORANGE, BLUE).tolist()
     bars = {"x": lags, "y": values.to_numpy(), "width": 0.5, "marker": {"color": colours}}
-    return [*traces, {"type": "bar", "name": text(values.name), "yhoverformat": ".3f", **bars}]
+    traces.append({"type": "bar", "name": text(values.name), "yhoverformat": ".3f", **bars})
+    return [trace | {"showlegend": False} for trace in traces]
 
 
-def lag_axis(lags: int, period: int) -> dict:
-    """Build a lag axis with at most twelve ticks, which fall on the seasonal lags."""
+def lag_axis(lags: int, period: int, most: int = 12) -> dict:
+    """Build a lag axis with at most `most` ticks, which fall on the seasonal lags."""
     if period == 1:
         step = 2
     elif period in (12, 24) and lags <= 3 * period:
         step = period // 2
     else:
         step = period
-    return axis("lag", dtick=step * math.ceil(lags / step / 12), range=[-0.6, lags + 0.7])
+    return axis("lag", dtick=step * math.ceil(lags / step / most), range=[-0.6, lags + 0.7])
 
 
 def correlogram_chart(gram: Correlogram, kinds: Sequence[str] = ("ACF", "PACF")) -> go.Figure:
@@ -57,7 +58,8 @@ def correlogram_chart(gram: Correlogram, kinds: Sequence[str] = ("ACF", "PACF"))
             said.append(in_words(gram, kind))
         x = lag_axis(gram.lags, gram.period)
         parts.append((TITLES.get(kind, kind), spikes(values, limit, gram.period), x, {"nticks": 6}))
-    return panels(f"{listing(kinds)} by lag. {' '.join(said)}", parts, topic="Correlogram")
+    topic = "Correlogram, with the 95% significance bounds in grey"
+    return panels(f"{listing(kinds)} by lag. {' '.join(said)}", parts, topic=topic)
 
 
 def in_words(gram: Correlogram, kind: str) -> str:
@@ -75,11 +77,7 @@ def lag_scatter_chart(gram: Correlogram) -> go.Figure:
         colour = ORANGE if lag == gram.period > 1 else BLUE
         points = dots(values[:-lag:step], values[lag::step], f"Lag {lag}", colour, 5)
         title = f"Lag {lag}: ACF {gram.table['ACF'].loc[lag]:.2f}".replace("-", "−")
-        x = (
-            axis(f"1 in {step:,} points is shown")
-            if step > 1 and lag == lags[-1]
-            else {"nticks": 4}
-        )
+        x = axis(f"1 point in {step:,} is shown" if step > 1 and lag == lags[-1] else "", nticks=4)
         parts.append((title, [points], x, {"nticks": 5}))
     alt = "Scatter plots of each value against earlier values"
     return panels(alt, parts, 3, 420, "Lag plots", hovermode="closest")

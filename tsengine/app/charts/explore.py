@@ -12,7 +12,7 @@ from tsengine.app.charts.base import (
     BLUE,
     GREEN,
     GREY,
-    LEGEND,
+    LEGEND_RIGHT,
     MOST_POINTS,
     ORANGE,
     PALETTE,
@@ -46,10 +46,11 @@ def series_chart(y: pd.Series, unit: str, name: str, others: Mapping[str, pd.Ser
     others = {title: other for title, other in others.items() if other.count()}
     if not others:
         return figure(alt, [line(y, name)], time, axis(unit), 370)
-    names = distinct_names([*others, name])
+    *titles, name = distinct_names([*others, name])
+    names = [*distinct_names(titles), name]  # again, as a name that the user typed shares nothing
     styles = zip(others.values(), names, cycle(PALETTE[1:]), strict=False)
     traces = [line(other, title, colour, 1.5) for other, title, colour in styles]
-    traces.append(line(y, names[-1], BLUE, 3))
+    traces.append(line(y, name, BLUE, 3))
     values = axis(unit, range=span(np.concatenate([y, *others.values()])))
     labels = end_labels(names, traces, values, 370)
     return figure(alt, traces, time, values, topic="Compared with other countries", **labels)
@@ -63,7 +64,7 @@ def decomposition_chart(parts: Decomposition, unit: str) -> go.Figure:
         title = f"Seasonal component (period {period:g})"
         rows.append((title, [line(season, title, GREEN)], time, {"nticks": 4}))
     rest = "Remainder" if parts.seasons else "Cycle: the series without its trend"
-    rows.append((rest, [line(parts.remainder, rest, GREY)], time, {"nticks": 4}))
+    rows.append((rest, [line(parts.remainder, rest, GREY)], time, {"nticks": 5}))
     height = max(440, 130 * len(rows))
     zero = rule(1.0 if parts.multiplicative else 0.0, panel=len(rows) - 1)
     alt = f"Decomposition of {parts.y.name}. {parts.finding}"
@@ -141,7 +142,6 @@ def periodogram_chart(power: pd.Series, name: object, periods: Sequence[float]) 
 
 def rolling_chart(title: str, y: pd.Series, period: int, unit: str, verdict: str) -> go.Figure:
     """Draw the rolling mean and s.d., over whole seasons and about a tenth of the series."""
-    legend = LEGEND | {"x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
     window = max(5, period * max(1, round(len(y) / 10 / period)))
     rolling = y.rolling(window, min_periods=window // 2 + 1, center=True)
     mean = rolling.mean()
@@ -150,7 +150,8 @@ def rolling_chart(title: str, y: pd.Series, period: int, unit: str, verdict: str
     traces += [line(y, "Series", showlegend=False), line(mean, "Rolling mean ± s.d.", ORANGE)]
     alt = f"{title}: {y.name}, with its rolling mean and standard deviation. {verdict}"
     part = title, traces, time_axis(y.index), axis(unit)
-    return panels(alt, [part], height=340, topic=title, showlegend=True, legend=legend)
+    topic = f"Stationarity check ({title.lower()})"
+    return panels(alt, [part], 1, 340, topic, showlegend=True, legend=LEGEND_RIGHT)
 
 
 def week_chart(week: pd.DataFrame, unit: str) -> go.Figure:

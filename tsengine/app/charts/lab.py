@@ -10,6 +10,7 @@ from tsengine.app.charts.base import (
     BLUE,
     GREEN,
     GREY,
+    LEGEND_RIGHT,
     ORANGE,
     PINK,
     Trace,
@@ -19,7 +20,7 @@ from tsengine.app.charts.base import (
     line,
     panels,
 )
-from tsengine.app.charts.correlogram import in_words, spikes
+from tsengine.app.charts.correlogram import in_words, lag_axis, spikes
 from tsengine.app.charts.model import root_traces
 from tsengine.lab.experiments import Ensemble, Sampling, SinglePath, Spurious
 from tsengine.wording import number
@@ -32,45 +33,32 @@ WHOLE = 460
 PATHS_SHOWN = 20
 BINS = 60
 MARGIN = {"l": 10, "r": 10, "t": 38, "b": 10}
-LEGEND_FONT = {"font": {"size": 14}}
-LEGEND_ABOVE = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
 LEGEND_BELOW = {"x": 0, "y": -0.2, "yanchor": "top"}
+MOST_TICKS = 6
 
 
 def _chart(title: str, alt: str, traces: list[Trace], x: dict, y: dict, **layout: Any) -> go.Figure:
-    usual: dict[str, Any] = {"height": HALF, "margin": MARGIN, "legend": LEGEND_ABOVE | LEGEND_FONT}
-    x = x | {"title": x.get("title", {}) | {"standoff": 4}}
+    usual: dict[str, Any] = {"height": HALF, "margin": MARGIN, "legend": LEGEND_RIGHT}
     part = title, traces, x, {"nticks": 5} | y
     return panels(f"{title}. {alt}", [part], topic=title, **usual | layout)
-
-
-def _lag_axis(title: str, path: SinglePath) -> dict:
-    season = path.gram.period
-    between_ticks = season if season > 1 else 5
-    return axis(title, dtick=between_ticks, range=[-0.6, path.gram.lags + 0.7], tickangle=0)
-
-
-def _bars(values: pd.Series, band: float | None = None) -> list[Trace]:
-    return [trace | {"showlegend": False} for trace in spikes(values, band)]
 
 
 def path_chart(path: SinglePath) -> go.Figure:
     y = path.gram.y
     alt = f"{len(y)} values between {number(y.min())} and {number(y.max())}"
-    return _chart(
-        "Simulated series", alt, [line(y, "Value", width=1.5)], axis("step"), {}, height=LOW
-    )
+    traces = [line(y, "Value", width=1.5)]
+    return _chart("Simulated series", alt, traces, axis("step"), {}, height=LOW)
 
 
 def correlation_chart(path: SinglePath, kind: str) -> go.Figure:
     """Draw the sample "ACF" or "PACF", with the true values where the process has them."""
     gram = path.gram
-    traces = _bars(gram.table[kind].loc[1 : gram.lags].rename("Sample"), gram.band)
+    traces = spikes(gram.table[kind].loc[1 : gram.lags].rename("Sample"), gram.band)
     if path.theory is not None:
         true = path.theory[kind].iloc[1:]
         marker = {"symbol": "diamond", "opacity": 1}
         traces.append(dots(true.index, true, "True", ORANGE, 6, marker=marker, yhoverformat=".3f"))
-    x = _lag_axis("lag", path)
+    x = lag_axis(gram.lags, gram.period, MOST_TICKS)
     y = {"autorangeoptions": {"include": [-0.5, 1]}}
     alt = in_words(gram, kind)
     return _chart(f"Sample {kind}", alt, traces, x, y, height=TALL, showlegend=True)
@@ -79,8 +67,8 @@ def correlation_chart(path: SinglePath, kind: str) -> go.Figure:
 def response_chart(path: SinglePath, response: pd.Series) -> go.Figure:
     last = number(round(response.iloc[-1], 3))
     alt = f"After {path.gram.lags} steps, a shock of 1 has become {last}"
-    x = _lag_axis("steps after the shock", path)
-    return _chart("Response to one shock", alt, _bars(response), x, {}, height=LOW)
+    x = lag_axis(path.gram.lags, path.gram.period, MOST_TICKS) | axis("steps after the shock")
+    return _chart("Response to one shock", alt, spikes(response, None), x, {}, height=LOW)
 
 
 def roots_chart(roots: dict[str, np.ndarray]) -> go.Figure:
@@ -151,7 +139,7 @@ def _density_chart(title: str, alt: str, traces: list[Trace], measure: str) -> g
         margin=MARGIN | {"b": 135},
         showlegend=True,
         hovermode=False,
-        legend=LEGEND_BELOW | LEGEND_FONT,
+        legend=LEGEND_BELOW,
     )
 
 
@@ -200,11 +188,5 @@ def slopes_chart(result: Spurious, form: str) -> go.Figure:
     bars["marker"]["color"] = np.where(abs(bars["x"]) > limit, ORANGE, BLUE).tolist()
     title = f"{form}: {result.related(form):.1%} look related"
     x = axis(f"t statistic (orange: beyond ±{limit:.2f})", range=[-reach, reach])
-    return _chart(
-        title,
-        "Histogram of the t statistics of the slopes",
-        [bars],
-        x,
-        axis("density"),
-        hovermode=False,
-    )
+    alt = "Histogram of the t statistics of the slopes"
+    return _chart(title, alt, [bars], x, axis("density"), hovermode=False)

@@ -58,7 +58,7 @@ async function plotCopy(plot, width, height) {
       ? value.replace(/\p{Cc}/gu, " ").replace(/&amp;(?=#?\w+;)/g, "$&\u2060")
       : value;
   const { data, layout } = JSON.parse(JSON.stringify({ data: plot.data, layout: plot.layout }), safe);
-  const margin = { ...layout.margin, r: 1.2 * layout.margin.r + 10 }; // this font is wider
+  const margin = { ...layout.margin, r: 1.2 * layout.margin.r + 10, b: layout.margin.b + 4 }; // this font is wider
   Object.assign(layout, { template: LIGHT_TEMPLATE, margin, updatemenus: [], meta: undefined });
   // A tall chart is drawn large and then shrunk, so that its labels do not collide.
   const scale = Math.min(1, (1.2 * height) / layout.height);
@@ -102,9 +102,10 @@ async function asPng(svg) {
 
 // Such as "gdp_per_capita_ghana_forecast". A topic's details, after ", with", are left out.
 function fileStem({ title, name, topic }) {
-  const words = (text) => (text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("_");
-  const short = (text) => (text.length > 60 ? `${text.slice(0, 35)} ${text.slice(-25)}` : text);
-  return words(`${short(title || name)} ${short(topic.split(", with")[0])}`) || "chart";
+  const words = (text) => text.toLowerCase().match(/[\p{L}\p{M}\p{N}]{1,20}/gu) ?? [];
+  const subject = words(title || name);
+  subject.splice(6, subject.length - 9); // a long name keeps its end, where the country is
+  return [...subject, ...words(topic.split(", with")[0]).slice(0, 6)].join("_") || "chart";
 }
 
 async function downloadPicture(plot, format) {
@@ -131,11 +132,12 @@ function chartFooter(chart) {
   return chart.appendChild(footer);
 }
 
+// Only the first chart of a page names the source, which they all share.
 function addChartFooters() {
-  for (const plot of document.querySelectorAll(".stPlotlyChart .js-plotly-plot")) {
+  for (const [i, plot] of document.querySelectorAll(".stPlotlyChart .js-plotly-plot").entries()) {
     const chart = plot.closest(".stPlotlyChart");
     const credit = (chart.querySelector(".chart-footer") ?? chartFooter(chart)).firstChild;
-    const words = plot.layout?.meta.credit ?? "";
+    const words = i === 0 && plot.layout ? `Source: ${plot.layout.meta.source}` : "";
     if (credit.title === words) continue;
     credit.title = words;
     credit.textContent = words.replace("World Development Indicators", "WDI");

@@ -13,7 +13,6 @@ from tsengine.app.teaching import glossary
 from tsengine.app.ui import address, controls, history, latest, lessons, loading, share, show, state
 from tsengine.app.ui.forms import bank, compare, files, scenario, selection, sources, wording
 from tsengine.app.ui.launch import APP_FOLDER
-from tsengine.data.bank import BankData
 
 STEPS = ("data", "decompose", "difference", "correlogram", "model", "forecast")
 EXTRAS = ("relationships", "compare", "lab")
@@ -85,9 +84,8 @@ def begin(page: str) -> Study:
 
 
 def caption_charts(study: Study, name: str, unit: str = "") -> None:
-    """Name what the page's charts show. The World Bank's licence asks for a credit on screen."""
-    shown = study.dataset.credit if isinstance(study.dataset, BankData) else ""
-    show.caption_charts(name, unit, credit(study), study.analysis.wording.report_title, shown)
+    """Name what the page's charts show, under the study's source and the user's own title."""
+    show.caption_charts(name, unit, credit(study), study.analysis.wording.report_title)
 
 
 def _welcome() -> None:
@@ -141,9 +139,7 @@ def _subject(study: Study, page: str) -> None:
     if page == "lab":  # which makes its own series
         st.space("stretch")
     elif page == "compare":
-        study = batch_plan.study_to_compare(study)
-        title = compare.subject(study)
-        show.caption_charts(title, "", credit(study))
+        title = compare.subject(batch_plan.study_to_compare(study))
         st.markdown(f":gray[{show.plain(title)}]", width="stretch")
     else:
         caption_charts(study, str(study.y.name), study.stated_unit)

@@ -23,12 +23,6 @@ from tsengine.wording import counted
 
 WORD_JOINER = "\u2060"
 MOST_ROWS = 16  # a longer table scrolls
-TILE_STYLE = """<style>
-.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 8px }
-.tiles p { margin: 0; padding: 6px 12px; border: 1px solid #858b9455; border-radius: 6px }
-.tiles small { display: block; font-size: 13px; line-height: 1.3; opacity: .75 }
-.tiles b { font-size: 22px; font-weight: 600; line-height: 1.25 }
-</style>"""
 
 
 def plain(text: object) -> str:
@@ -88,7 +82,7 @@ def tiles(figures: Tiles) -> None:
     for tile in figures.row:
         label, value, detail = map(html.escape, tile)
         boxes.append(f"<p><small>{label}</small><b>{value}</b><small>{detail}</small></p>")
-    st.html(f'<div class="tiles">{TILE_STYLE}{"".join(boxes)}</div>')
+    st.html(f'<div class="tiles">{"".join(boxes)}</div>')
 
 
 def problem(error: AnalysisError) -> None:
@@ -104,20 +98,16 @@ def guard() -> Iterator[None]:
         problem(error)
 
 
-def caption_charts(name: str, unit: str, source: str, title: str = "", credit: str = "") -> None:
-    """Say what this page's charts are about, for the pictures that charts.js makes of them.
-
-    The user's own `title` moves the `name` to the subtitle. A `credit` is shown on the page too.
-    """
-    words = {"name": name.replace(f" ({unit})", ""), "unit": unit, "source": source}
-    st.session_state.chart_caption = words | {"title": title, "credit": credit}
+def caption_charts(name: str, unit: str, source: str, title: str = "") -> None:
+    """Say what the page's charts show, for charts.js. A `title` moves the `name` below it."""
+    name = name.replace(f" ({unit})", "")
+    st.session_state.chart_caption = {"name": name, "unit": unit, "source": source, "title": title}
 
 
-def chart(figure: go.Figure, key: str | None = None, with_credit: bool = True) -> None:
-    meta = figure.layout.meta | st.session_state.chart_caption
+def chart(figure: go.Figure, key: str | None = None) -> None:
+    figure.layout.meta |= st.session_state.chart_caption
     if hidden_findings.is_active():  # a teacher's title may state a finding too
-        meta |= {"alt": hidden_findings.CHART, "title": ""}
-    figure.layout.meta = meta if with_credit else meta | {"credit": ""}
+        figure.layout.meta |= {"alt": hidden_findings.CHART, "title": ""}
     config = {
         "displaylogo": False,
         "showSendToCloud": False,  # that button would hand the values to a third party
@@ -126,18 +116,8 @@ def chart(figure: go.Figure, key: str | None = None, with_credit: bool = True) -
         "modeBarButtons": [["resetScale2d"]],  # each is a stop for the Tab key
     }
     if "Mobi" in st.context.headers.get("User-Agent", ""):
-        # A finger on a chart scrolls the page and does not zoom. Buttons would cover the legend.
-        figure.layout.dragmode = False
-        config["displayModeBar"] = False
-    st.plotly_chart(figure, key=key, alt=meta["alt"], config=config)
-
-
-def row(figures: Iterable[go.Figure]) -> None:
-    """Draw charts side by side, or stacked on a narrow screen."""
-    every = list(figures)
-    for column, figure in zip(st.columns(len(every)), every, strict=True):
-        with column:
-            chart(figure)
+        figure.layout.dragmode = False  # a finger on a chart then scrolls the page
+    st.plotly_chart(figure, key=key, alt=figure.layout.meta["alt"], config=config)
 
 
 def table(frame: pd.DataFrame, alt: str, decimals: int | None = None, **options: Any) -> Any:
@@ -232,7 +212,9 @@ def panel(items: Iterable[Item], headline: DeltaGenerator | None = None) -> None
             case Table(title, frame):
                 table(frame, title)
             case list():
-                row(item)
+                for column, figure in zip(st.columns(len(item)), item, strict=True):
+                    with column:
+                        chart(figure)
             case _:
                 chart(item)
     notes(remarks)

@@ -135,7 +135,7 @@ def fans(results: BatchResults, items: Items) -> None:
             if isinstance(fan, Text):
                 st.caption(show.plain(fan.words))
             else:
-                show.chart(fan, f"fan {key}", with_credit=False)
+                show.chart(fan, f"fan {key}")
     show.panel(items)
     credit = show.plain(results.study.dataset.credit)
     st.caption(f"Click a name to analyse that series step by step. {credit}")
