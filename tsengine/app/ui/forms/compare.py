@@ -137,8 +137,7 @@ def fans(results: BatchResults, items: Items) -> None:
             else:
                 show.chart(fan, f"fan {key}")
     show.panel(items)
-    credit = show.plain(results.study.dataset.credit)
-    st.caption(f"Click a name to analyse that series step by step. {credit}")
+    st.caption("Click a name to analyse that series step by step.")
 
 
 def tables(results: BatchResults, items: Items, headline: DeltaGenerator) -> None:
