@@ -194,3 +194,14 @@ def test_r_code_has_the_default_rate_where_too_few_values_follow():
     family = LeastSquares()
     code = family.r_code(family.fit(request), request, ForecastRequest(3, {}))
     assert "(t >= 100) * 0.7^pmax(t - 100, 0)" in "\n".join(code)
+
+
+@pytest.mark.parametrize(("count", "decay"), [(3, None), (4, 0.7)])
+def test_many_temporary_changes_keep_the_rate_that_found_them(count, decay):
+    steps = np.arange(400)
+    starts = range(50, 50 + 80 * count, 80)
+    y = np.random.default_rng(0).standard_normal(400)
+    for start in starts:
+        y += 20 * (steps >= start) * 0.7 ** np.maximum(steps - start, 0)
+    expected = tuple(Intervention("temporary", str(start), decay) for start in starts)
+    assert ts.find_outliers(y).terms == expected

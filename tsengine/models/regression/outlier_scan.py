@@ -69,7 +69,7 @@ def scan(
     known = [column for name, column in regression_part(fit).items() if name not in event_names]
     require_columns(2 * len(known) + WORKING_COLUMNS, len(fit.y))
     white, _ = whiten(fit, np.array([*known, fit.problem.values]))
-    basis = list(np.linalg.qr(white[:-1].T)[0].T)
+    basis = np.linalg.qr(white[:-1].T)[0].T
     residuals = _orthogonalise(white[-1], basis)
     rounding = 1e-12 * np.abs(white[-1]).max()
     del known, white
@@ -92,20 +92,16 @@ def scan(
         residuals = new_residuals
         sizes[len(found)] = size
         found.append(best.event)
-        basis.append(best.direction)
+        basis = np.vstack([basis, best.direction])
         screen.project_out(best.direction)
-        for i, direction in enumerate(basis[-len(found) :]):
-            columns[i, len(found) - 1] = direction @ best.column
+        columns[: len(found), len(found) - 1] = basis[-len(found) :] @ best.column
     reduced = ReducedRegression(columns, sizes, residuals @ residuals, degrees)
     return _backward_eliminate(found, reduced, limit)
 
 
-def _orthogonalise(values: np.ndarray, basis: list[np.ndarray]) -> np.ndarray:
-    """Subtract from the values their projection on the orthonormal vectors of `basis`."""
-    residuals = values.copy()
-    for direction in basis:
-        residuals -= (direction @ residuals) * direction
-    return residuals
+def _orthogonalise(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Subtract from the values their projection on the orthonormal rows of `basis`."""
+    return values - basis @ values @ basis
 
 
 def _median_absolute_deviation(errors: np.ndarray) -> float:
@@ -119,7 +115,7 @@ def _median_absolute_deviation(errors: np.ndarray) -> float:
 
 
 def _strongest(
-    fit: ArimaFit, basis: list[np.ndarray], residuals: np.ndarray, events: list[Event]
+    fit: ArimaFit, basis: np.ndarray, residuals: np.ndarray, events: list[Event]
 ) -> Candidate | None:
     """Find the event that explains most of the residuals, using the exact filter."""
     scale = _median_absolute_deviation(residuals)
@@ -150,7 +146,7 @@ def _whitened_columns(fit: ArimaFit, events: list[Event]) -> Iterator[tuple[Even
 class _Screen:
     """Approximate scores for all dates at once, which ignore the effect of gaps and the start."""
 
-    def __init__(self, fit: ArimaFit, basis: list[np.ndarray]) -> None:
+    def __init__(self, fit: ArimaFit, basis: np.ndarray) -> None:
         from scipy.signal import fftconvolve, lfilter
 
         length = len(fit.y)

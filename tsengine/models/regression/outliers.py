@@ -5,7 +5,7 @@ Journal of the American Statistical Association 88.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,12 +20,14 @@ from tsengine.models.regression.arima_errors import arima_errors, as_exog, uncov
 from tsengine.models.regression.design import Others, checked_terms
 from tsengine.models.regression.outlier_scan import Estimate, Event, critical_value, scan
 from tsengine.models.terms.basic import Term
-from tsengine.models.terms.intervention import Intervention
+from tsengine.models.terms.intervention import DEFAULT_DECAY, Intervention
+from tsengine.models.threads import one_thread
 from tsengine.wording import counted, listing
 
 FEWEST_VALUES = 12
 MOST_OUTLIERS = 20
 MOST_ROUNDS = 4
+MOST_DECAY_RATES = 3  # more would be slow to estimate, and poorly determined
 LONGEST_THOROUGH = 1000
 NAMES = {"pulse": "additive outlier", "step": "level shift", "temporary": "temporary change"}
 
@@ -49,7 +51,11 @@ class Outliers:
 
     @property
     def terms(self) -> tuple[Intervention, ...]:
-        return tuple(outlier.term for outlier in self.found)
+        """The outliers as terms. Many temporary changes keep the rate that the search assumed."""
+        terms = tuple(outlier.term for outlier in self.found)
+        if sum(term.decays for term in terms) <= MOST_DECAY_RATES:
+            return terms
+        return tuple(replace(term, decay=DEFAULT_DECAY) if term.decays else term for term in terms)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -65,6 +71,7 @@ class OutlierModel(NamedTuple):
     outlier_count: int  # how many of the model's regressors are outliers
 
 
+@one_thread()
 def find_outliers(
     y: pd.Series, period: Period = None, terms: Iterable[Term] = (), others: Others = None
 ) -> Outliers:
