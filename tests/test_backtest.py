@@ -7,6 +7,7 @@ from tests.series import example, noise
 from tsengine.automatic.specification import Specification, forecaster
 from tsengine.backtest import holdout, rolling, valid_origins
 from tsengine.cache import Cache
+from tsengine.cancellation import Job, current_job
 from tsengine.explore.transforms import Transform
 from tsengine.models import ets
 from tsengine.models.arima.family import Arima
@@ -122,6 +123,26 @@ def test_rolling_hands_over_only_the_past_and_averages_holdouts(births):
     each = [holdout(births, forecaster("theta"), 6, origin) for origin in (144, 150, 156, 162)]
     assert result.table.loc["Spy", "MASE"] == pytest.approx(np.mean([h.scores.MASE for h in each]))
     np.testing.assert_allclose(result.by_horizon["Spy"], np.mean([h.errors.abs() for h in each], 0))
+
+
+def test_a_second_thread_changes_no_score_failure_or_progress(births):
+    job, calls = Job(), []
+
+    def fails_later(history, horizon):
+        assert current_job() is job  # or the second thread could not be stopped
+        if len(history) > 144:
+            raise ValueError("Too long.")
+        return forecaster("mean")(history, horizon)
+
+    def run(parallel):
+        models = forecasters(["ets", "theta"]) | {"Late": fails_later}
+        with job.running():
+            return rolling(births, models, 6, None, 4, lambda *at: calls.append(at), 0, parallel)
+
+    alone, shared = run(False), run(True)
+    pd.testing.assert_frame_equal(shared.table, alone.table, check_exact=True)
+    assert list(shared.failures) == ["Late"] and shared.failures == alone.failures
+    assert calls == 2 * [(i, 16) for i in range(1, 17)]
 
 
 def test_the_default_forecaster_is_the_default_forecast(births):

@@ -5,7 +5,11 @@ An origin is a count: how many points of the series are kept as history.
 """
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -165,6 +169,7 @@ def rolling(
     origins: int = 10,
     progress: Progress | None = None,
     earliest: int = 0,
+    parallel: bool = False,
 ) -> Backtest:
     """Compare models by rolling-origin evaluation, also called time series cross-validation.
 
@@ -187,6 +192,8 @@ def rolling(
         Called after each forecast with the number done and the total.
     earliest : int, default 0
         The fewest values that an origin may keep as history.
+    parallel : bool, default False
+        Whether a second thread takes every other origin. The models must be thread-safe.
 
     Returns
     -------
@@ -212,15 +219,22 @@ def rolling(
     places = _choose_origins(y, horizon, period, count, earliest)
     runs: dict[str, list[np.ndarray]] = {name: [] for name in models}
     failures = {}
-    for i, origin in enumerate(places):  # origins first, so that models can share their fits
-        for j, (name, model) in enumerate(models.items(), 1):
+    # Origins come first, so that models can share their fits.
+    trials: dict[tuple[int, str], Callable[[], Holdout]] = {
+        (origin, name): partial(_hold_out, y, model, horizon, origin, period)
+        for origin, (name, model) in product(places, models.items())
+    }
+    with ThreadPoolExecutor(1) as second_thread:
+        for key in product(places[1::2] if parallel else (), models):
+            trials[key] = second_thread.submit(copy_context().run, trials[key]).result
+        for done, ((origin, name), trial) in enumerate(trials.items(), 1):
             try:
                 if name not in failures:
-                    runs[name].append(_hold_out(y, model, horizon, origin, period).measures)
+                    runs[name].append(trial().measures)
             except (ValueError, ArithmeticError) as error:  # AnalysisError is a ValueError
                 failures[name] = f"With the data up to {label(y.index[origin - 1])}: {error}"
             if progress:
-                progress(i * len(models) + j, len(places) * len(models))
+                progress(done, len(trials))
     scored = {name: np.stack(rows, axis=1) for name, rows in runs.items() if name not in failures}
     rows = {name: _summary(measures) for name, measures in scored.items()}
     table = pd.DataFrame(rows, MEASURES).T.sort_values(["MASE", "MAE"], kind="stable")

@@ -289,7 +289,13 @@ def _rolling(
     cache = Cache()  # a combination and its members share their fits
     models = {name: each.forecaster(others, cache) for name, each in specifications.items()}
     return backtest.rolling(
-        plan.y, models, plan.steps, plan.period, progress=progress, earliest=plan.earliest
+        plan.y,
+        models,
+        plan.steps,
+        plan.period,
+        progress=progress,
+        earliest=plan.earliest,
+        parallel=True,
     )
 
 

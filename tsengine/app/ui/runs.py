@@ -18,6 +18,7 @@ from tsengine import memory
 from tsengine.cache import cached
 from tsengine.cancellation import Cancelled, Job
 from tsengine.errors import AnalysisError
+from tsengine.models.threads import one_thread
 
 SECONDS_TO_RETURN = 100  # within Streamlit's 120, after which it can no longer close a session
 SECONDS_TO_UNWIND = 0.3  # for a run that was cancelled to let go of its arrays
@@ -41,7 +42,7 @@ def cancellable() -> Iterator[None]:
     job = _job_of(secrets.token_hex(8))
     job.owner = visit.session
     try:
-        with job.running():
+        with job.running(), one_thread():
             yield
     except Cancelled:
         st.rerun()  # which only ends a run that Streamlit has given up too

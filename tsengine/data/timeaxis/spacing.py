@@ -53,7 +53,7 @@ def spacing_of(index: pd.Index) -> Spacing | None:
         return Spacing(weekdays=MONDAY_TO_FRIDAY)
     if len(index) < 2:
         return Spacing()
-    clock = index.tz_localize(None)
+    clock = index.tz_localize(None) if index.tz else index
     apart = np.diff(clock.to_numpy())
     if np.timedelta64(0, "s") < apart[0] <= DAY and (apart == apart[0]).all():
         return Spacing(step=apart[0])
