@@ -29,7 +29,7 @@ with main:
         selection.periods(study)
         frequency.control(study)
         controls.reset("first", "last", "periods", "coarser")
-        controls.reset("blanked", "trusted", label="Review the doubtful values")
+        controls.reset("blanked", "trusted", label="Review possible typing errors")
     bank.offers(study)
     show.notes(page.notes)
     wording.button("Edit the name and unit", "data")

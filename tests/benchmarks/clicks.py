@@ -146,7 +146,9 @@ if __name__ == "__main__":
             Visitor(browser, f"{server.url}/forecast").sees_chart().page.close()  # compiled now
             for name in sys.argv[1:] or SERIES:
                 visitor = Visitor(browser, server.url).click("Your file", "radio")
-                visitor.upload(new_file(folder, name)).sees("Read as").settle().page.evaluate(WATCH)
+                visitor.upload(new_file(folder, name)).sees(
+                    "The file was read as"
+                ).settle().page.evaluate(WATCH)
                 rows += [(name, *row) for row in walk(visitor)]
                 visitor.page.close()
         table = pd.DataFrame(rows, columns=["series", "kind", "what", "time"])

@@ -58,7 +58,7 @@ def test_the_form_for_a_computed_series_outlasts_a_second_file(url, visit):
     visitor = with_upload(visit(url)).click("Compute a series").click("Ratio", "radio")
     visitor.pick("Take", "salary").type("Name", "Real pay")
     prices = shop()["Zelig"].rename("Prices") + 1
-    visitor.toggle("Add series from another file, example or World Bank pull")
+    visitor.toggle("Add series from another file, an example or the World Bank")
     visitor.click("Your file", "radio")
     visitor.upload(as_file(prices, "prices.csv")).pick("Divided by", "Prices")
     shows(shows(visitor, "Take", "salary"), "Name", "Real pay")

@@ -97,9 +97,11 @@ def test_next_months_file_keeps_the_choices_and_the_address_names_nothing(url, v
     visitor.page.keyboard.press("Escape")
     later = shop(63)[["Zelig", "salary"]]
     later.iloc[58, 0] += 1
-    visitor.upload(as_file(later)).sees("3 new values, 1 revised").sees("go: the series “Yorick”")
+    visitor.upload(as_file(later)).sees("3 new values, 1 revised").sees(
+        "no longer applies: the series “Yorick”"
+    )
     other = visit(shared).upload(as_file(shop(63)[["Yorick", "salary", "Zelig"]]))
-    other.click("Replace the data").sees("3 new values, none revised. Every choice is kept")
+    other.click("Replace the data").sees("3 new values, none revised. All your choices are kept")
     for each in (visitor, other):
         shows(shows(each, "Series to analyse", "Zelig"), "From", "March 2000")
 

@@ -90,7 +90,7 @@ def test_a_link_names_each_choice_that_a_newer_file_cannot_keep(study):
     opened = with_newer(study, workbook(53, ["Zelig", "Xanthe"], revised=1))
     [notice] = opened.notices
     assert "3 new values, and earlier ones revised" in notice
-    assert "go: the term “Yorick” and the series “Yorick”." in notice
+    assert "no longer applies: the term “Yorick” and the series “Yorick”." in notice
     kept = study.analysis.choose(terms=study.analysis.model.terms[1:], members=["Zelig"])
     assert opened.study.analysis.but(source=kept.source) == kept
 

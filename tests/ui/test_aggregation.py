@@ -35,24 +35,24 @@ def shop(**choices):
 def test_conversion_and_totals_follow_one_setting_for_each_series():
     app = App(study=shop()).set("Convert to", "monthly")
     assert app.study.y.tolist() == approx(MONTHS.sum()["Revenue"].tolist())
-    app.set("Each period's", "last")
+    app.set("Combine by", "last")
     assert app.study.aggregation == "last"
     app.go("forecast").set("Combine values over time", "mean")
     assert app.study.y.tolist() == approx(MONTHS.mean()["Revenue"].tolist())
     app.go("data").set("Convert to", "quarterly")
     assert app.study.conversion.how == "mean"
-    app.set("Each period's", "sum").set("Series to analyse", "Price").set("Convert to", "monthly")
+    app.set("Combine by", "sum").set("Series to analyse", "Price").set("Convert to", "monthly")
     assert app.study.y.tolist() == approx(MONTHS.mean()["Price"].tolist())
 
 
 def test_the_page_asks_about_a_mixed_name_and_python_raises():
     app = App(study=shop(series="Stock sold")).set("Convert to", "monthly")
-    assert "added up over time" in app.text and app.widget("Each period's").value is None
+    assert "added up over time" in app.text and app.widget("Combine by").value is None
     app.choose(tab="totals", horizon=12, family="drift").go("forecast").choose(tab="totals")
     assert "added up over time" in app.text and "The total for" not in app.text
     assert "averaged until you choose" in app.text
     app.set("Show the", "sum")
-    assert "the sum of that period" in app.text
+    assert "The total for 2024 is forecast to be" in app.text
     assert app.study.y.tolist() == approx(MONTHS.sum()["Stock sold"].tolist())
     with pytest.raises(ts.AnalysisError) as refusal:
         ts.totals(app.study.forecast, app.study.y, "yearly")

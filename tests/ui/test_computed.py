@@ -48,14 +48,14 @@ def test_the_menus_sum_the_stores_and_next_month_s_file_carries_the_sum_on():
     app.run()
     expected = table.sum(axis=1, skipna=False)
     np.testing.assert_allclose(app.study.y, expected)
-    assert "The sum has 1 gap, where a part has no value: see “Shop7”" in app.text
+    assert "The sum has 1 gap, where one of its parts has no value. See “Shop7”" in app.text
 
     app.upload(csv(sales(51).assign(Kiosk=sales(51)["Shop1"] / 7)))
     np.testing.assert_allclose(app.study.y, sales(51).sum(axis=1))
-    assert "4 new values" in app.text and "not part of “Whole chain”: “Kiosk”" in app.text
+    assert "4 new values" in app.text and "“Whole chain” does not include them: “Kiosk”" in app.text
 
     app.upload(csv(sales(52).drop(columns="Shop9")))
-    assert "had to go: the series “Whole chain”" in app.text
+    assert "no longer applies: the series “Whole chain”" in app.text
 
 
 def test_it_goes_through_every_page_and_can_be_removed():
@@ -63,7 +63,7 @@ def test_it_goes_through_every_page_and_can_be_removed():
     assert "The divisor is yearly" in app.text
     for page in ("decompose", "difference", "correlogram", "model", "forecast", "relationships"):
         assert not app.go(page).errors
-    app.go("data").set("Series to analyse", "Whole chain").click("Remove this one")
+    app.go("data").set("Series to analyse", "Whole chain").click("Remove this series")
     assert app.study.analysis.selection.computed == () and "“Per head”" in app.text
 
 

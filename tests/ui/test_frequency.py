@@ -27,14 +27,14 @@ def test_a_list_is_converted_from_its_rows():
     assert app.widget("Convert to").value == "weekly"
     app.set("Series to analyse", "Qty").set("Convert to", "monthly")
     assert app.study.y.to_list() == by_month(SALES, "Qty").sum().to_list()
-    app.set("Each period's", "count")
+    app.set("Combine by", "count")
     assert app.study.y.to_list() == by_month(SALES).count().to_list()
 
 
 def test_gaps_can_be_summed_as_zero():
     days = pd.date_range("2023-01-01", "2023-04-30").delete([40, 43])
     app = App().upload(pd.DataFrame({"Rain": 1}, days).to_csv().encode())
-    app.set("Convert to", "monthly").set("Each period's", "sum-of-rows")
+    app.set("Convert to", "monthly").set("Combine by", "sum-of-rows")
     assert app.study.y.to_list() == [31, 26, 31, 30]
 
 
@@ -95,7 +95,7 @@ def test_a_list_sums_its_amounts_and_averages_its_prices():
     assert (price.aggregation, study.of("Qty").aggregation) == ("mean", "sum")
     each = by_month(SALES).sum() / by_month(SALES, "Qty").sum()
     assert study.of("Each").y.to_list() == approx(each.to_list())
-    assert App(study=price).widget("Each period's").value == "mean"
+    assert App(study=price).widget("Combine by").value == "mean"
 
 
 def test_converting_a_list_from_its_price_still_sums_its_sales():

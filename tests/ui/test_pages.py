@@ -169,7 +169,7 @@ def test_a_failed_upload_keeps_the_analysis_and_an_ambiguous_one_asks():
 
 
 def test_a_reading_can_be_corrected_and_a_series_coarsened():
-    app = App().upload(BIRTHS).set("Convert to", "yearly").set("Each period's", "sum")
+    app = App().upload(BIRTHS).set("Convert to", "yearly").set("Combine by", "sum")
     assert app.study.y.iloc[0] == approx(example("births").iloc[:12].sum())
     assert "undated" in app.set("Time column", "no dates").finding
 
@@ -205,7 +205,7 @@ def test_an_upload_survives_a_look_at_an_example():
 
 def test_an_undated_season_is_offered_and_noise_is_not():
     app = App("forecast", study_of(example("births").reset_index(drop=True), horizon=5))
-    assert app.click("This seems to repeat every 12").study.seasons.periods == (12,)
+    assert app.click("The series seems to repeat every 12").study.seasons.periods == (12,)
     assert app.study.horizon == 5
     assert not any(likely_period(arma(60, [0.5], seed=seed)) for seed in range(50))
 
@@ -221,12 +221,14 @@ def test_choices_outlive_a_period_a_detour_and_newer_figures(bank):
 
 def test_seasonal_orders_wait_while_the_range_is_too_short():
     app = App("model", example="births", family="arima", orders=(0, 0, 0, 1), last="1947-03")
-    assert "needs at least 25 points" in app.text and "orders are unused" in app.text
+    assert "needs at least 25 points" in app.text and "orders are ignored" in app.text
 
 
 def test_converting_keeps_the_range_and_says_what_it_did():
-    app = App(example="co2", first="1990-01-06").set("Convert to", "monthly").set("Each", "sum")
-    assert str(app.study.y.index[0]) == "1990-01" and "unequal numbers of weeks" in app.text
+    app = (
+        App(example="co2", first="1990-01-06").set("Convert to", "monthly").set("Combine by", "sum")
+    )
+    assert str(app.study.y.index[0]) == "1990-01" and "more weeks than others" in app.text
 
 
 def test_a_typing_error_is_flagged_on_every_step_and_can_be_left_out():
@@ -237,8 +239,8 @@ def test_a_typing_error_is_flagged_on_every_step_and_can_be_left_out():
     assert "typing error" not in app.click("Treat as missing").text
     expected = ts.forecast(clean.mask(clean.index == "1958-05"), 24).centre
     assert app.study.forecast.centre.to_list() == approx(expected.to_list())
-    assert "by your choice: 1958-05" in app.go("data").text
-    assert app.click("Review the doubtful").study.y.to_list() == typed.to_list()
+    assert "these values as missing: 1958-05" in app.go("data").text
+    assert app.click("Review possible typing").study.y.to_list() == typed.to_list()
     assert "typing error" not in app.click("Keep").text and app.study.y.max() == 3630
 
 
@@ -272,7 +274,7 @@ def test_only_the_one_value_is_left_out_and_it_stays_out(zone):
     y[y.index.hour == 0] += [0, 0, 1000, *[0] * 7]
     app = App(study=study_of(y)).click("Treat as missing")
     assert app.study.y.isna().sum() == 1 and app.study.y.max() < 110
-    assert app.set("Convert to", "daily").set("Each period", "mean").study.y.max() < 110
+    assert app.set("Convert to", "daily").set("Combine by", "mean").study.y.max() < 110
 
 
 @pytest.mark.parametrize(

@@ -122,13 +122,13 @@ def test_a_reading_option_keeps_the_column_and_the_dates():
     app.set("Series to analyse", other).set("From", "2021-02-01").set("Seasonal period", "7")
     app.set("Convert to", "monthly")
     assert (app.study.key, str(app.study.y.index[0])) == (other, "2021-02")
-    assert "had to go: the seasonal period" in app.text
+    assert "no longer applies: the seasonal period" in app.text
 
 
 def test_an_unrelated_file_starts_afresh_and_offers_the_choices():
     app = App().upload(orders().to_csv().encode(), "old.csv").set("From", "2021-02-01")
     app.upload((2 * orders(130)).to_csv().encode())
-    assert "Undo brings back that of old.csv" in app.text and len(app.study.y) == 130
+    assert "Undo brings back your analysis of old.csv" in app.text and len(app.study.y) == 130
     assert "10 new values, 120 revised" in app.click("Keep my choices").text
     assert len(app.study.y) == 99
 
@@ -136,7 +136,7 @@ def test_an_unrelated_file_starts_afresh_and_offers_the_choices():
 def test_a_newer_file_replaces_the_data_of_a_saved_analysis():
     sender = App().upload(orders().to_csv().encode()).choose(family="theta", horizon=5)
     app = App().upload(saved.save(sender.study), "saved.json").upload(orders(123).to_csv().encode())
-    assert "3 new values, none revised. Every choice is kept" in app.text
+    assert "3 new values, none revised. All your choices are kept" in app.text
     assert (app.study.analysis.model.family, app.study.horizon) == ("theta", 5)
     assert app.click("Start afresh").study.analysis.model.family is None
 
@@ -161,7 +161,7 @@ def test_removing_an_added_file_takes_its_labels_out_of_the_address():
     )
     app = App("relationships", Study.open(analysis, {file.digest: file}))
     assert "Zelig" not in str(app.params)
-    details = "details Add series from another file, example or World Bank pull"
+    details = "details Add series from another file, an example or the World Bank"
     app.test.session_state[details] = True
     app.run().click("Remove pay")
     assert "Zelig" not in str(app.params) and "“Zelig”" in app.text

@@ -298,7 +298,7 @@ def test_transactions_are_aggregated_on_request(how, values):
     np.testing.assert_array_equal(data["amount"], values)
     said = {
         "sum": "monthly sum",
-        "mean": "monthly mean",
+        "mean": "monthly average",
         "last": "monthly value comes from the latest",
     }
     assert said[how] in data.notes[0]

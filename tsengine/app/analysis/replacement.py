@@ -23,60 +23,11 @@ from tsengine.errors import AnalysisError
 from tsengine.models.regression.design import design_of
 from tsengine.models.terms import Regressor, Term
 from tsengine.record import Record
+from tsengine.resources import toml_beside
 from tsengine.wording import listing
 
-# How a sentence names a choice. Any other goes by its group, or by its own name.
-NAMES = {
-    "computed": "the computed series",
-    "series": "the series",
-    "starts": "the start date",
-    "spacing": "the frequency",
-    "coarser": "the conversion",
-    "combine": "the conversion",
-    "combine_regressors": "the conversion",
-    "blanked": "the values treated as missing",
-    "trusted": "the review of doubtful values",
-    "first": "the first date",
-    "last": "the last date",
-    "periods": "the seasonal period",
-    "derived": "the adjusted or derived series",
-    "extras": "the added data",
-    "transform": "the transform",
-    "power": "the transform",
-    "d": "the differences",
-    "seasonal_d": "the differences",
-    "terms": "the terms",
-    "horizon": "the steps ahead",
-    "until": "the end of the forecast",
-    "totals_by": "the period of the totals",
-    "totals_as": "the kind of total",
-    "nature": "the kind of series",
-    "lower": "the lower bound",
-    "upper": "the upper bound",
-    "ignored": "the dates to ignore",
-    "scenario": "the typed scenario",
-    "earlier": "the last forecast",
-    "pinned": "the pinned models",
-    "series_name": "your name for the series",
-    "series_unit": "your unit",
-    "report_title": "the report's title",
-    "report_comment": "your comment",
-    "appendix": "leaving out the report's appendix",
-    "partner": "the series set against it",
-    "target_series": "the series to pass",
-    "period_targets": "the typed targets",
-    "adjustments": "the adjustments",
-    "members": "the series picked on Compare",
-    "remembered": "the choices of the other series",
-    "reported": "the other series in the report",
-}
-GROUP_NAMES = {
-    "parts": "the decomposition",
-    "model": "the model",
-    "relating": "the settings on Relationships",
-    "comparing": "the settings on Compare",
-    "view": "the settings of the charts and tests",
-}
+WORDS = toml_beside(__file__)
+NAMES: dict[str, str] = WORDS["choices"]
 COUNTED_IN_STEPS = ("periods", "horizon", "held_back", "blanked", "scenario", "earlier")
 KEPT_ITEM_BY_ITEM = ("computed", "terms", "members", "joining", "pinned")
 PUBLIC_SOURCES = {"example", "bank", "extract"}
@@ -85,7 +36,7 @@ PUBLIC_SOURCES = {"example", "bank", "extract"}
 @dataclass(frozen=True)
 class Replacement:
     study: Study
-    lost: list[str]  # the choices that had to go, in words
+    lost: list[str]  # the choices that were cleared, in words
 
 
 def replace_data(
@@ -161,8 +112,9 @@ def reset_choices(before: Analysis, after: Analysis, ignoring: Iterable[str] = (
 
 def loss_in_words(lost: list[str]) -> str:
     if not lost:
-        return "Every choice is kept."
-    return f"What no longer applies had to go: {listing(lost, most=8)}. The other choices are kept."
+        return "All your choices are kept."
+    names = listing(lost, most=8)
+    return f"Your choices are kept, except for what no longer applies: {names}."
 
 
 def _differences(one: Analysis, other: Analysis) -> list[str]:
@@ -182,7 +134,7 @@ def _require_named_series(study: Study) -> None:
     for key in series_set_against(analysis):
         study.other(key)
     if any(key not in study.dataset for key in analysis.comparing.members):
-        raise AnalysisError("A series that was picked is not in the data.")
+        raise AnalysisError("A series that was chosen on Compare is not in the data.")
     for model in (analysis.model, *analysis.view.pinned):
         if model.terms:
             keys = [term.key for term in model.terms if isinstance(term, Regressor)]
@@ -190,7 +142,7 @@ def _require_named_series(study: Study) -> None:
 
 
 def _name_of(choice: str) -> str:
-    return NAMES.get(choice) or GROUP_NAMES.get(GROUPS[choice], f"the choice of {choice}")
+    return NAMES.get(choice) or WORDS["groups"].get(GROUPS[choice], f"the choice of {choice}")
 
 
 def _item_name(item: Any) -> str:

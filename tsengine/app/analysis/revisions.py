@@ -121,7 +121,8 @@ def hidden_values_notice(study: Study) -> str:
     """Return a sentence if the chosen last date hides new values, and otherwise ""."""
     if study.analysis.selection.last is None or study.y.index[-1] == study.whole.index[-1]:
         return ""
-    return f"The analysis still ends in {label(study.y.index[-1])}: move “To” on the Data page."
+    end = label(study.y.index[-1])
+    return f"The analysis still ends in {end}. To use the new values, change “To” on the Data page."
 
 
 def unsummed_series_notice(earlier: Study, study: Study) -> str:
@@ -133,7 +134,7 @@ def unsummed_series_notice(earlier: Study, study: Study) -> str:
     added = [study.dataset.label(key) for key in study.dataset if key not in known]
     if not added:
         return ""
-    return f"New in the data, and so not part of “{sums[0]}”: {quoted_listing(added)}."
+    return f"These series are new, so “{sums[0]}” does not include them: {quoted_listing(added)}."
 
 
 def uncorrected(stamps: tuple[str, ...], old: pd.Series, new: pd.Series) -> tuple[str, ...]:

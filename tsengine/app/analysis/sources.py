@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from inspect import signature
 
 import numpy as np
 import pandas as pd
@@ -27,24 +28,14 @@ from tsengine.explore.differences import differenced, returns
 from tsengine.lab.series import Truth, simulated, truth_of
 from tsengine.lab.settings import Lab, Simulation, mystery_of
 
-FILE_OPTIONS = (
-    "sheet",
-    "time",
-    "date_order",
-    "decimal",
-    "encoding",
-    "codes",
-    "aggregate",
-    "frequency",
-    "split_by",
-)
+FILE_OPTIONS = set(signature(read).parameters) & set(Source.model_fields)
 PASTED = "Pasted data"  # the name of an upload that was never a file
 USUAL_START = "2000"
 BANK_YEARS = (1960, date.today().year)
 BANK_BOUNDS = {"yearly": ("", ""), "quarterly": ("Q1", "Q4"), "monthly": ("M01", "M12")}
 FEWEST_VALUES = 10  # to look for typing errors among
-MOST_SPIKES = 3  # more than that are a pattern
-TIMES_THE_USUAL = 10  # how many times the upper quartile of all changes a spike must be
+MOST_TYPING_ERRORS = 3  # more than that are a pattern
+TIMES_THE_USUAL = 10  # how many times the upper quartile of all changes such an error must be
 
 
 @dataclass(frozen=True)
@@ -71,9 +62,9 @@ def load(source: Source, uploads: Mapping[str, Upload]) -> Dataset:
         return simulated(source.recipe, source.mystery)
     if source.kind == "file":
         if source.digest not in uploads:
-            raise AnalysisError("This analysis is of a file that is not open here. Upload it.")
+            raise AnalysisError("This analysis needs a file that is not open here. Upload it.")
         upload = uploads[source.digest]
-        return read(upload.content, name=upload.name, **source.model_dump(include={*FILE_OPTIONS}))
+        return read(upload.content, name=upload.name, **source.model_dump(include=FILE_OPTIONS))
     countries = source.countries or "all"
     start, end = bank_bounds(source) or (None, None)
     if source.kind == "extract":
@@ -127,7 +118,7 @@ def within(y: pd.Series, first: str | None, last: str | None) -> pd.Series:
         start, end = slice_labels(y.index, first, last)
         part = y.loc[start:end]
     except (ValueError, TypeError, KeyError, OverflowError) as error:
-        raise AnalysisError(f"Write the range's dates like {y.index[0]}.") from error
+        raise AnalysisError(f"Write the first and last dates like {y.index[0]}.") from error
     return checked(part)
 
 
@@ -290,6 +281,6 @@ def lone_spikes(values: np.ndarray) -> np.ndarray:
     limit = TIMES_THE_USUAL * np.quantile(abs(np.diff(known)), 0.75)
     is_high = np.minimum(over_left, over_right) > limit
     is_low = np.maximum(over_left, over_right) < -limit
-    if (is_high | is_low).sum() <= MOST_SPIKES:
+    if (is_high | is_low).sum() <= MOST_TYPING_ERRORS:
         found[seen] = is_high | is_low
     return found

@@ -371,7 +371,7 @@ class StudyData:
     def conversion_of(self, key: str) -> Conversion:
         """Plan how another series is taken to this one's frequency, if it is finer."""
         if key not in self.catalogue:
-            raise AnalysisError(f"The data have no series “{key}”. Remove what refers to it.")
+            raise AnalysisError(f"The data have no series “{key}”. Remove anything that uses it.")
         if key == self.key:
             return self.conversion
         selection = self.analysis.selection

@@ -9,7 +9,7 @@ from tsengine.app.analysis.choices import Computed
 from tsengine.app.analysis.computed import base_in_words
 from tsengine.app.analysis.study import Study
 from tsengine.data.description import Description
-from tsengine.data.files.headings import JOINER
+from tsengine.data.files.headings import JOINER, numbered
 from tsengine.data.series import dates_of
 from tsengine.data.timeaxis import coarser_frequencies, frequency_name, label
 from tsengine.wording import counted, listing, quoted_listing, short_name
@@ -35,9 +35,8 @@ def usual_name(study: Study, formula: Computed) -> str:
         name = f"{shared}, sum of {len(names)} series" if shared else f"Sum of {len(names)} series"
     else:
         name = ": ".join(filter(None, [shared, SIGNS[formula.operation].join(names)]))
-    name = name.replace(JOINER, ", ")[:LONGEST_NAME]  # or Compare would take it for a panel's
-    numbered = (f"{name} ({i})" for i in range(2, len(study.places) + 3))
-    return next(each for each in (name, *numbered) if each not in study.places)
+    name = name.replace(JOINER, ", ")[:LONGEST_NAME]  # or Compare would read keys from it
+    return numbered([*study.places, name])[-1]
 
 
 def definitions(study: Study) -> list[str]:
@@ -62,15 +61,15 @@ def definition(study: Study, formula: Computed) -> str:
             base = base_in_words(formula, study.dataset[formula.name])
             if formula.name == study.key and study.conversion.formula:
                 base = base_in_words(study.conversion.formula, study.whole)
-            words = f"{names[0]} as a per cent of its level in {base}"
+            words = f"{names[0]} as a percentage of its level in {base}"
     return f"“{formula.name}” is {words}."
 
 
 def _on_frequencies(y: pd.Series, x: pd.Series) -> str:
     if frequency_name(y.index) in coarser_frequencies(x.index):
-        return f". The divisor is used as its {frequency_name(y.index)} mean"
+        return f". The divisor is converted to its {frequency_name(y.index)} average"
     if frequency_name(x.index) in coarser_frequencies(y.index):
-        return f". The divisor is {frequency_name(x.index)}: each value holds throughout its period"
+        return f". The divisor is {frequency_name(x.index)}, so one value serves its whole period"
     return ""
 
 
@@ -130,7 +129,7 @@ def _lost_by_sum(y: pd.Series, parts: list[pd.Series]) -> str:
         )
     if y.hasnans:
         gappy = [part.name for part in parts if part.hasnans]
-        where = f": see {quoted_listing(gappy, 3)}" if gappy else ""
+        where = f" See {quoted_listing(gappy, 3)}." if gappy else ""
         gaps = counted(y.isna().sum(), "gap")
-        sentences.append(f"The sum has {gaps}, where a part has no value{where}.")
+        sentences.append(f"The sum has {gaps}, where one of its parts has no value.{where}")
     return " ".join(sentences)

@@ -28,11 +28,11 @@ MOST_DECIMALS = 10
 
 def page(study: Study) -> Page:
     y = study.y
-    kind = frequency_name(y.index)
-    extent = f"{y.count():,} values, {kind}"
+    extent = f"{y.count():,} values ({frequency_name(y.index)})"
     if y.hasnans:
-        extent += f", with {counted(y.isna().sum(), 'gap')}"
-    finding = f"The series goes from {_value_at(study, 0)} to {_value_at(study, -1)}: {extent}."
+        extent += f" and {counted(y.isna().sum(), 'gap')}"
+    start, end = _value_at(study, 0), _value_at(study, -1)
+    finding = f"The series goes from {start} to {end}, with {extent}."
     values = [Table("Data", y.to_frame(), decimals=_own_decimals(y))]
     panels = {"series": Panel("Series", _series(study))}
     return Page(finding, panels, _notes(study), values, _problems(study)).ranked()
@@ -67,7 +67,7 @@ def _notes(study: Study) -> Iterator[str]:
     formula = study.formula_of(study.key)
     reading = [computed.definition(study, formula)] if formula else []
     if isinstance(data, FileData):
-        reading.append(f"Read as: {data.reading.describe(data[study.anchor])}.")
+        reading.append(f"The file was read as: {data.reading.describe(data[study.anchor])}.")
     yield " ".join([*reading, *data.notes])
     if study.name != study.source_name:
         yield f"In the source, this series is called “{study.source_name}”."
@@ -76,9 +76,9 @@ def _notes(study: Study) -> Iterator[str]:
     if study.bounds != (selection.first, selection.last):
         yield "A period that lies only partly within the chosen dates is left out."
     if selection.blanked:
-        yield f"Treated as missing, by your choice: {listing(selection.blanked, 20)}."
+        yield f"You chose to treat these values as missing: {listing(selection.blanked, 20)}."
     if study.y.hasnans:
-        yield f"The gaps: {dates_of(study.y, study.y.isna().to_numpy())}."
+        yield f"There is no value for {dates_of(study.y, study.y.isna().to_numpy())}."
     yield from _short_history(study)
 
 
@@ -104,8 +104,8 @@ def _on_conversion(study: Study) -> Iterator[str]:
     )
     is_weekly = frequency_name(study.dated.index) == "weekly"
     if is_weekly and conversion.how == "sum" and not conversion.formula:
-        words = "These periods hold unequal numbers of weeks, so sums jump. The mean does not."
-        yield Caveat(words, Remedy("Use the mean", totalling.conversion_choices(study, "mean")))
+        words = "Some periods have more weeks than others, which distorts sums but not averages."
+        yield Caveat(words, Remedy("Use the average", totalling.conversion_choices(study, "mean")))
 
 
 def _conversion_in_words(study: Study, conversion: Conversion) -> str:
@@ -121,12 +121,12 @@ def _conversion_in_words(study: Study, conversion: Conversion) -> str:
 
 
 def _short_history(study: Study) -> Iterator[str]:
-    """Warn if the history is too short for a season, or for any but the automatic forecast's."""
+    """Warn if the history is too short for a seasonal pattern, or for all but a shrunk one."""
     period = study.specification.period
     if suits_shrunk_season(study.y, period):
         yield Caveat(
-            "There is too little data for a full yearly season, which needs more than two years. "
-            "Only the automatic forecast looks for one, and shrinks it."
+            "Estimating a yearly seasonal pattern normally needs more than two years of data. "
+            "Only the automatic forecast looks for one here, and shrinks it to be cautious."
         )
     elif study.seasons.notes and not follows_calendar(study.y, period):
         yield from study.seasons.notes
@@ -141,7 +141,7 @@ def _problems(study: Study) -> Iterator[str]:
     cells = listing(f"“{cell.text[:30]}” in row {cell.row}" for cell in data.reading.unread[:3])
     if count > 3:
         cells += ", …"
-    yield f"{counted(count, 'cell')} could not be read, and went unused: {cells}."
+    yield f"{counted(count, 'cell')} could not be read and had to be left out: {cells}."
 
 
 def typing_error_warning(values: pd.Series) -> str:
@@ -149,7 +149,7 @@ def typing_error_warning(values: pd.Series) -> str:
     if values.empty:
         return ""
     each = listing(f"{number(value)} at {label(when)}" for when, value in values.items())
-    return f"Far from its neighbours, and so perhaps a typing error: {each}."
+    return f"A value that is far from its neighbours may be a typing error. Check {each}."
 
 
 def on_others(study: Study, keys: Iterable[str]) -> Iterator[str]:

@@ -72,6 +72,21 @@ def written(
     widget(label, key=key, on_change=_on_change(key, store), persist_state="session", **options)
 
 
+def menu(
+    label: str,
+    key: str,
+    names: Mapping[str, str],
+    shown: str | None,
+    picked: Callable[[Any], None],
+    **options: Any,
+) -> None:
+    """Draw a list that shows `shown` and passes a new selection to `picked`."""
+    st.session_state[key] = shown
+    options.setdefault("index", None if shown is None else 0)
+    on_change = _on_change(key, picked)
+    st.selectbox(label, names, format_func=names.get, key=key, on_change=on_change, **options)
+
+
 @cache
 def bounds(name: str) -> tuple[Any, Any]:
     """Return the minimum and maximum of a numeric choice, with None for no limit."""

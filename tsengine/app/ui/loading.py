@@ -116,7 +116,7 @@ def _open_next_file(earlier: Study, upload: Source) -> None:
     source, data = next(iter(loaded.items()), (upload, new.dataset))
     state.replace(new)
     state.tell(
-        f"This is a new analysis. Undo brings back that of {earlier.dataset.title}.",
+        f"This is a new analysis. Undo brings back your analysis of {earlier.dataset.title}.",
         offer=Offer("Keep my choices instead", partial(_carry_over, earlier, source, data)),
     )
 
@@ -126,8 +126,7 @@ def _afresh() -> None:
 
 
 def _open_instead(source: Source, series: str | None) -> None:
-    earlier = state.study()
-    _carry_over(earlier, source, sources.load(source, state.uploads()), series)
+    _carry_over(state.study(), source, sources.load(source, state.uploads()), series)
 
 
 def _carry_over(
@@ -171,7 +170,7 @@ def _carry_over(
 def _on_new_data(
     earlier: Study, source: Source, data: Dataset, series: str | None = None
 ) -> Replacement:
-    """Put the new data under one series' choices, and keep its last forecast."""
+    """Apply one series' choices to the new data, and keep its previous forecast."""
     old = earlier.dataset[earlier.key]
     key = series or earlier.key
     selection = earlier.analysis.selection.but(series=key)
@@ -182,7 +181,7 @@ def _on_new_data(
     blanked = uncorrected(selection.blanked, old, data.get(key, old))
     if blanked != selection.blanked:
         selection = selection.but(blanked=blanked)
-        lost.append("treating as missing the values that are now corrected")
+        lost.append("the choice to treat as missing the values that are now corrected")
     wanted = earlier.analysis.but(source=source, selection=selection)
     datasets = {**earlier.datasets, source: data}
     outcome = replace_data(wanted, state.uploads(), datasets, frequency_name(old.index))

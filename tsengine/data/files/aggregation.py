@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tsengine.data.description import AGGREGATION_WORDS
 from tsengine.data.timeaxis import label, regularise
 from tsengine.data.timeaxis.frequencies import CODES, LENGTHS, period_starts
 from tsengine.data.timeaxis.spacing import DAY, MONTHS_IN, Spacing, is_dense_enough
@@ -12,13 +13,7 @@ from tsengine.errors import AnalysisError
 
 COUNT = "count"
 SUM_OF_ROWS = "sum-of-rows"  # a sum that takes the gaps of any series as zero
-METHODS = {
-    "sum": "sum",
-    "mean": "mean",
-    "last": "last value",
-    COUNT: "count of rows",
-    SUM_OF_ROWS: "sum, with gaps as zero",
-}
+METHODS = AGGREGATION_WORDS | {COUNT: "count of rows", SUM_OF_ROWS: "sum, with gaps as zero"}
 SUMS = ("sum", COUNT, SUM_OF_ROWS)  # a count is the sum of a column of ones
 
 
@@ -92,7 +87,8 @@ def covered_periods(
         note = f"Each {frequency} value comes from the latest row up to the end of that period."
         notes.append(note)
         return Periods(frequency, how, periods.to_timestamp())
-    note = f"Each value is a {frequency} {'sum' if how == SUM_OF_ROWS else how} of the rows."
+    method = "sum" if how == SUM_OF_ROWS else AGGREGATION_WORDS.get(how, how)
+    note = f"Each value is the {frequency} {method} of the rows."
     if how in SUMS and len(periods) > len(used):
         note += " A period with no rows counts as zero."
     notes.append(note)

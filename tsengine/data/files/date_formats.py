@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from tsengine.data.files.grid import as_bytes, as_cells, distinct, normalised, rows_of, translated
 from tsengine.data.files.vocabulary import QUARTER, ROMAN, fold, is_weekday, month_number
+from tsengine.resources import toml_beside
 
 DATE_ORDERS = ("day-first", "month-first", "year-first")
 IGNORED_TEXT = (
@@ -16,19 +17,11 @@ IGNORED_TEXT = (
 )
 MARKERS = {"Q": QUARTER, "W": "w|wk|week|u", "H": "h|s|b", "": "mm?|d"}
 RUNS = {1: "n", 2: "n", 4: "Y", 6: "Yn", 8: "Ynn"}  # the shape of a run of digits, by length
-# A shape has Y for four digits, n for one or two, and M for a month's name. Its meaning names each
-# number in turn: year, month, day, quarter, half-year or week.
-MEANINGS = {
-    "Y": "y", "M": "m", "Qn": "q", "nQ": "q",
-    "Yn": "ym", "nY": "my", "YM": "ym", "MY": "my", "Mn": "my", "nM": "ym",
-    "YQn": "yq", "YnQ": "yq", "QnY": "qy", "nQY": "qy", "Qnn": "qy", "nQn": "qy",
-    "YHn": "yh", "HnY": "hy", "YWn": "yw", "WnY": "wy",
-    "Ynn": "ymd", "YMn": "ymd", "YnM": "ydm", "nMY": "dmy", "MnY": "mdy",
-    "nMn": "dmy", "Mnn": "mdy",
-}  # fmt: skip
+SHAPES = toml_beside(__file__)
+MEANINGS: dict[str, str] = SHAPES["meanings"]
+BY_ORDER: dict[str, list[str]] = SHAPES["by_order"]
 # Decimals, amounts, percentages and serial numbers such as #1001.
 NO_DATE = r"\(?\d+[.,](\d{1,3}\D*|\d+[eE][-+]\d+)|[-+$€£].*|.*%|\w*#[^#]*"
-BY_ORDER = {"nnY": ("dmy", "mdy", ""), "nnn": ("dmy", "mdy", "ymd"), "nn": ("", "my", "ym")}
 HALF_DAY = r"[ap]\.?\s?m\b\.?|오[전후]|[上下]午"
 # Where the time of day stands in a form, that is, in a date whose digits have all been made 0.
 CLOCK_IN_FORM = re.compile(

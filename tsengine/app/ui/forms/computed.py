@@ -1,4 +1,4 @@
-"""Making a series from others. While it is open, the form stands in for the source's controls."""
+"""The form that computes a series from others. It replaces the source's controls while open."""
 
 from typing import Any
 
@@ -18,13 +18,13 @@ from tsengine.errors import AnalysisError
 IS_OPEN = "computing a series"
 OPERATIONS = {"sum": "Sum", "ratio": "Ratio", "difference": "Difference", "index": "Index"}
 SCALES = {
-    1: "1, as for per head",
-    100: "100, for per cent or to deflate by a price index",
+    1: "1, as for a figure per person",
+    100: "100, for a percentage or to deflate by a price index",
     1000: "1,000",
     100_000: "100,000",
     1_000_000: "1,000,000",
 }
-PICKED = "Those that I pick"
+PICKED = "Series that I choose"
 
 
 def is_open() -> bool:
@@ -46,7 +46,7 @@ def buttons(study: Study) -> None:
         )
         if study.formula_of(study.key):
             st.button(
-                "Remove this one",
+                "Remove this series",
                 on_click=state.remove_computed,
                 args=[study.key],
                 type="tertiary",
@@ -86,7 +86,7 @@ def form(study: Study) -> None:
 def _add(study: Study, formula: Computed) -> None:
     computed = (*study.analysis.selection.computed, formula)
     if len(computed) > MOST_COMPUTED:
-        raise AnalysisError(f"There can be {MOST_COMPUTED} computed series. Remove one first.")
+        raise AnalysisError(f"The limit is {MOST_COMPUTED} computed series. Remove one first.")
     analysis = study.analysis.amend(series=study.key, computed=computed)
     state.go_on_with(switched(Study.open(analysis, study.uploads, study.datasets), formula.name))
     _set_open(False)
@@ -108,15 +108,15 @@ def _sum(study: Study, names: dict[str, str]) -> dict[str, Any]:
         label_visibility="collapsed" if groups else "visible",
     )
     zero_outside = st.checkbox(
-        "Count as zero before it starts and after it ends",
-        help="For a store that opened or closed. Otherwise the sum has only the dates that every "
-        "part has. A gap in between is a gap in the sum either way.",
+        "Count a series as zero before it starts and after it ends",
+        help="Use this if a store opened or closed. Otherwise the sum covers only the dates that "
+        "all the series share. A gap within a series always leaves a gap in the sum.",
     )
     return {"operands": operands, "zero_outside": zero_outside} if len(operands) > 1 else {}
 
 
 def _groups(study: Study) -> dict[str, list[str]]:
-    """Compare's sets of series, without the totals among them, which would count twice."""
+    """List Compare's sets of series, without any totals, which would count twice."""
     data = study.dataset
     totals = set(data.totals) if isinstance(data, FileData) else set()
     totals |= {formula.name for formula in study.analysis.selection.computed}
@@ -130,7 +130,7 @@ def _groups(study: Study) -> dict[str, list[str]]:
 
 
 def _of_one(study: Study, names: dict[str, str], operation: str) -> dict[str, Any]:
-    """The other operations start from one series, by default the one on screen."""
+    """Draw the fields of a ratio, difference or index, which start from the series on screen."""
     keys = list(names)
     first = st.selectbox("Take", keys, keys.index(study.key), names.__getitem__, key="take")
     if operation == "index":
@@ -141,7 +141,7 @@ def _of_one(study: Study, names: dict[str, str], operation: str) -> dict[str, An
             dates,
             format_func=lambda date: dates.get(date, date),
             accept_new_options=True,
-            help="Pick a date, or type a year for its mean.",
+            help="Choose a date, or type a year to use that year's average.",
         )
         return {"operands": [first], "base": base[:40]}
     label = "Divided by" if operation == "ratio" else "Minus"

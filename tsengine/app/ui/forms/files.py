@@ -13,7 +13,7 @@ from tsengine.app.analysis.choices import Source
 from tsengine.app.analysis.sources import FILE_OPTIONS, PASTED, Upload
 from tsengine.app.sharing import lesson_file, saved
 from tsengine.app.sharing.opening import Enclosed
-from tsengine.app.ui import course, runs, show, state
+from tsengine.app.ui import controls, course, runs, show, state
 from tsengine.app.ui.loading import Opener
 from tsengine.data.files import CODE_READINGS, DATE_ORDERS, DECIMALS, ENCODINGS, NO_DATES, FileData
 from tsengine.data.files.aggregation import METHODS
@@ -29,7 +29,7 @@ QUESTIONS = {
     "date_order": "Date order",
     "decimal": "Decimal mark",
     "encoding": "Text encoding",
-    "codes": "Numbers that look like codes",
+    "codes": "Codes such as -999",
     "aggregate": "Combine the values of each period by",
     "frequency": "Convert to",
 }
@@ -42,7 +42,7 @@ ANSWERS = {  # those that are not shown as they are passed
 
 
 def restore(upload: Upload) -> None:
-    """For callbacks: open a saved analysis."""
+    """Open a saved analysis, from a callback."""
     with state.refusable():
         study = saved.restore(upload.content)
         inside = Enclosed(study.datasets, copy=state.receive(upload))
@@ -51,7 +51,7 @@ def restore(upload: Upload) -> None:
 
 
 def take(key: str, use: Callable[[Upload], None]) -> None:
-    """For callbacks: use what the uploader or the box with this key holds, if there is room."""
+    """From a callback, pass on the file or pasted text under this key, if memory allows."""
     value = st.session_state[key]
     if isinstance(value, str) and value:
         use(Upload(PASTED, value.encode()))
@@ -74,9 +74,7 @@ def _open(open_source: Opener, open_saved: Restorer, upload: Upload) -> None:
 
 
 def uploader(label: str, key: str, open_source: Opener, open_saved: Restorer = restore) -> None:
-    kinds = (
-        "CSV, text, Excel, ODS, JSON, Parquet, Stata or SAS, just as you downloaded or saved it."
-    )
+    kinds = "Upload a CSV, text, Excel, ODS, JSON, Parquet, Stata or SAS file, just as it is."
     arguments = [key, partial(_open, open_source, open_saved)]
     most = _most_megabytes()
     st.file_uploader(
@@ -85,7 +83,7 @@ def uploader(label: str, key: str, open_source: Opener, open_saved: Restorer = r
 
 
 def _most_megabytes() -> int:
-    """The browser then refuses a file that the server could never both hold and read."""
+    """Return the size of the largest file that the server could both store and read."""
     fitting = (memory.budget() - IDLE_SERVER) // (1 + MEMORY_PER_BYTE) // memory.MB
     return min(max(fitting, 1), st.get_option("server.maxUploadSize"))
 
@@ -104,14 +102,14 @@ def picker(open_source: Opener, open_saved: Restorer = restore) -> None:
 
 
 def ask(source: Source, error: AnalysisError, open_source: Opener) -> None:
-    """Where one choice would settle the reading, offer it. Else say what went wrong."""
+    """Ask for the one choice that would make the file readable, or else show the error."""
     if error.argument not in FILE_OPTIONS or not error.options:
         show.problem(error)
         return
     with st.container(border=True):
         words = f"Your file is not open yet. {error.cause}"
         if "sum" in error.options:
-            words += " Choose how to combine the rows of each period. For sales, take the sum."
+            words += " Choose how to combine the rows of each period. For sales, choose the sum."
         st.warning(show.plain(words), icon=":material/help:")
         if error.argument == "time" and error.options == (NO_DATES,):
             undated = source.but(time=NO_DATES)
@@ -121,7 +119,7 @@ def ask(source: Source, error: AnalysisError, open_source: Opener) -> None:
 
 
 def reading(source: Source, data: FileData, open_source: Opener) -> None:
-    """The raw cells, beside the choices that the reader made."""
+    """Show the file's first cells, and the choices that the reader made."""
     how = data.reading
     choices = {
         "sheet": (how.sheets, how.sheet),
@@ -140,7 +138,7 @@ def reading(source: Source, data: FileData, open_source: Opener) -> None:
     st.caption("The first cells of the file")
     show.table(how.preview, "The first cells of the file", height=240)
     if how.unread:
-        st.caption(f"Cells that could not be read: {how.unread_count:,}. The first of them:")
+        st.caption(f"The first cells that could not be read ({how.unread_count:,} in all)")
         show.table(pd.DataFrame(how.unread), "Cells that could not be read", hide_index=True)
 
 
@@ -152,7 +150,7 @@ def _split_by(source: Source, columns: Sequence[str], open_source: Opener) -> No
         columns,
         key=key,
         on_change=lambda: open_source(source.but(split_by=st.session_state[key] or None)),
-        placeholder="Each label in turn",
+        placeholder="Each column separately",
         help="Each combination of values in these columns becomes a series.",
         width=400,
     )
@@ -161,14 +159,11 @@ def _split_by(source: Source, columns: Sequence[str], open_source: Opener) -> No
 def _option(
     source: Source, name: str, options: Sequence[str], used: Any, open_source: Opener, key: str
 ) -> None:
-    def answered() -> None:
-        changes = {name: st.session_state[key]}
+    def answered(answer: str | None) -> None:
+        changes = {name: answer}
         if name == "sheet":
             changes["time"] = None
         open_source(source.but(**changes))
 
-    def words(option: str) -> str:
-        return ANSWERS.get(name, {}).get(option, option)
-
-    st.session_state[key] = used
-    st.selectbox(QUESTIONS[name], options, None, words, key, on_change=answered, width=260)
+    names = {option: ANSWERS.get(name, {}).get(option, option) for option in options}
+    controls.menu(QUESTIONS[name], key, names, used, answered, index=None, width=260)

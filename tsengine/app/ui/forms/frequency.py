@@ -1,12 +1,9 @@
 """The one control for a series' frequency, and for how the values of each period are combined.
 
-A list is read again from its rows for every choice. Any other series is converted as it stands.
+A list is read again from its rows for every choice. Any other series is converted directly.
 """
 
-from collections.abc import Callable, Mapping
 from typing import Any
-
-import streamlit as st
 
 from tsengine.app.analysis import totalling
 from tsengine.app.analysis.study import Study
@@ -17,8 +14,8 @@ from tsengine.data.files.columns import has_no_sum
 from tsengine.data.timeaxis import AGGREGATES, coarser_frequencies, frequency_name
 
 FREQUENCY = "Convert to"
-METHOD = "Each period's"
-AS_IT_IS = "As it is"
+METHOD = "Combine by"
+UNCONVERTED = "No conversion"
 
 
 def control(study: Study) -> None:
@@ -42,7 +39,7 @@ def _of_rows(study: Study, data: FileData) -> None:
     how = source.aggregate or usual or "mean"
 
     def convert(frequency: str) -> None:
-        if frequency != AS_IT_IS:
+        if frequency != UNCONVERTED:
             loading.request_instead(source.but(frequency=frequency, aggregate=how))
         elif data.reading.is_regular:
             loading.request_instead(source.but(frequency=None, aggregate=None))
@@ -56,19 +53,18 @@ def _of_rows(study: Study, data: FileData) -> None:
     options = list(data.reading.frequencies)
     is_converted = source.aggregate is not None and current in options
     if data.reading.is_regular or not is_converted:
-        options.insert(0, AS_IT_IS)
-    _pick(
-        FREQUENCY, {name: name for name in options}, current if is_converted else AS_IT_IS, convert
-    )
+        options.insert(0, UNCONVERTED)
+    shown = current if is_converted else UNCONVERTED
+    controls.menu(FREQUENCY, "rows frequency", {name: name for name in options}, shown, convert)
     if source.aggregate:
         methods = {key: name for key, name in METHODS.items() if key != SUM_OF_ROWS or key == how}
         if is_price and how in ("sum", SUM_OF_ROWS):
             del methods[how]
-        _pick(METHOD, methods, how if how in methods else "mean", combine)
+        controls.menu(METHOD, "rows method", methods, how if how in methods else "mean", combine)
 
 
 def _of_combined_rows(study: Study) -> None:
-    """A link or a saved file holds no rows, so only what gives the same result is offered."""
+    """Offer only the conversions that need no rows, since a link or a saved file has none."""
     aggregate = study.analysis.source.aggregate
     selection = study.analysis.selection
     is_exact = aggregate != "mean" and frequency_name(study.dated.index) != "weekly"
@@ -78,9 +74,9 @@ def _of_combined_rows(study: Study) -> None:
         FREQUENCY,
         "coarser",
         {name: name for name in [*offered, selection.coarser] if name},
-        AS_IT_IS,
+        UNCONVERTED,
         changes=lambda frequency: {"coarser": frequency, "combine": how},
-        help="The rows of the list did not come with this analysis. Upload it for every choice.",
+        help="This analysis does not include the original rows. Upload the file for more options.",
     )
 
 
@@ -89,7 +85,7 @@ def _of_series(study: Study) -> None:
     selection = study.analysis.selection
     if not coarser:
         return
-    controls.pick(FREQUENCY, "coarser", {name: name for name in coarser}, AS_IT_IS)
+    controls.pick(FREQUENCY, "coarser", {name: name for name in coarser}, UNCONVERTED)
     if not selection.coarser:
         return
     methods = list(AGGREGATES)
@@ -105,20 +101,4 @@ def _of_series(study: Study) -> None:
             loading.request_instead(source.but(aggregate=method, frequency=selection.coarser))
 
     shown = None if study.conversion.is_undecided else study.conversion.how
-    _pick(METHOD, {key: METHODS[key] for key in methods}, shown, combine)
-
-
-def _pick(
-    label: str, names: Mapping[str, str], shown: str | None, picked: Callable[[str], None]
-) -> None:
-    key = f"rows {label}"
-    st.session_state[key] = shown
-    st.selectbox(
-        label,
-        list(names),
-        placeholder="Choose",
-        index=None if shown is None else 0,
-        format_func=names.__getitem__,
-        key=key,
-        on_change=lambda: picked(st.session_state[key]),
-    )
+    controls.menu(METHOD, "rows method", {key: METHODS[key] for key in methods}, shown, combine)

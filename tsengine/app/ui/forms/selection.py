@@ -28,7 +28,7 @@ def findable(
     verb: str = "Find",
     name_of: Callable[[str], str] = str,
 ) -> list[str]:
-    """`verb` tells the search box from another on the same page."""
+    """Narrow a long list with a search box. `verb` tells it from another on the same page."""
     keys = list(keys)
     if len(keys) <= MOST_SERIES:
         return keys
@@ -62,7 +62,7 @@ def reported(study: Study) -> None:
         options=found,
         format_func=found.get,
         max_selections=max(MOST_REPORTED, len(keys)),
-        help="Each has its own pages and choices. The one on screen is always there.",
+        help="Each series gets its own section. The series on screen is always included.",
     )
 
 
@@ -72,7 +72,7 @@ def other_names(study: Study, chosen: str | None = None) -> dict[str, str]:
 
 
 def date_names(index: pd.Index) -> dict[str, str]:
-    """Dates to pick from. Of a long index, a sample: its control takes any typed date too."""
+    """Label the dates to choose from. A long index is sampled, and other dates can be typed."""
     stride = math.ceil(len(index) / MOST_DATES)
     sample = index[::stride].append(index[-1:])
     return {date_key(stamp): label(stamp) for stamp in sample}
@@ -89,7 +89,7 @@ def dates(study: Study) -> None:
                 "Start",
                 "starts",
                 selection.starts or USUAL_START,
-                help="Such as 1946, 1946-01, 1946Q1 or 1973-05-01.",
+                help="Write the first date like 1946, 1946-01, 1946Q1 or 1973-05-01.",
             )
     names = date_names(index)
     typed = len(index) > len(names)
@@ -116,7 +116,8 @@ def periods(study: Study) -> None:
         shown=controls.AUTOMATIC if chosen is None else _written(chosen),
         changes=lambda text: {"periods": _read(text)},
         accept_new_options=True,
-        help="Steps in one cycle: 12 for months. Type any other number, or several: 24, 168.",
+        help="This is the number of observations in one seasonal cycle, such as 12 for monthly "
+        "data. You can type any other number, or several, as in 24, 168.",
     )
 
 
@@ -136,12 +137,12 @@ def offer_period(study: Study) -> None:
         return
     period = cached(likely_period)(study.y)
     if period:
-        label = f"This seems to repeat every {period} steps: use that as its season"
+        label = f"The series seems to repeat every {period} steps. Use that as the seasonal period"
         controls.advice(label, {"periods": (period,)}, type="primary", icon=":material/lightbulb:")
 
 
 def offer_blanks(study: Study) -> None:
-    """On every step, since one slip of the finger spoils them all."""
+    """Warn of possible typing errors. Every page does, since one error spoils them all."""
     doubtful = study.suspect_values
     if len(doubtful) and not hidden_findings.is_active():
         dates = (*study.analysis.selection.blanked, *map(str, doubtful.index))

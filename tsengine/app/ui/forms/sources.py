@@ -1,10 +1,10 @@
-"""The three sources behind one control."""
+"""Choosing a source of data: an example, a file or the World Bank."""
 
 import streamlit as st
 
 from tsengine.app.analysis.choices import Source
 from tsengine.app.analysis.study import Study
-from tsengine.app.ui import hidden_findings, latest, loading, show, state
+from tsengine.app.ui import controls, hidden_findings, latest, loading, show, state
 from tsengine.app.ui.forms import bank, files
 from tsengine.app.ui.loading import Opener
 from tsengine.data.examples import EXAMPLES
@@ -30,22 +30,17 @@ def picker(current: Source | None, open_source: Opener) -> None:
         with st.container(key="long-form-bank"):
             bank.picker(open_source)
     else:
-        key = "example picked"
-        st.session_state[key] = current.example if current and current.kind == "example" else None
-        name = st.selectbox(
-            "Example",
-            EXAMPLES,
-            None,
-            lambda name: EXAMPLES[name].title,
-            key,
-            on_change=lambda: open_source(Source(example=st.session_state[key] or "gdp")),
+        name = current.example if current and current.kind == "example" else None
+        titles = {key: example.title for key, example in EXAMPLES.items()}
+        controls.menu(
+            "Example", "example picked", titles, name, lambda key: open_source(Source(example=key))
         )
         if name and not hidden_findings.is_active():
             st.caption(EXAMPLES[name].teaches)
 
 
 def failure() -> None:
-    """What became of the last source, if it could not be opened."""
+    """Explain why the last source could not be opened, if it could not."""
     if "failure" in st.session_state:
         source, error, again = st.session_state.failure
         explain = files.ask if source.kind == "file" else bank.explain
@@ -53,9 +48,9 @@ def failure() -> None:
 
 
 def extras(study: Study) -> None:
-    """More series to use beside the current data."""
+    """Offer to add more series beside the current data."""
     held = study.analysis.selection.extras
-    with show.details("Add series from another file, example or World Bank pull") as details:
+    with show.details("Add series from another file, an example or the World Bank") as details:
         if details.open:
             for source in held:
                 label = f"Remove {show.plain(study.datasets[source].title)}"

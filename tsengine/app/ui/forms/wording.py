@@ -22,7 +22,7 @@ def _open() -> None:
 
 
 def dialog(study: Study) -> None:
-    """It stays open until it is saved or cancelled, so no download can miss what was typed."""
+    """Show the dialog until it is saved or cancelled, so no download can miss what was typed."""
     if DRAFT in st.session_state:
         _form(study)
 
@@ -44,10 +44,10 @@ def _form(study: Study) -> None:
         usual_unit = study.source_unit or "such as € or tonnes"
         text(left.text_input, "Name of the series", "series_name", placeholder=study.source_name)
         text(right.text_input, "Unit", "series_unit", placeholder=usual_unit)
-        st.caption("These change no figure. What values are possible is set on Forecast.")
+        st.caption("The name and unit are only labels. They do not change any result.")
         text(st.text_input, "Title of the report", "report_title")
         text(st.text_area, "Your comment", "report_comment", height=130)
-        field(st.checkbox, "Add the method to the report, as an appendix", "appendix")
+        field(st.checkbox, "Describe the method in an appendix to the report", "appendix")
         with st.container(horizontal=True):
             is_saved = st.button("Save", type="primary")
             is_cancelled = st.button("Cancel", key="cancel the wording")
