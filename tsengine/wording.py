@@ -11,7 +11,7 @@ LONGEST_UNIT = 24
 MOST_DIGITS = 10
 AFTER_THE_NOUN = re.compile(r" (of|in|at|for|per|by|on|from|to|with) .*")
 PLURAL = re.compile(
-    r"(?i)(\w\w[^\Wsui]s|people|children|\b(wo)?men)(?<!series)( ahead| sold| \w+ed\b.*)?$"
+    r"(?i)(\w\w[^\Wsui]s|people|children|\b(wo)?men)(?<!series)( ahead| sold| \w+(ed|ing)\b.*)?$"
 )
 
 

@@ -14,14 +14,14 @@ NEEDS_THE = re.compile(r"^United|^World$|(Republic|Islands|Union|Federation|land
 def subject_and_verb(study: Study) -> str:
     """Name the series by its measure and keys, followed by "is" or "are"."""
     name, keys = study.description.measure, study.description.keys
-    if study.analysis.wording.series_name or study.analysis.selection.derived:
+    is_renamed = study.analysis.wording.series_name or study.analysis.selection.derived
+    if is_renamed or name == study.source_name:  # such a name already says whose series it is
         name, keys = str(study.y.name), ()
-    keys = tuple((heading, label) for heading, label in keys if label not in name)
     name = short_name(name).removesuffix(", total")
     measure, _, detail = name.partition(", ")
     verb = "are" if is_plural(measure) else "is"
     if UNNAMED.fullmatch(name):
-        measure, verb = "the series", "is"
+        measure, verb = "the value" if keys else "the series", "is"
     elif not PROSE.fullmatch(name):
         measure, verb = f"“{name}”", "is"
     elif detail:
@@ -34,9 +34,9 @@ def _with_keys(measure: str, keys: tuple[tuple[str, str], ...]) -> str:
     """Say whose series it is, as in "Canada's imports" or "Units for Organic in West"."""
     match keys:
         case [("Country", country)] if country.isalpha() and not NEEDS_THE.search(country):
-            if re.match(r"[A-Z][a-z]", measure):  # an abbreviation keeps its capitals
+            if re.match(r"(?!Gini)[A-Z][a-z]", measure):  # abbreviations and names keep capitals
                 measure = measure[0].lower() + measure[1:]
-            return f"{country}'s {measure}"
+            return f"{country}'s {measure.removeprefix('the ')}"
     products = [label for heading, label in keys if not PLACE.search(heading)]
     places = [label for heading, label in keys if PLACE.search(heading)]
     if products:
