@@ -24,8 +24,8 @@ def test_totals_the_fan_and_the_last_forecast(start, visit):
         fan = chart.locator(".js-fill").first.bounding_box()
         assert fan["width"] >= chart.bounding_box()["width"] / 4
         page.mouse.move(fan["x"] + fan["width"] / 2, fan["y"] + fan["height"] / 2)
-        expect(chart.locator(".hoverlayer")).to_contain_text(["50%: "])
-        expect(chart.locator(".hoverlayer")).to_contain_text(["95%: "])
+        expect(chart.locator(".hoverlayer")).to_contain_text(["50% interval: "])
+        expect(chart.locator(".hoverlayer")).to_contain_text(["95% interval: "])
         expect(chart.locator(".xaxislayer-above")).not_to_contain_text("1950")
         chart.locator(".updatemenu-button", has_text="All").click()
         expect(chart.locator(".xaxislayer-above")).to_contain_text("1950")

@@ -194,7 +194,7 @@ def test_an_unreachable_bank_offers_the_extract_and_loses_nothing():
 def test_a_suggested_model_keeps_a_drift_that_the_criterion_wants():
     app = App("model", study_of(dated(50 + np.cumsum(2 + noise(60)), "Y"), transform="none"))
     assert app.choose(family="arima", orders=(0, 0, 0, 0), d=1).study.fit.spec.constant
-    assert "runs below the data" in app.set("With drift", False).finding
+    assert "tend to be below the data" in app.set("With drift", False).finding
 
 
 def test_an_upload_survives_a_look_at_an_example():
@@ -255,7 +255,7 @@ def test_another_series_of_the_same_data_keeps_the_horizon():
 
 def test_only_models_that_can_apply_are_offered_and_a_failed_check_is_repeated():
     app = App("forecast", family="mean")
-    assert "Holt–Winters" not in app.widget("Model").options and "misses some pattern" in app.text
+    assert "Holt–Winters" not in app.widget("Model").options and "missed some pattern" in app.text
     assert "Holt–Winters" in App("forecast", example="births").widget("Model").options
 
 
