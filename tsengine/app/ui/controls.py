@@ -83,8 +83,8 @@ def menu(
     """Draw a list that shows `shown` and passes a new selection to `picked`."""
     st.session_state[key] = shown
     options.setdefault("index", None if shown is None else 0)
-    on_change = _on_change(key, picked)
-    st.selectbox(label, names, format_func=names.get, key=key, on_change=on_change, **options)
+    changed = _on_change(key, picked)
+    st.selectbox(label, names, format_func=names.__getitem__, key=key, on_change=changed, **options)
 
 
 @cache

@@ -99,7 +99,7 @@ def dates(study: Study) -> None:
         ("To", "last", last or date_key(index[-1])),
     ):
         options = names | {shown: names.get(shown, shown)}
-        controls.pick(title, name, options, shown=shown, accept_new_options=typed)
+        controls.pick(title, name, options, shown=shown, accept_new_options=typed, width=170)
 
 
 def periods(study: Study) -> None:
