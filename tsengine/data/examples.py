@@ -2,6 +2,7 @@
 
 import copy
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
@@ -28,6 +29,8 @@ class Example(Record):
     default: str
     file: str = ""
     frequency: str = ""
+    statsmodels: str = ""
+    start: str = ""
     series: dict[str, dict[str, str]] = Field(default={})
     descriptions: dict[str, Description] = Field(default={})
 
@@ -64,13 +67,9 @@ def load_example(key: str) -> Dataset:
     if key not in EXAMPLES:
         raise AnalysisError(f"There is no example {key!r}. Choose from {', '.join(EXAMPLES)}.")
     entry = EXAMPLES[key]
-    if not entry.file:
+    if not entry.series:
         return extract(GDP_PER_CAPITA, "all")
-    table = pd.read_csv(BUNDLE / entry.file, index_col=0 if entry.frequency else None)
-    if entry.frequency in MONTHS_IN:
-        table.index = pd.PeriodIndex(table.index.astype(str), freq=entry.frequency)
-    elif entry.frequency:
-        table.index = pd.DatetimeIndex(table.index, freq=entry.frequency)
+    table = _bundled(entry) if entry.file else _from_statsmodels(entry)
     table = table.astype(float).rename_axis(None)
     columns = entry.series.items()
     return Dataset(
@@ -80,3 +79,20 @@ def load_example(key: str) -> Dataset:
         descriptions=entry.descriptions,
         credit=entry.credit,
     )
+
+
+def _bundled(entry: Example) -> pd.DataFrame:
+    table = pd.read_csv(BUNDLE / entry.file, index_col=0 if entry.frequency else None)
+    if entry.frequency in MONTHS_IN:
+        table.index = pd.PeriodIndex(table.index.astype(str), freq=entry.frequency)
+    elif entry.frequency:
+        table.index = pd.DatetimeIndex(table.index, freq=entry.frequency)
+    return table
+
+
+def _from_statsmodels(entry: Example) -> pd.DataFrame:
+    module = import_module(f"statsmodels.datasets.{entry.statsmodels}")
+    table = module.load_pandas().data.rename(columns=str.lower)
+    if entry.start:
+        table.index = pd.period_range(pd.Period(entry.start), periods=len(table))
+    return table
