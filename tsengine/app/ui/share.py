@@ -29,7 +29,7 @@ SAVED = "saved analysis"
 ENDINGS = {"Report": "html", "Excel tables": "xlsx", "Python script": "py", "R script": "R"}
 Builders = dict[str, Callable[..., str | bytes]]  # by label
 FORECAST_EXPORTS: Builders = {
-    "Report": lambda study, first=None: report(workers.with_reconciled(study), first),
+    "Report": lambda study: report(workers.with_reconciled(study)),
     "Excel tables": lambda study: workbook(workers.with_reconciled(study)),
 }
 STUDY_EXPORTS: Builders = {
