@@ -15,6 +15,8 @@ def table(body, caption):
 def test_it_holds_the_findings_of_the_pages():
     ours = everything()
     text = page(ours).get_text()
+    holdouts, _ = evaluation.holdouts(ours)
+    best = min(holdouts, key=lambda name: holdouts[name].scores["RMSE"])
     for sentence in (
         ours.dataset.credit,
         data.page(ours).finding,
@@ -26,7 +28,7 @@ def test_it_holds_the_findings_of_the_pages():
         forecast.page(ours).finding,
         ours.outlook.finding,
         next(forecast.page(ours).panels["chance"].items).words,
-        evaluation.holdout(ours).finding,
+        f"“{best}” has the lowest RMSE on the holdout",
         "This regression may be spurious",
     ):
         assert sentence in text

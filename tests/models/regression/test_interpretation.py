@@ -133,6 +133,11 @@ def test_an_estimate_that_is_not_significant_claims_no_link():
     assert "no statistically significant effect" in sentence and "goes with" not in sentence
 
 
+def test_an_exact_fit_has_no_interval():
+    (sentence,) = sentences(3 * PRICE, [ts.Regressor("price")])
+    assert sentence.endswith("a rise of 3 in sales (no standard error is available).")
+
+
 def test_the_rise_suits_the_range_of_the_regressor():
     (sentence,) = sentences(SALES, [ts.Regressor("price")], price=PRICE / 200)
     assert sentence.startswith("A rise of 0.01 in price")

@@ -45,7 +45,7 @@ def own_models(study: Study) -> dict[str, Study]:
 
 def term_starts(study: Study) -> dict[Term, int]:
     """Return the first position that each term of those models affects, if that is mid-series."""
-    starts = {}
+    starts: dict[Term, int] = {}
     for each in own_models(study).values():
         with suppress(AnalysisError):  # fitting the model will say why
             starts |= {term: _term_start(each, term) for term in each.specification.terms}

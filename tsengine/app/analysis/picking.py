@@ -11,10 +11,10 @@ from tsengine.models.arima.family import Arima
 from tsengine.models.regression.least_squares import LeastSquares
 
 
-def with_family(model: Model, key: str | None) -> dict[str, Any]:
+def with_family(study: Study, key: str | None) -> dict[str, Any]:
     """Return the choices that select a family. Least squares gets no lag that was not asked for."""
-    is_default = model.own_lags == LeastSquares().own_lags and not model.has_chosen_lags
-    if key == LeastSquares.key and is_default:
+    has_lags = {"own_lags", "has_chosen_lags"} & study.analysis.choices_made().keys()
+    if key == LeastSquares.key and not has_lags:
         return {"family": key, "own_lags": ()}
     return {"family": key}
 

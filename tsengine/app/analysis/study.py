@@ -170,7 +170,7 @@ class Study(StudyData):
 
     @property
     def model_name(self) -> str:
-        return self.modelled.transform.after(self.fit.name)
+        return self.modelled.transform.after(self.specification.family.name_of(self.fit))
 
     @lazy_property
     def checks(self) -> Checks:

@@ -126,7 +126,7 @@ def _own_view(study: Study, view: ModelTab) -> Items:
     yield from _drawn(view.blocks)
     transform = study.modelled.transform
     if transform:
-        yield from notes(f"These figures are on the scale of the {transform.name} transform.")
+        yield from notes(f"These figures are on the {transform.name} scale.")
 
 
 def _leaderboard(study: Study) -> Items:
@@ -167,7 +167,7 @@ def _outliers(study: Study) -> Items:
     yield charts.outlier_chart(study.y, search, study.unit)
     yield Table("Outliers found", search.table.set_index("Date"))
     if study.transform and search.found:
-        yield from notes(f"The sizes are on the scale of the {study.transform.name} transform.")
+        yield from notes(f"The sizes are on the {study.transform.name} scale.")
 
 
 def _pinned(study: Study) -> Items:

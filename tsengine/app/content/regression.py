@@ -61,15 +61,14 @@ def meanings(study: Study) -> Items:
         subject = "increments"
     elif len(subject) > LONGEST_SUBJECT:
         subject = ""
-    sentences = list(Interpretation(regression, study.modelled.transform, subject))
-    if not sentences:
-        return
-    yield Text("heading", "What the coefficients mean")
-    yield from (Text("plain", sentence) for sentence in sentences)
+    interpretation = Interpretation(regression, study.modelled.transform, subject)
+    sentences = list(interpretation)
     caution = "These are associations with the other terms held fixed, and need not be causal."
-    if regression.has_own_lags:
+    if interpretation.has_own_lags:
         caution += " The series' own lags carry each first effect on into later periods."
-    yield Text("plain", caution)
+    if sentences:
+        yield Text("heading", "What the coefficients mean")
+        yield from (Text("plain", words) for words in [*sentences, caution])
 
 
 def model_table(models: dict[str, Study]) -> Items:
@@ -78,10 +77,10 @@ def model_table(models: dict[str, Study]) -> Items:
     summaries = {}
     for name, study in models.items():
         if fit := regression_of(study.fit):
-            coefficients[name] = fit.coefficients.apply(_estimate_cell, axis=1)
-            summaries[name] = {"Transform": study.modelled.transform.name, **fit.table_footer}
+            coefficients[name] = {term: _cell(row) for term, row in fit.coefficients.iterrows()}
+            summaries[name] = {"Transform": study.modelled.transform.name, **_summary(fit)}
     if coefficients:
-        table = pd.concat([pd.concat(coefficients, axis=1), pd.DataFrame(summaries)])
+        table = pd.concat([pd.DataFrame(coefficients), pd.DataFrame(summaries)])
         yield Table("Regressions side by side", table.fillna("").rename_axis("Term"))
         yield from notes(
             "Standard errors are in brackets. One, two and three stars mean significant at 10%, 5% "
@@ -89,9 +88,17 @@ def model_table(models: dict[str, Study]) -> Items:
         )
 
 
-def _estimate_cell(row: pd.Series) -> str:
+def _summary(fit: RegressionFit) -> dict[str, str]:
+    rows = {"Method": fit.name.removeprefix("Regression with "), "N": f"{fit.observations:,}"}
+    if ols := least_squares_of(fit):
+        rows["Method"] = "Least squares" if ols.hac_lags is None else "Least squares, HAC"
+        rows |= {"R²": number(ols.r_squared), "Adjusted R²": number(ols.adjusted_r_squared)}
+    return rows
+
+
+def _cell(row: pd.Series) -> str:
     stars = "*" * sum(row["p_value"] < level for level in STARS)
-    return f"{number(row['estimate'])}{stars} ({number(row['std_error'], 3)})"
+    return f"{number(row['estimate'])}{stars} ({number(row['std_error'])})"
 
 
 def _effects(study: Study) -> Items:

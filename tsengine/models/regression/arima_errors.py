@@ -50,10 +50,6 @@ class ArimaErrorsFit(RegressionFit):
     def model_df(self) -> int:
         return self.arima.model_df
 
-    @property
-    def table_footer(self) -> dict[str, str]:
-        return {"Method": f"{self.arima.spec.orders_name} errors", "N": f"{self.observations:,}"}
-
     @lazy_property
     def plain(self) -> Ols:
         """The ordinary least-squares fit of the same terms to the undifferenced series."""

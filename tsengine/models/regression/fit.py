@@ -105,15 +105,6 @@ class RegressionFit(LikelihoodFit):
         return pd.DataFrame.from_dict(rows, "index", columns=["Coefficients", "F", "p-value"])
 
     @property
-    @abstractmethod
-    def table_footer(self) -> dict[str, str]:
-        """The method, the sample size and the fit, to stand under the coefficients in a table."""
-
-    @property
-    def has_own_lags(self) -> bool:
-        return False
-
-    @property
     def _is_stable(self) -> bool:
         """Whether the model is stable, so that a lasting change has a finite long-run effect."""
         return True

@@ -13,6 +13,7 @@ from tsengine.explore.transforms import Transform
 from tsengine.models.regression.effects import CumulativeEffect, delta_method_margin
 from tsengine.models.regression.fit import RegressionFit
 from tsengine.models.regression.inference import SIGNIFICANCE
+from tsengine.models.regression.least_squares import LeastSquaresFit
 from tsengine.models.terms import Dummy, Events, Holidays, Regressor, SeasonDummies, Term, Trend
 from tsengine.wording import counted, number, short_name, signed
 
@@ -35,13 +36,18 @@ class Interpretation:
     transform: Transform
     subject: str
 
+    @property
+    def has_own_lags(self) -> bool:
+        return isinstance(self.fit, LeastSquaresFit) and bool(self.fit.lags)
+
     def __iter__(self) -> Iterator[str]:
         effects = {effect.name: effect for effect in self.fit.cumulative_effects()}
         for name, terms in self.fit.design.regressor_groups.items():
             yield " ".join(self._regressor(terms, effects.get(name)))
         yield from self._trend()
+        groups = self.fit.groups
         for term in self.fit.terms:
-            yield from self._dummy(term)
+            yield from self._dummy(term, groups.get(term.label, []))
 
     def _regressor(self, terms: list[Regressor], effect: CumulativeEffect | None) -> Iterator[str]:
         """Give the first effect of a rise in one series, and then any long-run effect."""
@@ -52,7 +58,7 @@ class Interpretation:
         rise, step = _rise(first, x)
         weights = {term.column_name(lag): step for term in terms if lag in term.lags}
         when = f" {counted(lag, 'step')} later" if lag else ""
-        is_dynamic = self.fit.has_own_lags or any(t.decays or t.lags != (lag,) for t in terms)
+        is_dynamic = self.has_own_lags or any(t.decays or t.lags != (lag,) for t in terms)
         if is_dynamic and not lag:
             when = " at first"
         if effect is None:  # with a square, the slope depends on where the rise starts
@@ -81,22 +87,21 @@ class Interpretation:
     def _trend(self) -> Iterator[str]:
         """Give a linear trend's slope, unless own lags make it differ from the coefficient."""
         trends = [term for term in self.fit.terms if isinstance(term, Trend)]
-        if not trends or self.fit.has_own_lags or any(term.degree > 1 for term in trends):
+        if not trends or self.has_own_lags or any(term.degree > 1 for term in trends):
             return
-        knots = [name for term in trends for name in self.fit.groups[term.label][1:]]
+        knots = [name for term in trends for name in [*self.fit.design.columns_for(term)][1:]]
         yield self._estimate("Each step in time", {"t": 1}, " before any knot" if knots else "")
         for name in knots:
             cause = f"Each step {name.removeprefix('t ')}"
             yield self._estimate(cause, {name: 1}, ", on top of the earlier trend")
 
-    def _dummy(self, term: Term) -> Iterator[str]:
+    def _dummy(self, term: Term, names: list[str]) -> Iterator[str]:
         """Give the effect of a term's dummy, or of the largest if it has several."""
         when = BASELINES.get(getattr(term, "kind", type(term)))
-        columns = self.fit.design.columns
-        names = [name for name in self.fit.groups.get(term.label, []) if columns[name].max() <= 1]
+        names = [name for name in names if self.fit.design.columns[name].max() <= 1]
         if when and names:
             name = self.fit.coefficients.loc[names, "estimate"].abs().idxmax()
-            when = " at first" if self.fit.has_own_lags else when
+            when = " at first" if self.has_own_lags else when
             yield self._estimate(f"“{name}”", {name: 1}, when)
 
     def _estimate(self, cause: str, weights: dict[str, float], when: str) -> str:
@@ -119,6 +124,8 @@ class Interpretation:
             subject = self.transform.after(self.subject or "the series")
             change = f"a {'fall' if is_fall else 'rise'} of {size.lstrip('−')} in {subject}"
         interval = f"(95% interval {signed(low)} to {signed(high)})"
+        if sizes[1] == sizes[2]:
+            interval = "(no standard error is available)"
         if sizes[1] < 0 < sizes[2]:
             doubt = f"{cause} has no statistically significant effect{when}"
             return f"{doubt}: the estimate is {change}, but it could be zero {interval}."

@@ -39,7 +39,7 @@ from tsengine.models.regression.inference import (
 )
 from tsengine.models.regression.r_code import least_squares_in_r
 from tsengine.models.regressors import Columns
-from tsengine.models.terms.basic import Term, Trend, terms_in_words
+from tsengine.models.terms.basic import Term, Trend, terms_in_words, with_terms_named
 from tsengine.models.terms.regressor import lags_in_words
 from tsengine.results.distributions import StudentT
 from tsengine.scripting.python import call, period_argument
@@ -59,14 +59,9 @@ class LeastSquaresFit(RegressionFit):
 
     @property
     def name(self) -> str:
-        terms = terms_in_words(self.terms)
-        if not self.lags:
-            return f"Least squares on {terms or 'a constant'}"
-        return f"Least squares on {lags_in_words(self.lags)}" + (f", with {terms}" if terms else "")
-
-    @property
-    def has_own_lags(self) -> bool:
-        return bool(self.lags)
+        if self.lags:
+            return with_terms_named(f"Least squares on {lags_in_words(self.lags)}", self.terms)
+        return f"Least squares on {terms_in_words(self.terms) or 'a constant'}"
 
     @property
     def residuals(self) -> pd.Series:
@@ -217,15 +212,6 @@ class LeastSquaresFit(RegressionFit):
     @property
     def shown_scores(self) -> dict[str, float]:
         return {"R²": self.r_squared, "Adjusted R²": self.adjusted_r_squared} | self.scores
-
-    @property
-    def table_footer(self) -> dict[str, str]:
-        return {
-            "Method": "Least squares" if self.hac_lags is None else "Least squares, HAC",
-            "N": f"{self.observations:,}",
-            "R²": number(self.r_squared),
-            "Adjusted R²": number(self.adjusted_r_squared),
-        }
 
     def _ar_polynomial(self, estimates: np.ndarray) -> np.ndarray:
         polynomial = np.append(1.0, np.zeros(max(self.lags, default=0)))

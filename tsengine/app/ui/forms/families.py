@@ -47,7 +47,7 @@ def picker(study: Study) -> None:
         for key, family in registry.FAMILIES.items()
         if family is not registry.DEFAULT and (family in applicable or key == chosen)
     }
-    changes = partial(picking.with_family, study.analysis.model)
+    changes = partial(picking.with_family, study)
     controls.pick("Model", "family", names, registry.DEFAULT.title, changes=changes)
 
 
