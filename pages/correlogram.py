@@ -16,6 +16,8 @@ with side:
 page = correlogram.page(study)
 gram = study.correlogram
 show.heading(page, top)
+if steps := hidden_findings.words(correlogram.preparation(study)):
+    frame.caption_charts(study, f"{study.y.name}, after {steps}")
 
 with side:
     controls.slider("Lags", "lags", gram.lags, max_value=min(MOST_LAGS, gram.y.count() - 2))

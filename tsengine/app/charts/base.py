@@ -239,8 +239,8 @@ def end_labels(names: Sequence[str], lines: Sequence[Trace], y: dict, height: in
     The axis `y` must have a range. The chart grows taller than `height` if the labels need it.
     """
     labels = [
-        textwrap.wrap(name, LABEL_LETTERS, max_lines=3, placeholder="…") or [""]
-        for name in distinct_names(names)
+        textwrap.wrap(name.replace(")(", ") ("), LABEL_LETTERS, max_lines=4, placeholder="…")
+        for name in distinct_names(names)  # a seasonal ARIMA breaks between its orders
     ]
     pixels = LABEL_PIXELS * np.array([len(rows) + 0.2 for rows in labels])
     height = max(height, math.ceil(pixels.sum()) + FRAME_PIXELS)
@@ -256,7 +256,7 @@ def end_labels(names: Sequence[str], lines: Sequence[Trace], y: dict, height: in
         label["font"] = {"color": colour, "size": 13, "weight": 600}
         pointer = {"xref": "paper", "x": 1, "y": end, "ax": 8, "ay": place, "ayref": "y"}
         notes.append(label | pointer | {"arrowcolor": colour, "arrowwidth": 1, "arrowhead": 0})
-    longest = max(len(row) for rows in labels for row in rows)
+    longest = max((len(row) for rows in labels for row in rows), default=0)
     return {"annotations": notes, "height": height, "margin": MARGIN | {"r": 22 + 7 * longest}}
 
 

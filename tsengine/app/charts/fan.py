@@ -180,7 +180,7 @@ def chance_chart(chances: pd.DataFrame, alt: str) -> go.Figure:
     mode = "lines+markers" if len(chances) < MOST_MARKED else "lines"
     traces = [
         line(100 * chances["up_to"], "At least once by this date", ORANGE, 3, mode=mode),
-        line(100 * chances["at"], "On this date", BLUE, dash="dot", mode=mode),
+        line(100 * chances["at"], "At this date", BLUE, dash="dot", mode=mode),
     ]
     y = axis("chance (%)", range=[-2, 102], hoverformat=".0f")
     topic = "Chance of passing the target"
@@ -317,16 +317,12 @@ def _histories(y: pd.Series, recent: pd.Series) -> dict[str, pd.Series]:
 def _view(history: pd.Series, future: pd.Index, ahead: Sequence[Any]) -> dict[str, Any]:
     """Compute both axes' ranges, since Plotly would fit the y axis to the hidden history too."""
     values = np.concatenate([history, *ahead])
-    values = values[np.isfinite(values)]
-    low = values.min()
-    high = values.max()
-    extent = high - low or abs(high) or 1.0
     ends = positions(history.index[:1].append(future[-1:]))
     return {
         "xaxis.range": list(ends),
         "xaxis.dtick": time_axis(history.index.append(future)).get("dtick"),
         # The room below is for the origin's label, and that above for the buttons.
-        "yaxis.range": [low - 0.09 * extent, high + 0.13 * extent],
+        "yaxis.range": span(values, below=0.09, above=0.13),
     }
 
 
@@ -380,6 +376,7 @@ def totals_chart(
     """Draw sums as bars, which start at zero, and averages and last values as points."""
     interval = whiskers(ahead["total"], ahead, GREY) | {"width": 5 if len(ahead) < 30 else 0}
     name = f"Forecast, with {level:g}% interval"
+    periods = _period_names(ahead)
     if way == "Total":
         traces = [
             _bars(past, "Actual", BLUE),
@@ -391,17 +388,13 @@ def totals_chart(
     else:
         traces = [
             dots(_period_names(past), past.to_numpy(), "Actual", BLUE, 11),
-            dots(
-                _period_names(ahead), ahead["total"].to_numpy(), name, ORANGE, 11, error_y=interval
-            ),
+            dots(periods, ahead["total"].to_numpy(), name, ORANGE, 11, error_y=interval),
         ]
     for column, (colour, symbol) in MARKS.items():
         if column in ahead:
             marker = {"symbol": symbol, "opacity": 1, "line": {"width": 1, "color": "white"}}
             values = ahead[column].to_numpy()
-            traces.append(
-                dots(_period_names(ahead), values, column.title(), colour, 15, marker=marker)
-            )
+            traces.append(dots(periods, values, column.title(), colour, 15, marker=marker))
     is_weekly = ahead.index.freqstr.startswith("W")
     x = axis("Week of" if is_weekly else "", type="category", nticks=MOST_TICKS, tickangle=0)
     y = axis(unit, hoverformat=",.4~r")

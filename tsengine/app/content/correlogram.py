@@ -54,12 +54,17 @@ def _without_the_difference(study: Study) -> str:
     return f"ADF finds no need for a difference: before differencing, the PACF suggests AR({p})."
 
 
-def _remarks(study: Study) -> Iterator[str]:
+def preparation(study: Study) -> str:
+    """Say what was done to the series before its correlogram, if anything."""
     steps = study.preparation
     if study.analysis.view.undifferenced:
         steps = steps[:1] if study.transform else []
-    if steps:
-        yield f"This is the series after {listing(steps)}."
+    return listing(steps)
+
+
+def _remarks(study: Study) -> Iterator[str]:
+    if steps := preparation(study):
+        yield f"This is the series after {steps}."
     gram = study.correlogram
     yield f"For white noise, 95% of the bars would lie within the grey band (±{gram.band:.2f})."
     if gram.period > 1:
