@@ -64,7 +64,9 @@ with side:
         Derivation(kind="remainder", parts=choices),
     )
     if parts.seasons:
-        controls.derive("The adjusted series", Derivation(kind="adjusted", parts=choices))
+        controls.derive(
+            "The seasonally adjusted series", Derivation(kind="adjusted", parts=choices)
+        )
     show.notes(page.notes)
 
 with main, show.open_tab("decomposition", page.panels) as tab:

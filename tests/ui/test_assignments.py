@@ -168,7 +168,7 @@ def words_on_screen(app):
         words |= {option for option in widget.options if option.startswith("Auto")}
     words |= {box.placeholder for box in [*app.test.number_input, *app.test.text_input]}
     for chart in app.test.get("plotly_chart"):
-        words |= {chart.proto.alt, json.loads(chart.proto.spec)["layout"]["meta"]}
+        words |= {chart.proto.alt, json.loads(chart.proto.spec)["layout"]["meta"]["alt"]}
     words |= {each.proto.body for each in app.test.get("html")}
     for table in app.test.dataframe:
         words |= set(re.findall("rejected", table.value.to_string()))
@@ -188,7 +188,7 @@ def test_with_findings_hidden_the_words_on_a_page_do_not_depend_on_the_series():
         for student in students:
             student.test.session_state["details The tests: ADF and KPSS"] = True
             student.go(page)
-        for tab in [tab.label for tab in first.test.tabs if tab.label != "Backtest"] or [None]:
+        for tab in [tab for tab in first.tab_ids() if tab != "backtest"] or [None]:
             words = words_on_screen(first.choose(tab=tab))
             assert words == words_on_screen(second.choose(tab=tab)), (page, tab)
             assert first.finding == hidden_findings.HEADLINE and "rejected" not in words

@@ -125,7 +125,7 @@ def test_a_set_aside_row_can_be_chosen_and_is_explained():
 
 
 def test_derived_series_have_their_own_name_and_a_way_back():
-    app = App("decompose", example="births").click("The adjusted series")
+    app = App("decompose", example="births").click("The seasonally adjusted series")
     assert "Births in New York: seasonally adjusted" in app.go("model").text
     assert app.study.differences[1] == 0
     assert app.click("Back to the series").study.y.equals(example("births"))
@@ -280,8 +280,8 @@ def test_only_the_one_value_is_left_out_and_it_stays_out(zone):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("counts", "could be chance"),
-        ("walk from 5000", "too slow"),
+        ("counts", "could be due to chance"),
+        ("walk from 5000", "too long to repeat"),
         ("ten minutes", "every 144 steps"),
     ],
 )

@@ -5,7 +5,7 @@ from tests.links import readable_params
 from tests.series import dated, noise
 from tests.ui.driver import App
 from tests.ui.test_pages import BIRTHS
-from tsengine.app.analysis.choices import Analysis, Place, Source
+from tsengine.app.analysis.choices import Analysis, Source
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing import data_link, link, saved
@@ -91,7 +91,7 @@ def test_every_step_of_a_lesson_opens_on_its_page_and_tab(key):
         app = App(params={"lesson": key, "step": str(number)})
         assert app.test.title[0].value.lower() == step.page and not app.errors
         assert narration(key, number) in app.text and "nan" not in narration(key, number).split()
-        shown = [Place(tab=tab.label).tab for tab in app.test.tabs]
+        shown = app.tab_ids()
         assert lessons()[key].view(number).place.tab in [None, *shown]
 
 
@@ -168,7 +168,7 @@ def test_removing_an_added_file_takes_its_labels_out_of_the_address():
 
 
 def test_what_a_choice_resets_is_named_and_can_be_undone():
-    app = App("decompose", example="airline").click("The adjusted").go("data")
+    app = App("decompose", example="airline").click("The seasonally adjusted").go("data")
     adjusted = app.study.analysis
     assert "The adjusted or derived series was cleared" in app.set("Convert to", "quarterly").text
     assert app.click("Undo").study.analysis == adjusted

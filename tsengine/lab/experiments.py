@@ -30,6 +30,7 @@ MONTHLY_LAGS = 36
 OTHER_LAGS = 20
 PATHS = 1000
 LEVEL = 0.05
+FINDINGS = words.WORDS["findings"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +68,8 @@ def guess(lab: Lab) -> SinglePath:
     hidden = mystery_of(lab.seed)
     path = replace(single_path(hidden, MYSTERY_SEASON), response=None, notes=[])
     if not lab.revealed:
-        question = (
-            "Which process made this series? See whether the ACF and PACF cut off or die away."
-        )
-        return replace(path, theory=None, finding=question)
-    finding = f"The process is {words.described(path.process)}. {KINDS[hidden.process].signature}"
+        return replace(path, theory=None, finding=FINDINGS["question"])
+    finding = f"The answer is {words.described(path.process)}. {KINDS[hidden.process].signature}"
     if lab.guess == hidden.process:
         finding = f"That is right. {finding}"
     elif lab.guess:
@@ -83,13 +81,9 @@ def automatic_choice(seed: int) -> str:
     """Compare the automatic ARIMA search's model of a mystery series with the true one."""
     hidden = mystery_of(seed)
     found = search_arima(simulated(hidden, is_mystery=True)["y"]).best
-    true = process_of(hidden).spec
-    if found.spec.orders_name == true.orders_name:
-        return f"The automatic search chose {found.name}, which has the true orders."
-    return (
-        f"The automatic search chose {found.name}, but the true model is {true.orders_name}. "
-        "In a single sample, other orders often have a lower AICc than the true ones."
-    )
+    true = process_of(hidden).spec.orders_name
+    case = "search_is_right" if found.spec.orders_name == true else "search_is_wrong"
+    return FINDINGS[case].format(found=found.name, true=true)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,17 +119,11 @@ def _stationarity_finding(process: Process, length: int, lag: int) -> str:
     first, last = number(variance[0], 3), number(variance[-1], 3)
     if process.stationary:
         covariance = number(round(process.covariance(lag, length)[0], 6), 3)
-        return (
-            f"This process is stationary: at every step the mean is 0, the variance is {first} "
-            f"and the covariance at lag {lag} is {covariance}."
-        )
-    start = "This process is not stationary:"
+        return FINDINGS["stationary"].format(first=first, lag=lag, covariance=covariance)
     if process.stable:
-        return f"{start} the variance and covariance are constant, but the mean changes."
+        return FINDINGS["moving_mean"]
     mean = "changes" if process.drift or process.swing else "stays at 0"
-    return (
-        f"{start} the mean {mean}, and the variance grows from {first} to {last} in {length} steps."
-    )
+    return FINDINGS["growing_variance"].format(mean=mean, first=first, last=last, length=length)
 
 
 def regress(y: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -162,12 +150,12 @@ class Sampling:
 
     @property
     def finding(self) -> str:
-        how = "wrongly" if self.phi == 1 else "rightly"
-        return (
-            f"Estimates of φ = {number(self.phi)} average {number(self.estimates.mean(), 3)}. "
-            f"At the 5% level, the usual t-test wrongly rejects the true φ in {self.t_rejects:.1%} "
-            f"of runs. The Dickey–Fuller test {how} rejects "
-            f"a unit root in {self.dickey_fuller_rejects:.1%}."
+        return FINDINGS["sampling"].format(
+            phi=number(self.phi),
+            mean=number(self.estimates.mean(), 3),
+            by_t_test=self.t_rejects,
+            by_dickey_fuller=self.dickey_fuller_rejects,
+            how="wrongly" if self.phi == 1 else "rightly",
         )
 
 
@@ -204,10 +192,8 @@ class Spurious:
 
     @property
     def finding(self) -> str:
-        return (
-            f"Two independent random walks look related in {self.related('Levels'):.1%} of runs, "
-            f"by a 5% t-test. After differencing, the rate is {self.related('Differences'):.1%}."
-        )
+        levels, differences = map(self.related, self.statistics)
+        return FINDINGS["spurious"].format(levels=levels, differences=differences)
 
 
 def spurious(lab: Lab) -> Spurious:

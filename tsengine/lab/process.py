@@ -99,10 +99,9 @@ class Process:
 
     def response(self, length: int) -> np.ndarray:
         """Compute the impulse response (the ψ weights) after 0, 1, 2… steps."""
-        from scipy.signal import lfilter, unit_impulse
+        from statsmodels.tsa.arima_process import arma_impulse_response
 
-        ar, ma = self.polynomials
-        return lfilter(ma, ar, unit_impulse(length))
+        return arma_impulse_response(*self.polynomials, length)
 
     def autocovariances(self, lags: int) -> np.ndarray:
         """Compute the autocovariances of the noise from lag 0. The noise must be stationary."""

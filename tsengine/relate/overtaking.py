@@ -39,19 +39,17 @@ class Overtaking:
         side = "above" if self.above else "below"
         name = self.y.name or "the series"
         other = self.target.name or "the other"
-        end = self._when(self.chances.index[-1])
-        sentences = [
-            f"The chance that {name} {passes} {other} at some time up to {end} is {up_to}.",
-            f"The chance that it is {side} {other} at that date is {at}.",
-        ]
+        finding = (
+            f"The chance that {name} {passes} {other} at some time up to {self._when(-1)} is "
+            f"{up_to}. The chance that it is {side} {other} at that date is {at}."
+        )
         if self.likely_from is not None:
-            sentences.append(
-                f"This is more likely than not to have happened by {self._when(self.likely_from)}."
-            )
-        return " ".join(sentences)
+            step = self.chances.index.get_loc(self.likely_from)
+            finding += f" It is more likely than not to have done so by {self._when(step)}."
+        return finding
 
-    def _when(self, date: object) -> str:
-        return self.forecast.when(self.forecast.index.get_loc(date))
+    def _when(self, step: int) -> str:
+        return self.forecast.when(self.forecast.index.get_loc(self.chances.index[step]))
 
 
 def overtaking(

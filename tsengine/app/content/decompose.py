@@ -24,13 +24,13 @@ MOST_CHARTED = 15  # special days
 def page(study: Study) -> Page:
     parts = study.decomposition
     unit = study.unit
-    panels = {"parts": Panel("Parts", one_chart(charts.decomposition_chart, parts, unit))}
+    panels = {"parts": Panel("Components", one_chart(charts.decomposition_chart, parts, unit))}
     if follows_calendar(study.y):
         panels["calendar"] = Panel("Calendar", _calendar(study), in_report=True)
     if parts.seasons:
         period = min(parts.seasons)
         indices = _seasonal_indices(parts, period, unit)
-        panels["seasonal-figure"] = Panel("Seasonal figure", indices, in_report=True)
+        panels["seasonal-figure"] = Panel("Seasonal indices", indices, in_report=True)
         by_cycle = one_chart(charts.seasonal_chart, study.y, period, unit)
         panels["seasonal-plot"] = Panel("Seasonal plot", by_cycle)
         subseries = one_chart(charts.subseries_chart, study.y, period, unit)

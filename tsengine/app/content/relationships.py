@@ -35,7 +35,7 @@ def page(study: Study) -> Page:
         "granger-tests": Panel("Granger tests", _both_ways(study, own_past=True), in_report=True),
         "on-each-other-s-lags": Panel("Lagged regressions", _both_ways(study, own_past=False)),
         "var": Panel("VAR", _var(study), uses_var(study)),
-        "shocks": Panel("Shocks", _impulse_responses(study), uses_var(study)),
+        "shocks": Panel("Impulse responses", _impulse_responses(study), uses_var(study)),
         "johansen": Panel("Johansen", _johansen(study), uses_var(study)),
     }
     needed = (f"{d} for {name}" for name, d in zip(pair.names, pair.needed, strict=True))

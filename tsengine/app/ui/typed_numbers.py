@@ -31,7 +31,7 @@ def typed_numbers(text: str, decimal_comma: bool = True) -> tuple[float, ...]:
     well separate two whole numbers, as in "4,12", which is then refused.
     """
     entries = re.sub(r";|,(?!\d)", " ", text).split()
-    numbers = []
+    numbers: list[float] = []
     for entry in entries:
         parts = entry.split(",")
         if len(parts) == 1 or all("." in part for part in parts):

@@ -6,7 +6,6 @@ import streamlit as st
 
 from tsengine.app.analysis.sources import source_of
 from tsengine.app.ui import controls, loading, state
-from tsengine.app.ui.controls import COUNTS
 from tsengine.app.ui.typed_numbers import typed_numbers
 from tsengine.lab import words
 from tsengine.lab.experiments import EXPERIMENTS
@@ -21,23 +20,12 @@ from tsengine.lab.settings import (
     settings_of,
 )
 from tsengine.models.arima.family import Arima
+from tsengine.resources import toml_beside
 
-SLIDERS = {
-    "drift": ("Drift per step", 0.01),
-    "swing": ("Seasonal amplitude", 0.5),
-    "angle": ("Frequency θ, in radians per step", 0.05),
-    "length": ("Length", 10),
-    "apart": ("Lag", 1),
-    "phi": ("True φ of the AR(1)", 0.01),
-    "steps": ("Length of each series", 10),
-    "runs": ("Runs", 1000),
-}
-LISTS = {
-    "sums": ("d", COUNTS),
-    "seasonal_sums": ("D", COUNTS),
-    "season": ("Period", {4: "4", 12: "12"}),
-}
-TERM_NAMES = {"ar": "AR", "ma": "MA", "sar": "Seas. AR", "sma": "Seas. MA"}
+CONTROLS = toml_beside(__file__)
+SLIDERS = CONTROLS["sliders"]
+LISTS = CONTROLS["lists"]
+TERM_NAMES = CONTROLS["terms"]
 JUST_EXPLOSIVE = 1.1
 
 
@@ -61,9 +49,8 @@ def _sliders(values: dict[str, float]) -> None:
     if not values:
         return
     for name, place in zip(values, st.columns(len(values)), strict=True):
-        label, step = SLIDERS[name]
         with place:
-            controls.slider(label, name, values[name], step=step)
+            controls.slider(name=name, shown=values[name], **SLIDERS[name])
 
 
 def _process(lab: Lab) -> None:
@@ -91,9 +78,9 @@ def _process(lab: Lab) -> None:
     lists = [name for name in LISTS if name in values]
     if lists:
         for name, place in zip(lists, st.columns(len(lists), gap="xsmall"), strict=True):
-            label, options = LISTS[name]
+            options = {value: str(value) for value in LISTS[name]["options"]}
             with place:
-                controls.pick(label, name, options, shown=values[name])
+                controls.pick(LISTS[name]["label"], name, options, shown=values[name])
 
 
 def _coefficient(name: str, values: tuple[float, ...], position: int) -> None:
