@@ -15,6 +15,11 @@ TEXT = "Look **closely** at {fit.name} <b>here</b>"
 ANSWER = "It wanders, so d < 2 & d > 0."
 HIDDEN = "The findings are hidden"
 RAW = {"example": "airline", "transform": "none", "d": 0, "seasonal_d": 0}
+DRAGGED = """text => {
+  const dragged = new DataTransfer();
+  dragged.items.add(new File([text], "report.html"));
+  return dragged;
+}"""
 STEPS = [
     Step(page="difference", choices=RAW, question="Which differences?", hide_findings=True),
     Step(page="decompose", choices={"example": "nile", "method": "loess"}, question="Which span?"),
@@ -43,6 +48,13 @@ def hand_in(student, name):
     student.click("Finish")
     box(student, "Your name").fill(name)
     return student.download("Download your report")
+
+
+def click_table(teacher, x, y):
+    grid = teacher.settle().page.get_by_test_id("stDataFrame")
+    grid.hover(position={"x": x, "y": y})
+    teacher.settle()
+    grid.click(position={"x": x, "y": y})
 
 
 def as_file(name, content):
@@ -97,8 +109,10 @@ def test_teacher_link_student_report(start, visit, tmp_path):
         assert "The student revealed the findings" in report and "<td>1990</td>" in report
 
         marker = visit(server.url).click("Lessons").click("Mark your", "menuitem")
-        marker.upload(as_file("7.html", report.encode())).sees("Click an answer").settle()
-        marker.page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 70})
+        dropped = {"dataTransfer": marker.page.evaluate_handle(DRAGGED, report)}
+        zone = marker.page.get_by_role("dialog").get_by_test_id("stFileUploaderDropzone")
+        zone.dispatch_event("drop", dropped)
+        click_table(marker, 60, 70)
         marker.sees("the work of Student 7").sees("30 values")
 
 
@@ -142,11 +156,14 @@ def test_a_student_keeps_each_step_and_the_teacher_marks_the_class(url, visit):
         ["Student", "Step 1: Which differences?", "Step 2: Which span?"],
         *[["Student 7", "=1+1 </script>", "Typed just now"]] * 2,
     ]
-    teacher.settle().page.get_by_test_id("stDataFrame").click(position={"x": 200, "y": 70})
+    click_table(teacher, 200, 70)
     expect(teacher.sees("the work of Student 7").page).to_have_url(work)
     teacher.settle().click("Back to the table").sees("Click an answer")
-    teacher.settle().page.get_by_test_id("stDataFrame").click(position={"x": 600, "y": 140})
-    expect(box(teacher)).to_have_value("Typed just now")
+    click_table(teacher, 600, 140)
+    expect(teacher.sees("Week 3 2/3").page.get_by_role("slider")).to_have_value("0.41")
+    assert "no longer" not in teacher.settle().page.get_by_test_id("stMain").inner_text()
+    teacher.page.get_by_role("slider").press("ArrowRight")
+    teacher.sees("no longer the view that the student handed in").click("Show the student's view")
     expect(teacher.page.get_by_role("slider")).to_have_value("0.41")
 
 

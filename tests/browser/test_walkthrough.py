@@ -117,7 +117,7 @@ def test_every_lesson_to_its_end(start, visit):
                 visitor.sees(f"{lesson.title} {i}/{len(lesson.steps)}").settle()
                 expect(visitor.page.get_by_role("heading", level=1)).to_have_text(step.page.title())
                 assert not visitor.page.get_by_test_id("stAlertContentError").count()
-                assert not visitor.page.get_by_text("Return to this step").count()
+                assert not visitor.page.get_by_text("Reset this step").count()
                 if i < len(lesson.steps):
                     visitor.page.keyboard.press("PageDown")
             visitor.click("Finish")

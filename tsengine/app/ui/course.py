@@ -87,20 +87,16 @@ def file_of(place: Place) -> str:
     return found[1] if found else ""
 
 
-def draft_files() -> list[str]:
-    return [step.data for step in notebook().draft.steps.values()]
-
-
 def files_wanted() -> list[str]:
-    """List the uploads to fetch from the tab: the draft's, and those that a report will need."""
-    digests = draft_files()
+    """List the uploads that the draft needs, and those for a report that is about to be made."""
+    digests = [step.data for step in notebook().draft.steps.values()]
     if st.session_state.get(REPORT) and (position := current()):
         digests += chain(*position.progress.files.values())
     return digests
 
 
 def uploads_in_use() -> dict[str, Upload]:
-    digests = {file_of(state.study().analysis.place), *draft_files()}
+    digests = {file_of(state.study().analysis.place), *files_wanted()}
     return {digest: upload for digest, upload in state.uploads().items() if digest in digests}
 
 
@@ -109,9 +105,7 @@ def teachers_lesson(digest: str) -> LessonFile:
     if digest not in st.session_state.get("parsed lesson", {}):
         if digest not in state.uploads():
             raise AnalysisError(NOT_HERE)
-        st.session_state["parsed lesson"] = {
-            digest: lesson_file.read(state.uploads()[digest].content)
-        }
+        receive(state.uploads()[digest].content)
     return st.session_state["parsed lesson"][digest]
 
 
@@ -157,7 +151,8 @@ def settle() -> None:
 
 def keep_view(address: Address) -> None:
     """Keep what is on screen as the student's work on the current step, if there is one."""
-    if position := current():
+    position = current()
+    if position and not position.marked:
         position.progress.views[position.number] = address
         own_files = state.uploads_in_use().keys() - {state.enclosed().copy}
         position.progress.files[position.number] = sorted(own_files)
@@ -215,6 +210,7 @@ def receive(content: bytes) -> str:
     lesson = lesson_file.read(content)
     digest = state.receive(Upload("Lesson", content))
     st.session_state["parsed lesson"] = {digest: lesson}
+    st.session_state["lesson text"] = content.decode(errors="replace")  # a large upload is freed
     return digest
 
 

@@ -16,7 +16,7 @@ from tsengine.app.export.contents import Sections, guarded
 from tsengine.app.export.report import as_html
 from tsengine.app.export.settings import choices_made, credit, name_and_unit
 from tsengine.app.sharing import data_link, homework, link, opening, privacy
-from tsengine.app.teaching.lessons import LONGEST_TITLE
+from tsengine.app.teaching.lessons import LONGEST_TITLE, lessons
 from tsengine.app.ui import (
     browser,
     controls,
@@ -42,13 +42,14 @@ def control(label: str, position: Position, **look: Any) -> None:
     notebook = course.notebook()
     with box, st.container(width=300):
         store = partial(setattr, notebook, "student")
-        field = st.text_input, "Your name", "notebook--student", notebook.student, store
-        controls.written(*field, max_chars=LONGEST_TITLE, live=True)
+        field = partial(st.text_input, max_chars=LONGEST_TITLE, live=True)
+        controls.written(field, "Your name", "notebook--student", notebook.student, store)
         answers = position.progress.answers
-        if left := [f"step {i}" for i in position.lesson.questions.values() if not answers.get(i)]:
+        left = [f"step {i}" for i in position.lesson.questions.values() if not answers.get(i)]
+        if left:
             st.warning(f"You have not yet answered {listing(left)}.")
         name = share.file_name(f"{notebook.student} {position.lesson.title}", "html", "report")
-        if not browser.may_hold(course.files_wanted()):
+        if not browser.may_hold(course.files_wanted()):  # or else they are on their way
             downloads.button("Download your report", name, partial(report, position), "homework")
         st.caption("Send this file to your teacher. Your work is lost when you close this tab.")
 
@@ -72,23 +73,21 @@ def report(position: Position) -> str:
             scenario = data_link.packed(study, {}, with_scenarios=True)
             links[number] = view.but(params=privacy.params_for(study, scenario, found.copy))
             credits.append(credit(study))
-            if view.page != "lab":
+            if step.page not in ("lab", "compare"):
                 items.append(Text("note", f"Series: {name_and_unit(study)}"))
             for page in dict.fromkeys([step.page, view.page]):
                 items += guarded(_evidence(study, page, position.at(number).is_hiding))
             items.append(Table("Choices", choices_made(study, lesson.view(number))))
         except AnalysisError as error:
             items.append(Text("problem", str(error)))
-    file = state.uploads().get(position.key)
+    for_teacher = {"views": links, "files": {}, "is_preview": False}
     work = homework.Homework(
         tsengine_homework=homework.FORMAT.version,
         id=secrets.token_hex(8),
         student=course.notebook().student.strip(),
-        progress=position.progress.model_copy(
-            update={"views": links, "files": {}, "is_preview": False}
-        ),
+        progress=position.progress.model_copy(update=for_teacher),
         key=position.key,
-        lesson=file.content.decode(errors="replace") if file else "",
+        lesson="" if position.key in lessons() else st.session_state["lesson text"],
     )
     title = f"{lesson.title}: {work.student}" if work.student else lesson.title
     return as_html(title, " ".join(dict.fromkeys(credits)), sections, work.model_dump_json())

@@ -30,11 +30,11 @@ def menu() -> None:
     chosen = st.menu_button("Lessons", titles, format_func=titles.__getitem__, **options)
     if chosen == OPEN:
         _ask_for_file()
+    elif chosen == MARK:
+        marking.dialog()
     elif chosen == MAKE:
         drafting.begin()
         st.rerun()
-    elif chosen == MARK:
-        marking.dialog()
     elif chosen:
         course.request(chosen)
         st.rerun()
@@ -65,23 +65,21 @@ def _panel(position: Position, study: Study, page: str) -> None:
     number = position.number
     is_last = number == len(lesson.steps)
     st.markdown(f":primary[**{show.plain(lesson.title)} {number}/{len(lesson.steps)}**]")
-    # A presenter's clicker sends these keys. See also browser.js.
-    look: dict = {"type": "primary", "width": "stretch"}
     if position.marked:
-        st.text(f"You are looking at the work of {position.marked.student or 'a student'}.")
-        if st.button("Back to the table", width="stretch"):
-            marking.dialog()
-    is_taken = bool(lesson.questions) and not position.marked
+        marking.header(position, position.marked.student, study)
+    is_homework = bool(lesson.questions) and not position.marked
+    look: dict = {"type": "primary", "width": "stretch"}
+    # A presenter's clicker sends Page Down and Page Up. See also browser.js.
     if not is_last:
         if st.button("Next", "lesson next", shortcut="PageDown", **look):
             course.go(position.at(number + 1))
-    elif is_taken:
+    elif is_homework:
         handing_in.control("Finish", position, **look)
     elif st.button("Finish", **look):
         course.leave()
     _text(position)
     _task(position)
-    if is_taken and position.step.question and not is_last:
+    if is_homework and position.step.question and not is_last:
         handing_in.control("Your report", position, width="stretch")
     if number > 1 and st.button("Back", "lesson back", shortcut="PageUp", width="stretch"):
         course.go(position.at(number - 1))
@@ -114,18 +112,18 @@ def _text(position: Position) -> None:
 def _task(position: Position) -> None:
     number = position.number
     progress = position.progress
+    answer = progress.answers.get(number, "")
     if position.step.question:
         with st.container(border=True):
             st.text(position.step.question)
-            controls.written(
-                st.text_area,
-                "Your answer",
-                f"notebook--progress--{position.key}--answers--{number}",
-                progress.answers.get(number, ""),
-                partial(progress.answers.__setitem__, number),
-                max_chars=LONGEST_TEXT,
-                disabled=bool(position.marked),
-            )
+            if position.marked:
+                st.info(show.plain(answer or "There is no answer."))
+            else:
+                key = f"notebook--progress--{position.key}--answers--{number}"  # see browser.js
+                store = partial(progress.answers.__setitem__, number)
+                controls.written(
+                    st.text_area, "Your answer", key, answer, store, max_chars=LONGEST_TEXT
+                )
     if position.step.hide_findings:
         label = "Reveal the findings" if position.is_hiding else "Hide the findings"
         why = "Your report says whether you revealed them." if position.lesson.questions else None

@@ -5,9 +5,10 @@ from statistics import mode
 import streamlit as st
 
 from tsengine.app.analysis.choices import Place
+from tsengine.app.analysis.study import Study
 from tsengine.app.export.sheets import as_excel
-from tsengine.app.sharing import homework
-from tsengine.app.ui import course, downloads, runs, share, show
+from tsengine.app.sharing import homework, link, privacy
+from tsengine.app.ui import course, downloads, runs, share, show, state
 from tsengine.errors import AnalysisError
 
 
@@ -24,7 +25,7 @@ def _take(uploader: str) -> None:
         try:
             found.append((file.name, homework.read(file.getvalue())))
         except AnalysisError as error:
-            skipped.append((file.name, error))
+            skipped.append(f"“{file.name}” was skipped. {error}")
         runs.forget_upload(file)
     key = mode(work.key for _, work in reports or found) if found else ""
     for name, work in found:
@@ -35,14 +36,14 @@ def _take(uploader: str) -> None:
                 )
             if len(reports) >= homework.MOST_REPORTS:
                 raise AnalysisError(f"The table can have up to {homework.MOST_REPORTS:,} reports.")
-            if not reports and work.lesson:
+            if work.lesson and key not in state.uploads():
                 course.receive(work.lesson.encode())
             course.locate(Place(lesson=key))  # raises unless the report came with its lesson
             work = work.but(lesson="")
             if all(work != other for _, other in reports):
                 reports.append((name, work))
         except AnalysisError as error:
-            skipped.append((name, error))
+            skipped.append(f"“{name}” was skipped. {error}")
     reports.sort(key=lambda report: report[1].student.casefold())
     st.session_state.batch_of_reports += 1  # a new key empties the uploader
 
@@ -53,7 +54,7 @@ def dialog() -> None:
     label = "Drop the reports here. The table lasts until you reload or close this tab."
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=_take, args=[key])
     if skipped := st.session_state.get("skipped"):
-        st.warning("  \n".join(show.plain(f"“{name}” was skipped. {why}") for name, why in skipped))
+        st.warning("  \n".join(map(show.plain, skipped)))
     if _reports():
         with show.guard():
             _table(course.locate(Place(lesson=_reports()[0][1].key)))
@@ -76,3 +77,17 @@ def _table(position: course.Position) -> None:
         sheets = {"Answers": table.set_index("Student")}
         downloads.button("Download the spreadsheet", name, lambda: as_excel(sheets), "answers")
         st.button("Clear the table", on_click=_reports().clear, width="stretch")
+
+
+def header(position: course.Position, student: str, study: Study) -> None:
+    """Say whose work is open, and warn if Back or the teacher's own choices have changed it."""
+    st.text(f"You are looking at the work of {student or 'a student'}.")
+    if st.button("Back to the table", width="stretch"):
+        dialog()
+    view = position.progress.views.get(position.number)
+    if view is None:
+        st.warning("The report has no work on this step, so this is the lesson's own view.")
+    elif link.analysis_of(view.params) != link.analysis_of(privacy.params_for(study, "any data")):
+        st.warning("This is no longer the view that the student handed in.")
+        if st.button("Show the student's view", width="stretch"):
+            course.go(position)

@@ -177,7 +177,7 @@ def _replace(new: Draft, notice: str) -> None:
 
 
 def _hand_out(draft: Draft) -> None:
-    if browser.may_hold(course.draft_files()):
+    if browser.may_hold(course.files_wanted()):
         st.caption("Loading the lesson's data…")
         return
     if st.button("Preview", icon=":material/play_arrow:", width="stretch"):
