@@ -45,6 +45,7 @@ class Table(NamedTuple):
     printed: int | None = None  # how many rows the report shows, if not all
     inline: bool = False  # one row, which a page writes as a line
     decimals: int | None = None  # for a page to show, where rounding would hide the data's own
+    hidden: tuple[str, ...] = ()  # columns for which a page has no room
 
 
 class Tile(NamedTuple):

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -41,3 +42,13 @@ def test_the_labs_link_and_downloads_leave_an_upload_out(url, visit):
     assert 'process="ma2"' in Path(visitor.download("Python script").path()).read_text("utf-8")
     for address in (link, visitor.page.url):
         visit(address).sees("beyond lag 2")
+
+
+def test_the_tables_of_countries_can_be_downloaded(url, visit):
+    pull = "kind=extract&indicators=NY.GDP.PCAP.CD~SP.POP.TOTL&countries=KOR~GHA"
+    visitor = visit(f"{url}/?v=1&{pull}").toggle("All the countries side by side")
+    latest = pd.read_csv(visitor.download("Download the latest values").path(), index_col=0)
+    assert latest["Population, total: Year"].to_dict() == {"South Korea": 2017, "Ghana": 2017}
+    visitor.settle().pick("Indicator", "Population", exact=True)
+    years = pd.read_csv(visitor.download("Download the values by year").path(), index_col=0)
+    assert years["2017"].equals(latest["Population, total: Latest"])

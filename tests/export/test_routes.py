@@ -20,16 +20,18 @@ import tsengine as ts
 from tests.export.studies import run_python, sheets, study, uploaded
 from tests.series import dated, noise
 from tests.ui.driver import App
-from tsengine.app.analysis import picking, totalling
+from tsengine.app.analysis import batch_scopes, picking, totalling
 from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch
 from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.analysis.choices import Computed, Derivation, PeriodTarget, Source
 from tsengine.app.analysis.study import ADJUSTED, Study
 from tsengine.app.content.forecast import download_table
+from tsengine.app.export import compare as compare_exports
 from tsengine.app.export.sheets import as_csv
 from tsengine.app.export.workbook import workbook
 from tsengine.app.sharing import data_link, link, opening, privacy
 from tsengine.app.sharing.saved import restore, save
+from tsengine.app.ui import share
 from tsengine.data.timeaxis import coarser_frequencies
 from tsengine.data.timeaxis.keys import date_key
 from tsengine.models import registry
@@ -37,6 +39,7 @@ from tsengine.models import registry
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 SEEDS = [*range(int(os.environ.get("ROUTE_SEEDS", 10))), 76, 123]  # and two that once failed
 CALENDARS = [("D", 430, 7), ("W", 120, 52), ("MS", 72, 12), ("QS", 48, 4), ("YS", 40, 1)]
+PARTS = [("North", "Tea"), ("North", "Jam"), ("South", "Tea"), ("South", "Jam")]
 EXTRACT = Source(kind="extract", indicators=("NY.GDP.PCAP.CD",), countries=("USA", "JPN", "CAN"))
 
 
@@ -160,10 +163,13 @@ FEATURES = {
 
 
 def random_study(seed):
-    """Make choices one at a time, and pass over any that leave no forecast."""
     rng = random.Random(seed)
-    ours = source(rng)
-    for feature, chance in FEATURES.items():
+    return with_choices(rng, source(rng), FEATURES)
+
+
+def with_choices(rng, ours, features):
+    """Make choices one at a time, and pass over any that leave no forecast."""
+    for feature, chance in features.items():
         if rng.random() < chance:
             with suppress(ts.AnalysisError):
                 analysis = ours.analysis.choose(**feature(rng, ours))
@@ -278,3 +284,47 @@ def check_routes(ours, subtests):
     for route in ROUTES:
         with subtests.test(route.__name__):
             np.testing.assert_allclose(figures(route(ours)), expected, rtol=1e-8, err_msg=choices)
+
+
+def random_groups(seed):
+    """Make choices for one part of a total, and for the way in which Compare treats the rest."""
+    rng = random.Random(seed)
+    frequency, length, _ = rng.choice(CALENDARS[2:])
+    dates = pd.date_range(end="2023-12-31", periods=length, freq=frequency)
+    tables = []
+    for i, (region, product) in enumerate(rng.sample(PARTS, 3)):
+        price = 5 + noise(length, seed + i) / 4
+        units = 900 - 80 * price + 9 * noise(length, seed + i + 9).cumsum()
+        columns = {"Region": region, "Product": product, "Units": units, "Price": price}
+        tables.append(pd.DataFrame(columns, dates).round(2))
+    ours = uploaded(pd.concat(tables), started=True, alike=rng.random() < 0.5)
+    method = {"reconciliation": rng.choice(["mint", "bottom-up"])}
+    features = [lambda *_: method, conversion, transform, model, terms, view, adjustments]
+    return with_choices(rng, ours, dict.fromkeys(features, 0.6))
+
+
+def reconciled(ours):
+    scope = batch_scopes.scope_in_use(ours, batch_scopes.scopes(ours))
+    batch = StudyBatch(ours, BatchPlan.of(ours, scope.keys, scope.grouping))
+    with ThreadPoolExecutor(1) as executor:
+        batch.finish(executor)
+    return BatchResults(batch, ours)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ROUTE_SEEDS", 3))))
+def test_groups_add_up_and_every_route_gives_the_same_ones(seed):
+    ours = random_groups(seed)
+    found = reconciled(ours)
+    expected = found.tidy.filter(["forecast", "adjusted", "lower_95", "upper_95"])
+    if found.reconciliation[0]:
+        means = expected.filter(["forecast", "adjusted"])
+        parts = sum(means.loc[[key]].to_numpy() for key in found.plan.grouping.parts)
+        np.testing.assert_allclose(parts, means.loc[[found.keys[0]]])
+    else:
+        assert found.reconciliation[1]
+    linked = opened(data_link.make(*share.on_screen(ours, "compare")).params, {})
+    for other in (opened(privacy.params_for(ours), ours.uploads), restore(save(ours)), linked):
+        np.testing.assert_allclose(reconciled(other).tidy[expected.columns], expected, rtol=1e-8)
+    heading, *rows = sheets(compare_exports.workbook(found))["Every date"]
+    written = pd.DataFrame(rows, columns=heading)["Forecast"]
+    np.testing.assert_allclose(written, expected["forecast"].dropna())

@@ -246,7 +246,7 @@ def test_the_overlay_has_fans_in_distinct_colours_with_labels_that_do_not_collid
     places = np.array([label["ay"] for label in labels])
     assert np.diff(places).min() > (high - low) / 25 and low < places.min() < places.max() <= high
     expected = ts.forecast(pd.Series(alike["a"]), 10).interval(80)["lower"]
-    np.testing.assert_allclose(values(traces["a, 80%"])[1:], expected, rtol=1e-3)
+    np.testing.assert_allclose(values(traces["a, 80% interval"])[1:], expected, rtol=1e-3)
 
 
 def test_no_table_has_an_empty_cell_that_would_sort_as_zero():

@@ -161,6 +161,24 @@ def test_a_series_own_page_shows_its_reconciled_mean():
     np.testing.assert_allclose(table["Own mean"], ours.forecast.mean)
 
 
+def test_thousands_can_be_typed_with_a_comma_in_a_target_and_an_adjustment():
+    app = App("forecast", study(started=False, tab="totals", totals_by="yearly"))
+    assert app.set("Target for 2024", "2,400").study.analysis.view.period_targets[0].value == 2400
+    app.choose(tab="adjustments")
+    for label, typed in {"From": "2024", "Adjustment": "value", "Amount": "9,000"}.items():
+        app.widget(label).set_value(typed)
+    next(button for button in app.test.button if button.label == "Adjust").click()
+    assert app.run().study.adjusted.mean.sum() == pytest.approx(9000)
+
+
+def test_the_forecast_table_hides_the_columns_that_do_not_fit():
+    ours = study(started=False, tab="table", adjustments=[ts.Adjustment("2024", per_cent=10)])
+    (table,) = App("forecast", ours).test.dataframe
+    columns = json.loads(table.proto.columns)
+    shown = {name for name in table.value if not columns[name].get("hidden")}
+    assert {"Adjusted forecast", "95% lower", "95% upper"} < shown and len(shown) <= 7
+
+
 def test_a_sum_opens_in_the_six_steps():
     ours = study()
     found = results(ours)

@@ -12,7 +12,7 @@ from tsengine.results.totals import past_totals
 
 CODES = ("NY.GDP.PCAP.CD", "NY.GDP.MKTP.KD.ZG", "NE.EXP.GNFS.ZS")
 EXTRACT = Source(kind="extract", indicators=CODES, countries=("KOR", "GHA"))
-POINTS = "10-year change, percentage points"
+POINTS = "10-year change, points"
 
 
 def uploaded(table):

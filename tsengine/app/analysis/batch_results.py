@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tsengine.app.analysis.batch_plan import BatchPlan, StudyBatch, opened
-from tsengine.app.analysis.batch_scopes import aggregate_keys, shared_measure, short_names
+from tsengine.app.analysis.batch_scopes import aggregate_keys, short_names
 from tsengine.app.analysis.groups import name_of
 from tsengine.app.analysis.study import Study
 from tsengine.data.bank import BankData, extract_economies
@@ -100,34 +100,23 @@ class BatchResults:
         }
 
     @lazy_property
-    def _naming(self) -> tuple[dict[str, str], str]:
-        study = self.study
-        if grouping := self.plan.grouping:
-            names = {key: name_of(grouping.groups[key]) for key in self.keys}
-            measure = grouping.measure
-        else:
-            names, measure = short_names(study.dataset, self.keys)
-        for key, own in study.choices_by_key.items():
-            if own.wording.series_name and key in names:
-                names[key] = own.wording.series_name
-        return names, measure
-
-    @property
     def names(self) -> dict[str, str]:
         """The short name of each series, by key."""
-        return self._naming[0]
+        if grouping := self.plan.grouping:
+            names = {key: name_of(grouping.groups[key]) for key in self.keys}
+        else:
+            names, _ = short_names(self.study.dataset, self.keys)
+        for key, own in self.study.choices_by_key.items():
+            if own.wording.series_name and key in names:
+                names[key] = own.wording.series_name
+        return names
 
-    @property
+    @lazy_property
     def measure(self) -> str:
         """The measure and any labels that all the series share."""
-        return self._naming[1]
-
-    @property
-    def has_one_measure(self) -> bool:
-        """Whether the series measure the same thing, so that a summary of them has a meaning."""
         if self.plan.grouping:
-            return True
-        return shared_measure(self.study.dataset, self.keys) is not None
+            return self.plan.grouping.measure
+        return short_names(self.study.dataset, self.keys)[1]
 
     @property
     def unit(self) -> str:

@@ -38,7 +38,7 @@ def scopes(study: Study, economies: Sequence[Economy] = ()) -> dict[str, Scope]:
             found[name] = others[name]
     measure = data.subjects[study.key].measure
     peers = data.measures.get(measure, [])
-    if len(peers) > 1 and not found:
+    if measure and len(peers) > 1 and not found:
         same = (name for name, scope in others.items() if scope.keys == peers)
         name = next(same, f"measure {measure}")
         found[name] = others.get(name, Scope(f"Only {measure}", peers))

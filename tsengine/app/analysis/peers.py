@@ -71,15 +71,13 @@ def latest(study: Study) -> pd.DataFrame:
         now = values.reindex(years.items()).droplevel(1)
         then = values.reindex((years - YEARS_BACK).items()).droplevel(1)
         description = data.description(keys[0])
-        if description.kind == "share":
-            unit = "percentage points"
-            change = (now - then) * 100 / share_upper_bound(values, description)
-        elif description.kind == "rate" or description.is_per_cent:
-            unit = "percentage points"
-            change = now - then
-        else:
-            unit = "%"
-            change = 100 * (now / then.where(then > 0) - 1)
+        unit, change = "%", 100 * (now / then.where(then > 0) - 1)
+        if description.kind in ("rate", "share") or description.is_per_cent:
+            unit, change = "points", now - then
+        if description.kind == "share":  # which may be written as a fraction
+            change *= 100 / share_upper_bound(values, description)
         columns = {"Latest": now, "Year": years.astype("Int64"), f"10-year change, {unit}": change}
         tables[measure] = pd.DataFrame(columns).rename_axis(table.index.name)
-    return pd.concat(tables, axis=1) if tables else pd.DataFrame()
+    if not tables:
+        raise AnalysisError("These tables need at least one complete year of dated values.")
+    return pd.concat(tables, axis=1)

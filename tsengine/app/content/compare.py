@@ -6,52 +6,22 @@ import numpy as np
 import pandas as pd
 
 from tsengine.app.analysis.batch_results import BatchResults
+from tsengine.app.analysis.batch_scopes import shared_measure
 from tsengine.app.analysis.earlier import earlier_comparison
 from tsengine.app.charts.compare import Track, overlay, small_fan, world_map
 from tsengine.app.content import compare_tables
+from tsengine.app.content.compare_tables import HEADINGS
 from tsengine.app.content.items import Items, Page, Panel
 from tsengine.blocks import Caveat, Table, Text, notes
 from tsengine.many.hierarchy import MOST_LATE
 from tsengine.many.outcome import LARGE_ERROR
+from tsengine.resources import toml_beside
 from tsengine.wording import counted, listing, number, quoted_listing
 
 MOST_BEHIND = 300
 FEWEST_FOR_QUARTILES = 8
-HEADINGS = {
-    "name": "Series",
-    "flags": "Flags",
-    "last": "Last value",
-    "date": "Forecast for",
-    "forecast": "Forecast",
-    "adjusted": "Adjusted",
-    "own_mean": "Before reconciling",
-    "growth": "Growth, %",
-    "basis": "Growth since",
-    "lower_95": "95% lower",
-    "upper_95": "95% upper",
-    "smape": "Error, %",
-    "model": "Model",
-    "reason": "Reason",
-}
-TABLE_NOTE = (
-    "For a seasonal series, growth refers to the total or average over the whole horizon. For any "
-    "other series, it refers to the final forecast. The error is the sMAPE of one holdout."
-)
-FLAGS = {
-    "own choices": "you have set up the forecast of this series yourself",
-    "short": "the history is short",
-    "gaps": "some values are missing",
-    "stale": "the series ends earlier than most of the others",
-    "residuals": "the model fails a check of its residuals",
-    "large error": f"the holdout error is above {LARGE_ERROR}%",
-}
-METHODS = {"mint": "Minimum trace", "bottom-up": "Bottom-up"}
-EXPLANATIONS = {
-    "mint": "Minimum trace (MinT) reconciliation adjusts all the forecast means until they add up. "
-    "The least certain ones change the most, and each interval moves with its mean.",
-    "bottom-up": "Bottom-up reconciliation adds up the forecast means of the parts. Each total "
-    "keeps the interval of its own forecast, which moves with its mean.",
-}
+NOTES = toml_beside(__file__)["notes"]
+FLAGS = toml_beside(__file__)["flags"]
 
 
 def page(results: BatchResults) -> Page:
@@ -82,7 +52,8 @@ def finding(results: BatchResults) -> str:
     if results.reconciliation[0]:
         start += " and reconciled to add up"
     growth = rows["growth"].dropna()
-    if len(growth) < 2 or not results.has_one_measure:
+    given = results.plan.grouping.parts if results.plan.grouping else results.keys
+    if len(growth) < 2 or shared_measure(results.study.dataset, given) is None:
         return f"{start}."
     bases = rows.loc[growth.index, "basis"].unique()
     subject = f"Growth on {bases[0]}" if len(bases) == 1 else "Growth"
@@ -97,7 +68,8 @@ def finding(results: BatchResults) -> str:
 def _legend(flags: pd.Series) -> str:
     """Explain the flags that these series have, if there are any."""
     raised = set(flags.str.split(", ").sum())
-    return " ".join(f"“{flag}” means that {FLAGS[flag]}." for flag in FLAGS if flag in raised)
+    legend = " ".join(f"“{flag}” means that {FLAGS[flag]}." for flag in FLAGS if flag in raised)
+    return legend.format(large_error=LARGE_ERROR)
 
 
 def _track(results: BatchResults, key: str) -> Track:
@@ -171,7 +143,7 @@ def _tables(results: BatchResults) -> Items:
             is_filled = (members.notna() & (members != "")).any()
             yield Table(title, members.loc[:, is_filled].rename(columns=HEADINGS))
     if has_forecast.any():
-        yield from notes(f"{TABLE_NOTE} {_legend(rows['flags'])}")
+        yield from notes(f"{NOTES['table']} {_legend(rows['flags'])}")
 
 
 def _map(results: BatchResults) -> Items:
@@ -185,10 +157,7 @@ def _map(results: BatchResults) -> Items:
         labels += " by " + rows["date"]
     alt = f"World map: {title}. {finding(results)}"
     yield world_map(alt, rows[column].rename(title), labels, is_change=column == "growth")
-    yield from notes(
-        "Grey countries have no value, and the smallest states are only in the table. The colour "
-        "scale runs from the 5th to the 95th percentile. The outlines are from Natural Earth."
-    )
+    yield from notes(NOTES["map"])
 
 
 def _on_reconciling(results: BatchResults) -> Iterator[str]:
@@ -202,7 +171,7 @@ def _on_reconciling(results: BatchResults) -> Iterator[str]:
     elif not reconciled:
         yield "The forecasts will be reconciled to add up once all of them are made."
     else:
-        yield EXPLANATIONS[results.study.analysis.comparing.reconciliation]
+        yield NOTES[results.study.analysis.comparing.reconciliation]
         total = batch.outcomes[results.plan.keys[0]].column("mean")
         parts = sum(batch.outcomes[key].column("mean") for key in grouping.parts)
         if total.min() > 0:

@@ -22,27 +22,15 @@ from tsengine.data.timeaxis.days import is_dated, local_times
 from tsengine.data.timeaxis.frequencies import periods_of
 from tsengine.errors import AnalysisError
 from tsengine.many.outcome import BYTES_A_ROW
+from tsengine.resources import toml_beside
 from tsengine.results.totals import PERIODS_A_YEAR
 from tsengine.wording import number
 
 PERIODS = {"monthly": "Month", "quarterly": "Quarter", "yearly": "Year"}
 MOST_PERIODS = 36
 FIRST_YEAR = 1900  # a spreadsheet has no earlier dates
-VALUES = {
-    "forecast": "Forecast",
-    "adjusted": "Adjusted",
-    "lower_80": "80% lower",
-    "upper_80": "80% upper",
-    "lower_95": "95% lower",
-    "upper_95": "95% upper",
-    "growth": "Growth, %",
-    "mean": "Mean",
-    "own_mean": "Mean before reconciling",
-    "model": "Model",
-    "mase": "Holdout error (MASE)",
-    "smape": "Holdout error, %",
-    "flags": "Flags",
-}
+HEADINGS = toml_beside(__file__)["by_series"]
+VALUES = toml_beside(__file__)["by_date"]
 
 
 def periods(index: pd.Index) -> dict[str, str]:

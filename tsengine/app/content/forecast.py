@@ -23,6 +23,7 @@ from tsengine.models.regression import Outlook
 from tsengine.results.forecast import MEAN_COLUMN, VISIBLE
 from tsengine.wording import counted, listing, number, quoted_listing, rounded
 
+MOST_COLUMNS = 7  # of the table, that fit a laptop's screen. Downloads have them all
 MOST_LISTED = 12  # values of a scenario, in a CSV file
 SEASONLESS_DAYS = 56  # up to so far ahead, the time of year changes little
 QUICK = 1000  # points: the backtest of a longer series takes seconds
@@ -151,7 +152,11 @@ def _no_yearly_season(study: Study) -> Iterator[Caveat]:
 
 def _table(study: Study) -> Items:
     table = study.forecast_table
-    yield Table("Forecast", table)
+    spare = table.filter(regex="^Adjusted (mean|[0-9])").columns.tolist()
+    for name in ("50%", "Standard error", "80%"):
+        if table.shape[1] - len(spare) > MOST_COLUMNS and name != f"{study.level:g}%":
+            spare += table.filter(regex=f"^{name}").columns.tolist()
+    yield Table("Forecast", table, hidden=tuple(spare))
     if MEAN_COLUMN in table.columns[1:]:
         yield from notes(
             "The fan chart's line is the median: the outcome is equally likely to be above or "

@@ -209,8 +209,8 @@ def panel(items: Iterable[Item], headline: DeltaGenerator | None = None) -> None
             case Table(frame=frame, inline=True):
                 pairs = (f":gray[{name}] **{cells(column)[0]}**" for name, column in frame.items())
                 st.markdown(" &emsp; ".join(pair.replace(" ", "\u00a0") for pair in pairs))
-            case Table(title, frame):
-                table(frame, title)
+            case Table(title, frame, hidden=hidden):
+                table(frame, title, column_config=dict.fromkeys(hidden))
             case list():
                 for column, figure in zip(st.columns(len(item)), item, strict=True):
                     with column:

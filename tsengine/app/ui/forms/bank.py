@@ -53,11 +53,6 @@ def economies() -> list[bank.Economy]:
     return _look_up(bank.economies) or bank.extract_economies()
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _labels(codes: str, _listed: list[bank.Economy]) -> dict[str, str]:
-    return economy_labels(_listed)
-
-
 def picker(open_source: Opener) -> None:
     current = state.study().analysis.source
     memory = st.session_state
@@ -84,8 +79,9 @@ def picker(open_source: Opener) -> None:
         source = source.but(sampling=sampling, only_years=sampling == "yearly")
     if st.button("Load", type="primary", on_click=open_source, args=[source], disabled=not codes):
         st.html(SCROLL_TO_TOP % time.time(), unsafe_allow_javascript=True)
+    definitions = st.expander("Definitions", len(described) == 1, type="compact")
     for item in described:
-        st.caption(
+        definitions.caption(
             f"**{show.plain(item.name)}**: {show.plain(item.definition)} {show.plain(item.source)}."
         )
 
@@ -134,8 +130,7 @@ def _search(words: str, known: list[bank.Indicator]) -> list[bank.Indicator]:
 
 def _pick_countries() -> list[str]:
     with st.container():  # as above
-        listed = economies()
-    labels = _labels(" ".join(economy.code for economy in listed), listed)
+        labels = economy_labels(economies())
     return st.multiselect(
         "Countries",
         list(dict.fromkeys([*labels, *st.session_state["bank countries"]])),

@@ -13,7 +13,7 @@ from tsengine.app.analysis.batch_scopes import Scope
 from tsengine.app.analysis.choices import MOST_COMPARED, MOST_MEMBERS
 from tsengine.app.analysis.groups import Grouping
 from tsengine.app.analysis.study import Study
-from tsengine.app.content.compare import HEADINGS, METHODS
+from tsengine.app.content.compare_tables import HEADINGS
 from tsengine.app.content.items import Items
 from tsengine.app.content.rounding import number_format
 from tsengine.app.ui import controls, hidden_findings, show, state
@@ -22,6 +22,7 @@ from tsengine.blocks import Table, Text
 from tsengine.data.bank import BankData, extract_economies
 
 LIMITS = f"You can compare {MOST_COMPARED:,} series of up to {batch_plan.MOST_POINTS:,} values."
+METHODS = {"mint": "Minimum trace", "bottom-up": "Bottom-up"}
 PER_CENTS = ("Growth, %", "Error, %")
 LONGEST_NAME = 28  # letters, in a table
 LONGEST_IN_PAGE_LIST = 14
@@ -56,10 +57,12 @@ def measure_picker(study: Study, shown: str | None) -> None:
             among = None
         state.choose(series=next(same, peers[0]), among=among)
 
-    label = "Indicator" if isinstance(data, BankData) else "Measure"
-    look: dict = {"options": list(data.measures), "placeholder": "Several", "index": None}
-    shown = shown if shown in data.measures else None
-    controls.written(st.selectbox, label, "measure", shown, switch, width=260, **look)
+    label, width = ("Indicator", 360) if isinstance(data, BankData) else ("Measure", 150)
+    look: dict = {"options": list(data.measures), "width": width}
+    if shown not in data.measures:
+        shown = None
+        look |= {"index": None, "placeholder": "Several"}
+    controls.written(st.selectbox, label, "measure", shown, switch, **look)
 
 
 def which(study: Study, offered: dict[str, Scope]) -> None:
@@ -88,8 +91,8 @@ def which(study: Study, offered: dict[str, Scope]) -> None:
 
 
 def groups(grouping: Grouping) -> None:
-    controls.pick("Level", "group_level", dict(enumerate(grouping.levels)), width=220)
-    controls.pick("Reconcile by", "reconciliation", METHODS, width=170)
+    controls.pick("Level", "group_level", dict(enumerate(grouping.levels)), width=190)
+    controls.pick("Reconcile by", "reconciliation", METHODS, width=150)
 
 
 def page_picker(results: BatchResults) -> None:

@@ -115,7 +115,8 @@ def _set_target(by: Any, period: str, text: str) -> None:
     kept = [each for each in targets if (each.by, each.period) != (by, period)]
     with state.refusable():
         if text.strip():
-            kept.append(PeriodTarget(by=by, period=period, value=typed_number(text)))
+            near = totalling.table(state.study())["total"].abs().mean()
+            kept.append(PeriodTarget(by=by, period=period, value=typed_number(text, near)))
         state.choose(period_targets=kept, totals_by=by)
 
 
@@ -192,10 +193,13 @@ def _add_adjustment(keys: dict[str, str]) -> None:
     first, last, kind, amount, reason = (st.session_state[keys[name]] for name in ADJUSTMENT_FIELDS)
     study = state.study()
     with state.refusable():
-        change = {kind: typed_number(amount) if amount.strip() else None}
-        new = Adjustment(first, last.strip() or None, reason=reason.strip(), **change)
+        make = partial(Adjustment, first, last.strip() or None, reason=reason.strip())
         future = future_index(study.y.index, MOST_STEPS)
-        steps = np.flatnonzero(new.shares(future)) + 1
+        steps = np.flatnonzero(make(per_cent=0).shares(future)) + 1
+        usual = study.y.abs().mean() * (len(steps) if study.aggregation == "sum" else 1)
+        near = usual if kind == "value" else None  # which tells whether 9,000 is 9000 or 9
+        change: dict = {kind: typed_number(amount, near) if amount.strip() else None}
+        new = make(**change)
         if not len(steps):
             raise AnalysisError(
                 f"“{new.label}” covers no date that can be forecast. The forecast starts at "

@@ -12,8 +12,8 @@ from tsengine.app.ui.forms.compare import measure_picker
 from tsengine.data.bank import BankData
 
 NOTE = (
-    "The change is blank if the figure ten years earlier is missing. Series with several values a "
-    "year show the total or the average of each complete year."
+    "A change is in percentage points for a rate or share, and is blank if the earlier year is "
+    "missing. Series with several values a year show the total or average of each complete year."
 )
 
 
@@ -23,36 +23,40 @@ def tables(study: Study) -> None:
         noun = "countries" if isinstance(data, BankData) else "series"
         with show.details(f"All the {noun} side by side") as box, show.guard():
             if box.open:
-                _tables(study)
+                _latest(study)
+                _by_year(study)
 
 
-def _tables(study: Study) -> None:
-    """Show the latest value of every measure, and then one measure by year."""
-    data = study.dataset
-    latest = peers.latest(study)
-    if latest.empty:
-        st.caption("These tables need at least one complete year of dated values.")
-        return
-    st.caption(f"The latest values. {NOTE}")
-    formats = {}
-    for position, ((_, heading), column) in enumerate(latest.items(), 1):
-        spec = {"Latest": number_format(column), "Year": "d"}.get(heading, "+,.1f")
-        formats[position] = st.column_config.NumberColumn(format=f"%{spec}")
-    safe = without_formulas(latest, show.WORD_JOINER)
+def _latest(study: Study) -> None:
+    table = peers.latest(study)
+    formats: dict = {}
+    for position, ((_, heading), column) in enumerate(table.items(), 1):
+        spec = {"Latest": _rounding(column), "Year": "%d"}.get(heading, "%+,.1f")
+        formats[position] = st.column_config.NumberColumn(format=spec)
+    safe = without_formulas(table, show.WORD_JOINER)
     st.dataframe(safe, column_config=formats, placeholder="", alt="The latest values")
-    flat = latest.set_axis([": ".join(filter(None, pair)) for pair in latest], axis=1)
-    _download("Download the latest values", flat, data.credit, "latest_values.csv")
+    st.caption(NOTE)
+    table.columns = [": ".join(filter(None, pair)) for pair in table]
+    _download("latest values", table, study.dataset.credit)
 
-    measure = data.subjects[study.key].measure
-    if measure in data.measures:
-        measure_picker(study, measure)
+
+def _by_year(study: Study) -> None:
+    measure = study.dataset.subjects[study.key].measure
+    measure_picker(study, measure)
+    if measure in study.dataset.measures:
         table = peers.by_year(study, measure).rename(columns=str)
-        st.caption(f"{show.plain(measure) or 'The values'} by year")
-        show.table(table, "The values by year")
-        named = table.assign(Measure=measure) if measure else table
-        _download("Download the values by year", named, data.credit, "values_by_year.csv")
+        column = st.column_config.NumberColumn(format=_rounding(table.max()))
+        show.table(table, "The values by year", column_config=dict.fromkeys(table, column))
+        _download("values by year", table.assign(Measure=measure), study.dataset.credit)
 
 
-def _download(label: str, table: pd.DataFrame, credit: str, name: str) -> None:
+def _rounding(values: pd.Series) -> str:
+    """Choose a number format that has no more than two decimals, unless all values are small."""
+    size = values.abs().max()
+    return "%" + number_format(pd.Series([max(size, 10) if size >= 1 else size]))
+
+
+def _download(title: str, table: pd.DataFrame, credit: str) -> None:
+    name = f"{title.replace(' ', '_')}.csv"
     with st.container(width=260):
-        downloads.button(label, name, lambda: as_csv(table, credit), name)
+        downloads.button(f"Download the {title}", name, lambda: as_csv(table, credit), name)
