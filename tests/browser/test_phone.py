@@ -62,3 +62,10 @@ def test_the_overlay_keeps_its_width_and_its_labels_stay_apart(url, visit):
     assert len(labels) == 6
     assert all(above["y"] + above["height"] <= below["y"] for above, below in pairwise(labels))
     assert all(box["x"] + box["width"] <= chart["x"] + chart["width"] for box in labels)
+
+
+def test_the_world_bank_form_leaves_the_chart_in_sight(url, visit):
+    address = f"{url}/?kind=extract&indicators=NY.GDP.PCAP.CD&countries=GHA~KEN&v=1"
+    visitor = on_phone(visit(address))
+    visitor.page.reload()  # which drops the notice that the link was typed by hand
+    assert is_uncovered(visitor.sees("Search indicators").sees("in 2017").settle().page)
