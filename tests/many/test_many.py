@@ -88,7 +88,7 @@ def test_a_batch_goes_on_after_its_local_workers_died():
     batch = Batch(SOME, 2, lambda y: os._exit(1))
     with pytest.raises(ts.AnalysisError, match="The workers failed"):
         batch.advance(local_workers(), 1)
-    batch.plan = automatic
+    batch.assign = automatic
     while not batch.is_done:
         batch.advance(local_workers(), 4)
     assert_equals_single_calls(batch.table(), SOME, 2)

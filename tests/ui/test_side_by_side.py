@@ -40,6 +40,7 @@ def test_what_release_0_2_0_stored_keeps_its_lag():
 def test_least_squares_has_only_the_lags_that_were_asked_for():
     app = App("model", example="huron").set("Model", "least-squares")
     assert app.study.fit.lags == () and app.shared["own_lags"] == "~"
+    assert app.study.fit.r_squared == app.study.fit.adjusted_r_squared == 0
     app.set("Lags of the series", [1]).set("Model", "mean").set("Model", "least-squares")
     assert app.study.fit.lags == (1,)
 

@@ -262,7 +262,7 @@ def _holdouts_together(study: Study, results: dict[str, Holdout]) -> Items:
     yield Text("finding", finding)
     yield charts.holdouts_chart(finding, results, study.unit)
     yield Table("Holdout errors", scores)
-    forecasts = {name: result.forecast.centre for name, result in results.items()}
+    forecasts = {name.split(":")[0]: result.forecast.centre for name, result in results.items()}
     yield Table("Holdout", pd.DataFrame({"Actual": best.actual} | forecasts))
 
 

@@ -138,12 +138,18 @@ def table(frame: pd.DataFrame, alt: str, decimals: int | None = None, **options:
     if isinstance(frame.index, pd.PeriodIndex | pd.DatetimeIndex):
         frame = frame.set_axis(frame.index.astype(str).rename("Date"))
     if pd.api.types.is_string_dtype(frame.index):  # as an index, long names would be cut off
-        width = min(30 + 7 * max(map(len, frame.index), default=0), 340)
-        formats["_index"] = st.column_config.TextColumn(width=width)
+        formats["_index"] = _wide_enough(frame.index)
+    if frame.select_dtypes("number").columns.empty:  # the grid would cut an unusually long cell
+        formats |= {name: _wide_enough([name, *column]) for name, column in frame.items()}
     formats |= options.pop("column_config", {})
     height = "content" if len(frame) <= MOST_ROWS else "auto"
     usual: dict[str, Any] = {"hide_index": is_one_row, "width": "content", "height": height}
     return st.dataframe(frame, column_config=formats, placeholder="", alt=alt, **usual | options)
+
+
+def _wide_enough(texts: Iterable[object]) -> Any:
+    letters = max((len(str(text)) for text in texts), default=0)
+    return st.column_config.Column(width=min(30 + 7 * letters, 340))
 
 
 def details(label: str) -> Any:

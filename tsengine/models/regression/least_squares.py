@@ -73,7 +73,7 @@ class LeastSquaresFit(RegressionFit):
 
     @property
     def r_squared(self) -> float:
-        return self.ols.r_squared
+        return round(self.ols.r_squared, 12)  # so that a constant alone gives exactly zero
 
     @property
     def adjusted_r_squared(self) -> float:
