@@ -40,8 +40,7 @@ def fit_ets(
     """Fit one form to a checked series. Fixed weights that the form lacks are ignored."""
     if form.multiplies_errors:
         require_positive(y, form.name)
-    given = {name: getattr(fixed, name) for name in form.weights}
-    fixed = Weights(**given)
+    fixed = Weights(**{name: getattr(fixed, name) for name in form.weights})
     estimated = form.size - sum(weight is not None for weight in fixed)
     values = filled(y.to_numpy(), form.period)[-MOST_VALUES:]
     seen = ~np.isnan(y.to_numpy()[-MOST_VALUES:])
@@ -60,8 +59,8 @@ def fit_ets(
     standard = (values - origin) / unit
     if is_constant(values):
         standard = np.full(len(values), standard[-1])
-    weights, start = _estimate_jointly(standard, form, fixed)
-    errors, states = filter_states(weights, start, standard, form.multiplies_season)
+    model = _estimate_jointly(standard, form, fixed)
+    errors, states = filter_states(model, standard, form.multiplies_season)
 
     # An error's scale is one unit, or the fitted value where errors multiply.
     scales = (standard - errors)[seen] if form.multiplies_errors else np.ones(count)
@@ -75,7 +74,7 @@ def fit_ets(
     variance = squares / (count - form.size)  # as in R, fixed weights count here
     states *= [unit, unit, 1.0 if form.multiplies_season else unit]
     states[:, 0] += origin
-    alpha, beta, gamma, phi = weights.tolist()
+    alpha, beta, gamma, phi = model[:4].tolist()
     return EtsFit(
         y=y,
         form=form,
@@ -108,9 +107,7 @@ def fit_candidates(
     return sorted(fits, key=lambda fit: fit.aicc)
 
 
-def _estimate_jointly(
-    values: np.ndarray, form: Form, fixed: Weights
-) -> tuple[np.ndarray, np.ndarray]:
+def _estimate_jointly(values: np.ndarray, form: Form, fixed: Weights) -> np.ndarray:
     """Optimise the weights and the initial state together, within their bounds."""
     start = _initial_state(values, form)
     bounds = [*_weight_bounds(form, fixed), *[(-np.inf, np.inf)] * len(start)]
@@ -118,9 +115,8 @@ def _estimate_jointly(
         bounds[len(fixed) + 1] = (0.0, 0.0)  # the slope
     lower, upper = np.array(bounds).T.copy()
     guesses = np.array([[*weights, *start] for weights in STARTING_WEIGHTS]).clip(lower, upper)
-    return estimate_jointly(
-        guesses, lower, upper, values, form.multiplies_errors, form.multiplies_season
-    )
+    problem = lower, upper, values, form.multiplies_errors, form.multiplies_season
+    return estimate_jointly(guesses, problem)
 
 
 def _weight_bounds(form: Form, fixed: Weights) -> list[tuple[float, float]]:
