@@ -12,12 +12,6 @@ Stop = NDArray[np.bool_]
 
 
 @in_place
-def clear(target: Array) -> None:
-    for i in range(len(target)):
-        target[i] = 0.0
-
-
-@in_place
 def copy(target: Array, source: Array) -> None:
     """Copy as much as fits, and pad a short source with zeros."""
     for i in range(len(target)):

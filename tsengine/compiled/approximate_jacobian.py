@@ -6,7 +6,7 @@ near gaps. See Box and Jenkins (1976), Time Series Analysis: Forecasting and Con
 
 import numpy as np
 
-from tsengine.compiled.algebra import Array, Shape, add, clear
+from tsengine.compiled.algebra import Array, Shape, add
 from tsengine.compiled.arma import constrain
 from tsengine.compiled.compiling import in_place
 from tsengine.compiled.filters import AR, MA, SCRATCH
@@ -56,7 +56,7 @@ def approximate_jacobian(free: Array, shape: Shape, linearised: Array, rows: Arr
             free[i] += _STEP
             constrain(free, shape, shifted)
             free[i] -= _STEP
-            clear(linearised[i + 1])
+            linearised[i + 1] = 0.0
             for j in range(first, end):
                 lag = (j - first + 1) * spacing
                 add(linearised[i + 1, lag:], divided, (shifted[j] - coefficients[j]) / _STEP)

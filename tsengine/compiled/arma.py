@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tsengine.compiled.algebra import Array, Shape, add, clear, dot
+from tsengine.compiled.algebra import Array, Shape, add, dot
 from tsengine.compiled.compiling import entry_point, in_place
 
 
@@ -41,7 +41,7 @@ def constrain(free: Array, shape: Shape, coefficients: Array) -> None:
 @in_place
 def _multiply(ordinary: Array, seasonal: Array, period: int, sign: float, product: Array) -> None:
     """Multiply an ordinary and a seasonal lag polynomial, each 1 + sign × (c₁B + c₂B² + …)."""
-    clear(product)
+    product[:] = 0.0
     for j in range(len(seasonal) + 1):
         outer = 1.0 if j == 0 else sign * seasonal[j - 1]
         product[j * period] += outer
@@ -103,7 +103,7 @@ def autocovariances(ar: Array, ma: Array, gamma: Array, partials: Array, scratch
         of_ar[q + k + 1] = total
     for k in range(q):
         of_ar[k] = of_ar[2 * q - k]
-    clear(gamma)
+    gamma[:] = 0.0
     for k in range(q + 1):
         of_ma = dot(ma[k:], ma)
         add(gamma, of_ar[q + k :], of_ma)

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from tsengine.compiled.algebra import Array, Gaps, Shape, Stop, add, clear, copy, dot
+from tsengine.compiled.algebra import Array, Gaps, Shape, Stop, add, copy, dot
 from tsengine.compiled.arma import autocovariances, multiply_out
 from tsengine.compiled.compiling import compiled, in_place, stoppable_entry_point
 
@@ -82,7 +82,7 @@ def _initial_covariance(ar: Array, gain: Array, early_gaps: Array, work: Work) -
     """Fill in the initial state covariance, with a diffuse prior for each missing initial value."""
     rows, band, _, _ = work
     size = len(band) - 1
-    clear(band[size])
+    band[size] = 0.0
     for i in range(size - 1, -1, -1):
         phi = -ar[i + 1] if i + 1 < len(ar) else 0.0
         own_gain = gain[i] if i < len(gain) else 0.0
@@ -125,7 +125,7 @@ def _kalman(ar: Array, ma: Array, errors: Array, gaps: Gaps, work: Work) -> None
     of_ma = rows[GAIN, : size + 1]
     covariance = rows[SCRATCH, : size + 1]
     apply_polynomial(ar, differencing, whole_ar)
-    clear(of_ma)
+    of_ma[:] = 0.0
     for lag in range(len(ma)):
         add(of_ma, ma[lag:], ma[lag])
     row = 0

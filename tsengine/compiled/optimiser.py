@@ -28,10 +28,13 @@ TIGHT_TOLERANCE = 1e-8
 Method = np.int64  # with plain ints, numba would compile a copy of a function for each value
 EXACT = Method(0)
 APPROXIMATE = Method(1)
+SCREENING = Method(2)
 
 _MOST_ITERATIONS = 200
 _FIRST_DAMPING = 0.03
 _MOST_DAMPING = 1e4
+_STEPS_OF_GRACE = 6.0  # a fit is abandoned if this many steps like its next would miss the cutoff
+_HOPELESS_ROOT = 1.005  # a fit that slows down with a root below this seldom comes back
 _STEP = 1e-6  # of the forward differences
 _FREE_BOUND = 6.0  # its tanh is 0.99999: further out, the likelihood is flat to rounding
 _BUDGET = 300_000  # scattered starts × terms × steps: long series cost more, and need fewer starts
@@ -90,7 +93,8 @@ def optimise(
     tolerance is wider far above the sum of squares `cutoff`, where a fit will be discarded.
 
     The `APPROXIMATE` method uses the approximate Jacobian, and keeps its first slopes. Its
-    likelihood is exact, but it may stop a little short of the maximum.
+    likelihood is exact, but it may stop a little short of the maximum. `SCREENING` is like `EXACT`,
+    but abandons a fit that is all but sure to be discarded.
     """
     terms = len(free)
     count, steps = columns.shape
@@ -111,6 +115,7 @@ def optimise(
     if terms == 0:
         return squares, ADMISSIBLE
     damping = _FIRST_DAMPING
+    may_abandon = method == SCREENING and cutoff < np.inf
     for _ in range(_MOST_ITERATIONS):
         # The slopes are at their optimum, so holding them fixed leaves the gradient exact.
         copy(noise[0], columns[0])
@@ -134,6 +139,8 @@ def optimise(
             for i in range(terms):
                 trial[i] = min(max(free[i] + move[i], -_FREE_BOUND), _FREE_BOUND)
                 expected_gain += move[i] * (curvature[i + 1, 0] + damping * before * move[i])
+            if may_abandon and before - _STEPS_OF_GRACE * expected_gain > cutoff:
+                break
             constrain(trial, shape, coefficients)
             whiten(coefficients, shape, columns, gaps, white, work)
             after = least_squares(white, gram, slopes)
@@ -148,6 +155,9 @@ def optimise(
         worthwhile = max(2.0 * tolerance * squares / steps, 0.01 * (squares - cutoff))
         if not before - squares > worthwhile:
             break
+        may_be_stuck = may_abandon and before - squares < squares / steps
+        if may_be_stuck and _check_roots(free, shape, _HOPELESS_ROOT, coefficients, work[0]):
+            break
 
     verdict = _check_roots(free, shape, SMALLEST_ROOT, coefficients, work[0])
     if method == APPROXIMATE and verdict != ADMISSIBLE:
@@ -157,8 +167,8 @@ def optimise(
     return squares, verdict
 
 
-@compiled
-def multistart(
+@stoppable_entry_point
+def maximise_multistart(
     free: Array, shape: Shape, columns: Array, gaps: Gaps, starts: int, stop: Stop
 ) -> tuple[float, int]:
     """Optimise from `free` and from scattered starts, since there can be several local maxima."""
@@ -193,11 +203,3 @@ def maximise(
 ) -> tuple[float, int]:
     """Run `optimise` from Python."""
     return optimise(free, shape, columns, gaps, tolerance, np.inf, method, stop)
-
-
-@stoppable_entry_point
-def maximise_multistart(
-    free: Array, shape: Shape, columns: Array, gaps: Gaps, starts: int, stop: Stop
-) -> tuple[float, int]:
-    """Run `multistart` from Python."""
-    return multistart(free, shape, columns, gaps, starts, stop)

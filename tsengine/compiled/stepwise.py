@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tsengine.compiled.algebra import Array, Gaps, Shape, Stop
-from tsengine.compiled.compiling import compiled, in_place, stoppable_entry_point
+from tsengine.compiled.compiling import in_place, stoppable_entry_point
 from tsengine.compiled.hessian import inverse_hessian
 from tsengine.compiled.optimiser import (
     ADMISSIBLE,
@@ -19,8 +19,8 @@ from tsengine.compiled.optimiser import (
     EXACT,
     LOOSE_TOLERANCE,
     NO_STANDARD_ERRORS,
+    TIGHT_TOLERANCE,
     Method,
-    multistart,
     optimise,
 )
 
@@ -28,9 +28,8 @@ Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 _NONE = -1  # in place of a row or a model's index
-_SCORE_MARGIN = 8.0  # a model further than this from the best score has no neighbours tried
+_SCORE_MARGIN = 5.0  # a model further than this from the best score has no neighbours tried
 _REJECTED_BEAM = 2
-_STARTS_PER_TERM = 2  # extra starting points for a possible winner
 _APPROXIMATION_ERROR = 1.0  # the most by which an approximate fit usually misses the best score
 _FURTHEST_START = 2.0  # a parent's value near the unit circle would hold its child there
 
@@ -70,11 +69,12 @@ def _shape_and_constant(model: Integers, period: int) -> tuple[Shape, int]:
 
 
 @in_place
-def _best_admissible(scores: Array, verdicts: Integers) -> int:
+def _best_admissible(scores: Array, verdicts: Integers, skipped: Flags) -> int:
+    """Return the row of the best admissible model that is not skipped, or `_NONE`."""
     best = _NONE
     best_score = np.inf
     for row in range(len(scores)):
-        if verdicts[row] == ADMISSIBLE and scores[row] < best_score:
+        if verdicts[row] == ADMISSIBLE and not skipped[row] and scores[row] < best_score:
             best = row
             best_score = scores[row]
     return best
@@ -105,37 +105,6 @@ def _next_to_expand(
     return chosen
 
 
-@in_place
-def _next_to_refine(scores: Array, verdicts: Integers, refined: Flags, limit: float) -> int:
-    """Return the row of the best unrefined admissible model that scores within the limit."""
-    chosen = _NONE
-    for row in range(len(scores)):
-        if verdicts[row] != ADMISSIBLE or refined[row] or not scores[row] <= limit:
-            continue
-        if chosen == _NONE or scores[row] < scores[chosen]:
-            chosen = row
-    return chosen
-
-
-@compiled
-def _refine(
-    free: Array, shape: Shape, columns: Array, gaps: Gaps, method: Method, stop: Stop
-) -> tuple[float, int]:
-    """Optimise a possible winner more thoroughly, and check that its standard errors are finite."""
-    if method == APPROXIMATE:
-        squares, verdict = optimise(
-            free, shape, columns, gaps, LOOSE_TOLERANCE, np.inf, EXACT, stop
-        )
-    else:
-        starts = _STARTS_PER_TERM * len(free)
-        squares, verdict = multistart(free, shape, columns, gaps, starts, stop)
-    if verdict == ADMISSIBLE:
-        _, inverse, _, _ = inverse_hessian(free, shape, columns, gaps, stop)
-        if not math.isfinite(inverse.sum()):
-            verdict = NO_STANDARD_ERRORS
-    return squares, verdict
-
-
 @stoppable_entry_point
 def search(
     first: Integers,
@@ -162,16 +131,15 @@ def search(
     """
     beam, tolerance, method = effort
     shortfall = _APPROXIMATION_ERROR if method == APPROXIMATE else 0.0
-    lowest = bounds[0]
-    highest = bounds[1]
+    final_tolerance = LOOSE_TOLERANCE if method == APPROXIMATE else TIGHT_TOLERANCE
+    lowest, highest = bounds
     room = _index(highest, lowest, highest) + 2  # every model, and a row to try the next in
     seen = np.zeros(room, np.bool_)  # by a model's index; the rest are by row
     models = np.empty((room, 5), np.int64)
     free = np.empty((room, highest[:4].sum()))
     scores = np.empty(room)
     verdicts = np.empty(room, np.int64)
-    expanded = np.zeros(room, np.bool_)
-    refined = np.zeros(room, np.bool_)
+    expanded, refined, none = np.zeros((3, room), np.bool_)
 
     count = 0
     best_score = np.inf
@@ -209,18 +177,24 @@ def search(
         while True:  # refining can change the winner, and so the candidates
             if stop[0]:
                 return models[:0], scores[:0], verdicts[:0], free[:0]
-            best = _best_admissible(scores[:count], verdicts)
-            best_score = scores[best]
+            best_score = scores[_best_admissible(scores[:count], verdicts, none)]
             row = _next_to_expand(scores[:count], verdicts, expanded, best_score, beam)
             if row != _NONE:
                 break
-            row = _next_to_refine(scores[:count], verdicts, refined, best_score + shortfall)
-            if row == _NONE:
+            row = _best_admissible(scores[:count], verdicts, refined)
+            if row == _NONE or scores[row] > best_score + shortfall:
                 return models[:count], scores[:count], verdicts[:count], free[:count]
             model = models[row]
             shape, constant = _shape_and_constant(model, period)
             values = free[row, : model[:4].sum()]
-            squares, verdict = _refine(values, shape, designs[constant], gaps, method, stop)
+            columns = designs[constant]
+            squares, verdict = optimise(
+                values, shape, columns, gaps, final_tolerance, np.inf, EXACT, stop
+            )
+            if verdict == ADMISSIBLE:
+                _, inverse, _, _ = inverse_hessian(values, shape, columns, gaps, stop)
+                if not math.isfinite(inverse.sum()):
+                    verdict = NO_STANDARD_ERRORS
             base = offsets[constant] + penalties[model.sum()]
             scores[row] = base + observations * math.log(squares)
             verdicts[row] = verdict

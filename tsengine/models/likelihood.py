@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from tsengine.models.base import Fit
 CRITERIA = {"aicc": "AICc", "aic": "AIC", "bic": "BIC"}
 Z_COLUMNS = pd.Index(["estimate", "std_error", "z", "p_value"])
 T_COLUMNS = pd.Index(["estimate", "std_error", "t", "p_value"])
+_index_of = lru_cache(maxsize=256)(pd.Index)  # an index of text is slow to build
 
 
 def penalty(criterion: str, coefficients: int, observations: int) -> float:
@@ -49,8 +51,8 @@ class Parameters:
         ratio = self.estimates / np.where(errors > 0, errors, np.nan)
         p_values = 2 * stdtr(self.degrees, -abs(ratio))
         columns = Z_COLUMNS if self.degrees == math.inf else T_COLUMNS
-        rows = np.column_stack([self.estimates, errors, ratio, p_values])
-        return pd.DataFrame(rows, self.names, columns)
+        rows = np.array([self.estimates, errors, ratio, p_values]).T
+        return pd.DataFrame(rows, _index_of(tuple(self.names)).view(), columns, copy=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

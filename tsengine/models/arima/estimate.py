@@ -98,16 +98,14 @@ def maximise_likelihood(
     """
     count, length = design.columns.shape
     require_columns(count + spec.arma_count + WORKING_COLUMNS, length)
-    if start is not None:
+    inputs = spec.shape, design.columns, problem.gaps
+    if start is None:
+        free = np.zeros(spec.arma_count)
+        starts = 2 * spec.arma_count * (spec.arma_count + 2)
+        squares, verdict = maximise_multistart(free, *inputs, starts)
+    else:
         free = np.array(start, float)
-        tolerance = search_tolerance(problem.observations)
-        squares, verdict = maximise(
-            free, spec.shape, design.columns, problem.gaps, tolerance, EXACT
-        )
-        return free, squares, verdict
-    free = np.zeros(spec.arma_count)
-    starts = 2 * spec.arma_count * (spec.arma_count + 2)
-    squares, verdict = maximise_multistart(free, spec.shape, design.columns, problem.gaps, starts)
+        squares, verdict = maximise(free, *inputs, search_tolerance(problem.observations), EXACT)
     return free, squares, verdict
 
 

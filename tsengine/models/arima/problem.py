@@ -83,9 +83,8 @@ class Problem:
         rows = difference(rows, *self.differences)
         columns, triangle = orthonormalise(rows)
         redundant, fits_exactly = check_rank(names, triangle, rounding)
-        offset = (
-            -math.inf if fits_exactly else minus_two_loglik(triangle[-1, -1], self.observations)
-        )
+        scale = 0.0 if fits_exactly else triangle[-1, -1]
+        offset = minus_two_loglik(scale, self.observations)
         return Design(names, raw, columns, triangle, offset, redundant)
 
     def interpolated(self, rows: np.ndarray) -> np.ndarray:

@@ -17,8 +17,8 @@ from tsengine.compiled.optimiser import (
     ADMISSIBLE,
     APPROXIMATE,
     EXACT,
-    LOOSE_TOLERANCE,
     NO_STANDARD_ERRORS,
+    SCREENING,
     Method,
     maximise,
 )
@@ -45,6 +45,7 @@ GRID_ORDER = 5
 FIRST_MODELS = [(0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1), (2, 2, 1, 1)]  # as in R
 MOST_FINALISTS = 10
 FINAL_TOLERANCE = 1e-4  # in log-likelihood
+SCREENING_TOLERANCE = 0.002
 APPROXIMATE_TOLERANCE = 0.02
 SAME_SCORE = 0.05  # fits whose criteria are closer than this have reached the same maximum
 FEWEST_TO_APPROXIMATE = 200  # shorter series need exact derivatives, as their start matters more
@@ -322,9 +323,7 @@ def _search_settings(problem: Problem, observations: int) -> tuple[int, float, M
     _, _, period = problem.differences
     if _is_long(problem):
         return 8, max(APPROXIMATE_TOLERANCE, search_tolerance(observations)), APPROXIMATE
-    if period <= 4:
-        return 6, LOOSE_TOLERANCE, EXACT
-    return 10, LOOSE_TOLERANCE, EXACT
+    return 6 if period <= 4 else 10, SCREENING_TOLERANCE, SCREENING
 
 
 def _is_long(problem: Problem) -> bool:
