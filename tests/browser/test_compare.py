@@ -36,12 +36,12 @@ def test_the_labs_link_and_downloads_leave_an_upload_out(url, visit):
     rows = "".join(f"{1990 + i},{i % 7}\n" for i in range(20))
     upload = {"name": "pay.csv", "mimeType": "text/csv", "buffer": f"year,pay\n{rows}".encode()}
     visitor = visit(url).click("Your file", "radio").upload(upload).sees("How the file was read")
-    visitor.settle().go("Lab").pick("Process", "MA(2)").sees("beyond lag 2").click("Share")
+    visitor.settle().go("Lab").pick("Process", "MA(2)").sees("no effect after lag 2").click("Share")
     link = visitor.page.locator("code").first.inner_text()
     assert "digest" in visitor.page.url and "digest" not in link
     assert 'process="ma2"' in Path(visitor.download("Python script").path()).read_text("utf-8")
     for address in (link, visitor.page.url):
-        visit(address).sees("beyond lag 2")
+        visit(address).sees("no effect after lag 2")
 
 
 def test_the_tables_of_countries_can_be_downloaded(url, visit):
