@@ -1,7 +1,7 @@
 """What a visitor writes: a teacher's draft, and a student's answers and views."""
 
 import secrets
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, Field
 
@@ -13,7 +13,7 @@ UNTITLED = "Untitled lesson"
 
 
 class Address(Record):
-    page: PageName
+    page: str = Field(pattern=f"^({'|'.join(get_args(PageName))})$")
     params: dict[str, str]
 
 
