@@ -42,7 +42,7 @@ def test_births_holdout_matches_r(births):
     assert holdout(births, airline, 24).scores["MASE"] == pytest.approx(0.838, abs=5e-4)
     seasonal = holdout(births, forecaster("seasonal-naive"), 24)
     assert seasonal.scores["MASE"] == pytest.approx(0.830, abs=5e-4)
-    assert seasonal.finding.startswith("With the data up to December 1957, the forecast missed by")
+    assert seasonal.finding.startswith("Using the data up to December 1957, the forecast missed by")
 
 
 def test_scores_follow_their_definitions():
@@ -186,9 +186,9 @@ def test_a_random_walk_is_seldom_said_to_be_beaten():
 def test_origins_and_their_limits():
     assert valid_origins(walk(30), 5) == range(8, 26)
     assert valid_origins(walk(9), 5) == range(4, 5)
-    with pytest.raises(ts.AnalysisError, match="at least 8 points, and the series has 7"):
+    with pytest.raises(ts.AnalysisError, match="at least 8 values, but the series has 7"):
         valid_origins(walk(7), 5)
-    with pytest.raises(ts.AnalysisError, match="from 8 to 25, and not 26"):
+    with pytest.raises(ts.AnalysisError, match="from 8 to 25, not 26"):
         holdout(walk(30), forecaster("naive"), 5, 26)
     with pytest.raises(ts.AnalysisError, match="number of origins"):
         rolling(walk(30), {}, 5, origins=0)

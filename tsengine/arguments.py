@@ -9,7 +9,7 @@ from tsengine.errors import AnalysisError
 
 
 def refusal(what: str, wanted: str, value: object) -> AnalysisError:
-    return AnalysisError(f"{what} must be {wanted}, and not {shortened(value)}.")
+    return AnalysisError(f"{what} must be {wanted}, not {shortened(value)}.")
 
 
 def is_within(value: Any, low: float, high: float) -> bool:

@@ -1,7 +1,7 @@
 """Backtests: forecast from a date in the past, and compare with what really happened.
 
 A forecaster is handed only the values before its origin, so nothing later can inform it.
-An origin is a count: how many points of the series are kept as history.
+An origin is a count: how many values of the series are used as training data.
 """
 
 from collections.abc import Callable, Mapping
@@ -68,8 +68,8 @@ class Holdout:
         inside = round(scores["95% coverage"] * seen / 100)
         error = unit.on_difference(number(scores["MAE"], 3))
         return (
-            f"With the data up to {when}, the forecast missed by {error} on average, "
-            f"and its 95% interval contained {inside:,} of the next {counted(seen, 'value')}."
+            f"Using the data up to {when}, the forecast missed by {error} on average, and its 95% "
+            f"prediction interval contained {inside:,} of the next {counted(seen, 'value')}."
         )
 
 
@@ -95,8 +95,8 @@ def valid_origins(y: pd.Series, horizon: int) -> range:
     first = max(enough, min(SHORTEST_HISTORY, last))
     if last < first:
         raise AnalysisError(
-            f"Holding out {counted(horizon, 'step')} needs at least {enough + horizon:,} points, "
-            f"and the series has {len(y):,}. Choose a shorter horizon, or a longer series."
+            f"Holding out {counted(horizon, 'step')} needs at least {enough + horizon:,} values, "
+            f"but the series has {len(y):,}. Choose a shorter horizon or a longer series."
         )
     return range(first, last + 1)
 
@@ -232,7 +232,7 @@ def rolling(
                 if name not in failures:
                     runs[name].append(trial().measures)
             except (ValueError, ArithmeticError) as error:  # AnalysisError is a ValueError
-                failures[name] = f"With the data up to {label(y.index[origin - 1])}: {error}"
+                failures[name] = f"Using the data up to {label(y.index[origin - 1])}: {error}"
             if progress:
                 progress(done, len(trials))
     scored = {name: np.stack(rows, axis=1) for name, rows in runs.items() if name not in failures}

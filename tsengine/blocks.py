@@ -21,9 +21,9 @@ CHANGE_TERMS = Remedy("Change the terms", page="model")
 
 
 class Caveat(str):
-    """A note that changes the answer, and so stands out. Any other note explains, and folds away.
+    """A note that changes the answer, and so stands out. Other notes are folded away.
 
-    It is a string, so that it travels with a result's other `notes`.
+    It is a string, so that it can be kept among a result's other `notes`.
     """
 
     remedies: tuple[Remedy, ...]

@@ -13,7 +13,7 @@ import numpy as np
 
 
 class Cancelled(BaseException):
-    """The signal that a job was cancelled. It is no Exception, so handlers of failures skip it."""
+    """The signal that a job was cancelled. It is not an Exception, so error handlers skip it."""
 
 
 class Job:
@@ -21,7 +21,7 @@ class Job:
         self.stop = np.zeros(1, np.bool_)  # an array, which compiled code can read without the GIL
         self.owner = ""  # the visit that it works for
         self.claim = 0  # the bytes that its latest large step asked for
-        self.refusals: list[str] = []  # why any were not granted
+        self.refusals: list[str] = []  # the message of each claim that was refused
 
     def cancel(self) -> None:
         self.stop[0] = True

@@ -59,7 +59,7 @@ def spare() -> int:
 
 
 def require(size: float, step: str, remedy: str = "Choose fewer dates on the Data page") -> None:
-    """Claim `size` more bytes until this job's next large step, or raise if they cannot be had."""
+    """Claim `size` more bytes until this job's next large step, or raise if they are not free."""
     if size < SMALL:
         return
     with _lock:

@@ -28,6 +28,6 @@ class Record(BaseModel):
 def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     if problem["type"] == "json_invalid":
-        return "It is not complete JSON."
+        return "Its contents are not valid JSON."
     name = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "choice")
     return f"The {name[:40]} cannot be {str(problem['input'])[:40]}. {problem['msg']}."

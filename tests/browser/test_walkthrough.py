@@ -48,7 +48,7 @@ def test_an_upload_to_a_fan_and_on_through_a_link_and_a_file(start, visit, tmp_p
         finding = visitor.pick("Model", "Theta").finding
         address = visitor.page.url
         visit(address).sees("This link needs its file")  # while the sender is still there
-        visitor.click("Share").toggle("Make a link with the data inside").sees("Whoever has")
+        visitor.click("Share").toggle("Make a link with the data inside").sees("Anyone with")
         with_data = visitor.page.locator("code").last.inner_text()
         visitor.download("Save the analysis").save_as(tmp_path / "saved.json")
         assert finding in Path(visitor.download("Report").path()).read_text("utf-8")

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-from bs4 import BeautifulSoup
 
 import tsengine as ts
 from tests.export.studies import everything, page, study, uploaded
@@ -12,8 +11,6 @@ from tests.series import dated, noise
 from tsengine.app.analysis import evaluation
 from tsengine.app.content import key_figures
 from tsengine.app.content.brief import brief
-from tsengine.app.export.report import report
-from tsengine.blocks import Text
 
 
 def figures(text):
@@ -31,15 +28,15 @@ def test_it_has_every_part_in_order_and_the_method_after_it():
         "Buy <i>two</i> planes.",
         key_figures.tiles(ours).row[-1].value,
         "Totals by period",
-        "How such forecasts did in the past",
-        "What was assumed",
+        "Past accuracy",
+        "Assumptions",
         ours.modelled.assumptions.finding,
         ours.dataset.credit,
     ]
     places = [text.index(part) for part in parts]
     assert places == sorted(places)
     assert first.figure["aria-label"].startswith("Fan chart")
-    assert first.find_next_sibling("section").h2.text == "Appendix: the method"
+    assert first.find_next_sibling("section").h2.text == "Appendix: the full analysis"
 
 
 def test_without_the_appendix_the_method_is_not_even_computed():
@@ -47,14 +44,6 @@ def test_without_the_appendix_the_method_is_not_even_computed():
     body = page(ours)
     assert len(body("section")) == len(body("figure")) == 1
     assert "decomposition" not in vars(ours)
-
-
-def test_other_sections_come_first_and_stay_without_the_appendix():
-    answers = {"My answers": [Text("plain", "It <trends>.")]}
-    html = report(study("nile", appendix=False), answers).partition("</head>")[2]
-    sections = BeautifulSoup(html, "html.parser")("section")
-    assert [section["class"] for section in sections] == [["first"], ["brief"]]
-    assert sections[0].p.text == "It <trends>."
 
 
 def test_the_totals_are_those_of_the_api():

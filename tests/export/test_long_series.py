@@ -22,12 +22,12 @@ def test_the_workbook_keeps_the_latest_rows_and_says_so_on_its_first_sheet(long)
     book = sheets(workbook.workbook(long))
     assert [row[1] for row in book["Data"][1:]] == pytest.approx(long.y.iloc[-200:].to_list())
     for name in ("Summary", "About"):
-        assert "only the last 200 rows of its table, and “Data” has 300" in str(book[name])
+        assert "only the last 200 rows of its table, but “Data” has 300" in str(book[name])
 
 
 def test_the_report_says_which_steps_saw_only_the_latest_values(long):
     body = page(long)
-    told = body(string="To save time, this step uses only the last 200 values.")
+    told = body(string="To save time, this section uses only the last 200 values.")
     headings = [words.find_previous("h2").text for words in told]
     assert headings == ["Decomposition", "Differences", "Correlogram"]
     assert long.forecast.finding in body.figure["aria-label"]

@@ -89,7 +89,7 @@ def test_written_values_keep_their_time_zone():
 
 def test_a_model_that_cannot_be_fitted_leaves_the_other_steps():
     ours = study("nile", family="holt-winters")
-    assert "# This step does not apply. Holt–Winters needs seasonality" in python_script(ours)
+    assert "# This step was skipped. Holt–Winters needs seasonality" in python_script(ours)
     assert run_python(ours)["parts"].finding == ours.decomposition.finding
 
 

@@ -15,12 +15,12 @@ R = json.loads(R_VALUES.read_text())
 CLOSE = 0.005
 # Where the script says that R's method is another: what it says, and how far the two may part.
 OTHERWISE = {
-    "default": ("residuals that differencing uses up", 0.01),  # here they add 0.28% to σ
+    "default": ("residuals lost to differencing", 0.01),  # here they add 0.28% to σ
     "decay": ("cannot estimate a decay rate", 0.02),
-    "early end": ("R takes them as certain", 0.3),
-    "another source": ("R takes them as certain", 0.02),
-    **dict.fromkeys(["ets", "holt-winters", "stl"], ("in its own way", 0.7)),
-    **dict.fromkeys(["long smoothing", "long theta"], ("in its own way", 0.7)),
+    "early end": ("R treats them as known", 0.3),
+    "another source": ("R treats them as known", 0.02),
+    **dict.fromkeys(["ets", "holt-winters", "stl"], ("its numbers will differ", 0.7)),
+    **dict.fromkeys(["long smoothing", "long theta"], ("its numbers will differ", 0.7)),
 }
 
 

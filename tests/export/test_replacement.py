@@ -97,7 +97,7 @@ def test_a_link_names_each_choice_that_a_newer_file_cannot_keep(study):
 
 def test_a_link_says_so_when_the_newer_file_lacks_its_series(study):
     opened = with_newer(study, workbook(53, ["Xanthe"]))
-    assert "series, which is not in this file" in opened.notices[0] and opened.study.horizon == 4
+    assert "series (which is not in this file)" in opened.notices[0] and opened.study.horizon == 4
 
 
 def test_only_the_secret_opens_an_unchanged_seal():

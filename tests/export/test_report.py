@@ -48,9 +48,9 @@ def test_very_large_numbers_are_named():
 
 def test_choices_say_who_made_them():
     rows = table(page(study("airline", d=1, criterion="bic")), "")
-    assert ["Transform", "log", "automatic"] in rows
-    assert ["Differences (d)", "1", "set"] in rows
-    assert ["Information criterion", "bic", "set"] in rows
+    assert ["Transform", "log", "automatically"] in rows
+    assert ["Differences (d)", "1", "by hand"] in rows
+    assert ["Information criterion", "bic", "by hand"] in rows
 
 
 def test_the_equation_needs_no_library():

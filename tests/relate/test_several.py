@@ -190,9 +190,9 @@ def test_exports_hold_what_the_page_shows():
     study = Study.open(Analysis().choose(**choices), {})
     made = run_python(study)
     fans = pairing.var(study).forecast(study.horizon)
-    assert list(made["fans"]) == ["Canada", "United States", "Japan"]
-    pd.testing.assert_frame_equal(made["fans"]["Japan"].table(), fans["Japan"].table())
-    assert made["shocks"].finding == pairing.responses(study).finding
-    assert made["ties"].finding == pairing.johansen(study).finding
+    assert list(made["forecasts"]) == ["Canada", "United States", "Japan"]
+    pd.testing.assert_frame_equal(made["forecasts"]["Japan"].table(), fans["Japan"].table())
+    assert made["responses"].finding == pairing.responses(study).finding
+    assert made["johansen"].finding == pairing.johansen(study).finding
     titles = {item.title for item in contents(study)["Relationship"] if isinstance(item, Table)}
     assert {"VAR forecasts", "Variance decomposition", "Impulse responses"} <= titles

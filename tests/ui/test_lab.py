@@ -139,7 +139,7 @@ def test_downloads_are_of_the_experiment_on_screen(experiment, capsys):
     found = run(lab).finding
     assert html.escape(found) in exports.report(lab)
     sheets = pd.read_excel(io.BytesIO(exports.workbook(lab)), None, engine="calamine")
-    assert found in list(sheets["About"]["In words"]) and len(next(iter(sheets.values()))) >= 200
+    assert found in list(sheets["About"]["Note"]) and len(next(iter(sheets.values()))) >= 200
     exec(exports.python_script(lab), {})
     assert capsys.readouterr().out == f"{found}\n"
 

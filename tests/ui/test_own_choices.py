@@ -148,8 +148,8 @@ def test_the_report_has_pages_for_each_series():
     study = chosen(tuned(), reported=("Sales", "Orders"), appendix=False)
     text = html.unescape(report(study))
     _, sales, orders = text.split('<section class="brief">')
-    assert "Tills" in sales and "Appendix: the method" in sales and "A secret" not in sales
-    assert "A secret" in orders and "Appendix: the method" not in orders
+    assert "Tills" in sales and "Appendix: the full analysis" in sales and "A secret" not in sales
+    assert "A secret" in orders and "Appendix: the full analysis" not in orders
 
 
 def readable(params):
@@ -263,7 +263,7 @@ def test_a_link_with_data_is_offered_where_the_plain_link_is_too_long():
         study = chosen(study, report_comment=comment[700 * i :][:700]).of(f"Shop {i + 1}")
     app = App(study=study)
     app.test.session_state["share"] = True
-    assert "too many for a link" in app.run().text
+    assert "too many choices for a link" in app.run().text
     app.test.session_state["share"] = True
     assert "data=" in app.set("Make a link with the data", True).test.code[0].value
 

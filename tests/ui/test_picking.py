@@ -26,7 +26,7 @@ KINDS = {"running total": "cumulative", "share": "share"}
 
 
 @pytest.mark.parametrize("row", [0, 1])
-@pytest.mark.parametrize(("example", "after"), [("sunspots", ""), ("airline", ", after the log")])
+@pytest.mark.parametrize(("example", "after"), [("sunspots", ""), ("airline", " on the log scale")])
 def test_a_row_keeps_the_transform_and_the_differences(example, after, row):
     app = App("model", example=example, tab="leaderboard")
     board = app.study.leaderboard
@@ -51,7 +51,7 @@ def test_a_picked_model_is_backtested_as_it_is():
     """The figure is that of statsmodels, fitted to the logs at the same ten origins."""
     app = App("model", example="airline").click("Use its best ARIMA alone")
     scores = evaluation.rolling(app.study).table["MASE"]
-    assert scores["In use: ARIMA(0,1,1)(0,1,1)[12], after the log"] == approx(0.8176, abs=1e-3)
+    assert scores["In use: ARIMA(0,1,1)(0,1,1)[12] on the log scale"] == approx(0.8176, abs=1e-3)
     typed = study("airline", family="arima", orders=(0, 1, 0, 1))
     assert evaluation.track_record(typed).table.at["In use", "MASE"] == approx(0.8176, abs=1e-3)
 

@@ -49,7 +49,7 @@ def test_a_link_with_data_opens_and_keeps_them_only_while_they_are_in_use():
         ({"v": "1", "horizon": "99999999"}, "horizon cannot be"),
         ({"v": "1", "example": "../../etc/passwd"}, "no example"),
         ({"v": "1", "series": "x" * 40_000}, "longer than"),
-        ({"v": "1", "kind": "file", "digest": "a", "data": "eNqr"}, "cut short or damaged"),
+        ({"v": "1", "kind": "file", "digest": "a", "data": "eNqr"}, "incomplete or damaged"),
         (
             {"v": "1", "kind": "bank", "indicators": "http://127.0.0.1/"},
             "not a World Bank indicator",
@@ -61,7 +61,7 @@ def test_a_link_with_data_opens_and_keeps_them_only_while_they_are_in_use():
 def test_a_bad_link_gets_a_clear_message_and_a_way_on(params, message):
     app = App(params=params)
     assert message in app.errors
-    assert "United States" in app.click("Carry on").text
+    assert "United States" in app.click("Continue without").text
 
 
 def test_a_shortened_link_opens_with_a_warning():

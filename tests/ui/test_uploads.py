@@ -35,3 +35,10 @@ def test_a_second_files_series_are_named_with_their_measure():
     analysis = Analysis(source=first).choose(extras=(second,))
     study = Study.open(analysis, {upload.digest: upload for upload in uploads})
     assert [study.name_of(key) for key in ("S", "S (2)")] == ["S", "S (2) · Budget"]
+
+
+def test_an_unreadable_cell_is_reported_once():
+    rows = "".join(f"{2000 + i},{'1O' if i == 3 else i * i % 7}\n" for i in range(12))
+    app = App().upload(f"year,sales\n{rows}".encode())
+    assert app.text.count("could not be read") == 1
+    assert "(“1O” in row 5, column 2)" in app.test.warning[0].value.replace("\\", "")

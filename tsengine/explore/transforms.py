@@ -94,8 +94,8 @@ class Transform:
         return f"Box–Cox (λ = {self.power:.2f})" if self.power else "log"
 
     def after(self, model: str) -> str:
-        """Add the transform to a model's name, as in "Theta, after the log"."""
-        return f"{model}, after the {self.name}" if self else model
+        """Add the transform to a model's name, as in "Theta on the log scale"."""
+        return f"{model} on the {self.name} scale" if self else model
 
     def apply(self, y: pd.Series) -> pd.Series:
         if self.logit:

@@ -183,7 +183,7 @@ class WithTerms(Estimator):
         )
 
     def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
-        yield "# R has no equivalent of this model, so this is its regression alone."
+        yield "# R has no equivalent of this model, so this fits only its regression."
         yield from Arima().r_code(fit.lead, request, ahead)
 
 

@@ -58,7 +58,7 @@ def filled(name: str, y: pd.Series) -> str:
 
 def fill_gaps(y: pd.Series) -> Lines:
     if y.hasnans:
-        yield f"z <- {filled('z', y)}  # R counts filled gaps as data, so it may differ"
+        yield f"z <- {filled('z', y)}  # R treats filled gaps as data, so results may differ"
 
 
 def forecast_by(function: str, *arguments: str) -> Lines:

@@ -35,7 +35,7 @@ def page(study: Study) -> Page:
     finding = f"The series goes from {start} to {end}, with {extent}."
     values = [Table("Data", y.to_frame(), decimals=_own_decimals(y))]
     panels = {"series": Panel("Series", _series(study))}
-    return Page(finding, panels, _notes(study), values, _problems(study)).ranked()
+    return Page(finding, panels, _notes(study), values, computed.problems(study)).ranked()
 
 
 def _value_at(study: Study, position: int) -> str:
@@ -68,7 +68,9 @@ def _notes(study: Study) -> Iterator[str]:
     reading = [computed.definition(study, formula)] if formula else []
     if isinstance(data, FileData):
         reading.append(f"The file was read as: {data.reading.describe(data[study.anchor])}.")
-    yield " ".join([*reading, *data.notes])
+    caveats = [note for note in data.notes if isinstance(note, Caveat)]
+    yield " ".join([*reading, *(note for note in data.notes if note not in caveats)])
+    yield from caveats
     if study.name != study.source_name:
         yield f"In the source, this series is called “{study.source_name}”."
     if selection.coarser:
@@ -130,18 +132,6 @@ def _short_history(study: Study) -> Iterator[str]:
         )
     elif study.seasons.notes and not follows_calendar(study.y, period):
         yield from study.seasons.notes
-
-
-def _problems(study: Study) -> Iterator[str]:
-    yield from computed.problems(study)
-    data = study.dataset
-    if not isinstance(data, FileData) or not data.reading.unread:
-        return
-    count = data.reading.unread_count
-    cells = listing(f"“{cell.text[:30]}” in row {cell.row}" for cell in data.reading.unread[:3])
-    if count > 3:
-        cells += ", …"
-    yield f"{counted(count, 'cell')} could not be read and had to be left out: {cells}."
 
 
 def typing_error_warning(values: pd.Series) -> str:

@@ -211,7 +211,7 @@ def _members(study: Study) -> Items:
     yield Table("Members", pd.DataFrame(columns, names))
     yield from notes("The dotted line is the combination, which favours recently accurate models.")
     if study.modelled.transform:
-        yield from notes(f"The average is taken after the {study.modelled.transform.name}.")
+        yield from notes(f"{study.modelled.transform.after('The models are averaged')}.")
 
 
 def _members_finding(study: Study, ends: list[float]) -> str:

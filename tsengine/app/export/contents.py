@@ -1,4 +1,4 @@
-"""Which of the pages' panels the report and the workbook hold."""
+"""Which of the pages' panels go into the report and the workbook."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -40,7 +40,7 @@ def contents(study: Study) -> Sections:
     for title, page_of in exploring.items():
         sections[title] = _step(page_of, explored)
         if explored is not study:
-            words = f"To save time, this step uses only the last {len(explored.y):,} values."
+            words = f"To save time, this section uses only the last {len(explored.y):,} values."
             sections[title].insert(0, Text("problem", words))
     sections["Model"] = _step(model.page, study)
     if relationships.is_in_use(study):
@@ -68,7 +68,7 @@ def _step(page_of: Callable[[Study], Page], study: Study) -> list[Item]:
     panels = dict(page.panels)
     for tab in REFITTING:
         if len(study.y) > MOST_EXPLORED and tab in panels and tab != open_tab:
-            words = f"To save time, “{panels[tab].caption}” is left out unless its tab is open."
+            words = f"“{panels[tab].caption}” is left out to save time. Open its tab to include it."
             panels[tab] = panels[tab]._replace(items=iter([Text("problem", words)]))
     return section(page._replace(panels=panels), open_tab)
 

@@ -1,6 +1,6 @@
 """An analysis as a Python script on the public API."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
 from pathlib import PureWindowsPath
@@ -29,7 +29,7 @@ from tsengine.models.lead import least_squares_of
 from tsengine.scripting.python import call, enclosed, literal, mapping, period_argument, series
 from tsengine.scripting.text import Lines, comment, in_rows
 
-# It keeps names off the first two lines, where a comment can set a Python file's encoding.
+# No user's text may be on the first two lines, where a comment can set the file's encoding.
 OPENING = '"""An analysis from the tsengine dashboard."""\n\n{}import tsengine as ts\n\n'
 
 
@@ -37,10 +37,8 @@ def python_script(study: Study) -> str:
     steps = [_prepare_series, _decomposition, _tests, _correlogram, _model]
     if study.analysis.view.adjustments:
         steps.append(_adjustments)
-    if target.budget(study) is not None:
-        steps.append(_budget)
-    elif study.analysis.view.target_series in study.catalogue:
-        steps.append(_overtaking)
+    if study.analysis.view.target_series in study.catalogue:
+        steps.append(_target)
     if totalling.frequencies(study):
         steps.append(_totals)
     if relationships.is_in_use(study):
@@ -65,8 +63,7 @@ def many_script(study: Study, keys: Sequence[str]) -> str:
     if rows:
         lines += [
             comment(f"Source: {credit(study)}"),
-            *_read_source(study, study.analysis.source, "data", list(rows)),
-            *_compute_series(study),
+            *_read_data(study, list(rows)),
             mapping("series", {key: _series(row, row.conversion) for key, row in rows.items()}),
             mapping("descriptions", {key: _description(rows[key].description) for key in rows}),
             f"table = ts.forecast_many(series, {study.horizon}, descriptions=descriptions)",
@@ -128,8 +125,9 @@ def _correlogram(study: Study) -> Lines:
 
 
 def _model(study: Study) -> Lines:
-    yield comment(f"In the dashboard: {study.model_name}. {study.forecast.finding}")
-    yield from _other_series(study, "others", list(study.others))
+    yield comment(f"The dashboard's model is {study.model_name}. {study.forecast.finding}")
+    if study.others:
+        yield _other_series(study, "others", study.others)
     if study.modelled.terms:
         yield enclosed("terms = [", [literal(term) for term in study.modelled.terms], "]")
     yield from _assumed(study)
@@ -230,23 +228,18 @@ def _adjustments(study: Study) -> Lines:
     yield f"print(adjusted.table({literal(study.levels)}).to_string())"
 
 
-def _final_forecast(study: Study) -> str:
-    return "adjusted" if study.adjusted else "forecast"
-
-
-def _budget(study: Study) -> Lines:
+def _target(study: Study) -> Lines:
+    """Write the comparison with a second series: a budget, or a series to be overtaken."""
     key = study.analysis.view.target_series or ""
-    yield from _other_series(study, "targets", [key])
-    yield f"budget = ts.checked(targets[{literal(key)}])"
-    yield f"chances = {_final_forecast(study)}.probability(budget)"
-    yield "print(chances.to_string())"
-
-
-def _overtaking(study: Study) -> Lines:
-    key = study.analysis.view.target_series or ""
+    forecast = "adjusted" if study.adjusted else "forecast"
+    yield _other_series(study, "targets", [key])
+    if target.budget(study) is not None:
+        yield f"budget = ts.checked(targets[{literal(key)}])"
+        yield f"chances = {forecast}.probability(budget)"
+        yield "print(chances.to_string())"
+        return
     yield comment(f"In the dashboard: {target.passing(study, key).finding}")
-    yield from _other_series(study, "targets", [key])
-    code = [_final_forecast(study), "y", f"targets[{literal(key)}]"]
+    code = [forecast, "y", f"targets[{literal(key)}]"]
     if key not in study.others:
         code.append("fit.residuals")
     descriptions = [_description(study.description), _description(study.description_of(key))]
@@ -258,7 +251,7 @@ def _overtaking(study: Study) -> Lines:
 
 def _related(study: Study) -> Lines:
     yield "from tsengine import relate\n"
-    yield from _other_series(study, "related", pairing.other_keys(study))
+    yield _other_series(study, "related", pairing.other_keys(study))
     code = {}
     for name, member in pairing.members(study).items():
         code[name] = "y" if member.key is None else f"related[{literal(member.key)}]"
@@ -281,74 +274,57 @@ def _var(study: Study) -> Lines:
     d, seasonal_d, _ = fit.differences
     options = {"lags": fit.lags, "d": d, "seasonal_d": seasonal_d, "logs": fit.system.logs}
     yield f"var = {call('var', 'together', **options)}"
-    yield f"fans = var.forecast({study.horizon})"
-    yield f"shocks = var.responses({pairing.response_steps(study)})"
-    yield 'print(var, fans, shocks.finding, shocks.ordering, shocks.last_shares, sep="\\n")'
+    yield f"forecasts = var.forecast({study.horizon})"
+    yield f"responses = var.responses({pairing.response_steps(study)})"
+    yield 'print(var, forecasts, sep="\\n")'
+    yield 'print(responses.finding, responses.ordering, responses.last_shares, sep="\\n")'
 
 
 def _johansen(study: Study) -> Lines:
     lags = pairing.johansen(study).lags
     logs = study.analysis.relating.pair_logs
-    yield f"ties = relate.johansen(together, lags={lags}, logs={logs})"
-    yield 'print(ties.finding, ties.table, sep="\\n")'
+    yield f"johansen = relate.johansen(together, lags={lags}, logs={logs})"
+    yield 'print(johansen.finding, johansen.table, sep="\\n")'
 
 
-def _read_source(study: Study, source: Source, name: str, keys: Sequence[str] = ()) -> Lines:
+def _read_data(study: Study, names: Sequence[str]) -> Lines:
+    """Write the code that reads the sources of these series, and adds the computed series."""
+    selection = study.analysis.selection
+    yield from _read_source(study, study.analysis.source, "data", names)
+    for i, source in enumerate(selection.extras, 2):
+        if study.given_keys(source, names):
+            yield from _read_source(study, source, f"data{i}", names)
+    if selection.computed:
+        yield "data = dict(data)"
+    for formula in selection.computed:
+        operands = [_reference(study, operand) for operand in formula.operands]
+        yield f"data[{literal(formula.name)}] = {_formula(formula, operands)}"
+
+
+def _read_source(study: Study, source: Source, variable: str, names: Sequence[str]) -> Lines:
+    """Write the code that reads a source, or the named series' values if it has no file."""
+    upload = study.uploads.get(source.digest)
     if source.kind == "example":
-        yield f"{name} = {call('example', literal(source.example))}"
+        yield f"{variable} = {call('example', literal(source.example))}"
     elif source.kind == "simulated":
         simulation = source.recipe.model_dump(exclude_defaults=True)
-        yield f"{name} = {call('simulate', **simulation, mystery=source.mystery or None)}"
-    elif source.kind == "file":
-        yield from _file(study, source, name, keys)
+        yield f"{variable} = {call('simulate', **simulation, mystery=source.mystery or None)}"
+    elif upload and upload.name != sources.PASTED:
+        file = PureWindowsPath(upload.name).name  # a name, and never a path
+        options = source.model_dump(include={*sources.FILE_OPTIONS})
+        yield "# Put this file in the folder that you run the script from."
+        yield f"{variable} = {call('read', literal(file), **options)}"
+    elif source.kind == "file":  # the data were pasted, or came in a link or a saved analysis
+        data = study.datasets[source]
+        yield mapping(variable, {key: series(data[key]) for key in study.given_keys(source, names)})
     else:
         countries = list(source.countries) or "all"
         given = [list(source.indicators), countries, *sources.bank_bounds(source)]
         if source.kind == "bank":
-            yield "# The Bank revises its data, so later runs may differ."
+            yield "# The World Bank revises its data, so a later run may give different results."
         fetch = "worldbank" if source.kind == "bank" else "worldbank_extract"
         frequency = "yearly" if source.kind == "bank" and source.only_years else None
-        yield f"{name} = {call(fetch, *map(literal, given), frequency=frequency)}"
-
-
-def _file(study: Study, source: Source, name: str, keys: Sequence[str]) -> Lines:
-    """Write the code that reads an uploaded file, or the values themselves if there is no file.
-
-    Pasted, linked and saved data have none. `keys` picks their series, by default those in use.
-    """
-    data = study.datasets[source]
-    upload = study.uploads.get(source.digest)
-    if upload and upload.name != sources.PASTED:
-        file = PureWindowsPath(upload.name).name  # a name, and never a path
-        options = source.model_dump(include={*sources.FILE_OPTIONS})
-        yield "# Put this file in the folder that you run the script from."
-        yield f"{name} = {call('read', literal(file), **options)}"
-        return
-    keys = study.given_keys(source, keys or _keys_in_use(study))
-    yield mapping(name, {key: series(data[key]) for key in keys})
-
-
-def _keys_in_use(study: Study) -> list[str]:
-    names = [study.key, *study.specification.other_keys]
-    if study.analysis.view.target_series:
-        names.append(study.analysis.view.target_series)
-    if relationships.is_in_use(study):
-        names += pairing.other_keys(study)
-    return names
-
-
-def _compute_series(study: Study) -> Lines:
-    """Write the code that adds the computed series to `data`, and reads any source they need."""
-    formulas = study.analysis.selection.computed
-    if not formulas:
-        return
-    for i, source in enumerate(study.analysis.selection.extras, 2):
-        if study.given_keys(source, []):
-            yield from _read_source(study, source, f"data{i}")
-    yield "data = dict(data)"
-    for formula in formulas:
-        operands = [_reference(study, operand) for operand in formula.operands]
-        yield f"data[{literal(formula.name)}] = {_formula(formula, operands)}"
+        yield f"{variable} = {call(fetch, *map(literal, given), frequency=frequency)}"
 
 
 def _reference(study: Study, name: str) -> str:
@@ -371,8 +347,10 @@ def _formula(formula: Computed, operands: list[str]) -> str:
 def _prepare_series(study: Study) -> Lines:
     """Write the code that reads the data and sets `y` to the analysed series."""
     selection = study.analysis.selection
-    yield from _read_source(study, study.analysis.source, "data")
-    yield from _compute_series(study)
+    names = [study.key, *study.specification.other_keys, study.analysis.view.target_series or ""]
+    if relationships.is_in_use(study):
+        names += pairing.other_keys(study)
+    yield from _read_data(study, names)
     yield f"y = {call('checked', _series(study, study.conversion))}"
     if selection.first or selection.last:
         ends = sources.slice_labels(study.whole.index, *study.bounds)
@@ -419,10 +397,6 @@ def _decompose_call(study: Study, y: pd.Series, parts: Parts) -> str:
     return call("decompose", "y", period=period_argument(study.specification.period), **options)
 
 
-def _other_series(study: Study, variable: str, wanted: list[str]) -> Lines:
-    """Write the code that puts the wanted series in a dictionary named `variable`."""
-    for i, source in enumerate(study.analysis.selection.extras, 2):
-        if any(study.catalogue[key][0] is study.datasets[source] for key in wanted):
-            yield from _read_source(study, source, f"data{i}")
-    if wanted:
-        yield mapping(variable, {key: _series(study, study.conversion_of(key)) for key in wanted})
+def _other_series(study: Study, variable: str, keys: Iterable[str]) -> str:
+    """Write the code that puts these series in a dictionary named `variable`."""
+    return mapping(variable, {key: _series(study, study.conversion_of(key)) for key in keys})

@@ -81,16 +81,13 @@ def _correlogram(study: Study) -> Lines:
 
 def _forecast(study: Study) -> Lines:
     forecast = study.forecast
-    yield comment(f"In the dashboard: {study.model_name}. {forecast.finding}")
+    yield comment(f"The dashboard's model is {study.model_name}. {forecast.finding}")
     if forecast.is_calibrated:
-        yield comment(
-            "R has no calibrated intervals. To compare, turn on Textbook intervals in the "
-            "dashboard."
-        )
+        yield "# R has no calibrated intervals. Compare it with the dashboard's textbook intervals."
     modelled = study.modelled
     assumed = modelled.assumptions
     if not modelled.request.y.equals(study.transformed):
-        yield comment(f"The series as the dashboard's model saw it. {assumed.finding}")
+        yield comment(f"The dashboard fitted its model to the values below. {assumed.finding}")
         yield f"z <- {r.series(modelled.request.y, study.seasons.periods)}"
     steps = study.horizon + assumed.skipped
     yield f"h <- {steps}  # up to {label(forecast.index[-1])}"
@@ -98,8 +95,8 @@ def _forecast(study: Study) -> Lines:
     unit = r.unit_of(modelled.request.y)
     if unit != 1:
         yield comment(
-            "R's optimisers fail on values far from 1, so the model is fitted in other units. "
-            "Means and slopes are printed in those, and the forecast is scaled back."
+            "R's optimisers can fail on very large or small values, so the series is rescaled. "
+            "Means and slopes are printed in the new units, and the forecast in the original ones."
         )
         yield f"z <- z / {unit:g}"
     yield from modelled.family.r_code(
@@ -108,16 +105,18 @@ def _forecast(study: Study) -> Lines:
     if unit != 1:
         yield f"result <- result * {unit:g}"
     if modelled.transform:
-        yield f"result[] <- {_inverse(modelled.transform)}  # the centre is now a median"
+        yield "# Undo the transform. This makes the point forecast a median, not a mean."
+        yield f"result[] <- {_inverse(modelled.transform)}"
     if assumed.skipped:
-        yield f"result <- result[-(1:{assumed.skipped}), , drop = FALSE]  # discounted last dates"
+        yield "# The last values were left out of the fit, so drop the forecasts for their dates."
+        yield f"result <- result[-(1:{assumed.skipped}), , drop = FALSE]"
     if assumed.increments:
-        yield "# These are the steps by which the running total rises."
+        yield "# The series is a running total, and these are forecasts of its increases."
     elif forecast.distribution.is_cut:
         if assumed.lower > -inf:
-            yield f"result[result < {assumed.lower:.15g}] <- {assumed.lower:.15g}  # a bound"
+            yield f"result[result < {assumed.lower:.15g}] <- {assumed.lower:.15g}  # lower bound"
         if assumed.upper < inf:
-            yield f"result[result > {assumed.upper:.15g}] <- {assumed.upper:.15g}  # a bound"
+            yield f"result[result > {assumed.upper:.15g}] <- {assumed.upper:.15g}  # upper bound"
     yield "print(result)"
 
 

@@ -14,7 +14,6 @@ from tsengine import memory
 from tsengine.app.analysis.replacement import switched
 from tsengine.app.analysis.study import Study
 from tsengine.app.content import brief, rounding
-from tsengine.app.content.items import Item
 from tsengine.app.export.contents import Sections, contents
 from tsengine.app.export.settings import credit, name_and_unit, settings
 from tsengine.blocks import Table, Text, Tiles
@@ -52,60 +51,42 @@ def report(study: Study) -> str:
 
 def _chapter(study: Study) -> dict:
     """Collect the pages of one series: its brief, and the optional appendix."""
-    wording = study.analysis.wording
     title = brief.title(study)
-    subject = f"Data: {describe(study.y)}"
-    if name_and_unit(study) not in title:
-        subject = f"{name_and_unit(study)}: {describe(study.y)}"
-    try:  # first, as it needs the most memory
-        made = brief.brief(study)
-        opening: dict = {"brief": made, "fan": _chart(made.fan)}
-    except AnalysisError as error:
-        opening = {"failure": str(error)}
-    appendix: Sections = {}
-    if wording.appendix:
-        appendix = contents(study)
-        appendix["Choices"] = [Table("", settings(study))]
-    return {
+    subject = "Data" if name_and_unit(study) in title else name_and_unit(study)
+    chapter: dict = {
         "title": title,
         "credit": credit(study),
-        "subject": subject,
-        "comment": wording.report_comment,
-        "steps": _blocks(appendix),
-        **opening,
+        "subject": f"{subject}: {describe(study.y)}",
+        "comment": study.analysis.wording.report_comment,
     }
+    try:  # first, as it needs the most memory
+        chapter["brief"] = brief.brief(study)
+    except AnalysisError as error:
+        chapter["failure"] = str(error)
+    if study.analysis.wording.appendix:
+        chapter["appendix"] = contents(study) | {"Choices": [Table("", settings(study))]}
+    return chapter
 
 
-def as_html(title: str, source: str, steps: Sections, homework: str = "") -> str:
+def as_html(title: str, source: str, sections: Sections, homework: str = "") -> str:
     """Render a report that has only these sections, and any JSON of a student's work."""
-    return _render(
-        "report.html", title=title, credit=source, steps=_blocks(steps), homework=homework
-    )
+    return _render("report.html", title=title, credit=source, sections=sections, homework=homework)
 
 
 def _render(template: str, **values: object) -> str:
     memory.require(MEMORY_TO_RENDER, "The report", "Save the analysis instead")
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
+    templates.filters |= {"chart": _chart, "table": _table, "equation": _equation}
+    templates.tests["instance"] = isinstance
+    templates.globals |= {"Table": Table, "Text": Text, "Tiles": Tiles, "LONG_CELL": LONG_CELL}
     today = label(pd.Timestamp(date.today()))
     return templates.get_template(template).render(today=today, plotly=get_plotlyjs(), **values)
 
 
-def _blocks(sections: Sections) -> dict[str, list[dict]]:
-    return {heading: [_block(item) for item in items] for heading, items in sections.items()}
-
-
-def _block(item: Item) -> dict:
-    if isinstance(item, Table):
-        return _table(item)
-    if isinstance(item, Tiles):
-        return {"kind": "tiles", "row": item.row}
-    if isinstance(item, Text):
-        words = item.words
-        if item.kind == "equation":
-            for pattern, html in LATEX.items():
-                words = re.sub(pattern, html, words)
-        return {"kind": item.kind, "words": words}
-    return _chart(item)
+def _equation(latex: str) -> str:
+    for pattern, html in LATEX.items():
+        latex = re.sub(pattern, html, latex)
+    return latex
 
 
 def _chart(figure: go.Figure) -> dict:
@@ -117,15 +98,15 @@ def _chart(figure: go.Figure) -> dict:
     layout.pop("updatemenus", None)  # buttons do nothing on paper
     layout["template"] = LOOK
     # Plotly writes < and > as escapes, so no label can end the script that holds it.
-    as_json = pio.to_json(plain, validate=False)
-    return {"kind": "chart", "alt": alt, "height": height, "json": as_json}
+    return {"alt": alt, "height": height, "json": pio.to_json(plain, validate=False)}
 
 
 def _table(table: Table) -> dict:
+    """Round a table's cells for reading, and leave out its empty columns."""
     frame = table.frame.iloc[: table.printed]
     title = table.title
     if len(frame) < len(table.frame):
-        title += f": the first {len(frame):,} of {len(table.frame):,}"
+        title += f" (the first {len(frame):,} of {len(table.frame):,} rows)"
     frame = frame.set_axis(frame.index.astype(str).rename(frame.index.name or ""))
     columns = []
     letters = 0  # across the table, which decides the size of its type
@@ -134,10 +115,4 @@ def _table(table: Table) -> dict:
         if any(cells):
             columns.append({"name": name, "cells": cells, "numeric": column.dtype.kind in "fi"})
             letters += min(max(map(len, cells)), LONG_CELL) + 2
-    return {
-        "kind": "table",
-        "title": title,
-        "columns": columns,
-        "letters": letters,
-        "long_cell": LONG_CELL,
-    }
+    return {"title": title, "columns": columns, "letters": letters}

@@ -21,7 +21,7 @@ from tsengine.wording import listing
 # Shown only where the user has set them.
 OPTIONAL_SETTINGS = {
     "degree": "Degree of a polynomial trend",
-    "span": "Span of LOESS",
+    "span": "LOESS span",
     "smoothing": "Hodrick–Prescott λ",
     "window": "Window of the moving average",
     "season_window": "STL's seasonal window",
@@ -33,14 +33,14 @@ OPTIONAL_SETTINGS = {
     "floor": "Cannot go below zero",
     "target_series": "Comparison series",
     "break_date": "Date of the Chow test",
-    "totals_by": "Totals are",
-    "totals_as": "Totals are taken as the",
-    "held_back": "Values held back",
+    "totals_by": "Period of the totals",
+    "totals_as": "Aggregation for the totals",
+    "held_back": "Length of the holdout",
     "partner": "Second series",
-    "pair_order": "Differences of the pair",
-    "pair_lag": "Lag of those differences",
-    "pair_logs": "Logs of the pair",
-    "swapped": "The pair is swapped",
+    "pair_order": "Differences of the related series",
+    "pair_lag": "Lag of the related series' differences",
+    "pair_logs": "Logs of the related series",
+    "swapped": "The two series are swapped",
     "granger_lags": "Lags in the Granger tests",
     "var_lags": "Lags in the VAR",
 }
@@ -76,8 +76,8 @@ def settings(study: Study) -> pd.DataFrame:
             for title, value, names in step(study):
                 is_own = any(_is_set(study, name) for name in names)
                 if value:
-                    rows[title] = value, "set" if is_own else "automatic"
-    return pd.DataFrame.from_dict(rows, "index", columns=["Value", "How"]).rename_axis("Choice")
+                    rows[title] = value, "by hand" if is_own else "automatically"
+    return pd.DataFrame.from_dict(rows, "index", columns=["Value", "Chosen"]).rename_axis("Choice")
 
 
 def _is_set(study: Study, name: str) -> bool:
@@ -87,13 +87,13 @@ def _is_set(study: Study, name: str) -> bool:
 def _data(study: Study) -> Iterator[Setting]:
     y = study.y
     yield Setting("Series", str(y.name), ("series", "derived", "series_name"))
-    yield Setting("Computed", " ".join(definitions(study)), ("computed",))
+    yield Setting("Formula", " ".join(definitions(study)), ("computed",))
     yield Setting("Unit", study.stated_unit, ("series_unit",))
-    yield Setting("Range", " to ".join(map(label, y.index[[0, -1]])), ("first", "last", "starts"))
+    yield Setting("Dates", " to ".join(map(label, y.index[[0, -1]])), ("first", "last", "starts"))
     yield Setting("Treated as missing", listing(study.analysis.selection.blanked, 20), ("blanked",))
     yield Setting("Frequency", frequency_name(y.index), ("spacing", "coarser"))
     if study.conversion.frequency:
-        yield Setting("Finer values are combined by", study.conversion.how, ("combine",))
+        yield Setting("Aggregation method", study.conversion.how, ("combine",))
     periods = listing(f"{period:g}" for period in study.seasons.periods)
     yield Setting("Seasonal periods", periods or "none", ("periods",))
 
@@ -107,7 +107,7 @@ def _decomposition(study: Study) -> Iterator[Setting]:
 
 def _model(study: Study) -> Iterator[Setting]:
     family = study.modelled.family
-    yield Setting("Assumed", study.modelled.assumptions.finding, OVERRIDES)
+    yield Setting("Assumptions", study.modelled.assumptions.finding, OVERRIDES)
     yield Setting("Transform", study.modelled.transform.name, ("transform",))
     yield Setting("Model", family.title, ("family",))
     yield Setting("Terms", "; ".join(term.label for term in study.specification.terms), ("terms",))
@@ -117,16 +117,14 @@ def _model(study: Study) -> Iterator[Setting]:
 def _forecast(study: Study) -> Iterator[Setting]:
     yield Setting("Horizon", steps_in_words(study.y.index, study.horizon), ("horizon", "until"))
     kind = "calibrated" if study.specification.calibrate else "textbook"
-    yield Setting("Intervals", kind, ("textbook",))
-    yield Setting("Levels", listing(f"{level:g}%" for level in study.levels), ("level",))
+    yield Setting("Prediction intervals", kind, ("textbook",))
+    yield Setting("Interval levels", listing(f"{level:g}%" for level in study.levels), ("level",))
 
 
 def _optional_settings(study: Study) -> Iterator[Setting]:
-    options = type(study.specification.family).model_fields
-    titles = OPTIONAL_SETTINGS | {
-        name: field.title for name, field in options.items() if field.title
-    }
-    for name, title in titles.items():
+    fields = type(study.specification.family).model_fields
+    model_options = {name: field.title for name, field in fields.items() if field.title}
+    for name, title in (OPTIONAL_SETTINGS | model_options).items():
         if _is_set(study, name):
             value = study.analysis.choice(name)
             if name == "partner":
@@ -135,7 +133,7 @@ def _optional_settings(study: Study) -> Iterator[Setting]:
 
 
 def choices_made(study: Study, given: Analysis) -> pd.DataFrame:
-    """Tabulate the choices in a step that opened with those `given`, and who made each."""
+    """Tabulate the choices in a lesson's step, and say whether each was `given` or changed."""
     rows = {}
     for name in given.choices_made() | study.analysis.choices_made():
         if UNLISTED.isdisjoint([name, GROUPS[name]]):
@@ -167,5 +165,5 @@ def script(study: Study, steps: Iterable[Callable[[Study], Lines]]) -> str:
         try:
             paragraphs.append("\n".join(step(study)))
         except AnalysisError as error:
-            paragraphs.append(comment(f"This step does not apply. {error}"))
+            paragraphs.append(comment(f"This step was skipped. {error}"))
     return f"{about}\n" + "\n\n".join(paragraphs) + "\n"

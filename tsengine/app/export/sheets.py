@@ -3,7 +3,6 @@
 import io
 import time
 from collections.abc import Callable, Mapping
-from functools import partial
 from math import inf
 
 import pandas as pd
@@ -18,8 +17,8 @@ from tsengine.cancellation import checkpoint
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 BYTES_A_DATE = 200  # while it is turned into text
 BYTES_A_CSV_CELL = 50
-BYTES_A_CELL_HELD = 450
-BYTES_A_CELL_PASSING = 25
+BYTES_A_CELL_IN_MEMORY = 450
+BYTES_A_STREAMED_CELL = 25
 MOST_CELLS_IN_MEMORY = 100_000  # a larger workbook passes through temporary files, row by row
 ROWS_A_TURN = 25
 
@@ -33,14 +32,13 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis(index.rename(index.name or heading)).reset_index(allow_duplicates=True)
 
 
-def escape_formula(cell: object, guard: str) -> object:
-    """Put `guard` before a cell that starts like a formula, which a spreadsheet would run."""
-    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
-    return f"{guard}{cell}" if is_formula else cell
-
-
 def without_formulas(table: pd.DataFrame, guard: str) -> pd.DataFrame:
-    safe = partial(escape_formula, guard=guard)
+    """Put `guard` before each cell that starts like a formula, which a spreadsheet would run."""
+
+    def safe(cell: object) -> object:
+        is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
+        return f"{guard}{cell}" if is_formula else cell
+
     table = table.rename(columns=safe, index=safe if is_string_dtype(table.index) else None)
     for i, (_, column) in enumerate(table.items()):
         if column.dtype.kind == "O":
@@ -66,8 +64,8 @@ def as_excel(
     cells = sum(table.size for table in tables.values())
     longest = max(map(len, tables.values()))
     is_large = cells > MOST_CELLS_IN_MEMORY
-    a_cell = BYTES_A_CELL_PASSING if is_large else BYTES_A_CELL_HELD
-    memory.require(BYTES_A_DATE * longest + a_cell * cells, "This workbook")
+    per_cell = BYTES_A_STREAMED_CELL if is_large else BYTES_A_CELL_IN_MEMORY
+    memory.require(BYTES_A_DATE * longest + per_cell * cells, "This workbook")
     options = {"constant_memory": True} if is_large else {"in_memory": True}
     content = io.BytesIO()
     with Workbook(content, options) as book:
@@ -81,9 +79,8 @@ def as_excel(
                 if column.dtype.kind == "M":
                     has_times = (column != column.dt.normalize()).any()
                     pattern = "yyyy-mm-dd hh:mm:ss" if has_times else "yyyy-mm-dd"
-                    sheet.set_column(
-                        position, position, 22, book.add_format({"num_format": pattern})
-                    )
+                    style = book.add_format({"num_format": pattern})
+                    sheet.set_column(position, position, 22, style)
             sheet.freeze_panes(1, 1)
             write_table(sheet, 0, table, bold)
     return content.getvalue()

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import pandas as pd
@@ -30,7 +30,7 @@ FEWEST_SHOWN = 36  # values of the history, in the chart
 MOST_TICKS = 7
 CHART_DATA = "Chart data"
 LINES = {"History": BLUE, "Forecast": ORANGE, ADJUSTED: GREEN, "Target": PINK}
-# Areas are stacked on one another, so each holds the height of a band. The first is not seen.
+# Areas are stacked on one another, so each is the height of a band. The first is invisible.
 AREAS = {
     "95% lower": None,
     "95% interval": "#FBE5C8",
@@ -47,44 +47,39 @@ def workbook(study: Study) -> bytes:
     except AnalysisError:  # the summary will say why there is no forecast
         cautions = []
         totals = None
-    steps = contents(study)
-    steps["Choices"] = [Table("Choices", settings(study))]
-    summary = partial(
-        _write_summary, study=study, left_out=_left_out(steps), cautions=cautions, totals=totals
-    )
-    return as_excel(_sheets(about, steps), summary)
+    sections = contents(study)
+    sections["Choices"] = [Table("Choices", settings(study))]
+    cautions.append(_left_out(sections))
+    return as_workbook(about, sections, partial(_write_summary, study, cautions, totals))
 
 
-def as_workbook(about: Mapping[str, str], steps: Sections) -> bytes:
-    """Write a workbook that has no summary sheet."""
-    return as_excel(_sheets(about, steps))
-
-
-def _sheets(about: Mapping[str, str], steps: Sections) -> dict[str, pd.DataFrame]:
-    """Collect a sheet for each table, and a last one with `about` and the pages' sentences."""
-    sheets = {table.title: table.frame.iloc[-MOST_ROWS:] for table in _tables(steps)}
-    lines = [*about.items(), ("Left out", _left_out(steps))]
-    for step, items in steps.items():
+def as_workbook(
+    about: Mapping[str, str], sections: Sections, summary: Callable[[Workbook], None] | None = None
+) -> bytes:
+    """Write any summary, a sheet for each table, and a last one with `about` and the sentences."""
+    sheets = {table.title: table.frame.iloc[-MOST_ROWS:] for table in _tables(sections)}
+    lines = [*about.items(), ("Left out", _left_out(sections))]
+    for heading, items in sections.items():
         for item in items:
             if isinstance(item, Text) and item.kind not in ("heading", "equation"):
-                lines.append((step, item.words))
-    said = [(subject, words) for subject, words in lines if words]
-    sheets["About"] = pd.DataFrame(said, columns=["About", "In words"]).set_index("About")
-    return sheets
+                lines.append((heading, item.words))
+    said = [(topic, words) for topic, words in lines if words]
+    sheets["About"] = pd.DataFrame(said, columns=["Topic", "Note"]).set_index("Topic")
+    return as_excel(sheets, summary)
 
 
-def _tables(steps: Sections) -> list[Table]:
-    return [item for items in steps.values() for item in items if isinstance(item, Table)]
+def _tables(sections: Sections) -> list[Table]:
+    return [item for items in sections.values() for item in items if isinstance(item, Table)]
 
 
-def _left_out(steps: Sections) -> str:
+def _left_out(sections: Sections) -> str:
     """Say which tables are too long for a sheet, or return an empty string."""
-    long = [table for table in _tables(steps) if len(table.frame) > MOST_ROWS]
+    long = [table for table in _tables(sections) if len(table.frame) > MOST_ROWS]
     if not long:
         return ""
     each = listing((f"“{table.title}” has {len(table.frame):,}" for table in long), len(long))
     return (
-        f"A sheet holds only the last {MOST_ROWS:,} rows of its table, and {each}. For earlier "
+        f"Each sheet shows only the last {MOST_ROWS:,} rows of its table, but {each}. For earlier "
         "rows, choose earlier dates on the Data page, or run the Python script."
     )
 
@@ -133,20 +128,17 @@ class SummarySheet:
         self.sheet.insert_chart(0, self.columns + 1, chart, {"y_offset": 8})
 
 
-def _write_summary(
-    book: Workbook, study: Study, left_out: str, cautions: list[str], totals: Table | None
-) -> None:
+def _write_summary(study: Study, cautions: list[str], totals: Table | None, book: Workbook) -> None:
     summary = SummarySheet(book)
     summary.paragraph(brief.title(study), 16, bold=True, font_color=NAVY)
     summary.paragraph(f"{name_and_unit(study)}. Source: {credit(study)}", 9, font_color="#555B63")
     summary.paragraph(study.analysis.wording.report_comment, italic=True)
-    summary.paragraph(left_out, font_color=AMBER)
     try:
         table = study.forecast.table((80, 95)).drop(columns="Standard error")
         if study.adjusted:
             table[ADJUSTED] = study.adjusted.centre
     except AnalysisError as error:
-        summary.paragraph(f"There is no forecast. {error}", bold=True)
+        summary.paragraph(f"No forecast could be made. {error}", bold=True)
         return
     summary.paragraph(key_figures.headline(study), bold=True)
     summary.paragraph(adjustments.in_words(study))
@@ -156,7 +148,7 @@ def _write_summary(
     if totals:
         summary.table("Totals", totals.frame)
     summary.table("Forecast", table)
-    summary.chart(_fan(book, study, table))
+    summary.chart(_fan_chart(book, study, table))
 
 
 def _number_format(size: float, digits: int) -> str:
@@ -172,7 +164,7 @@ def _number_format(size: float, digits: int) -> str:
 
 
 def _chart_data(y: pd.Series, table: pd.DataFrame) -> pd.DataFrame:
-    """Tabulate the chart's series. Bands have no height under the history, where the fan opens."""
+    """Tabulate the chart's series. The bands have zero height until the forecast begins."""
     history = y.iloc[-max(FEWEST_SHOWN, 2 * len(table)) :]
     centre = table.iloc[:, 0]
     frame = pd.DataFrame(index=history.index.append(table.index))
@@ -184,7 +176,7 @@ def _chart_data(y: pd.Series, table: pd.DataFrame) -> pd.DataFrame:
     return frame.join(heights.reindex(frame.index, fill_value=0.0))
 
 
-def _fan(book: Workbook, study: Study, table: pd.DataFrame) -> Chart:
+def _fan_chart(book: Workbook, study: Study, table: pd.DataFrame) -> Chart:
     frame = _chart_data(study.y, table).join(table.filter([ADJUSTED]))
     if (target := totalling.target_line(study)) is not None:
         frame["Target"] = target

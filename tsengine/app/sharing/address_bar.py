@@ -1,4 +1,4 @@
-"""What the address bar shows of an analysis. The rest is an upload, which the tab keeps."""
+"""The part of an analysis that the address bar shows. The browser tab stores the rest."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -21,7 +21,7 @@ NEVER_KEPT = {"extras", *(name for name, group in GROUPS.items() if group in ("s
 
 
 class Kept(Record):
-    """What an address leaves out."""
+    """The choices that an address leaves out."""
 
     salt: Name  # so that nobody can confirm a guess at the rest by its digest
     params: dict[str, str]

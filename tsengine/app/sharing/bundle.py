@@ -129,14 +129,14 @@ class Bundle(Record):
             pairs = zip(analysis.sources, self.snapshots, strict=False)
             held = {source: snapshot.dataset() for source, snapshot in pairs if snapshot}
         except (ValueError, TypeError, KeyError, OverflowError, NotImplementedError) as error:
-            raise AnalysisError("The data inside are damaged. Ask for a new copy.") from error
+            raise AnalysisError("The enclosed data are damaged. Ask for a new copy.") from error
         uploads = [scenario_upload(each) for each in (self.scenario, *self.other_scenarios)]
         uploads += [each.upload for each in (self.earlier, *self.other_earlier) if each]
         return held, {upload.digest: upload for upload in uploads}
 
 
 def others_in_use(analysis: Analysis) -> list[str]:
-    """List the regressors of the series on screen, and the series that are set against it."""
+    """List the regressors of the series on screen, and the series that it is compared with."""
     names = series_set_against(analysis)
     for model in (analysis.model, *analysis.view.pinned):
         names += specification_of(analysis.but(model=model)).other_keys
@@ -154,7 +154,7 @@ def used_keys(study: Study, also: Sequence[str] = ()) -> dict[Source, list[str]]
         if key in also:
             names += others_in_use(analysis.showing(own))
     used = {source: study.given_keys(source, [study.key, *names]) for source in study.datasets}
-    # With any namesake, which decides what an added series is called.
+    # A main series with the same key is kept too, as it decides an added series' name.
     main = study.datasets[analysis.source]
     namesakes = [key for keys in used.values() for key in keys if key in main]
     given = [key for key in also if key in main]

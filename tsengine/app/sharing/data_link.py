@@ -28,7 +28,7 @@ TITLE = "Data from a link"
 @dataclass(frozen=True)
 class DataLink:
     params: dict[str, str]
-    series: list[pd.Series]  # all that it holds
+    series: list[pd.Series]  # every series in the link
 
 
 def make(study: Study, also: Sequence[str] = ()) -> DataLink | None:
@@ -56,15 +56,15 @@ def make(study: Study, also: Sequence[str] = ()) -> DataLink | None:
 def restricted(study: Study, also: Sequence[str]) -> Analysis:
     """Drop the names and choices of every series but the one on screen and these.
 
-    A series that they draw on keeps only how it combines over time.
+    A series that they depend on keeps only its method of aggregation.
     """
     others = study.analysis.other_series
-    drawn_on = {conversion.key for conversion in _conversions(study, also)}
+    needed = {conversion.key for conversion in _conversions(study, also)}
     remembered = []
     for key, own in others.by_key.items():
         if key in also:
             remembered.append(own)
-        elif key in drawn_on and key in study.aggregations:
+        elif key in needed and key in study.aggregations:
             view = View(totals_as=study.aggregations[key])
             remembered.append(SeriesChoices(selection=Selection(series=key), view=view))
     analysis = study.analysis.amend(
@@ -87,10 +87,10 @@ def _rows(study: Study, also: Sequence[str]) -> list[Study]:
 
 
 def _conversions(study: Study, also: Sequence[str]) -> list[Conversion]:
-    """List the conversions of these series, of those that they draw on, and of all their parts."""
+    """List the conversions of these series, of those they depend on, and of all their parts."""
     found: list[Conversion] = []
     for row in _rows(study, also):
-        with suppress(AnalysisError):  # a series that Compare cannot forecast goes as it is
+        with suppress(AnalysisError):  # a series that Compare cannot forecast is sent as it is
             found += [row.conversion, *map(row.conversion_of, others_in_use(row.analysis))]
     for conversion in found:  # which grows, so that the parts of parts are reached
         found += conversion.parts
@@ -104,7 +104,7 @@ def _within_dates(study: Study, also: Sequence[str]) -> Study:
     needed = {key for row in rows for key in used_keys(row)[source] if key != row.key}
     cut = {}
     for row in rows:
-        with suppress(AnalysisError):  # a series that Compare cannot forecast goes as it is
+        with suppress(AnalysisError):  # a series that Compare cannot forecast is sent as it is
             if any(row.bounds) and row.key not in needed and not row.formula_of(row.key):
                 cut[row.key] = _part_analysed(row)
     data = study.datasets[source]
@@ -141,9 +141,14 @@ def _without_formulas(study: Study, also: Sequence[str]) -> Study:
 
 
 def packed(study: Study, keys: Mapping[Source, list[str]], with_scenarios: bool) -> str:
-    """Pack the data for a link, without the file's name or its notes, which can quote cells."""
+    """Pack the data for a link, or return "" if they are too large to be opened again.
+
+    The file's name is left out, and so are its notes, which can quote cells.
+    """
     values = bundle(study, keys)
     snapshots = [each.but(title=TITLE, notes=[]) if each else None for each in values.snapshots]
+    values = values.but(snapshots=snapshots, earlier=None, other_earlier=[])
     if not with_scenarios:
         values = values.but(scenario={}, other_scenarios=[])
-    return link.pack(values.but(snapshots=snapshots, earlier=None, other_earlier=[]))
+    text = values.model_dump_json(exclude_defaults=True).encode()
+    return link.deflated(text) if len(text) <= link.MOST_UNPACKED else ""

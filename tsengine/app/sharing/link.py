@@ -53,7 +53,7 @@ class Link:
             found = Bundle.model_validate_json(inflated(self.data))
         except ValueError as error:
             raise AnalysisError(
-                "The data inside this link are cut short or damaged. Ask for the link again."
+                "The data in this link are incomplete or damaged. Ask the sender for it again."
             ) from error
         own: list[Snapshot | None] = []
         for source, snapshot in zip(self.analysis.sources, found.snapshots, strict=False):
@@ -92,18 +92,10 @@ def own_params(params: Mapping[str, str]) -> dict[str, str]:
 def from_params(params: Mapping[str, str]) -> Link:
     own = own_params(params)
     if len(urlencode(own)) > LONGEST:
-        raise AnalysisError(f"This link is longer than {LONGEST:,} characters, so it is not ours.")
+        raise AnalysisError(f"This link is too long: the limit is {LONGEST:,} characters.")
     require_version(own.get("v"), VERSION, "link")
     attached = {name: own.get(name, "") for name in ATTACHED}
     return Link(analysis_of(own), intact=params.get("check") == _check(own), **attached)
-
-
-def pack(values: Bundle) -> str:
-    """Encode a bundle as the parameter `data`, or return "" if it is too large to be opened."""
-    text = values.model_dump_json(exclude_defaults=True).encode()
-    if len(text) > MOST_UNPACKED:
-        return ""
-    return deflated(text)
 
 
 def deflated(content: bytes) -> str:
@@ -127,8 +119,8 @@ def require_version(found: object, known: int, kind: str) -> None:
         return
     if str(found).isdecimal() and len(str(found)) < 6 and int(str(found)) > known:
         raise AnalysisError(
-            f"This {kind} has format {found}, from a newer tsengine than this one, which reads "
-            f"format {known}. Open it where it was made, or upgrade."
+            f"This {kind} was made by a newer tsengine (format {found}, and this version reads "
+            f"format {known}). Open it where it was made, or upgrade tsengine."
         )
     raise AnalysisError(f"This {kind} was cut short or edited: it has no format version.")
 

@@ -21,22 +21,20 @@ from tsengine.errors import AnalysisError
 Choices = TypeVar("Choices", Analysis, SeriesChoices)
 
 ANOTHER_TAB = (
-    "This address leaves out some choices, such as comments, events or those of other series, "
-    "which stayed in the tab that it came from. A link made there under Share has them."
+    "This address was copied from another tab, so it lacks some choices, such as comments, events "
+    "and the choices for other series. To include them, use Share in that tab to make a link."
 )
 EDITED = (
     "This link was cut short or edited, so some of its choices may be missing. "
-    "If you did not edit it, ask for it again."
+    "If you did not edit it, ask the sender for it again."
 )
 REVISED = (
     "The World Bank has revised or added to these figures since this link was made, so the "
     "results differ from those that its sender saw."
 )
-NO_SCENARIO = (
-    "This analysis had a typed scenario, which only a link with data carries, so it is left out."
-)
-NO_EARLIER = "The tab “Last forecast” is left out: only a saved analysis carries its figures."
-STILL_SEALED = "the link's series, which is not in this file, with its dates and terms"
+NO_SCENARIO = "The sender's scenario is left out, because this link was made without the data."
+NO_EARLIER = "The “Last forecast” tab is left out, because only a saved analysis can store it."
+STILL_SEALED = "the link's series (which is not in this file) and its dates and terms"
 
 
 @dataclass(frozen=True)
@@ -162,8 +160,8 @@ def _with_links_forecast(study: Study, outline: Outline) -> Study:
     leak into it.
     """
     selection = study.analysis.selection
-    is_alone = study.key in study.dataset and not study.specification.other_keys
-    if not is_alone or selection.spacing or not outline.begins(study.dataset[study.key]):
+    is_univariate = study.key in study.dataset and not study.specification.other_keys
+    if not is_univariate or selection.spacing or not outline.begins(study.dataset[study.key]):
         return study
     try:
         analysis = study.analysis.choose(last=selection.last or outline.last)
@@ -175,8 +173,8 @@ def _with_links_forecast(study: Study, outline: Outline) -> Study:
 def load(source: Source, uploads: Mapping[str, Upload]) -> tuple[Source, Dataset]:
     """Load a source, and return it with its reading options resolved, along with its data.
 
-    A reading option that the file refuses is a fingerprint of one that it offers, or else it was
-    chosen for another file and is left to the reader.
+    If the file rejects a reading option, that option is either the fingerprint of a valid one, or
+    it was chosen for another file and is reset to automatic.
     """
     try:
         return source, sources.load(source, uploads)

@@ -3,7 +3,7 @@
 Any choice that can hold free text is private, unless it is listed here. So a new choice is safe
 until someone decides otherwise. Private choices are sealed with the name of the analysed series,
 which the same file and next month's both have. Those needed to read the file in the first place,
-such as its sheet, stand as fingerprints.
+such as its sheet, are written as fingerprints.
 """
 
 import hashlib

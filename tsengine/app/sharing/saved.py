@@ -88,5 +88,5 @@ def restore(content: bytes) -> Study:
     saved = parse(content)
     held, uploads = saved.unpack()
     if set(held) != set(saved.choices.sources):
-        raise AnalysisError("This file was edited: it lacks the data. Ask for a new copy.")
+        raise AnalysisError("The data are missing from this file. Ask for a new copy.")
     return Study.open(saved.choices, uploads, held)

@@ -34,7 +34,7 @@ def synchronise(page: str) -> None:
     # A quick click can bring the address from before the last choice, which must not be opened.
     if "awaited" in memory or runs.is_back_or_forward():
         memory.is_arriving = True  # until the address is open, which may take several runs
-    if "awaited" in memory:  # a way back, or a link whose files are on their way
+    if "awaited" in memory:  # an Undo, or a link that is waiting for its files
         st.query_params.from_dict(memory.pop("awaited"))
     arrived = st.query_params.to_dict()
     shown, written = memory.setdefault("address", (state.study(), {}))
@@ -96,7 +96,7 @@ def _opened(found: link.Link, offered: Offered) -> opening.Opened:
     notice = st.empty()
     with notice.container():
         st.title("Waiting for the World Bank", anchor=False)
-        st.markdown("It can take a minute. The link will open when its data arrive.")
+        st.markdown("This can take a minute. The link will open when its data arrive.")
         _offer_extract(found, key="extract meanwhile")
         st.button("Stop waiting", on_click=_give_up)
     try:
@@ -119,7 +119,7 @@ def _fetch(digests: list[str], params: dict[str, str]) -> None:
     """Stop until the browser has sent those of these uploads that it holds."""
     if wanted := browser.may_hold(digests):
         st.session_state.awaited = params
-        st.caption("Bringing back your work…")
+        st.caption("Restoring your work…")
         _stop(wanted)
 
 
@@ -138,11 +138,11 @@ def _ask_for(digests: list[str], offered: Offered, is_from_lesson: bool) -> NoRe
 
     st.title("This link needs its file", anchor=False)
     words = (
-        "A link never holds uploaded or pasted values. Open the same file "
-        "again, a newer one with the same columns, or a saved analysis of it."
+        "This link does not contain the data that were uploaded or pasted. Open the same file "
+        "again, a newer file with the same columns, or a saved analysis of the same data."
     )
     if len(digests) > 1:
-        words += f" It needs {len(digests)} files, one after another."
+        words += f" The link needs {len(digests)} files. Open them one after another."
     st.markdown(words)
     if is_from_lesson:
         st.info(course.NOT_HERE)
@@ -150,10 +150,12 @@ def _ask_for(digests: list[str], offered: Offered, is_from_lesson: bool) -> NoRe
     if problem:
         show.problem(problem)
     elif offered.other:
-        st.info("That is not the same file: its contents differ. It can take the other's place.")
+        st.info(
+            "This is not the same file that the link was made with, but you can use it instead."
+        )
         st.button("Replace the data, and keep the link's choices", on_click=accept, type="primary")
     elif offered.copy in state.uploads():
-        st.info("That analysis was saved with other data than this link needs.")
+        st.info("This saved analysis does not contain the data that the link needs.")
         saved_analysis = state.uploads()[offered.copy]
         st.button("Open it instead of the link", on_click=files.restore, args=[saved_analysis])
     with st.container(width=520):
@@ -182,7 +184,7 @@ def _offer_extract(found: link.Link, key: str) -> None:
 
 
 def _stop(wanted: str | None = None) -> NoReturn:
-    st.button("Carry on without the link", on_click=_give_up)
+    st.button("Continue without the link", on_click=_give_up)
     browser.connect(wanted)
     st.stop()
 

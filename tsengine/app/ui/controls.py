@@ -65,7 +65,7 @@ def written(
     store: Callable[[Any], None],
     **options: Any,
 ) -> None:
-    """Draw a widget for a value that is no single choice of the analysis, such as a note."""
+    """Draw a widget for a value that is not a single choice of the analysis, such as a note."""
     if st.session_state.get(key) != value:  # setting it on every run would undo typing
         st.session_state[key] = value
     # Without `persist_state`, the widget would be drawn empty after a change of page.
@@ -129,6 +129,7 @@ def pick(
     names: Mapping[Any, str],
     automatic: str = "",
     shown: Any = None,
+    widget: Callable[..., Any] = st.selectbox,
     **options: Any,
 ) -> Any:
     """Draw a list of options. `automatic` labels the entry that leaves the choice to the app."""
@@ -137,7 +138,6 @@ def pick(
     if shown is None:
         chosen = state.study().analysis.choice(name)
         shown = chosen if chosen in names else next(iter(names))
-    widget = options.pop("widget", st.selectbox)
     return bound(widget, label, name, shown, options=list(names), format_func=names.get, **options)
 
 
@@ -176,7 +176,7 @@ def derive(label: str, step: Derivation) -> None:
 
 def underive(page: str) -> None:
     """Draw a button that undoes the last derivation and restores the choices made before it."""
-    if not st.button("Back to the series before", icon=":material/arrow_back:"):
+    if not st.button("Back to the previous series", icon=":material/arrow_back:"):
         return
     analysis = state.study().analysis
     before = analysis.selection.derived[:-1]

@@ -1,4 +1,4 @@
-"""What surrounds every page: navigation, the heading and the link onward."""
+"""The parts that every page shares: navigation, the heading and the link to the next step."""
 
 import runpy
 from itertools import pairwise
@@ -42,7 +42,7 @@ def begin(page: str) -> Study:
     address.synchronise(page)
     study = state.study()
     in_lesson = study.analysis.place.lesson is not None
-    # These containers are always there, so that what they hold moves nothing below in the tree.
+    # These containers are always there, so that their contents never shift later elements.
     welcomes = page == "data" and latest.is_opening(study.analysis.source) and not in_lesson
     with st.container():
         if welcomes:
@@ -95,8 +95,8 @@ def _welcome() -> None:
     with words, st.container(gap=None):
         st.header("Forecast any time series", anchor=False)
         st.markdown(
-            "Bring your own data or the World Bank’s. Get the answer at once, or see how it is "
-            "reached in six steps."
+            "Use your own data or the World Bank’s. Go straight to the forecast, or follow the "
+            "analysis in six steps."
         )
     if _file_is_waiting():  # the shortcut would forecast the example instead
         with box:
@@ -130,9 +130,9 @@ def _glossary(page: str) -> None:
     box = st.popover("Glossary", key="glossary", **options)
     if box.open:
         with box, st.container(width=540):
-            word = st.text_input("Find any term", type="search", live=True)
+            word = st.text_input("Search the glossary", type="search", live=True)
             names = glossary.search(word) if word else glossary.on_page(page)
-            st.markdown(glossary.explain(*names) or "No term mentions that.")
+            st.markdown(glossary.explain(*names) or "No entry matches your search.")
 
 
 def _subject(study: Study, page: str) -> None:

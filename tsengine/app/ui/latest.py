@@ -33,10 +33,10 @@ def greet(page: str) -> None:
     is_new = "study" not in st.session_state and not link.own_params(st.query_params.to_dict())
     if not is_new or st.context.url is None:  # without a browser there is no visitor
         return
-    is_at_hand = address() in _fetched
-    if is_at_hand:
+    is_fetched = address() in _fetched
+    if is_fetched:
         _open()
-    st.session_state[WILL_WAIT] = page == "data" and not is_at_hand
+    st.session_state[WILL_WAIT] = page == "data" and not is_fetched
 
 
 def fetch() -> None:
@@ -47,7 +47,7 @@ def fetch() -> None:
     if WILL_WAIT not in st.session_state:
         return
     task = _download(address())
-    has_failed = task.has_ended and address() not in _fetched
+    has_failed = task.done() and address() not in _fetched
     if st.session_state.pop(WILL_WAIT) and not has_failed:
         _open_on_arrival(task)
 
@@ -64,9 +64,9 @@ def _download(bank: str) -> Task:
 def _open_on_arrival(task: Task) -> None:
     if address() in _fetched:
         _open()
-        history.entries().clear()  # the extract was no choice to go back to
+        history.entries().clear()  # Undo should not go back to the extract
         st.rerun()
-    elif task.has_ended:
+    elif task.done():
         st.rerun()  # which ends the polling
 
 

@@ -78,7 +78,7 @@ def serve_request() -> None:
     with st.spinner("Asking the World Bank…" if from_bank else "Reading…", show_time=True):
         try:
             if from_bank:
-                if not requested.download.is_done():
+                if not requested.download.is_done_soon():
                     st.session_state.pop("failure", None)
                     return  # the request stays, and the page goes on with the data that it has
                 requested.download.result()  # raises its failure

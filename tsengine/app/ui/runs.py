@@ -45,7 +45,7 @@ def cancellable() -> Iterator[None]:
         with job.running(), one_thread():
             yield
     except Cancelled:
-        st.rerun()  # which only ends a run that Streamlit has given up too
+        st.rerun()  # this just ends the run, which Streamlit has abandoned too
     except MemoryError as error:
         raise AnalysisError(
             "The server ran out of memory. Choose fewer dates on the Data page, or try again later."

@@ -32,11 +32,7 @@ FORECAST_EXPORTS: Builders = {
     "Report": lambda study: report(workers.with_reconciled(study)),
     "Excel tables": lambda study: workbook(workers.with_reconciled(study)),
 }
-STUDY_EXPORTS: Builders = {
-    **FORECAST_EXPORTS,
-    "Python script": python_script,
-    "R script": r_script,
-}
+STUDY_EXPORTS: Builders = FORECAST_EXPORTS | {"Python script": python_script, "R script": r_script}
 COMPARE_EXPORTS: Builders = {
     "Report": compare_exports.report,
     "Excel tables": compare_exports.workbook,
@@ -67,7 +63,7 @@ def control(study: Study, page: str) -> None:
             if page not in ("lab", "compare"):
                 wording.button("Edit the title, comment, name and unit", "share")
                 selection.reported(study)
-            st.markdown("**Keep it for later**")
+            st.markdown("**Save for later**")
             name = file_name(str(study.y.name), "json")
             words = "Save the analysis, with all its data"
             downloads.button(words, name, partial(save, study), "save")
@@ -134,15 +130,15 @@ def show_link(params: dict[str, str]) -> None:
 def _plain_link(study: Study) -> None:
     params = privacy.params_for(study)
     if len(urlencode(params)) > data_link.LONGEST:
-        st.info("These choices are too many for a link. Save the analysis and send that file.")
+        st.info("There are too many choices for a link. Save the analysis and send the file.")
         return
     show_link(params)
     if study.analysis.other_series.remembered:
-        st.caption("It also holds your choices for the other series.")
+        st.caption("The link also includes your choices for the other series.")
     if privacy.first_upload(study.analysis):
-        st.caption("It holds none of your file's values, so it will ask for the file.")
+        st.caption("The link contains none of your data, so it will ask for your file.")
     if any(study.analysis.of_every_series("scenario")):
-        st.caption("It leaves out the scenario that you typed. A link with data carries that.")
+        st.caption("The link leaves out your scenario. To share it, make a link with the data.")
 
 
 def _links(study: Study, page: str) -> None:
@@ -153,14 +149,13 @@ def _links(study: Study, page: str) -> None:
     subject, also = on_screen(study, page)
     made = data_link.make(subject, also)
     if made is None:
-        st.info("These data are too large for a link. Save the analysis and send that file.")
+        st.info("These data are too large for a link. Save the analysis and send the file.")
         return
     contents = [f"“{y.name}” ({label(y.index[0])} to {label(y.index[-1])})" for y in made.series]
     if any(subject.analysis.of_every_series("scenario")):
-        contents.append("the typed scenario")
-    contents.append("your choices, with any dates, events and words for the report")
-    held = listing(contents, most=len(contents))
-    warning = f"Whoever has this link can read all that it holds: {held}."
+        contents.append("your scenario")
+    contents.append("your choices, including any dates, events and comments")
+    warning = f"Anyone with this link can read {listing(contents, most=len(contents))}."
     st.warning(show.plain(warning), icon=":material/lock_open:")
     show_link(made.params)
 

@@ -167,5 +167,5 @@ def remove_computed(name: str) -> None:
 
 
 def go_on_with(outcome: Replacement) -> None:
-    """Make its study the current one, and name any choices that had to go."""
+    """Switch to the outcome's study, and tell the visitor of any choices that were dropped."""
     replace(outcome.study, loss_in_words(outcome.lost) if outcome.lost else "")

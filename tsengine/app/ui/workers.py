@@ -34,7 +34,7 @@ class OwnThread(Executor):
 
 
 def results_for(study: Study, scope: Scope) -> BatchResults:
-    """Return the results of the visitor's batch. A change of plan keeps those that still hold."""
+    """Return the results of the visitor's batch. A new plan keeps those that are still valid."""
     plan = BatchPlan.of(study, scope.keys, scope.grouping)
     earlier_plan, batch = st.session_state.get("batch", (None, None))
     if batch and (plan != earlier_plan or not study.analysis.comparing.started):
@@ -102,6 +102,8 @@ def _workers() -> tuple[Executor, int]:
 
 
 class DaskConnection(NamedTuple):
+    """A wrapper for the client, which Streamlit refuses to cache because it is awaitable."""
+
     client: Any
     executor: Executor
 

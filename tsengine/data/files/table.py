@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tsengine.blocks import Caveat
 from tsengine.data.files.aggregation import COUNT
 from tsengine.data.files.axis import Axis
 from tsengine.data.files.dates import Dates, is_series, regularity, without_mistyped_years
@@ -110,8 +111,11 @@ def extract_table(
     first_unread = _first_cells(grid, unread, across)
     if first_unread:
         row, column, text = first_unread[0]
-        where = f"{text!r} in row {row}, column {column}"
-        notes.append(f"{counted(len(unread), 'cell')} could not be read, starting with {where}.")
+        where = f"“{text[:30]}” in row {row}, column {column}"
+        if len(unread) > 1:
+            where = f"the first is {where}"
+        cells = counted(len(unread), "cell")
+        notes.append(Caveat(f"{cells} could not be read and had to be left out ({where})."))
     headings = numbered(heading or "Group" for heading in [*headings, ""])  # "" is for the titles
     return FileTable(
         values=numbers.values,

@@ -38,7 +38,7 @@ def arima_in_r(fit: Fit, arima: ArimaFit, ahead: ForecastRequest, searched_by: s
     for number, values in enumerate(arima.problem.exog.values(), 1):
         unit = r.unit_of(values)
         if unit != 1:
-            yield f"x[, {number}] <- x[, {number}] / {unit:g}  # R fails on values far from 1"
+            yield f"x[, {number}] <- x[, {number}] / {unit:g}  # rescaled for R's optimiser"
 
     def xreg(rows: str) -> str:
         return f", xreg = x[{rows}, , drop = FALSE]" if columns else ""
@@ -57,8 +57,8 @@ def arima_in_r(fit: Fit, arima: ArimaFit, ahead: ForecastRequest, searched_by: s
     if arima.sigma2:
         loglik = arima.loglik + arima.observations * math.log(r.unit_of(series))
         yield comment(
-            f"The dashboard's log-likelihood, in the units of z, is {loglik:.2f}. R may stop at a "
-            "lower one."
+            f"The dashboard's log-likelihood, in the units of z, is {loglik:.2f}. R's optimiser "
+            "may stop at a lower value."
         )
     else:
         yield "# The model fits the series exactly, which R may refuse."
@@ -70,11 +70,9 @@ def arima_in_r(fit: Fit, arima: ArimaFit, ahead: ForecastRequest, searched_by: s
     yield from _estimation_code(arima, f"{fitted}, {orders}", options)
     yield "print(fit)"
     if stop < len(series):
-        yield f"fit <- Arima(z, model = fit{xreg('past')})  # to go on from the last value"
+        yield f"fit <- Arima(z, model = fit{xreg('past')})  # to forecast from the last value"
     if spec.differences:
-        yield (
-            "# R's variance counts the residuals that differencing uses up, which widens intervals."
-        )
+        yield "# R's variance includes the residuals lost to differencing, so intervals are wider."
     yield f"fc <- forecast(fit, h = h, level = level{xreg('-past')})"
     yield r.RESULT
 
@@ -86,8 +84,8 @@ def _estimation_code(arima: ArimaFit, model: str, options: str) -> Lines:
         yield f"             {options})"
         return
     yield comment(
-        "So near a unit root, R's optimiser may fail. It then takes the dashboard's AR and MA "
-        "coefficients."
+        "R's optimiser may fail this close to a unit root. If it does, the dashboard's AR and MA "
+        "coefficients are used instead."
     )
     known = np.full(len(arima.names), np.nan)
     known[: arima.model_df] = arima.estimates[: arima.model_df]

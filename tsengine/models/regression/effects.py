@@ -180,7 +180,7 @@ def cumulative_effect(
     first_lag = min(term.lags[0] for term in terms)
     first = f"after {counted(first_lag, 'step')}" if first_lag else "at once"
     last = "in the long run" if is_stable else f"after {counted(steps, 'step')}"
-    subject = f"the series (after the {transform.name})" if transform else "the series"
+    subject = transform.after("the series")
     finding = (
         f"A lasting rise of 1 in “{name}” goes with a change in {subject} of "
         f"{number(total[first_lag])} {first}, and of {number(size)} {last} (95% interval "

@@ -26,12 +26,10 @@ SHAPES = {
 def regression_remarks(fit: RegressionFit, ahead: ForecastRequest) -> Lines:
     """Write a comment on each way in which R's results must differ from the dashboard's."""
     if fit.rates:
-        yield comment(
-            "R cannot estimate a decay rate here, so the dashboard's is written in as if known."
-        )
+        yield "# R cannot estimate a decay rate here, so it treats the dashboard's rate as known."
     if (fit.outlook(*ahead).origins == "forecast").any(axis=None):
         yield comment(
-            "The regressors' future values are the dashboard's forecasts. R takes them as certain, "
+            "The regressors' future values are the dashboard's forecasts. R treats them as known, "
             "so its intervals are narrower."
         )
 
@@ -63,13 +61,13 @@ def least_squares_in_r(
     rows = f"t > {skip}"
     if not design.unfitted.empty:
         rows += f" & t <= {design.span.stop}"
-        yield "# A regressor ends early, and so does the fit."
+        yield "# A regressor ends early, so the fit ends there too."
     yield f"fit <- lm(path ~ ., frame(), subset = {rows})"
     yield "print(summary(fit))"
     if hac_lags is not None:
         yield from _hac_table(hac_lags)
     if lags:
-        yield "# R has no intervals for a regression on its own lags. Each forecast feeds the next."
+        yield "# R has no intervals for a regression on its own lags, only point forecasts."
         if design.whole.hasnans:
             yield f"path[past] <- {r.filled('z', design.whole)}"
         yield "for (i in t[-past]) path[i] <- predict(fit, frame()[i, ])"

@@ -39,7 +39,7 @@ def _shared_task(key: tuple[str, ...], _work: Callable[[], Any]) -> Task:
 def _look_up(question: Callable[..., Answer], *arguments: str) -> Answer | None:
     """Return the Bank's answer, or None if the request has failed or is still running."""
     task = _shared_task((address(), question.__name__, *arguments), partial(question, *arguments))
-    if not task.is_done():
+    if not task.is_done_soon():
         rerun_when_done(task)
         return None
     try:

@@ -137,8 +137,8 @@ def reading(source: Source, data: FileData, open_source: Opener) -> None:
             _split_by(source, how.split_columns, open_source)
     st.caption("The first cells of the file")
     show.table(how.preview, "The first cells of the file", height=240)
-    if how.unread:
-        st.caption(f"The first cells that could not be read ({how.unread_count:,} in all)")
+    if how.unread_count > 1:  # the page's warning names the first
+        st.caption("The first cells that could not be read")
         show.table(pd.DataFrame(how.unread), "Cells that could not be read", hide_index=True)
 
 
