@@ -23,7 +23,7 @@ CALLS = {
 @pytest.mark.parametrize("bad", ["x", -7, 7.5, float("nan"), (1, 2), 10**9])
 @pytest.mark.parametrize("name", CALLS)
 def test_a_bad_argument_is_refused_and_shown(name, bad):
-    with pytest.raises(ts.AnalysisError, match="and not"):
+    with pytest.raises(ts.AnalysisError, match=", not "):
         CALLS[name](bad)
 
 

@@ -192,7 +192,7 @@ def test_origins_and_their_limits():
         holdout(walk(30), forecaster("naive"), 5, 26)
     with pytest.raises(ts.AnalysisError, match="number of origins"):
         rolling(walk(30), {}, 5, origins=0)
-    with pytest.raises(ts.AnalysisError, match="and not 'oracle'"):
+    with pytest.raises(ts.AnalysisError, match=", not 'oracle'"):
         forecaster("oracle")
 
 

@@ -48,7 +48,7 @@ def test_a_link_with_data_opens_and_keeps_them_only_while_they_are_in_use():
         ({"horizon": "5"}, "no format version"),
         ({"v": "1", "horizon": "99999999"}, "horizon cannot be"),
         ({"v": "1", "example": "../../etc/passwd"}, "no example"),
-        ({"v": "1", "series": "x" * 40_000}, "longer than"),
+        ({"v": "1", "series": "x" * 40_000}, "too long: the limit is 30,000"),
         ({"v": "1", "kind": "file", "digest": "a", "data": "eNqr"}, "incomplete or damaged"),
         (
             {"v": "1", "kind": "bank", "indicators": "http://127.0.0.1/"},

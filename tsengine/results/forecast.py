@@ -95,7 +95,7 @@ class Forecast:
         A series, such as a budget, gives each date its own value. Dates that it lacks are left out.
         """
         if not (isinstance(value, pd.Series) or is_within(value, -LARGEST, LARGEST)):
-            raise AnalysisError(f"The target must be a finite number, and not {value!r}.")
+            raise AnalysisError(f"The target must be a finite number, not {value!r}.")
         values = pd.Series(value, self.index, float).to_numpy()
         at = self._chance_beyond(values, above)
         paths = self.many_paths()
@@ -172,7 +172,5 @@ class Forecast:
 def tail_of(level: float) -> float:
     """Return the probability on each side of a central interval of this level."""
     if not (isinstance(level, Real) and 1 <= float(level) < 100):
-        raise AnalysisError(
-            f"The level must be a percentage from 1 to under 100, and not {level!r}."
-        )
+        raise AnalysisError(f"The level must be a percentage from 1 to under 100, not {level!r}.")
     return (1 - level / 100) / 2

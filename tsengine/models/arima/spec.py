@@ -78,7 +78,7 @@ class Spec(NamedTuple):
 def checked_spec(order: Order, seasonal: Order, period: float, constant: bool) -> Spec:
     if not (_is_order(order) and _is_order(seasonal)):
         raise AnalysisError(
-            f"Orders must be three whole numbers from 0 up, and not {order!r} and {seasonal!r}."
+            f"Orders must be three whole numbers from 0 up, not {order!r} and {seasonal!r}."
         )
     p, d, q = map(int, order)
     seasonal_p, seasonal_d, seasonal_q = map(int, seasonal)
@@ -86,7 +86,7 @@ def checked_spec(order: Order, seasonal: Order, period: float, constant: bool) -
         period = 1
     elif not (real("The period", period, 0, 1_000_000) >= 2 and period % 1 == 0):
         raise AnalysisError(
-            f"Seasonal orders need a whole period of 2 or more, and not {period:g}. "
+            f"Seasonal orders need a whole period of 2 or more, not {period:g}. "
             "Set the period, or set the seasonal orders to 0."
         )
     if constant and d + seasonal_d > 1:

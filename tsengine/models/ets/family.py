@@ -70,7 +70,7 @@ def ets(
     if not (isinstance(model, str) and re.match(LETTERS, model.upper())):
         raise AnalysisError(
             "The model is three letters: the error (A or M), the trend (N or A) and the season "
-            f"(N, A or M), with Z for one to be chosen, and not {model!r}."
+            f"(N, A or M), with Z for one to be chosen, not {model!r}."
         )
     family = Ets().but(
         form=model.upper(), damped=damped, alpha=alpha, beta=beta, gamma=gamma, damping=phi
