@@ -57,8 +57,8 @@ def ols(y: np.ndarray, columns: Columns, intercept: bool = True) -> Ols:
     count = rows.shape[1]
     if count <= len(names):
         raise AnalysisError(
-            f"The model needs at least {len(names) + 1} complete rows, and there are {count}. "
-            "Use fewer terms or lags, or more of the series."
+            f"The model needs at least {len(names) + 1} complete observations, but has {count}. "
+            "Use fewer terms or lags, or a longer part of the series."
         )
     tolerance = rank_tolerance(rows)
     q, r = qr(rows.T, mode="economic", overwrite_a=True, check_finite=False)
@@ -141,5 +141,5 @@ def redundancy_error(name: str, differenced: bool = False) -> AnalysisError:
     when = "after differencing, " if differenced else ""
     return AnalysisError(
         f"The regressor “{name}” is redundant: {when}it is zero or a combination of the constant "
-        "and the other regressors. Leave it out."
+        "and the other regressors. Remove this regressor from the model."
     )

@@ -102,8 +102,8 @@ def test_a_step_in_a_long_twice_integrated_series_survives_the_refit(seed):
 def test_the_search_names_its_shortcuts():
     short, long, longest = (ts.find_outliers(ar(0.6, 0, n)).finding for n in (1000, 1001, 12_000))
     assert "To save time" not in short
-    assert long.endswith("follows up only clear signs.")
-    assert longest.endswith("compares orders on the last 10,000 values.")
+    assert long.endswith("the search skips borderline cases.")
+    assert longest.endswith("chooses the ARIMA orders from the last 10,000 values.")
 
 
 @pytest.mark.parametrize("phi", [0, 0.6, 1])

@@ -112,7 +112,7 @@ def find_outliers(
     if base.observations < FEWEST_VALUES:
         return Outliers((), f"The search needs at least {FEWEST_VALUES} values after differencing.")
     if not base.sigma2:
-        return Outliers((), "The model fits the series exactly, so nothing stands out.")
+        return Outliers((), "The model fits the series exactly, so there are no outliers.")
     most = min(MOST_OUTLIERS, int(design.y.count()) // 6)
     period = uncovered_periods(design, period)
     seasonal_d = base.seasonal[1] or None  # fixed, since a level shift can mislead its test
@@ -144,7 +144,7 @@ def find_outliers(
     if not thorough:
         finding += _describe_shortcuts(start.search)
     if found and seasons.notes:
-        finding += " The series is too short for it to tell an event from a seasonal peak."
+        finding += " The series is too short to distinguish an outlier from a seasonal peak."
     return Outliers(found, finding)
 
 
@@ -208,22 +208,22 @@ def _lowest_bic(candidates: list[OutlierModel]) -> OutlierModel:
 
 
 def _describe_shortcuts(search: Search | None) -> str:
-    words = " To save time on so long a series, it follows up only clear signs"
+    words = " To save time on this long series, the search skips borderline cases"
     if search and search.observations < search.best.observations:
-        words += f", and compares orders on the last {search.observations:,} values"
+        words += f" and chooses the ARIMA orders from the last {search.observations:,} values"
     return f"{words}."
 
 
 def _finding(found: tuple[Outlier, ...], most: int, has_terms: bool) -> str:
     further = "further " if has_terms else ""
     if not found:
-        return f"The search finds no {further}outlier, level shift or temporary change."
+        return f"The search finds no {further}outliers, level shifts or temporary changes."
     each = []
     for outlier in found:
         article = "an" if outlier.term.kind == "pulse" else "a"
         each.append(f"{article} {outlier.kind} at {date_label(outlier.term.date)}")
-    events = counted(len(found), f"{further}event")
+    events = counted(len(found), f"{further}unusual event")
     finding = f"The search finds {events} that the model does not explain: {listing(each)}."
     if len(found) >= most:
-        finding += " It stops at that many: so many suggest a transform or another model."
+        finding += " The search stopped at its limit. A transform or another model may fit better."
     return finding
