@@ -193,13 +193,18 @@ def test_a_step_with_many_lags_holds_few_copies(step):
     assert peak_of(step(y)) < 15 * y.to_numpy().nbytes
 
 
+def downloaded(app):
+    """The name and the content of the file that the page hands to the browser."""
+    return b"".join(each.proto.bytes for each in app.test.get("bidi_component"))
+
+
 def test_a_small_report_on_a_full_server_says_why_at_once(leave_free):
     leave_free(0)
     app = App("forecast", study_of(hours(100), family="naive"))
     assert "The report needs about" in app.click("Report").errors
     leave_free(1000)
     assert not app.click("Report").errors
-    assert any("built-file" in html.proto.body for html in app.test.get("html"))  # it downloads
+    assert downloaded(app).partition(b".html\n")[2].startswith(b"<!doctype html>")
 
 
 def test_a_refused_download_says_why_and_can_be_tried_again(leave_free):
@@ -210,7 +215,7 @@ def test_a_refused_download_says_why_and_can_be_tried_again(leave_free):
     assert app.finding
     leave_free(1000)
     assert not app.click("Excel tables").errors
-    assert "Excel tables" in [button.proto.label for button in app.test.get("download_button")]
+    assert downloaded(app).partition(b".xlsx\n")[2].startswith(b"PK")
 
 
 def test_a_refused_upload_is_not_kept(leave_free):

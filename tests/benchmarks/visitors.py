@@ -90,6 +90,7 @@ class WireVisitor:
         self.errors = []
         self.uploader = None
         self.buttons = {}  # their ids, by label
+        self.file = b""  # the latest download
 
     async def ask(self, page, widgets=()):
         request = BackMsg()
@@ -103,6 +104,7 @@ class WireVisitor:
         start = time.perf_counter()
         await self.ask(page, widgets)
         self.errors = []
+        self.file = b""
         parts = []
         while True:
             message = await self._receive()
@@ -115,6 +117,8 @@ class WireVisitor:
                 self.uploader = element.file_uploader.id
             if element.HasField("button"):
                 self.buttons[element.button.label] = element.button.id
+            if element.HasField("bidi_component") and element.bidi_component.bytes:
+                self.file = element.bidi_component.bytes.partition(b"\n")[2]
             if message.HasField("page_info_changed"):
                 self.query = message.page_info_changed.query_string
             is_over = message.HasField("script_finished")
@@ -124,6 +128,12 @@ class WireVisitor:
 
     async def click(self, page, label):
         return await self.show(page, [WidgetState(id=self.buttons[label], trigger_value=True)])
+
+    async def download(self, page, label):
+        """Click the button, and return the file, which comes with the page as for a browser."""
+        await self.click(page, label)
+        assert self.file, self.errors
+        return self.file
 
     async def upload(self, content, **choices):
         """The seconds until the file is read and shown."""

@@ -13,15 +13,19 @@ from tsengine.app.ui import show
 from tsengine.errors import AnalysisError
 
 Build = Callable[[], str | bytes]
-# Streamlit cannot start a download, so this presses a hidden download button. It does so only
-# once, although Streamlit may run the script again.
-PRESS_WHEN_DRAWN = """<script>(function press(key, tries) {
-  const button = document.querySelector(`.st-key-${key} button`);
-  if (!button && tries) setTimeout(press, 100, key, tries - 1);
-  if (!button || window[key]) return;
-  window[key] = "pressed";
-  button.click();
-})("%s", 100)</script>"""
+# The file travels with the page, since Streamlit's download button would keep it in the server's
+# memory until the visitor's next click. Its first line is its name. Each key is saved only once.
+SAVE_FILE = """export default function ({ key, data }) {
+  if (window[key]) return;
+  window[key] = "saved";
+  const end = data.indexOf(10);
+  const file = new Blob([data.subarray(end + 1)], { type: "application/octet-stream" });
+  const link = document.createElement("a");
+  link.download = new TextDecoder().decode(data.subarray(0, end));
+  link.href = URL.createObjectURL(file);
+  link.click();
+  setTimeout(URL.revokeObjectURL, 60000, link.href);
+}"""
 
 
 def button(label: str, name: str, build: Build, key: str, **look: Any) -> None:
@@ -41,10 +45,11 @@ def button(label: str, name: str, build: Build, key: str, **look: Any) -> None:
         show.problem(error)
         st.toast(show.plain(error), duration="long")  # the button may be at the foot of the screen
         return
-    file_key = f"built-file-{secrets.token_hex(4)}"  # so that no earlier file is pressed
-    with place.container(key=f"hidden-{file_key}"):
-        st.download_button(label, content, name, key=file_key, on_click="ignore")
-        st.html(PRESS_WHEN_DRAWN % file_key, unsafe_allow_javascript=True)
+    if isinstance(content, str):
+        content = content.encode()
+    save = st.components.v2.component("download", js=SAVE_FILE)
+    with place:
+        save(key=f"built-file-{secrets.token_hex(4)}", data=f"{name}\n".encode() + content)
 
 
 def csv_button(rows: Callable[[], pd.DataFrame], credit: str, name: str) -> None:
