@@ -1,11 +1,13 @@
 """A hundred visitors at once, then memory over 200 visits: python -m tests.benchmarks.classroom
 
-Each brings a new series in a link, and walks the six steps with a click about every ten seconds.
+Each brings a new series in a link, walks the six steps with a click about every ten seconds, and
+then downloads the report. On the bare page, the last step is one more click.
 """
 
 import asyncio
 import random
 import re
+import time
 from urllib.parse import urlencode
 
 import numpy as np
@@ -38,6 +40,10 @@ def address(name):
     return urlencode(data_link.make(study).params)
 
 
+def names_in(content):
+    return {name.decode() for name in re.findall(rb"visitor\d+x", content)}
+
+
 async def walk(server, name, query, pause):
     times = []
     await asyncio.sleep(pause * random.random())
@@ -46,8 +52,15 @@ async def walk(server, name, query, pause):
             times.append(await visitor.show(page if query else ""))
             assert not visitor.errors, visitor.errors
             if query:
-                assert set(re.findall(rb"visitor\d+x", visitor.received)) == {name.encode()}
+                assert names_in(visitor.received) == {name}
             await asyncio.sleep(pause * random.uniform(0.5, 1.5))
+        start = time.perf_counter()
+        if query:
+            assert names_in(await visitor.download("forecast", "Report")) == {name}
+        else:
+            await visitor.show("")
+        times.append(time.perf_counter() - start)
+        await asyncio.sleep(pause)  # the tab stays open
     return times
 
 
@@ -71,7 +84,9 @@ def report(title, server, is_bare=False):
         f"{title}: median {np.median(times):.0f} ms, 95th percentile {np.percentile(times, 95):.0f}"
         f" ms, {cpu:.0f} ms of CPU a click, peak {megabytes(server)[1]} MB"
     )
+    print("  Median by step, the report last:", np.median(times, axis=0).round())
     print("  95th percentile by step:", np.percentile(times, 95, axis=0).round())
+    print(f"  95th percentile without the report: {np.percentile(times[:, :-1], 95):.0f} ms")
 
 
 if __name__ == "__main__":

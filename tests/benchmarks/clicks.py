@@ -1,20 +1,25 @@
 """Every page and main control in Chromium, against a bare page: python -m tests.benchmarks.clicks
 
 A time runs from the key press or click until the script has finished and the charts are drawn.
+Name cases to run only those: yearly, monthly, daily, hourly, groups, countries or shop.
 """
 
 import os
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
+from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
 
 from tests.benchmarks.arima import simulated
-from tests.benchmarks.visitors import APP, BARE
+from tests.benchmarks.visitors import APP, BARE, everyday
 from tests.browser.driver import ROOT, Visitor, launch_chromium, serving
+from tests.links import readable_params
+from tsengine.app.analysis.choices import Analysis, Source
 
 SERIES = {"yearly": (60, "YS", 1), "monthly": (180, "MS", 12), "daily": (5000, "D", 7)}
 SERIES["hourly"] = 100_000, "h", 24
@@ -36,82 +41,153 @@ QUIET = """() => window.ran && performance.now() - window.last > 400
   && document.querySelector('[data-test-script-state="notRunning"]')"""
 
 
-def timed(visitor, action):
-    page = visitor.page
-    page.evaluate("() => { window.first = null; window.ran = false }")
-    action()
-    page.wait_for_function(QUIET, polling=100, timeout=90_000)
-    return page.evaluate("(window.last - window.first) / 1000")
+class Stopwatch:
+    """Times a visitor's clicks, and keeps a row of (kind, what, seconds) for each."""
 
+    def __init__(self, visitor):
+        self.page = visitor.settle().page
+        self.page.set_default_timeout(30_000)
+        self.page.evaluate(WATCH)
+        self.rows = []
 
-def press(visitor, locator, key):
-    locator.focus()
-    return timed(visitor, lambda: visitor.page.keyboard.press(key))
+    def time(self, what, action, kind="control"):
+        self.page.evaluate("() => { window.first = null; window.ran = false }")
+        action()
+        self.page.wait_for_function(QUIET, polling=100, timeout=90_000)
+        self.rows.append((kind, what, self.page.evaluate("(window.last - window.first) / 1000")))
+        assert not self.page.get_by_test_id("stAlertContentError").count(), what
 
+    def visit(self, title):
+        link = self.page.get_by_test_id("stTopNavLink").filter(has_text=title).last
+        self.time(title, link.click, "visit")
 
-def choose(visitor, label, option):
-    visitor.page.get_by_role("combobox", name=label, exact=len(label) == 1).first.click()
-    return timed(visitor, visitor.page.get_by_role("option", name=option).first.click)
+    def click(self, role, name, what=None, kind="control"):
+        self.time(what or name, self.page.get_by_role(role, name=name).first.click, kind)
 
-
-def walk(visitor):
-    """Yields (kind, what, seconds)."""
-    page = visitor.page
-
-    def visit(title):
-        link = page.get_by_test_id("stTopNavLink").filter(has_text=title).last
-        return "first visit", title, timed(visitor, link.click)
-
-    def click(role, name):
-        return "control", name, timed(visitor, page.get_by_role(role, name=name).first.click)
-
-    def tabs(*names):
-        """Those that this series and its model have."""
+    def tabs(self, *names):
+        """Open those that this series and its model have."""
         for name in names:
-            if page.get_by_role("tab", name=name).count():
-                yield click("tab", name)
+            if self.page.get_by_role("tab", name=name).count():
+                self.click("tab", name)
 
-    def toggle(name):
-        return "control", name, timed(visitor, page.get_by_text(name, exact=True).click)
+    def toggle(self, label):
+        self.time(label, self.page.get_by_text(label, exact=True).click)
 
-    yield visit("Decompose")
-    yield "control", "Method", choose(visitor, "Method", "Polynomial")
-    yield "control", "Degree", press(visitor, page.get_by_role("slider"), "ArrowRight")
-    yield click("tab", "Periodogram")
-    yield visit("Difference")
-    yield "control", "Transform", choose(visitor, "Transform", "Box–Cox")
-    other_count = page.get_by_role("radio", checked=False).first  # the one in use makes no run
-    yield "control", "d", timed(visitor, other_count.click)
-    yield click("button", "Reset to automatic")
-    yield visit("Correlogram")
-    yield "control", "Lags", press(visitor, page.get_by_role("slider"), "ArrowLeft")
-    yield click("tab", "Lag plots")
-    yield visit("Model")
-    yield from tabs("Members", "Leaderboard", "Residuals", "Outliers", "Fit")
-    yield visit("Forecast")
-    yield "control", "Steps", press(visitor, page.get_by_role("spinbutton").first, "ArrowUp")
-    yield toggle("Textbook intervals")
-    yield toggle("Sample paths")
-    yield "control", "Model", choose(visitor, "Model", "Theta")
-    yield from tabs("Totals", "Chance", "Growth", "Holdout")
-    yield "backtest", *click("tab", "Backtest")[1:]  # 130 fits, with a progress bar
-    yield visit("Relationships")
-    yield toggle("Take logs")
-    yield visit("Compare")
-    yield visit("Lab")
-    yield "control", "Lab", press(visitor, page.get_by_role("slider").first, "ArrowRight")
-    yield visit("Model")
-    yield "control", "Model", choose(visitor, "Model", "ARIMA")
-    yield "control", "q", choose(visitor, "q", "7")  # beyond the search, so always a change
+    def press(self, what, role, key):
+        self.page.get_by_role(role).first.focus()
+        self.time(what, lambda: self.page.keyboard.press(key))
+
+    def type(self, label, text):
+        self.page.get_by_role("textbox", name=label).first.fill(text)
+        self.time(label, lambda: self.page.keyboard.press("Enter"))
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label, exact=len(label) == 1).first.click()
+        self.time(f"{label}: {option}", self.page.get_by_role("option", name=option).first.click)
 
 
-def new_file(folder, name):
-    count, frequency, period = SERIES[name]
+def every_page(watch):
+    watch.visit("Decompose")
+    watch.choose("Method", "Polynomial")
+    watch.press("Degree", "slider", "ArrowRight")
+    watch.tabs("Periodogram")
+    watch.visit("Difference")
+    watch.choose("Transform", "Box–Cox")
+    other_count = watch.page.get_by_role("radio", checked=False)  # the one in use makes no run
+    watch.time("d", other_count.first.click)
+    watch.click("button", "Reset to automatic")
+    watch.visit("Correlogram")
+    watch.press("Lags", "slider", "ArrowLeft")
+    watch.tabs("Lag plots")
+    watch.visit("Model")
+    watch.tabs("Members", "Leaderboard", "Residuals", "Outliers", "Fit")
+    watch.visit("Forecast")
+    watch.press("Steps", "spinbutton", "ArrowUp")
+    watch.toggle("Textbook intervals")
+    watch.toggle("Sample paths")
+    watch.choose("Model", "Theta")
+    watch.tabs("Totals", "Chance")
+    watch.type("Target value", "25")
+    watch.tabs("Adjustments")
+    start = watch.page.get_by_role("textbox", name="From")
+    start.fill(start.get_attribute("placeholder").removeprefix("e.g. "))
+    watch.page.get_by_role("textbox", name="Amount").fill("10")
+    watch.click("button", "Adjust")
+    watch.tabs("Growth", "Holdout")
+    watch.click("tab", "Backtest", kind="backtest")
+    watch.visit("Relationships")
+    watch.toggle("Take logs")
+    watch.visit("Compare")
+    watch.visit("Lab")
+    watch.press("Lab", "slider", "ArrowRight")
+    watch.visit("Model")
+    watch.click("button", "Pin to compare")
+    watch.choose("Model", "ARIMA")
+    watch.click("button", "Pin to compare")
+    watch.choose("q", "7")  # beyond the search, so always a change
+    watch.tabs("Pinned")
+    watch.visit("Forecast")
+    watch.click("tab", "Holdout", "Holdout with two pinned")
+
+
+def groups(watch):
+    watch.toggle("All the series side by side")
+    watch.visit("Compare")
+    watch.click("button", "Forecast all", kind="batch")
+    watch.click("radio", "Table")
+    watch.choose("Reconcile by", "Bottom-up")
+    watch.click("radio", "By period")
+    watch.click("radio", "Overlay")
+
+
+def countries(watch):
+    watch.toggle("All the countries side by side")
+
+
+def shop(watch):
+    watch.visit("Model")
+    watch.tabs("Outliers")
+    watch.click("button", "Add them as terms")
+
+
+LINKS = {
+    "countries": (Source(kind="extract", indicators=["SP.POP.TOTL"], countries=["all"]), countries),
+    "shop": (Source(example="shop"), shop),
+}
+
+
+def two_series(count, frequency, period):
     values = {key: simulated(count, period, None) for key in ("one", "other")}
     table = pd.DataFrame(values, pd.date_range("1965", periods=count, freq=frequency))
-    path = Path(folder) / f"{name}.csv"
-    (table + 10 - table.min()).round(3).to_csv(path)
-    return path
+    return (table + 10 - table.min()).round(3)
+
+
+def sales_by_group():
+    """Ten years of monthly sales for five regions and four products, in long form."""
+    keys = product(["North", "South", "East", "West", "Centre"], ["Tea", "Rice", "Oil", "Salt"])
+    sales = {key: everyday(120, "MS") for key in keys}
+    return pd.concat(sales, names=["Region", "Product"]).rename("Sales")
+
+
+def clicks(browser, server, folder, name):
+    """Walk one case in a new tab, and return its rows."""
+    if name in LINKS:
+        source, walk = LINKS[name]
+        query = urlencode(readable_params(Analysis(source=source)))
+        visitor = Visitor(browser, f"{server.url}/?{query}")
+    else:
+        path = Path(folder) / f"{name}.csv"
+        if name == "groups":
+            table, walk = sales_by_group(), groups
+        else:
+            table, walk = two_series(*SERIES[name]), every_page
+        table.to_csv(path)
+        visitor = Visitor(browser, server.url).click("Your file", "radio")
+        visitor.upload(path).sees("How the file was read")
+    watch = Stopwatch(visitor)
+    walk(watch)
+    visitor.page.close()
+    return [(name, *row) for row in watch.rows]
 
 
 def first_chart(browser, command, folder):
@@ -127,13 +203,11 @@ def first_chart(browser, command, folder):
 
 def floor(browser, folder):
     with serving(BARE, folder) as server:
-        visitor = Visitor(browser, server.url).sees_chart()
-        visitor.page.evaluate(WATCH)
-        times = [
-            press(visitor, visitor.page.get_by_role("slider"), "ArrowRight") for _ in range(15)
-        ]
-    visitor.page.close()
-    return np.median(times)
+        watch = Stopwatch(Visitor(browser, server.url).sees_chart())
+        for _ in range(15):
+            watch.press("Seed", "slider", "ArrowRight")
+    watch.page.close()
+    return np.median([seconds for *_, seconds in watch.rows])
 
 
 if __name__ == "__main__":
@@ -144,16 +218,12 @@ if __name__ == "__main__":
         print(f"Floor: {bare:.3f} s. All else is in multiples of the bare page's time.")
         with serving(APP, ROOT) as server:
             Visitor(browser, f"{server.url}/forecast").sees_chart().page.close()  # compiled now
-            for name in sys.argv[1:] or SERIES:
-                visitor = Visitor(browser, server.url).click("Your file", "radio")
-                visitor.upload(new_file(folder, name)).sees(
-                    "The file was read as"
-                ).settle().page.evaluate(WATCH)
-                rows += [(name, *row) for row in walk(visitor)]
-                visitor.page.close()
+            for name in sys.argv[1:] or [*SERIES, "groups", *LINKS]:
+                rows += clicks(browser, server, folder, name)
         table = pd.DataFrame(rows, columns=["series", "kind", "what", "time"])
         table["time"] /= bare
-        print(table.pivot_table("time", ["kind", "what"], "series", "max", sort=False).round(1))
+        worst = table.pivot_table("time", ["kind", "what"], "series", "max", sort=False)
+        print(worst.round(1).to_string(na_rep=""))
         print(table[table.kind == "control"].groupby("series").time.agg(["median", "max"]).round(1))
         launch = np.median([first_chart(browser, BARE, folder) for _ in range(3)])
         again = np.median([first_chart(browser, APP, ROOT) for _ in range(3)])
