@@ -29,13 +29,12 @@ with side:
     if is_several and len(names) > 1:
         joining = others[1:]
         names = {key: key for key in joining} | names
-        controls.bound(
-            st.multiselect,
+        del names[partner]
+        controls.several(
             "More series",
             "joining",
+            names,
             joining,
-            options=[key for key in names if key != partner],
-            format_func=names.get,
             max_selections=MOST_JOINING,
             placeholder="None",
         )

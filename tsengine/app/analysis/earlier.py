@@ -93,12 +93,9 @@ def _compared(results: BatchResults, dates: pd.Index) -> dict[str, EarlierForeca
 
 
 def stored(study: Study, digest: str) -> EarlierForecast | None:
-    upload = study.uploads.get(digest)
-    if upload is None:
-        return None
     try:
-        return EarlierForecast.model_validate_json(upload.content)
-    except ValidationError:  # an edited link names another upload
+        return EarlierForecast.model_validate_json(study.uploads[digest].content)
+    except (KeyError, ValidationError):  # there is none, or an edited link names another upload
         return None
 
 

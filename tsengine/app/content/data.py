@@ -11,7 +11,7 @@ from tsengine.app.analysis.sources import Conversion
 from tsengine.app.analysis.study import Study
 from tsengine.app.charts.explore import series_chart
 from tsengine.app.content import computed
-from tsengine.app.content.items import Items, Page, Panel
+from tsengine.app.content.items import Page, Panel, one_chart
 from tsengine.app.content.key_figures import unit_of
 from tsengine.blocks import Caveat, Remedy, Table
 from tsengine.data.bank import BankData
@@ -34,7 +34,8 @@ def page(study: Study) -> Page:
     start, end = _value_at(study, 0), _value_at(study, -1)
     finding = f"The series goes from {start} to {end}, with {extent}."
     values = [Table("Data", y.to_frame(), decimals=_own_decimals(y))]
-    panels = {"series": Panel("Series", _series(study))}
+    chart = one_chart(series_chart, y, study.unit, study.short_name, study.companions)
+    panels = {"series": Panel("Series", chart)}
     return Page(finding, panels, _notes(study), values, computed.problems(study)).ranked()
 
 
@@ -54,10 +55,6 @@ def _own_decimals(y: pd.Series) -> int | None:
         if np.allclose(values.round(decimals), values, rtol=1e-14, atol=0):
             return decimals
     return None
-
-
-def _series(study: Study) -> Items:
-    yield series_chart(study.y, study.unit, study.short_name, study.companions)
 
 
 def _notes(study: Study) -> Iterator[str]:

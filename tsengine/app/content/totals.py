@@ -39,13 +39,8 @@ def items(study: Study) -> Items:
     yield Text("plain", _target_finding(study, result))
     past = cached(past_totals)(study.y, frequency, how).iloc[-max(FEWEST_PAST, 2 * len(result)) :]
     yield totals_chart(past, result, WAYS[how], study.unit, study.level, finding)
-    yield _table(study, result)
+    yield table(study)
     yield from notes(*_remarks(study, result))
-
-
-def table(study: Study) -> Table:
-    """Build a table with a row for each whole period, or raise AnalysisError if there is none."""
-    return _table(study, _result(study))
 
 
 def _result(study: Study) -> pd.DataFrame:
@@ -59,7 +54,9 @@ def _result(study: Study) -> pd.DataFrame:
     return result
 
 
-def _table(study: Study, result: pd.DataFrame) -> Table:
+def table(study: Study) -> Table:
+    """Build a table with a row for each whole period, or raise AnalysisError if there is none."""
+    result = _result(study)
     level = study.level
     headings = {
         "total": WAYS[totalling.aggregation(study)],

@@ -162,14 +162,19 @@ def used_keys(study: Study, also: Sequence[str] = ()) -> dict[Source, list[str]]
     return {source: keys or [next(iter(study.datasets[source]))] for source, keys in used.items()}
 
 
-def bundle(study: Study, keys: Mapping[Source, list[str]]) -> Bundle:
-    """Bundle these series. A source that is absent from `keys` must be loaded again."""
+def bundle(study: Study, keys: Mapping[Source, list[str]], file_title: str = "") -> Bundle:
+    """Bundle these series. A source that is absent from `keys` must be loaded again.
+
+    `file_title` replaces an upload's name, and leaves out its notes, which can quote cells.
+    """
 
     def snapshot(source: Source) -> Snapshot:
         data = study.datasets[source]
         count = sum(len(data[key]) for key in keys[source])
         memory.require(BYTES_A_VALUE * count, f"Saving {count:,} values", "Open a smaller file")
         series = {key: Values.of(data, key) for key in keys[source]}
+        if file_title and source.kind == "file":
+            return Snapshot(title=file_title, credit=data.credit, series=series)
         notes = list(data.notes[:MOST_NOTES])
         return Snapshot(title=data.title, credit=data.credit, notes=notes, series=series)
 

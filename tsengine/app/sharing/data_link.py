@@ -141,13 +141,8 @@ def _without_formulas(study: Study, also: Sequence[str]) -> Study:
 
 
 def packed(study: Study, keys: Mapping[Source, list[str]], with_scenarios: bool) -> str:
-    """Pack the data for a link, or return "" if they are too large to be opened again.
-
-    The file's name is left out, and so are its notes, which can quote cells.
-    """
-    values = bundle(study, keys)
-    snapshots = [each.but(title=TITLE, notes=[]) if each else None for each in values.snapshots]
-    values = values.but(snapshots=snapshots, earlier=None, other_earlier=[])
+    """Pack the data for a link, or return "" if they are too large to be opened again."""
+    values = bundle(study, keys, TITLE).but(earlier=None, other_earlier=[])
     if not with_scenarios:
         values = values.but(scenario={}, other_scenarios=[])
     text = values.model_dump_json(exclude_defaults=True).encode()

@@ -48,14 +48,8 @@ def step_data(study: Study, also: Sequence[str] = ()) -> Upload | None:
             keys[source] = list(study.datasets[source])
     if not keys and not analysis.digests:
         return None
-    values = bundle(study, keys)
-    snapshots = []
-    for source, snapshot in zip(analysis.sources, values.snapshots, strict=True):
-        if snapshot and source.kind == "file":
-            snapshot = snapshot.but(title=DATA_TITLE, notes=[])
-        snapshots.append(snapshot)
     named = Analysis().with_sources(analysis.sources)
-    data = values.but(snapshots=snapshots)
+    data = bundle(study, keys, DATA_TITLE)
     return as_upload(saved.Saved(tsengine=saved.VERSION, choices=named, data=data))
 
 

@@ -99,17 +99,6 @@ def lessons() -> dict[str, Lesson]:
     }
 
 
-class _Results(dict):
-    """The values for a template, each computed only when the text names it."""
-
-    def __init__(self, study: Study) -> None:
-        self.study = study
-
-    def __missing__(self, name: str) -> Any:
-        self[name] = RESULTS[name](self.study)
-        return self[name]
-
-
 @cache
 def narration(key: str, number: int) -> str:
     """Return the step's Markdown, with each {figure} computed from the step's analysis.
@@ -118,5 +107,7 @@ def narration(key: str, number: int) -> str:
     """
     lesson = lessons()[key]
     template = " ".join(lesson.steps[number - 1].text.split())
-    text = template.format_map(_Results(Study.open(lesson.view(number), {})))
+    study = Study.open(lesson.view(number), {})
+    named = set(re.findall(r"\{(\w+)", template))  # only these are computed
+    text = template.format_map({name: RESULTS[name](study) for name in named & RESULTS.keys()})
     return re.sub(r"(?<=[ (])-(?=\d)", "−", text)

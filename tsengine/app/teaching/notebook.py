@@ -10,11 +10,18 @@ from tsengine.errors import AnalysisError
 from tsengine.record import Record
 
 UNTITLED = "Untitled lesson"
+NOT_A_CHANGE = ("tab", "check")
 
 
 class Address(Record):
+    """An analysis, and the page on which it was last seen."""
+
     page: str = Field(pattern=f"^({'|'.join(get_args(PageName))})$")
     params: dict[str, str]
+
+    def shows(self, params: dict[str, str]) -> bool:
+        names = {*self.params, *params}.difference(NOT_A_CHANGE)
+        return all(self.params.get(name) == params.get(name) for name in names)
 
 
 class Draft(BaseModel):

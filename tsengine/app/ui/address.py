@@ -10,6 +10,7 @@ import streamlit as st
 from tsengine.app.analysis.choices import Source
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.sharing import address_bar, lesson_file, link, opening
+from tsengine.app.teaching.notebook import Address
 from tsengine.app.ui import browser, course, history, runs, show, state
 from tsengine.app.ui.forms import bank, files
 from tsengine.data.bank import BankUnreachable
@@ -47,7 +48,7 @@ def synchronise(page: str) -> None:
     memory.address = state.study(), params
     memory.is_arriving = False
     memory.pop("offered", None)
-    history.record(history.Entry(page=page, params=params))
+    history.record(Address(page=page, params=params))
     course.keep_view(history.entries()[-1])
     if params != arrived:
         st.query_params.from_dict(params)
@@ -73,7 +74,7 @@ def _open(params: dict[str, str], page: str) -> None:
         if page != "lab" or found is None:
             _ask_for(error.digests, offered, is_from_lesson=bool(lesson))
         # The Lab makes its own series. Undo leads to the rest of the link, and asks for its file.
-        history.record(history.Entry(page="data", params=params))
+        history.record(Address(page="data", params=params))
         state.adopt(found.analysis.on(Source()))
         return
     except AnalysisError as error:

@@ -15,7 +15,7 @@ from pydantic import Json, ValidationError
 from tsengine import memory
 from tsengine.app.analysis.sources import Upload
 from tsengine.app.sharing import cipher
-from tsengine.app.teaching.notebook import Notebook
+from tsengine.app.teaching.notebook import Address, Notebook
 from tsengine.app.ui import course, history, state
 from tsengine.data.files.limits import FILE_BYTES
 from tsengine.errors import AnalysisError
@@ -41,7 +41,7 @@ class FilePart(Record):
 
 class EarlierSession(Record):
     visit: Name
-    entries: list[history.Entry]
+    entries: list[Address]
     notebook: Json[Notebook] | None = None
 
 

@@ -149,6 +149,18 @@ def buttons(
     )
 
 
+def several(
+    label: str, name: str, names: Mapping[Any, str], shown: list[Any], **options: Any
+) -> None:
+    """Draw a list from which any number of options can be picked."""
+    bound(st.multiselect, label, name, shown, options=list(names), format_func=names.get, **options)
+
+
+def action(label: str, act: Callable[[], None], **options: Any) -> None:
+    """Draw a button for a change that may be refused, in which case the page says why."""
+    st.button(label, on_click=state.refusable()(act), **options)
+
+
 def button(label: str, choices: Mapping[str, Any], **options: Any) -> None:
     """Draw a button that makes these choices."""
     st.button(label, on_click=state.choose, kwargs=dict(choices), **options)

@@ -112,17 +112,13 @@ def _file_is_waiting() -> bool:
 
 
 def _notices() -> None:
-    def accept(offer: state.Offer) -> None:
-        with state.refusable():
-            offer.accept()
-
     notices = st.session_state.get("notices")
     if notices:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(show.plain(" ".join(notices)), icon=":material/info:")
             offer = st.session_state.offer
             if offer:
-                st.button(offer.label, on_click=accept, args=[offer])
+                controls.action(offer.label, offer.accept)
 
 
 def _glossary(page: str) -> None:

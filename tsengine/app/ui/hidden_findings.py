@@ -48,9 +48,5 @@ def items(every: Iterable[Item]) -> Items:
             yield Text(item.kind, label(item.words))
 
 
-def table(frame: pd.DataFrame) -> pd.DataFrame:
-    return without_verdicts(frame) if is_active() else frame
-
-
 def without_verdicts(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.drop(columns=VERDICT_COLUMNS, errors="ignore")

@@ -13,23 +13,14 @@ from tsengine.app.ui import state
 from tsengine.errors import AnalysisError
 
 MOST_ENTRIES = 50
-NOT_A_CHANGE = ("tab", "check")
 
 
-class Entry(Address):
-    """An analysis, and the page on which it was last seen."""
-
-    def shows(self, params: dict[str, str]) -> bool:
-        names = {*self.params, *params}.difference(NOT_A_CHANGE)
-        return all(self.params.get(name) == params.get(name) for name in names)
-
-
-def entries() -> list[Entry]:
+def entries() -> list[Address]:
     """Return the history, oldest first. The last entry is the current analysis."""
     return st.session_state.setdefault("history", [])
 
 
-def record(entry: Entry) -> None:
+def record(entry: Address) -> None:
     trail = entries()
     if trail and trail[-1].shows(entry.params):
         trail.pop()
@@ -40,7 +31,7 @@ def record(entry: Entry) -> None:
         del trail[1 if precedes_lesson else 0]
 
 
-def precede_with(earlier: Iterable[Entry]) -> None:
+def precede_with(earlier: Iterable[Address]) -> None:
     since = entries()
     st.session_state.history = []
     for entry in (*earlier, *since):
@@ -54,7 +45,7 @@ def arrive_at(params: dict[str, str]) -> None:
         trail.pop()
 
 
-def latest(condition: Callable[[Analysis], bool]) -> Entry | None:
+def latest(condition: Callable[[Analysis], bool]) -> Address | None:
     """Find the latest earlier entry that meets the condition, which sees no sealed choices."""
     for entry in reversed(entries()[:-1]):
         try:
@@ -65,7 +56,7 @@ def latest(condition: Callable[[Analysis], bool]) -> Entry | None:
     return None
 
 
-def is_on_one_series_since(entry: Entry) -> bool:
+def is_on_one_series_since(entry: Address) -> bool:
     since = takewhile(lambda later: later is not entry, reversed(entries()))
     return all(
         later.params.get(name) == entry.params.get(name)

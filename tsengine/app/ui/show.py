@@ -122,7 +122,8 @@ def chart(figure: go.Figure, key: str | None = None) -> None:
 
 def table(frame: pd.DataFrame, alt: str, decimals: int | None = None, **options: Any) -> Any:
     """Draw a table with its numbers rounded for reading. Cells are never read as Markdown."""
-    frame = hidden_findings.table(frame)
+    if hidden_findings.is_active():
+        frame = hidden_findings.without_verdicts(frame)
     frame = sheets.without_formulas(frame, WORD_JOINER)  # its toolbar saves cells as they stand
     is_one_row = [*frame.index[:2]] == [""]  # of like values, which share their rounding
     formats = {}

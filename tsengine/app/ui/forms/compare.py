@@ -58,11 +58,10 @@ def measure_picker(study: Study, shown: str | None) -> None:
         state.choose(series=next(same, peers[0]), among=among)
 
     label, width = ("Indicator", 360) if isinstance(data, BankData) else ("Measure", 150)
-    look: dict = {"options": list(data.measures), "width": width}
-    if shown not in data.measures:
+    names = {measure: measure for measure in data.measures}
+    if shown not in names:
         shown = None
-        look |= {"index": None, "placeholder": "Several"}
-    controls.written(st.selectbox, label, "measure", shown, switch, **look)
+    controls.menu(label, "measure", names, shown, switch, placeholder="Several", width=width)
 
 
 def which(study: Study, offered: dict[str, Scope]) -> None:
@@ -79,15 +78,7 @@ def which(study: Study, offered: dict[str, Scope]) -> None:
     if in_use == "chosen":
         keys = offered["chosen"].keys
         names = selection.names(study.dataset, keys)
-        controls.bound(
-            st.multiselect,
-            "Series",
-            "members",
-            keys,
-            options=names,
-            format_func=names.get,
-            max_selections=MOST_MEMBERS,
-        )
+        controls.several("Series", "members", names, keys, max_selections=MOST_MEMBERS)
 
 
 def groups(grouping: Grouping) -> None:

@@ -51,10 +51,9 @@ def panel(study: Study, page: str) -> None:
     )
     if not draft.steps:
         st.caption("Set up any page as your students should see it, and add it as a step.")
-    st.button(
+    controls.action(
         "Add this view as a step",
-        on_click=_add,
-        args=[draft, page],
+        lambda: draft.add(Step(**_view(page))),
         type="primary",
         icon=":material/add:",
         width="stretch",
@@ -106,10 +105,6 @@ def _editor(draft: Draft, step_id: str, number: int, page: str) -> None:
         key = f"notebook--draft--steps--{step_id}--{name}"
         controls.written(widget, label, key, getattr(step, name), store, **options)
 
-    def use_view() -> None:
-        with state.refusable():
-            draft.change(step_id, **_view(page))
-
     st.markdown(f"**Step {number}: {step.page.title()}**")
     field(st.text_area, "Your text", "text", max_chars=LONGEST_TEXT)
     field(st.text_area, "A question (optional)", "question", max_chars=LONGEST_TEXT, height=68)
@@ -123,7 +118,7 @@ def _editor(draft: Draft, step_id: str, number: int, page: str) -> None:
         if st.button("Show this step"):
             with show.guard():
                 _show(step)
-        st.button("Use the current view", on_click=use_view)
+        controls.action("Use the current view", lambda: draft.change(step_id, **_view(page)))
 
 
 def _show(step: Step) -> None:
@@ -147,11 +142,6 @@ def _view(page: str) -> dict[str, Any]:
         analysis = analysis.amend(series=study.key)
     digest = state.receive(data) if data else ""
     return {"page": page, "choices": analysis.choices_made("json"), "data": digest}
-
-
-def _add(draft: Draft, page: str) -> None:
-    with state.refusable():
-        draft.add(Step(**_view(page)))
 
 
 def _remove(draft: Draft, step_id: str, number: int) -> None:

@@ -59,11 +59,10 @@ def options(study: Study, fit: Fit | None) -> None:
 
 def _combination(study: Study, fit: Fit | None) -> None:
     def use_alone() -> None:
-        with state.refusable():
-            state.choose(**dict(picking.best_arima(study)))
+        state.choose(**dict(picking.best_arima(study)))
 
     if fit and arima_of(fit):
-        st.button("Use its best ARIMA alone", on_click=use_alone, width="stretch")
+        controls.action("Use its best ARIMA alone", use_alone, width="stretch")
 
 
 def _arima(study: Study, fit: Fit | None) -> None:

@@ -38,8 +38,8 @@ def findable(
     return [*filter(None, chosen), *found[:MOST_SERIES]]
 
 
-def names(data: Dataset, chosen: Iterable[str]) -> dict[str, str]:
-    return {key: data.label(key) for key in findable(data, *chosen)}
+def names(data: Dataset, chosen: Iterable[str], verb: str = "Find") -> dict[str, str]:
+    return {key: data.label(key) for key in findable(data, *chosen, verb=verb)}
 
 
 def series(study: Study) -> None:
@@ -52,15 +52,12 @@ def reported(study: Study) -> None:
     if len(study.dataset) == 1:
         return
     keys = study.reported_keys
-    found = {key: study.dataset.label(key) for key in findable(study.dataset, *keys, verb="Search")}
-    controls.bound(
-        st.multiselect,
+    controls.several(
         "Series in the report",
         "reported",
+        names(study.dataset, keys, verb="Search"),
         keys,
         changes=lambda picked: {"reported": () if picked == [study.key] else picked},
-        options=found,
-        format_func=found.get,
         max_selections=max(MOST_REPORTED, len(keys)),
         help="Each series gets its own section. The series on screen is always included.",
     )

@@ -78,10 +78,9 @@ def _new_term(study: Study) -> None:
 
     def added() -> None:
         if make is not None:
-            with state.refusable():
-                add(study, [make()])
+            add(study, [make()])
 
-    st.button("Add", type="primary", on_click=added, disabled=make is None)
+    controls.action("Add", added, type="primary", disabled=make is None)
 
 
 def _period(study: Study) -> float:
