@@ -25,7 +25,7 @@ total = len(batch.data)
 
 top = st.container()
 if study is not own:
-    top.info("Your data have only one series, so this is an example. Load more on the Data page.")
+    top.info("This is an example. To compare your own series, open several on the Data page.")
 sentence, action = top.columns([4.5, 1], gap="medium", vertical_alignment="center")
 headline = show.heading(page, sentence)
 with action:

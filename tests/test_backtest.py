@@ -174,7 +174,7 @@ def test_the_verdict(births):
     short = rolling(walk(14), forecasters(), 6)
     assert not short.conclusive and short.finding.startswith("The history is too short to tell")
     flat = rolling(pd.Series([42.5] * 40), forecasters(), 2)
-    assert flat.finding == "No model beats the naive forecast over 10 origins."
+    assert flat.finding == "No model beats the naive forecast over 10 forecast origins."
 
 
 def test_a_random_walk_is_seldom_said_to_be_beaten():

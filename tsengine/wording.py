@@ -141,6 +141,11 @@ def _cut(words: str, longest: int) -> str:
     return words[:longest].rsplit(" ", 1)[0].rstrip(",") + "…"
 
 
+def lower_first(words: str) -> str:
+    """Drop the capital of an ordinary first word, but not of an abbreviation such as "ADF"."""
+    return re.sub(r"^[A-Z](?=[a-z ])", lambda first: first[0].lower(), words)
+
+
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 

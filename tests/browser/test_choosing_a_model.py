@@ -47,5 +47,7 @@ def test_no_choice_is_dropped_or_kept_in_silence(url, visit):
     expect(visitor.page.get_by_text("ARIMA(3,")).to_have_count(0)
     visitor.sees("The model includes your terms: “Linear trend”")
     visitor = visit(f"{url}/model?v=1&example=huron&family=combination&{TREND}")
-    visitor.sees("Your terms are kept").click("Use its best ARIMA alone").sees("Linear trend")
+    visitor.sees("This model ignores your terms").click("Use its best ARIMA alone").sees(
+        "Linear trend"
+    )
     expect(visitor.page.get_by_role("heading", level=5)).to_contain_text("Regression with ARIMA")

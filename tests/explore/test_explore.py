@@ -147,7 +147,7 @@ def test_reading_usually_names_the_true_process(ar, ma, period, orders):
 
 def test_lake_huron_reads_as_ar2():
     finding = read_correlogram(correlogram(example("huron"))).finding
-    assert finding == "The PACF cuts off after lag 2: try AR(2)."
+    assert finding == "The PACF cuts off after lag 2, so try AR(2)."
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -58,11 +58,11 @@ PROMISES = {
         "monthly pattern": says(decompose, "period 12 is strong"),
         "additive": lambda study: not study.transform,
     },
-    "airline": {"take logs": says(difference, "After the log")},
+    "airline": {"take logs": says(difference, "After a log transform")},
     "nile": {"drop in level near 1898": nile_drops_near_1898},
     "huron": {
-        "Before differencing, a PACF that cuts off after lag 2": says(
-            correlogram, "before differencing, the PACF suggests AR(2)"
+        "Before differencing, the PACF cuts off after lag 2": says(
+            correlogram, "without one the PACF suggests AR(2)"
         )
     },
     "seatbelts": {
@@ -88,7 +88,7 @@ PROMISES = {
         "long seasonal period": says(correlogram, "still seasonal, with period 52.18"),
     },
     "sunspots": {"about eleven years apart": sunspots_cycle_without_a_season},
-    "macro": {"trend together and series that do not": macro_has_both_kinds},
+    "macro": {"trend together and some do not": macro_has_both_kinds},
 }
 
 

@@ -76,7 +76,7 @@ def test_links_and_saved_files_carry_the_words_and_an_uploads_address_hides_them
 def test_the_words_stay_with_their_series():
     ours = study("gdp", **WORDS)
     returns = study("gdp", derived=(Derivation(kind="returns"),), **WORDS)
-    assert (returns.y.name, returns.unit) == ("Bicycles hired: per-cent returns", "%")
+    assert (returns.y.name, returns.unit) == ("Bicycles hired: percentage returns", "%")
     assert ours.analysis.choose(derived=returns.analysis.selection.derived) == returns.analysis
     assert ours.analysis.choose(series="CAN").wording == Wording()
     assert batch_plan.opened(ours, "CAN").wording == Wording()

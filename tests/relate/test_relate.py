@@ -75,8 +75,8 @@ def test_the_leader_is_named_whichever_comes_first(gaps):
     y = (x.shift(3) + ar(0, 2)).rename("sales").mask(x.index.isin(gaps))
     for both, lead in ((pair(y, x), 3), (pair(x, y), -3)):
         result = cross_correlation(both)
-        assert result.lead == lead and "orders leads sales by 3 periods" in result.finding
-        assert "the past of orders helps to predict sales" in granger(both).finding
+        assert result.lead == lead and "“orders” leads “sales” by 3 periods" in result.finding
+        assert "the past of “orders” helps to predict “sales”" in granger(both).finding
         assert granger(both).lags >= 3
 
 

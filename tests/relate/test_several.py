@@ -117,7 +117,7 @@ def test_cointegration_is_found_with_its_slope_and_the_series_that_restores_it()
     assert result.rank == johansen({"x": x, "y": pd.Series(y)}).rank == 1
     assert result.correction.weights["Relation 1"].to_list() == approx([1, -2], abs=0.05)
     assert result.correction.speeds["Relation 1"].to_list() == approx([-0.3, 0], abs=0.05)
-    assert "y corrects" in result.finding and "x corrects" not in result.finding
+    assert "“y” closes" in result.finding and "“x” closes" not in result.finding
 
 
 def test_the_finding_warns_of_series_that_need_two_differences():
@@ -129,7 +129,7 @@ def test_the_finding_warns_of_series_that_need_two_differences():
 
 def test_a_stationary_series_is_not_reported_as_cointegration():
     result = johansen({"steady": arma(200), "walk": arma(200, seed=1).cumsum()})
-    assert result.correction is None and "rejects a unit root in steady" in result.finding
+    assert result.correction is None and "rejects a unit root in “steady”" in result.finding
 
 
 REFUSED = {
@@ -177,7 +177,7 @@ def test_bad_input_says_why(table, options, message):
 def test_the_page_swaps_the_pair_and_takes_more_series():
     app = App("relationships", example="macro", tab="shocks")
     app.set("More series", ["realinv"]).set("Lags", 2).click("Swap")
-    assert "The order is US real personal consumption" in app.text
+    assert "in the order “US real personal consumption" in app.text
     assert pairing.var(app.study).coefficients.shape[1] == 3 and not app.errors
     reopened = App("relationships", params=app.params)
     assert reopened.study.analysis.relating == app.study.analysis.relating

@@ -52,4 +52,4 @@ def test_a_picture_has_no_title_or_differences_while_findings_are_hidden():
     student = App(params=link_of(teacher)).go("correlogram")
     assert caption(student) == ("", "International airline passengers")
     title, name = caption(student.click("Reveal the findings"))
-    assert title == "It is seasonal" and "after the log, one seasonal difference" in name
+    assert title == "It is seasonal" and "after a log transform, one seasonal difference" in name

@@ -158,7 +158,7 @@ def test_a_series_own_page_shows_its_reconciled_mean():
     ours = study(tab="table")
     table = App("forecast", ours).table("Reconciled mean")
     np.testing.assert_allclose(table["Reconciled mean"], means(results(ours))["East · Tea"])
-    np.testing.assert_allclose(table["Own mean"], ours.forecast.mean)
+    np.testing.assert_allclose(table["Mean before reconciling"], ours.forecast.mean)
 
 
 def test_thousands_can_be_typed_with_a_comma_in_a_target_and_an_adjustment():

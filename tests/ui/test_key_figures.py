@@ -49,7 +49,7 @@ def test_the_headline_names_a_product_in_a_region():
 def test_the_tile_sets_a_seasonal_total_against_a_year_earlier():
     study = using("airline", "theta", horizon=5)
     growth = 100 * (study.forecast.mean.sum() / study.y["1960-01":"1960-05"].sum() - 1)
-    expected = ("Change in the 5-month total", f"{growth:+.1f}%", "from a year earlier")
+    expected = ("Total for the next 5 months", f"{growth:+.1f}%", "compared with a year earlier")
     assert key_figures.tiles(study).row[-1] == expected
 
 

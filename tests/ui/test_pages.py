@@ -112,7 +112,7 @@ def test_a_new_horizon_does_not_refit():
 
 def test_the_correlogram_suggestion_opens_in_model():
     app = App("correlogram", example="huron").set("Before differencing", True)
-    assert app.finding == "The PACF cuts off after lag 2: try AR(2)."
+    assert app.finding == "The PACF cuts off after lag 2, so try AR(2)."
     assert app.click("Try ARIMA(2,0,0)").finding.startswith("ARIMA(2,0,0) with mean")
 
 
@@ -281,7 +281,7 @@ def test_only_the_one_value_is_left_out_and_it_stays_out(zone):
     ("name", "words"),
     [
         ("counts", "could be due to chance"),
-        ("walk from 5000", "too long to repeat"),
+        ("walk from 5000", "too few to measure"),
         ("ten minutes", "every 144 steps"),
     ],
 )

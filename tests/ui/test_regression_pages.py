@@ -44,7 +44,7 @@ def test_usa_with_canada_as_regressor():
     assert estimates(app).to_dict() == approx(
         {"ar1": 0.7438, "drift": 654.9, "Canada": 0.2199}, rel=2e-4
     )
-    assert {"Plain standard error", "Corrected standard error"} < set(app.table("Plain estimate"))
+    assert {"OLS standard error", "Corrected standard error"} < set(app.table("OLS estimate"))
     assert "from the data" in app.go("forecast").text and "its own forecast" in app.text
 
 

@@ -104,7 +104,7 @@ def test_lesson_figures_are_those_of_r():
 def test_the_glossary_covers_every_page_and_finds_its_terms():
     pages = {page for entry in glossary.entries().values() for page in entry.pages}
     assert pages >= {*STEPS, *EXTRAS}
-    found = glossary.mentioned_in("The PACF cuts off after lag 2: try AR(2).")
+    found = glossary.mentioned_in("The PACF cuts off after lag 2, so try AR(2).")
     assert found == ["AR", "Lag", "PACF"]
     assert {"ACF", "PACF"} < set(glossary.search("autocorrelation"))
     assert glossary.search("ljung-box")[0] == "Ljung–Box test"

@@ -166,7 +166,7 @@ class Assumptions:
         if changes:
             sentences.append(f"The history was adjusted for {listing(changes, 4)}.")
         if self.past.shortfall:
-            sentences.append("The recovery is expected to continue.")
+            sentences.append("The series is recovering from a fall, and this is expected to go on.")
         return " ".join(sentences)
 
     @property

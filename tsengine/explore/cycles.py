@@ -119,7 +119,7 @@ def strongest_cycle(power: pd.Series, periods: Sequence[float] = ()) -> str:
         return "The series is too short to tell a cycle from noise."
     period = power.idxmax()
     if period > count / 3:
-        return f"{start} the strongest cycle is too long to repeat three times in the series."
+        return f"{start} the strongest cycle repeats fewer than three times, too few to measure."
     if _fisher_g_p_value(power) > PEAK_LEVEL:
         return f"{start} the highest peak, at {number(period, 3)} steps, could be due to chance."
     for known in periods:

@@ -25,7 +25,7 @@ SEASONAL_METHODS = {
     "stl": "STL",
     "additive": "Classical additive",
     "multiplicative": "Classical multiplicative",
-    "mstl": "MSTL (several periods)",
+    "mstl": "MSTL",
 }
 TREND_METHODS = {
     "loess": "LOESS",
@@ -80,7 +80,7 @@ class Decomposition:
             sentences.append("The trend passes through every value.")
         elif not self.seasons:
             sentences.append(
-                f"The cycle around it is typically ±{number(self.remainder.std(), 3)}."
+                f"The cycle has a standard deviation of {number(self.remainder.std(), 3)}."
             )
         return " ".join(sentences)
 

@@ -95,7 +95,8 @@ class Transform:
 
     def after(self, model: str) -> str:
         """Add the transform to a model's name, as in "Theta on the log scale"."""
-        return f"{model} on the {self.name} scale" if self else model
+        comma = "," if " with " in model else ""  # or the scale would seem to be the last term's
+        return f"{model}{comma} on the {self.name} scale" if self else model
 
     def apply(self, y: pd.Series) -> pd.Series:
         if self.logit:

@@ -115,7 +115,7 @@ def _forecast_and_score(assignment: Assignment, horizon: int) -> Outcome:
     numbers = [result.centre, *bands, growth.per_cent, result.mean]
     name = fit.name
     if fit.lead is not fit and not regression_of(fit):  # whose terms are in the name already
-        name += f" with {fit.lead.name}"
+        name += f", including {fit.lead.name}"
     flags = {"short": y.count() < SHORT_BELOW or bool(seasons.notes), "gaps": y.hasnans}
     mase = smape = np.nan
     if assignment.is_scored:

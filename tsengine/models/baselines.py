@@ -36,6 +36,10 @@ class RandomWalkFit(OwnPastFit):
         return Naive.title if self.drift is None else Drift.title
 
     @property
+    def title(self) -> str:
+        return f"The {self.name.lower()} method"
+
+    @property
     def coefficients(self) -> pd.DataFrame:
         if self.drift is None:
             return estimates({})
@@ -72,6 +76,7 @@ class MeanFit(OwnPastFit):
     errors: np.ndarray
     notes: tuple[str, ...] = ()
     name = "Mean"
+    title = "The mean method"
 
     @property
     def coefficients(self) -> pd.DataFrame:

@@ -48,9 +48,9 @@ class GarchFit(OwnPastFit, LikelihoodFit):
     @property
     def name(self) -> str:
         name = "GJR-GARCH(1,1)" if "gamma1" in self.parameters.names else "GARCH(1,1)"
-        if self.degrees < math.inf:
-            name += " with t errors"
-        return f"{name} of the changes" if any(self.differences[:2]) else name
+        if any(self.differences[:2]):
+            name += " of the changes"
+        return f"{name} with t errors" if self.degrees < math.inf else name
 
     @property
     def _noun(self) -> str:
@@ -184,7 +184,7 @@ class GarchFit(OwnPastFit, LikelihoodFit):
         row = record.iloc[-1]
         verdict = "consistent with" if row["p-value"] >= 0.05 else "significantly different from"
         finding = (
-            f"With {level}% confidence, the next {self._noun} will be above "
+            f"There is a {level}% chance that the next {self._noun} will be above "
             f"{number(row['Next limit'], 3)}. In the past, the value at risk was breached "
             f"{counted(int(row['Breaches']), 'time')}, which is {verdict} the "
             f"{number(row['Expected'], 2)} expected ({p_value(row['p-value'])})."

@@ -52,6 +52,7 @@ class IntermittentDemandFit(OwnPastFit):
     errors: np.ndarray
     notes: tuple[str, ...] = ()
     name = "Intermittent demand"
+    title = "A model of intermittent demand"
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -62,8 +63,8 @@ class IntermittentDemandFit(OwnPastFit):
     @property
     def description(self) -> str:
         words = (
-            f"The chance of any demand in a period is {self.probability:.0%}, and its average size "
-            f"is then {number(self.sizes.mean(), 3)}. Recent values get the most weight."
+            f"The chance of any demand in a period is {self.probability:.0%}. When there is "
+            f"demand, it averages {number(self.sizes.mean(), 3)}. Recent values count for more."
         )
         if np.ptp(self.pattern):
             words += " The chance of demand follows a seasonal pattern."

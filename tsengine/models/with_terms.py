@@ -82,8 +82,8 @@ class WithTermsFit(Fit):
     def description(self) -> str:
         terms = quoted_listing(term.label for term in self.regression.terms)
         return (
-            f"A regression with ARIMA errors estimates the effect of {terms or 'the terms'}, "
-            f"which is removed before forecasting and then added back. {self.rest.description}"
+            f"A regression with ARIMA errors estimates the effect of {terms or 'the terms'}. That "
+            f"effect is removed before forecasting, and then added back. {self.rest.description}"
         )
 
     def warnings(self) -> Iterator[str]:

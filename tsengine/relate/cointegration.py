@@ -18,7 +18,7 @@ from tsengine.models.ols import Ols, ols
 from tsengine.relate.pairs import Pair
 from tsengine.relate.system import Several, System, system
 from tsengine.relate.var import DEGENERATE, max_var_lags, require_full_rank, select_var_lags
-from tsengine.wording import counted, listing, number
+from tsengine.wording import counted, listing, number, quoted_listing
 
 FEWEST_LAGS = 2  # of the levels, which is one of the differences
 # At 5%, by the number of series less the rank: Osterwald-Lenum (1992), as in R's urca.
@@ -48,14 +48,14 @@ class ErrorCorrection:
             return "The table gives each relation, and how fast each series adjusts to restore it."
         weights = self.weights.iloc[:, 0]
         first, *others = weights.index
-        slopes = (f"{number(-weights[name], 3)} for each unit of {name}" for name in others)
-        long_run = f"In the long run, {first} changes by {listing(slopes, 8)}."
+        slopes = (f"{number(-weights[name], 3)} per unit of “{name}”" for name in others)
+        long_run = f"In the long run, “{first}” changes by {listing(slopes, 8)}."
         shares = -100 * weights * self.speeds.iloc[:, 0]
         closing = shares[(shares > 0) & (self.p_values.iloc[:, 0] < 0.05)]
         if closing.empty:
-            return f"{long_run} No series clearly corrects a deviation from this."
-        who = (f"{name} corrects {number(share, 2)}%" for name, share in closing.items())
-        return f"{long_run} Of any deviation, {listing(who, 8)} in the next period."
+            return f"{long_run} When they drift apart, no series clearly moves to close the gap."
+        who = (f"“{name}” closes {number(share, 2)}%" for name, share in closing.items())
+        return f"{long_run} When they drift apart, {listing(who, 8)} of the gap each period."
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +116,8 @@ def fit_johansen(together: System, lags: int | None) -> Johansen:
     if stationary:
         finding = (
             f"Johansen's test needs series with unit roots, but ADF rejects a unit root in "
-            f"{listing(stationary, 8)}. A stationary series mimics cointegration, so leave it out."
+            f"{quoted_listing(stationary, 8)}. A stationary series can pass for cointegration, so "
+            "leave it out."
         )
     elif rank == 0:
         finding = f"{start} no cointegration, so the series should be modelled in differences."
@@ -138,7 +139,7 @@ def _seasonally_adjusted(together: System) -> tuple[pd.DataFrame, tuple[str, ...
     for name, y in levels.items():
         if seasonal_differences_needed(y.to_numpy(), period):
             levels[name] = decompose(y, period, "additive").adjusted.to_numpy()
-            notes += (f"A fixed seasonal pattern was first removed from {name}.",)
+            notes += (f"A fixed seasonal pattern was first removed from “{name}”.",)
     return levels, notes
 
 

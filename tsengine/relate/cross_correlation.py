@@ -56,7 +56,7 @@ def cross_correlation(pair: Pair, lags: int | None = None) -> CrossCorrelation:
     significant = beyond_limit.drop(fragile)
     lead = int(significant.abs().idxmax()) if len(significant) else None
     finding = _finding(pair, significant, lead, fragile)
-    model = f"{y_model} for {pair.names[0]}, and {x_model} for {pair.names[1]}, in {once.scale}"
+    model = f"{y_model} for “{pair.names[0]}” and {x_model} for “{pair.names[1]}”, in {once.scale}"
     return CrossCorrelation(table, raw_band, band, limit, model, lead, finding)
 
 
@@ -102,7 +102,7 @@ def _finding(pair: Pair, significant: pd.Series, lead: int | None, fragile: list
         others = significant[np.sign(significant.index) != np.sign(lead)]
         if len(others):
             second = int(others.abs().idxmax())
-            finding += f" Less strongly, {_in_words(pair, second, significant[second])}."
+            finding += f" To a lesser extent, {_in_words(pair, second, significant[second])}."
         elif lead == 0:
             finding += " Neither series clearly leads."
     if fragile:
@@ -116,9 +116,9 @@ def _in_words(pair: Pair, lag: int, correlation: float) -> str:
     size = f"(correlation {number(correlation, 2)})"
     if lag == 0:
         way = "together" if correlation > 0 else "in opposite directions"
-        return f"{y} and {x} move {way} in the same period {size}"
+        return f"“{y}” and “{x}” move {way} in the same period {size}"
     leader, follower = (x, y) if lag > 0 else (y, x)
-    words = f"{leader} leads {follower} by {counted(abs(lag), 'period')}"
+    words = f"“{leader}” leads “{follower}” by {counted(abs(lag), 'period')}"
     if correlation < 0:
         words += ", in the opposite direction"
     return f"{words} {size}"

@@ -12,10 +12,10 @@ from tsengine.models.ols import Ols, each_lagged, ols
 from tsengine.models.regressors import require_columns
 from tsengine.relate.pairs import Pair
 from tsengine.relate.var import select_var_lags
-from tsengine.wording import counted, listing, p_value
+from tsengine.wording import counted, p_value, quoted_listing
 
 MOST_GRANGER_LAGS = 36
-NULL = "The past of {} does not help to predict {}"
+NULL = "The past of “{}” does not help to predict “{}”"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +71,8 @@ def granger(pair: Pair, lags: int | None = None) -> GrangerResult:
     fragile = [test.source for test in tests if test.p < 0.05 <= _hc3_p_value(test.model, lags)]
     if fragile:
         caution += (
-            f" The evidence for {listing(sorted(fragile))} is fragile: it disappears when the test "
-            "allows for a changing variance."
+            f" The evidence for {quoted_listing(sorted(fragile))} is fragile: it disappears when "
+            "the test allows for a changing variance."
         )
     return GrangerResult(lags, tests, verdict + caution)
 
@@ -81,7 +81,7 @@ def lag_regressions(pair: Pair, lags: int = 1) -> GrangerResult:
     """Regress each series on the other's lags alone, without its own."""
     lags, tests = _both_directions(pair, lags, own_past=False)
     verdict = _verdict(tests, lags, pair.scale, "is correlated with")
-    caution = " This omits each series' own past, unlike the Granger test, so it can mislead."
+    caution = " Unlike the Granger test, this ignores each series' own past, so it can mislead."
     return GrangerResult(lags, tests, verdict + caution)
 
 
@@ -108,7 +108,7 @@ def _f_test(source: pd.Series, target: pd.Series, lags: int, own_past: bool) -> 
     on_same_dates = np.where(np.isnan(model.errors), np.nan, target)
     restricted = ols(on_same_dates, own)
     if not restricted.ssr:
-        raise AnalysisError(f"{target.name} follows exactly from its past. Choose another series.")
+        raise AnalysisError(f"“{target.name}” follows exactly from its past. Choose another.")
     gain = max(restricted.ssr / model.ssr - 1, 0) if model.ssr else np.inf
     f = gain * model.degrees / lags
     p = float(fdtrc(lags, model.degrees, f))
@@ -131,13 +131,13 @@ def _hc3_p_value(model: Ols, tested: int) -> float:
 
 def _verdict(tests: BothTests, lags: int, scale: str, verb: str, beyond: str = "") -> str:
     def claim(test: GrangerTest) -> str:
-        return f"the past of {test.source} {verb} {test.target}{beyond} ({p_value(test.p)})"
+        return f"the past of “{test.source}” {verb} “{test.target}”{beyond} ({p_value(test.p)})"
 
-    start = f"With {counted(lags, 'lag')}, in {scale},"
+    start = f"Using {scale} and {counted(lags, 'lag')},"
     strong, weak = sorted(tests, key=lambda test: test.p)
     if weak.p < 0.05:
         return f"{start} the link runs both ways: {claim(strong)}, and {claim(weak)}."
     if strong.p < 0.05:
         return f"{start} {claim(strong)}. There is no evidence of the reverse ({p_value(weak.p)})."
-    each = "; ".join(f"{way.source} to {way.target}, {p_value(way.p)}" for way in (strong, weak))
+    each = f"{p_value(strong.p)} and {p_value(weak.p)}"
     return f"{start} there is no evidence that the past of either series {verb} the other ({each})."

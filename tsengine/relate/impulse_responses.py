@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from tsengine.wording import counted, number
+from tsengine.wording import counted, number, quoted_listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +23,8 @@ class ImpulseResponses:
     @property
     def ordering(self) -> str:
         return (
-            f"The order is {', then '.join(self.names)}. A shock is assumed to affect the later "
-            "series in this order at once, and the earlier ones only from the next period."
+            f"The series are in the order {quoted_listing(self.names, 8)}. A shock is assumed to "
+            "affect the later series at once, and the earlier ones only from the next period."
         )
 
     @property
@@ -41,11 +41,11 @@ class ImpulseResponses:
         response, lower, upper = map(number, significant.loc[(shock, target, step)], (3, 3, 3))
         when = f"{counted(step, 'period')} later" if step else "in the same period"
         finding = (
-            f"A shock of one standard deviation to {shock} moves {target} by {response} {when} "
-            f"(95% interval: {lower} to {upper})."
+            f"A shock of one standard deviation to “{shock}” moves “{target}” by {response} {when} "
+            f"(95% interval {lower} to {upper})."
         )
         if step == 0:
-            finding += " The direction of this effect is assumed from the order of the series."
+            finding += " Which series moves first is an assumption, set by their order."
         return finding
 
     @property
@@ -58,9 +58,9 @@ class ImpulseResponses:
         across = self.last_shares.mask(np.eye(len(self.names), dtype=bool)).stack()
         target, shock = across.idxmax()
         return (
-            f"Shocks to {shock} explain {across.max():.0f}% of the forecast error variance of "
-            f"{target}, {counted(self.shares.index[-1][1], 'period')} ahead. No series explains "
-            "more of another."
+            f"Shocks to “{shock}” explain {across.max():.0f}% of the forecast error variance of "
+            f"“{target}”, {counted(self.shares.index[-1][1], 'period')} ahead. That is the largest "
+            "share that one series explains of another."
         )
 
 

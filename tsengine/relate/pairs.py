@@ -53,7 +53,7 @@ class Pair:
         for name in table:
             if is_constant(table[name].to_numpy(), self.levels[name].abs().max()):
                 raise AnalysisError(
-                    f"In {self.scale}, {name} never varies, so nothing can be related to it. "
+                    f"In {self.scale}, “{name}” never varies, so nothing can be related to it. "
                     "Choose fewer differences, or another series."
                 )
         return table
@@ -110,4 +110,4 @@ def _shared(y: pd.Series, x: pd.Series) -> tuple[pd.DataFrame, tuple[str, ...]]:
     table = table.iloc[shared_span(table, {first: y, second: x})]
     if len(table.dropna()) == max(len(y), len(x)):
         return table, ()
-    return table, (f"Only the dates that both series have are used: {describe(table[first])}.",)
+    return table, (f"Only the dates that the series share are used: {describe(table[first])}.",)

@@ -77,7 +77,7 @@ def relation(pair: Pair) -> Relation:
     statuses = {name: unit_root_status(y) for name, y in pair.levels.items()}
     kinds = set(statuses.values())
     if reason := _why_untestable(pair, kinds):
-        each = "; ".join(f"{name} {status.value}" for name, status in statuses.items())
+        each = ", while ".join(f"“{name}” {status.value}" for name, status in statuses.items())
         return Relation(levels, changes, True, VERDICTS[reason].format(statuses=each))
     if kinds == {UnitRootStatus.STATIONARY}:
         verdict = VERDICTS["stationary"]

@@ -52,7 +52,7 @@ def system(table: Several, logs: bool = False) -> System:
     notes = []
     if len(shared) < max(map(len, columns.values())):
         dates = describe(shared.iloc[:, 0])
-        notes.append(f"The model is fitted to the dates that all the series have: {dates}.")
+        notes.append(f"The model is fitted to the dates that all the series share: {dates}.")
     gapped = shared.columns[shared.isna().any()]
     if len(gapped):
         notes.append(f"Missing values in {listing(gapped)} were interpolated for this model.")
@@ -65,7 +65,7 @@ def shared_span(table: pd.DataFrame, originals: Mapping[str, pd.Series]) -> slic
     """Return the rows from the first complete one to the last, if they are enough to analyse."""
     complete = np.flatnonzero(table.notna().all(axis=1))
     if len(complete) < FEWEST_SHARED:
-        each = "; ".join(f"{name} is {describe(y)}" for name, y in originals.items())
+        each = "; ".join(f"“{name}” is {describe(y)}" for name, y in originals.items())
         raise AnalysisError(
             f"The series need at least {FEWEST_SHARED} shared dates, and there are "
             f"{len(complete)}: {each}. Choose series that overlap for longer."
@@ -73,7 +73,7 @@ def shared_span(table: pd.DataFrame, originals: Mapping[str, pd.Series]) -> slic
     span = slice(complete[0], complete[-1] + 1)
     for name, y in table.iloc[span].items():
         if is_constant(y.to_numpy()):
-            raise AnalysisError(f"{name} never varies on the shared dates. Choose another series.")
+            raise AnalysisError(f"“{name}” never varies on the shared dates. Choose another.")
     return span
 
 

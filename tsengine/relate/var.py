@@ -98,8 +98,7 @@ class VarFit:
 
     @property
     def finding(self) -> str:
-        count = len(self.system.names)
-        return f"A {self.name} forecasts each series from the past values of all {count}."
+        return f"A {self.name} forecasts each series from the past values of every series."
 
     def responses(self, steps: int = 10) -> ImpulseResponses:
         """Compute the impulse responses, with the series in the order in which they were given."""

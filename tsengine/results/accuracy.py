@@ -46,7 +46,7 @@ def verdict(errors: dict[str, np.ndarray], naive: str, separate: float) -> tuple
     best = candidates[0]
     gains = mean_of(errors[naive] - errors[best], 1)
     gains = gains[~np.isnan(gains)]
-    origins = counted(len(gains), "origin")
+    origins = counted(len(gains), "forecast origin")
     separate = min(separate, len(gains))
     if separate < FEWEST_SEPARATE:
         return False, (
@@ -61,5 +61,5 @@ def verdict(errors: dict[str, np.ndarray], naive: str, separate: float) -> tuple
     lead = f"errors {share:.0%} smaller over {origins}"
     standard_error = gains.std(ddof=1) / np.sqrt(separate)
     if standard_error == 0 or stdtr(separate - 1, -gains.mean() / standard_error) < SIGNIFICANCE:
-        return True, f"{best} beats the naive forecast, with {lead}."
-    return True, f"{best} did better than the naive forecast, with {lead}, but that could be luck."
+        return True, f"“{best}” beats the naive forecast, with {lead}."
+    return True, f"“{best}” did better than the naive forecast, with {lead}, but that may be luck."

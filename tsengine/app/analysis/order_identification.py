@@ -63,7 +63,7 @@ def _not_yet_stationary(gram: Correlogram) -> Reading:
     finding = "The ACF dies away slowly, so the series may need a difference first."
     if not any(_is_peak(gram, lag) for lag in _seasonal_lags(gram)[:1]):
         return Reading(f"{finding} Without one, the PACF suggests AR({p}).", (p, 0, 0, 0))
-    return Reading(f"{finding} Its bump at lag {gram.period} is seasonal.", (p, 0, 1, 0))
+    return Reading(f"{finding} Its peak at lag {gram.period} is seasonal.", (p, 0, 1, 0))
 
 
 def _early_lags(gram: Correlogram) -> list[int]:
@@ -139,22 +139,24 @@ def _last_significant_lag(values: np.ndarray) -> int:
 
 def _ordinary_terms(gram: Correlogram, p: int, q: int) -> str:
     if p and q:
-        return "Neither the ACF nor the PACF cuts off early: try ARMA(1,1)."
+        return "Neither the ACF nor the PACF cuts off early, so try ARMA(1,1)."
     if p:
         return _cut_off(gram, "PACF", "AR", p)
     if q:
         return _cut_off(gram, "ACF", "MA", q)
     last = _early_lags(gram)[-1]
     if gram.ljung_box([min(last, 6)])["p-value"].iloc[0] < 0.05:
-        return "The early lags are correlated in no textbook pattern, so try automatic ARIMA."
+        return "The early lags show autocorrelation but no clear pattern, so try automatic ARIMA."
     is_outside = (gram.table[["ACF", "PACF"]].loc[1:last].abs() > gram.band).any(axis=1)
     if is_outside.any():
         outside = lags_in_words(list(is_outside.index[is_outside]))
         return (
-            f"Up to lag {last}, a bar leaves the band only at {outside}, which could be "
-            "chance: ordinary AR or MA terms are probably not needed."
+            f"Up to lag {last}, there are significant spikes only at {outside}. That could be "
+            "chance, so non-seasonal AR or MA terms are probably not needed."
         )
-    return f"No bar up to lag {last} leaves the band, so ordinary AR or MA terms are not needed."
+    return (
+        f"No spike is significant up to lag {last}, so non-seasonal AR or MA terms are not needed."
+    )
 
 
 def _cut_off(gram: Correlogram, kind: str, term: str, order: int) -> str:
@@ -163,10 +165,10 @@ def _cut_off(gram: Correlogram, kind: str, term: str, order: int) -> str:
     outside = [lag for lag in gram.outside(kind).index if lag in later]
     if outside and (outside[0] == order + 1 or bdtrc(len(outside) - 1, len(later), 0.05) < 0.1):
         return (
-            f"The {kind} stands out at lag {order}, but also leaves the band at "
-            f"{lags_in_words(outside)}: {term}({order}) is only a first guess."
+            f"The {kind} has a significant spike at lag {order}, but also at "
+            f"{lags_in_words(outside)}, so {term}({order}) is only a first guess."
         )
-    claim = f"{kind} cuts off after lag {order}: try {term}({order})."
+    claim = f"{kind} cuts off after lag {order}, so try {term}({order})."
     if any(_is_near_season(gram, lag) for lag in gram.outside(kind).index if lag > order):
         return f"Away from seasonal lags, the {claim}"
     return f"The {claim}"
@@ -186,5 +188,5 @@ def _seasonal_terms(gram: Correlogram, kind: str, term: str, order: int) -> str:
     if later and not gram.outside(kind).index.isin(later).any():
         seen = "cuts off after"
     else:
-        seen = "stands out at"
-    return f"At seasonal lags, the {kind} {seen} lag {lag}: add a seasonal {term}({order})."
+        seen = "has a spike at"
+    return f"At seasonal lags, the {kind} {seen} lag {lag}, so add a seasonal {term}({order})."

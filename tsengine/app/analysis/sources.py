@@ -179,7 +179,7 @@ def applicable(y: pd.Series, seasons: Seasons, parts: Parts) -> Parts:
 def derive(y: pd.Series, seasons: Seasons, step: Derivation) -> pd.Series:
     if step.kind == "returns":
         new = returns(y, step.lag)
-        name = "per-cent returns" if step.lag == 1 else f"per-cent returns over {step.lag}"
+        name = "percentage returns" if step.lag == 1 else f"percentage returns over {step.lag}"
     elif step.kind == "difference":
         new = differenced(y, 0, 1, step.lag)
         name = f"difference at lag {step.lag}"

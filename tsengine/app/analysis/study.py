@@ -132,7 +132,7 @@ class Study(StudyData):
         d, seasonal_d, period = self.differences
         steps = []
         if self.transform:
-            steps.append(f"the {self.transform.name}")
+            steps.append(f"a {self.transform.name} transform")
         if seasonal_d:
             steps.append(f"{_count_in_words(seasonal_d, 'seasonal difference')} (lag {period})")
         if d:

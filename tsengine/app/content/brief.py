@@ -149,7 +149,7 @@ def _record(study: Study) -> Iterator[str]:
     span = evaluation.span_of(result)
     yield (
         f"The same method was tested from {counted(len(result.origins), 'earlier date')} ({span}), "
-        f"forecasting {steps_in_words(study.y.index, result.horizon)} ahead from the data so far."
+        f"each time forecasting {steps_in_words(study.y.index, result.horizon)} ahead."
     )
     miss = key_figures.unit_of(study).on_difference(number(own["MAE"], 3))
     yield f"Its average error was {miss}{_against_simple_rules(study, result.table['MAE'])}."

@@ -16,7 +16,7 @@ from tsengine.blocks import Caveat, Table, Text, notes
 from tsengine.many.hierarchy import MOST_LATE
 from tsengine.many.outcome import LARGE_ERROR
 from tsengine.resources import toml_beside
-from tsengine.wording import counted, listing, number, quoted_listing
+from tsengine.wording import counted, listing, lower_first, number, quoted_listing
 
 MOST_BEHIND = 300
 FEWEST_FOR_QUARTILES = 8
@@ -56,13 +56,14 @@ def finding(results: BatchResults) -> str:
     if len(growth) < 2 or shared_measure(results.study.dataset, given) is None:
         return f"{start}."
     bases = rows.loc[growth.index, "basis"].unique()
-    subject = f"Growth on {bases[0]}" if len(bases) == 1 else "Growth"
+    subject = f"Growth from {bases[0]}" if len(bases) == 1 else "Growth"
     if len(growth) < FEWEST_FOR_QUARTILES:
         ends = (growth.idxmin(), growth.idxmax())
         low, high = (f"{number(growth[key], 2)}% for {results.names[key]}" for key in ends)
         return f"{start}. {subject} ranges from {low} to {high}."
     low, middle, high = (number(growth.quantile(q), 2) for q in (0.25, 0.5, 0.75))
-    return f"{start}. {subject} has a median of {middle}%, with quartiles of {low}% and {high}%."
+    spread = f"quartiles {low}% and {high}%"
+    return f"{start}. The median {lower_first(subject)} is {middle}% ({spread})."
 
 
 def _legend(flags: pd.Series) -> str:
@@ -85,7 +86,8 @@ def _fans(results: BatchResults) -> Items:
     unit = f"Unit: {results.unit}. " if results.unit else ""
     dashes = "A dashed line is the adjusted forecast. " if results.adjusted else ""
     legend = _legend(results.rows.loc[results.on_page, "flags"])
-    yield from notes(f"{unit}The bands are 80% and 95% prediction intervals. {dashes}{legend}")
+    bands = "The bands are 80% and 95% prediction intervals. " if results.batch.outcomes else ""
+    yield from notes(f"{unit}{bands}{dashes}{legend}")
 
 
 def _overlay(results: BatchResults) -> Items:
@@ -106,10 +108,10 @@ def _overlay(results: BatchResults) -> Items:
         unit = "last value = 100" if is_indexed else results.unit or "value"
         alt = f"{listing((track.name for track in named), 6)} on one chart. {finding(results)}"
         yield overlay(alt, named, unit, list(tracks.values()))
-        reading = "The dotted lines are the forecasts, and the bands are their 80% intervals."
+        if results.batch.outcomes:
+            yield from notes("The dotted lines are the forecasts, with their 80% intervals.")
         if tracks:
-            reading += f" The grey lines are {len(tracks):,} series from the other pages."
-        yield from notes(reading)
+            yield from notes(f"The grey lines are {len(tracks):,} series from the other pages.")
     if left_out:
         why = "a different frequency"
         if is_indexed:

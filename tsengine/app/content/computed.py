@@ -69,7 +69,7 @@ def _on_frequencies(y: pd.Series, x: pd.Series) -> str:
     if frequency_name(y.index) in coarser_frequencies(x.index):
         return f". The divisor is converted to its {frequency_name(y.index)} average"
     if frequency_name(x.index) in coarser_frequencies(y.index):
-        return f". The divisor is {frequency_name(x.index)}, so one value serves its whole period"
+        return f". The divisor is {frequency_name(x.index)}, so each value covers a whole period"
     return ""
 
 

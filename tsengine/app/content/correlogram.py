@@ -51,7 +51,9 @@ def _without_the_difference(study: Study) -> str:
     p, q, *_ = read_correlogram(before).orders
     if q or not p or dies_away_slowly(before):
         return ""
-    return f"ADF finds no need for a difference: before differencing, the PACF suggests AR({p})."
+    return (
+        f"The ADF test finds no need for a difference, and without one the PACF suggests AR({p})."
+    )
 
 
 def preparation(study: Study) -> str:

@@ -100,7 +100,7 @@ def _calendar_finding(parts: "CalendarParts") -> str:
             f"{week['effect'].idxmin()}s lowest ({_size(week['effect'].min(), parts)})."
         )
     if year["is_clear"].any():
-        sentences.append(f"The year peaks in {year['effect'].idxmax():%B}.")
+        sentences.append(f"The yearly pattern peaks in {year['effect'].idxmax():%B}.")
     clear = days.loc[days["is_clear"], "effect"]
     if len(clear):
         sentences.append(

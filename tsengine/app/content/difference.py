@@ -8,7 +8,7 @@ from tsengine.app.content.items import Items, Page, Panel
 from tsengine.blocks import Table, Text
 from tsengine.explore.cycles import significant_seasons
 from tsengine.explore.unitroots import Stationarity
-from tsengine.wording import listing
+from tsengine.wording import listing, lower_first
 
 
 def page(study: Study) -> Page:
@@ -42,9 +42,9 @@ def _outcome(study: Study, result: Stationarity) -> str:
 def _charts(study: Study, tests: dict[str, Stationarity]) -> Items:
     unit = study.transform.name if study.transform else study.unit
     if any(study.differences[:2]):
-        unit = f"differences of {unit}"
+        unit = f"{unit}, differenced"
     lag = study.seasons.lag
-    verdicts = [f"{when}: {result.verdict}" for when, result in tests.items()]
+    verdicts = [f"{when}, {lower_first(result.verdict)}" for when, result in tests.items()]
     if study.preparation:
         yield [
             rolling_chart("Before", study.y, lag, study.unit, verdicts[0]),
@@ -54,7 +54,7 @@ def _charts(study: Study, tests: dict[str, Stationarity]) -> Items:
         yield rolling_chart("The series", study.y, lag, unit, verdicts[0])
     for verdict, result in zip(verdicts, tests.values(), strict=True):
         evidence = ", ".join(f"{test.name} {test.p_text}" for test in result.tests)
-        yield Text("plain", f"{verdict} ({evidence})" if evidence else verdict)
+        yield Text("plain", f"{verdict.removesuffix('.')} ({evidence})." if evidence else verdict)
 
 
 def _tests(tests: dict[str, Stationarity]) -> Items:

@@ -163,7 +163,7 @@ def _table(study: Study) -> Items:
             "below it. To get a total, add up the means, because medians do not add up."
         )
     if study.modelled.transform or study.forecast.is_calibrated:
-        yield from notes("The standard error shown here is half the width of the 68% interval.")
+        yield from notes("The standard error is half the width of the 68% prediction interval.")
     yield reconciled_table(study)
 
 
@@ -171,11 +171,11 @@ def reconciled_table(study: Study) -> Table:
     """Tabulate the reconciled forecast beside the series' own. It is empty unless they differ."""
     table = pd.DataFrame()
     if outcome := study.reconciled.get(study.key):
-        own = study.forecast.mean.to_frame("Own mean")
+        own = study.forecast.mean.to_frame("Mean before reconciling")
         moved = outcome.table[["mean", "lower_95", "upper_95"]]
         moved.columns = ["Reconciled mean", "95% lower", "95% upper"]
         table = own.join(moved, how="inner")
-        if np.allclose(table["Own mean"], table["Reconciled mean"], rtol=VISIBLE, atol=0):
+        if np.allclose(table.iloc[:, 0], table["Reconciled mean"], rtol=VISIBLE, atol=0):
             table = table[:0]
     return Table("Reconciled", table)
 
@@ -274,7 +274,7 @@ def _backtest(study: Study) -> Items:
     yield charts.error_chart(result, study.unit)
     origins = f"{counted(len(result.origins), 'origin')} ({evaluation.span_of(result)})"
     yield from notes(
-        f"Forecasts of {steps_in_words(study.y.index, result.horizon)} were made from {origins}.",
+        f"The models forecast {steps_in_words(study.y.index, result.horizon)} from {origins}.",
         *evaluation.caveats(study, rolling=True),
-        *(f"{name} is not in the table. {why}" for name, why in result.failures.items()),
+        *(f"“{name}” is not in the table. {why}" for name, why in result.failures.items()),
     )

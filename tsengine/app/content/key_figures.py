@@ -56,7 +56,7 @@ def at_end(forecast: Forecast) -> str:
     """Name the last date with its preposition, as in "in 2030" or "on 3 May 2030 at 14:00"."""
     when = forecast.when(-1)
     if isinstance(forecast.index, pd.RangeIndex):
-        return when
+        return f"after {when.removesuffix(' ahead')}"
     if isinstance(forecast.index, pd.PeriodIndex):
         return f"in {when}"
     return "on " + re.sub(r" (\d\d:)", r" at \1", when)
@@ -98,11 +98,11 @@ def growth_tile(study: Study) -> Tile:
         moved = change(study, before, after, precision_of(forecast))
         return Tile("Change from the last value", moved, f"by {forecast.when(-1)}")
     is_total = study.aggregation == "sum" and _has_per_cent_change(study, before)
-    span = steps_in_words(study.y.index, study.horizon).removesuffix("s").replace(" ", "-")
+    span = steps_in_words(study.y.index, study.horizon).removeprefix("1 ")
     # Neither average is shown, so the change can have the precision of four digits of each.
     moved = change(study, before, after, max(abs(before), abs(after)) / 100)
-    measure = "total" if is_total else "average"
-    return Tile(f"Change in the {span} {measure}", moved, f"from {growth.basis}")
+    measure = "Total" if is_total else "Average"
+    return Tile(f"{measure} for the next {span}", moved, f"compared with {growth.basis}")
 
 
 def change(study: Study, before: float, after: float, width: float) -> str:

@@ -29,9 +29,9 @@ from tsengine.lab.series import Truth
 from tsengine.models import registry
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.checks import error_sizes
-from tsengine.models.lead import arima_of
+from tsengine.models.lead import arima_of, regression_of
 from tsengine.models.terms import Trend
-from tsengine.wording import quoted_listing, rounded
+from tsengine.wording import lower_first, quoted_listing, rounded
 
 
 def page(study: Study) -> Page:
@@ -59,7 +59,7 @@ def _finding(study: Study) -> str:
     fit = study.fit
     checks = study.checks.headline
     if fit.lead is not fit:
-        lead = fit.lead.name.replace("Regression", "regression")
+        lead = "regression" if regression_of(fit) else "ARIMA model"
         checks = checks.replace("The residuals", f"The residuals of its {lead}")
     return f"{study.modelled.transform.after(fit.title)}. {checks}."
 
@@ -80,7 +80,7 @@ def remarks(study: Study) -> Iterator[str]:
         families = registry.offered(study.y, study.specification.period)
         users = quoted_listing(family.title for family in families if family.takes_terms)
         remedy = Remedy("Use the automatic model", {"family": None})
-        yield Caveat(f"Your terms are kept, but only {users} use them.", remedy)
+        yield Caveat(f"This model ignores your terms. Only {users} can use them.", remedy)
 
 
 def _fit(study: Study) -> Items:
@@ -88,7 +88,9 @@ def _fit(study: Study) -> Items:
     yield charts.fitted_chart(study.y, fitted, study.unit)
     yield figures("In-sample errors", error_sizes(study.y, fitted))
     if study.fit.has_hindsight:
-        yield from notes("These errors are optimistic, as the seasonality uses the whole series.")
+        yield from notes(
+            "These errors are optimistic, as seasonality was estimated from all dates."
+        )
     assumed = study.modelled.assumptions
     if assumed.adjusted_segments or assumed.increments:
         yield from notes(f"{assumed.finding} You can change this on the Forecast page.")
@@ -141,8 +143,8 @@ def _roots(arima: ArimaFit) -> Items:
     yield charts.roots_chart(arima.inverse_roots)
     shocks = "shocks to the differenced series" if arima.spec.differences else "shocks"
     yield from notes(
-        f"These are the inverse roots of {arima.name}. If the AR roots are inside the circle, "
-        f"{shocks} die away. If the MA roots are inside it, the model is invertible."
+        f"These are the inverse roots of {arima.spec.name}. If the AR roots are inside the "
+        f"circle, {shocks} die away. If the MA roots are inside it, the model is invertible."
     )
 
 
@@ -156,7 +158,8 @@ def _residuals(study: Study) -> Items:
     if checks.arch:
         test = checks.arch
         yield figures("ARCH test", {"ARCH statistic": test.statistic, "p-value": test.p})
-        yield from notes(f"The ARCH test's null hypothesis, to lag {test.lags}, is: {test.null}.")
+        null = lower_first(test.null)
+        yield from notes(f"The null hypothesis of the ARCH test ({test.lags} lags) is that {null}.")
     if study.fit.lead is not study.fit:
         yield from notes(f"These residuals are from one part of the model: {study.fit.lead.name}.")
 
@@ -180,7 +183,7 @@ def _pinned(study: Study) -> Items:
 
 def _values(study: Study) -> Iterator[Table]:
     fitted = study.modelled.fitted
-    columns = {"Actual": study.y, "Fitted": fitted, "Residual (as modelled)": study.fit.residuals}
+    columns = {"Actual": study.y, "Fitted": fitted, "Innovation residual": study.fit.residuals}
     yield Table("Fitted values", pd.DataFrame(columns))
     for i, effect in enumerate(study.modelled.effects, 1):
         yield Table(f"Effect {i}", effect.table.rename(columns=str.capitalize))
@@ -209,7 +212,7 @@ def _members(study: Study) -> Items:
     }
     names = pd.Index([member.fit.name for member in members] + ["Combined"], name="Model")
     yield Table("Members", pd.DataFrame(columns, names))
-    yield from notes("The dotted line is the combination, which favours recently accurate models.")
+    yield from notes("The dotted line is the combination. Recently accurate models count for more.")
     if study.modelled.transform:
         yield from notes(f"{study.modelled.transform.after('The models are averaged')}.")
 

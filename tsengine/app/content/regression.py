@@ -65,7 +65,7 @@ def meanings(study: Study) -> Items:
     sentences = list(interpretation)
     caution = "These are associations with the other terms held fixed, and need not be causal."
     if interpretation.has_own_lags:
-        caution += " The series' own lags carry each first effect on into later periods."
+        caution += " Each effect continues into later periods, through the series' own lags."
     if sentences:
         yield Text("heading", "What the coefficients mean")
         yield from (Text("plain", words) for words in [*sentences, caution])
@@ -84,7 +84,7 @@ def model_table(models: dict[str, Study]) -> Items:
         yield Table("Regressions side by side", table.fillna("").rename_axis("Term"))
         yield from notes(
             "Standard errors are in brackets. One, two and three stars mean significant at 10%, 5% "
-            "and 1%. R² is for least squares, and compares only fits to the same values."
+            "and 1%. R² is given for least squares. Compare it only for fits to the same values."
         )
 
 
@@ -122,7 +122,7 @@ def _tests(study: Study, fit: RegressionFit) -> Items:
         finding = "Every term is significant at the 5% level."
     else:
         labels = quoted_listing(insignificant)
-        finding = f"Testing one term at a time, there is no evidence that the model needs {labels}."
+        finding = f"Separate tests of each term find no evidence that the model needs {labels}."
     yield Text("finding", finding)
     yield Table("F tests of terms", table)
     yield from notes(

@@ -14,6 +14,7 @@ from tsengine.app.content.explanations import EXPLANATIONS
 from tsengine.app.content.items import Items, Page, Panel, two_abreast
 from tsengine.blocks import COEFFICIENT_HEADINGS, Table, Text, notes
 from tsengine.cache import cached
+from tsengine.wording import lower_first
 
 VAR_TABS = ("var", "shocks", "johansen")
 LEVELS = (80, 95)
@@ -38,7 +39,7 @@ def page(study: Study) -> Page:
         "shocks": Panel("Impulse responses", _impulse_responses(study), uses_var(study)),
         "johansen": Panel("Johansen", _johansen(study), uses_var(study)),
     }
-    needed = (f"{d} for {name}" for name, d in zip(pair.names, pair.needed, strict=True))
+    needed = (f"{d} for “{name}”" for name, d in zip(pair.names, pair.needed, strict=True))
     remarks = [f"The number of differences needed is {' and '.join(needed)}.", *pair.notes]
     remarks += data.on_others(study, filter(study.conversion_of, pairing.other_keys(study)))
     return Page("", panels, remarks, _values(study))
@@ -70,7 +71,7 @@ def _both_ways(study: Study, own_past: bool) -> Items:
     yield Table(title, result.table)
     yield list(charts.granger_charts(result))
     for i, way in enumerate(result.directions, 1):
-        yield Text("plain", f"This is the regression for {way.target}:")
+        yield Text("plain", f"This is the regression for “{way.target}”:")
         yield Table(f"{title} {i}", way.model.table.rename(columns=COEFFICIENT_HEADINGS))
 
 
@@ -90,15 +91,13 @@ def _var(study: Study) -> Items:
     members = pairing.members(study)
     fans = fit.forecast(study.horizon)
     first = fit.system.names[0]
-    yield Text("finding", f"{fit.finding} {first}: {fans[first].finding}")
+    yield Text("finding", f"{fit.finding} For “{first}”, {lower_first(fans[first].finding)}")
     history = fit.system.in_original_units
     figures = [charts.var_fan_chart(history[n], fans[n], members[n].unit, LEVELS) for n in fans]
     yield from two_abreast(figures)
     yield from notes(*fit.notes, WORDS["var_intervals"])
     tables = [fan.table(LEVELS).assign(Series=name) for name, fan in fans.items()]
-    if (
-        len({fan.centre.name for fan in fans.values()}) > 1
-    ):  # a skewed forecast is centred on its median
+    if len({fan.centre.name for fan in fans.values()}) > 1:  # a skewed one shows its median
         tables = [each.rename(columns={each.columns[0]: "Forecast"}) for each in tables]
     table = pd.concat(tables, join="inner")
     yield Table("VAR forecasts", table[["Series", *table.columns.drop("Series")]])

@@ -340,9 +340,9 @@ def _groups_and_joined(table: FileTable, groups: Groups, joined_first: bool) -> 
         return groups
     names = listing([group.name for group in groups])
     if joined_first:
-        table.notes.append(f"The rows of {names} form one series. Each part is also offered.")
+        table.notes.append(f"The rows of {names} form one series. You can also open each part.")
         return whole_table(table) + groups
-    table.notes.append(f"{names} are separate series. The last series in the list joins them.")
+    table.notes.append(f"{names} are separate series. The last one listed joins them end to end.")
     return groups + whole_table(table)
 
 

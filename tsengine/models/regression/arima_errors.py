@@ -85,7 +85,7 @@ class ArimaErrorsFit(RegressionFit):
             return self.description
         name = np.log(ratios).abs().idxmax()
         if 0.8 < ratios[name] < 1.25:
-            return f"{self.description} Plain least squares gives much the same standard errors."
+            return f"{self.description} Ordinary least squares (OLS) has similar standard errors."
         plain, corrected = (
             f"{number(table.at[name, f'{how}_estimate'])} with standard error "
             f"{number(table.at[name, f'{how}_std_error'])}"
@@ -93,8 +93,8 @@ class ArimaErrorsFit(RegressionFit):
         )
         levels = " does not difference the data, and" if self.arima.spec.differences else ""
         return (
-            f"{self.description} Plain least squares{levels} assumes independent errors. Its "
-            f"estimate for “{name}” is {plain}, while this model's is {corrected}."
+            f"{self.description} Ordinary least squares (OLS){levels} assumes independent errors. "
+            f"Its estimate for “{name}” is {plain}, while this model's is {corrected}."
         )
 
     def warnings(self) -> Iterator[str]:
@@ -104,7 +104,9 @@ class ArimaErrorsFit(RegressionFit):
         yield Text("equation", self.arima.equation(transform))
         yield from super().details(transform)
         yield from notes(self.arima.constant_in_words)
-        yield Table("Plain and corrected errors", self.side_by_side.rename(columns=_column_heading))
+        yield Table(
+            "OLS and corrected estimates", self.side_by_side.rename(columns=_column_heading)
+        )
 
     def _conditional_forecast(self, index: pd.Index, columns: Columns) -> StudentT:
         arima = replace(self.arima, sigma2=self.sigma2)
@@ -133,7 +135,7 @@ class ArimaErrorsFit(RegressionFit):
 
 def _column_heading(column: str) -> str:
     how, _, what = column.partition("_")
-    return f"{how.title()} {COEFFICIENT_HEADINGS[what].lower()}"
+    return f"{'OLS' if how == 'plain' else 'Corrected'} {COEFFICIENT_HEADINGS[what].lower()}"
 
 
 def arima_errors(

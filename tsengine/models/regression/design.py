@@ -190,7 +190,7 @@ def _estimable_terms(
         elif isinstance(term, Events) and not term.columns(index)[term.label][usable].any():
             notes.append(term.why_left_out)
         elif isinstance(term, Trend) and _is_knot_outside(term, index, usable):
-            notes.append(f"“{term.label}” has no data on one side, so its knot is left out.")
+            notes.append(f"“{term.label}” has no data on one side of its knot, which is left out.")
             kept.append(Trend(term.degree))
         elif term != Holidays(NO_HOLIDAYS):
             kept.append(term)

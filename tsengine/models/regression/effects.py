@@ -54,10 +54,10 @@ class Effect:
         else:
             ends = " to ".join(number(end) for end in sorted((abs(low), abs(high))))
         direction = "higher" if self.size >= 0 else "lower"
-        share = "" if self.share is None else f", or {number(100 * abs(self.share), 3)}%"
+        share = "" if self.share is None else f" ({number(100 * abs(self.share), 3)}%)"
         sentences = [
-            f"{self.term.label}: {self.when}, the series was {number(abs(self.size))} {direction} "
-            f"than it would have been without it (95% interval {ends}){share}."
+            f"{self.term.label}: {self.when}, the series was {number(abs(self.size))}{share} "
+            f"{direction} than it would have been without this event (95% interval {ends})."
         ]
         if includes_zero:
             sentences.append(MAY_BE_CHANCE)

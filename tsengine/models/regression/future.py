@@ -170,7 +170,7 @@ def _forecast_regressor(
     model = forecast.model
     if in_logs:
         paths = np.exp(paths)
-        model += ", on logs"
+        model += " on the log scale"
     return paths, model
 
 
@@ -191,7 +191,7 @@ def _extend_binary(known: np.ndarray, steps: int) -> np.ndarray:
 def _describe_sources(name: str, origins: np.ndarray, dates: pd.Index, model: str) -> str:
     used = [origin for origin in SOURCES if origin in origins]
     if not used:
-        return f"“{name}” enters at a lag, so its values in the data are enough."
+        return f"“{name}” is lagged, so the forecast needs only its known values."
     parts = []
     for origin in used:
         part = f"from {SOURCES[origin]}"

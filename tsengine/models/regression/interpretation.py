@@ -76,7 +76,7 @@ class Interpretation:
         table = self.fit.coefficients
         square = term.column_name(lag, power=2)
         if square not in table.index or not table.at[square, "p_value"] < SIGNIFICANCE:
-            return "The square lets this effect differ at other levels."
+            return "The model includes its square, so this effect may differ at other levels."
         slope, curvature = table.loc[[term.column_name(lag), square], "estimate"]
         turn = -slope / (2 * curvature)
         if not x.min() < turn < x.max():

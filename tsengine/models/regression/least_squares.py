@@ -207,7 +207,9 @@ class LeastSquaresFit(RegressionFit):
         if self.hac_lags is not None and self.ols.ssr:
             yield Text("plain", hac_finding(self.ols, self.hac_lags))
             if any(term.kind in ("pulse", "temporary") for term in self.design.interventions):
-                yield from notes("HAC standard errors are too small for a term with few dates.")
+                yield from notes(
+                    "HAC standard errors are too small for a term that affects few dates."
+                )
 
     @property
     def shown_scores(self) -> dict[str, float]:
@@ -345,8 +347,8 @@ def least_squares(
 def _notes(design: RegressionDesign, model: Ols, longest: int, skipped: int) -> tuple[str, ...]:
     notes = []
     if skipped:
-        why = ", which the lags need" if skipped <= longest else ""
-        notes.append(f"The fit starts after {counted(skipped, 'value')}{why}.")
+        why = ", to supply the lags" if skipped <= longest else ""
+        notes.append(f"The fit leaves out {counted(skipped, 'value')} at the start{why}.")
     lost = int(np.isnan(model.errors[skipped:]).sum())
     if lost:
         notes.append(f"The fit leaves out {counted(lost, 'date')} because of missing values.")

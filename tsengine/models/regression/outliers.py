@@ -223,7 +223,7 @@ def _finding(found: tuple[Outlier, ...], most: int, has_terms: bool) -> str:
         article = "an" if outlier.term.kind == "pulse" else "a"
         each.append(f"{article} {outlier.kind} at {date_label(outlier.term.date)}")
     events = counted(len(found), f"{further}unusual event")
-    finding = f"The search finds {events} that the model does not explain: {listing(each)}."
+    finding = f"The search finds {events} that an ARIMA model cannot explain: {listing(each)}."
     if len(found) >= most:
-        finding += " The search stopped at its limit. A transform or another model may fit better."
+        finding += " There may be more, so a transform or another model may fit better."
     return finding

@@ -3,6 +3,7 @@
 See Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, §7.4.
 """
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,7 @@ from tsengine.models.terms.intervention import Intervention
 from tsengine.models.terms.regressor import Regressor
 from tsengine.models.terms.special_days import Events, Feast, Holidays
 from tsengine.models.terms.trading_days import TradingDays
-from tsengine.wording import listing, short_name
+from tsengine.wording import listing, lower_first, short_name
 
 POWERS = ("t", "t²", "t³", "t⁴", "t⁵")
 TREND_NAMES = {1: "Linear trend", 2: "Quadratic trend", 3: "Cubic trend"}
@@ -209,10 +210,13 @@ def terms_in_words(terms: tuple[Term, ...]) -> str:
     """List terms briefly for a model's name, as in "Price and linear trend"."""
     labels = []
     for term in terms:
-        label = short_name(term.label)
-        is_proper_name = isinstance(term, Regressor | Waves)
-        labels.append(label if is_proper_name else label[:1].lower() + label[1:])
-    return listing(labels, 3)
+        label = "Seasonal dummies" if isinstance(term, Dummy) else short_name(term.label)
+        if isinstance(term, Trend | Waves | SeasonDummies):
+            label = re.split(" with a knot| of period", label)[0]
+        if not isinstance(term, Regressor | Waves):
+            label = lower_first(label).removeprefix("event: ")
+        labels.append(label)
+    return listing(dict.fromkeys(labels), 3)
 
 
 def with_terms_named(model: str, terms: tuple[Term, ...]) -> str:

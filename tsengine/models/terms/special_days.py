@@ -203,7 +203,7 @@ class Events:
 
     @property
     def why_left_out(self) -> str:
-        return f"“{self.name}” is left out: none of its dates has a value to measure it by."
+        return f"“{self.name}” is left out, as the series has no values on its dates."
 
     def shares(self, first: np.ndarray, last: np.ndarray) -> np.ndarray:
         """Return how much of the event falls in the days from each `first` to its `last`."""

@@ -51,7 +51,7 @@ def _calendar(study: Study) -> None:
         return {"terms": (*kept, Holidays(code)) if code else kept}
 
     names = {NO_HOLIDAYS: "None", **country_names()}
-    why = "Automatic detects holidays from the data, or trading days and Easter if it is monthly."
+    why = "“Automatic” finds holidays in the data, or trading days and Easter in monthly data."
     shown = country or controls.AUTOMATIC
     controls.pick(
         "Public holidays", "country", names, "Automatic", shown, changes=changes, help=why
