@@ -19,6 +19,7 @@ from tsengine.compiled.optimiser import (
     EXACT,
     LOOSE_TOLERANCE,
     NO_STANDARD_ERRORS,
+    SMALLEST_ROOT,
     TIGHT_TOLERANCE,
     Method,
     optimise,
@@ -39,14 +40,18 @@ _MOVES = np.concatenate([-_SINGLE_MOVES, -_PAIRED_MOVES, _SINGLE_MOVES, _PAIRED_
 
 
 @in_place
-def _warm_start(parent_free: Array, parent: Integers, child_free: Array, child: Integers) -> None:
+def _warm_start(
+    parent_free: Array, parent: Integers, child_free: Array, child: Integers, period: int
+) -> None:
     """Start from the parent's partial autocorrelations, and from zero where it has none."""
     source = 0
     target = 0
     for part in range(4):
+        spacing = 1 if part < 2 else period  # the same seasonal coefficient has a smaller root
+        furthest = min(_FURTHEST_START, math.atanh(SMALLEST_ROOT**-spacing))
         for i in range(child[part]):
             value = parent_free[source + i] if i < parent[part] else 0.0
-            child_free[target + i] = min(max(value, -_FURTHEST_START), _FURTHEST_START)
+            child_free[target + i] = min(max(value, -furthest), furthest)
         source += parent[part]
         target += child[part]
 
@@ -155,7 +160,7 @@ def search(
             if index == _NONE or seen[index] or penalties[model.sum()] == np.inf:
                 continue
             seen[index] = True
-            _warm_start(parent_free, parent, free[count], model)
+            _warm_start(parent_free, parent, free[count], model, period)
             shape, constant = _shape_and_constant(model, period)
             base = offsets[constant] + penalties[model.sum()]
             cutoff = math.exp((best_score + _SCORE_MARGIN - base) / observations)

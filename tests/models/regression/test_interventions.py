@@ -77,6 +77,13 @@ def test_effects_pass_through_lags_and_transforms_and_their_intervals_cover():
     assert 88 <= covered <= 99
 
 
+def test_the_search_finds_the_seat_belt_law():
+    """With this step, R's auto.arima chooses ARIMA(1,0,1)(0,1,1) by BIC, and estimates -0.2326."""
+    (law,) = ts.find_outliers(np.log(ts.example("seatbelts")["drivers"])).found
+    assert law.term == Intervention("step", "1983-02")
+    assert law.size == approx(-0.2326, abs=1e-3)
+
+
 def test_the_search_finds_the_niles_step_unaided_and_not_twice():
     assert ts.find_outliers(NILE).terms == (Intervention("step", "1899"),)
     assert ts.find_outliers(NILE).found[0].size == approx(-247.78, abs=0.01)
