@@ -1,7 +1,7 @@
 """Widgets that show a choice of the current analysis, and change it. They keep no state."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import streamlit as st
@@ -14,6 +14,9 @@ from tsengine.app.ui.typed_numbers import as_typed, typed_number
 # To a widget, None would mean that nothing is selected. No series' name starts with a space.
 AUTOMATIC = " automatic"
 COUNTS = {0: "0", 1: "1", 2: "2"}
+
+# By default, typing "1" and Enter would pick every match, and a fuzzy "USA" would find Australia.
+multiselect = partial(st.multiselect, select_all=False, filter_mode="contains")
 
 
 def _on_change(key: str, store: Callable[[Any], None]) -> Callable[[], None]:
@@ -153,7 +156,7 @@ def several(
     label: str, name: str, names: Mapping[Any, str], shown: list[Any], **options: Any
 ) -> None:
     """Draw a list from which any number of options can be picked."""
-    bound(st.multiselect, label, name, shown, options=list(names), format_func=names.get, **options)
+    bound(multiselect, label, name, shown, options=list(names), format_func=names.get, **options)
 
 
 def action(label: str, act: Callable[[], None], **options: Any) -> None:

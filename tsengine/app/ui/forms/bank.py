@@ -11,7 +11,7 @@ from tsengine.app.analysis.choices import Source
 from tsengine.app.analysis.sources import BANK_BOUNDS, BANK_YEARS
 from tsengine.app.analysis.study import Study
 from tsengine.app.sharing.bundle import used_keys
-from tsengine.app.ui import loading, show, state
+from tsengine.app.ui import controls, loading, show, state
 from tsengine.app.ui.background import Task, rerun_when_done
 from tsengine.app.ui.loading import Opener
 from tsengine.data import bank
@@ -100,13 +100,12 @@ def _pick_indicators(known: dict[str, bank.Indicator]) -> list[str]:
         found = _search(words, list(known.values())) if words.strip() else bank.POPULAR
     known.update({item.code: item for item in found})
     picked = st.session_state["bank indicators"]
-    return st.multiselect(
+    return controls.multiselect(
         "Indicators",
         list(dict.fromkeys([*picked, *(item.code for item in found)])),
         format_func=lambda code: f"{known[code].name} · {code}" if code in known else code,
         key="bank indicators",
         max_selections=MAX_INDICATORS,
-        select_all=False,
         wrap=True,
         persist_state="session",
     )
@@ -131,14 +130,12 @@ def _search(words: str, known: list[bank.Indicator]) -> list[bank.Indicator]:
 def _pick_countries() -> list[str]:
     with st.container():  # as above
         labels = economy_labels(economies())
-    return st.multiselect(
+    return controls.multiselect(
         "Countries",
         list(dict.fromkeys([*labels, *st.session_state["bank countries"]])),
         format_func=lambda code: labels.get(code, code),
         key="bank countries",
         placeholder="All economies",
-        filter_mode="contains",  # a fuzzy "USA" would find Australia
-        select_all=False,
         wrap=True,
         persist_state="session",
     )

@@ -80,7 +80,7 @@ def _events(study: Study) -> None:
         if isinstance(term, Events):
             controls.remove(term.name, "terms", position, "event")
             controls.written(
-                st.multiselect,
+                controls.multiselect,
                 f"Dates of {show.plain(term.name)}",
                 f"dates of event {position}",
                 list(term.dates),

@@ -109,7 +109,7 @@ def _least_squares(study: Study, fit: Fit | None) -> None:
     chosen = list(study.analysis.choice("own_lags"))
     lags = sorted({*LAGS[1:], *chosen})
     offer: dict = {"options": lags, "placeholder": "None", "changes": picking.with_lags}
-    controls.bound(st.multiselect, "Lags of the series", "own_lags", chosen, **offer)
+    controls.bound(controls.multiselect, "Lags of the series", "own_lags", chosen, **offer)
     why = "Use this to fit models with different lags to the same dates, so AICc can rank them."
     controls.number("Leave out the first", "skip", help=why)
     why = "Newey–West standard errors allow for autocorrelation and a changing variance."

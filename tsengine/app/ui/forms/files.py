@@ -145,7 +145,7 @@ def reading(source: Source, data: FileData, open_source: Opener) -> None:
 def _split_by(source: Source, columns: Sequence[str], open_source: Opener) -> None:
     key = "file split_by"
     st.session_state[key] = list(source.split_by or ())
-    st.multiselect(
+    controls.multiselect(
         "Split by",
         columns,
         key=key,

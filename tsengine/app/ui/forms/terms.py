@@ -117,7 +117,7 @@ def _dummy(study: Study) -> Maker | None:
     unit = season_unit(study.y.index, period)
     seasons = UNITS.get(unit) or [str(position) for position in range(1, period + 1)]
     names = dict(enumerate(seasons, 1))
-    members = st.multiselect(f"{unit.title()}s", names, format_func=names.__getitem__)
+    members = controls.multiselect(f"{unit.title()}s", names, format_func=names.__getitem__)
     return partial(Dummy, unit, tuple(members), period) if members else None
 
 
@@ -127,7 +127,7 @@ def _regressor(study: Study) -> Maker | None:
         return None
     names = selection.other_names(study)
     key = st.selectbox("Series", names, format_func=names.__getitem__)
-    lags = st.multiselect("At lags", LAGS, [0])
+    lags = controls.multiselect("At lags", LAGS, [0])
     transform = st.selectbox(
         "Transform", TRANSFORMS, format_func=lambda t: TRANSFORMS[t].format("x")
     )
@@ -168,7 +168,7 @@ def joint_test(study: Study) -> None:
         for term in regression.terms
     }
     controls.bound(
-        st.multiselect,
+        controls.multiselect,
         "Test together",
         "tested",
         [term.label for term in tested_terms(study)],
