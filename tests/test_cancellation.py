@@ -3,6 +3,7 @@
 import sys
 import threading
 from concurrent.futures import Future
+from functools import partial
 from subprocess import Popen
 
 import numpy as np
@@ -16,7 +17,6 @@ from tsengine.cache import Cache
 from tsengine.cancellation import Cancelled, Job, current_job
 from tsengine.data.files import formats
 from tsengine.many.batch import Batch
-from tsengine.many.outcome import automatic
 from tsengine.models.arima import estimate
 
 PATIENCE = 60  # seconds, which only a failure uses up
@@ -91,13 +91,14 @@ def test_a_stopped_step_leaves_nothing_in_the_cache_and_spares_other_jobs():
 def test_a_batch_takes_up_the_series_at_which_it_was_stopped():
     stops = [1]
 
-    def plan(y):
+    def stop_once(job):
         if stops:
             stops.pop()
             current_job().cancel()
-        return automatic(y)
+        return job()
 
-    batch = Batch({"a": hours(700), "b": hours(700)}, 3, plan)
+    batch = Batch({"a": hours(700), "b": hours(700)}, 3)
+    batch.job = lambda key: partial(stop_once, Batch.job(batch, key))
     with pytest.raises(Cancelled), Job().running():
         batch.advance(OwnThread(), 1)
     for _ in range(2):

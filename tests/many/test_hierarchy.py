@@ -7,9 +7,10 @@ import pytest
 from scipy import sparse
 
 import tsengine as ts
+from tsengine.automatic.specification import Specification
 from tsengine.data.description import describe
 from tsengine.many.hierarchy import forecast_hierarchy
-from tsengine.many.outcome import automatic, outcome_of
+from tsengine.many.outcome import outcome_of
 from tsengine.many.reconciliation import minimum_trace
 
 CROSSED = [(region, product) for region in ("East", "West") for product in ("Tea", "Coffee")]
@@ -109,16 +110,16 @@ def test_parts_may_open_late_close_and_miss_values():
 def test_growth_follows_a_moved_forecast():
     y = sales()["East", "Tea"]
     mean = np.arange(101.0, 107.0)
-    moved = outcome_of(y, 6, automatic).moved_to(mean)
+    moved = outcome_of(y, 6, Specification()).moved_to(mean)
     before = y.iloc[-4:].sum() + mean[:2].sum()
     assert moved.column("growth")[-1] == pytest.approx(100 * (mean.sum() / before - 1))
 
 
 def test_a_large_past_error_is_flagged():
     y = sales()["East", "Tea"]
-    assert "large error" not in outcome_of(y, 6, automatic).flags
+    assert "large error" not in outcome_of(y, 6, Specification()).flags
     y.iloc[-6:] *= 2
-    assert "large error" in outcome_of(y, 6, automatic).flags
+    assert "large error" in outcome_of(y, 6, Specification()).flags
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,12 @@ import pytest
 from distributed import Client, LocalCluster
 
 import tsengine as ts
+from tsengine.automatic.specification import ForecastPipeline, Specification
 from tsengine.backtest import holdout
 from tsengine.data.dataset import Dataset
 from tsengine.data.examples import load_example
 from tsengine.many.batch import TASK_SERIES, Batch, local_workers
-from tsengine.many.outcome import automatic, outcome_of
+from tsengine.many.outcome import outcome_of
 
 GDP = load_example("gdp")
 SOME = {key: GDP[key] for key in list(GDP)[:40] if len(GDP[key]) > 2}
@@ -69,15 +71,16 @@ def test_a_dask_cluster_gives_the_same_even_when_a_worker_is_killed(tmp_path):
             table = ts.forecast_many(SOME, 4, client.get_executor())
             assert_equals_single_calls(table, SOME, 4)
 
-        def fatal_once(y):
-            if y.name == victim and not (tmp_path / "killed").exists():
+        def fatal_once(key, job):
+            if key == victim and not (tmp_path / "killed").exists():
                 (tmp_path / "killed").touch()
                 os.kill(os.getpid(), signal.SIGKILL)
-            return automatic(y)
+            return job()
 
-        victim = list(SOME.values())[20].name
+        victim = list(SOME)[20]
         with Client(cluster) as client:
-            batch = Batch(SOME, 4, fatal_once)
+            batch = Batch(SOME, 4)
+            batch.job = lambda key: partial(fatal_once, key, Batch.job(batch, key))
             while not batch.is_done:
                 batch.advance(client.get_executor(), 4)
     assert (tmp_path / "killed").exists()
@@ -85,10 +88,11 @@ def test_a_dask_cluster_gives_the_same_even_when_a_worker_is_killed(tmp_path):
 
 
 def test_a_batch_goes_on_after_its_local_workers_died():
-    batch = Batch(SOME, 2, lambda y: os._exit(1))
+    batch = Batch(SOME, 2)
+    batch.job = lambda key: partial(os._exit, 1)
     with pytest.raises(ts.AnalysisError, match="The workers failed"):
         batch.advance(local_workers(), 1)
-    batch.assign = automatic
+    del batch.job
     while not batch.is_done:
         batch.advance(local_workers(), 4)
     assert_equals_single_calls(batch.table(), SOME, 2)
@@ -105,8 +109,9 @@ def test_a_series_that_cannot_be_modelled_gets_one_row_with_the_reason():
     assert table["date"].dtype == GDP["USA"].index.dtype
 
 
-def test_an_unexpected_failure_is_a_reason_too():
-    assert "ZeroDivisionError" in outcome_of(AIRLINE, 1, lambda y: 1 / 0).reason
+def test_an_unexpected_failure_is_a_reason_too(monkeypatch):
+    monkeypatch.setattr(ForecastPipeline, "forecast", lambda *arguments: 1 / 0)
+    assert "ZeroDivisionError" in outcome_of(AIRLINE, 1, Specification()).reason
 
 
 def test_each_flag_is_raised_by_its_own_cause():

@@ -10,13 +10,14 @@ from typing import Any
 
 import pandas as pd
 
-from tsengine.automatic.specification import forecast
+from tsengine.automatic.assumptions import Overrides
+from tsengine.automatic.specification import Specification, forecast
 from tsengine.cancellation import Cancelled
 from tsengine.data.dataset import Dataset
 from tsengine.data.description import Description
 from tsengine.data.examples import load_example
 from tsengine.errors import AnalysisError
-from tsengine.many.outcome import Described, Outcome, Planner, automatic, outcome_of, outcome_table
+from tsengine.many.outcome import Outcome, outcome_of, outcome_table
 from tsengine.models.base import require_horizon
 
 # A task must be large enough to be worth sending, but brief, since cancelling waits for it.
@@ -73,13 +74,8 @@ def forecast_many(
         raise AnalysisError("Several columns have the same name. Rename them so that they differ.")
     if not isinstance(descriptions, Mapping | None):
         raise AnalysisError("Pass the descriptions as a mapping of names to ts.Description.")
-    items = dict(data)
-    for key, y in items.items():
-        if descriptions and key in descriptions:
-            items[key] = Described(y, descriptions[key])
-        elif isinstance(data, Dataset):
-            items[key] = Described(y, data.description(key))
-    batch = Batch(items, horizon)
+    known = {key: data.description(key) for key in data} if isinstance(data, Dataset) else {}
+    batch = Batch(dict(data), horizon, {**known, **(descriptions or {})})
     batch.finish(executor)
     return batch.table()
 
@@ -88,11 +84,16 @@ class Batch:
     """Forecasts in progress. Only `advance` submits work, so an abandoned batch stops by itself."""
 
     def __init__(
-        self, data: Mapping[Any, pd.Series], horizon: int, assign: Planner = automatic
+        self,
+        data: Mapping[Any, pd.Series],
+        horizon: int,
+        descriptions: Mapping[Any, Description] | None = None,
+        is_scored: bool = True,
     ) -> None:
         self.data = data
         self.horizon = require_horizon(horizon)
-        self.assign = assign
+        self.descriptions = descriptions or {}
+        self.is_scored = is_scored
         self.outcomes: dict[Any, Outcome] = {}
         self._pending: set[Future] = set()
         self._lock = threading.Lock()  # a visitor's new run may begin before the last has ended
@@ -142,7 +143,9 @@ class Batch:
         return outcome_table({key: self.outcomes[key] for key in self.data if key in self.outcomes})
 
     def job(self, key: Any) -> Job:
-        return partial(outcome_of, self.data[key], self.horizon, self.assign)
+        y = self.data[key]
+        automatic = Specification(overrides=Overrides(description=self.descriptions.get(key)))
+        return partial(outcome_of, y, self.horizon, automatic, is_scored=self.is_scored)
 
     def _tasks(self) -> Iterator[dict[Any, Job]]:
         task = {}

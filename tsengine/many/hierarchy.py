@@ -17,14 +17,7 @@ from tsengine.data.series import FEWEST_VALUES, checked, filled, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.lazy import lazy_property
 from tsengine.many.batch import Batch
-from tsengine.many.outcome import (
-    QUANTILES,
-    Assignment,
-    Described,
-    Outcome,
-    automatic,
-    outcome_table,
-)
+from tsengine.many.outcome import QUANTILES, Outcome, outcome_table
 from tsengine.many.reconciliation import minimum_trace
 
 Group = tuple[Hashable, ...]  # a label for each key, or ALL where that key is summed
@@ -178,17 +171,12 @@ def forecast_hierarchy(
         raise AnalysisError("Pass a ts.Description of something that adds up, unlike a price.")
     series = {part: table.iloc[:, i].rename(None) for i, part in enumerate(hierarchy.parts)}
     series |= hierarchy.histories(table)
-    items = {group: Described(y, description) for group, y in series.items()}
-    batch = Batch(items, horizon, _unscored)
+    batch = Batch(series, horizon, dict.fromkeys(series, description), is_scored=False)
     batch.finish(executor)
     outcomes = hierarchy.reconciled(batch.outcomes, method)
     rows = outcome_table({group: outcomes[same] for group, same in hierarchy.finest.items()})
     labels = pd.DataFrame(rows["series"].tolist(), columns=list(hierarchy.keys))
     return labels.join(rows[COLUMNS])
-
-
-def _unscored(item: Described) -> Assignment:
-    return automatic(item)._replace(is_scored=False)
 
 
 def _hierarchy_of(table: pd.DataFrame) -> Hierarchy:

@@ -2,23 +2,22 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from statistics import median_high
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tsengine import memory
-from tsengine.automatic.assumptions import Overrides
-from tsengine.automatic.specification import ForecastPipeline, Scenario, Specification
+from tsengine.automatic.specification import ForecastPipeline, Others, Scenario, Specification
 from tsengine.backtest import holdout
-from tsengine.data.description import Description
 from tsengine.data.series import checked, seasons_of
 from tsengine.errors import AnalysisError
 from tsengine.models.checks import check_residuals
 from tsengine.models.lead import regression_of
+from tsengine.results.forecast import Forecast
 from tsengine.results.growth import Growth, horizon_growth
 
 QUANTILES = {"lower_80": 0.1, "upper_80": 0.9, "lower_95": 0.025, "upper_95": 0.975}
@@ -29,17 +28,6 @@ HISTORY_KEPT = 200
 FACTS = ["model", "mase", "smape", "flags", "reason"]
 BYTES_A_ROW = 300
 NO_NUMBERS = np.full((1, len(NUMBERS)), np.nan)
-
-
-class Assignment(NamedTuple):
-    """How one series is to be forecast."""
-
-    pipeline: ForecastPipeline
-    scenario: Scenario | None = None
-    is_scored: bool = True  # whether to backtest it and check its residuals
-
-
-Planner = Callable[[pd.Series], Assignment]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,27 +64,21 @@ class Outcome:
         return replace(self, numbers=numbers, growth=growth)
 
 
-class Described(NamedTuple):
-    """A series of a batch with its description, so that the two reach a worker together."""
+def outcome_of(
+    y: pd.Series,
+    horizon: int,
+    specification: Specification,
+    others: Others | None = None,
+    scenario: Scenario | None = None,
+    is_scored: bool = True,
+) -> Outcome:
+    """Forecast one series and, if it `is_scored`, backtest it and check its residuals.
 
-    y: pd.Series
-    description: Description
-
-    @property
-    def size(self) -> int:
-        return self.y.size
-
-
-def automatic(item: pd.Series | Described) -> Assignment:
-    y, description = item if isinstance(item, Described) else (item, None)
-    specification = Specification(overrides=Overrides(description=description))
-    return Assignment(ForecastPipeline(specification, checked(y)))
-
-
-def outcome_of(y: pd.Series, horizon: int, assign: Planner) -> Outcome:
-    """Forecast one series. A failure becomes the outcome's reason, so that the rest go on."""
+    A failure becomes the outcome's reason, so that the rest of a batch goes on.
+    """
     try:
-        return _forecast_and_score(assign(y), horizon)
+        pipeline = ForecastPipeline(specification, checked(y), others or {})
+        return _summary(pipeline, pipeline.forecast(horizon, scenario), is_scored)
     except AnalysisError as error:
         return Outcome(reason=str(error))
     except Exception as error:
@@ -104,11 +86,9 @@ def outcome_of(y: pd.Series, horizon: int, assign: Planner) -> Outcome:
         return Outcome(reason=f"Fitting the model failed unexpectedly ({type(error).__name__}).")
 
 
-def _forecast_and_score(assignment: Assignment, horizon: int) -> Outcome:
-    pipeline = assignment.pipeline
+def _summary(pipeline: ForecastPipeline, result: Forecast, is_scored: bool) -> Outcome:
     y = pipeline.y
     fit = pipeline.fit
-    result = pipeline.forecast(horizon, assignment.scenario)
     seasons = seasons_of(y, pipeline.specification.period)
     growth = horizon_growth(result, y, seasons, pipeline.assumptions.kind)
     bands = map(result.quantile, QUANTILES.values())
@@ -118,8 +98,8 @@ def _forecast_and_score(assignment: Assignment, horizon: int) -> Outcome:
         name += f", including {fit.lead.name}"
     flags = {"short": y.count() < SHORT_BELOW or bool(seasons.notes), "gaps": y.hasnans}
     mase = smape = np.nan
-    if assignment.is_scored:
-        mase, smape = _backtest(pipeline, horizon)
+    if is_scored:
+        mase, smape = _backtest(pipeline, len(result.index))
         flags["residuals"] = not check_residuals(fit.lead, seasons.lag).passed
         flags["large error"] = smape > LARGE_ERROR
     history = y.iloc[-HISTORY_KEPT:]

@@ -21,14 +21,14 @@ from tsengine.app.analysis.choices import (
 )
 from tsengine.app.analysis.groups import Grouping, counterpart
 from tsengine.app.analysis.study import Study, specification_of
-from tsengine.automatic.specification import ForecastPipeline, Others, Scenario, Specification
+from tsengine.automatic.specification import Specification
 from tsengine.cancellation import checkpoint
 from tsengine.data.description import Aggregation
 from tsengine.data.series import checked
 from tsengine.data.timeaxis import frequency_name
 from tsengine.errors import AnalysisError
 from tsengine.many.batch import Batch, Job
-from tsengine.many.outcome import Assignment, Outcome, outcome_of
+from tsengine.many.outcome import Outcome, outcome_of
 from tsengine.models.terms import Regressor, Term
 
 MOST_POINTS = 5000  # a worker cannot be stopped within a series, so each must be brief
@@ -135,20 +135,20 @@ class StudyBatch(Batch):
         try:
             if key in self.sums:
                 y = checked(self.sums[key])
-                assign = partial(_assignment, self._specification_of_sums(), {}, {})
+                model: tuple = (self._specification_of_sums(),)
             else:
                 row = row_study(self.study, key)
                 if key in row.specification.other_keys and key not in row.catalogue:
                     raise AnalysisError("This series is a regressor in the model for the others.")
                 y = row.y
                 self._wholes[key] = y, row.aggregation
-                assign = partial(_assignment, row.specification, row.others, row.scenario)
+                model = row.specification, row.others, row.scenario
             if len(y) > MOST_POINTS:
                 raise AnalysisError(
                     f"Compare can forecast series of up to {MOST_POINTS:,} values, and this one "
                     f"has {len(y):,}. Open it, and choose fewer dates or a lower frequency."
                 )
-            return partial(outcome_of, y, self.horizon, assign)
+            return partial(outcome_of, y, self.horizon, *model)
         except AnalysisError as error:
             return partial(Outcome, reason=str(error))
 
@@ -190,12 +190,6 @@ def _ends_as(own: pd.Series, y: pd.Series) -> bool:
     """Tell whether a series of the file is this history, or the end of it."""
     end = y.iloc[-len(own) :]
     return own.index.equals(end.index) and np.allclose(own, end, rtol=1e-6, atol=0, equal_nan=True)
-
-
-def _assignment(
-    specification: Specification, others: Others, scenario: Scenario, y: pd.Series
-) -> Assignment:
-    return Assignment(ForecastPipeline(specification, y, others), scenario)
 
 
 def _has_own(study: Study, choices: SeriesChoices) -> bool:
