@@ -30,7 +30,9 @@ from tsengine.models.combination import combination
 from tsengine.models.ets import ets
 from tsengine.models.garch import garch
 from tsengine.models.registry import fit, with_terms
-from tsengine.models.regression import arima_errors, find_outliers, least_squares
+from tsengine.models.regression.arima_errors import arima_errors
+from tsengine.models.regression.least_squares import least_squares
+from tsengine.models.regression.outliers import find_outliers
 from tsengine.models.shrunk_season import shrunk_season
 from tsengine.models.terms import (
     Dummy,

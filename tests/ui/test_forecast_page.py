@@ -121,7 +121,7 @@ def test_midnight_is_not_taken_for_the_whole_day():
 
 def test_the_members_average_to_the_forecast():
     study = study_of(SALES, transform="none")
-    weights = [member.weight for member in study.fit.averaged]
+    weights = [member.weight for member in study.fit.members]
     centres = np.array(member_centres(study))
     assert np.ptp(centres[:, -1]) > 1
     assert weights @ centres == pytest.approx(study.forecast.centre.to_numpy())

@@ -19,12 +19,11 @@ from tsengine.lazy import lazy_property
 from tsengine.models import registry
 from tsengine.models.base import Fit, require_horizon
 from tsengine.models.combination import Combination
-from tsengine.models.family import Estimator, Family, FitRequest
-from tsengine.models.lead import arima_of, intervention_effects
-from tsengine.models.regression import Effect
+from tsengine.models.family import Family, FitRequest
+from tsengine.models.lead import arima_of, regression_of
+from tsengine.models.regression.effects import Effect
 from tsengine.models.regressors import until
-from tsengine.models.terms import Regressor, Term
-from tsengine.models.terms.basic import shift_terms
+from tsengine.models.terms import Regressor, Term, shift_terms
 from tsengine.models.terms.special_days import NO_HOLIDAYS, Holidays, special_days
 from tsengine.models.terms.trading_days import TradingDays, detect_feasts, has_trading_days
 from tsengine.models.with_terms import WithTerms
@@ -130,7 +129,7 @@ class ForecastPipeline:
         return self.cache(detect_feasts)(unadjusted.history, spec.terms)
 
     @lazy_property
-    def family(self) -> Estimator:
+    def family(self) -> Family:
         """The model family to fit: the user's, or the default for this kind of series."""
         spec = self.specification
         if not spec.family.adapts:
@@ -205,12 +204,11 @@ class ForecastPipeline:
     @property
     def effects(self) -> list[Effect]:
         """The effect of each intervention, at the level that the series had at the time."""
+        regression = regression_of(self.fit)
+        effects = regression.effects(self.transform) if regression else ()
         assumed = self.assumptions.modelled
         shift_factors = pd.Series(assumed.past.shift_factors, self.y.index)
-        return [
-            effect.on_unadjusted_series(assumed.y, shift_factors)
-            for effect in intervention_effects(self.fit, self.transform)
-        ]
+        return [effect.on_unadjusted_series(assumed.y, shift_factors) for effect in effects]
 
     def forecast(self, horizon: int, scenario: Scenario | None = None) -> Forecast:
         predict = calibrated if self.specification.calibrate else type(self.fit).forecast

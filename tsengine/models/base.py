@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -27,11 +28,13 @@ class Member(NamedTuple):
     weight: float
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Fit(ABC):
     """A model fitted to one series."""
 
     y: pd.Series  # as fitted: regular, with its ends trimmed
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = field(default=(), kw_only=True)
+    members: tuple[Member, ...] = field(default=(), kw_only=True)  # if it is a weighted average
     finding_has_sizes: ClassVar[bool] = True  # whether it quotes sizes, which transforms change
     has_measured_intervals: ClassVar[bool] = False  # if so, they need no calibration
     has_changing_variance: ClassVar[bool] = False  # whether it models the errors' variance
@@ -62,11 +65,6 @@ class Fit(ABC):
     def lead(self) -> "Fit":
         """The model whose estimates and residual checks are shown for this one."""
         return self
-
-    @property
-    def averaged(self) -> tuple[Member, ...]:
-        """The members, if this model is a weighted average of others."""
-        return ()
 
     @property
     def model_df(self) -> int:

@@ -22,12 +22,10 @@ from tsengine.wording import number
 class RandomWalkFit(OwnPastFit):
     """A random walk, in which each value is the one `lag` steps before it, plus any drift."""
 
-    y: pd.Series
     lag: int
     drift: float | None
     errors: np.ndarray
     sigma2: float
-    notes: tuple[str, ...]
 
     @property
     def name(self) -> str:
@@ -71,10 +69,8 @@ class RandomWalkFit(OwnPastFit):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MeanFit(OwnPastFit):
-    y: pd.Series
     mean: float
     errors: np.ndarray
-    notes: tuple[str, ...] = ()
     name = "Mean"
     title = "The mean method"
 
@@ -105,7 +101,7 @@ def _random_walk(
     errors = np.append(np.full(lag, np.nan), changes)
     seen = errors[~np.isnan(errors)]
     degrees = len(seen) if drift is None else len(seen) - 1
-    return RandomWalkFit(y, lag, drift, errors, seen @ seen / degrees, notes + gap_notes(y))
+    return RandomWalkFit(y, lag, drift, errors, seen @ seen / degrees, notes=notes + gap_notes(y))
 
 
 class Naive(Family):

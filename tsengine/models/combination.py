@@ -32,10 +32,7 @@ WIDEST_MEMBER = 1.5  # the cap on a standard error, in multiples of the members'
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CombinationFit(Fit):
-    y: pd.Series
-    members: tuple[Member, ...]
     search: Search  # the one that found the ARIMA member
-    notes: tuple[str, ...]
     spread_weights: np.ndarray  # of the members' standard errors
     is_joined: bool = False
     finding_has_sizes = False
@@ -49,10 +46,6 @@ class CombinationFit(Fit):
     def lead(self) -> Fit:
         """The ARIMA member. The others' residuals may be smoothed, which would mislead tests."""
         return self.search.best
-
-    @property
-    def averaged(self) -> tuple[Member, ...]:
-        return self.members
 
     @property
     def weights(self) -> np.ndarray:
@@ -176,7 +169,8 @@ def fit_members(request: FitRequest, search: Search) -> CombinationFit:
     weights = _inverse_error_weights(fits, WEIGHTING_CYCLES * round(seasons.shortest))
     members = tuple(map(Member, fits, weights.tolist()))
     notes = dict.fromkeys(note for fit in fits for note in fit.notes)
-    return CombinationFit(y, members, search, tuple(notes), np.full(len(fits), 1 / len(fits)))
+    equal_weights = np.full(len(fits), 1 / len(fits))
+    return CombinationFit(y, search, equal_weights, members=members, notes=tuple(notes))
 
 
 def _inverse_error_weights(fits: Iterable[Fit], window: int) -> np.ndarray:

@@ -19,13 +19,11 @@ MOST_VALUES = 1500  # to stay quick
 class CycleFit(OwnPastFit):
     """An autoregression of the deviations from a straight line."""
 
-    y: pd.Series
     period: int
     ar: np.ndarray  # the oldest lag first
     line: np.ndarray  # its slope, and its height at the last value
     deviations: np.ndarray
     errors: np.ndarray
-    notes: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

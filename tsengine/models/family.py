@@ -31,8 +31,8 @@ class FitRequest(NamedTuple):
     def seasons(self) -> Seasons:
         return seasons_of(self.y, self.period)
 
-    def fitted(self, estimator: "Estimator") -> Fit:
-        return self.cache(type(estimator).fit)(estimator, self)
+    def fitted(self, family: "Family") -> Fit:
+        return self.cache(type(family).fit)(family, self)
 
     def python_arguments(self, *after_terms: str) -> list[str]:
         """List the variables that an exported script passes to a function that takes terms."""
@@ -67,50 +67,22 @@ class Setting(NamedTuple):
     choices: tuple[str, ...]  # the names of the choices that can set it
 
 
-class Estimator(Record):
-    """Whatever can fit a request and write it as code: a family, or a wrapper around one."""
-
-    title: ClassVar[str]
-    takes_terms: ClassVar[bool] = False
-    has_leaderboard: ClassVar[bool] = False
-
-    @abstractmethod
-    def fit(self, request: FitRequest) -> Fit: ...
-
-    @abstractmethod
-    def python_code(self, fit: Fit, request: FitRequest) -> str:
-        """Write an expression that fits `z`, and leaves automatic whatever was automatic."""
-
-    def chooses_transform(self, terms: tuple[Term, ...]) -> bool:
-        """Say whether it chooses its own transform, so that no automatic one should come first."""
-        return False
-
-    def leaderboard(self, request: FitRequest) -> Leaderboard:
-        raise AnalysisError(f"{self.title} does not search among models.")
-
-    def remarks(self, request: FitRequest) -> Iterator[str]:
-        """Point out any options that this series cannot use."""
-        yield from ()
-
-    def settings(self, fit: Fit, request: FitRequest) -> Iterator[Setting]:
-        """List the values of the main options, whether the user or the family chose them."""
-        yield from ()
-
-    def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
-        """Write R code that turns `z`, `h` and `level` into `result`: the forecast and bands."""
-        raise AnalysisError(f"R's forecast package has no equivalent of {fit.name}.")
-
-
-class Family(Estimator):
+class Family(Record):
     """A kind of model. Its fields are its options, which links and saved files carry by name.
 
     An option with a `title` is listed in the report once the user has set it.
     """
 
     key: ClassVar[str]  # links store it, so it never changes
+    title: ClassVar[str]
+    takes_terms: ClassVar[bool] = False
+    has_leaderboard: ClassVar[bool] = False
     needs_season: ClassVar[bool] = False
     is_candidate: ClassVar[bool] = True  # whether every backtest tries it, with its default options
     adapts: ClassVar[bool] = False  # whether outliers may be adjusted, and another family chosen
+
+    @abstractmethod
+    def fit(self, request: FitRequest) -> Fit: ...
 
     @classmethod
     def candidate_title(cls) -> str:
@@ -139,7 +111,27 @@ class Family(Estimator):
         """Return the family to fit, which adds no transform to one that the user has chosen."""
         return self
 
+    def chooses_transform(self, terms: tuple[Term, ...]) -> bool:
+        """Say whether it chooses its own transform, so that no automatic one should come first."""
+        return False
+
+    def leaderboard(self, request: FitRequest) -> Leaderboard:
+        raise AnalysisError(f"{self.title} does not search among models.")
+
+    def remarks(self, request: FitRequest) -> Iterator[str]:
+        """Point out any options that this series cannot use."""
+        yield from ()
+
+    def settings(self, fit: Fit, request: FitRequest) -> Iterator[Setting]:
+        """List the values of the main options, whether the user or the family chose them."""
+        yield from ()
+
     def python_code(self, fit: Fit, request: FitRequest) -> str:
+        """Write an expression that fits `z`, and leaves automatic whatever was automatic."""
         options = self.model_dump(exclude_defaults=True)
         period = period_argument(request.period)
         return call("fit", "z", literal(self.key), period=period, **options)
+
+    def r_code(self, fit: Fit, request: FitRequest, ahead: ForecastRequest) -> Lines:
+        """Write R code that turns `z`, `h` and `level` into `result`: the forecast and bands."""
+        raise AnalysisError(f"R's forecast package has no equivalent of {fit.name}.")

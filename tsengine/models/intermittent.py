@@ -37,20 +37,14 @@ class Demand(Mapped):
     def mean(self) -> np.ndarray:
         return self.expected
 
-    @property
-    def centre(self) -> np.ndarray:
-        return self.expected
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class IntermittentDemandFit(OwnPastFit):
-    y: pd.Series
     probability: float
     pattern: np.ndarray
     sizes: np.ndarray  # equally likely, in rising order
     decay: float
     errors: np.ndarray
-    notes: tuple[str, ...] = ()
     name = "Intermittent demand"
     title = "A model of intermittent demand"
 

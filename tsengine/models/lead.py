@@ -1,9 +1,10 @@
 """Find the ARIMA model or the regression that leads a fit, if it has one."""
 
-from tsengine.explore.transforms import Transform
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.base import Fit
-from tsengine.models.regression import ArimaErrorsFit, Effect, LeastSquaresFit, RegressionFit
+from tsengine.models.regression.arima_errors import ArimaErrorsFit
+from tsengine.models.regression.fit import RegressionFit
+from tsengine.models.regression.least_squares import LeastSquaresFit
 from tsengine.models.seasonal import SeasonallyAdjustedFit
 
 
@@ -24,9 +25,3 @@ def regression_of(fit: Fit) -> RegressionFit | None:
 def least_squares_of(fit: Fit) -> LeastSquaresFit | None:
     """Return the fit itself if it is a regression by least squares."""
     return fit if isinstance(fit, LeastSquaresFit) else None
-
-
-def intervention_effects(fit: Fit, transform: Transform) -> tuple[Effect, ...]:
-    """Return the effect of each intervention in a fit, with `transform` undone."""
-    regression = regression_of(fit)
-    return regression.effects(transform) if regression else ()

@@ -57,8 +57,6 @@ class Parameters:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LikelihoodFit(Fit):
-    y: pd.Series
-    notes: tuple[str, ...]
     parameters: Parameters
     loglik: float
     sigma2: float
@@ -88,13 +86,8 @@ class LikelihoodFit(Fit):
         criteria = {heading: self.criterion(name) for name, heading in CRITERIA.items()}
         return {"Log-likelihood": self.loglik} | criteria
 
-    @property
-    def shown_scores(self) -> dict[str, float]:
-        """The scores that the summary shows."""
-        return self.scores
-
     def details(self, transform: Transform) -> Blocks:
         yield from super().details(transform)
         if math.isfinite(self.loglik):  # an exact fit has no scores
-            scores = self.shown_scores.items()
+            scores = self.scores.items()
             yield figures("Scores", {name: score for name, score in scores if math.isfinite(score)})

@@ -2,13 +2,11 @@
 
 import os
 import threading
-from dataclasses import dataclass
 from functools import cache, partial
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri
 
 from tsengine import memory
@@ -78,10 +76,7 @@ def interpolate(normal: np.ndarray, scores: np.ndarray, quantiles: np.ndarray) -
     return interpolate_quantiles(quantiles, place_of(normal))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class ChronosFit(OwnPastFit):
-    y: pd.Series
-    notes: tuple[str, ...] = ()
     finding_has_sizes = False
     name = "Chronos-2"
 

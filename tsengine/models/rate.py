@@ -29,14 +29,12 @@ DEGREES = 4.0
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RateFit(OwnPastFit):
-    y: pd.Series
     level: float
     unit: float
     persistence: float
     start: float  # the last value, on the asinh's scale
     error_scale: float
     errors: np.ndarray
-    notes: tuple[str, ...] = ()
     name = "Mean reversion"
     model_df = 1
 

@@ -30,11 +30,9 @@ class SeasonalComponent(NamedTuple):
 class SeasonallyAdjustedFit(Fit):
     """A model of the seasonally adjusted series. Each season repeats its last cycle."""
 
-    y: pd.Series
     method: str
     cycles: tuple[SeasonalComponent, ...]
     rest: Fit
-    notes: tuple[str, ...]
     has_hindsight = True
 
     @property
@@ -95,7 +93,7 @@ def adjusted(
     rest = model(y - sum(cycle.part for cycle in cycles))
     method = "MSTL" if len(seasons.periods) > 1 else "STL"
     notes = tuple(dict.fromkeys(gap_notes(y) + rest.notes))
-    return SeasonallyAdjustedFit(y, method, cycles, rest, notes)
+    return SeasonallyAdjustedFit(y, method, cycles, rest, notes=notes)
 
 
 @lru_cache(maxsize=2)  # three members of the combination ask in turn

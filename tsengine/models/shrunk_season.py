@@ -1,7 +1,6 @@
 """A yearly season, shrunk towards zero, for series too short for other seasonal models."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -26,7 +25,6 @@ DRIFT_VARIANCE = 0.05
 MOST_LEVERAGE = 0.5
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class ShrunkSeasonFit(SeasonallyAdjustedFit):
     @property
     def lead(self) -> Fit:
@@ -84,7 +82,7 @@ def shrunk_season(y: pd.Series) -> ShrunkSeasonFit:
 def fit_shrunk_season(y: pd.Series) -> ShrunkSeasonFit:
     cycle = _expected_season(filled(y.to_numpy()), yearly_period(y))
     rest = combination(y - cycle.part, period=1)
-    return ShrunkSeasonFit(y, ShrunkSeason.title, (cycle,), rest, rest.notes)
+    return ShrunkSeasonFit(y, ShrunkSeason.title, (cycle,), rest, notes=rest.notes)
 
 
 def _expected_season(values: np.ndarray, period: int) -> SeasonalComponent:

@@ -24,12 +24,10 @@ from tsengine.wording import number
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ThetaFit(OwnPastFit):
-    y: pd.Series
     simple: EtsFit
     drift: float
     level: float
     errors: np.ndarray
-    notes: tuple[str, ...]
     name = "Theta"
     model_df = 1
 
@@ -58,7 +56,7 @@ def _fit_theta(y: pd.Series, notes: tuple[str, ...]) -> ThetaFit:
     # A smoothed level lags behind a trend, by this much at each date.
     lag = drift * np.cumsum((1 - simple.alpha) ** np.arange(len(y)))
     errors = simple.errors - np.append(0.0, lag[:-1])
-    return ThetaFit(y, simple, drift, simple.level + lag[-1] - drift, errors, simple.notes)
+    return ThetaFit(y, simple, drift, simple.level + lag[-1] - drift, errors, notes=simple.notes)
 
 
 class Theta(Family):

@@ -14,15 +14,14 @@ from tsengine.errors import AnalysisError
 from tsengine.explore.transforms import Transform
 from tsengine.models.arima.family import Arima
 from tsengine.models.base import Fit
-from tsengine.models.family import Estimator, Family, FitRequest, ForecastRequest
-from tsengine.models.regression import ArimaErrorsFit, Effect, Outlook, RegressionFit
-from tsengine.models.regression.effects import CumulativeEffect
+from tsengine.models.family import Family, FitRequest, ForecastRequest
+from tsengine.models.regression.arima_errors import ArimaErrorsFit
+from tsengine.models.regression.effects import CumulativeEffect, Effect
+from tsengine.models.regression.fit import Outlook, RegressionFit
 from tsengine.models.regression.future import Scenario
 from tsengine.models.regression.inference import FTest
 from tsengine.models.regressors import Columns, Exog
-from tsengine.models.terms import Feast, Term
-from tsengine.models.terms.basic import with_terms_named
-from tsengine.models.terms.trading_days import TradingDays
+from tsengine.models.terms import Feast, Term, TradingDays, with_terms_named
 from tsengine.results.distributions import Distribution, Mapped, StudentT
 from tsengine.results.forecast import Forecast
 from tsengine.scripting.python import call, literal, period_argument
@@ -38,11 +37,9 @@ def _always_open(index: pd.Index) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class WithTermsFit(Fit):
-    y: pd.Series
     regression: ArimaErrorsFit
     rest: Fit  # fitted to the series minus what its terms explain
     is_open: IsOpen  # terms have no effect on dates when the series is closed
-    notes: tuple[str, ...]
     finding_has_sizes = False
 
     @property
@@ -152,10 +149,10 @@ def fit_with_regression(
     by_date = pd.Series(explained, design.whole.index[design.span.start :]).reindex(y.index)
     rest = model(y - by_date.where(is_open(y.index), 0))
     notes = tuple(dict.fromkeys(design.notes + rest.notes))
-    return WithTermsFit(y.loc[rest.y.index], regression, rest, is_open, notes)
+    return WithTermsFit(y.loc[rest.y.index], regression, rest, is_open, notes=notes)
 
 
-class WithTerms(Estimator):
+class WithTerms(Family):
     """A wrapper that gives terms to a family that cannot fit them itself."""
 
     title = "With terms"

@@ -46,8 +46,8 @@ class Distribution(ABC):
 
     @property
     def centre(self) -> np.ndarray:
-        """The fan's central line, which is the median unless a subclass makes it the mean."""
-        return self.quantile(0.5)
+        """The fan's central line."""
+        return self.mean if self.centre_name == "mean" else self.quantile(0.5)
 
     @property
     def centre_name(self) -> str:
@@ -95,10 +95,6 @@ class StudentT(Distribution):
 
     @property
     def mean(self) -> np.ndarray:
-        return self.location
-
-    @property
-    def centre(self) -> np.ndarray:
         return self.location
 
 

@@ -21,10 +21,16 @@ from tsengine.errors import AnalysisError
 from tsengine.models.baselines import Naive, SeasonalNaive
 from tsengine.models.comparison import Comparison, compare
 from tsengine.models.registry import DEFAULT
-from tsengine.models.regression import Outliers, find_outliers
 from tsengine.models.regression.decay import FEWEST_AFTER
-from tsengine.models.terms import Intervention, Regressor, Term, Trend
-from tsengine.models.terms.basic import shift_terms, with_terms_named
+from tsengine.models.regression.outliers import Outliers, find_outliers
+from tsengine.models.terms import (
+    Intervention,
+    Regressor,
+    Term,
+    Trend,
+    shift_terms,
+    with_terms_named,
+)
 from tsengine.results.distributions import as_student_t
 from tsengine.wording import counted, quoted_listing
 
@@ -330,7 +336,7 @@ def member_centres(study: Study) -> list[pd.Series]:
     steps = study.horizon + modelled.assumptions.skipped
     combined = study.fit.forecast(steps)
     found = []
-    for member in study.fit.averaged:
+    for member in study.fit.members:
         location = member.fit.forecast(steps).distribution.centre
         alone = replace(as_student_t(combined.distribution), location=location)
         forecast = replace(combined, distribution=alone)

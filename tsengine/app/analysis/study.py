@@ -33,7 +33,7 @@ from tsengine.models.base import Fit
 from tsengine.models.calendar.family import calendar_without_regression
 from tsengine.models.checks import Checks, check_residuals
 from tsengine.models.family import FitRequest, Leaderboard
-from tsengine.models.regression import Outlook
+from tsengine.models.regression.fit import Outlook
 from tsengine.models.terms import Regressor, Term
 from tsengine.models.with_terms import outlook_of
 from tsengine.results.adjustments import adjusted

@@ -31,9 +31,9 @@ from tsengine.blocks import Plot
 from tsengine.data.timeaxis.keys import position_of
 from tsengine.explore.cycles import by_season
 from tsengine.models.checks import Checks
-from tsengine.models.regression import Effect, Outliers
 from tsengine.models.regression.breaks import BreakSearch
-from tsengine.models.regression.effects import CumulativeEffect
+from tsengine.models.regression.effects import CumulativeEffect, Effect
+from tsengine.models.regression.outliers import Outliers
 from tsengine.wording import listing
 
 OUTLIER_MARKS = {

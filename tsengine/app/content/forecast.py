@@ -19,7 +19,7 @@ from tsengine.automatic.segments import ignored
 from tsengine.backtest import Holdout
 from tsengine.blocks import MORE_HISTORY, Caveat, Remedy, Table, Text, figures, notes
 from tsengine.data.timeaxis.days import is_dated
-from tsengine.models.regression import Outlook
+from tsengine.models.regression.fit import Outlook
 from tsengine.results.forecast import MEAN_COLUMN, VISIBLE
 from tsengine.wording import counted, listing, number, quoted_listing, rounded
 

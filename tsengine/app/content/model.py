@@ -37,7 +37,7 @@ from tsengine.wording import lower_first, quoted_listing, rounded
 def page(study: Study) -> Page:
     fit = study.fit
     panels = {"fit": Panel("Fit", _fit(study))}
-    if fit.averaged:
+    if fit.members:
         panels["members"] = Panel("Members", _members(study))
     panels |= regression.panels(study)
     for tab, view in fit.views(study.horizon).items():
@@ -192,7 +192,7 @@ def _values(study: Study) -> Iterator[Table]:
 def _members(study: Study) -> Items:
     """Show the forecasts that the default averages, each with its weight."""
     combined = study.forecast.centre
-    members = study.fit.averaged
+    members = study.fit.members
     centres = evaluation.member_centres(study)
     ends = [centre.iloc[-1] for centre in centres]
     yield Text("finding", _members_finding(study, ends))

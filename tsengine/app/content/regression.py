@@ -8,10 +8,11 @@ from tsengine.app.content.items import Items, Panel
 from tsengine.blocks import Table, Text, notes
 from tsengine.cache import cached
 from tsengine.models.lead import least_squares_of, regression_of
-from tsengine.models.regression import LeastSquaresFit, RegressionFit
 from tsengine.models.regression.effects import CumulativeEffect
+from tsengine.models.regression.fit import RegressionFit
 from tsengine.models.regression.inference import SIGNIFICANCE
 from tsengine.models.regression.interpretation import Interpretation
+from tsengine.models.regression.least_squares import LeastSquaresFit
 from tsengine.models.terms import Term
 from tsengine.wording import number, quoted_listing, short_name
 

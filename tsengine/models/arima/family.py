@@ -20,8 +20,7 @@ from tsengine.models.base import Fit
 from tsengine.models.family import Family, FitRequest, ForecastRequest, Leaderboard, Setting
 from tsengine.models.lead import arima_of
 from tsengine.models.likelihood import CRITERIA
-from tsengine.models.regression import ArimaErrorsFit, arima_errors
-from tsengine.models.regression.arima_errors import uncovered_periods
+from tsengine.models.regression.arima_errors import ArimaErrorsFit, arima_errors, uncovered_periods
 from tsengine.models.regression.design import design_of
 from tsengine.models.regressors import Harmonics
 from tsengine.scripting.python import call, period_argument

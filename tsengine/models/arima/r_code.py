@@ -7,7 +7,7 @@ import numpy as np
 from tsengine.models.arima.fit import ArimaFit
 from tsengine.models.base import Fit
 from tsengine.models.family import ForecastRequest
-from tsengine.models.regression import RegressionFit
+from tsengine.models.regression.fit import RegressionFit
 from tsengine.models.regression.r_code import (
     fourier_columns,
     matrix,

@@ -12,7 +12,7 @@ from tsengine.data.series import Period, checked
 from tsengine.models.base import Fit
 from tsengine.models.calendar.grid import follows_calendar, required_grid
 from tsengine.models.family import Family, FitRequest, ForecastRequest
-from tsengine.models.regression import arima_errors
+from tsengine.models.regression.arima_errors import arima_errors
 from tsengine.models.terms import Events, Holidays, Term
 from tsengine.models.with_terms import fit_with_regression
 from tsengine.scripting.python import call

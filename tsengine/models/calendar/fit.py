@@ -43,7 +43,6 @@ SCALES = {0.0: "The model is fitted to logs. ", 0.5: "The model is fitted to squ
 class CalendarFit(Fit):
     """A fitted calendar model. Its arrays follow the grid, from the first row that is used."""
 
-    y: pd.Series
     grid: DayGrid
     scale: StandardisedBoxCox
     scaled: np.ndarray
@@ -55,7 +54,6 @@ class CalendarFit(Fit):
     shift: LevelShift
     autoregression: ResidualAutoregression
     is_named: bool  # whether the user chose the holidays
-    notes: tuple[str, ...]
     finding_has_sizes = False
     has_measured_intervals = True
     has_hindsight = True

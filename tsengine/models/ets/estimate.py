@@ -11,8 +11,9 @@ from tsengine.data.series import filled, is_constant, require_positive
 from tsengine.errors import AnalysisError
 from tsengine.models.base import gap_notes
 from tsengine.models.ets.fit import EtsFit
-from tsengine.models.ets.form import ALL_ESTIMATED, Form, Weights
+from tsengine.models.ets.form import Form
 
+Weights = dict[str, float]  # those of alpha, beta, gamma and phi that are not to be estimated
 MOST_VALUES = 5000  # older values have next to no weight in the forecast
 PERFECT_FIT = 1e-20  # a mean squared error, as a share of the variance, that is only rounding
 MARGIN = 1e-5  # an estimated weight stays this far inside its range
@@ -35,13 +36,12 @@ STARTING_WEIGHTS = [
 
 
 def fit_ets(
-    y: pd.Series, form: Form, notes: tuple[str, ...] = (), fixed: Weights = ALL_ESTIMATED
+    y: pd.Series, form: Form, notes: tuple[str, ...] = (), fixed: Weights | None = None
 ) -> EtsFit:
     """Fit one form to a checked series. Fixed weights that the form lacks are ignored."""
     if form.multiplies_errors:
         require_positive(y, form.name)
-    fixed = Weights(**{name: getattr(fixed, name) for name in form.weights})
-    estimated = form.size - sum(weight is not None for weight in fixed)
+    fixed = form.own_weights(fixed or {})
     values = filled(y.to_numpy(), form.period)[-MOST_VALUES:]
     seen = ~np.isnan(y.to_numpy()[-MOST_VALUES:])
     skipped = len(y) - len(values)
@@ -86,14 +86,14 @@ def fit_ets(
         errors=np.append(np.full(skipped, np.nan), np.where(seen, unit * errors, np.nan)),
         sigma2=variance if form.multiplies_errors else unit**2 * variance,
         loglik=float(loglik),
-        estimated=estimated,
+        estimated=form.size - len(fixed),
         observations=count,
         notes=notes + gap_notes(y),
     )
 
 
 def fit_candidates(
-    y: pd.Series, forms: list[Form], notes: tuple[str, ...] = (), fixed: Weights = ALL_ESTIMATED
+    y: pd.Series, forms: list[Form], notes: tuple[str, ...] = (), fixed: Weights | None = None
 ) -> list[EtsFit]:
     """Fit the forms that suit the series, and sort them by AICc. If none does, try the simplest."""
     count = np.count_nonzero(~np.isnan(y.to_numpy()[-MOST_VALUES:]))
@@ -110,9 +110,9 @@ def fit_candidates(
 def _estimate_jointly(values: np.ndarray, form: Form, fixed: Weights) -> np.ndarray:
     """Optimise the weights and the initial state together, within their bounds."""
     start = _initial_state(values, form)
-    bounds = [*_weight_bounds(form, fixed), *[(-np.inf, np.inf)] * len(start)]
-    if not form.trended:
-        bounds[len(fixed) + 1] = (0.0, 0.0)  # the slope
+    free = (-np.inf, np.inf)
+    slope = free if form.trended else (0.0, 0.0)
+    bounds = [*_weight_bounds(form, fixed), free, slope, *[free] * (form.period - 1)]
     lower, upper = np.array(bounds).T.copy()
     guesses = np.array([[*weights, *start] for weights in STARTING_WEIGHTS]).clip(lower, upper)
     problem = lower, upper, values, form.multiplies_errors, form.multiplies_season
@@ -121,8 +121,8 @@ def _estimate_jointly(values: np.ndarray, form: Form, fixed: Weights) -> np.ndar
 
 def _weight_bounds(form: Form, fixed: Weights) -> list[tuple[float, float]]:
     """Return the bounds of α, β, γ and φ, which are equal for a weight that is fixed or absent."""
-    lowest_alpha = max(MARGIN, fixed.beta or 0.0)
-    highest_alpha = max(lowest_alpha, min(1 - MARGIN, 1 - (fixed.gamma or 0.0)))
+    lowest_alpha = max(MARGIN, fixed.get("beta", 0.0))
+    highest_alpha = max(lowest_alpha, min(1 - MARGIN, 1 - fixed.get("gamma", 0.0)))
     bounds = {"alpha": (lowest_alpha, highest_alpha), "phi": (1.0, 1.0)}
     if form.trended:
         bounds["beta"] = (MARGIN, 1 - MARGIN)
@@ -130,10 +130,8 @@ def _weight_bounds(form: Form, fixed: Weights) -> list[tuple[float, float]]:
         bounds["gamma"] = (MARGIN, 1 - MARGIN)
     if form.damped:
         bounds["phi"] = (LOWEST_PHI, HIGHEST_PHI)
-    for name, weight in fixed._asdict().items():
-        if weight is not None:
-            bounds[name] = (weight, weight)
-    return [bounds.get(name, (0.0, 0.0)) for name in Weights._fields]
+    bounds |= {name: (weight, weight) for name, weight in fixed.items()}
+    return [bounds.get(name, (0.0, 0.0)) for name in ("alpha", "beta", "gamma", "phi")]
 
 
 def _initial_state(values: np.ndarray, form: Form) -> np.ndarray:

@@ -10,9 +10,9 @@ from pydantic import Field
 from tsengine.data.series import Period, checked
 from tsengine.errors import AnalysisError
 from tsengine.models.base import Fit
-from tsengine.models.ets.estimate import fit_candidates, fit_ets
+from tsengine.models.ets.estimate import Weights, fit_candidates, fit_ets
 from tsengine.models.ets.fit import EtsFit
-from tsengine.models.ets.form import ALL_ESTIMATED, DAMPED, HOLT, SIMPLE, Form, Weights, forms
+from tsengine.models.ets.form import DAMPED, HOLT, SIMPLE, Form, forms
 from tsengine.models.family import Family, FitRequest, ForecastRequest, Leaderboard
 from tsengine.models.seasonal import SeasonallyAdjustedFit, adjusted, require_season
 from tsengine.scripting import r
@@ -93,14 +93,11 @@ def choices_for(form: Form) -> dict[str, Any]:
 class Smoothing(Family):
     @property
     def weights(self) -> Weights:
-        return ALL_ESTIMATED
-
-    def _fixed_weights(self, form: Form) -> dict[str, float]:
-        given = {name: getattr(self.weights, name) for name in form.weights}
-        return {name: weight for name, weight in given.items() if weight is not None}
+        """The weights that the user has fixed."""
+        return {}
 
     def name_of(self, fit: Fit) -> str:
-        fixed = self._fixed_weights(inner_ets(fit).form)
+        fixed = inner_ets(fit).form.own_weights(self.weights)
         values = listing(f"{SYMBOLS[name]} = {weight:g}" for name, weight in fixed.items())
         return f"{fit.name} with {values}" if fixed else fit.name
 
@@ -117,7 +114,7 @@ class Smoothing(Family):
 
     def _r_arguments(self, form: Form) -> str:
         arguments = [f'"{form.letters}"', f"damped = {r.logical(form.damped)}"]
-        given = self._fixed_weights(form)
+        given = form.own_weights(self.weights)
         arguments += [f"{name} = {weight:g}" for name, weight in given.items()]
         if given:
             arguments.append("lower = rep(0, 4), upper = rep(1, 4)")
@@ -148,11 +145,12 @@ class Ets(Smoothing):
 
     @property
     def weights(self) -> Weights:
-        return Weights(self.alpha, self.beta, self.gamma, self.damping)
+        given = {"alpha": self.alpha, "beta": self.beta, "gamma": self.gamma, "phi": self.damping}
+        return {name: weight for name, weight in given.items() if weight is not None}
 
     @property
     def is_set_by_hand(self) -> bool:
-        return self.form not in (None, ANY_FORM) or self.weights != ALL_ESTIMATED
+        return self.form not in (None, ANY_FORM) or bool(self.weights)
 
     def fit(self, request: FitRequest) -> Fit:
         seasons = request.seasons
@@ -185,7 +183,7 @@ class Ets(Smoothing):
                 "needs multiplicative errors."
             )
         # Where the letters leave a component open, fixing its weight asks for that component.
-        wanted = {name for name, weight in self.weights._asdict().items() if weight is not None}
+        wanted = set(self.weights)
         return [form for form in candidates if wanted <= set(form.weights)] or candidates
 
     def leaderboard(self, request: FitRequest) -> Leaderboard:
@@ -203,7 +201,7 @@ class Ets(Smoothing):
         if self.form is None:
             remarks.append("Automatic ETS tries only additive models with a damped trend or none.")
         row = None
-        if self.weights == ALL_ESTIMATED and in_use.name in table.index:
+        if not self.weights and in_use.name in table.index:
             row = table.index.get_loc(in_use.name)
         return Leaderboard(table.replace(np.inf, np.nan), choices, row, remarks)
 
@@ -230,7 +228,7 @@ class Simple(WithoutSeason):
 
     @property
     def weights(self) -> Weights:
-        return Weights(self.ses_alpha)
+        return {} if self.ses_alpha is None else {"alpha": self.ses_alpha}
 
 
 class Holt(WithoutSeason):

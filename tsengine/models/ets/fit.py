@@ -17,7 +17,6 @@ from tsengine.wording import listing, number
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EtsFit(OwnPastFit):
-    y: pd.Series
     form: Form
     alpha: float
     beta: float
@@ -29,7 +28,6 @@ class EtsFit(OwnPastFit):
     loglik: float  # as in R, without the constant: it compares only with another ETS model's
     estimated: int  # how many weights and starting values
     observations: int
-    notes: tuple[str, ...]
 
     @property
     def name(self) -> str:

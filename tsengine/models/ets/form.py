@@ -4,18 +4,6 @@ from itertools import product
 from typing import NamedTuple
 
 
-class Weights(NamedTuple):
-    """The smoothing weights and the damping factor. One that is None is estimated."""
-
-    alpha: float | None = None
-    beta: float | None = None
-    gamma: float | None = None
-    phi: float | None = None
-
-
-ALL_ESTIMATED = Weights()
-
-
 class Form(NamedTuple):
     trended: bool = False
     damped: bool = False
@@ -33,6 +21,10 @@ class Form(NamedTuple):
         if self.period > 1:
             names.append("gamma")
         return names
+
+    def own_weights(self, given: dict[str, float]) -> dict[str, float]:
+        """Keep those of the given weights that this form has."""
+        return {name: given[name] for name in self.weights if name in given}
 
     @property
     def size(self) -> int:

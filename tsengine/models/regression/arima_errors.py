@@ -28,7 +28,7 @@ from tsengine.models.regression.decay import add_decay_rates, estimate_decays
 from tsengine.models.regression.design import Others, RegressionDesign, design_of
 from tsengine.models.regression.fit import RegressionFit
 from tsengine.models.regressors import Columns, Harmonics
-from tsengine.models.terms.basic import SeasonDummies, Term, Waves
+from tsengine.models.terms import SeasonDummies, Term, Waves
 from tsengine.results.distributions import StudentT
 from tsengine.wording import number, quoted_listing
 

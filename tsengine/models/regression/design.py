@@ -14,9 +14,7 @@ from tsengine.data.timeaxis import label
 from tsengine.data.timeaxis.keys import position_of
 from tsengine.errors import AnalysisError
 from tsengine.models.regressors import Columns, matched
-from tsengine.models.terms.basic import Term, Trend
-from tsengine.models.terms.intervention import Intervention
-from tsengine.models.terms.regressor import Regressor
+from tsengine.models.terms import Intervention, Regressor, Term, Trend
 from tsengine.models.terms.special_days import NO_HOLIDAYS, Events, Holidays
 from tsengine.wording import counted, listing
 

@@ -23,8 +23,7 @@ from tsengine.models.regression.effects import (
 from tsengine.models.regression.future import FutureValues, Scenario, future_values
 from tsengine.models.regression.inference import FTest, wald_test
 from tsengine.models.regressors import Columns, Exog
-from tsengine.models.terms.basic import Term
-from tsengine.models.terms.regressor import Regressor
+from tsengine.models.terms import Regressor, Term
 from tsengine.results.distributions import Distribution, StudentT
 from tsengine.results.forecast import Forecast
 from tsengine.wording import listing, quoted_listing

@@ -39,7 +39,7 @@ from tsengine.models.regression.inference import (
 )
 from tsengine.models.regression.r_code import least_squares_in_r
 from tsengine.models.regressors import Columns
-from tsengine.models.terms.basic import Term, Trend, terms_in_words, with_terms_named
+from tsengine.models.terms import Term, Trend, terms_in_words, with_terms_named
 from tsengine.models.terms.regressor import lags_in_words
 from tsengine.results.distributions import StudentT
 from tsengine.scripting.python import call, period_argument
@@ -212,8 +212,8 @@ class LeastSquaresFit(RegressionFit):
                 )
 
     @property
-    def shown_scores(self) -> dict[str, float]:
-        return {"R²": self.r_squared, "Adjusted R²": self.adjusted_r_squared} | self.scores
+    def scores(self) -> dict[str, float]:
+        return {"R²": self.r_squared, "Adjusted R²": self.adjusted_r_squared} | super().scores
 
     def _ar_polynomial(self, estimates: np.ndarray) -> np.ndarray:
         polynomial = np.append(1.0, np.zeros(max(self.lags, default=0)))

@@ -19,7 +19,7 @@ from tsengine.models.arima.search import Search, auto_arima
 from tsengine.models.regression.arima_errors import arima_errors, as_exog, uncovered_periods, whiten
 from tsengine.models.regression.design import Others, checked_terms
 from tsengine.models.regression.outlier_scan import Estimate, Event, critical_value, scan
-from tsengine.models.terms.basic import Term
+from tsengine.models.terms import Term
 from tsengine.models.terms.intervention import DEFAULT_DECAY, Intervention
 from tsengine.models.threads import one_thread
 from tsengine.wording import counted, listing

@@ -9,8 +9,7 @@ from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.family import ForecastRequest
 from tsengine.models.regression.fit import RegressionFit
 from tsengine.models.regressors import Harmonics
-from tsengine.models.terms.basic import Trend, Waves
-from tsengine.models.terms.intervention import Intervention
+from tsengine.models.terms import Intervention, Trend, Waves
 from tsengine.scripting import r
 from tsengine.scripting.text import Lines, comment
 

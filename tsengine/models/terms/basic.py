@@ -1,9 +1,8 @@
-"""The trend and seasonal terms of a regression, and `Term`, the union of all kinds of term.
+"""The trend and seasonal terms of a regression.
 
 See Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 3rd edition, §7.4.
 """
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,11 +13,6 @@ from tsengine.data.timeaxis.keys import checked_date, date_label, position_of
 from tsengine.explore.cycles import UNITS, season_numbers, season_unit
 from tsengine.models.arima.spec import LONGEST_LAG
 from tsengine.models.regressors import Columns, Harmonics, fourier
-from tsengine.models.terms.intervention import Intervention
-from tsengine.models.terms.regressor import Regressor
-from tsengine.models.terms.special_days import Events, Feast, Holidays
-from tsengine.models.terms.trading_days import TradingDays
-from tsengine.wording import listing, lower_first, short_name
 
 POWERS = ("t", "t²", "t³", "t⁴", "t⁵")
 TREND_NAMES = {1: "Linear trend", 2: "Quadratic trend", 3: "Cubic trend"}
@@ -189,46 +183,3 @@ def _seasons_label(unit: str, members: tuple[int, ...], period: int | None) -> s
     if unit == "position":
         return f"position {', '.join(map(str, members))} of {period}"
     return ", ".join(UNITS[unit][member - 1] for member in members)
-
-
-Term = (
-    Trend
-    | Waves
-    | SeasonDummies
-    | Dummy
-    | Regressor
-    | Intervention
-    | Holidays
-    | Feast
-    | Events
-    | TradingDays
-)
-TERM_TYPES: dict[str, type[Term]] = {kind.__name__: kind for kind in Term.__args__}
-
-
-def terms_in_words(terms: tuple[Term, ...]) -> str:
-    """List terms briefly for a model's name, as in "Price and linear trend"."""
-    labels = []
-    for term in terms:
-        label = "Seasonal dummies" if isinstance(term, Dummy) else short_name(term.label)
-        if isinstance(term, Trend | Waves | SeasonDummies):
-            label = re.split(" with a knot| of period", label)[0]
-        if not isinstance(term, Regressor | Waves):
-            label = lower_first(label).removeprefix("event: ")
-        labels.append(label)
-    return listing(dict.fromkeys(labels), 3)
-
-
-def with_terms_named(model: str, terms: tuple[Term, ...]) -> str:
-    return f"{model} with {terms_in_words(terms)}" if terms else model
-
-
-def shift_terms(start: int, terms: tuple[Term, ...]) -> tuple[Term, ...]:
-    """Renumber position dummies for a series that has lost its first `start` values."""
-    moved = []
-    for term in terms:
-        if isinstance(term, Dummy) and term.period:
-            members = tuple((member - 1 - start) % term.period + 1 for member in term.members)
-            term = Dummy(term.unit, members, term.period)
-        moved.append(term)
-    return tuple(moved)
