@@ -10,8 +10,7 @@ from statsmodels.tsa.arima_process import arma2ma
 import tsengine as ts
 from tests.series import arma, dated, example, noise
 from tsengine.automatic.specification import ForecastPipeline, Specification
-from tsengine.models.cycle import fit_cycle
-from tsengine.models.extended import further_member
+from tsengine.models.extended import fit_cycle, further_member
 from tsengine.models.family import FitRequest
 
 

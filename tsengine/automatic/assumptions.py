@@ -8,7 +8,7 @@ import pandas as pd
 
 from tsengine.arguments import is_within, one_of, refusal
 from tsengine.automatic import constants
-from tsengine.automatic.outlier_adjustment import (
+from tsengine.automatic.outliers import (
     History,
     adjust_for_outliers,
     jumps_in_terms,

@@ -131,13 +131,6 @@ def band_degrees_of_freedom(stats: ErrorStatistics, fitted: Constants = FITTED) 
     return np.maximum(1 / (tail + fitted.clustering * stats.clustering), constants.FEWEST_DEGREES)
 
 
-def error_after_jumps(sizes: np.ndarray) -> float:
-    """Return the extra one-step error after jumps of these sizes, in standard deviations."""
-    weights = constants.JUMP_DECAY ** np.arange(len(sizes))[::-1]
-    recent = np.average(np.abs(sizes).clip(max=constants.LARGEST_JUMP), weights=weights)
-    return constants.JUMP_PERSISTENCE * np.sqrt(max(recent**2 - 1, 0))
-
-
 def with_extra_variance(forecast: Forecast, extra_sd: float) -> Forecast:
     """Add the variance of an extra one-step error, which grows as the model's own errors do."""
     student_t = forecast.distribution

@@ -4,25 +4,31 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from tsengine.automatic.assumptions import Assumptions, Bounds, Overrides, infer_assumptions
 from tsengine.automatic.band_width import calibrated
-from tsengine.automatic.model_choice import TransformChoice, choose_default_model, choose_transform
-from tsengine.automatic.outlier_adjustment import jumps_in_terms
+from tsengine.automatic.outliers import jumps_in_terms
 from tsengine.automatic.units import as_assumed
 from tsengine.cache import Cache, uncached
 from tsengine.data.description import Description, Kind
-from tsengine.data.series import Period, Seasons, checked
-from tsengine.explore.transforms import Transform
+from tsengine.data.kinds import share_upper_bound
+from tsengine.data.series import Period, Seasons, checked, seasons_of
+from tsengine.explore.transforms import Transform, automatic_transform, guerrero
 from tsengine.lazy import lazy_property
 from tsengine.models import registry
 from tsengine.models.base import Fit, require_horizon
+from tsengine.models.calendar.family import CalendarModel
 from tsengine.models.combination import Combination
+from tsengine.models.extended import Extended, further_member
 from tsengine.models.family import Family, FitRequest
+from tsengine.models.intermittent import IntermittentDemand
 from tsengine.models.lead import arima_of, regression_of
+from tsengine.models.rate import Rate
 from tsengine.models.regression.effects import Effect
 from tsengine.models.regressors import until
+from tsengine.models.shrunk_season import ShrunkSeason, suits_shrunk_season
 from tsengine.models.terms import Regressor, Term, shift_terms
 from tsengine.models.terms.special_days import NO_HOLIDAYS, Holidays, special_days
 from tsengine.models.terms.trading_days import TradingDays, detect_feasts, has_trading_days
@@ -32,6 +38,7 @@ from tsengine.results.forecast import Forecast
 Forecaster = Callable[[pd.Series, int], Forecast]  # from a history and a horizon
 Others = dict[str, pd.Series]  # the series that terms name, by key
 Scenario = dict[str, dict[str, float]]  # their future values, by key and then by date
+TransformChoice = Transform | Literal["box-cox", "logit"] | None  # by name, fitted to the series
 
 
 @dataclass(frozen=True)
@@ -135,14 +142,31 @@ class ForecastPipeline:
         if not spec.family.adapts:
             return spec.family.after_transform(spec.transform is not None)
         has_terms = bool(set(self.terms) - {Holidays(NO_HOLIDAYS)})
-        combination = Combination(**dict(spec.family))
-        family: Family = combination
-        if spec.d is None and spec.seasonal_d is None:  # set differences need the combination
-            choices = spec.period, spec.transform, has_terms
-            family = choose_default_model(self.assumptions.modelled, combination, *choices)
+        family = self._default_family(has_terms)
         if has_terms and not family.takes_terms:
             return WithTerms(rest=family)
         return family
+
+    def _default_family(self, has_terms: bool) -> Family:
+        """Return the first specialised model that suits the series, or else the combination."""
+        spec = self.specification
+        assumed = self.assumptions.modelled
+        combination = Combination(**dict(spec.family))
+        if spec.d is not None or spec.seasonal_d is not None:  # only it can keep to these
+            return combination
+        if assumed.is_calendar:
+            may_rescale = spec.transform is None and not assumed.logit and assumed.lower >= 0
+            return CalendarModel(rescale=may_rescale)
+        if assumed.kind == "rate" and not assumed.seasons.periods and not spec.transform:
+            return Rate()
+        if assumed.kind == "sparse" and not spec.transform:
+            # What is left after regression on terms is no longer intermittent.
+            return combination if has_terms else IntermittentDemand()
+        if suits_shrunk_season(assumed.history, spec.period):
+            return ShrunkSeason()
+        if further_member(FitRequest(assumed.history, spec.period)):
+            return Extended(**dict(combination))
+        return combination
 
     @lazy_property
     def transform(self) -> Transform:
@@ -215,6 +239,24 @@ class ForecastPipeline:
         steps = require_horizon(horizon) + self.assumptions.skipped
         transformed = self.cache(predict)(self.fit, steps, scenario or None)
         return as_assumed(transformed, self.assumptions, self.transform)
+
+
+def choose_transform(
+    y: pd.Series, period: Period, choice: TransformChoice, overrides: Overrides
+) -> Transform:
+    """Resolve a choice of transform, estimating from the series whatever it leaves open."""
+    if isinstance(choice, Transform):
+        return choice
+    if choice == "logit":
+        lower = 0.0 if overrides.lower in (None, -np.inf) else overrides.lower
+        upper = overrides.upper
+        if upper is None:
+            upper = share_upper_bound(y, overrides.description_of(y))
+        return Transform(logit=(lower, upper))
+    lag = seasons_of(y, period).lag
+    if choice == "box-cox":
+        return Transform(round(guerrero(y, lag), 2))
+    return automatic_transform(y, lag)
 
 
 def forecast(

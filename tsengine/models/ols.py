@@ -63,8 +63,7 @@ def ols(y: np.ndarray, columns: Columns, intercept: bool = True) -> Ols:
     tolerance = rank_tolerance(rows)
     q, r = qr(rows.T, mode="economic", overwrite_a=True, check_finite=False)
     redundant, fits_exactly = check_rank(names, r, tolerance)
-    if redundant is not None:
-        raise redundancy_error(redundant)
+    require_independent(redundant)
 
     errors = np.full(len(y), np.nan)
     errors[is_complete] = 0.0 if fits_exactly else q[:, -1] * r[-1, -1]
@@ -137,9 +136,10 @@ def check_rank(
     return redundant, fits_exactly
 
 
-def redundancy_error(name: str, differenced: bool = False) -> AnalysisError:
-    when = "after differencing, " if differenced else ""
-    return AnalysisError(
-        f"The regressor “{name}” is redundant: {when}it is zero or a combination of the constant "
-        "and the other regressors. Remove this regressor from the model."
-    )
+def require_independent(redundant: str | None, differenced: bool = False) -> None:
+    if redundant is not None:
+        when = "after differencing, " if differenced else ""
+        raise AnalysisError(
+            f"The regressor “{redundant}” is redundant: {when}it is zero or a combination of the "
+            "constant and the other regressors. Remove this regressor from the model."
+        )

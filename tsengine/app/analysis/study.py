@@ -14,8 +14,14 @@ from tsengine.app.analysis.horizons import MOST_STEPS, Horizons
 from tsengine.app.analysis.order_identification import Reading, read_correlogram
 from tsengine.app.analysis.study_data import StudyData
 from tsengine.automatic.assumptions import Assumptions, Overrides, infer_assumptions
-from tsengine.automatic.model_choice import TransformChoice, choose_transform
-from tsengine.automatic.specification import ForecastPipeline, Others, Scenario, Specification
+from tsengine.automatic.specification import (
+    ForecastPipeline,
+    Others,
+    Scenario,
+    Specification,
+    TransformChoice,
+    choose_transform,
+)
 from tsengine.cache import cached
 from tsengine.data.dataset import Dataset
 from tsengine.data.description import Aggregation, Description

@@ -9,8 +9,9 @@ from tsengine.data.series import checked
 from tsengine.data.timeaxis import seasonal_periods
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.fit import ArimaFit, fit_at_solution
-from tsengine.models.arima.problem import Design, Problem, prepare_problem, require_independent
+from tsengine.models.arima.problem import Design, Problem, prepare_problem
 from tsengine.models.arima.spec import Order, Spec, checked_spec
+from tsengine.models.ols import require_independent
 from tsengine.models.regressors import Exog, Harmonics, named_columns, require_columns
 
 WORKING_COLUMNS = 4  # arrays that the optimiser needs, besides one per regressor and coefficient
@@ -75,7 +76,7 @@ def arima(
             f"{spec.name} has {count} coefficients, so it needs more than {count} values after "
             f"differencing, and there are {problem.observations}. Choose lower orders."
         )
-    require_independent(design, spec.differences > 0)
+    require_independent(design.redundant, spec.differences > 0)
     if design.fits_exactly and spec.arma_count > 0:
         raise AnalysisError(
             "The series is fitted exactly without AR or MA terms, so they cannot be estimated. "
@@ -85,16 +86,16 @@ def arima(
         np.shape(start) != (spec.arma_count,) or not np.isfinite(start).all()
     ):
         raise refusal("The start", "a number for each AR and MA coefficient", start)
-    free, _, _ = maximise_likelihood(problem, design, spec, start)
+    free, _ = maximise_likelihood(problem, design, spec, start)
     return fit_at_solution(problem, design, spec, free, given_index, ())
 
 
 def maximise_likelihood(
     problem: Problem, design: Design, spec: Spec, start: Start
-) -> tuple[np.ndarray, float, int]:
+) -> tuple[np.ndarray, int]:
     """Maximise the likelihood from `start`, or else from several starting points.
 
-    Returns the unconstrained parameters, the sum of squares and the verdict on the roots.
+    Returns the unconstrained parameters and the verdict on the roots.
     """
     count, length = design.columns.shape
     require_columns(count + spec.arma_count + WORKING_COLUMNS, length)
@@ -102,11 +103,11 @@ def maximise_likelihood(
     if start is None:
         free = np.zeros(spec.arma_count)
         starts = 2 * spec.arma_count * (spec.arma_count + 2)
-        squares, verdict = maximise_multistart(free, *inputs, starts)
+        _, verdict = maximise_multistart(free, *inputs, starts)
     else:
         free = np.array(start, float)
-        squares, verdict = maximise(free, *inputs, search_tolerance(problem.observations), EXACT)
-    return free, squares, verdict
+        _, verdict = maximise(free, *inputs, search_tolerance(problem.observations), EXACT)
+    return free, verdict
 
 
 def search_tolerance(observations: int) -> float:

@@ -18,7 +18,7 @@ from tsengine.compiled.filters import (
 from tsengine.data.series import filled
 from tsengine.errors import AnalysisError
 from tsengine.explore.differences import difference, differencing_polynomial
-from tsengine.models.ols import check_rank, rank_tolerance, redundancy_error
+from tsengine.models.ols import check_rank, rank_tolerance
 from tsengine.models.regressors import COPIES_OF_A_COLUMN, Harmonics, fourier, require_columns
 
 NO_GAPS: Gaps = (np.zeros(0, np.int8), np.ones(1), np.zeros((0, 0)))
@@ -144,8 +144,3 @@ def locate_gaps(missing: np.ndarray, differences: tuple[int, int, int]) -> Gaps:
         _, variances = innovations(np.zeros(0), white_noise, np.zeros((1, len(status))), gaps)
         status[(variances > DIFFUSE_VARIANCE / 100) & (status == OBSERVED)] = USED_UP
     return gaps
-
-
-def require_independent(design: Design, differenced: bool) -> None:
-    if design.redundant is not None:
-        raise redundancy_error(design.redundant, differenced)

@@ -1,7 +1,6 @@
 """Automatic ARIMA: the search over orders, and the leaderboard of the models that it tried."""
 
 import itertools
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,14 +11,12 @@ import pandas as pd
 
 from tsengine.arguments import one_of, whole
 from tsengine.compiled import stepwise
-from tsengine.compiled.hessian import estimates_and_covariance
 from tsengine.compiled.optimiser import (
     ADMISSIBLE,
     APPROXIMATE,
     EXACT,
     NO_STANDARD_ERRORS,
     SCREENING,
-    Method,
     maximise,
 )
 from tsengine.data.series import Period, Seasons, seasons_of
@@ -30,12 +27,13 @@ from tsengine.models.arima.estimate import (
     maximise_likelihood,
     search_tolerance,
 )
-from tsengine.models.arima.fit import EXACT_SQUARES, ArimaFit, fit_at_solution, why_rejected
-from tsengine.models.arima.problem import Design, Problem, prepare_problem, require_independent
+from tsengine.models.arima.fit import ArimaFit, fit_at_solution, why_rejected
+from tsengine.models.arima.problem import Design, Problem, prepare_problem
 from tsengine.models.arima.spec import Spec
 from tsengine.models.arima.structure import choose_structure
 from tsengine.models.arima.window import SearchWindow, search_window
 from tsengine.models.likelihood import CRITERIA, penalty
+from tsengine.models.ols import require_independent
 from tsengine.models.regressors import Exog, Harmonics
 from tsengine.wording import counted
 
@@ -68,7 +66,7 @@ class Candidates(NamedTuple):
 class Refit(NamedTuple):
     """One of a search's models, fitted in full."""
 
-    deviance: float
+    fit: ArimaFit
     verdict: int
     start: Start  # what `arima` needs in order to repeat the fit
 
@@ -117,25 +115,29 @@ class Search:
 
         For the search's winner, a fit with sound roots is always the better one.
         """
-        problem = self.best.problem
-        design = problem.design(spec.constant)
+        design = self.best.problem.design(spec.constant)
         row = self.models.tolist().index([*spec.shape[:4], spec.constant])
         start = tuple(self.candidates.free[row, : spec.arma_count].round(6).tolist())
-        afresh = _refit(problem, design, spec, None)
-        continued = _refit(problem, design, spec, start)
+        afresh = self._refit_from(design, spec, None)
+        continued = self._refit_from(design, spec, start)
         is_sound = continued.verdict == ADMISSIBLE
         if spec == self.best.spec and is_sound != (afresh.verdict == ADMISSIBLE):
             return continued if is_sound else afresh
-        return continued if continued.deviance < afresh.deviance - SAME_SCORE else afresh
+        return continued if continued.fit.aic < afresh.fit.aic - SAME_SCORE else afresh
+
+    def _refit_from(self, design: Design, spec: Spec, start: Start) -> Refit:
+        if design.fits_exactly:  # then the winner was the only model tried
+            return Refit(self.best, ADMISSIBLE, start)
+        problem = self.best.problem
+        free, verdict = maximise_likelihood(problem, design, spec, start)
+        fit = fit_at_solution(problem, design, spec, free, self.best.given_index, ())
+        if verdict == ADMISSIBLE and not np.isfinite(fit.parameters.covariance).all():
+            verdict = NO_STANDARD_ERRORS
+        return Refit(fit, verdict, start)
 
     def _row(self, spec: Spec) -> dict[str, Any]:
-        deviance, verdict, start = self.refit(spec)
-        regressors = len(self.best.names) - self.best.model_df - self.best.spec.constant
-        coefficients = spec.arma_count + spec.constant + regressors
-        scores = {
-            label: deviance + penalty(name, coefficients, self.best.observations)
-            for name, label in CRITERIA.items()
-        }
+        fit, verdict, start = self.refit(spec)
+        scores = {label: fit.criterion(name) for name, label in CRITERIA.items()}
         reason = why_rejected(verdict, spec)
         return {"Model": spec.name, **scores, "Set aside": reason, "spec": spec, "start": start}
 
@@ -280,7 +282,7 @@ def _designs(problem: Problem) -> tuple[tuple[Design, Design], tuple[int, ...]]:
             f"{problem.observations} values are too few for {len(plain.names)} regression terms. "
             "Use fewer terms."
         )
-    require_independent(plain, problem.is_differenced)
+    require_independent(plain.redundant, problem.is_differenced)
     if keeps_mean:
         return (plain, plain), (1,)
     d, seasonal_d, _ = problem.differences
@@ -304,11 +306,17 @@ def _try_models(
     most_ordinary = min(MOST_ORDINARY, third)
     most_seasonal = min(MOST_SEASONAL, third // period) if period > 1 else 0
     first, bounds = _search_space(most_ordinary, most_seasonal, constants, grid)
+    if _is_long(problem):
+        beam_width, method = 8, APPROXIMATE
+        tolerance = max(APPROXIMATE_TOLERANCE, search_tolerance(window.observations))
+    else:
+        beam_width = 6 if period <= 4 else 10
+        tolerance, method = SCREENING_TOLERANCE, SCREENING
     found = stepwise.search(
         first,
         bounds,
         period,
-        _search_settings(problem, window.observations),
+        (beam_width, tolerance, method),
         _penalties(criterion, regression_terms, window.observations),
         window.columns,
         window.offsets,
@@ -316,14 +324,6 @@ def _try_models(
         window.gaps,
     )
     return Candidates(*found)
-
-
-def _search_settings(problem: Problem, observations: int) -> tuple[int, float, Method]:
-    """Choose the beam width, tolerance and method of the stepwise search."""
-    _, _, period = problem.differences
-    if _is_long(problem):
-        return 8, max(APPROXIMATE_TOLERANCE, search_tolerance(observations)), APPROXIMATE
-    return 6 if period <= 4 else 10, SCREENING_TOLERANCE, SCREENING
 
 
 def _is_long(problem: Problem) -> bool:
@@ -371,18 +371,3 @@ def _penalties(criterion: str, regressors: int, observations: int) -> np.ndarray
     return np.array(
         [penalty(criterion, k, observations) if k < observations else np.inf for k in counts]
     )
-
-
-def _refit(problem: Problem, design: Design, spec: Spec, start: Start) -> Refit:
-    if design.fits_exactly:
-        return Refit(-math.inf, ADMISSIBLE, start)
-    free, squares, verdict = maximise_likelihood(problem, design, spec, start)
-    if squares < EXACT_SQUARES:
-        return Refit(-math.inf, verdict, start)
-    if verdict == ADMISSIBLE:
-        _, covariance, _, _ = estimates_and_covariance(
-            free, spec.shape, design.columns, problem.gaps, design.triangle, problem.observations
-        )
-        if not np.isfinite(covariance).all():
-            verdict = NO_STANDARD_ERRORS
-    return Refit(design.offset + problem.observations * math.log(squares), verdict, start)

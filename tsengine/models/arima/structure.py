@@ -1,7 +1,7 @@
 """The choice of differences and Fourier terms, which comes before the search over orders."""
 
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -104,25 +104,19 @@ def _survives_differencing(
 def _may_be_spurious(values: np.ndarray, regressors: np.ndarray, errors: np.ndarray) -> bool:
     """Say whether the series has a unit root and is not cointegrated with the regressors.
 
-    The test is that of Engle and Granger (1987).
+    The test is that of Engle and Granger (1987), with the critical values of MacKinnon (2010).
     """
     if len(values) < FEWEST_FOR_TESTS or not differences_needed(values):
         return False
     if is_constant(errors, np.nanmax(np.abs(values))):  # the regressors fit exactly
         return False
+    from statsmodels.tsa.adfvalues import mackinnoncrit
+
     unit_roots = sum(differences_needed(row) > 0 for row in regressors)
     variables = min(MOST_TABULATED_VARIABLES, 1 + unit_roots)
     statistic, _ = adf_statistic(filled(errors) - np.nanmean(errors), 0)
-    return statistic > _engle_granger_critical_value(variables, len(values))
-
-
-@lru_cache(maxsize=256)
-def _engle_granger_critical_value(variables: int, count: int) -> float:
-    """Return the 5% value of MacKinnon (2010), "Critical values for cointegration tests"."""
-    from statsmodels.tsa.adfvalues import mackinnoncrit
-
-    _, at_five_per_cent, _ = mackinnoncrit(variables, "c", count - 1)
-    return float(at_five_per_cent)
+    _, at_five_per_cent, _ = mackinnoncrit(variables, "c", len(values) - 1)
+    return bool(statistic > at_five_per_cent)
 
 
 def _choose_harmonics(values: np.ndarray, seasons: Seasons) -> Harmonics:

@@ -81,10 +81,7 @@ def calendar_without_regression(
     """Fit the calendar model with its `Holidays` and `Events`, and ignore any other terms."""
     from tsengine.models.calendar.fit import fit_calendar  # SciPy's filters load slowly
 
-    y = checked(y)
-    holidays = next((term for term in reversed(terms) if isinstance(term, Holidays)), None)
-    events = tuple(term for term in terms if isinstance(term, Events))
-    return fit_calendar(y, required_grid(y), holidays, events, rescale)
+    return fit_calendar(checked(y), terms, rescale)
 
 
 class CalendarModel(Family):

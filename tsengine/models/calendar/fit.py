@@ -16,7 +16,7 @@ from tsengine.models.base import Fit, refuse_regressors
 from tsengine.models.calendar import constants
 from tsengine.models.calendar.bands import forecast_distribution, measure_band_widths
 from tsengine.models.calendar.design import date_fields
-from tsengine.models.calendar.grid import DayGrid
+from tsengine.models.calendar.grid import DayGrid, required_grid
 from tsengine.models.calendar.outliers import LevelShift, detect_level_shift, residual_outliers
 from tsengine.models.calendar.profiles import (
     day_levels,
@@ -31,7 +31,7 @@ from tsengine.models.calendar.residual_autoregression import (
 )
 from tsengine.models.calendar.summary import CalendarParts, describe_patterns
 from tsengine.models.regressors import Exog
-from tsengine.models.terms.special_days import Events, Holidays
+from tsengine.models.terms import Events, Holidays, Term
 from tsengine.models.threads import one_thread
 from tsengine.results.distributions import Distribution, Mapped
 from tsengine.results.forecast import Forecast
@@ -127,14 +127,13 @@ class CalendarFit(Fit):
         closed = closed | closed_holidays(self.regression.calendar, days, self.totals)[rows]
         first = max((count - 1) // width + 1 - constants.RECENT_ROWS, 0)
         columns = self.regression.columns(days[first:])
-        coefficients, root = self.regression.posterior
-        location = (coefficients @ columns)[rows - first]
+        location = (self.regression.coefficients @ columns)[rows - first]
         if self.profiles is not None:
             kinds = np.vstack(profile_regressors(self.regression.calendar, days[first:]))
             location += (kinds.T @ self.profiles)[rows - first, times]
         # The level has absorbed any error in the recent days' effects, so only contrasts count.
         recent = columns[:, : (count - 1) // width + 1 - first].mean(axis=1, keepdims=True)
-        effect_errors = (root @ (columns - recent))[:, rows - first]
+        effect_errors = (self.regression.root @ (columns - recent))[:, rows - first]
 
         steps = positions - count
         ar = self.autoregression
@@ -172,15 +171,11 @@ def _back_transform(
 
 
 @one_thread()
-def fit_calendar(
-    y: pd.Series,
-    grid: DayGrid,
-    holidays: Holidays | None,
-    events: tuple[Events, ...],
-    rescale: bool,
-) -> CalendarFit:
+def fit_calendar(y: pd.Series, terms: tuple[Term, ...], rescale: bool) -> CalendarFit:
     """Fit the calendar regression, and then an autoregression to its residuals."""
-    grid, values = _on_grid(y, grid)
+    holidays = next((term for term in reversed(terms) if isinstance(term, Holidays)), None)
+    events = tuple(term for term in terms if isinstance(term, Events))
+    grid, values = _on_grid(y, required_grid(y))
     width = grid.width
     count = len(values)
     scale = choose_scale(values, width * grid.rows_a_week, may_transform=rescale)

@@ -1,7 +1,6 @@
 """Estimate the calendar's effects on the level of each day or week."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
@@ -19,18 +18,15 @@ from tsengine.models.calendar.residual_autoregression import (
 )
 from tsengine.models.terms.special_days import Events, Holidays
 
+Posterior = tuple[np.ndarray, np.ndarray]  # the coefficients, and the root of their covariance
 TINY = 1e-30  # keeps a divisor above zero
-
-
-class Posterior(NamedTuple):
-    coefficients: np.ndarray
-    root: np.ndarray  # root.T @ root is their covariance
 
 
 @dataclass(frozen=True, eq=False)
 class CalendarRegression:
     calendar: Calendar
-    posterior: Posterior
+    coefficients: np.ndarray
+    root: np.ndarray  # root.T @ root is their posterior covariance
 
     def columns(self, days: np.ndarray) -> np.ndarray:
         return np.vstack([group.columns for group in self.calendar.groups(days)])
@@ -83,7 +79,7 @@ def fit_regression(
         dropped = (1 - _credibility(yearly @ columns, adjusted, days)) * yearly
         coefficients = coefficients - dropped
         root = np.vstack([root, dropped / 2])  # so that the part left out is two standard errors
-    return CalendarRegression(calendar, Posterior(coefficients, root)), coefficients @ columns
+    return CalendarRegression(calendar, coefficients, root), coefficients @ columns
 
 
 def _credibility(season: np.ndarray, values: np.ndarray, days: np.ndarray) -> float:
@@ -149,7 +145,7 @@ def _shrinkage_gls(values: np.ndarray, groups: list[Group], periods: tuple[int, 
     # The first estimate of the errors' spectrum removes only the weekly season.
     week = columns[np.array([group.part == "week" for group in groups])[members]]
     residuals = target - np.linalg.lstsq(week @ week.T, week @ target, 1e-6)[0] @ week
-    spectra = spectral_components(len(values), periods, 0).spectra
+    spectra, _ = spectral_components(len(values), periods, 0)
     variances = whittle_variances(spectra, residuals**2)
     group_variances = np.full(len(groups), max(np.nanvar(values), 1e-12))
     prior_variances = group_variances[members]
@@ -178,10 +174,10 @@ def _shrinkage_gls(values: np.ndarray, groups: list[Group], periods: tuple[int, 
         unexplained = (1 - np.einsum("ij,ij->j", projected, projected)).clip(min=0.01)
         residuals = target - coefficients @ columns
         variances = whittle_variances(spectra, residuals**2, variances, unexplained)
-    return Posterior(coefficients[:-1], root[:, :-1])
+    return coefficients[:-1], root[:, :-1]
 
 
 def _posterior(gram: np.ndarray, moments: np.ndarray, prior_variances: np.ndarray) -> Posterior:
     precision = gram + np.diag(1 / prior_variances + 1e-10 * gram.diagonal())
     root = lapack.dtrtri(lapack.dpotrf(precision, lower=True)[0], lower=True)[0]
-    return Posterior(root.T @ (root @ moments), root)
+    return root.T @ (root @ moments), root

@@ -8,7 +8,6 @@ Time Series: Theory and Methods, chapter 5).
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from scipy.fft import dct
@@ -22,13 +21,6 @@ from tsengine.models.calendar import constants
 LEAST_VARIANCE = 1e-12
 
 
-class Components(NamedTuple):
-    """The components' spectra and autocovariances, with a row for each and a variance of 1."""
-
-    spectra: np.ndarray  # at the frequencies of the cosine transform, from the first above zero
-    autocovariances: np.ndarray
-
-
 def cosine_transform(values: np.ndarray) -> np.ndarray:
     """Take the discrete cosine transform along the last axis, and drop the term for the mean."""
     return dct(values, norm="ortho")[..., 1:]
@@ -37,10 +29,12 @@ def cosine_transform(values: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=4)
 def spectral_components(
     count: int, periods: tuple[int, ...], lags: int, day: int = 1
-) -> Components:
+) -> tuple[np.ndarray, np.ndarray]:
     """Build white noise, and AR processes for the level, the slope and each seasonal period.
 
     If a day has several steps (`day`), stochastic cycles at its first harmonics are added.
+    Returns their spectra at the frequencies of `cosine_transform`, and their autocovariances,
+    with a row for each and a variance of 1.
     """
     angles = np.pi * np.arange(1, count) / count
     cosine = np.cos(angles)
@@ -66,7 +60,8 @@ def spectral_components(
         for life in (day, 6 * day):
             spectrum = (_ar1_spectrum(life, above) + _ar1_spectrum(life, below)) / 2
             rows.append((spectrum, np.exp(-steps / life) * np.cos(angle * steps)))
-    return Components(*map(np.array, zip(*rows, strict=True)))
+    spectra, autocovariances = zip(*rows, strict=True)
+    return np.array(spectra), np.array(autocovariances)
 
 
 def _ar1_spectrum(life: float, cosine: np.ndarray) -> np.ndarray:

@@ -128,9 +128,9 @@ class CalendarParts:
     @one_thread()
     def _table(self, contrasts: np.ndarray, index: list[str] | pd.Index) -> pd.DataFrame:
         """Estimate these contrasts of the coefficients, in per cent or in the series' units."""
-        coefficients, root = self.regression.posterior
+        coefficients = self.regression.coefficients
         contrasts = contrasts.reshape(-1, len(coefficients))
-        standard_errors = np.linalg.norm(root @ contrasts.T, axis=0)
+        standard_errors = np.linalg.norm(self.regression.root @ contrasts.T, axis=0)
         margins = np.outer(standard_errors, [0, -NORMAL_95, NORMAL_95])
         scaled = (contrasts @ coefficients)[:, None] + margins
         ordinary = self.scale.invert(np.array(self.level))
