@@ -135,20 +135,20 @@ class StudyBatch(Batch):
         try:
             if key in self.sums:
                 y = checked(self.sums[key])
-                model: tuple = (self._specification_of_sums(),)
+                arguments: tuple = (self._specification_of_sums(),)
             else:
                 row = row_study(self.study, key)
                 if key in row.specification.other_keys and key not in row.catalogue:
                     raise AnalysisError("This series is a regressor in the model for the others.")
                 y = row.y
                 self._wholes[key] = y, row.aggregation
-                model = row.specification, row.others, row.scenario
+                arguments = row.specification, row.others, row.scenario
             if len(y) > MOST_POINTS:
                 raise AnalysisError(
                     f"Compare can forecast series of up to {MOST_POINTS:,} values, and this one "
                     f"has {len(y):,}. Open it, and choose fewer dates or a lower frequency."
                 )
-            return partial(outcome_of, y, self.horizon, *model)
+            return partial(outcome_of, y, self.horizon, *arguments)
         except AnalysisError as error:
             return partial(Outcome, reason=str(error))
 

@@ -12,9 +12,10 @@ from pydantic import Field, ValidationError
 
 from tsengine.app.analysis.batch_results import BatchResults
 from tsengine.app.analysis.horizons import MOST_STEPS
+from tsengine.app.analysis.revisions import on_one_axis
 from tsengine.app.analysis.sources import Upload, within
 from tsengine.app.analysis.study import Study
-from tsengine.data.timeaxis import frequency_name, future_index
+from tsengine.data.timeaxis import future_index
 from tsengine.errors import AnalysisError
 from tsengine.many.outcome import QUANTILES
 from tsengine.record import Name, Record
@@ -53,8 +54,7 @@ def with_earlier_forecast(
 
     `compare` gives the old study's results on the Compare page, which are stored with it.
     """
-    is_same = old.key == new.key and frequency_name(old.y.index) == frequency_name(new.y.index)
-    if not is_same or old.y.index.dtype != new.y.index.dtype:
+    if old.key != new.key or not on_one_axis(old.y, new.y):
         return new
     if new.whole.index[-1] <= old.y.index[-1]:
         return new

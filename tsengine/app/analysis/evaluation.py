@@ -172,8 +172,17 @@ class BacktestPlan(NamedTuple):
         words = f"To save time, the backtest uses only the last {len(self.y):,} values."
         return words if self.unused else ""
 
+    @property
+    def warning(self) -> str:
+        """A sentence naming the terms that no origin can test, or "" if there are none."""
+        return _untested(self.untested, "there are too few values on one side of that date")
 
-def _plan(study: Study) -> BacktestPlan:
+    def as_tested(self, specification: Specification) -> Specification:
+        terms = tuple(term for term in specification.terms if term not in self.untested)
+        return replace(specification, terms=shift_terms(self.unused, terms))
+
+
+def backtest_plan(study: Study) -> BacktestPlan:
     steps = steps_to_test(study, parts=4)
     y = checked(study.y.iloc[-max(LONGEST_BACKTEST, 12 * study.horizon) :])
     unused = len(study.y) - len(y)
@@ -199,7 +208,7 @@ def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest
     A model with a term that no origin can test runs without it, and its name says so. A candidate
     that only repeats the automatic model gets no row.
     """
-    plan = _plan(study)
+    plan = backtest_plan(study)
     specifications = dict(plan.candidates)
     others: Others = {}
     for name, each in own_models(study).items():
@@ -215,7 +224,7 @@ def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest
         untested = [term for term in specification.terms if term in plan.untested]
         if untested:
             title = f"{name}, but without {_labels(untested)}"
-        specifications[title] = _as_tested(specification, plan)
+        specifications[title] = plan.as_tested(specification)
     result = _rolling(plan, specifications, others, progress=progress)
     errors = result.by_horizon
     repeats = {
@@ -232,11 +241,6 @@ def _labels(terms: list[Term]) -> str:
     return quoted_listing(term.label for term in terms)
 
 
-def _as_tested(specification: Specification, plan: BacktestPlan) -> Specification:
-    terms = tuple(term for term in specification.terms if term not in plan.untested)
-    return replace(specification, terms=shift_terms(plan.unused, terms))
-
-
 def simple_rules(study: Study) -> dict[str, str]:
     """Describe the naive and seasonal naive benchmarks in words, by title."""
     season = steps_in_words(study.y.index, round(study.seasons.shortest))
@@ -248,21 +252,14 @@ def simple_rules(study: Study) -> dict[str, str]:
 
 def track_record(study: Study) -> backtest.Backtest:
     """Backtest the model in use, named `OWN`, against the naive benchmarks only."""
-    plan = _plan(study)
+    plan = backtest_plan(study)
     rules = simple_rules(study)
     specifications = {name: each for name, each in plan.candidates.items() if name in rules}
-    specifications[OWN] = _as_tested(_tested_model(study), plan)
+    specifications[OWN] = plan.as_tested(_tested_model(study))
     return _rolling(plan, specifications, study.others, progress=None)
 
 
-def record_caveats(study: Study) -> Iterator[str]:
-    """Yield the caveats that limit how far a track record can be trusted."""
-    yield untested_by_backtest(study)
-    yield _plan(study).shortcut
-    yield _hindsight(study)
-
-
-def _hindsight(study: Study) -> str:
+def hindsight(study: Study) -> str:
     """Say why the errors may be too small, if the series or the model has seen later values."""
     if any(step.kind in TWO_SIDED for step in study.analysis.selection.derived):
         return "The series was derived using later values, so these errors are optimistic."
@@ -274,11 +271,6 @@ def _hindsight(study: Study) -> str:
 def span_of(result: backtest.Backtest) -> str:
     """Describe the backtest's first and last origin in words."""
     return " to ".join(dict.fromkeys(map(label, result.origins[[0, -1]])))
-
-
-def untested_by_backtest(study: Study) -> str:
-    """Return a sentence naming the terms that no origin can test, or "" if there are none."""
-    return _untested(_plan(study).untested, "there are too few values on one side of that date")
 
 
 def _untested(terms: list[Term], reason: str) -> str:
@@ -309,7 +301,7 @@ def caveats(study: Study, rolling: bool = False) -> Iterator[str]:
     """Yield the notes on how a holdout, or else a rolling backtest, was made."""
     steps = steps_to_test(study)
     if rolling:
-        plan = _plan(study)
+        plan = backtest_plan(study)
         steps = plan.steps
         yield plan.shortcut
         if plan.tested:
@@ -320,7 +312,7 @@ def caveats(study: Study, rolling: bool = False) -> Iterator[str]:
             "a term that starts late in the series can be estimated first and then tested."
         )
     yield "Every estimate and every automatic choice is made again from the training data alone."
-    yield _hindsight(study)
+    yield hindsight(study)
     if study.others:
         yield "The regressors' values after the origin are forecast too, and not taken as known."
 

@@ -101,9 +101,10 @@ def most_var_lags(study: Study) -> int:
     return max_var_lags(count - d - seasonal_d * period, width)
 
 
-def _var_lags(study: Study) -> int | None:
+def _var_lags(study: Study, fewest: int = 1) -> int | None:
+    """Return the user's lags, or None for BIC to choose if they do not suit the data."""
     lags = study.analysis.relating.var_lags
-    return lags if lags and lags <= most_var_lags(study) else None
+    return lags if lags and fewest <= lags <= most_var_lags(study) else None
 
 
 def var(study: Study) -> relate.VarFit:
@@ -121,7 +122,4 @@ def responses(study: Study) -> ImpulseResponses:
 
 
 def johansen(study: Study) -> relate.Johansen:
-    lags = _var_lags(study)
-    if lags is not None and lags < FEWEST_LAGS:
-        lags = None
-    return cached(fit_johansen)(_system(study), lags)
+    return cached(fit_johansen)(_system(study), _var_lags(study, FEWEST_LAGS))

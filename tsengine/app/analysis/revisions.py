@@ -77,11 +77,11 @@ def change_between(old: pd.Series, data: Dataset, key: str, others: Mapping[str,
     `old` is the earlier version of the series `key`, and `others` are those of the rest in use.
     """
     new = data[key]
-    if not _on_one_axis(old, new):
+    if not on_one_axis(old, new):
         return _extent(new)
     elsewhere = []
     for other, earlier in others.items():
-        if other in data and _on_one_axis(earlier, data[other]):
+        if other in data and on_one_axis(earlier, data[other]):
             revisions = _revisions(earlier, data[other])
             if revisions:
                 elsewhere.append(f"“{data.label(other)}” has {' and '.join(revisions)}")
@@ -102,13 +102,13 @@ def _revisions(old: pd.Series, new: pd.Series) -> list[str]:
 
 def continues(old: pd.Series, new: pd.Series) -> bool:
     """Tell whether `new` is an update of `old`: most shared dates have the same values."""
-    if not _on_one_axis(old, new):
+    if not on_one_axis(old, new):
         return False
     shared = old.dropna().index.intersection(new.index)
     return (old.loc[shared] == new.loc[shared]).sum() > len(shared) / 2
 
 
-def _on_one_axis(old: pd.Series, new: pd.Series) -> bool:
+def on_one_axis(old: pd.Series, new: pd.Series) -> bool:
     same_frequency = frequency_name(old.index) == frequency_name(new.index)
     return same_frequency and old.index.dtype == new.index.dtype
 
@@ -139,7 +139,7 @@ def unsummed_series_notice(earlier: Study, study: Study) -> str:
 
 def uncorrected(stamps: tuple[str, ...], old: pd.Series, new: pd.Series) -> tuple[str, ...]:
     """Return the dates marked as missing whose values the new data have not corrected."""
-    if not stamps or not _on_one_axis(old, new):
+    if not stamps or not on_one_axis(old, new):
         return stamps
     shared = old.index.intersection(new.index)
     corrected = {str(stamp) for stamp in shared[old.loc[shared] != new.loc[shared]]}

@@ -100,13 +100,10 @@ def dated(y: pd.Series, selection: Selection) -> pd.Series:
 
 
 @cached
-def at_frequency(y: pd.Series, frequency: str | None, how: str) -> pd.Series:
+def converted(y: pd.Series, blanked: tuple[str, ...], frequency: str | None, how: str) -> pd.Series:
+    if blanked:
+        y = y.mask(y.index.map(str).isin(blanked))
     return checked(coarsen(y, frequency, how) if frequency else y)
-
-
-@cached
-def blanked(y: pd.Series, stamps: tuple[str, ...]) -> pd.Series:
-    return y.mask(y.index.map(str).isin(stamps))
 
 
 def within(y: pd.Series, first: str | None, last: str | None) -> pd.Series:
@@ -256,8 +253,7 @@ class Conversion:
     def series(self) -> pd.Series:
         if self.formula:
             return computed_values(self.formula, [part.series for part in self.parts])
-        y = blanked(self.given, self.blanked) if self.blanked else self.given
-        return at_frequency(y, self.frequency, self.how)
+        return converted(self.given, self.blanked, self.frequency, self.how)
 
 
 def rebased(formula: Computed, part: pd.Series) -> Computed:

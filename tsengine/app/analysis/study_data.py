@@ -141,10 +141,8 @@ class StudyData:
 
     @lazy_property
     def dated(self) -> pd.Series:
-        """The chosen series at its own frequency, less any values that the user left out."""
-        selection = self.analysis.selection
-        y = self._dated(self.key)
-        return sources.blanked(y, selection.blanked) if selection.blanked else y
+        """The chosen series at its own frequency."""
+        return self._dated(self.key)
 
     @lazy_property
     def conversion(self) -> Conversion:

@@ -156,7 +156,8 @@ def _record(study: Study) -> Iterator[str]:
     yield f"Its 95% prediction intervals contained {own['95% coverage']:.0f}% of the actual values."
     if not result.conclusive:
         yield "The history is short, so these figures are only a rough guide."
-    yield from evaluation.record_caveats(study)
+    plan = evaluation.backtest_plan(study)
+    yield from (plan.warning, plan.shortcut, evaluation.hindsight(study))
 
 
 def _against_simple_rules(study: Study, misses: pd.Series) -> str:

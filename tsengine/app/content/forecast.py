@@ -269,7 +269,7 @@ def _holdouts_together(study: Study, results: dict[str, Holdout]) -> Items:
 def _backtest(study: Study) -> Items:
     result = evaluation.rolling(study)
     yield Text("finding", result.finding)
-    yield Text("problem", evaluation.untested_by_backtest(study))
+    yield Text("problem", evaluation.backtest_plan(study).warning)
     yield Table("Backtest", result.table)
     yield charts.error_chart(result, study.unit)
     origins = f"{counted(len(result.origins), 'origin')} ({evaluation.span_of(result)})"

@@ -7,14 +7,17 @@ import pandas as pd
 
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
-from tsengine.app.content.subject import subject_and_verb
 from tsengine.blocks import Tile, Tiles
 from tsengine.data.timeaxis import label_at
 from tsengine.results.forecast import Forecast
 from tsengine.results.growth import LAST_VALUE, horizon_growth
-from tsengine.wording import Unit, number, precision, rounded, signed
+from tsengine.wording import Unit, is_plural, number, precision, rounded, short_name, signed
 
 CLEAR_MOVE = 0.1  # of the interval's width: a smaller change is not called a rise or a fall
+UNNAMED = re.compile(r"(?i)(values?|series|column|unnamed:?|[xy]) ?\d*")
+PROSE = re.compile(r"[A-Z][^_:·/=<>]*|[a-z]{4,}( [a-z]+)*")  # unlike a code, such as "gdp_pc"
+PLACE = re.compile(r"(?i)\b(country|region|state|province|county|city|town|area|location)\b")
+NEEDS_THE = re.compile(r"^United|^World$|(Republic|Islands|Union|Federation|lands|ines| area)$")
 
 
 def unit_of(study: Study) -> Unit:
@@ -31,12 +34,47 @@ def headline(study: Study) -> str:
     """State the last forecast, as in "Canada's GDP is forecast to reach US$2 trillion in 2030"."""
     tile = _forecast_tile(study, -1)
     outcome = f"{_movement(study)} {tile.value} {at_end(study.forecast)}"
-    words = f"{subject_and_verb(study)} forecast to {outcome} ({tile.detail})"
+    words = f"{_subject_and_verb(study)} forecast to {outcome} ({tile.detail})"
     final = study.final_forecast.centre.iloc[-1]
     if not math.isclose(final, study.forecast.centre.iloc[-1]):
         figure = unit_of(study).on(rounded(final, precision_of(study.forecast)))
         words += f", or {figure} with your adjustments"
     return f"{words}."
+
+
+def _subject_and_verb(study: Study) -> str:
+    """Name the series by its measure and keys, followed by "is" or "are"."""
+    name, keys = study.description.measure, study.description.keys
+    is_renamed = study.analysis.wording.series_name or study.analysis.selection.derived
+    if is_renamed or name == study.source_name:  # such a name already says whose series it is
+        name, keys = str(study.y.name), ()
+    name = short_name(name).removesuffix(", total")
+    measure, _, detail = name.partition(", ")
+    verb = "are" if is_plural(measure) else "is"
+    if UNNAMED.fullmatch(name):
+        measure, verb = "the value" if keys else "the series", "is"
+    elif not PROSE.fullmatch(name):
+        measure, verb = f"“{name}”", "is"
+    elif detail:
+        measure += f" ({detail})"
+    words = _with_keys(measure, keys)
+    return f"{words[0].upper()}{words[1:]} {verb}"
+
+
+def _with_keys(measure: str, keys: tuple[tuple[str, str], ...]) -> str:
+    """Say whose series it is, as in "Canada's imports" or "Units for Organic in West"."""
+    match keys:
+        case [("Country", country)] if country.isalpha() and not NEEDS_THE.search(country):
+            if re.match(r"(?!Gini)[A-Z][a-z]", measure):  # abbreviations and names keep capitals
+                measure = measure[0].lower() + measure[1:]
+            return f"{country}'s {measure.removeprefix('the ')}"
+    products = [label for heading, label in keys if not PLACE.search(heading)]
+    places = [label for heading, label in keys if PLACE.search(heading)]
+    if products:
+        measure += f" for {', '.join(products)}"
+    for place in places:
+        measure += f" in the {place}" if NEEDS_THE.search(place) else f" in {place}"
+    return measure
 
 
 def _movement(study: Study) -> str:

@@ -41,7 +41,7 @@ def page(study: Study) -> Page:
     }
     needed = (f"{d} for “{name}”" for name, d in zip(pair.names, pair.needed, strict=True))
     remarks = [f"The number of differences needed is {' and '.join(needed)}.", *pair.notes]
-    remarks += data.on_others(study, filter(study.conversion_of, pairing.other_keys(study)))
+    remarks += data.on_others(study, pairing.other_keys(study))
     return Page("", panels, remarks, _values(study))
 
 

@@ -71,7 +71,7 @@ def name_and_unit(study: Study) -> str:
 def settings(study: Study) -> pd.DataFrame:
     """Tabulate the value of each choice, and whether it was set by the user or automatically."""
     rows = {}
-    for step in (_data, _decomposition, _model, _forecast, _optional_settings):
+    for step in (_data, _model, _forecast, _optional_settings):
         with suppress(AnalysisError):  # the step's own part of the report says why
             for title, value, names in step(study):
                 is_own = any(_is_set(study, name) for name in names)
@@ -96,10 +96,7 @@ def _data(study: Study) -> Iterator[Setting]:
         yield Setting("Aggregation method", study.conversion.how, ("combine",))
     periods = listing(f"{period:g}" for period in study.seasons.periods)
     yield Setting("Seasonal periods", periods or "none", ("periods",))
-
-
-def _decomposition(study: Study) -> Iterator[Setting]:
-    """Yield the decomposition's method without running it, which is slow on a huge series."""
+    # The method is found without decomposing, which is slow on a huge series.
     method = sources.applicable(study.y, study.seasons, study.analysis.parts).method
     if method:
         yield Setting("Decomposition", METHODS[method], ("method",))

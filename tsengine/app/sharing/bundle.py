@@ -124,10 +124,13 @@ class Bundle(Record):
     other_scenarios: list[Scenario] = Field(default=[], max_length=MOST_REMEMBERED)
     other_earlier: list[EarlierForecast] = Field(default=[], max_length=MOST_REMEMBERED)
 
+    def by_source(self, analysis: Analysis) -> dict[Source, Snapshot]:
+        pairs = zip(analysis.sources, self.snapshots, strict=False)
+        return {source: snapshot for source, snapshot in pairs if snapshot}
+
     def unpack(self, analysis: Analysis) -> tuple[dict[Source, Dataset], dict[str, Upload]]:
         try:
-            pairs = zip(analysis.sources, self.snapshots, strict=False)
-            held = {source: snapshot.dataset() for source, snapshot in pairs if snapshot}
+            held = {source: each.dataset() for source, each in self.by_source(analysis).items()}
         except (ValueError, TypeError, KeyError, OverflowError, NotImplementedError) as error:
             raise AnalysisError("The enclosed data are damaged. Ask for a new copy.") from error
         uploads = [scenario_upload(each) for each in (self.scenario, *self.other_scenarios)]

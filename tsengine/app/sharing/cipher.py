@@ -7,6 +7,7 @@ import base64
 import hashlib
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
@@ -22,16 +23,12 @@ def unseal(text: str, secrets: Iterable[str], most_bytes: int) -> tuple[str, byt
 
     Returns None if no secret fits or the text is damaged.
     """
-    try:
+    with suppress(ValueError, zlib.error):
         sealed = base64.urlsafe_b64decode(text + "==")
         for secret in secrets:
-            try:
+            with suppress(InvalidTag):
                 packed = _cipher(secret).decrypt(sealed, None)
-            except InvalidTag:
-                continue
-            return secret, zlib.decompressobj().decompress(packed, most_bytes)
-    except (ValueError, zlib.error):
-        pass
+                return secret, zlib.decompressobj().decompress(packed, most_bytes)
     return None
 
 

@@ -94,23 +94,17 @@ def read(content: bytes) -> LessonFile:
     for number, step in enumerate(lesson.steps, 1):
         needed = {source for source in lesson.view(number).sources if source.kind in CARRIED}
         data = lesson.data.get(step.data)
-        if (step.data and data is None) or not needed <= set(_snapshots(data)):
+        held = data.data.by_source(data.choices) if data else {}
+        if (step.data and data is None) or not needed <= set(held):
             raise AnalysisError(f"The data for step {number} are missing from this lesson.")
     return lesson
-
-
-def _snapshots(data: saved.Saved | None) -> dict[Source, Snapshot]:
-    if data is None:
-        return {}
-    pairs = zip(data.choices.sources, data.data.snapshots, strict=False)
-    return {source: snapshot for source, snapshot in pairs if snapshot}
 
 
 def holdings(lesson: LessonFile) -> list[str]:
     """Describe all the data that anyone who has the lesson can read."""
     held = []
     for data in lesson.data.values():
-        for source, snapshot in _snapshots(data).items():
+        for source, snapshot in data.data.by_source(data.choices).items():
             if source.kind == "bank":
                 held.append(f"World Bank figures for “{snapshot.title}”")
                 continue
