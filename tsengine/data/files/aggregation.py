@@ -1,14 +1,12 @@
 """Aggregating irregular rows, such as transactions or changes of a rate, into periods."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from tsengine.data.description import AGGREGATION_WORDS
-from tsengine.data.timeaxis import label, regularise
+from tsengine.data.timeaxis import label
 from tsengine.data.timeaxis.frequencies import CODES, LENGTHS, period_starts
-from tsengine.data.timeaxis.spacing import DAY, MONTHS_IN, Spacing, is_dense_enough
+from tsengine.data.timeaxis.spacing import DAY, Spacing, is_dense_enough, months_per_period
 from tsengine.errors import AnalysisError
 
 COUNT = "count"
@@ -17,31 +15,27 @@ METHODS = AGGREGATION_WORDS | {COUNT: "count of rows", SUM_OF_ROWS: "sum, with g
 SUMS = ("sum", COUNT, SUM_OF_ROWS)  # a count is the sum of a column of ones
 
 
-@dataclass(frozen=True)
-class Periods:
-    """The periods that all series of one table share, and how rows are aggregated in them."""
-
-    frequency: str
-    how: str
-    starts: pd.DatetimeIndex
-
-    def combine(self, rows: pd.Series) -> pd.Series:
-        """Aggregate rows, which are in order of time, to one value for each period."""
-        # Finding the period of each distinct date is much quicker than finding that of each row.
-        which, dates = rows.index.factorize()
-        groups = rows.groupby(period_starts(dates, self.frequency)[which])
-        if self.how in SUMS:
-            y = groups.sum(min_count=sum_min_count(rows)).reindex(self.starts, fill_value=0)
-        elif self.how == "last":
-            y = groups.last().reindex(self.starts).ffill()
-        else:
-            y = groups.mean().reindex(self.starts)
-        months = MONTHS_IN.get(CODES[self.frequency])
-        spacing = Spacing(months) if months else Spacing(step=LENGTHS[self.frequency])
-        return regularise(y, spacing)
+def by_date(rows: pd.Series, how: str) -> pd.Series:
+    """Merge the rows that have the same date."""
+    groups = rows.groupby(level=0)
+    return groups.sum(min_count=_sum_min_count(rows)) if how == "sum" else groups.agg(how)
 
 
-def sum_min_count(rows: pd.Series) -> int:
+def by_period(rows: pd.Series, how: str, periods: pd.PeriodIndex) -> pd.Series:
+    """Aggregate rows, which are in order of time, to one value for each period."""
+    # Finding the period of each distinct date is much quicker than finding that of each row.
+    which, dates = rows.index.factorize()
+    groups = rows.groupby(dates.to_period(periods.freq)[which])
+    if how in SUMS:
+        y = groups.sum(min_count=_sum_min_count(rows)).reindex(periods, fill_value=0)
+    elif how == "last":
+        y = groups.last().reindex(periods).ffill()
+    else:
+        y = groups.mean().reindex(periods)
+    return y if months_per_period(periods) else y.to_timestamp()
+
+
+def _sum_min_count(rows: pd.Series) -> int:
     """Return `min_count` for a sum: rare blanks are missing values, and common ones are zero.
 
     Blanks are common in columns such as "Debit" and "Credit".
@@ -72,7 +66,7 @@ def natural_frequency(stamps: np.ndarray, frequencies: tuple[str, ...], how: str
 
 def covered_periods(
     stamps: np.ndarray, months: int, frequency: str, how: str, notes: list[str]
-) -> Periods:
+) -> pd.PeriodIndex:
     """Find the complete periods that sorted, distinct dates cover, and explain them in `notes`."""
     length = LENGTHS[frequency]
     used = pd.DatetimeIndex(stamps).to_period(CODES[frequency]).unique()
@@ -86,7 +80,7 @@ def covered_periods(
     if how == "last":
         note = f"Each {frequency} value comes from the latest row up to the end of that period."
         notes.append(note)
-        return Periods(frequency, how, periods.to_timestamp())
+        return periods
     method = "sum" if how == SUM_OF_ROWS else AGGREGATION_WORDS.get(how, how)
     note = f"Each value is the {frequency} {method} of the rows."
     if how in SUMS and len(periods) > len(used):
@@ -106,7 +100,7 @@ def covered_periods(
             argument="frequency",
             options=[name for name in frequencies_for(stamps, months) if LENGTHS[name] < length],
         )
-    return Periods(frequency, how, periods.to_timestamp())
+    return periods
 
 
 def _incomplete_ends(

@@ -190,7 +190,7 @@ def read(
         if part is not main:
             _add_part(part, main, options, places, notes)
     series: Mapping[str, pd.Series] = OnDemand(places, Place.series)
-    is_combined = any(place.block.periods for place in layout.places.values())
+    is_combined = any(place.block.periods is not None for place in layout.places.values())
     if frequency and not is_combined:
         series = _coarsened(series, frequency, aggregate, notes)
     return FileData(

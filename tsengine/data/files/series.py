@@ -52,9 +52,7 @@ class Block:
     values: np.ndarray
     stamps: np.ndarray  # empty without dates
     spacing: Spacing | None = None
-    merge: str | None = None  # how rows with the same date become one
-    periods: aggregation.Periods | None = None  # set if the rows are transactions to aggregate
-    averaged: frozenset[int] = frozenset()  # the columns, such as prices, that are never summed
+    periods: pd.PeriodIndex | None = None  # set if the rows are transactions to aggregate
 
 
 class Place(NamedTuple):
@@ -63,23 +61,19 @@ class Place(NamedTuple):
     block: Block
     column: int
     keys: Keys  # those of the column
+    how: str | None  # how the rows of a period, or else of a date, become one value
 
     def series(self, name: str) -> pd.Series:
-        block, column, _ = self
+        block, column, _, how = self
         if not len(block.stamps):
             y = trimmed(pd.Series(block.values[:, column], name=name))
             return regularise(y.reset_index(drop=True))
         y = pd.Series(block.values[:, column], block.stamps, name=name)
-        if block.periods:
-            how = "mean" if column in block.averaged else block.periods.how
-            combined = replace(block.periods, how=how).combine(y)
+        if how and block.periods is not None:
+            combined = aggregation.by_period(y, how, block.periods)
             return trimmed(combined) if combined.count() else combined
-        if column in block.averaged:
-            y = y.groupby(level=0).mean()
-        elif block.merge == "sum":
-            y = y.groupby(level=0).sum(min_count=aggregation.sum_min_count(y))
-        elif block.merge:
-            y = y.groupby(level=0).agg(block.merge)
+        if how:
+            y = aggregation.by_date(y, how)
         y = trimmed(y)
         if 4 <= y.count() < 0.75 * len(y):  # perhaps a quarterly column in a monthly table
             own_spacing = spacing_of(y.dropna().index.unique())
@@ -94,9 +88,8 @@ class Place(NamedTuple):
         measures = [key for key in keys if re.fullmatch(MEASURE_HEADING, key[0])]
         others = [key for key in keys if key not in measures]
         measure = join(label for _, label in measures)
-        periods = self.block.periods
-        is_summed = periods and periods.how in aggregation.SUMS
-        if is_summed and self.column not in self.block.averaged and not describe(measure).adds_up:
+        is_summed = self.block.periods is not None and self.how in aggregation.SUMS
+        if is_summed and not describe(measure).adds_up:
             return Description(measure=measure, keys=tuple(others), aggregation="sum")
         return Description(measure=measure, keys=tuple(others))
 
@@ -148,7 +141,7 @@ def locate_series(
     groups = _without_total_keys(table, groups)
     blocks = [_block(table, group, find_spacing) for group in groups]
     if table.dates is None:
-        return Layout(_places(table, blocks, main_first(table)))
+        return Layout(_places(table, blocks, main_first(table), how=None))
     if any(block.spacing is None for block in blocks):
         shared = _spacing(np.sort(pd.unique(table.dates.stamps[table.expected])).tobytes())
         blocks = [replace(block, spacing=block.spacing or shared) for block in blocks]
@@ -163,25 +156,24 @@ def locate_series(
         skips_days and bool(irregularity or frequency)
     )
     if how is None or not (irregularity or by_rows):
-        return _as_regular(table, blocks, is_transactions=skips_days)
+        return _as_regular(table, blocks, how=None, is_transactions=skips_days)
     keys = categories(table) if len(groups) == 1 else {}
     parts = _without_total_keys(table, split_transactions(keys, split_by) if keys else [])
-    if not (by_rows or parts or frequency or split_by is not None) and _merges_by_date(
-        table, blocks, how
-    ):
-        averaged = _averaged(table, main_first(table), how)
-        merged = [replace(block, merge=how, averaged=averaged) for block in blocks]
-        layout = _as_regular(table, merged, is_transactions=True)
+    needs_periods = by_rows or parts or frequency or split_by is not None
+    if not needs_periods and _merges_by_date(table, blocks, how):
+        layout = _as_regular(table, blocks, how, is_transactions=True)
     else:
         layout = _as_transactions(table, blocks, parts or groups, how, frequency)
     return replace(layout, is_regular=not irregularity, split_columns=tuple(keys))
 
 
-def _as_regular(table: FileTable, blocks: list[Block], is_transactions: bool) -> Layout:
+def _as_regular(
+    table: FileTable, blocks: list[Block], how: str | None, is_transactions: bool
+) -> Layout:
     """Lay out each group at its own frequency, with a total if the groups' sales add up."""
     assert table.dates is not None
     columns = main_first(table)
-    places = _places(table, blocks, columns)
+    places = _places(table, blocks, columns, how)
     totals: Places = {}
     months = _months_per_date(blocks)
     searched = columns[:200] if len(blocks) > 1 and not months else []
@@ -189,10 +181,9 @@ def _as_regular(table: FileTable, blocks: list[Block], is_transactions: bool) ->
     if additive and _add_up(table, [block.group for block in blocks]):
         whole = _block(table, whole_table(table)[0], _spacing)
         if whole.spacing and whole.spacing.step == (blocks[0].spacing or whole.spacing).step:
-            whole = replace(whole, merge="sum")
             names = {table.names[column]: column for column in additive}
             totals = {
-                name: Place(whole, column, ((MEASURE, name),))
+                name: Place(whole, column, ((MEASURE, name),), "sum")
                 for name, column in names.items()
                 if name not in places
             }
@@ -220,37 +211,34 @@ def _as_transactions(
     if len(groups) > 1 and (not is_panel or (has_parts and how in aggregation.SUMS)):
         groups = whole_table(table) + groups
     limits.require_at_most(limits.SERIES, len(groups) * len(columns), "series")
-    averaged = _averaged(table, columns, how)
     combined = []
     for group in groups:
         which = as_slice(_oldest_first(table.dates.stamps, group.rows))
         rows = table.values[which], table.dates.stamps[which]
-        combined.append(Block(group, *rows, periods=periods, averaged=averaged))
-    places = _places(table, combined, columns)
-    totals = []
-    if len(groups) > 1 and how in aggregation.SUMS:
-        wholes = [name for name, place in places.items() if not place.block.group.name]
-        totals = [name for name in wholes if places[name].column not in averaged]
+        combined.append(Block(group, *rows, periods=periods))
+    places = _places(table, combined, columns, how)
+    wholes = [name for name, place in places.items() if not place.block.group.name]
+    totals = [name for name in wholes if len(groups) > 1 and places[name].how in aggregation.SUMS]
     return Layout(places, frequencies, totals)
 
 
-def _averaged(table: FileTable, columns: list[int], how: str) -> frozenset[int]:
+def _averaged(table: FileTable, columns: list[int], how: str | None) -> set[int]:
     """Find the columns that have no sum, such as prices and rates, and note that they are averaged.
 
     If there is no other column, the sum was asked for these, as for the prices on a till roll.
     """
     if how not in aggregation.SUMS:
-        return frozenset()
+        return set()
     found = [column for column in columns if has_no_sum(table.names[column])]
     if len(found) in (0, len(columns)):
-        return frozenset()
+        return set()
     names = quoted_listing([table.names[column] for column in found], 3)
     table.notes.append(f"The rows of {names} are averaged, since their sum would mean nothing.")
-    return frozenset(found)
+    return set(found)
 
 
-def _places(table: FileTable, blocks: list[Block], columns: list[int]) -> Places:
-    points = max(len(block.periods.starts if block.periods else block.values) for block in blocks)
+def _places(table: FileTable, blocks: list[Block], columns: list[int], how: str | None) -> Places:
+    points = max(len(block.values if block.periods is None else block.periods) for block in blocks)
     limits.require_at_most(limits.POINTS, points, "points in a series")
     filled = []
     for block in blocks:
@@ -259,6 +247,7 @@ def _places(table: FileTable, blocks: list[Block], columns: list[int]) -> Places
     keys = column_keys(table, columns, any(block.group.keys for block in blocks))
     # Links store names, so a secondary column must not lengthen those of the main one.
     main = [column for column in columns if table.names[column] not in table.secondary]
+    averaged = _averaged(table, columns, how)
     names = []
     places = []
     for column, own_keys in zip(columns, keys, strict=True):
@@ -272,7 +261,7 @@ def _places(table: FileTable, blocks: list[Block], columns: list[int]) -> Places
                 names.append(group)
             else:
                 names.append(join([group, table.names[column]]))
-            places.append(Place(block, column, own_keys))
+            places.append(Place(block, column, own_keys, "mean" if column in averaged else how))
     return dict(zip(numbered(names), places, strict=True))
 
 
