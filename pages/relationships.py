@@ -1,12 +1,12 @@
 import streamlit as st
 
-from tsengine import relate
 from tsengine.app.analysis import pairing
 from tsengine.app.analysis.choices import MOST_JOINING
 from tsengine.app.content import relationships
 from tsengine.app.ui import controls, frame, show
 from tsengine.app.ui.forms import selection, sources
 from tsengine.relate.cointegration import FEWEST_LAGS
+from tsengine.relate.granger import max_granger_lags
 from tsengine.wording import listing
 
 own = frame.begin("relationships")
@@ -51,7 +51,7 @@ with main, show.guard():
     page = relationships.page(study)
     with show.open_tab("relationships", page.panels) as tab:
         if tab in ("granger-tests", "on-each-other-s-lags"):
-            counts = {n: str(n) for n in range(1, relate.max_granger_lags(pairing.pair(study)) + 1)}
+            counts = {n: str(n) for n in range(1, max_granger_lags(pairing.pair(study)) + 1)}
             controls.pick("Lags", "granger_lags", counts, "Automatic (by BIC)", width=220)
         elif is_several:
             fewest = FEWEST_LAGS if tab == "johansen" else 1

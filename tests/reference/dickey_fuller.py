@@ -19,7 +19,7 @@ def statistic(case, length, random):
         y, x = y - y.mean(), x - x.mean()
         y = y - x * (x @ y) / (x @ x)
     terms = CASES[case][0]
-    return adf_statistic(y, terms, lags_for_test(y, terms))[0]
+    return adf_statistic(y, terms, lags_for_test(y, terms))
 
 
 def quantiles(case, length):

@@ -14,8 +14,7 @@ import pandas as pd
 
 from tsengine.automatic import constants
 from tsengine.automatic.segments import Reason, Segment, old_regime
-from tsengine.data.series import FEWEST_VALUES, filled
-from tsengine.explore.robust import robust_sd
+from tsengine.data.series import FEWEST_VALUES, filled, robust_sd
 from tsengine.explore.transforms import Transform
 from tsengine.lazy import lazy_property
 from tsengine.models.regression.design import Others, checked_terms, design_of

@@ -18,6 +18,7 @@ FEWEST_VALUES = 3
 LARGEST_VALUE = 1e100  # sums of squares must stay finite
 LONGEST_LAG_SEASON = 24
 FEWEST_FULL_CYCLES = 6  # needed to estimate the usual value of each season
+NORMAL_90TH_PERCENTILE = 1.28
 # The shortest natural season of each frequency.
 CYCLES = {
     "hourly": "daily",
@@ -138,6 +139,11 @@ def is_constant(values: np.ndarray, size: float | None = None) -> bool:
     """Tell whether the values are equal up to rounding at `size`, by default their own size."""
     spread = np.nanmax(values) - np.nanmin(values)
     return bool(spread <= 1e-13 * (size or np.nanmax(abs(values))))
+
+
+def robust_sd(deviations: np.ndarray) -> float:
+    """Estimate a standard deviation from the 80th percentile of the absolute deviations."""
+    return float(np.quantile(np.abs(deviations), 0.8)) / NORMAL_90TH_PERCENTILE
 
 
 @dataclass(frozen=True)

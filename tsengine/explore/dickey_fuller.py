@@ -27,8 +27,8 @@ CASES = {
 }
 
 
-def adf_statistic(values: np.ndarray, terms: int, lags: int | None = None) -> tuple[float, int]:
-    """Return the ADF t-ratio of Said and Dickey (1984) and its lags, by default chosen by AIC.
+def adf_statistic(values: np.ndarray, terms: int, lags: int | None = None) -> float:
+    """Return the ADF t-ratio of Said and Dickey (1984). By default AIC chooses the lags.
 
     `terms` counts the deterministic terms. The ratio is NaN if the regression fits exactly.
     """
@@ -39,10 +39,10 @@ def adf_statistic(values: np.ndarray, terms: int, lags: int | None = None) -> tu
         raise AnalysisError(f"The ADF test can use 0 to {allowed} lags on this series, not {lags}.")
     r, count = _regression(values, terms, lags)
     if (r.diagonal() ** 2 <= 1e-12 * (r**2).sum(axis=0) + 1e-22).any():
-        return np.nan, lags
+        return np.nan
     row = np.linalg.inv(r[:-1, :-1])[terms]
     error = np.sqrt(row @ row * r[-1, -1] ** 2 / (count - len(row)))
-    return float(row @ r[:-1, -1] / error), lags
+    return float(row @ r[:-1, -1] / error)
 
 
 def lags_for_test(values: np.ndarray, terms: int) -> int:

@@ -101,7 +101,13 @@ class Transform:
     def apply(self, y: pd.Series) -> pd.Series:
         if self.logit:
             lower, upper = self.logit
-            _require_between(y, lower, upper)
+            outside = ((y <= lower) | (y >= upper)).to_numpy()
+            if outside.any():
+                raise AnalysisError(
+                    f"The logit needs values strictly between {number(lower)} and {number(upper)}, "
+                    f"but the series reaches those limits at {dates_of(y, outside)}. Choose "
+                    "another transform, or set wider bounds on the Forecast page."
+                )
             return np.log((y - lower) / (upper - y))
         if self.power is None:
             return y
@@ -124,16 +130,6 @@ class Transform:
         if self.power is None:
             return 1.0
         return value ** (self.power - 1)
-
-
-def _require_between(y: pd.Series, lower: float, upper: float) -> None:
-    outside = ((y <= lower) | (y >= upper)).to_numpy()
-    if outside.any():
-        raise AnalysisError(
-            f"The logit needs values strictly between {number(lower)} and {number(upper)}, but "
-            f"the series reaches those limits at {dates_of(y, outside)}. Choose another transform, "
-            "or set wider bounds on the Forecast page."
-        )
 
 
 def logit_within(lower: float, upper: float, highest: float) -> Transform:

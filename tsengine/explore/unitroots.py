@@ -99,7 +99,7 @@ def adf(y: pd.Series, case: str = "constant", lags: int | None = None) -> Test:
     values = filled(_testable(y))
     terms = dickey_fuller.CASES[case][0]
     used = dickey_fuller.lags_for_test(values, terms) if lags is None else lags
-    statistic, _ = dickey_fuller.adf_statistic(values, terms, used)
+    statistic = dickey_fuller.adf_statistic(values, terms, used)
     if np.isnan(statistic):
         raise AnalysisError("The series has no random variation, so there is nothing to test.")
     critical = dickey_fuller.critical_values(case, len(values), lags)

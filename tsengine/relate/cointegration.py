@@ -15,8 +15,7 @@ from tsengine.explore.decomposition import decompose
 from tsengine.explore.differences import differences_needed, seasonal_differences_needed
 from tsengine.explore.unitroots import Test, adf, unit_root_status
 from tsengine.models.ols import Ols, ols
-from tsengine.relate.pairs import Pair
-from tsengine.relate.system import Several, System, system
+from tsengine.relate.alignment import Pair, Several, System, system
 from tsengine.relate.var import DEGENERATE, max_var_lags, require_full_rank, select_var_lags
 from tsengine.wording import counted, listing, number, quoted_listing
 

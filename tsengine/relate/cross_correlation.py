@@ -10,7 +10,7 @@ from tsengine.arguments import whole
 from tsengine.errors import AnalysisError
 from tsengine.models.arima.search import auto_arima
 from tsengine.models.ols import partial_out
-from tsengine.relate.pairs import Pair
+from tsengine.relate.alignment import Pair
 from tsengine.wording import counted, listing, number
 
 

@@ -10,7 +10,7 @@ from tsengine.arguments import whole
 from tsengine.errors import AnalysisError
 from tsengine.models.ols import Ols, each_lagged, ols
 from tsengine.models.regressors import require_columns
-from tsengine.relate.pairs import Pair
+from tsengine.relate.alignment import Pair
 from tsengine.relate.var import select_var_lags
 from tsengine.wording import counted, p_value, quoted_listing
 

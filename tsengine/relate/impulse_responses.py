@@ -72,10 +72,8 @@ def impulse_responses(
     # statsmodels orders the axes as step, series, shock.
     centre = (analysis.orth_irfs * std[:, None]).T.ravel()
     margin = ndtri(0.975) * (analysis.stderr(orth=True) * std[:, None]).T.ravel()
-    rows = pd.MultiIndex.from_tuples(
-        [(shock, name, step) for shock in names for name in names for step in range(steps + 1)],
-        names=["shock", "series", "step"],
-    )
+    levels = [names, names, range(steps + 1)]
+    rows = pd.MultiIndex.from_product(levels, names=["shock", "series", "step"])
     columns = {"response": centre, "lower": centre - margin, "upper": centre + margin}
     ahead = pd.MultiIndex.from_product(
         [names, range(1, steps + 1)], names=["series", "steps ahead"]

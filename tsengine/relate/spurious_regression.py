@@ -9,8 +9,8 @@ from tsengine.data.series import seasons_of
 from tsengine.explore.cycles import significant_seasons
 from tsengine.explore.unitroots import Test, UnitRootStatus, unit_root_status
 from tsengine.models.ols import Ols, ols
+from tsengine.relate.alignment import Pair
 from tsengine.relate.cointegration import ONLY_A_GUIDE, cointegrating_regressions, engle_granger
-from tsengine.relate.pairs import Pair
 from tsengine.resources import toml_beside
 from tsengine.wording import listing, number, p_value
 

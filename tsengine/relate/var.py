@@ -20,9 +20,8 @@ from tsengine.explore.nested_regressions import r_factor_in_blocks
 from tsengine.explore.transforms import Transform
 from tsengine.models.ols import each_lagged
 from tsengine.models.regressors import COPIES_OF_A_COLUMN, require_columns
+from tsengine.relate.alignment import Several, System, scale_in_words, system
 from tsengine.relate.impulse_responses import ImpulseResponses, impulse_responses
-from tsengine.relate.pairs import scale_in_words
-from tsengine.relate.system import Several, System, system
 from tsengine.results.distributions import Distribution, StudentT, simulate_errors
 from tsengine.results.forecast import Forecast
 

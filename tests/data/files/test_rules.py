@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import tsengine as ts
-from tsengine.data.files import NO_DATES, Cell
+from tsengine.data.files import NO_DATES
+from tsengine.data.files.table import Cell
 
 
 def read(text, **choices):

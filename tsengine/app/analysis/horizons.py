@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tsengine.data.timeaxis.days import local_time_array
+from tsengine.data.timeaxis.days import local_times
 from tsengine.data.timeaxis.frequencies import coarser_frequencies, periods_of
 from tsengine.data.timeaxis.labels import frequency_name, label
 from tsengine.data.timeaxis.regular import future_index
@@ -41,13 +41,12 @@ class Horizons:
         """Count the steps to the end of the period, which is 0 if it is over."""
         if isinstance(self._future, pd.PeriodIndex):
             return int((self._future.asfreq(period.freq, "start") <= period).sum())
-        return int(
-            local_time_array(self._future).searchsorted(period.end_time.to_datetime64(), "right")
-        )
+        starts = local_times(self._future).to_numpy()
+        return int(starts.searchsorted(period.end_time.to_datetime64(), "right"))
 
     def spans(self) -> dict[int, str]:
         """Return the usual lengths of time, such as "2 years", keyed by their number of steps."""
-        first = pd.Timestamp(local_time_array(self._future[:1])[0])
+        first = local_times(self._future[:1])[0]
         nouns = ["month", "year"] if isinstance(self._future, pd.PeriodIndex) else list(SPANS)
         spans = {}
         for noun in nouns:

@@ -10,10 +10,11 @@ from tsengine.app.analysis.study import Study
 from tsengine.cache import cached
 from tsengine.data.series import seasons_of
 from tsengine.explore.differences import differences_needed, seasonal_differences_needed
-from tsengine.relate.cointegration import FEWEST_LAGS, fit_johansen
+from tsengine.relate.alignment import Pair, System, system
+from tsengine.relate.cointegration import FEWEST_LAGS, Johansen, fit_johansen
+from tsengine.relate.granger import GrangerResult, max_granger_lags
 from tsengine.relate.impulse_responses import ImpulseResponses
-from tsengine.relate.system import System, system
-from tsengine.relate.var import fit_var, max_var_lags
+from tsengine.relate.var import VarFit, fit_var, max_var_lags
 
 USUAL_PARTNER = "CAN"
 MOST_RESPONSE_STEPS = 24
@@ -63,17 +64,17 @@ def members(study: Study) -> dict[str, Participant]:
     return dict(named)
 
 
-def pair(study: Study) -> relate.Pair:
+def pair(study: Study) -> Pair:
     choices = study.analysis.relating
     y, x, *_ = (member.series.rename(name) for name, member in members(study).items())
     return cached(relate.pair)(y, x, choices.pair_order, choices.pair_lag, choices.pair_logs)
 
 
-def granger(study: Study) -> relate.GrangerResult:
+def granger(study: Study) -> GrangerResult:
     """Run the Granger tests. BIC chooses the lags if the user's are too many for the data."""
     both = pair(study)
     lags = study.analysis.relating.granger_lags
-    if lags and lags > relate.max_granger_lags(both):
+    if lags and lags > max_granger_lags(both):
         lags = None
     return cached(relate.granger)(both, lags)
 
@@ -107,7 +108,7 @@ def _var_lags(study: Study, fewest: int = 1) -> int | None:
     return lags if lags and fewest <= lags <= most_var_lags(study) else None
 
 
-def var(study: Study) -> relate.VarFit:
+def var(study: Study) -> VarFit:
     together = _system(study)
     d, seasonal_d, _ = _differences(together, study.analysis.relating.pair_order)
     return cached(fit_var)(together, _var_lags(study), d, seasonal_d)
@@ -118,8 +119,8 @@ def response_steps(study: Study) -> int:
 
 
 def responses(study: Study) -> ImpulseResponses:
-    return cached(relate.VarFit.responses)(var(study), response_steps(study))
+    return cached(VarFit.responses)(var(study), response_steps(study))
 
 
-def johansen(study: Study) -> relate.Johansen:
+def johansen(study: Study) -> Johansen:
     return cached(fit_johansen)(_system(study), _var_lags(study, FEWEST_LAGS))

@@ -24,9 +24,11 @@ from tsengine.app.charts.base import (
 )
 from tsengine.app.charts.correlogram import spikes
 from tsengine.app.charts.fan import fan_chart
-from tsengine.relate import CrossCorrelation, GrangerResult, Relation
 from tsengine.relate.cointegration import ErrorCorrection
+from tsengine.relate.cross_correlation import CrossCorrelation
+from tsengine.relate.granger import GrangerResult
 from tsengine.relate.impulse_responses import ImpulseResponses
+from tsengine.relate.spurious_regression import Relation
 from tsengine.results.forecast import Forecast
 from tsengine.wording import listing, p_value
 

@@ -14,6 +14,7 @@ from tsengine.app.content.explanations import EXPLANATIONS
 from tsengine.app.content.items import Items, Page, Panel, two_abreast
 from tsengine.blocks import COEFFICIENT_HEADINGS, Table, Text, notes
 from tsengine.cache import cached
+from tsengine.relate.alignment import Pair
 from tsengine.wording import lower_first
 
 VAR_TABS = ("var", "shocks", "johansen")
@@ -45,7 +46,7 @@ def page(study: Study) -> Page:
     return Page("", panels, remarks, _values(study))
 
 
-def _relation(pair: relate.Pair) -> Items:
+def _relation(pair: Pair) -> Items:
     relation = cached(relate.relation)(pair)
     yield Text("finding", relation.verdict)
     yield list(charts.relation_charts(relation, pair.names))
@@ -55,7 +56,7 @@ def _relation(pair: relate.Pair) -> Items:
         yield Table("Engle–Granger tests", pd.concat([test.table() for test in relation.tests]))
 
 
-def _leads(pair: relate.Pair) -> Items:
+def _leads(pair: Pair) -> Items:
     result = cached(relate.cross_correlation)(pair)
     yield Text("finding", result.finding)
     yield charts.cross_correlation_chart(result, pair.names)

@@ -14,11 +14,7 @@ def local_times(index: pd.Index) -> pd.DatetimeIndex:
     return index.tz_localize(None) if index.tz else index
 
 
-def local_time_array(index: pd.Index) -> np.ndarray:
-    return local_times(index).to_numpy()
-
-
-def day_number(moments: np.ndarray | np.datetime64) -> np.ndarray:
+def day_number(moments: np.ndarray | np.datetime64 | pd.DatetimeIndex) -> np.ndarray:
     return np.asarray(moments).astype("M8[D]").astype(int)
 
 
@@ -43,7 +39,7 @@ def days_covered(index: pd.Index) -> tuple[np.ndarray, np.ndarray]:
     spacing = spacing_of(index) or Spacing()
     if not spacing.months:
         length = max(int(spacing.step // DAY), 1)
-        first = first_days(day_number(local_time_array(index)), length)
+        first = first_days(day_number(local_times(index)), length)
         return first, first + length - 1
     if isinstance(index, pd.DatetimeIndex):
         index = index.tz_localize(None).to_period(spacing.period_code)
@@ -52,7 +48,7 @@ def days_covered(index: pd.Index) -> tuple[np.ndarray, np.ndarray]:
 
 def steps_in_days(index: pd.Index, days: int) -> int:
     """Return the average number of entries in so many days, and at least 1."""
-    first, last = day_number(local_time_array(index[[0, -1]]))
+    first, last = day_number(local_times(index[[0, -1]]))
     return max(round(days * len(index) / (last - first + 1)), 1)
 
 

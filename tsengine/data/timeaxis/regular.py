@@ -5,7 +5,7 @@ import contextlib
 import numpy as np
 import pandas as pd
 
-from tsengine.data.timeaxis.days import day_number, local_time_array, weekday_of
+from tsengine.data.timeaxis.days import day_number, local_times, weekday_of
 from tsengine.data.timeaxis.spacing import (
     DAY,
     HOUR,
@@ -190,7 +190,7 @@ def with_holiday_gaps(y: pd.Series) -> pd.Series:
     spacing = spacing_of(y.index) if isinstance(y.index, pd.DatetimeIndex) else None
     if spacing is None or not spacing.pauses:
         return y
-    days = day_number(local_time_array(y.index))
+    days = day_number(local_times(y.index))
     weekmask = [day in spacing.weekdays or not spacing.weekdays for day in range(7)]
     first, last = days[[0, -1]].astype("M8[D]")
     is_complete = np.busday_count(first, last, weekmask) <= np.count_nonzero(np.diff(days))

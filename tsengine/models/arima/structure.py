@@ -114,7 +114,7 @@ def _may_be_spurious(values: np.ndarray, regressors: np.ndarray, errors: np.ndar
 
     unit_roots = sum(differences_needed(row) > 0 for row in regressors)
     variables = min(MOST_TABULATED_VARIABLES, 1 + unit_roots)
-    statistic, _ = adf_statistic(filled(errors) - np.nanmean(errors), 0)
+    statistic = adf_statistic(filled(errors) - np.nanmean(errors), 0)
     _, at_five_per_cent, _ = mackinnoncrit(variables, "c", len(values) - 1)
     return bool(statistic > at_five_per_cent)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tsengine.data.series import Period, is_constant
-from tsengine.data.timeaxis.days import day_number, local_time_array, weekday_of
+from tsengine.data.timeaxis.days import day_number, local_times, weekday_of
 from tsengine.data.timeaxis.spacing import DAY, WEEK, Spacing, spacing_of
 from tsengine.errors import AnalysisError
 
@@ -55,7 +55,7 @@ class DayGrid:
 
     def place(self, index: pd.Index) -> tuple[np.ndarray, np.ndarray]:
         """Return each date's position, counted along the rows, and whether it is closed then."""
-        elapsed, times = _elapsed(local_time_array(index), self.origin, self.step)
+        elapsed, times = _elapsed(local_times(index).to_numpy(), self.origin, self.step)
         if self.is_weekly:
             return elapsed, np.zeros(len(index), bool)
         first = weekday_of(day_number(self.origin))
@@ -88,7 +88,7 @@ def _grid_if_any(y: pd.Series) -> DayGrid | None:
     spacing = spacing_of(y.index) if isinstance(y.index, pd.DatetimeIndex) else None
     if spacing is None or spacing.months or (spacing.step != WEEK and DAY % spacing.step):
         return None
-    days = day_number(local_time_array(y.index))
+    days = day_number(local_times(y.index))
     start = np.searchsorted(days, days[-1] - MOST_DAYS)
     y = y.iloc[start:]
     days = days[start:]
@@ -103,7 +103,7 @@ def _grid_if_any(y: pd.Series) -> DayGrid | None:
 
 
 def _grid_of(y: pd.Series, spacing: Spacing) -> DayGrid:
-    clock = local_time_array(y.index)
+    clock = local_times(y.index).to_numpy()
     step = spacing.step
     midnights = clock[[0, -1]].astype("M8[D]")
     origin = midnights[0] + (clock[-1] - midnights[1]) % step

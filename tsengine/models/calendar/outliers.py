@@ -6,8 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter, median_filter
 
-from tsengine.data.series import filled
-from tsengine.explore.robust import robust_sd
+from tsengine.data.series import filled, robust_sd
 from tsengine.models.calendar import constants
 from tsengine.models.calendar.design import WEEKS
 from tsengine.models.calendar.residual_autoregression import ResidualAutoregression

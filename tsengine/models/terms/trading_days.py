@@ -11,10 +11,9 @@ from scipy.linalg import toeplitz
 from scipy.special import fdtrc
 
 from tsengine.data.holidays import EASTER, moving_feasts, years_of
-from tsengine.data.series import filled
+from tsengine.data.series import filled, robust_sd
 from tsengine.data.timeaxis.days import days_covered, is_monthly, weekday_of
 from tsengine.errors import AnalysisError
-from tsengine.explore.robust import robust_sd
 from tsengine.models.ols import partial_out
 from tsengine.models.regressors import Columns
 from tsengine.models.terms.special_days import BEFORE_EASTER, Events, Feast, Holidays

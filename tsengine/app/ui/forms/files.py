@@ -15,9 +15,13 @@ from tsengine.app.sharing import lesson_file, saved
 from tsengine.app.sharing.opening import Enclosed
 from tsengine.app.ui import controls, course, runs, show, state
 from tsengine.app.ui.loading import Opener
-from tsengine.data.files import CODE_READINGS, DATE_ORDERS, DECIMALS, ENCODINGS, NO_DATES, FileData
+from tsengine.data.files import NO_DATES, FileData
 from tsengine.data.files.aggregation import METHODS
+from tsengine.data.files.date_formats import DATE_ORDERS
+from tsengine.data.files.formats import ENCODINGS
 from tsengine.data.files.limits import MEMORY_PER_BYTE, require_memory
+from tsengine.data.files.missing_codes import CODE_READINGS
+from tsengine.data.files.numerals import DECIMALS
 from tsengine.errors import AnalysisError
 
 Restorer = Callable[[Upload], None]
