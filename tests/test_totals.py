@@ -6,7 +6,7 @@ from scipy.stats import norm
 import tsengine as ts
 from tsengine.results.distributions import StudentT
 from tsengine.results.forecast import Forecast
-from tsengine.wording import Unit, rounded, short_name
+from tsengine.wording import Unit, number, rounded, short_name
 
 
 def flat(index, name="sales"):
@@ -117,6 +117,21 @@ def test_bad_arguments_are_named():
 )
 def test_a_figure_has_the_digits_that_its_interval_supports(value, width, words):
     assert rounded(value, width) == words
+
+
+@pytest.mark.parametrize(
+    ("value", "digits", "words"),
+    [
+        (999_970, 4, "999,970"),
+        (-999.4e6, 3, "−999 million"),
+        (999.6e6, 3, "1 billion"),
+        (150e6, 2, "150 million"),
+        (1.2346e12, 4, "1.235 trillion"),
+        (999_999_999_999_999, 4, "1e+15"),
+    ],
+)
+def test_a_large_number_takes_the_scale_that_it_rounds_to(value, digits, words):
+    assert number(value, digits) == words
 
 
 @pytest.mark.parametrize(

@@ -20,11 +20,13 @@ def number(value: float, digits: int = 4) -> str:
     if not math.isfinite(value):
         return "undefined"
     size = abs(value)
+    if size >= 1e6:  # rounding may carry it up to the next scale
+        size = float(f"{size:.{digits}g}")
     if size >= 1e15 or 0 < size < 1e-4:
         text = f"{value:.{digits}g}"
     elif size >= 1e6:
         power = int(math.log10(size) // 3)
-        text = f"{value / 1000**power:.{digits}g} {SCALES[power]}"
+        text = f"{number(value / 1000**power, digits)} {SCALES[power]}"
     elif size >= 10 ** (digits - 1):
         text = f"{value:,.0f}"
     else:
