@@ -148,7 +148,10 @@ def test_a_link_with_data_holds_only_what_it_names(url, visit):
     sender.pick("Series", "Yorick", exact=True).page.keyboard.press("Escape")
     sender.click("Remove salary").click("Share").toggle("Make a link with the data inside")
     address = (
-        sender.sees("holds: “Zelig” (").sees("), “Yorick” (").page.locator("code").last.inner_text()
+        sender.sees("can read “Zelig” (")
+        .sees("), “Yorick” (")
+        .page.locator("code")
+        .last.inner_text()
     )
     [snapshot] = link.from_params(dict(parse_qsl(urlsplit(address).query))).bundle().snapshots
     assert list(snapshot.series) == ["Zelig", "Yorick"] and "shop" not in str(snapshot)

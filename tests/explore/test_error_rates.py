@@ -58,9 +58,10 @@ def test_kpss_rejects_noise_one_time_in_twenty(n):
 @pytest.mark.parametrize("series", [white, persistent, walk])
 @pytest.mark.parametrize("n", [20, 150])
 def test_a_cycle_is_seldom_named_where_there_is_none(series, n):
-    assert (
-        share(lambda seed: "repeats" in strongest_cycle(periodogram(series(n, seed))), 100) < 0.08
-    )
+    def is_named(seed):
+        return "repeats every" in strongest_cycle(periodogram(series(n, seed)))
+
+    assert share(is_named, 100) < 0.08
 
 
 def test_a_real_cycle_is_named():

@@ -21,6 +21,15 @@ def test_us_gdp_per_capita():
     assert (fit.order, fit.aicc) == ((0, 2, 2), approx(777.14, abs=0.005))
 
 
+@pytest.mark.parametrize("period", [5.3, 7.4])
+def test_a_strong_cycle_is_fitted_no_worse_than_by_ar_2(period):
+    cycle = 10 * np.sin(2 * np.pi * np.arange(83) / period + 1) + 0.1 * np.arange(83)
+    for seed in range(8):
+        y = pd.Series(cycle + noise(83, seed))
+        fit = ts.auto_arima(y, d=1)
+        assert fit.aicc <= ts.arima(y, (2, 1, 0), constant=False).aicc + 0.01
+
+
 def test_births_beats_the_stepwise_search_of_r():
     fit = ts.auto_arima(example("births"))
     assert (fit.order, fit.seasonal, round(fit.aicc, 2)) == ((3, 1, 0), (2, 1, 1), 324.27)

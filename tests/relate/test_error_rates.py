@@ -43,7 +43,9 @@ def test_a_series_without_a_unit_root_is_cointegrated_with_nothing():
     for seed in range(10):
         growth = arma(120, seed=seed) - 1.5 * (np.arange(120) > 60)
         result = relation(pair(growth.rename("growth"), arma(120, seed=seed + 100).cumsum()))
-        assert result.spurious and not result.tests and "growth has no unit root" in result.verdict
+        assert (
+            result.spurious and not result.tests and "“growth” has no unit root" in result.verdict
+        )
 
 
 def test_unrelated_yearly_seasons_in_weekly_data_are_flagged():

@@ -48,7 +48,7 @@ def test_var_matches_statsmodels():
     margin = 1.959964 * theirs.irf(6).stderr(orth=True)[:, 2, 1]
     assert (path["upper"] - path["response"]).to_numpy() == approx(margin)
     assert shocks.shares.loc["realinv"].to_numpy() == approx(100 * theirs.fevd(6).decomp[2])
-    assert "realgdp, then realcons, then realinv" in shocks.ordering
+    assert "order “realgdp”, “realcons” and “realinv”" in shocks.ordering
 
 
 def test_a_var_in_differences_of_logs_matches_r():

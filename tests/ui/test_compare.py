@@ -181,7 +181,7 @@ def test_the_limits_are_stated_and_kept():
 def test_one_series_gives_way_to_the_bundled_extract():
     app = visit(Source(example="nile"))
     assert "USA" in batch(app).data
-    assert any("this is an example" in info.value for info in app.info)
+    assert any("This is an example" in info.value for info in app.info)
 
 
 def test_regions_come_from_the_banks_list(bank):

@@ -21,7 +21,7 @@ BIRTHS = Path("tsengine/data/bundle/nybirths.csv").read_bytes()
 
 CONSTANT = {("correlogram", None): "every value is the same"}
 TOO_SHORT = {("correlogram", None): "needs at least 6 values"}
-NO_HOLDOUT = {("forecast", tab): "needs at least 6 points" for tab in ("holdout", "backtest")}
+NO_HOLDOUT = {("forecast", tab): "needs at least 6 values" for tab in ("holdout", "backtest")}
 # By series, then by page and tab. Any other error is a fault, however politely it is worded.
 REFUSALS = {
     "constant": CONSTANT,
@@ -128,7 +128,7 @@ def test_derived_series_have_their_own_name_and_a_way_back():
     app = App("decompose", example="births").click("The seasonally adjusted series")
     assert "Births in New York: seasonally adjusted" in app.go("model").text
     assert app.study.differences[1] == 0
-    assert app.click("Back to the series").study.y.equals(example("births"))
+    assert app.click("Back to the previous series").study.y.equals(example("births"))
     app.go("difference").set("Lag", 2).click("The difference at lag 2")
     assert app.study.y.to_list() == approx(example("births").diff(2).dropna().to_list())
 
@@ -214,7 +214,7 @@ def test_choices_outlive_a_period_a_detour_and_newer_figures(bank):
     app = App(family="arima", orders=(1, 0, 0, 0), terms=[ts.Regressor("CAN")], first="1980")
     model = app.study.analysis.model
     assert app.set("Seasonal period", "4").study.analysis.model == model
-    app.go("decompose").click("The remainder").click("Back to the series").go("data")
+    app.go("decompose").click("The remainder").click("Back to the previous series").go("data")
     assert "in 1980" in app.click("Load the latest").finding and "in 2024" in app.finding
     assert app.study.analysis.model == model and "Canada" in app.study.fit.coefficients.index
 

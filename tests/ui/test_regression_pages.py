@@ -40,7 +40,8 @@ def estimates(app):
 
 def test_usa_with_canada_as_regressor():
     app = add_term(App("model", **GDP), "Another series", Series="CAN")
-    assert "ARIMA(1,1,0) errors" in app.finding and "743.05" in app.text
+    assert "with Canada" in app.finding
+    assert "ARIMA(1,1,0) errors" in app.text and "743.05" in app.text
     assert estimates(app).to_dict() == approx(
         {"ar1": 0.7438, "drift": 654.9, "Canada": 0.2199}, rel=2e-4
     )

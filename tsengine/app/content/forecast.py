@@ -247,7 +247,7 @@ def _holdout(study: Study) -> Items:
         yield charts.holdout_chart(result, study.unit, study.levels)
         yield Table("Holdout", result.table(study.level))
     if any((result.actual == 0).any() for result in results.values()):
-        yield from notes("MAPE is undefined here, because an actual value is zero.")
+        yield from notes("MAPE cannot be calculated, because an actual value is zero.")
     yield from notes("An error is the actual value minus the forecast.", *evaluation.caveats(study))
 
 

@@ -48,7 +48,7 @@ def regularise(y: pd.Series, spacing: Spacing | None = None) -> pd.Series:
     try:
         y = y if y.dtype == np.float64 else y.astype(float)
     except (TypeError, ValueError) as error:
-        raise AnalysisError(f"The series must contain numbers only: {error}.") from error
+        raise AnalysisError(f"The series must contain only numbers: {error}.") from error
     index = y.index
     if isinstance(index, pd.PeriodIndex) and months_per_period(index):
         ordinals = index.asi8

@@ -18,6 +18,7 @@ from tsengine.compiled.optimiser import (
     NO_STANDARD_ERRORS,
     SCREENING,
     maximise,
+    maximise_multistart,
 )
 from tsengine.data.series import Period, Seasons, seasons_of
 from tsengine.errors import AnalysisError
@@ -40,8 +41,10 @@ from tsengine.wording import counted
 MOST_ORDINARY = 5
 MOST_SEASONAL = 2
 GRID_ORDER = 5
-FIRST_MODELS = [(0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1), (2, 2, 1, 1)]  # as in R
+# R starts from the first four. AR(2) leads to the models of a strong cycle, which they can miss.
+FIRST_MODELS = [(0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1), (2, 2, 1, 1), (2, 0, 0, 0)]
 MOST_FINALISTS = 10
+STARTS_PER_TERM = 2
 FINAL_TOLERANCE = 1e-4  # in log-likelihood
 SCREENING_TOLERANCE = 0.002
 APPROXIMATE_TOLERANCE = 0.02
@@ -263,11 +266,16 @@ def _finalists(
         free = candidates.free[row, : spec.arma_count]
         tried.append((spec, free))
         verdict = ADMISSIBLE
-        columns = designs[spec.constant].columns
+        inputs = spec.shape, designs[spec.constant].columns, problem.gaps
         if window.is_shortened:
-            maximise(free, spec.shape, columns, problem.gaps, APPROXIMATE_TOLERANCE, APPROXIMATE)
+            maximise(free, *inputs, APPROXIMATE_TOLERANCE, APPROXIMATE)
         if window.is_filled or _is_long(problem):
-            _, verdict = maximise(free, spec.shape, columns, problem.gaps, tolerance, EXACT)
+            _, verdict = maximise(free, *inputs, tolerance, EXACT)
+        elif min(spec.shape[:2]) >= 2:  # such a model often has several local maxima
+            highest = free.copy()
+            _, its_verdict = maximise_multistart(highest, *inputs, STARTS_PER_TERM * len(free))
+            if its_verdict == ADMISSIBLE:
+                free[:] = highest
         if verdict == ADMISSIBLE:
             yield spec, free
     yield tried[0]
