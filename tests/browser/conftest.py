@@ -37,8 +37,9 @@ def start():
     )
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def url():
+    """The address of a server that the tests share."""
     with serving([sys.executable, "-m", "streamlit", "run", "app.py"], ROOT) as server:
         yield server.url
 

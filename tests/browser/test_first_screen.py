@@ -30,34 +30,33 @@ def test_the_first_screen_gets_the_latest_figures_but_an_open_analysis_stays(ban
 
 
 def test_a_dropped_file_s_stores_are_summed_and_a_phone_sees_chart_and_controls(
-    start, visit, tmp_path
+    url, visit, tmp_path
 ):
     values = np.random.default_rng(0).integers(100, 200, (36, 45))
     table = pd.DataFrame(values, pd.period_range("2020-01", periods=36, freq="M"))
     table.add_prefix("Store ").to_csv(tmp_path / "stores.csv", index_label="Month")
-    with start() as server:
-        visitor = visit(server.url).upload(tmp_path / "stores.csv").sees("36 values")
-        page = visitor.page
-        visitor.click("Compute a series").pick("Add up", "All series (45)")
-        page.get_by_role("button", name="Compute", exact=True).click()
-        visitor.sees(f"{values[-1].sum():,} in December 2022").settle()
-        assert "Store" not in page.url
-        page.reload()
-        visitor.sees("Sum of 45 series").settle().go("Difference")
+    visitor = visit(url).upload(tmp_path / "stores.csv").sees("36 values")
+    page = visitor.page
+    visitor.click("Compute a series").pick("Add up", "All series (45)")
+    page.get_by_role("button", name="Compute", exact=True).click()
+    visitor.sees(f"{values[-1].sum():,} in December 2022").settle()
+    assert "Store" not in page.url
+    page.reload()
+    visitor.sees("Sum of 45 series").settle().go("Difference")
 
-        page.set_viewport_size(PHONE)
-        controls = page.get_by_role("combobox", name="Transform")
-        expect(controls).to_be_in_viewport(ratio=1)
-        assert uncovered(page, controls) > 200
+    page.set_viewport_size(PHONE)
+    controls = page.get_by_role("combobox", name="Transform")
+    expect(controls).to_be_in_viewport(ratio=1)
+    assert uncovered(page, controls) > 200
 
-        page.goto(f"{server.url}/model?v=1&example=airline")
-        page.get_by_role("button", name="Add a term").click()
-        expect(page.get_by_role("button", name="Add", exact=True)).to_be_in_viewport(ratio=1)
+    page.goto(f"{url}/model?v=1&example=airline")
+    page.get_by_role("button", name="Add a term").click()
+    expect(page.get_by_role("button", name="Add", exact=True)).to_be_in_viewport(ratio=1)
 
-        page.goto(f"{server.url}/?lesson=airline&step=2")
-        panel = page.locator(".st-key-lesson-panel")
-        expect(panel).to_be_in_viewport(ratio=1)
-        assert uncovered(page, panel) > 200
+    page.goto(f"{url}/?lesson=airline&step=2")
+    panel = page.locator(".st-key-lesson-panel")
+    expect(panel).to_be_in_viewport(ratio=1)
+    assert uncovered(page, panel) > 200
 
 
 def uncovered(page, dock):

@@ -83,7 +83,7 @@ def test_a_link_straight_to_forecast_on_a_fresh_server_restores_every_step(start
         visitor.sees(finding)
 
 
-def test_names_stay_text(start, visit, tmp_path):
+def test_names_stay_text(url, visit, tmp_path):
     names = [
         "![x](http://127.0.0.1:9/x.png)",
         '<script>1</script>%{meta}<a href="x.png">a',
@@ -92,35 +92,33 @@ def test_names_stay_text(start, visit, tmp_path):
     ]
     y = ts.read(BIRTHS)["births"]
     pd.DataFrame({name: y**power for power, name in enumerate(names, 1)}).to_csv(tmp_path / "a.csv")
-    with start() as server:
-        visitor = visit(server.url).click("Your file", "radio").upload(tmp_path / "a.csv")
-        for name in names:
-            visitor.go("Data").pick("Series to analyse", name)
-            for page in ("Forecast", "Relationships"):
-                main = visitor.go(page).sees_chart().page.get_by_test_id("stMain")
-                assert name in main.get_by_test_id("stMarkdown").first.inner_text().replace(
-                    "\u2060", ""
-                )
-                assert not main.locator("img, script, .katex, a[*|href*='x.png']").count()
-                assert name in main.locator(".js-plotly-plot").first.text_content()
-            file_name = visitor.click("Share").download("R script").suggested_filename
-            assert re.fullmatch(r"\w+\.R", file_name)
-            visitor.page.keyboard.press("Escape")
+    visitor = visit(url).click("Your file", "radio").upload(tmp_path / "a.csv")
+    for name in names:
+        visitor.go("Data").pick("Series to analyse", name)
+        for page in ("Forecast", "Relationships"):
+            main = visitor.go(page).sees_chart().page.get_by_test_id("stMain")
+            assert name in main.get_by_test_id("stMarkdown").first.inner_text().replace(
+                "\u2060", ""
+            )
+            assert not main.locator("img, script, .katex, a[*|href*='x.png']").count()
+            assert name in main.locator(".js-plotly-plot").first.text_content()
+        file_name = visitor.click("Share").download("R script").suggested_filename
+        assert re.fullmatch(r"\w+\.R", file_name)
+        visitor.page.keyboard.press("Escape")
 
 
-def test_every_lesson_to_its_end(start, visit):
-    with start() as server:
-        visitor = visit(server.url)
-        for lesson in lessons().values():
-            visitor.go("Data").click("Lessons").click(lesson.title, "menuitem")
-            for i, step in enumerate(lesson.steps, 1):
-                visitor.sees(f"{lesson.title} {i}/{len(lesson.steps)}").settle()
-                expect(visitor.page.get_by_role("heading", level=1)).to_have_text(step.page.title())
-                assert not visitor.page.get_by_test_id("stAlertContentError").count()
-                assert not visitor.page.get_by_text("Reset this step").count()
-                if i < len(lesson.steps):
-                    visitor.page.keyboard.press("PageDown")
-            visitor.click("Finish")
+def test_every_lesson_to_its_end(url, visit):
+    visitor = visit(url)
+    for lesson in lessons().values():
+        visitor.go("Data").click("Lessons").click(lesson.title, "menuitem")
+        for i, step in enumerate(lesson.steps, 1):
+            visitor.sees(f"{lesson.title} {i}/{len(lesson.steps)}").settle()
+            expect(visitor.page.get_by_role("heading", level=1)).to_have_text(step.page.title())
+            assert not visitor.page.get_by_test_id("stAlertContentError").count()
+            assert not visitor.page.get_by_text("Reset this step").count()
+            if i < len(lesson.steps):
+                visitor.page.keyboard.press("PageDown")
+        visitor.click("Finish")
 
 
 def test_the_wheel_runs_the_same_app_on_loopback(visit, tmp_path, monkeypatch):
@@ -139,17 +137,14 @@ def test_the_wheel_runs_the_same_app_on_loopback(visit, tmp_path, monkeypatch):
             assert f"0100007F:{server.port:04X} 00000000:0000 0A" in table.read_text()
 
 
-def test_typing_a_scenario_and_the_map_of_all_countries(start, visit):
-    with start() as server:
-        choices = "family=arima&terms.1.type=regressor&terms.1.key=CAN&terms.1.transform=log"
-        visitor = visit(f"{server.url}/forecast?v=1&{choices}&tab=Scenario").sees(
-            "its own forecast"
-        )
-        page, before = visitor.page, visitor.finding
-        for value, outcome in (("-5", "needs positive values"), ("90000", "from the scenario")):
-            page.locator(".st-key-scenario-table input").first.fill(value)
-            page.keyboard.press("Enter")
-            visitor.sees(outcome).settle()
-        assert visitor.finding != before and "90000" not in page.url
-        visitor.go("Compare").click("Forecast all").sees("Download CSV").click("Map", "radio")
-        expect(page.locator(".choroplethlocation").nth(150)).to_be_attached()
+def test_typing_a_scenario_and_the_map_of_all_countries(url, visit):
+    choices = "family=arima&terms.1.type=regressor&terms.1.key=CAN&terms.1.transform=log"
+    visitor = visit(f"{url}/forecast?v=1&{choices}&tab=Scenario").sees("its own forecast")
+    page, before = visitor.page, visitor.finding
+    for value, outcome in (("-5", "needs positive values"), ("90000", "from the scenario")):
+        page.locator(".st-key-scenario-table input").first.fill(value)
+        page.keyboard.press("Enter")
+        visitor.sees(outcome).settle()
+    assert visitor.finding != before and "90000" not in page.url
+    visitor.go("Compare").click("Forecast all").sees("Download CSV").click("Map", "radio")
+    expect(page.locator(".choroplethlocation").nth(150)).to_be_attached()

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pandas as pd
 
 from tsengine.app.analysis import sources
-from tsengine.app.analysis.choices import GROUPS, OVERRIDES, Analysis
+from tsengine.app.analysis.choices import GROUPS, OVERRIDES, Analysis, Model
 from tsengine.app.analysis.horizons import steps_in_words
 from tsengine.app.analysis.study import Study
 from tsengine.app.content.computed import definitions
@@ -45,14 +45,39 @@ OPTIONAL_SETTINGS = {
     "var_lags": "Lags in the VAR",
 }
 # In a student's report, any choice without a title goes by its own name.
-TITLES = OPTIONAL_SETTINGS | {
+TITLES = {name: field.title for name, field in Model.model_fields.items() if field.title}
+TITLES |= OPTIONAL_SETTINGS | {
     "d": "Differences (d)",
     "seasonal_d": "Seasonal differences (D)",
     "power": "Box–Cox λ",
     "family": "Model",
     "orders": "ARIMA orders (p, q, P, Q)",
+    "first": "First date",
+    "last": "Last date",
+    "coarser": "Frequency",
+    "periods": "Seasonal periods",
+    "method": "Decomposition",
+    "own_lags": "Lags of the series",
+    "level": "Extra interval (%)",
+    "paths": "Sample paths",
+    "textbook": "Textbook intervals",
+    "nature": "Kind of series",
+    "lower": "Lower bound",
+    "upper": "Upper bound",
+    "pinned": "Pinned models",
+    "ar": "AR coefficients",
+    "ma": "MA coefficients",
+    "sar": "Seasonal AR coefficients",
+    "sma": "Seasonal MA coefficients",
+    "sums": "Simulated d",
+    "seasonal_sums": "Simulated D",
+    "swing": "Seasonal amplitude",
+    "angle": "Frequency θ",
+    "apart": "Lag",
+    "phi": "True φ",
 }
-UNLISTED = {"source", "place", "other_series", "series", "extras", "implied", "start", "scenario"}
+UNLISTED = {"source", "place", "other_series", "series", "extras", "scenario", "earlier"}
+UNLISTED |= {"implied", "start", "has_chosen_lags"}  # set on the user's behalf
 
 
 def credit(study: Study) -> str:
