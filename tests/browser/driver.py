@@ -62,8 +62,9 @@ def serving(command, folder, port=None, flags=("--server.address=127.0.0.1",), b
 
 @contextlib.contextmanager
 def launch_chromium():
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")  # it is lighter
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 class Visitor:

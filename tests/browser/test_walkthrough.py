@@ -107,9 +107,13 @@ def test_names_stay_text(url, visit, tmp_path):
         visitor.page.keyboard.press("Escape")
 
 
-def test_every_lesson_to_its_end(url, visit):
+def test_two_lessons_to_their_ends_with_a_clicker(url, visit):
+    """Between them they visit every page that a lesson uses. AppTest opens the other lessons."""
+    taken = [lessons()["gdp"], lessons()["births"]]
+    used = {step.page for lesson in lessons().values() for step in lesson.steps}
+    assert {step.page for lesson in taken for step in lesson.steps} == used
     visitor = visit(url)
-    for lesson in lessons().values():
+    for lesson in taken:
         visitor.go("Data").click("Lessons").click(lesson.title, "menuitem")
         for i, step in enumerate(lesson.steps, 1):
             visitor.sees(f"{lesson.title} {i}/{len(lesson.steps)}").settle()

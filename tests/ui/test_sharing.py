@@ -91,6 +91,7 @@ def test_every_step_of_a_lesson_opens_on_its_page_and_tab(key):
         app = App(params={"lesson": key, "step": str(number)})
         assert app.test.title[0].value.lower() == step.page and not app.errors
         assert narration(key, number) in app.text and "nan" not in narration(key, number).split()
+        assert "Reset this step" not in [button.label for button in app.test.button]
         shown = app.tab_ids()
         assert lessons()[key].view(number).place.tab in [None, *shown]
 
