@@ -117,6 +117,11 @@ class Visitor:
         box.press("Enter")
         return self.settle()
 
+    def escape(self):
+        """Close a list or a popover, and wait for what is below it to stop moving."""
+        self.page.keyboard.press("Escape")
+        return self.settle()
+
     def upload(self, path):
         self.page.locator("input[type=file]").last.set_input_files(path)
         return self.settle()

@@ -1,20 +1,22 @@
 """The leaderboard's tick is the browser's own state, so only a browser can check it."""
 
 import re
-import sys
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT, serving
-
 TREND = "terms.1.type=trend"
-
-
-@pytest.fixture(scope="module")
-def url():
-    with serving([sys.executable, "-m", "streamlit", "run", "app.py"], ROOT) as server:
-        yield server.url
+# The connection stalls just before the tab called Fit arrives.
+STALLING = """
+const listen = WebSocket.prototype.addEventListener;
+const pause = () => new Promise(resume => setTimeout(resume, 300));
+let queue = Promise.resolve();
+WebSocket.prototype.addEventListener = function (kind, listener) {
+  listen.call(this, kind, event => {
+    if (new TextDecoder().decode(event.data).includes("Fit")) queue = queue.then(pause);
+    queue = queue.then(() => listener(event));
+  });
+};
+"""
 
 
 def has_ticked(visitor, name):
@@ -51,3 +53,13 @@ def test_no_choice_is_dropped_or_kept_in_silence(url, visit):
         "Linear trend"
     )
     expect(visitor.page.get_by_role("heading", level=5)).to_contain_text("Regression with ARIMA")
+
+
+def test_the_open_tab_stays_open_when_the_other_tabs_arrive_slowly(url, visit):
+    visitor = visit(f"{url}/model?v=1&example=huron&family=arima&orders=2~1~0~0&tab=leaderboard")
+    visitor.page.add_init_script(STALLING)
+    visitor.page.reload()
+    has_ticked(visitor, "ARIMA(2,1,1)")
+    visitor.page.get_by_role("button", name="Reset to automatic").click()
+    expect(visitor.page.get_by_role("tab", name="Members")).to_be_visible()
+    expect(visitor.settle().page.get_by_role("tab", selected=True)).to_have_text("Leaderboard")

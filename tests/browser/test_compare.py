@@ -1,19 +1,9 @@
 """Compare, the Lab, and one series passing another."""
 
-import sys
 from pathlib import Path
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
-
-from tests.browser.driver import ROOT, serving
-
-
-@pytest.fixture(scope="module")
-def url():
-    with serving([sys.executable, "-m", "streamlit", "run", "app.py"], ROOT) as server:
-        yield server.url
 
 
 def steps_ahead(visitor):
@@ -27,7 +17,7 @@ def test_the_example_on_compare_has_a_horizon_and_downloads_of_its_own(url, visi
     report = Path(visitor.click("Share").download("Report").path()).read_text("utf-8")
     body = report.split("<body>")[1]
     assert "Portugal" in body and "3 steps ahead" in body and "Nile" not in body
-    visitor.page.keyboard.press("Escape")
+    visitor.escape()
     expect(steps_ahead(visitor.go("Forecast").sees("Nile"))).to_have_value("7")
     expect(steps_ahead(visitor.go("Compare"))).to_have_value("3")
 

@@ -30,7 +30,7 @@ def test_the_picture_in_the_readme(url, visit):
 def test_a_world_bank_forecast(url, visit):
     """The Bank cannot be reached from a test, so this takes the route without internet."""
     visitor = visit(url).click("World Bank", "radio").pick("Countries", "Canada")
-    visitor.page.keyboard.press("Escape")
+    visitor.escape()
     visitor.page.get_by_role("button", name="Load", exact=True).click()
     visitor.click("Use the bundled extract instead")
     visitor.go("Forecast").pick("How far ahead", "5 years").sees("in 2022").sees_chart()
@@ -46,7 +46,7 @@ def test_monthly_sales(url, visit, tmp_path):
     visitor.page.get_by_text("Straight to the forecast").click()
     visitor.pick("How far ahead", "To the end of 2026").click("Totals", "tab")
     visitor.click("Year", "radio").click("Target").type("Target for 2026", "6600")
-    visitor.page.keyboard.press("Escape")
+    visitor.escape()
     visitor.sees("The target for 2026 is 6,600").sees("the chance of reaching it is")
     take_picture(visitor, "sales.png")
     assert "6,600" in visitor.download("Report").path().read_text("utf-8")

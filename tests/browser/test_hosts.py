@@ -59,7 +59,7 @@ def test_copy_works_without_the_clipboard_api_as_on_plain_http(url, visit):
     link = visitor.click("Share").page.locator("code").last
     link.hover()
     address = link.inner_text()
-    visitor.click("Copy to clipboard").page.keyboard.press("Escape")
+    visitor.click("Copy to clipboard").escape()
     box = visitor.click("Your file", "radio").page.get_by_label("Or paste data")
     box.press("ControlOrMeta+V")
     expect(box).to_have_value(address)

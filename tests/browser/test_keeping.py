@@ -94,7 +94,7 @@ def test_next_months_file_keeps_the_choices_and_the_address_names_nothing(url, v
     for secret in ("Zelig", "Yorick", "salary", "2000-03", "shop"):
         assert secret not in unquote_plus(address)
     shared = visitor.click("Share").page.locator("code").first.inner_text()
-    visitor.page.keyboard.press("Escape")
+    visitor.escape()
     later = shop(63)[["Zelig", "salary"]]
     later.iloc[58, 0] += 1
     visitor.upload(as_file(later)).sees("3 new values, 1 revised").sees(
@@ -145,7 +145,7 @@ def test_a_scenario_typed_down_its_column_is_kept_whole(url, visit):
 def test_a_link_with_data_holds_only_what_it_names(url, visit):
     sender = with_upload(visit(url)).pick("Series to analyse", "salary").go("Compare")
     sender.pick("Which series", "Series that I choose").pick("Series", "Zelig", exact=True)
-    sender.pick("Series", "Yorick", exact=True).page.keyboard.press("Escape")
+    sender.pick("Series", "Yorick", exact=True).escape()
     sender.click("Remove salary").click("Share").toggle("Make a link with the data inside")
     address = (
         sender.sees("can read “Zelig” (")

@@ -34,7 +34,7 @@ def walk_to_the_fan(visitor, y, horizon):
 def test_gdp_from_the_world_bank_to_a_fan(bank, start, visit):
     with start() as server:
         visitor = visit(server.url).click("World Bank", "radio").pick("Countries", "Canada")
-        visitor.page.keyboard.press("Escape")
+        visitor.escape()
         visitor.page.get_by_role("button", name="Load", exact=True).click()
         visitor.sees("in 2024").settle()
         assert visitor.page.locator(".scatterlayer .trace").count() == 2
@@ -71,7 +71,7 @@ def test_a_link_straight_to_forecast_on_a_fresh_server_restores_every_step(start
         visitor.pick("Date", "January 1958").page.get_by_role(
             "button", name="Add", exact=True
         ).click()
-        visitor.sees("Regression with").settle().page.keyboard.press("Escape")
+        visitor.sees("Regression with").settle().escape()
         visitor.go("Forecast").type("Steps ahead", "7").toggle("Textbook intervals")
         address, finding = visitor.page.url, visitor.sees("July 1959").finding
         for part in ("last=1958-12", "method=multi", "box-cox", "undifferenced=1", "orders=2~"):
@@ -104,7 +104,7 @@ def test_names_stay_text(url, visit, tmp_path):
             assert name in main.locator(".js-plotly-plot").first.text_content()
         file_name = visitor.click("Share").download("R script").suggested_filename
         assert re.fullmatch(r"\w+\.R", file_name)
-        visitor.page.keyboard.press("Escape")
+        visitor.escape()
 
 
 def test_two_lessons_to_their_ends_with_a_clicker(url, visit):

@@ -170,8 +170,14 @@ def open_tab(key: str, panels: Mapping[str, Panel]) -> Iterator[str]:
         clicked = ids[captions.index(st.session_state[key])]
         state.choose(tab=None if clicked == ids[0] else clicked)
 
-    st.session_state[key] = captions[position]
-    with st.tabs(captions, key=key, on_change=opened)[position], guard():
+    place: Any = st
+    if st.session_state.get("tab captions") != captions:
+        # Streamlit replaces tabs one by one, and the browser can open the wrong one of a list
+        # that is half replaced. Drawing a container in their place removes the old ones first.
+        place = st.empty()
+        place.container()
+    st.session_state.update({key: captions[position], "tab captions": captions})
+    with place.tabs(captions, key=key, on_change=opened)[position], guard():
         yield ids[position]
 
 
