@@ -14,6 +14,7 @@ import plotly.graph_objects as go
 from tsengine.data.timeaxis.days import is_dated, local_times
 
 Trace = dict[str, Any]
+Part = tuple[str, Iterable[Trace], dict, dict]  # a panel's title, traces, x axis and y axis
 
 # Legible on white and on black. The named ones are told apart with any colour blindness.
 BLUE = "#2B7BD0"
@@ -28,7 +29,6 @@ FEWEST_FREE_TICKS = 9  # periods: among fewer, Plotly would put ticks between th
 # Just left of the plot, a legend may use the margin too, and so takes fewer rows on a phone.
 LEGEND = {"orientation": "h", "x": -0.001, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
 LEGEND_RIGHT = LEGEND | {"x": 1, "xanchor": "right"}
-MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
 # The comma in "Congo, Dem. Rep." separates nothing.
 NAME_SEPARATOR = re.compile(r" · |, (?![^,]*\.$)")
 LABEL_LETTERS = 13  # in a row of a line's label, which leaves a phone room for the lines
@@ -180,13 +180,13 @@ def figure(
 
 def panels(
     alt: str,
-    parts: Sequence[tuple[str, Iterable[Trace], dict, dict]],
+    parts: Sequence[Part],
     columns: int = 1,
     height: int = 420,
     topic: str = "",
     **layout: Any,
 ) -> go.Figure:
-    """Draw a grid of (title, traces, x axis, y axis) panels. A single column shares its x axis.
+    """Draw a grid of panels. A single column shares its x axis.
 
     The `topic` says what kind of chart this is, under the title of a downloaded picture. Unlike
     the text alternative `alt`, it must state no finding, since a lesson may be hiding those.
@@ -219,10 +219,21 @@ def panels(
         "showlegend": False,
         "hovermode": "x unified",
         "hoverlabel": {"namelength": -1},
-        "margin": MARGIN,
+        "margin": _margin(parts, layout.get("showlegend", False)) | layout.pop("margin", {}),
         "legend": {"font": {"size": 14}} | layout.pop("legend", LEGEND),
     }
     return go.Figure(data, defaults | layout, _validate=False)  # validating costs more than drawing
+
+
+def _margin(parts: Sequence[Part], has_legend: bool) -> dict[str, int]:
+    """Leave the room that the axes usually need. Plotly draws a chart twice if they need more."""
+    x, y = parts[-1][2:]
+    return {
+        "l": 72 if y.get("title", {}).get("text") else 46,
+        "r": 14,
+        "t": 44 if has_legend else 30,
+        "b": 59 if x.get("title", {}).get("text") else 40,
+    }
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:
@@ -257,7 +268,7 @@ def end_labels(names: Sequence[str], lines: Sequence[Trace], y: dict, height: in
         pointer = {"xref": "paper", "x": 1, "y": end, "ax": 8, "ay": place, "ayref": "y"}
         notes.append(label | pointer | {"arrowcolor": colour, "arrowwidth": 1, "arrowhead": 0})
     longest = max((len(row) for rows in labels for row in rows), default=0)
-    return {"annotations": notes, "height": height, "margin": MARGIN | {"r": 22 + 7 * longest}}
+    return {"annotations": notes, "height": height, "margin": {"r": 22 + 7 * longest}}
 
 
 def _spread_out(wanted: np.ndarray, sizes: np.ndarray, bottom: float, top: float) -> np.ndarray:

@@ -16,7 +16,6 @@ from tsengine.app.charts.base import (
     DENSE,
     GREEN,
     GREY,
-    MARGIN,
     ORANGE,
     PALETTE,
     PINK,
@@ -244,7 +243,7 @@ def fan(
         shapes=[rule(start, across="y")],
         annotations=[*labels, _origin_label(y.index, start, is_past)],
         updatemenus=_range_buttons(views),
-        margin=MARGIN | {"r": 12 + round(PIXELS_A_LETTER * letters)},
+        margin={"r": 12 + round(PIXELS_A_LETTER * letters)},
     )
 
 

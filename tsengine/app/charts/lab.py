@@ -32,7 +32,7 @@ TALL = 260
 WHOLE = 460
 PATHS_SHOWN = 20
 BINS = 60
-MARGIN = {"l": 10, "r": 10, "t": 38, "b": 10}
+MARGIN = {"t": 44}
 LEGEND_BELOW = {"x": 0, "y": -0.2, "yanchor": "top"}
 MOST_TICKS = 6
 
