@@ -1,10 +1,11 @@
-"""Stopping work that nobody waits for any more.
+"""Stopping work that nobody waits for any more, and queueing work that many ask for at once.
 
 Work runs inside `with job.running()`. Once another thread cancels the job, the work raises
 `Cancelled` at its next checkpoint. Every cached step and every compiled fit is one, and long
 compiled loops read the job's flag as they go.
 """
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -22,6 +23,7 @@ class Job:
         self.owner = ""  # the visit that it works for
         self.claim = 0  # the bytes that its latest large step asked for
         self.refusals: list[str] = []  # the message of each claim that was refused
+        self.turn_over = threading.Event()  # ends its turn in a queue
 
     def cancel(self) -> None:
         self.stop[0] = True
@@ -53,3 +55,31 @@ def running_jobs() -> set[Job]:
 def checkpoint() -> None:
     if current_job().stop[0]:
         raise Cancelled
+
+
+class Queue:
+    """Runs blocks one at a time, since many busy threads waste most of Python's time on switching.
+
+    A block that outlasts its turn goes on, but no longer holds up the next one.
+    """
+
+    def __init__(self, turn_seconds: float) -> None:
+        self._turn_seconds = turn_seconds
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        job = current_job()
+        job.turn_over.set()  # a job that waits here must not hold up another queue
+        self._lock.acquire()
+        turn_over = job.turn_over = threading.Event()
+        threading.Thread(target=self._pass_on, args=[turn_over], daemon=True).start()
+        try:
+            checkpoint()
+            yield
+        finally:
+            turn_over.set()
+
+    def _pass_on(self, turn_over: threading.Event) -> None:
+        turn_over.wait(self._turn_seconds)
+        self._lock.release()

@@ -134,7 +134,7 @@ def targets(rng, ours):
     if not totalling.frequencies(ours):
         return {"target": float(ours.y.max())}
     by = totalling.frequency(ours)
-    periods = map(date_key, totalling.periods(ours, by)[:2])
+    periods = map(date_key, ours.whole_periods[by][:2])
     typed = [PeriodTarget(by=by, period=period, value=ours.y.max()) for period in periods]
     return {"period_targets": typed}
 

@@ -225,7 +225,7 @@ def rolling(study: Study, progress: backtest.Progress | None = None) -> backtest
         if untested:
             title = f"{name}, but without {_labels(untested)}"
         specifications[title] = plan.as_tested(specification)
-    result = _rolling(plan, specifications, others, progress=progress)
+    result = _rolling(plan, specifications, others, progress=progress, parallel=True)
     errors = result.by_horizon
     repeats = {
         name: f"Its forecasts are the same as those of {DEFAULT.title}."
@@ -256,7 +256,7 @@ def track_record(study: Study) -> backtest.Backtest:
     rules = simple_rules(study)
     specifications = {name: each for name, each in plan.candidates.items() if name in rules}
     specifications[OWN] = plan.as_tested(_tested_model(study))
-    return _rolling(plan, specifications, study.others, progress=None)
+    return _rolling(plan, specifications, study.others, progress=None, parallel=False)
 
 
 def hindsight(study: Study) -> str:
@@ -283,6 +283,7 @@ def _rolling(
     specifications: dict[str, Specification],
     others: Others,
     progress: backtest.Progress | None,
+    parallel: bool,
 ) -> backtest.Backtest:
     cache = Cache()  # a combination and its members share their fits
     models = {name: each.forecaster(others, cache) for name, each in specifications.items()}
@@ -293,7 +294,7 @@ def _rolling(
         plan.period,
         progress=progress,
         earliest=plan.earliest,
-        parallel=True,
+        parallel=parallel,
     )
 
 

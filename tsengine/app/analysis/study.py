@@ -26,6 +26,7 @@ from tsengine.cache import cached
 from tsengine.data.dataset import Dataset
 from tsengine.data.description import Aggregation, Description
 from tsengine.data.kinds import aggregation_of
+from tsengine.data.timeaxis import coarser_frequencies
 from tsengine.data.timeaxis.days import is_dated, local_times
 from tsengine.errors import AnalysisError
 from tsengine.explore.correlogram import Correlogram, correlogram
@@ -44,6 +45,7 @@ from tsengine.models.terms import Regressor, Term
 from tsengine.models.with_terms import outlook_of
 from tsengine.results.adjustments import adjusted
 from tsengine.results.forecast import MEAN_COLUMN, Forecast
+from tsengine.results.totals import whole_periods
 
 if TYPE_CHECKING:
     from tsengine.models.calendar.fit import CalendarFit
@@ -202,6 +204,14 @@ class Study(StudyData):
     @lazy_property
     def forecast(self) -> Forecast:
         return self.modelled.forecast(self.horizon, self.scenario)
+
+    @lazy_property
+    def whole_periods(self) -> dict[str, pd.PeriodIndex]:
+        """The periods that the forecast completes, at each coarser frequency, finest first."""
+        index = self.y.index
+        return {
+            by: whole_periods(index, self.forecast.index, by) for by in coarser_frequencies(index)
+        }
 
     @lazy_property
     def adjusted(self) -> Forecast | None:

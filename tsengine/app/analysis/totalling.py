@@ -12,16 +12,12 @@ from tsengine.data.timeaxis.keys import date_key
 from tsengine.errors import AnalysisError
 from tsengine.results.adjustments import Adjustment, adjusted
 from tsengine.results.forecast import Forecast
-from tsengine.results.totals import period_targets, totals, whole_periods
+from tsengine.results.totals import period_targets, totals
 
 
 def frequencies(study: Study) -> list[str]:
     """List the frequencies to total by, finest first. A yearly or undated series has none."""
     return coarser_frequencies(study.y.index)
-
-
-def periods(study: Study, by: str) -> pd.PeriodIndex:
-    return whole_periods(study.y.index, study.forecast.index, by)
 
 
 def frequency(study: Study) -> str:
@@ -30,7 +26,7 @@ def frequency(study: Study) -> str:
     if study.analysis.view.totals_by in offered:
         return study.analysis.view.totals_by
     for each in reversed(offered):
-        if len(periods(study, each)):
+        if len(study.whole_periods[each]):
             return each
     return offered[0]
 
@@ -94,7 +90,7 @@ def target_line(study: Study) -> pd.Series | None:
             return None
         return pd.Series(value, index, name="Target")
     by = frequency(study)
-    figures = period_targets(wanted, periods(study, by), by, study.aggregation).dropna()
+    figures = period_targets(wanted, study.whole_periods[by], by, study.aggregation).dropna()
     steps = [
         Adjustment(date_key(period.start_time), date_key(period.end_time.floor("s")), value=value)
         for period, value in figures.items()

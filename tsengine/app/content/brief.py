@@ -62,7 +62,7 @@ def _has_totals(study: Study) -> bool:
     """Tell whether the forecast completes at least one period that it can be totalled by."""
     if study.aggregation is None or not totalling.frequencies(study):
         return False
-    return not totalling.periods(study, totalling.frequency(study)).empty
+    return not study.whole_periods[totalling.frequency(study)].empty
 
 
 def totals_table(study: Study) -> Table | None:
@@ -75,7 +75,7 @@ def totals_table(study: Study) -> Table | None:
     offered = totalling.frequencies(study)
     room = MOST_TOTALS - len(table.frame)
     for shorter in offered[: offered.index(totalling.frequency(study))]:
-        if 1 < len(totalling.periods(study, shorter)) <= room:
+        if 1 < len(study.whole_periods[shorter]) <= room:
             finer = totals.table(replace(study, analysis=study.analysis.choose(totals_by=shorter)))
             return table._replace(frame=pd.concat([finer.frame, table.frame]))
     return table

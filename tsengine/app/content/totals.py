@@ -29,7 +29,7 @@ def items(study: Study) -> Items:
         return
     frequency = totalling.frequency(study)
     how = totalling.aggregation(study)
-    if totalling.periods(study, frequency).empty:
+    if study.whole_periods[frequency].empty:
         yield from notes(_left_out(study, frequency, is_all=True))
         return
     result = _result(study)

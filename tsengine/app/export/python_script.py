@@ -205,7 +205,7 @@ def _description(description: Description) -> str:
 
 def _totals(study: Study) -> Lines:
     frequency = totalling.frequency(study)
-    if study.aggregation is None or totalling.periods(study, frequency).empty:
+    if study.aggregation is None or study.whole_periods[frequency].empty:
         return
     options = {"level": study.level, "how": totalling.aggregation(study)}
     code = ["y", literal(frequency)]

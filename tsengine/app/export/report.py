@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import date
+from functools import cache
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -75,12 +76,17 @@ def as_html(title: str, source: str, sections: Sections, homework: str = "") -> 
 
 def _render(template: str, **values: object) -> str:
     memory.require(MEMORY_TO_RENDER, "The report", "Save the analysis instead")
+    today = label(pd.Timestamp(date.today()))
+    return _templates().get_template(template).render(today=today, plotly=get_plotlyjs(), **values)
+
+
+@cache
+def _templates() -> Environment:
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
     templates.filters |= {"chart": _chart, "table": _table, "equation": _equation}
     templates.tests["instance"] = isinstance
     templates.globals |= {"Table": Table, "Text": Text, "Tiles": Tiles, "LONG_CELL": LONG_CELL}
-    today = label(pd.Timestamp(date.today()))
-    return templates.get_template(template).render(today=today, plotly=get_plotlyjs(), **values)
+    return templates
 
 
 def _equation(latex: str) -> str:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ import streamlit as st
 from tsengine import memory
 from tsengine.app.export.sheets import as_csv
 from tsengine.app.ui import show
+from tsengine.cancellation import Queue
 from tsengine.errors import AnalysisError
 
 Build = Callable[[], str | bytes]
@@ -27,19 +29,25 @@ SAVE_FILE = """export default function ({ key, data }) {
   setTimeout(URL.revokeObjectURL, 60000, link.href);
 }"""
 
+_slow_files = Queue(turn_seconds=5)
 
-def button(label: str, name: str, build: Build, key: str, **look: Any) -> None:
+
+def button(
+    label: str, name: str, build: Build, key: str, is_slow: bool = False, **look: Any
+) -> None:
     """Draw a button that runs the page again, builds the file in that run, and downloads it.
 
     The same click may commit a value that was just typed. Streamlit's own download button would
     give the file of the run before, and could neither stop the work nor say why it failed.
+    Slow files are built one at a time, because a whole class may ask for its reports at once.
     """
     is_clicked = st.button(label, key=f"build {key}", width="stretch", **look)
     place = st.empty()  # always there, so that the buttons after it keep their places
     if not is_clicked:
         return
+    turn = _slow_files.turn() if is_slow else nullcontext()
     try:
-        with show.working(), memory.all_or_nothing():
+        with show.working(), turn, memory.all_or_nothing():
             content = build()
     except AnalysisError as error:
         show.problem(error)

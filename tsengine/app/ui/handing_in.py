@@ -50,7 +50,8 @@ def control(label: str, position: Position, **look: Any) -> None:
             st.warning(f"You have not yet answered {listing(left)}.")
         name = share.file_name(f"{notebook.student} {position.lesson.title}", "html", "report")
         if not browser.may_hold(course.files_wanted()):  # or else they are on their way
-            downloads.button("Download your report", name, partial(report, position), "homework")
+            build = partial(report, position)
+            downloads.button("Download your report", name, build, "homework", is_slow=True)
         st.caption("Send this file to your teacher. Your work is lost when you close this tab.")
 
 

@@ -16,7 +16,7 @@ from streamlit.typing import UploadedFile
 
 from tsengine import memory
 from tsengine.cache import cached
-from tsengine.cancellation import Cancelled, Job
+from tsengine.cancellation import Cancelled, Job, Queue
 from tsengine.errors import AnalysisError
 from tsengine.models.threads import one_thread
 
@@ -32,6 +32,7 @@ class Visit:
     is_large: bool = False  # whether any step has had to claim memory
 
 
+_pages = Queue(turn_seconds=0.3)
 _departed: dict[str, Visit] = {}  # by session; only the server's loop touches it
 
 
@@ -42,7 +43,7 @@ def cancellable() -> Iterator[None]:
     job = _job_of(secrets.token_hex(8))
     job.owner = visit.session
     try:
-        with job.running(), one_thread():
+        with job.running(), _pages.turn(), one_thread():
             yield
     except Cancelled:
         st.rerun()  # this just ends the run, which Streamlit has abandoned too

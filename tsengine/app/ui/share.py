@@ -111,7 +111,7 @@ def _buttons(builders: Builders, exported: object, title: str, place: str) -> No
         for kind, build in builders.items():
             name = file_name(title, ENDINGS[kind])
             key = f"{place} {kind}"
-            downloads.button(kind, name, partial(build, exported), key)
+            downloads.button(kind, name, partial(build, exported), key, is_slow=True)
 
 
 def linked(study: Study, page: str) -> Study:

@@ -98,7 +98,7 @@ def _totals_target(study: Study) -> None:
         st.caption(f"“{show.plain(study.name_of(chosen))}” has no future values. Type a target.")
     by = totalling.frequency(study)
     typed = totalling.typed_targets(study)
-    for period in totalling.periods(study, by)[:MOST_TYPED]:
+    for period in study.whole_periods[by][:MOST_TYPED]:
         key = date_key(period)
         controls.written(
             st.text_input,
