@@ -2,7 +2,9 @@
 
 import sys
 import threading
+import time
 from concurrent.futures import Future
+from contextlib import ExitStack, suppress
 from functools import partial
 from subprocess import Popen
 
@@ -14,7 +16,7 @@ import tsengine as ts
 from tsengine.app.export.sheets import as_excel
 from tsengine.app.ui.workers import OwnThread
 from tsengine.cache import Cache
-from tsengine.cancellation import Cancelled, Job, current_job
+from tsengine.cancellation import Cancelled, Job, Queue, current_job
 from tsengine.data.files import formats
 from tsengine.many.batch import Batch
 from tsengine.models.arima import estimate
@@ -127,3 +129,55 @@ def test_the_parser_of_a_workbook_ends_with_its_job(monkeypatch):
     with job.running(), pytest.raises(Cancelled):
         ts.read(content)
     assert parsers[0].returncode is not None
+
+
+def in_queue(queues, work, job=None):
+    """Start a thread that does the work once it has had its turn in each of the queues."""
+
+    def run():
+        with (job or Job()).running(), suppress(Cancelled), ExitStack() as turns:
+            for queue in queues:
+                turns.enter_context(queue.turn())
+            work()
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    return thread
+
+
+def test_a_queue_runs_one_block_at_a_time():
+    queue = Queue(PATIENCE)
+    steps = []
+
+    def work():
+        steps.append("begin")
+        time.sleep(0.01)
+        steps.append("end")
+
+    for thread in [in_queue([queue], work) for _ in range(8)]:
+        thread.join(PATIENCE)
+    assert steps == ["begin", "end"] * 8
+
+
+def test_a_block_that_outlasts_its_turn_holds_up_nobody():
+    queue = Queue(0.01)
+    has_run = threading.Event()
+    with Job().running(), queue.turn():
+        in_queue([queue], has_run.set)
+        assert has_run.wait(PATIENCE)
+
+
+def test_a_job_in_a_second_queue_gives_up_its_turn_in_the_first():
+    pages, files = Queue(10 * PATIENCE), Queue(10 * PATIENCE)
+    has_run = threading.Event()
+    with Job().running(), pages.turn(), files.turn():
+        in_queue([pages], has_run.set)
+        assert has_run.wait(PATIENCE)
+
+
+def test_a_job_that_was_cancelled_in_the_queue_does_no_work():
+    queue = Queue(10 * PATIENCE)
+    done = []
+    in_queue([queue], lambda: done.append("cancelled"), cancelled_job()).join(PATIENCE)
+    in_queue([queue], lambda: done.append("next")).join(PATIENCE)
+    assert done == ["next"]

@@ -144,6 +144,15 @@ def test_large_results_are_dropped_before_a_step_is_refused(monkeypatch):
     assert result() is None
 
 
+def test_small_results_are_dropped_only_if_that_is_not_enough(monkeypatch):
+    small, large = (weakref.ref(cached(pd.Series.cumsum)(hours(n))) for n in (200, 20_000))
+    monkeypatch.setattr(memory, "spare", lambda: 60 * MB * ((small() is None) + (large() is None)))
+    memory.require(50 * MB, "This")
+    assert small() is not None
+    memory.require(100 * MB, "This")
+    assert small() is None
+
+
 def two_series(y):
     return pd.DataFrame({"y": y, "x": y.to_numpy()[::-1]})
 

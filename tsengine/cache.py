@@ -70,10 +70,14 @@ class Cache:
                 if entry.size > LARGE_ENTRY and (owner is None or entry.owner in (owner, "")):
                     del self._entries[key]
 
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+
 
 cached = Cache()  # the app's, shared by all visitors
 uncached = Cache(0)
-memory.when_short.append(cached.forget_large)
+memory.when_short += [cached.forget_large, cached.clear]
 
 
 def digest(y: pd.Series) -> str:

@@ -26,7 +26,7 @@ M_MMAP_THRESHOLD = -3
 M_ARENA_MAX = -8
 
 _lock = threading.Lock()
-when_short: list[Callable[[], None]] = []  # callbacks that free recomputable results
+when_short: list[Callable[[], None]] = []  # these free recomputable results, mildest first
 
 
 def budget() -> int:
@@ -63,11 +63,11 @@ def require(size: float, step: str, remedy: str = "Choose fewer dates on the Dat
     if size < SMALL:
         return
     with _lock:
-        if size > spare():
-            for free_results in when_short:
+        for free_results in when_short:
+            if size > spare():
                 free_results()
-            gc.collect()
-            release_freed_memory()
+                gc.collect()
+                release_freed_memory()
         free = spare()
         if size > free:
             refusal = (

@@ -12,7 +12,7 @@ from tsengine.data.timeaxis.days import first_days
 from tsengine.explore.transforms import StandardisedBoxCox
 from tsengine.lazy import lazy_property
 from tsengine.models.calendar import constants
-from tsengine.models.calendar.design import Group, Part, date_fields
+from tsengine.models.calendar.design import Part, date_fields
 from tsengine.models.calendar.grid import DayGrid
 from tsengine.models.calendar.regression import CalendarRegression
 from tsengine.models.threads import one_thread
@@ -112,17 +112,14 @@ class CalendarParts:
             title = name if calendar.span == 1 else f"The week of {name}"
             yield SpecialDay(title, columns[:, typical].mean(axis=1), len(rows), not is_holiday)
 
-    @lazy_property
-    def _groups(self) -> list[Group]:
-        return self.regression.calendar.groups(self.days)
-
     def _columns_of(self, part: Part) -> np.ndarray:
         """Return the design with zeros outside one part. Weekly special days count as yearly."""
         parts = {part}
         if part == "year" and self.regression.calendar.span > 1:
             parts.add("days")
+        groups = self.regression.calendar.groups(self.days)  # too large to keep in a cached fit
         return np.vstack(
-            [g.columns if g.part in parts else np.zeros_like(g.columns) for g in self._groups]
+            [g.columns if g.part in parts else np.zeros_like(g.columns) for g in groups]
         )
 
     @one_thread()
