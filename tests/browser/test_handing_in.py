@@ -28,9 +28,9 @@ def test_from_an_upload_to_a_brief_of_one_page(url, visit, chromium, tmp_path):
     dialog.get_by_text("Describe the method").click()
     dialog.get_by_role("button", name="Save").click()
     expect(dialog).to_have_count(0)
-    expect(visitor.page.locator(".ytitle")).to_have_text("rides")
+    expect(visitor.page.locator(".ytitle")).to_have_text(["rides"])
     visitor.settle().page.reload()
-    expect(visitor.page.locator(".ytitle")).to_have_text("rides")
+    expect(visitor.page.locator(".ytitle")).to_have_text(["rides"])
     visitor.settle()
     files = [visitor.download(name) for name in ("Download CSV", "Excel", "Report")]
     csv, excel, report = files

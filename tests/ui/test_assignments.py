@@ -207,7 +207,11 @@ def test_the_answers_that_release_0_2_0_stored_outlast_a_new_session():
 
 def report_of(student, monkeypatch):
     reports = []
-    monkeypatch.setattr(downloads, "button", lambda _, name, build, key: reports.append(build()))
+
+    def press(label, name, build, key, is_slow):
+        reports.append(build())
+
+    monkeypatch.setattr(downloads, "button", press)
     student.test.session_state[course.REPORT] = True
     student.run()
     return reports[0]
