@@ -26,6 +26,7 @@ with runs.cancellable():
         memory.require(10 * memory.MB, "Reading")
         st.session_state.data = Data()
         weakref.finalize(st.session_state.data, (folder / "freed").touch)
+        st.button("Holds the data", on_click=print, args=[st.session_state.data])
         (folder / "working").touch()
         try:
             while True:

@@ -116,6 +116,8 @@ def _close(session: str) -> None:
     if visit is None or server.is_active_session(session):
         return
     server.close_session(session)
-    for key in visit.state.filtered_state:  # the server's loop still holds its last session
-        del visit.state[key]
+    # The server's loop still holds its last session, whose widgets' callbacks can hold data too.
+    state = visit.state._state
+    state.clear()
+    state._new_widget_state.widget_metadata.clear()
     cached.forget_large(session)
