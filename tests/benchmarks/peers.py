@@ -41,8 +41,9 @@ def m3(kind, count, seed=1):
 
 
 def seconds_here(run, series):
-    """CPU seconds a series, after one call to warm up."""
-    run(series[0])
+    """CPU seconds a series, after a first pass that loads all the compiled code that they need."""
+    for y in series:
+        run(y)
     start = time.process_time()
     for y in series:
         run(y)
